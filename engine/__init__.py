@@ -1,0 +1,1 @@
+"""Upstander's engine."""

@@ -1,0 +1,8 @@
+"""Where the bundled weights, word lists and demo files are."""
+
+from pathlib import Path
+
+_ENGINE = Path(__file__).parent
+_CHECKOUT = _ENGINE.parent
+
+ASSETS = _CHECKOUT / "assets" if (_CHECKOUT / "pyproject.toml").exists() else _ENGINE / "_assets"

@@ -1,0 +1,31 @@
+"""The `upstander` command. Each module holds a few thin commands and imports its services late."""
+
+import io
+import sys
+
+import typer
+
+from engine.cli import casework, models, reading, roles, serve
+from engine.errors import UpstanderError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (serve, reading, models, casework, roles):
+    app.add_typer(module.app)
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context) -> None:
+    """Find the threads and chats that need a person first. With no command, start the dashboard."""
+    if context.invoked_subcommand is None:
+        serve.serve()
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="upstander")
+    except UpstanderError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,10 @@
+"""`upstander serve`."""
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def serve() -> None:
+    """Start the dashboard."""

@@ -1,0 +1,1 @@
+"""Attention, attributions and how faithful they are."""

@@ -1,0 +1,1 @@
+"""The models, their contract and their registry."""

@@ -1,0 +1,29 @@
+"""Sentences for people, kept as a template and its values so that the dashboard can translate them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+Translate = Callable[[str], str]
+
+
+def N_(template: str) -> str:
+    """Mark an English template for the catalogues without translating it yet."""
+    return template
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A `str.format` template and its values. The values may be users' text."""
+
+    template: str
+    params: Mapping[str, object] = field(default_factory=dict)
+
+    def render(self, translate: Translate = N_) -> str:
+        values = {
+            name: value.render(translate) if isinstance(value, Phrase) else value
+            for name, value in self.params.items()
+        }
+        return translate(self.template).format(**values)
+
+    def __str__(self) -> str:
+        return self.render()

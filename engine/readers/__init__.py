@@ -1,0 +1,1 @@
+"""One reader per export format: bytes in, threads and a receipt out."""

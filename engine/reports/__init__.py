@@ -1,0 +1,1 @@
+"""Charts, case reports and slides."""

@@ -1,0 +1,1 @@
+"""Participants' features, roles and timelines."""

@@ -1,0 +1,1 @@
+"""What a user does, composed from the layers below."""

@@ -1,0 +1,97 @@
+"""Threads, messages and profiles: what every other part of the engine speaks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal, get_args
+
+FORMAT_VERSION = 1
+
+Severity = Literal["none", "slight", "medium", "serious"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+MarkerKind = Literal["sticker", "media", "unsent"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """`id` is unique in its thread, and `text` is the original, unchanged.
+
+    `time` has an offset when the source gives one, and is otherwise the wall clock as written.
+    `abusive` is a known label for training and evaluation: prediction never reads it.
+    """
+
+    id: str
+    text: str
+    author: str | None = None
+    time: datetime | None = None
+    reply_to: str | None = None
+    likes: int | None = None
+    reposts: int | None = None
+    abusive: bool | None = None
+    time_guessed: bool = False
+    transcribed: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Marker:
+    """A sticker, a photo or an unsent message: no text to score, but it may be the abuse.
+
+    `after` is the id of the message that it follows, or None at the start of the thread.
+    """
+
+    kind: MarkerKind
+    author: str | None = None
+    time: datetime | None = None
+    after: str | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    """What a source says of a participant. `history` holds their earlier posts."""
+
+    name: str | None = None
+    gender: str | None = None
+    age: int | None = None
+    location: str | None = None
+    description: str | None = None
+    verified: bool | None = None
+    level: int | None = None
+    followers: int | None = None
+    following: int | None = None
+    posts: int | None = None
+    history: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Source:
+    """The file that a thread came from, its SHA-256 and the reader that opened it."""
+
+    file: str
+    hash: str
+    reader: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Thread:
+    """A post with its comments, or a whole chat. `severity` is a known label, like `Message.abusive`."""
+
+    id: str
+    messages: tuple[Message, ...]
+    title: str | None = None
+    platform: str | None = None
+    scenario: str | None = None
+    severity: Severity | None = None
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    markers: tuple[Marker, ...] = ()
+    source: Source | None = None
+
+    def name_of(self, author: str) -> str:
+        profile = self.profiles.get(author)
+        return profile.name if profile and profile.name else author
+
+
+def instant(time: datetime) -> float:
+    """Seconds on one scale for times with and without an offset; a wall clock counts as UTC."""
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()

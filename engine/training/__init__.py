@@ -1,0 +1,1 @@
+"""Data sets, splits, the training loop, metrics and model cards."""

@@ -1,0 +1,1 @@
+"""Episodes, priority and its reasons."""
