@@ -1,0 +1,1 @@
+"""One script per published figure. Run one with `python -m benchmarks.NAME`."""
