@@ -1,0 +1,15 @@
+"""Japanese. A word here is a short phrase: a stem with its endings and particles."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import budoux
+
+
+def cut(run: str) -> Iterable[str]:
+    return _parser().parse(run)
+
+
+@cache
+def _parser() -> budoux.Parser:
+    return budoux.load_default_japanese_parser()

@@ -1,0 +1,39 @@
+"""Chinese, Traditional and Simplified alike."""
+
+import warnings
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import opencc
+
+# Taiwan's forms that OpenCC's character table leaves as they are.
+_VARIANTS = str.maketrans("妳著祂牠", "你着他它")
+
+
+def simplify(text: str) -> str:
+    return str(_converter().convert(text)).translate(_VARIANTS)
+
+
+def cut(run: str) -> Iterable[str]:
+    """Words of a simplified run: jieba miscuts Traditional text (網路霸凌 gives 網/路霸/凌)."""
+    return list(_jieba().cut(run))
+
+
+@cache
+def _converter() -> Any:
+    return opencc.OpenCC("t2s")
+
+
+@cache
+def _jieba() -> Any:
+    with warnings.catch_warnings(action="ignore"):
+        import jieba
+
+    # Built by hand, the dictionary leaves no cache file in the shared temp folder and logs nothing.
+    tokenizer = jieba.Tokenizer()
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    for word in ("霸凌", "网路", "网暴", "脑残", "傻逼", "智障", "绿茶婊", "乡民", "肥宅"):
+        tokenizer.add_word(word)
+    return tokenizer
