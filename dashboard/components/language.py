@@ -1,13 +1,73 @@
-"""The interface's language."""
+"""The interface's language, read from the gettext catalogues in `dashboard/locales/`."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+from babel import Locale
+from babel.messages.pofile import read_po
 
 from engine.phrases import Phrase
+
+LOCALES = Path(__file__).parents[1] / "locales"
+
+LANGUAGES = {
+    "en": "English",
+    "zh_Hant": "繁體中文",
+    "zh_Hans": "简体中文",
+    "ja": "日本語",
+    "vi": "Tiếng Việt",
+}
 
 
 def _(template: str) -> str:
     """An English template in the interface's language."""
-    return template
+    return translations(current_language()).get(template, template)
 
 
 def say(phrase: Phrase) -> str:
     """A phrase from the engine in the interface's language. It may hold users' text."""
     return phrase.render(_)
+
+
+def current_language() -> str:
+    return st.session_state.get("language", "en")
+
+
+def use_language(chosen: str | None) -> None:
+    """Without a choice, follow the browser."""
+    st.session_state["language"] = chosen or nearest_language(st.context.locale or "en")
+
+
+def nearest_language(browser_locale: str) -> str:
+    language, *rest = browser_locale.lower().split("-")
+    if language == "zh":
+        traditional = "hans" not in rest and {"hant", "tw", "hk", "mo"}.intersection(rest)
+        return "zh_Hant" if traditional else "zh_Hans"
+    return language if language in LANGUAGES else "en"
+
+
+def language_name(code: str) -> str:
+    """The name of a thread's language."""
+    return Locale.parse(current_language()).languages.get(code, code)
+
+
+def local_time(time: datetime) -> str:
+    """When something happened in the workspace, on this computer's clock."""
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
+
+
+def catalogue_path(language: str) -> Path:
+    return LOCALES / language / "LC_MESSAGES" / "messages.po"
+
+
+@cache
+def translations(language: str) -> Mapping[str, str]:
+    path = catalogue_path(language)
+    if not path.exists():
+        return {}
+    with path.open("rb") as file:
+        entries = [entry for entry in read_po(file) if entry.id and entry.string and not entry.fuzzy]
+    return {str(entry.id): str(entry.string) for entry in entries}

@@ -1,5 +1,117 @@
-"""Commands."""
+"""The commands that change or read the workspace."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from engine.cli.output import JsonOption, print_json_lines, print_table, printable
+from engine.errors import InputError
+from engine.phrases import N_, Phrase
+
+if TYPE_CHECKING:
+    from engine.workspace.records import CaseSummary
+
 app = typer.Typer()
+
+CaseId = Annotated[str, typer.Argument(metavar="ID", help="A case's id, as `upstander inbox` lists it.")]
+
+
+@app.command()
+def inbox(json: JsonOption = False) -> None:
+    """List the stored threads, most urgent first, and last those that were not assessed."""
+    from engine.services.cases import list_cases
+
+    cases = list_cases()
+    if json:
+        print_json_lines(map(_record, cases))
+        return
+    print_table(
+        ("id", "urgent", "severity", "priority", "status", "messages", "title"),
+        (
+            (
+                case.id,
+                "URGENT" if case.urgent else None,
+                case.severity or "not assessed",
+                None if case.priority is None else f"{case.priority:.2f}",
+                case.status,
+                case.message_count,
+                case.title,
+            )
+            for case in cases
+        ),
+    )
+
+
+@app.command()
+def decide(
+    case_id: CaseId,
+    status: Annotated[str, typer.Option(help="reviewing, escalated, no_action or closed.")],
+    reason: Annotated[str, typer.Option(help="Why, for the log.")],
+    by: Annotated[str | None, typer.Option(help="Who decides. By default, the dashboard's user.")] = None,
+) -> None:
+    """Log a decision on a case."""
+    from engine.services import casework
+
+    casework.decide({case_id: None}, status, reason, who=by or casework.usual_worker())
+    _tell([Phrase(N_("The decision is logged."))])
+
+
+@app.command()
+def delete(
+    case_id: CaseId,
+    yes: Annotated[bool, typer.Option("--yes", help="Confirm; this can't be undone.")] = False,
+) -> None:
+    """Delete a case, with every original file that held it."""
+    from engine.services.care import delete_cases
+
+    if not yes:
+        raise InputError(N_("Deleting case {id} can't be undone, so confirm it with --yes."), id=case_id)
+    _tell(delete_cases([case_id]).phrases)
+
+
+@app.command()
+def backup(file: Path) -> None:
+    """Copy the whole workspace to one file, even while it is in use."""
+    from engine.services.care import back_up
+
+    back_up(file)
+    _tell([Phrase(N_("The workspace is backed up to {file}."), {"file": file})])
+
+
+@app.command()
+def restore(file: Path) -> None:
+    """Replace the workspace with a backup."""
+    from engine.services import care
+
+    _tell([care.restore(file)])
+
+
+def _record(case: "CaseSummary") -> dict[str, object]:
+    return {
+        "id": case.id,
+        "thread_id": case.thread_id,
+        "title": case.title,
+        "platform": case.platform,
+        "scenario": case.scenario,
+        "language": case.language,
+        "assessment": case.validity,
+        "model": case.model,
+        "model_severity": case.model_severity,
+        "severity": case.severity,
+        "priority": case.priority,
+        "urgent": case.urgent,
+        "cues": case.cues,
+        "status": case.status,
+        "assignee": case.assignee,
+        "first_seen": case.first_seen.isoformat(timespec="seconds"),
+        "due": case.due and case.due.isoformat(timespec="seconds"),
+        "message_count": case.message_count,
+    }
+
+
+def _tell(phrases: Iterable[Phrase]) -> None:
+    for phrase in phrases:
+        print(printable(str(phrase)), file=sys.stderr)

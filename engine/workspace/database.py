@@ -1,0 +1,131 @@
+"""Opens the workspace: one SQLite file in WAL mode, in a folder that only its owner can read."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from engine.errors import WorkspaceError
+from engine.phrases import N_
+from engine.workspace import migrations
+
+PATIENCE_SECONDS = 30
+
+_PROBLEMS = {
+    sqlite3.SQLITE_FULL: N_("The disk that holds {path} is full, so the last change was not saved."),
+    sqlite3.SQLITE_IOERR: N_("The disk that holds {path} is full or failing, so nothing more was saved."),
+    sqlite3.SQLITE_BUSY: N_("The workspace is busy with other work, so try again in a moment."),
+    sqlite3.SQLITE_CORRUPT: N_("{path} is damaged, so restore a backup."),
+    sqlite3.SQLITE_NOTADB: N_("{path} is damaged, so restore a backup."),
+    sqlite3.SQLITE_READONLY: N_("{path} can't be opened for writing."),
+    sqlite3.SQLITE_CANTOPEN: N_("{path} can't be opened for writing."),
+}
+
+
+def folder() -> Path:
+    chosen = os.environ.get("UPSTANDER_WORKSPACE")
+    return Path(chosen).expanduser().absolute() if chosen else user_data_path("upstander", appauthor=False)
+
+
+def database_path() -> Path:
+    return folder() / "workspace.sqlite"
+
+
+def connect() -> sqlite3.Connection:
+    """A bare connection, for the work that SQLite does outside any transaction."""
+    path = database_path()
+    if not path.exists():
+        _create(path)
+    connection = sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level=None)
+    connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+    return connection
+
+
+# No pool: an idle connection would keep a restored or removed workspace's old file open.
+_ENGINE = create_engine(
+    "sqlite://",
+    creator=connect,
+    poolclass=NullPool,
+    hide_parameters=True,
+    json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+)
+
+
+def prepare() -> None:
+    """Create or upgrade the database, as the first transaction would."""
+    with reading():
+        pass
+
+
+def reading() -> AbstractContextManager[Connection]:
+    """One consistent view of the workspace, which never waits for a writer."""
+    return _transaction("BEGIN")
+
+
+def writing() -> AbstractContextManager[Connection]:
+    """A change that is saved whole or not at all."""
+    return _transaction("BEGIN IMMEDIATE")
+
+
+@contextmanager
+def changing_evidence() -> Iterator[None]:
+    """Held while adding, rescoring, merging, deleting or restoring, which span several transactions."""
+    with explained():
+        _make_folder()
+        lock = FileLock(folder() / "workspace.lock", mode=0o600).acquire()
+    with lock:
+        yield
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn the failures that a user can act on into one sentence."""
+    try:
+        yield
+    except (DBAPIError, sqlite3.Error) as error:
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        problem = _PROBLEMS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
+        if problem is None:
+            raise
+        raise WorkspaceError(problem, path=database_path()) from error
+    except OSError as error:
+        raise WorkspaceError(
+            N_("{path} can't be used as the workspace: {cause}."), path=folder(), cause=error.strerror
+        ) from error
+
+
+@contextmanager
+def _transaction(begin: str) -> Iterator[Connection]:
+    with explained(), _ENGINE.connect() as db:
+        if migrations.revision_of(db) != migrations.REVISIONS[-1]:
+            _upgrade(db)
+        db.exec_driver_sql(begin)
+        yield db
+        db.commit()
+
+
+def _upgrade(db: Connection) -> None:
+    with FileLock(folder() / "upgrade.lock", mode=0o600):
+        db.exec_driver_sql("PRAGMA journal_mode = WAL")
+        db.exec_driver_sql("BEGIN IMMEDIATE")
+        migrations.upgrade(db)
+        db.commit()
+
+
+def _make_folder() -> None:
+    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _create(path: Path) -> None:
+    _make_folder()
+    path.parent.chmod(0o700)
+    # SQLite gives its log files the permissions of the database.
+    path.touch(mode=0o600)

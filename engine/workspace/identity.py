@@ -1,0 +1,80 @@
+"""Finds the stored case that a thread belongs to. A file's name never counts."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from engine.threads import Thread
+from engine.workspace import evidence
+from engine.workspace.matching import Overlap, fingerprint
+from engine.workspace.tables import cases, messages, sources, twins
+
+_CANDIDATES = 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Match:
+    """A stored case like the thread. Unless that is `clear`, a worker is asked."""
+
+    case_id: str
+    clear: bool
+    shared: int = 0
+
+
+def find_match(
+    db: Connection, thread: Thread, *, hash: str, platform_wide: bool, taken: Collection[str] = ()
+) -> Match | None:
+    """`hash` is that of the thread's file, and `taken` are the cases that its other threads extend."""
+    same_id = db.execute(
+        select(cases.c.id, cases.c.platform, cases.c.platform_wide, cases.c.message_count, sources.c.hash)
+        .join(sources)
+        .where(sources.c.thread_id == thread.id)
+    ).all()
+    for case in same_id:
+        same_post = platform_wide and case.platform_wide and case.platform == thread.platform
+        same_empty_thread = case.hash == hash and case.message_count == len(thread.messages) == 0
+        if same_post or same_empty_thread:
+            return Match(case_id=case.id, clear=True)
+
+    namesakes = {case.id for case in same_id}
+    best: tuple[tuple[bool, bool, int, int], Match] | None = None
+    for case_id in sorted(namesakes.union(_sharing_lines(db, thread, platform_wide))):
+        if case_id in taken:
+            continue
+        stored = evidence.load_messages(db, case_id)
+        overlap = Overlap.of(stored, thread.messages, same_id=case_id in namesakes)
+        rank = (overlap.clear, overlap.same_id, overlap.shared, -len(stored))
+        if overlap.worth_asking and (best is None or rank > best[0]):
+            best = rank, Match(case_id=case_id, clear=overlap.clear, shared=overlap.shared)
+    return best[1] if best else None
+
+
+def ask_about(db: Connection, case_id: str, match: Match) -> None:
+    db.execute(twins.insert(), {"case_id": case_id, "earlier_id": match.case_id, "shared": match.shared})
+
+
+def open_question(db: Connection, case_id: str) -> Match | None:
+    row = db.execute(twins.select().where(twins.c.case_id == case_id)).first()
+    return Match(case_id=row.earlier_id, clear=False, shared=row.shared) if row else None
+
+
+def close_question(db: Connection, case_id: str) -> None:
+    db.execute(twins.delete().where(twins.c.case_id == case_id))
+
+
+def _sharing_lines(db: Connection, thread: Thread, platform_wide: bool) -> list[str]:
+    fingerprints = func.json_each(json.dumps([fingerprint(message) for message in thread.messages]))
+    shared = func.count(messages.c.fingerprint.distinct())
+    query = (
+        select(messages.c.case_id)
+        .where(messages.c.fingerprint.in_(select(fingerprints.table_valued("value"))))
+        .group_by(messages.c.case_id)
+        .order_by(shared.desc())
+        .limit(_CANDIDATES)
+    )
+    if platform_wide:
+        # Two posts with different ids on one platform are different posts, whatever they say.
+        query = query.join(cases).where(~(cases.c.platform_wide & (cases.c.platform == thread.platform)))
+    return list(db.scalars(query))

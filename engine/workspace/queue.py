@@ -1,0 +1,115 @@
+"""Lists cases, most urgent first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, select, type_coerce
+from sqlalchemy.types import Float
+
+from engine.assessments import Cue
+from engine.text import fold
+from engine.threads import Message, Severity
+from engine.workspace import evidence, settings
+from engine.workspace.records import WAITING, CaseSummary, Status
+from engine.workspace.tables import Moment, cases, grades, messages, standings
+from engine.workspace.verdicts import cues_from
+
+Grade = Severity | Literal["not_assessed"]
+
+GRADE = func.coalesce(standings.c.severity, "not_assessed")
+QUEUE = cases.join(standings).join(grades)
+RANKING = (
+    standings.c.urgent.desc(),
+    standings.c.priority.desc().nulls_last(),
+    cases.c.first_seen,
+    cases.c.id,
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filters:
+    """An empty field lets every case through. An `assignee` of "" asks for cases that nobody has."""
+
+    search: str = ""
+    statuses: Sequence[Status] = ()
+    severities: Sequence[Grade] = ()
+    cues: Sequence[Cue] = ()
+    languages: Sequence[str] = ()
+    scenario: str | None = None
+    assignee: str | None = None
+    overdue: bool = False
+
+
+def due(db: Connection) -> ColumnElement[datetime]:
+    chosen = settings.preferences(db)
+    hours = case((standings.c.urgent, chosen.urgent_deadline_hours), else_=chosen.deadline_hours)
+    seconds = type_coerce(cases.c.waiting_since, Float) + hours * 3600
+    return type_coerce(case((cases.c.status.in_(WAITING), seconds)), Moment)
+
+
+def search_term(search: str) -> str:
+    return fold(search).strip()
+
+
+def conditions(db: Connection, filters: Filters) -> list[ColumnElement[bool]]:
+    chosen: list[tuple[ColumnElement[Any], Sequence[str]]] = [
+        (cases.c.status, filters.statuses),
+        (GRADE, filters.severities),
+        (grades.c.language, filters.languages),
+    ]
+    found: list[ColumnElement[bool]] = [column.in_(values) for column, values in chosen if values]
+    if filters.cues:
+        found.append(or_(*(func.instr(standings.c.cues, cue) > 0 for cue in filters.cues)))
+    if filters.scenario is not None:
+        found.append(cases.c.scenario == filters.scenario)
+    if filters.assignee is not None:
+        found.append(func.coalesce(cases.c.assignee, "") == filters.assignee)
+    if filters.overdue:
+        found.append(due(db) < datetime.now(UTC))
+    if term := search_term(filters.search):
+        saying_it = select(messages.c.case_id).where(func.instr(messages.c.folded, term) > 0)
+        found.append((func.instr(cases.c.folded, term) > 0) | cases.c.id.in_(saying_it))
+    return found
+
+
+def summaries(db: Connection, *where: ColumnElement[bool]) -> list[CaseSummary]:
+    return [_summary(row) for row in db.execute(_select(db).where(*where).order_by(*RANKING))]
+
+
+def summary(db: Connection, case_id: str) -> CaseSummary:
+    evidence.case_row(db, case_id)
+    return summaries(db, cases.c.id == case_id)[0]
+
+
+def ranking(db: Connection, *where: ColumnElement[bool]) -> Sequence[Row[Any]]:
+    """Each case's `id`, `urgent`, `grade` and `overdue`: enough to count and to page, and quick for all."""
+    overdue = func.coalesce(due(db) < datetime.now(UTC), False)
+    query = select(cases.c.id, standings.c.urgent, GRADE.label("grade"), overdue.label("overdue"))
+    return db.execute(query.select_from(QUEUE).where(*where).order_by(*RANKING)).all()
+
+
+def quoted_message(db: Connection, case_id: str, search: str) -> Message | None:
+    """The first message that the search found, or else the most worrying one."""
+    in_case = messages.select().where(messages.c.case_id == case_id).order_by(messages.c.position).limit(1)
+    worst = select(standings.c.quoted_position).where(standings.c.case_id == case_id).scalar_subquery()
+    term = search_term(search)
+    found = db.execute(in_case.where(func.instr(messages.c.folded, term) > 0)).first() if term else None
+    row = found or db.execute(in_case.where(messages.c.position == worst)).first()
+    return evidence.message_from(row) if row else None
+
+
+def distinct_values(db: Connection, column: ColumnElement[str]) -> list[str]:
+    return list(db.scalars(select(column).where(column.is_not(None)).distinct().order_by(column)))
+
+
+def _select(db: Connection) -> Select[Any]:
+    columns = {**grades.c, **cases.c, **standings.c, "model_severity": grades.c.severity, "due": due(db)}
+    return select(*(columns[field.name].label(field.name) for field in fields(CaseSummary))).select_from(
+        QUEUE
+    )
+
+
+def _summary(row: Row[Any]) -> CaseSummary:
+    return CaseSummary(**row._asdict() | {"cues": cues_from(row.cues)})

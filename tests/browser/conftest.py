@@ -1,0 +1,73 @@
+import re
+import shutil
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=90_000)
+
+
+class Server:
+    """The real launcher on a free loopback port, started in an empty folder, on this test's workspace."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.log = folder / "server.log"
+
+    def start(self):
+        command = [sys.executable, "-m", "engine.cli", "serve", "--port", "0", "--no-browser"]
+        self.log.touch()
+        skipped = len(self.log.read_text(encoding="utf-8"))
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
+        while not (found := re.search(r"http://\S+", self.log.read_text(encoding="utf-8")[skipped:])):
+            with pytest.raises(subprocess.TimeoutExpired):
+                self.process.wait(0.1)
+        self.url = found[0]
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+
+@pytest.fixture
+def server(tmp_path, workspace_folder):
+    folder = tmp_path / "elsewhere"
+    folder.mkdir()
+    server = Server(folder)
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser, server):
+    """A tab that fails the test if it asks for anything from beyond the server, which it never gets.
+
+    The server's content policy is off, since it would hide the very requests that this looks for.
+    """
+    context = browser.new_context(viewport={"width": 1440, "height": 1000}, locale="en-GB", bypass_csp=True)
+    context.set_default_timeout(90_000)
+    outside = []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: urlsplit(url).netloc != urlsplit(server.url).netloc, refuse)
+    yield context.new_page()
+    context.close()
+    assert outside == []
