@@ -1,5 +1,95 @@
-"""Commands."""
+"""`upstander read`, and the flags and the reporting that every command which reads files shares."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from engine.cli.output import print_json_lines, printable
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from engine.readers import Reading
+
 app = typer.Typer()
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports, sheets or thread files.")]
+EncodingOption = Annotated[
+    str | None, typer.Option("--encoding", help="The files' encoding, such as cp950, if it is misread.")
+]
+DayOrderOption = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None, typer.Option("--day-order", help="The order in dates like 3/9/24.")
+]
+YearOption = Annotated[
+    int | None,
+    typer.Option("--year", min=1970, max=2100, help="The first year of dates written without one."),
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="FIELD=HEADING", help="A sheet's column, such as text=Remark. Repeatable."
+    ),
+]
+
+
+@contextmanager
+def reading_files(
+    files: list[Path],
+    encoding: str | None = None,
+    day_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    year: int | None = None,
+    column: list[str] | None = None,
+) -> Iterator[list["Reading"]]:
+    """The files that can be read, with receipts on stderr. A bad file exits 2 after the block."""
+    from engine.readers import ReadOptions
+    from engine.services.reading import read_files
+
+    options = ReadOptions(encoding=encoding, day_order=day_order, year=year, columns=_columns(column or []))
+    errors: list[InputError] = []
+    readings = []
+    for reading in read_files(files, options, on_error=errors.append):
+        _tell(f"{reading.source.file}:", *(f"  {line}" for line in reading.receipt.lines()))
+        readings.append(reading)
+    _tell(*map(str, errors))
+    if readings:
+        yield readings
+    if errors:
+        raise typer.Exit(2)
+
+
+@app.command()
+def read(
+    files: Files,
+    encoding: EncodingOption = None,
+    day_order: DayOrderOption = None,
+    year: YearOption = None,
+    column: ColumnOption = None,
+    source: Annotated[
+        bool, typer.Option("--source", help="Add each thread's file, hash and reader.")
+    ] = False,
+) -> None:
+    """Print any supported file in the thread format."""
+    from engine.readers.thread_format import to_record
+    from engine.services.reading import threads_in
+
+    with reading_files(files, encoding, day_order, year, column) as readings:
+        # A source that came with a thread file is part of that thread, and is always printed.
+        unasked = set() if source else {reading.source for reading in readings}
+        threads = (replace(t, source=None) if t.source in unasked else t for t in threads_in(readings))
+        print_json_lines(map(to_record, threads))
+
+
+def _columns(flags: list[str]) -> dict[str, str]:
+    for flag in flags:
+        if "=" not in flag:
+            raise InputError("--column {flag} needs the form FIELD=HEADING, such as text=Remark.", flag=flag)
+    return {field.strip(): heading.strip() for field, _, heading in (flag.partition("=") for flag in flags)}
+
+
+def _tell(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)

@@ -1,1 +1,7 @@
-"""One reader per export format: bytes in, threads and a receipt out."""
+"""Readers: a file's bytes in, threads and a receipt out."""
+
+from engine.readers.detection import read
+from engine.readers.options import ColumnsNeeded, DayOrder, DayOrderNeeded, ReadOptions
+from engine.readers.receipt import Reading, Receipt
+
+__all__ = ["ColumnsNeeded", "DayOrder", "DayOrderNeeded", "ReadOptions", "Reading", "Receipt", "read"]

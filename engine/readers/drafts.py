@@ -1,0 +1,191 @@
+"""A thread while it is being read, and how it becomes a `Thread`."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from engine.readers import limits
+from engine.readers.fields import as_name, as_text
+from engine.readers.receipt import Skip
+from engine.readers.times import Written, parse_time
+from engine.threads import Marker, MarkerKind, Message, Profile, Severity, Source, Thread, instant
+
+Time = datetime | Written | None
+
+
+@dataclass(slots=True, kw_only=True)
+class Entry:
+    """A message or, with `kind`, a marker whose `text` is its label."""
+
+    text: str
+    kind: MarkerKind | None = None
+    id: str | None = None
+    author: str | None = None
+    time: Time = None
+    reply_to: str | None = None
+    likes: int | None = None
+    reposts: int | None = None
+    abusive: bool | None = None
+    time_guessed: bool = False
+    transcribed: bool = False
+    opening: bool = False
+
+    @property
+    def moment(self) -> datetime | None:
+        return self.time if isinstance(self.time, datetime) else None
+
+
+@dataclass
+class Tally:
+    """What the threads of one file leave out."""
+
+    file: str
+    skipped: Counter[Skip] = field(default_factory=Counter)
+    unread_times: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Draft:
+    """`id` is None until the first message gives it a fingerprint. `by_time` is for unordered exports."""
+
+    tally: Tally
+    id: str | None = None
+    title: str | None = None
+    platform: str | None = None
+    scenario: str | None = None
+    severity: Severity | None = None
+    source: Source | None = None
+    by_time: bool = False
+    entries: list[Entry] = field(default_factory=list)
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    markers: list[Marker] = field(default_factory=list)
+    _known: dict[str, Entry] = field(default_factory=dict)
+    _message_count: int = 0
+
+    def add(self, text: object, *, author: object = None, name: object = None, **details: Any) -> None:
+        """A message from an export: its line breaks become \\n and its ends are trimmed."""
+        words = as_text(text).replace("\r\n", "\n").replace("\r", "\n").strip()
+        if words.strip("\u200b\u200e\u200f\ufeff"):
+            self.keep(words, author=self._participant(author, name), **details)
+        else:
+            self.tally.skipped[Skip.BLANK] += 1
+
+    def mark(
+        self,
+        kind: MarkerKind,
+        label: object = None,
+        *,
+        author: object = None,
+        name: object = None,
+        **details: Any,
+    ) -> None:
+        self.keep(as_text(label).strip(), kind=kind, author=self._participant(author, name), **details)
+
+    def keep(
+        self, text: str, *, id: object = None, time: object = None, reply_to: object = None, **details: Any
+    ) -> None:
+        """An entry exactly as given, unless it repeats an earlier record."""
+        limits.check_message_length(self.tally.file, len(text))
+        entry = Entry(
+            text=text,
+            id=as_text(id) or None,
+            time=self.time(time),
+            reply_to=as_text(reply_to) or None,
+            **details,
+        )
+        if entry.id is not None:
+            first = self._known.setdefault(entry.id, entry)
+            if first is not entry and _same_record(first, entry):
+                self.tally.skipped[Skip.REPEAT] += 1
+                return
+        self._message_count += entry.kind is None
+        limits.check_message_count(self.tally.file, self._message_count)
+        self.entries.append(entry)
+
+    def time(self, value: object) -> Time:
+        """A time that can't be read is reported, and costs the message nothing else."""
+        try:
+            return parse_time(value)
+        except ValueError:
+            self.tally.unread_times.append(str(value))
+            return None
+
+    def finish(self, source: Source) -> Thread | None:
+        """The thread, once its times are resolved. One without a message is None."""
+        messages: list[Message] = []
+        markers = list(self.markers)
+        taken = set(self._known)
+        repeats: Counter[str] = Counter()
+        for entry in self._in_order():
+            if entry.kind:
+                after = messages[-1].id if messages else None
+                label = entry.text or None
+                markers.append(
+                    Marker(kind=entry.kind, author=entry.author, time=entry.moment, after=after, label=label)
+                )
+                continue
+            id = base = entry.id or _fingerprint(entry)
+            if self._known.get(base) is not entry:
+                while id in taken:
+                    repeats[base] += 1
+                    id = f"{base}-{repeats[base] + 1}"
+                taken.add(id)
+            messages.append(_message(id, entry))
+        if not messages:
+            return None
+        return Thread(
+            id=self.id or _fingerprint(next(entry for entry in self.entries if not entry.kind)),
+            messages=tuple(messages),
+            title=self.title,
+            platform=self.platform,
+            scenario=self.scenario,
+            severity=self.severity,
+            profiles=self.profiles,
+            markers=tuple(markers),
+            source=self.source or source,
+        )
+
+    def _participant(self, author: object, name: object) -> str | None:
+        """The stable id where there is one, else the name."""
+        id, shown = as_name(author), as_name(name)
+        if id and shown and shown != id and id not in self.profiles:
+            self.profiles[id] = Profile(name=shown)
+        return id or shown
+
+    def _in_order(self) -> list[Entry]:
+        entries = self.entries
+        if self.by_time and all(entry.moment or entry.opening for entry in entries):
+            entries = sorted(entries, key=lambda entry: instant(entry.moment) if entry.moment else 0)
+        return sorted(entries, key=lambda entry: not entry.opening)
+
+
+def _same_record(first: Entry, second: Entry) -> bool:
+    # Two downloads estimate different times for one comment.
+    same_time = first.time == second.time or (first.time_guessed and second.time_guessed)
+    return same_time and (first.author, first.text) == (second.author, second.text)
+
+
+def _fingerprint(entry: Entry) -> str:
+    """Leaves out the year and which number is the month, so that changing a guess changes no id."""
+    when = ""
+    if moment := entry.moment:
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        when = f"{moment.month + moment.day} {moment.month * moment.day} {moment.hour} {moment.minute}"
+    return hashlib.sha256(f"{entry.author or ''}\0{when}\0{entry.text}".encode()).hexdigest()[:16]
+
+
+def _message(id: str, entry: Entry) -> Message:
+    return Message(
+        id=id,
+        text=entry.text,
+        author=entry.author,
+        time=entry.moment,
+        reply_to=entry.reply_to,
+        likes=entry.likes,
+        reposts=entry.reposts,
+        abusive=entry.abusive,
+        time_guessed=entry.time_guessed,
+        transcribed=entry.transcribed,
+    )

@@ -1,0 +1,63 @@
+"""Values of the types we need, from records that hold them in any. A wrong shape raises `TypeError`."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+Record = Mapping[str, Any]
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_COUNT = re.compile(r"(\d{1,15})(?:[.,](\d{1,2}))?([kmn万萬]?)")
+_THOUSANDS = re.compile(r"[.,' ](?=\d{3}(?!\d))")
+_SCALES = {"": 1, "k": 1_000, "n": 1_000, "万": 10_000, "萬": 10_000, "m": 1_000_000}
+_YES = "1 1.0 true t yes y x v ✓ ✔ ○ 是 有 はい あり có abusive bullying toxic offensive 霸凌 欺凌 いじめ"
+_NO = "0 0.0 false f no n × 否 無 无 不是 いいえ なし không none normal clean ok 正常 非霸凌 非欺凌"
+_FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+
+
+def as_text(value: object) -> str:
+    """A string unchanged, but for half an emoji, which JSON can hold and no file or database can."""
+    if isinstance(value, str):
+        return _HALF_CHARACTER.sub("\ufffd", value)
+    if value is None:
+        return ""
+    if isinstance(value, list | dict):
+        raise TypeError("not text")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def as_name(value: object) -> str | None:
+    """An id or a name. Ids are text, even when they look like numbers."""
+    return as_text(value).strip() or None
+
+
+def as_count(value: object) -> int | None:
+    """A number of likes or followers, also as people see it: 1,234 or 1.2K or 3万."""
+    if value is None or value == "":
+        return None
+    written = folded(str(value))
+    found = _COUNT.fullmatch(_THOUSANDS.sub("", written.removeprefix("-")).replace(" ", ""))
+    if not found:
+        return None
+    count = round(float(f"{found[1]}.{found[2] or 0}") * _SCALES[found[3]])
+    return -count if written.startswith("-") else count
+
+
+def as_flag(value: object) -> bool | None:
+    return value if value is None or isinstance(value, bool) else _FLAGS.get(folded(str(value)))
+
+
+def as_list(value: object) -> list[Any]:
+    if value is None or isinstance(value, list):
+        return value or []
+    raise TypeError("not a list")
+
+
+def folded(text: str) -> str:
+    """For comparing headings and labels, never for a message."""
+    return unicodedata.normalize("NFKC", text).strip().lower()
+
+
+def opening_post(title: object, body: object) -> str:
+    return "\n".join(part for part in (as_text(title).strip(), as_text(body).strip()) if part)

@@ -1,0 +1,116 @@
+"""The records in JSON or JSON Lines, as far as they are whole."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from itertools import islice
+
+import jiter
+
+from engine.errors import InputError
+from engine.phrases import N_
+from engine.readers import limits
+from engine.readers.collector import Collector
+from engine.readers.decoding import numbered_lines
+
+_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_OBJECT_LINE = re.compile(r'\{\s*".*\}\s*')
+_SPACE = re.compile(r"\s*")
+_UNFINISHED = re.compile(r"""[\s,\]}]*+|"(?:[^"\\]|\\.)*+\\?|[\w\\.+-]{1,12}\s*""")
+_LAST_COMMA = re.compile(r"\s*,\s*\]\s*\}?\s*")
+_DECODER = json.JSONDecoder(strict=False)
+# One Reddit reply sits five JSON levels below its parent, and the limit counts replies.
+_LEVELS_PER_REPLY = 5
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * _LEVELS_PER_REPLY * limits.NESTING))
+
+
+def looks_like_json(text: str) -> bool:
+    return bool(_START.match(text)) or _has_object_lines(text)
+
+
+def json_records(text: str, collector: Collector) -> Iterator[tuple[int, object]]:
+    """Each value with its line or its place in the outer list. A broken line gives None."""
+    try:
+        for place, value in _values(text, collector):
+            _check_depth(value, collector.file)
+            yield from enumerate(value, 1) if isinstance(value, list) else [(place, value)]
+    except RecursionError:
+        raise limits.too_deep(collector.file) from None
+
+
+def _values(text: str, collector: Collector) -> Iterator[tuple[int, object]]:
+    start, place = _skip_space(text, 0), 1
+    while start < len(text):
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except ValueError as error:
+            if place == 1 and _has_object_lines(text):
+                yield from _lines(text)
+            else:
+                yield place, _salvage(text, start, getattr(error, "pos", start), collector)
+            return
+        following = _skip_space(text, end)
+        if place == 1 and following < len(text) and end <= text.find("\n", start) < following:
+            yield from _lines(text)
+            return
+        yield place, value
+        start, place = following, place + 1
+
+
+def _lines(text: str) -> Iterator[tuple[int, object]]:
+    for number, line in numbered_lines(text):
+        if line := line.strip().removeprefix("\ufeff"):
+            try:
+                yield number, _DECODER.decode(line)
+            except ValueError:
+                yield number, None
+
+
+def _salvage(text: str, start: int, fault: int, collector: Collector) -> object:
+    """What stands before a fault at the very end: a download cut off, or a comma after the last record."""
+    if not _UNFINISHED.fullmatch(text, fault):
+        raise _damaged(text, fault, collector.file)
+    whole = text[start : text.rfind("}", start, fault) + 1]
+    try:
+        value = jiter.from_json(whole.encode(errors="replace"), partial_mode=True)
+    except ValueError:
+        raise _damaged(text, fault, collector.file) from None
+    if not _LAST_COMMA.fullmatch(text, start + len(whole)):
+        collector.warn(
+            N_("The file is cut off. What came before the cut is kept: export it again if you can.")
+        )
+    return value
+
+
+def _damaged(text: str, fault: int, file: str) -> InputError:
+    template = N_("{file} is JSON that is damaged or cut off at line {line}: export it again.")
+    return InputError(template, file=file, line=text.count("\n", 0, fault) + 1)
+
+
+def _has_object_lines(text: str) -> bool:
+    """JSON Lines whose first line is the broken one."""
+    lines = [line for _, line in islice(numbered_lines(text), 4)]
+    return not lines[0].rstrip().endswith(("[", "},")) and any(map(_OBJECT_LINE.fullmatch, lines[1:]))
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def _check_depth(value: object, file: str) -> None:
+    first = value[0] if isinstance(value, list) and value else value
+    is_reddit = isinstance(first, dict) and first.get("kind") == "Listing"
+    level = [value]
+    for _ in range(_LEVELS_PER_REPLY * (limits.NESTING + 1) + 2 if is_reddit else limits.NESTING):
+        level = [
+            child
+            for parent in level
+            if isinstance(parent, dict | list)
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if type(child) in (dict, list)
+        ]
+        if not level:
+            return
+    raise limits.too_deep(file)

@@ -1,0 +1,33 @@
+"""Known labels for training, as people write them. One that isn't understood is reported, never guessed."""
+
+from collections.abc import Iterable
+
+from engine.phrases import N_
+from engine.readers.collector import Collector
+from engine.readers.fields import as_flag, as_text, folded
+from engine.threads import Severity
+
+_NAMES: dict[Severity, str] = {
+    "none": "none,no,0,無,无,なし,không",
+    "slight": "slight,low,mild,1,輕微,轻微,輕度,轻度,輕,轻,低,軽度,軽微,nhẹ",
+    "medium": "medium,moderate,2,中等,中度,中,中程度,vừa,trung bình",
+    "serious": "serious,high,severe,3,嚴重,严重,重度,重,高,深刻,nặng,nghiêm trọng",
+}
+_SEVERITIES = {name: severity for severity, names in _NAMES.items() for name in names.split(",")}
+_UNKNOWN = N_("Some labels were not understood and are left empty; the docs list the known ones.")
+
+
+def read_severity(value: object, collector: Collector) -> Severity | None:
+    written = folded(as_text(value))
+    if written and written not in _SEVERITIES:
+        collector.warn(_UNKNOWN)
+    return _SEVERITIES.get(written)
+
+
+def read_abusive(values: Iterable[object], collector: Collector) -> bool | None:
+    """The majority of one or more labellers' votes; a tie is no label."""
+    votes = [as_flag(value) for value in values if as_text(value).strip()]
+    if None in votes:
+        collector.warn(_UNKNOWN)
+    lead = votes.count(True) - votes.count(False)
+    return lead > 0 if lead else None

@@ -1,0 +1,44 @@
+"""The sizes past which input is refused, each checked before the memory is spent."""
+
+from engine.errors import InputError
+from engine.phrases import N_
+
+FILE_BYTES = 200 * 2**20
+UNPACKED_BYTES = 2**30
+THREAD_MESSAGES = 500_000
+MESSAGE_CHARACTERS = 100_000
+NESTING = 200
+SHEET_CELLS = 20_000_000
+
+
+def check_file_size(file: str, size: int) -> None:
+    if size > FILE_BYTES:
+        raise InputError(N_("{file} is larger than the limit of 200 MB: split it into parts."), file=file)
+
+
+def check_unpacked_size(file: str, size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise InputError(
+            N_("{file} unpacks to more than the limit of 1 GB: export it again without media."), file=file
+        )
+
+
+def check_message_count(file: str, count: int) -> None:
+    if count > THREAD_MESSAGES:
+        raise InputError(N_("{file} has a thread of more than the limit of 500,000 messages."), file=file)
+
+
+def check_message_length(file: str, length: int) -> None:
+    if length > MESSAGE_CHARACTERS:
+        raise InputError(N_("{file} has a message longer than the limit of 100,000 characters."), file=file)
+
+
+def check_cell_count(file: str, count: int) -> None:
+    if count > SHEET_CELLS:
+        raise InputError(
+            N_("{file} has a sheet that spans more than the limit of 20,000,000 cells."), file=file
+        )
+
+
+def too_deep(file: str) -> InputError:
+    return InputError(N_("{file} is nested deeper than the limit of 200 levels."), file=file)

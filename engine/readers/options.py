@@ -1,0 +1,56 @@
+"""What a person can tell the readers, and the questions that the readers ask when a file can't tell."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from engine.errors import InputError
+from engine.phrases import N_
+
+DayOrder = Literal["dmy", "mdy", "ymd"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """`columns` maps a field, such as "text", to a sheet's heading or column number; "" leaves it out.
+
+    `year` is for dates written without one. Without `estimated_times`, a time that an exporter
+    worked out from words like "2 months ago" is left out.
+    """
+
+    encoding: str | None = None
+    day_order: DayOrder | None = None
+    year: int | None = None
+    estimated_times: bool = True
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+class DayOrderNeeded(InputError):
+    """The dates read equally well in more than one order."""
+
+    def __init__(self, file: str, example: str) -> None:
+        super().__init__(
+            N_(
+                "{file} has dates such as {example} that could be day first or month first: "
+                "choose the day order (--day-order dmy or mdy)."
+            ),
+            file=file,
+            example=example,
+        )
+        self.example = example
+
+
+class ColumnsNeeded(InputError):
+    """No heading of a sheet is known to mean the message text. `rows` are its first few."""
+
+    def __init__(self, file: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        super().__init__(
+            N_(
+                "{file} is not a known export and has no known column of messages among {headings}: "
+                "choose one (--column text=HEADING)."
+            ),
+            file=file,
+            headings=", ".join(heading[:30] for heading in headings[:12]),
+        )
+        self.headings = tuple(headings)
+        self.rows = rows

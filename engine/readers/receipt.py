@@ -1,0 +1,116 @@
+"""What reading a file gives: its threads, and an account of what was read, skipped and guessed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum
+
+from engine.phrases import N_, Phrase
+from engine.readers.options import DayOrder
+from engine.threads import Source, Thread
+
+DAY_ORDERS: dict[DayOrder, str] = {
+    "dmy": N_("day, month, year"),
+    "mdy": N_("month, day, year"),
+    "ymd": N_("year, month, day"),
+}
+
+
+class Skip(Enum):
+    """Why something in a file is not among its messages."""
+
+    SYSTEM = N_("System lines skipped: {count}")
+    BLANK = N_("Records without text skipped: {count}")
+    REPEAT = N_("Repeated records skipped: {count}")
+    BROKEN = N_("Broken records skipped: {count} (line or record {places})")
+    OUTSIDE = N_("Lines outside the conversation skipped: {count}")
+    QUOTED = N_("Lines that quote another person skipped: {count}")
+    UNLOADED = N_("Comments that the export left out: {count}")
+    EMPTY_THREAD = N_("Threads without any text skipped: {count}")
+    ATTACHMENT = N_("Other files in the archive, neither read nor kept: {count}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guesses:
+    """What the file left open and the reader filled in. `ReadOptions` can change each."""
+
+    day_order: DayOrder | None = None
+    year: int | None = None
+    estimated_times: int = 0
+
+    def lines(self) -> list[Phrase]:
+        lines = []
+        if self.day_order:
+            order = Phrase(DAY_ORDERS[self.day_order])
+            lines.append(Phrase(N_("Guessed: dates are written as {order}."), {"order": order}))
+        if self.year:
+            lines.append(Phrase(N_("Guessed: dates without a year start in {year}."), {"year": self.year}))
+        if self.estimated_times:
+            template = N_("Guessed: times estimated from words such as “2 months ago”: {count}")
+            lines.append(Phrase(template, {"count": self.estimated_times}))
+        return lines
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """`places` are the first few broken records. `headings` and `columns` are a sheet's, as it was read."""
+
+    format: str
+    encoding: str | None
+    threads: int
+    messages: int
+    people: int
+    markers: int
+    first: datetime | None
+    last: datetime | None
+    skipped: Mapping[Skip, int]
+    places: tuple[int, ...]
+    guesses: Guesses
+    warnings: tuple[Phrase, ...]
+    headings: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def lines(self) -> list[Phrase]:
+        """The whole receipt."""
+        return [*self.summary(), *self.skips(), *self.guesses.lines(), *self.warnings]
+
+    def summary(self) -> list[Phrase]:
+        name = Phrase(self.format)
+        lines = [
+            Phrase(N_("Format: {format} ({encoding})"), {"format": name, "encoding": self.encoding})
+            if self.encoding
+            else Phrase(N_("Format: {format}"), {"format": name}),
+            Phrase(
+                N_("Threads: {threads} · Messages: {messages} · People: {people}"),
+                {"threads": self.threads, "messages": self.messages, "people": self.people},
+            ),
+        ]
+        if self.first and self.last:
+            span = {"first": f"{self.first:%Y-%m-%d %H:%M}", "last": f"{self.last:%Y-%m-%d %H:%M}"}
+            lines.append(Phrase(N_("From {first} to {last}"), span))
+        if self.markers:
+            template = N_("Stickers, media and unsent messages, kept as markers: {count}")
+            lines.append(Phrase(template, {"count": self.markers}))
+        return lines
+
+    def skips(self) -> list[Phrase]:
+        places = ", ".join(map(str, self.places))
+        if self.skipped.get(Skip.BROKEN, 0) > len(self.places):
+            places += "…"
+        return [Phrase(why.value, {"count": count, "places": places}) for why, count in self.skipped.items()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """One file, read.
+
+    With `platform_ids`, a thread's id names the same thread in any file from its platform; otherwise it
+    means something only in this file. `original` is the text to keep as evidence: the file itself, less
+    any media in it. `source.hash` is that of the whole file as it came.
+    """
+
+    threads: tuple[Thread, ...]
+    receipt: Receipt
+    source: Source
+    platform_ids: bool
+    original: bytes = field(repr=False)
