@@ -49,7 +49,7 @@ class Marker:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Profile:
-    """What a source says of a participant. `history` holds their earlier posts."""
+    """What a source says of someone. `history` holds earlier posts; the totals are what those received."""
 
     name: str | None = None
     gender: str | None = None
@@ -61,6 +61,9 @@ class Profile:
     followers: int | None = None
     following: int | None = None
     posts: int | None = None
+    total_likes: int | None = None
+    total_reposts: int | None = None
+    total_comments: int | None = None
     history: tuple[str, ...] = ()
 
 
