@@ -1,0 +1,77 @@
+"""The paper's nine roles, the target, and the three sides, each with its one colour."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.phrases import N_
+
+Side = Literal["negative", "neutral", "positive"]
+
+TARGET = "target"
+SMALL_GROUPS = "small_groups"
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    side: Side
+    colour: str
+    description: str
+
+
+# In stacking order. Warm against blue tells the sides apart and lightness the roles within a side,
+# so that the charts read with any kind of colour blindness.
+ROLES: Mapping[str, Role] = {
+    "purposeful_perpetrator": Role(
+        N_("Purposeful perpetrator"),
+        "negative",
+        "#6B1212",
+        N_("Attacks again and again, across threads or in earlier posts."),
+    ),
+    "zealous_perpetrator": Role(
+        N_("Zealous perpetrator"), "negative", "#C62F1E", N_("Attacks with open insults or threats.")
+    ),
+    "controlled_perpetrator": Role(
+        N_("Controlled perpetrator"), "negative", "#F28522", N_("Attacks, but holds back the worst words.")
+    ),
+    "fueling_bystander": Role(
+        N_("Fuelling bystander"), "negative", "#FBCF8B", N_("Sneers, laughs along or eggs others on.")
+    ),
+    "spreader": Role(N_("Spreader"), "neutral", "#6E6E6E", N_("Carries the story to a wider audience.")),
+    "conforming_bystander": Role(
+        N_("Conforming bystander"), "neutral", "#C4C4C4", N_("Goes with the flow and takes no side.")
+    ),
+    TARGET: Role(N_("Target"), "neutral", "#F5E61B", N_("The person whom the abuse seems aimed at.")),
+    "calm_analyst": Role(
+        N_("Calm analyst"), "positive", "#8FCBF5", N_("Weighs facts and reasons without attacking anyone.")
+    ),
+    "sympathetic_bystander": Role(
+        N_("Sympathetic bystander"), "positive", "#3F8FE0", N_("Shows that they feel for the target.")
+    ),
+    "encouraging_bystander": Role(
+        N_("Encouraging bystander"), "positive", "#16479E", N_("Stands up for someone or cheers them on.")
+    ),
+}
+
+SIDES: Mapping[Side, str] = {
+    "negative": N_("Hostile"),
+    "neutral": N_("Neutral"),
+    "positive": N_("Supportive or calm"),
+}
+
+SIDE_OF: Mapping[str, Side] = {key: role.side for key, role in ROLES.items()}
+
+# Every group that a chart can show: a role, a side, or the pool of groups too small to show.
+GROUP_NAMES: Mapping[str, str] = {
+    **{key: role.name for key, role in ROLES.items()},
+    **{str(side): name for side, name in SIDES.items()},
+    SMALL_GROUPS: N_("Small groups, pooled"),
+}
+COLOURS: Mapping[str, str] = {
+    **{key: role.colour for key, role in ROLES.items()},
+    "negative": "#D9541E",
+    "neutral": "#A8A8A8",
+    "positive": "#2A6BC4",
+    SMALL_GROUPS: "#E8E4F0",
+}

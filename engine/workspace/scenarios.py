@@ -1,0 +1,126 @@
+"""What people say of scenarios and of the roles in them. The machine's roles are never stored."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from sqlalchemy import Boolean, Column, ColumnElement, Connection, DateTime, Table, Text, bindparam, select
+
+from engine.roles.events import KeyEvent
+from engine.workspace.tables import Moment, case_column, cases, metadata
+
+role_marks = Table(
+    "role_marks",
+    metadata,
+    case_column(),
+    Column("kind", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("confirmed", Boolean, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+)
+
+scenario_events = Table(
+    "scenario_events",
+    metadata,
+    Column("scenario", Text, primary_key=True),
+    Column("time", DateTime, primary_key=True),
+    Column("label", Text, primary_key=True),
+)
+
+scenario_tags = Table(
+    "scenario_tags",
+    metadata,
+    Column("scenario", Text, primary_key=True),
+    Column("factor", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """An author of a case, or a comment of it that has none, by id. A mark on either goes with the case."""
+
+    case_id: str
+    kind: Literal["author", "comment"]
+    subject: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Mark:
+    """A worker's role for a subject. One that was given to a whole cluster at once is not `confirmed`."""
+
+    on: Subject
+    role: str
+    confirmed: bool
+    who: str
+
+
+def marks_in_scenario(db: Connection, scenario: str) -> list[Mark]:
+    """Confirmed marks last, and among equals the newest, since the last mark on a person holds."""
+    return _marks(db, cases.c.scenario == scenario)
+
+
+def marks_in_case(db: Connection, case_id: str) -> list[Mark]:
+    return _marks(db, cases.c.id == case_id)
+
+
+def set_marks(db: Connection, subjects: Sequence[Subject], role: str, *, confirmed: bool, who: str) -> None:
+    values = {"role": role, "confirmed": confirmed, "who": who, "at": datetime.now(UTC)}
+    if subjects:
+        db.execute(role_marks.insert().prefix_with("OR REPLACE"), [asdict(on) | values for on in subjects])
+
+
+def clear_marks(db: Connection, subjects: Sequence[Subject]) -> None:
+    matches = (column == bindparam(column.name) for column in role_marks.primary_key)
+    if subjects:
+        db.execute(role_marks.delete().where(*matches), [asdict(on) for on in subjects])
+
+
+def events(db: Connection, scenario: str) -> list[KeyEvent]:
+    query = select(scenario_events.c["time", "label"]).filter_by(scenario=scenario)
+    return [KeyEvent(*row) for row in db.execute(query.order_by(scenario_events.c.time))]
+
+
+def add_events(db: Connection, scenario: str, added: Iterable[KeyEvent]) -> None:
+    for event in added:
+        db.execute(scenario_events.insert().prefix_with("OR IGNORE"), asdict(event) | {"scenario": scenario})
+
+
+def remove_event(db: Connection, scenario: str, event: KeyEvent) -> None:
+    db.execute(scenario_events.delete().filter_by(scenario=scenario, **asdict(event)))
+
+
+def tags(db: Connection, scenario: str) -> dict[str, str]:
+    rows = db.execute(select(scenario_tags).filter_by(scenario=scenario))
+    return {row.factor: row.value for row in rows}
+
+
+def set_tags(db: Connection, scenario: str, values: Mapping[str, str]) -> None:
+    db.execute(scenario_tags.delete().filter_by(scenario=scenario))
+    for factor, value in values.items():
+        db.execute(scenario_tags.insert(), {"scenario": scenario, "factor": factor, "value": value})
+
+
+def rename(db: Connection, scenario: str, name: str) -> None:
+    """Taking another scenario's name joins the two, and that one's tags hold."""
+    for table in (cases, scenario_events, scenario_tags):
+        db.execute(table.update().prefix_with("OR IGNORE").filter_by(scenario=scenario).values(scenario=name))
+    drop_unused(db)
+
+
+def drop_unused(db: Connection) -> None:
+    """A scenario's name and events may speak of a child, so they go when its last case does."""
+    in_use = select(cases.c.scenario).where(cases.c.scenario.is_not(None))
+    for table in (scenario_events, scenario_tags):
+        db.execute(table.delete().where(table.c.scenario.not_in(in_use)))
+
+
+def _marks(db: Connection, which: ColumnElement[bool]) -> list[Mark]:
+    query = select(role_marks).join(cases).where(which).order_by(role_marks.c.confirmed, role_marks.c.at)
+    return [
+        Mark(on=Subject(row.case_id, row.kind, row.subject), role=row.role, confirmed=row.confirmed, who=row.who)
+        for row in db.execute(query)
+    ]
