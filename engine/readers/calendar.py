@@ -91,7 +91,8 @@ class Calendar:
         unclear = [day for day in days if len({readings(day).get(order) for order in orders} - {None}) > 1]
         if not unclear:
             return orders[0]
-        if "ymd" in orders and _year_comes_first(dates["ymd"], [dates[o] for o in orders if o != "ymd"]):
+        others = [dates[order] for order in orders if order != "ymd"]
+        if "ymd" in orders and (usual == "ymd" or _year_comes_first(dates["ymd"], others)):
             orders = ["ymd"]
         else:
             orders = [order for order in orders if order != "ymd"]

@@ -7,7 +7,7 @@ from typing import Any
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
 from engine.readers.calendar import Calendar
-from engine.readers.drafts import Draft, Tally
+from engine.readers.drafts import Draft, Order, Tally
 from engine.readers.fields import as_name, as_text
 from engine.readers.options import DayOrder, ReadOptions
 from engine.readers.receipt import Guesses, Reading, Receipt, Skip
@@ -27,6 +27,7 @@ class Collector:
         self.platform_ids = True
         self.usual_day_order: DayOrder | None = None
         self.guessed_year: int | None = None
+        self.guessed_names = False
         self.estimated_times = 0
         self.headings: tuple[str, ...] = ()
         self.columns: Mapping[str, str] = {}
@@ -37,13 +38,13 @@ class Collector:
         self._warnings: list[Phrase] = []
 
     def thread(
-        self, id: object, platform: str | None, *, title: object = None, by_time: bool = False
+        self, id: object, platform: str | None, *, title: object = None, order: Order = "file"
     ) -> Draft:
         """The thread with this id, opened when it is first asked for."""
         key = (platform, as_name(id))
         if key not in self._by_id:
             self._by_id[key] = self.new_thread(key[1], platform)
-            self._by_id[key].by_time = by_time
+            self._by_id[key].order = order
         draft = self._by_id[key]
         draft.title = draft.title or as_name(title)
         return draft
@@ -116,6 +117,7 @@ class Collector:
                 day_order=calendar.guessed_order,
                 year=self.guessed_year or calendar.guessed_year,
                 estimated_times=self.estimated_times,
+                names=self.guessed_names,
             ),
             warnings=tuple(self._warnings),
             headings=self.headings,

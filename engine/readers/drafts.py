@@ -1,10 +1,11 @@
 """A thread while it is being read, and how it becomes a `Thread`."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 from engine.readers import limits
 from engine.readers.fields import as_name, as_text
@@ -13,6 +14,9 @@ from engine.readers.times import Written, parse_time
 from engine.threads import Marker, MarkerKind, Message, Profile, Severity, Source, Thread, instant
 
 Time = datetime | Written | None
+Attachment = tuple[MarkerKind, object]
+# As in the file; the same, but a reply never before what it answers; or that, after sorting by time.
+Order = Literal["file", "replies", "time"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -48,7 +52,7 @@ class Tally:
 
 @dataclass(kw_only=True)
 class Draft:
-    """`id` is None until the first message gives it a fingerprint. `by_time` is for unordered exports."""
+    """`id` is None until the first message gives it a fingerprint."""
 
     tally: Tally
     id: str | None = None
@@ -57,7 +61,7 @@ class Draft:
     scenario: str | None = None
     severity: Severity | None = None
     source: Source | None = None
-    by_time: bool = False
+    order: Order = "file"
     entries: list[Entry] = field(default_factory=list)
     profiles: dict[str, Profile] = field(default_factory=dict)
     markers: list[Marker] = field(default_factory=list)
@@ -71,6 +75,18 @@ class Draft:
             self.keep(words, author=self._participant(author, name), **details)
         else:
             self.tally.skipped[Skip.BLANK] += 1
+
+    def post(
+        self, text: object, *, attached: Sequence[Attachment], id: object = None, **details: Any
+    ) -> None:
+        """A record that may have text, attachments or both."""
+        has_text = bool(as_text(text).strip())
+        count = len(self.entries)
+        if has_text or not attached:
+            self.add(text, id=id, **details)
+        if len(self.entries) > count or not has_text:
+            for number, (kind, label) in enumerate(attached):
+                self.mark(kind, label, id=None if has_text or number else id, **details)
 
     def mark(
         self,
@@ -156,9 +172,27 @@ class Draft:
 
     def _in_order(self) -> list[Entry]:
         entries = self.entries
-        if self.by_time and all(entry.moment or entry.opening for entry in entries):
+        if self.order == "time" and all(entry.moment or entry.opening for entry in entries):
             entries = sorted(entries, key=lambda entry: instant(entry.moment) if entry.moment else 0)
-        return sorted(entries, key=lambda entry: not entry.opening)
+        entries = sorted(entries, key=lambda entry: not entry.opening)
+        return entries if self.order == "file" else _parents_first(entries)
+
+
+def _parents_first(entries: list[Entry]) -> list[Entry]:
+    unplaced: set[str | None] = {entry.id for entry in entries if entry.id}
+    waiting: dict[str | None, list[Entry]] = defaultdict(list)
+    placed = []
+    for entry in entries:
+        if entry.reply_to in unplaced:
+            waiting[entry.reply_to].append(entry)
+            continue
+        ready = [entry]
+        while ready:
+            placed.append(ready.pop())
+            unplaced.discard(placed[-1].id)
+            ready += reversed(waiting.pop(placed[-1].id, []))
+    # Replies that answer each other in a circle have no first.
+    return placed + [entry for replies in waiting.values() for entry in replies]
 
 
 def _same_record(first: Entry, second: Entry) -> bool:

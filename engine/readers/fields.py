@@ -54,6 +54,12 @@ def as_list(value: object) -> list[Any]:
     raise TypeError("not a list")
 
 
+def first_records(record: Record, key: str) -> list[Record]:
+    """The first few objects in one of a record's lists, enough to recognise a format by."""
+    values = record.get(key)
+    return [value for value in values[:20] if isinstance(value, dict)] if isinstance(values, list) else []
+
+
 def folded(text: str) -> str:
     """For comparing headings and labels, never for a message."""
     return unicodedata.normalize("NFKC", text).strip().lower()

@@ -1,10 +1,12 @@
 """The text of HTML. Nothing that it links to is ever fetched."""
 
 import re
+from html import unescape
 
 from lxml import etree, html
 
 _TAG = re.compile(r"<(?:a|img|span|br)\b[^<>]*>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,8};")
 _BREAK = re.compile(r" ?<br ?/?> ?", re.IGNORECASE)
 
 
@@ -26,6 +28,6 @@ def text_of(fragment: str) -> str:
     return str(page.text_content())
 
 
-def has_tags(text: str) -> bool:
-    """For a field that holds HTML or plain text, where ">_<" has to survive."""
-    return _TAG.search(text) is not None
+def text_of_either(text: str) -> str:
+    """For a field that holds HTML or plain text, in which "a<b" has to survive."""
+    return text_of(text) if _TAG.search(text) else _ENTITY.sub(lambda entity: unescape(entity[0]), text)

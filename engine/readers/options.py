@@ -1,6 +1,6 @@
 """What a person can tell the readers, and the questions that the readers ask when a file can't tell."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,16 +13,20 @@ DayOrder = Literal["dmy", "mdy", "ymd"]
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """`columns` maps a field, such as "text", to a sheet's heading or column number; "" leaves it out.
+    Without `columns`, `recall` is asked whether a sheet's headings have been mapped before.
 
     `year` is for dates written without one. Without `estimated_times`, a time that an exporter
-    worked out from words like "2 months ago" is left out.
+    worked out from words like "2 months ago" is left out. `names` are those with a space in them,
+    for an export that doesn't mark where a name ends.
     """
 
     encoding: str | None = None
     day_order: DayOrder | None = None
     year: int | None = None
     estimated_times: bool = True
+    names: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
+    recall: Callable[[Sequence[str]], Mapping[str, str]] | None = None
 
 
 class DayOrderNeeded(InputError):
@@ -41,9 +45,11 @@ class DayOrderNeeded(InputError):
 
 
 class ColumnsNeeded(InputError):
-    """No heading of a sheet is known to mean the message text. `rows` are its first few."""
+    """No heading of a sheet is known to mean the message text. `columns` are the ones that are known."""
 
-    def __init__(self, file: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    def __init__(
+        self, file: str, headings: Sequence[str], columns: Mapping[str, str], rows: Sequence[Sequence[str]]
+    ) -> None:
         super().__init__(
             N_(
                 "{file} is not a known export and has no known column of messages among {headings}: "
@@ -53,4 +59,5 @@ class ColumnsNeeded(InputError):
             headings=", ".join(heading[:30] for heading in headings[:12]),
         )
         self.headings = tuple(headings)
+        self.columns = columns
         self.rows = rows

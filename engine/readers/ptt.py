@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from dateutil import parser
 
@@ -18,6 +19,15 @@ _AUTHOR = re.compile(r"\s*([^\s(]+)\s*(?:\((.*)\))?")
 ARTICLE_ID = re.compile(r"[MG]\.(\d{9,10})\.A(?:\.[0-9A-F]{3})?")
 _COMMENT_TIME = re.compile(r"(\d\d?)/(\d\d?)(?:\s+(\d\d):(\d\d))?\s*$")
 _TAIPEI = timedelta(hours=8)
+
+
+class _Stamp(NamedTuple):
+    """`turns` counts the new years since the first comment."""
+
+    turns: int
+    month: int
+    day: int
+    clock: str
 
 
 @dataclass
@@ -43,22 +53,30 @@ def collect(article: Article, collector: Collector) -> None:
         account, nickname = author.groups() if author else (None, None)
         name = f"{account} ({nickname})" if nickname else None
         draft.add(text, id=article.id, author=account, name=name, time=posted, time_guessed=guessed)
-    year = month = None
-    for commenter, text, written in article.comments:
-        time = None
-        if found := _COMMENT_TIME.search(written):
-            now, day, hour, minute = (int(number or 0) for number in found.groups())
-            if year is None or month is None:
-                year = collector.options.year or _first_year(posted or datetime.now(), now)
-                collector.guessed_year = collector.guessed_year or year
-            elif now < month:
-                year += 1
-            month, time = now, f"{year}-{now:02}-{day:02} {hour:02}:{minute:02}"
+    times = _comment_times([written for _, _, written in article.comments], posted, collector)
+    for (commenter, text, _), time in zip(article.comments, times, strict=True):
         if known[commenter, text.strip()] > 0:
             known[commenter, text.strip()] -= 1
             collector.skip(Skip.REPEAT)
         else:
             draft.add(text, author=commenter, time=time, time_guessed=time is not None)
+
+
+def _comment_times(written: list[str], posted: datetime | None, collector: Collector) -> list[str | None]:
+    """Comments have no year. It moves on whenever the month goes backwards."""
+    stamps: dict[int, _Stamp] = {}
+    turns = last_month = 0
+    for position, found in enumerate(map(_COMMENT_TIME.search, written)):
+        if found:
+            month, day, hour, minute = (int(number or 0) for number in found.groups())
+            turns, last_month = turns + (month < last_month), month
+            stamps[position] = _Stamp(turns, month, day, f"{hour:02}:{minute:02}")
+    if not stamps:
+        return [None] * len(written)
+    year = collector.options.year or _first_year(list(stamps.values()), posted)
+    collector.guessed_year = collector.guessed_year or year
+    times = {n: f"{year + s.turns}-{s.month:02}-{s.day:02} {s.clock}" for n, s in stamps.items()}
+    return [times.get(position) for position in range(len(written))]
 
 
 def _posted(article: Article) -> tuple[datetime | None, bool]:
@@ -71,9 +89,15 @@ def _posted(article: Article) -> tuple[datetime | None, bool]:
     return None, False
 
 
-def _first_year(posted: datetime, month: int) -> int:
-    """A re-posted article can hold comments from shortly before it, so a step back may be no new year."""
-    ahead = month - posted.month
+def _first_year(stamps: list[_Stamp], posted: datetime | None) -> int:
+    """The article's year, but a re-posted article or a signature can bring older comments along."""
+    if posted is None:
+        today, last = datetime.now(), stamps[-1]
+        return today.year - last.turns - ((last.month, last.day) > (today.month, today.day))
+    ahead = stamps[0].month - posted.month
+    same_day = next((s for s in stamps if (s.month, s.day) == (posted.month, posted.day)), None)
+    if same_day and ahead % 12 != 1:
+        return posted.year - same_day.turns
     return posted.year + (ahead < -5) - (ahead > 9)
 
 
@@ -99,7 +123,7 @@ def _read_crawl(record: Record, collector: Collector) -> None:
 
 
 def _claims(record: Record) -> bool:
-    return "articles" in record or ("article_id" in record and "messages" in record)
+    return "id" not in record and ("articles" in record or {"article_id", "messages"} <= record.keys())
 
 
 CRAWLER = RecordFormat("ptt-crawler", N_("PTT crawler JSON"), _claims, _read_crawl)

@@ -37,6 +37,7 @@ class Guesses:
     day_order: DayOrder | None = None
     year: int | None = None
     estimated_times: int = 0
+    names: bool = False
 
     def lines(self) -> list[Phrase]:
         lines = []
@@ -48,6 +49,10 @@ class Guesses:
         if self.estimated_times:
             template = N_("Guessed: times estimated from words such as “2 months ago”: {count}")
             lines.append(Phrase(template, {"count": self.estimated_times}))
+        if self.names:
+            lines.append(
+                Phrase(N_("Guessed: where each name ends. Check the names that have a space in them."))
+            )
         return lines
 
 
@@ -106,7 +111,8 @@ class Reading:
 
     With `platform_ids`, a thread's id names the same thread in any file from its platform; otherwise it
     means something only in this file. `original` is the text to keep as evidence: the file itself, less
-    any media in it. `source.hash` is that of the whole file as it came.
+    any media in it. `source.hash` is that of the whole file as it came. `pictures` are the screenshots
+    that the text was transcribed from: their hashes are evidence, and they themselves are never kept.
     """
 
     threads: tuple[Thread, ...]
@@ -114,3 +120,4 @@ class Reading:
     source: Source
     platform_ids: bool
     original: bytes = field(repr=False)
+    pictures: tuple[Source, ...] = ()

@@ -30,23 +30,24 @@ def read_sheets(tables: Sequence[Table], collector: Collector) -> None:
     tables = [table for table in tables if table.head]
     if not tables:
         return
-    chosen = collector.options.columns
+    chosen, recall = collector.options.columns, collector.options.recall
+    if recall and not chosen:
+        chosen = next(filter(None, (recall(_headings(table, {})[1]) for table in tables)), {})
     fits = [_fit(table, chosen) for table in tables]
     best = max(range(len(tables)), key=lambda n: (fits[n], len(tables[n].head) * len(tables[n].head[-1][1])))
     collector.platform_ids = False
     for number, table in enumerate(tables):
         if number == best or fits[number] >= (True, min(2, fits[best][1])):
-            _Sheet(table, collector, apart=number if len(tables) > 1 else None).read()
+            _Sheet(table, chosen, collector, title=table.name if len(tables) > 1 else None).read()
         else:
-            collector.warn(
-                N_("The sheet “{sheet}” has no known column of messages: skipped."), sheet=table.name
-            )
+            template = N_("The sheet “{sheet}” has no known column of messages, and is skipped.")
+            collector.warn(template, sheet=table.name)
 
 
 def _fit(table: Table, chosen: Mapping[str, str]) -> tuple[bool, int]:
     """Whether the table has a column of messages, and how many of its headings are known."""
     _, headings = _headings(table, chosen)
-    named = chosen.get("text") in headings if chosen.get("text") else "text" in map_columns(headings, {}, "")
+    named = chosen["text"] in headings if "text" in chosen else "text" in map_columns(headings, {}, "")
     return named, _known_count(headings, chosen)
 
 
@@ -79,14 +80,16 @@ def _is_time(cell: object) -> bool:
 
 
 class _Sheet:
-    def __init__(self, table: Table, collector: Collector, apart: int | None) -> None:
-        chosen = collector.options.columns
-        self._table, self._collector, self._apart = table, collector, apart
+    def __init__(
+        self, table: Table, chosen: Mapping[str, str], collector: Collector, title: str | None
+    ) -> None:
+        self._table, self._collector, self._title = table, collector, title
         self._position, self._headings = _headings(table, chosen)
         self._columns = map_columns(self._headings, chosen, collector.file)
+        self._mapping = {field: self._headings[number] for field, number in self._columns.items()}
         if "text" not in self._columns:
-            rows = table.head[self._position + 1 :][:_PREVIEW_ROWS]
-            raise ColumnsNeeded(collector.file, self._headings, [list(map(as_text, row)) for _, row in rows])
+            rows = [list(map(as_text, row)) for _, row in table.head[self._position + 1 :][:_PREVIEW_ROWS]]
+            raise ColumnsNeeded(collector.file, self._headings, self._mapping, rows)
         self._votes = [] if "abusive" in chosen else vote_columns(self._headings)
         self._draft: Draft | None = None
         self._date: object = ""
@@ -95,7 +98,7 @@ class _Sheet:
         collector = self._collector
         if not collector.headings:
             collector.headings = tuple(self._headings)
-            collector.columns = {field: self._headings[number] for field, number in self._columns.items()}
+            collector.columns = self._mapping
         if _VIETNAMESE.search(folded(" ".join(self._headings))):
             collector.usual_day_order = "dmy"
         for field, template in _MISSING.items():
@@ -141,7 +144,7 @@ class _Sheet:
             self._draft = self._collector.thread(key, None)
         elif self._draft is None:
             self._draft = self._collector.new_thread(None, None)
-            self._draft.title = self._table.name if self._apart is not None else None
+            self._draft.title = self._title
         draft = self._draft
         is_new = not draft.entries
         draft.title = (as_name(row.get("title")) if is_new else None) or draft.title or key

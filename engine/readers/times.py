@@ -6,11 +6,11 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
 from typing import NamedTuple
 
-_MORNING = r"a\.? ?m\.?|sa|sáng|上午|早上|清晨|凌晨|半夜|午夜|午前|오전"
-_AFTERNOON = r"p\.? ?m\.?|ch|chiều|tối|trưa|下午|中午|傍晚|晚上|午後|오후"
+_MORNING = r"a\.?\s?m\.?|sa|sáng|上午|早上|清晨|凌晨|半夜|午夜|午前|오전"
+_AFTERNOON = r"p\.?\s?m\.?|ch|chiều|tối|trưa|下午|中午|傍晚|晚上|午後|오후"
 PERIOD = rf"(?:{_MORNING}|{_AFTERNOON})"
 # A time of day as chat apps write it, for the patterns of their lines.
-CLOCK = rf"(?i:(?:{PERIOD}\s?)?\d{{1,2}}[:.]\d\d(?:[:.]\d\d)?(?:\s?{PERIOD})?)"
+CLOCK = rf"(?i:(?:{PERIOD}[^\S\n\t]?)?\d{{1,2}}[:.]\d\d(?:[:.]\d\d)?(?:[^\S\n\t]?{PERIOD}\b\.?)?)"
 
 _CLOCK = re.compile(
     rf"(?:(?<![a-z])(?P<before>{PERIOD}) ?)?"
@@ -59,9 +59,17 @@ def parse_time(value: object) -> datetime | Written | None:
     return parsed
 
 
-@lru_cache(maxsize=2**17)
-def parse_clock(text: str) -> time:
-    return _split("today " + text).clock
+def written(day: str, clock: str) -> Written | str:
+    """A chat's date and time of day. If the clock shows no time, they go on as text, to be reported."""
+    try:
+        return Written(_plain(day), _split("- " + clock).clock)
+    except ValueError:
+        return f"{day} {clock}"
+
+
+@lru_cache(maxsize=2**12)
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 def _from_number(text: str) -> datetime:
@@ -76,9 +84,9 @@ def _from_number(text: str) -> datetime:
     raise ValueError(text)
 
 
+@lru_cache(maxsize=2**12)
 def _split(text: str) -> Written:
-    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
-    text = _DOTTED_CLOCK.sub(lambda found: ":".join(filter(None, found.groups())), text)
+    text = _DOTTED_CLOCK.sub(lambda found: ":".join(filter(None, found.groups())), _plain(text))
     found = _CLOCK.search(text)
     if not found:
         return Written(text, time())

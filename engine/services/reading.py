@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.phrases import N_
 from engine.readers import Reading, ReadOptions, limits, read
+from engine.services.column_memory import recall_columns, remember_columns
 from engine.threads import Thread, instant
 
 
@@ -19,11 +20,19 @@ def read_files(
     """Each file in turn. A bad one raises or, given `on_error`, goes there while the others still load."""
     for path in map(Path, paths):
         try:
-            yield read(_contents(path), path.name, options)
+            reading = read_upload(_contents(path), path.name, options or ReadOptions())
         except InputError as error:
             if on_error is None:
                 raise
             on_error(error)
+        else:
+            if options and options.columns:
+                remember_columns(reading)
+            yield reading
+
+
+def read_upload(data: bytes, name: str, options: ReadOptions) -> Reading:
+    return read(data, name, replace(options, recall=recall_columns))
 
 
 def threads_in(readings: Iterable[Reading]) -> list[Thread]:
