@@ -1,1 +1,5 @@
-"""Clustering of mixed tables."""
+"""Clustering of tables that mix numbers and categories and have gaps. It knows nothing of bullying."""
+
+from engine.clustering.dek import DEK
+
+__all__ = ["DEK"]
