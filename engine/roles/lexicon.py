@@ -1,0 +1,131 @@
+"""Finds the bundled word lists' entries in a message, all groups in one pass."""
+
+import csv
+import os
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+import regex
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from engine.assets import ASSETS
+from engine.errors import InputError
+from engine.phrases import N_
+from engine.text import LANGUAGES, fold
+
+EMOTIONS = ("happy", "good", "surprise", "anger", "sad", "fear", "disgust")
+PRONOUNS = ("first_person", "second_person", "third_person")
+
+_DLUT_CLASSES = {
+    "happy": "PA PE",
+    "good": "PD PH PG PB PK",
+    "surprise": "PC",
+    "anger": "NA",
+    "sad": "NB NJ NH PF",
+    "fear": "NI NC NG",
+    "disgust": "NE ND NN NK NL",
+}
+_LATIN_WORD = regex.compile(r"([\p{Latin}0-9]+) *")
+_OPENING, _CLOSING = "\x02", "\x03"
+_QUOTATION = regex.compile(r'"[^"]{1,60}"|“[^”]{1,60}”|「[^」]{1,60}」|『[^』]{1,60}』')
+_NEGATION_REACH = 8
+
+
+def searchable(text: str) -> str:
+    """Folded text with each Latin word in brackets, so that "rat" is not found in "rather"."""
+    return _LATIN_WORD.sub(rf"{_OPENING}\1{_CLOSING}", fold(text).replace("'", ""))
+
+
+def unaccented(text: str) -> str:
+    letters = unicodedata.normalize("NFD", text.replace("đ", "d"))
+    return unicodedata.normalize("NFC", regex.sub(r"(?<=\p{Latin}\p{M}*)\p{M}", "", letters))
+
+
+class Lexicon:
+    """The longest entry wins, which is how a `plain` entry hides a shorter one inside it."""
+
+    def __init__(self, entries: Mapping[str, Iterable[str]]) -> None:
+        self._entries = {entry: tuple(groups) for entry, groups in entries.items()}
+        self._groups = list(self._entries.values())
+        self._matcher = AhoCorasick(list(self._entries), matchkind=MatchKind.LeftmostLongest)
+
+    def __contains__(self, entry: str) -> bool:
+        return entry in self._entries
+
+    def groups_in(self, text: str) -> tuple[str, ...]:
+        """A group for each match in `searchable` text. A quoted or denied insult is a `mention` instead."""
+        found: list[str] = []
+        denied_until = -1
+        for index, start, end in self._matcher.find_matches_as_indexes(text):
+            groups = self._groups[index]
+            if "negation" in groups:
+                denied_until = end + (_NEGATION_REACH if text[start] == _OPENING else 2)
+            if "insult" in groups and (start <= denied_until or _is_quoted(text, start)):
+                groups = ("mention",)
+            found += groups
+        return tuple(found)
+
+
+@cache
+def lexicon_for(*languages: str) -> Lexicon:
+    """English, which every chat borrows from, with the given languages' lists; a later one wins a clash."""
+    entries: dict[str, set[str]] = {}
+    for language in ("en", *languages):
+        if language in LANGUAGES:
+            entries |= _entries(language)
+    return Lexicon(entries)
+
+
+@cache
+def word_lists(language: str) -> dict[str, list[str]]:
+    lists = tomllib.loads((ASSETS / "lexicons" / f"{language}.toml").read_text(encoding="utf-8"))
+    return {group: regex.split(r" \| |\n", entries.strip()) for group, entries in lists.items()}
+
+
+def _entries(language: str) -> dict[str, set[str]]:
+    entries: dict[str, set[str]] = defaultdict(set)
+    for group, listed in word_lists(language).items():
+        for entry in listed:
+            for spelling in _spellings(entry, language):
+                entries[spelling].add(group)
+    # A phrase hides the pronouns inside it from the matcher, so it carries them itself.
+    pronouns = Lexicon(
+        {entry: groups & {*PRONOUNS} for entry, groups in entries.items() if groups & {*PRONOUNS}}
+    )
+    for entry, groups in entries.items():
+        if not groups & {"plain", "swearing"}:
+            groups.update(pronouns.groups_in(entry))
+    if language == "zh" and (path := os.environ.get("UPSTANDER_DLUT")):
+        for word, emotion in _dlut(Path(path)):
+            entries.setdefault(searchable(word), {emotion})
+    return dict(entries)
+
+
+def _spellings(entry: str, language: str) -> set[str]:
+    spelling = searchable(entry.removesuffix("*"))
+    if entry.endswith("*"):
+        spelling = spelling.removesuffix(_CLOSING)
+    return {spelling, unaccented(spelling)} if language == "vi" and " " in entry else {spelling}
+
+
+def _is_quoted(text: str, position: int) -> bool:
+    offset = max(position - 61, 0)
+    quotations = _QUOTATION.finditer(text, offset, position + 62)
+    return any(quotation.start() < position < quotation.end() for quotation in quotations)
+
+
+def _dlut(path: Path) -> Iterator[tuple[str, str]]:
+    """Words and emotions of the DLUT ontology: the word is in the first column and its class in the fifth."""
+    emotions = {code: emotion for emotion, codes in _DLUT_CLASSES.items() for code in codes.split()}
+    try:
+        rows = list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines(), skipinitialspace=True))
+    except (OSError, UnicodeDecodeError, csv.Error):
+        rows = []
+    rows = [row for row in rows if len(row) > 4 and row[0].strip() and row[4].strip() in emotions]
+    if not rows:
+        raise InputError(N_("{file} is not the DLUT emotion ontology saved as UTF-8 CSV."), file=path.name)
+    return ((row[0].strip(), emotions[row[4].strip()]) for row in rows)

@@ -1,0 +1,94 @@
+"""Reads each message once, for its words, its model scores and whom it names or answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from engine.assessments import Assessment, MessageScore
+from engine.roles.lexicon import Lexicon, lexicon_for, searchable
+from engine.roles.names import Names
+from engine.text import language_of, message_languages
+from engine.threads import Message, Severity, Thread
+
+_LARGEST_CHAT = 80
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Signal:
+    """`groups` has a word group for each match. `parent` is the position of the message that this answers.
+
+    `ruling` is whether a worker found the message abusive, where one overruled the model.
+    """
+
+    message: Message
+    score: MessageScore
+    groups: tuple[str, ...]
+    named: tuple[str, ...]
+    parent: int | None
+    ruling: bool | None
+
+    @property
+    def flagged(self) -> bool:
+        return bool(self.score.flagged if self.ruling is None else self.ruling)
+
+    def has(self, *groups: str) -> bool:
+        return any(group in self.groups for group in groups)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadThread:
+    """`key` is unique in the scenario. `negative_history` is each author's share of hostile earlier posts."""
+
+    key: str
+    thread: Thread
+    severity: Severity | None
+    is_chat: bool
+    signals: tuple[Signal, ...]
+    negative_history: Mapping[str, float]
+
+
+def read_thread(
+    key: str, thread: Thread, assessment: Assessment, extended: Lexicon, rulings: Mapping[str, bool]
+) -> ReadThread:
+    is_chat = _is_chat(thread)
+    names = Names(thread, lexicon_for(assessment.language), is_chat=is_chat)
+    positions = {message.id: position for position, message in enumerate(thread.messages)}
+    signals = []
+    for message, score, language in zip(
+        thread.messages, assessment.messages, message_languages(thread), strict=True
+    ):
+        text = searchable(message.text)
+        signals.append(
+            Signal(
+                message=message,
+                score=score,
+                groups=lexicon_for(assessment.language, language).groups_in(text) + extended.groups_in(text),
+                named=tuple(author for author in names.named_in(text) if author != message.author),
+                parent=positions.get(message.reply_to) if message.reply_to else None,
+                ruling=rulings.get(message.id),
+            )
+        )
+    return ReadThread(
+        key=key,
+        thread=thread,
+        severity=assessment.severity,
+        is_chat=is_chat,
+        signals=tuple(signals),
+        negative_history={
+            author: sum(map(_is_negative, profile.history)) / len(profile.history)
+            for author, profile in thread.profiles.items()
+            if profile.history
+        },
+    )
+
+
+def _is_chat(thread: Thread) -> bool:
+    """A few people who keep talking, as opposed to a crowd whose members mostly comment once."""
+    authors = [message.author for message in thread.messages if message.author]
+    people = len(set(authors))
+    return 1 < people <= _LARGEST_CHAT and people**2 <= 12 * len(authors)
+
+
+def _is_negative(post: str) -> bool:
+    groups = lexicon_for(language_of(post)).groups_in(searchable(post))
+    against = sum(group in ("insult", "menace", "anger", "disgust") for group in groups)
+    return against > sum(group in ("happy", "good") for group in groups)

@@ -1,0 +1,84 @@
+"""What each message of a thread does to other people. In a crowd, each comment is judged on its own."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from engine.roles.signals import ReadThread, Signal
+
+ATTACK = 0.5
+
+# The same comment is likelier to be abuse in a thread that is heated as a whole.
+_CLIMATE = {None: 0.0, "none": -0.15, "slight": 0.0, "medium": 0.03, "serious": 0.06}
+_MIN_CROWD_ATTACKERS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    """`attack` is 0, or from `ATTACK` to 1. `at` is the person whom the message names or answers."""
+
+    attack: float = 0.0
+    defends: bool = False
+    at: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Cast:
+    """The person behind each message, and those whom it names, with aliases merged."""
+
+    speakers: Sequence[str]
+    named: Sequence[tuple[str, ...]]
+
+    def addressee(self, position: int, signal: Signal) -> str | None:
+        answered = () if signal.parent is None else (self.speakers[signal.parent],)
+        others = (
+            person for person in (*self.named[position], *answered) if person != self.speakers[position]
+        )
+        return next(others, None)
+
+
+def model_hostility(signal: Signal) -> float | None:
+    if signal.score.abuse is None:
+        return None
+    return max(signal.score.abuse, ATTACK) if signal.score.flagged else min(signal.score.abuse, ATTACK)
+
+
+def word_hostility(signal: Signal) -> float:
+    insults = signal.groups.count("insult") + signal.groups.count("menace")
+    if not insults:
+        return 0.0
+    personal = signal.named or signal.has("second_person", "third_person")
+    return 0.55 + 0.15 * bool(personal) + 0.1 * (insults > 1)
+
+
+def crowd_stances(read: ReadThread, cast: Cast, chosen: Collection[str]) -> tuple[list[Stance], set[str]]:
+    """The stances and the targets: those of `chosen` who take part, or else a guess."""
+    stances = []
+    for position, signal in enumerate(read.signals):
+        at = cast.addressee(position, signal)
+        if at is None and position and signal.parent is None and signal.has("second_person"):
+            at = cast.speakers[0] if read.signals[0].message.author else None
+        model = model_hostility(signal)
+        if model is None:
+            hostility = word_hostility(signal)
+        else:
+            hostility = min(model + 0.1 * signal.has("insult") + _CLIMATE[read.severity], 1.0)
+        quotes = signal.has("mention", "reported_speech") and not signal.has("insult")
+        defends = signal.has("defence") and (hostility < ATTACK or quotes)
+        stances.append(Stance(hostility if hostility >= ATTACK and not defends else 0.0, defends, at))
+    return stances, set(cast.speakers).intersection(chosen) or _crowd_target(read, cast, stances)
+
+
+def _crowd_target(read: ReadThread, cast: Cast, stances: Sequence[Stance]) -> set[str]:
+    """Whoever draws a real part of the crowd's attacks. Most crowds attack someone who isn't there."""
+    attackers: dict[str, set[str]] = defaultdict(set)
+    everyone: set[str] = set()
+    for speaker, stance in zip(cast.speakers, stances, strict=True):
+        if stance.attack:
+            everyone.add(speaker)
+            if stance.at not in (None, speaker):
+                attackers[str(stance.at)].add(speaker)
+    if not attackers or read.severity == "none":
+        return set()
+    person = max(attackers, key=lambda person: len(attackers[person]))
+    return {person} if len(attackers[person]) >= max(_MIN_CROWD_ATTACKERS, len(everyone) / 3) else set()

@@ -1,0 +1,116 @@
+"""Who is active when: role counts by time step, surges, and before and after an event."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+import pandas as pd
+
+from engine.phrases import N_
+from engine.roles.analysis import Analysis
+from engine.roles.definitions import ROLES
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    length: pd.Timedelta
+
+
+STEPS: Mapping[str, Step] = {
+    "minute": Step(N_("1 minute"), pd.Timedelta(minutes=1)),
+    "5 minutes": Step(N_("5 minutes"), pd.Timedelta(minutes=5)),
+    "15 minutes": Step(N_("15 minutes"), pd.Timedelta(minutes=15)),
+    "hour": Step(N_("1 hour"), pd.Timedelta(hours=1)),
+    "3 hours": Step(N_("3 hours"), pd.Timedelta(hours=3)),
+    "6 hours": Step(N_("6 hours"), pd.Timedelta(hours=6)),
+    "12 hours": Step(N_("12 hours"), pd.Timedelta(hours=12)),
+    "day": Step(N_("1 day"), pd.Timedelta(days=1)),
+    "week": Step(N_("1 week"), pd.Timedelta(weeks=1)),
+    "4 weeks": Step(N_("4 weeks"), pd.Timedelta(weeks=4)),
+    "52 weeks": Step(N_("52 weeks"), pd.Timedelta(weeks=52)),
+}
+
+Window = tuple[datetime, datetime]
+
+_A_MONDAY = pd.Timestamp("2001-01-01")
+_MOST_STEPS = 400
+_SURGE_MEMORY = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Surge:
+    """A run of steps with far more people than the steps before it. `people` is its peak."""
+
+    start: datetime
+    end: datetime
+    people: int
+    usual: int
+
+
+def activity(analysis: Analysis, window: Window | None = None) -> pd.DataFrame:
+    """The `time`, `person` and `role` of each timed message, from a window's start up to its end."""
+    rows = analysis.messages[["time", "person"]].assign(role=analysis.message_roles).dropna(subset="time")
+    return rows[rows.time.between(*window, inclusive="left")] if window else rows
+
+
+def possible_steps(times: pd.Series) -> list[str]:
+    span = times.max() - times.min()
+    return [key for key, step in STEPS.items() if span / step.length <= _MOST_STEPS] or [list(STEPS)[-1]]
+
+
+def sensible_step(times: pd.Series, *, most: int = 48, messages_a_step: int = 8) -> str:
+    """The finest step that leaves few enough steps with activity, each with enough in it to show a share."""
+    wanted = min(most, max(len(times) / messages_a_step, 4))
+    possible = possible_steps(times)
+    return next((key for key in possible if step_starts(times, key).nunique() <= wanted), possible[-1])
+
+
+def step_starts(times: pd.Series, step: str) -> pd.Series:
+    return _A_MONDAY + (times - _A_MONDAY).dt.floor(STEPS[step].length)
+
+
+def step_label(starts: pd.Series, step: str) -> pd.Series:
+    """Dates in figures, which read the same in every language."""
+    if STEPS[step].length >= pd.Timedelta(days=1):
+        return starts.dt.strftime("%Y-%m-%d")
+    return starts.dt.strftime("%m-%d %H:%M" if starts.dt.year.nunique() == 1 else "%Y-%m-%d %H:%M")
+
+
+def role_counts(active: pd.DataFrame, by: str) -> pd.DataFrame:
+    """`people` and their `share` for each value of `by` and each role. A person counts once for a value."""
+    counts = (
+        active.drop_duplicates([by, "person"]).groupby([by, "role"]).size().rename("people").reset_index()
+    )
+    counts["share"] = counts.people / counts.groupby(by).people.transform("sum")
+    order = counts.role.map({role: rank for rank, role in enumerate(ROLES)})
+    return counts.assign(order=order).sort_values([by, "order"], ignore_index=True).drop(columns="order")
+
+
+def timeline(active: pd.DataFrame, step: str) -> pd.DataFrame:
+    return role_counts(active.assign(time=step_starts(active.time, step)), "time")
+
+
+def surges(counts: pd.DataFrame, step: str) -> list[Surge]:
+    """Steps of a `timeline` with twice the recent mean, and three Poisson deviations above it."""
+    length = STEPS[step].length
+    people = counts.groupby("time").people.sum().asfreq(length, fill_value=0)
+    usual = people.shift().rolling(_SURGE_MEMORY, min_periods=1).mean().fillna(people.median())
+    surging = (
+        (people >= 2 * usual) & (people >= usual + 3 * (usual + 1) ** 0.5) & (people >= people.max() / 4)
+    )
+    runs = people[surging].groupby((~surging).cumsum())
+    return [
+        Surge(
+            start=run.index[0],
+            end=run.index[-1] + length,
+            people=int(run.max()),
+            usual=round(usual[run.index[0]]),
+        )
+        for _, run in runs
+    ]
+
+
+def before_and_after(active: pd.DataFrame, moment: datetime) -> pd.DataFrame:
+    """Role counts by `after`, which is False before the moment. Someone active on both sides counts in both."""
+    return role_counts(active.assign(after=active.time >= moment), "after")
