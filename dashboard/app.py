@@ -5,8 +5,12 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.components.language import _, use_language
+from dashboard.components.links import follow_links
+from dashboard.components.notices import errors_at, notify, show_notices
+from dashboard.components.sidebar import show_worker_and_language
 from dashboard.components.text import show_text
 from engine.errors import UpstanderError
+from engine.services.care import apply_retention
 from engine.services.settings import preferences
 
 HERE = Path(__file__).parent
@@ -53,8 +57,18 @@ def navigation() -> st.Page:
 # Without an icon of our own, the browser fetches the page's Material icon from Google for its tab.
 st.set_page_config(layout="wide", page_icon=HERE / "art/icon.svg")
 st.logo(HERE / "art/logo.svg", icon_image=HERE / "art/icon.svg", size="large")
+st.html(HERE / "components/styles.css")
 try:
     use_language(preferences().language)
-    navigation().run()
+    page = navigation()
+    show_worker_and_language()
+    follow_links()
+    if "tidied" not in st.session_state:
+        st.session_state["tidied"] = True
+        with errors_at("page"):
+            if expired := apply_retention():
+                notify("page", *expired.phrases, style="info")
+    show_notices("page")
+    page.run()
 except UpstanderError as error:
     show_text(error.phrase, "error")

@@ -1,6 +1,7 @@
 """Serves the dashboard to this computer alone."""
 
 import os
+import re
 import socket
 import sys
 import tomllib
@@ -14,7 +15,6 @@ from typing import Any
 import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
-from streamlit import config
 from streamlit.web.bootstrap import load_config_options
 
 from dashboard.privacy import LocalOnly, keep_text_out_of_logs
@@ -25,6 +25,7 @@ _DASHBOARD = Path(__file__).parent
 _CHECKOUT = _DASHBOARD.parent
 SETTINGS = (_CHECKOUT if (_CHECKOUT / "pyproject.toml").exists() else _DASHBOARD) / ".streamlit/config.toml"
 
+_USUAL_PORT = 8501
 _PORTS_TO_TRY = 20
 
 
@@ -38,8 +39,7 @@ def serve(*, host: str | None, port: int | None, browser: bool) -> None:
             host=address,
             hosts=", ".join(local_hosts),
         )
-    options = config.get_config_options()
-    settings = {name: value for name, value in settings.items() if options[name].env_var not in os.environ}
+    settings = {name: value for name, value in settings.items() if _variable_for(name) not in os.environ}
     listener = _listen(address, port)
     port = listener.getsockname()[1]
     load_config_options(settings | {"server.address": address, "server.port": port})
@@ -60,7 +60,7 @@ def serve(*, host: str | None, port: int | None, browser: bool) -> None:
 
 
 def _listen(address: str, port: int | None) -> socket.socket:
-    usual = config.get_option("server.port")
+    usual = int(os.environ.get("STREAMLIT_SERVER_PORT", _USUAL_PORT))
     ports = range(usual, usual + _PORTS_TO_TRY) if port is None else [port]
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     for each in ports:
@@ -77,3 +77,8 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield from _flattened(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
+
+
+def _variable_for(setting: str) -> str:
+    """The environment variable that overrides a setting, as it does under `streamlit run`."""
+    return "STREAMLIT_" + re.sub(r"\.|(?<=[a-z])(?=[A-Z])", "_", setting).upper()

@@ -1,15 +1,16 @@
 """The interface's language, read from the gettext catalogues in `dashboard/locales/`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from babel import Locale
 from babel.messages.pofile import read_po
 
-from engine.phrases import Phrase
+from engine.phrases import Phrase, Translate
 
 LOCALES = Path(__file__).parents[1] / "locales"
 
@@ -24,12 +25,23 @@ LANGUAGES = {
 
 def _(template: str) -> str:
     """An English template in the interface's language."""
-    return translations(current_language()).get(template, template)
+    return translator()(template)
+
+
+def translator() -> Translate:
+    """`_` for work that goes on outside the page's run, as a download does."""
+    catalogue = translations(current_language())
+    return lambda template: catalogue.get(template, template)
 
 
 def say(phrase: Phrase) -> str:
     """A phrase from the engine in the interface's language. It may hold users' text."""
     return phrase.render(_)
+
+
+def labels(names: Mapping[Any, str]) -> Callable[[Any], str]:
+    """A widget's `format_func`, translated now, since Streamlit also calls it outside a page's run."""
+    return {option: _(name) for option, name in names.items()}.__getitem__
 
 
 def current_language() -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.cli.output import JsonOption, print_json_lines, print_table, printable
+from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
 
@@ -17,6 +18,32 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 CaseId = Annotated[str, typer.Argument(metavar="ID", help="A case's id, as `upstander inbox` lists it.")]
+
+
+@app.command()
+def add(
+    files: Files,
+    scenario: Annotated[str | None, typer.Option(help="Group the threads as one incident.")] = None,
+    encoding: EncodingOption = None,
+    day_order: DayOrderOption = None,
+    year: YearOption = None,
+    column: ColumnOption = None,
+) -> None:
+    """Read, score and store threads. Lines that are already stored are not added again."""
+    from tqdm import tqdm
+
+    from engine.services.adding import add_reading
+
+    with reading_files(files, encoding, day_order, year, column) as readings:
+        for reading in readings:
+            with tqdm(unit=" messages", disable=None, leave=False) as bar:
+
+                def advance(done: int, total: int, bar: tqdm = bar) -> None:
+                    bar.total = total
+                    bar.update(done - bar.n)
+
+                added = add_reading(reading, scenario=scenario, progress=advance)
+            print(printable(f"{reading.source.file}: {' '.join(map(str, added.phrases))}"), file=sys.stderr)
 
 
 @app.command()
@@ -38,7 +65,7 @@ def inbox(json: JsonOption = False) -> None:
                 None if case.priority is None else f"{case.priority:.2f}",
                 case.status,
                 case.message_count,
-                case.title,
+                case.label,
             )
             for case in cases
         ),
@@ -57,6 +84,26 @@ def decide(
 
     casework.decide({case_id: None}, status, reason, who=by or casework.usual_worker())
     _tell([Phrase(N_("The decision is logged."))])
+
+
+@app.command()
+def report(
+    case_id: CaseId,
+    out: Annotated[Path, typer.Option(help="A file that ends in .html or .pdf.")],
+    pseudonymise: Annotated[
+        bool, typer.Option("--pseudonymise", help="Hide names and contact details.")
+    ] = False,
+    hide: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Pseudonymise, and hide this name too. Repeatable."),
+    ] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="All of a long chat, not an excerpt.")] = False,
+) -> None:
+    """Write a case's report."""
+    from engine.services.reporting import save_report
+
+    save_report(case_id, out, pseudonymise=pseudonymise or bool(hide), also_hide=hide or (), whole=whole)
+    _tell([Phrase(N_("The report is in {file}."), {"file": out})])
 
 
 @app.command()

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from engine.assessments import Assessment
 from engine.phrases import N_, Phrase
-from engine.readers.receipt import Reading
+from engine.readers import Reading
 from engine.threads import Thread
 from engine.workspace import evidence, identity, intake, matching
 from engine.workspace.database import changing_evidence, reading, writing
@@ -79,9 +79,7 @@ def add_reading(
                     if plan.match and plan.match.clear:
                         case_id = plan.match.case_id
                     else:
-                        case_id = evidence.create_case(
-                            db, plan.incoming, scope=scope, platform_wide=file.platform_ids, demo=demo
-                        )
+                        case_id = _create(db, plan.incoming, file, scope, demo)
                     _store(db, case_id, plan, assessment, added)
                     evidence.add_source(db, case_id, file.source, plan.incoming.id)
                     if name := (scenario or "").strip():
@@ -98,8 +96,8 @@ def _plan(db: Connection, file: Reading) -> Iterator[_Plan]:
         if match and match.clear:
             taken.add(match.case_id)
             stored = evidence.load_thread(db, match.case_id)
-            whole, ids = matching.join(stored, thread)
-            new_ids = frozenset(ids.values()) - {message.id for message in stored.messages}
+            whole, _ = matching.join(stored, thread)
+            new_ids = matching.new_ids(stored, whole)
             yield _Plan(
                 incoming=thread, match=match, whole=None if whole == stored else whole, new_ids=new_ids
             )
@@ -124,6 +122,13 @@ def _steps(plans: Iterable[_Plan]) -> Iterator[Sequence[_Plan]]:
             step, size = [], 0
     if step:
         yield step
+
+
+def _create(db: Connection, thread: Thread, file: Reading, scope: str, demo: bool) -> str:
+    # A thread file can gather several exports, whose authors stay apart.
+    if thread.source and thread.source != file.source:
+        scope = thread.source.hash
+    return evidence.create_case(db, thread, scope=scope, platform_wide=file.platform_ids, demo=demo)
 
 
 def _store(db: Connection, case_id: str, plan: _Plan, assessment: Assessment | None, added: Added) -> None:

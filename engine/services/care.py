@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.phrases import N_, Phrase
+from engine.services.scenario_memory import forget_scenarios
 from engine.workspace import backups, database, erasure, settings
 from engine.workspace.database import changing_evidence, reading, writing
 
@@ -79,6 +80,7 @@ def restore_bytes(content: bytes, name: str) -> Phrase:
 def _restore(backup: Path, name: str) -> Phrase:
     backups.restore(backup, name)
     database.prepare()
+    forget_scenarios()
     if not backups.replaced_copy().exists():
         return Phrase(N_("{file} is restored."), {"file": name})
     template = N_("{file} is restored. What it replaced stays in {copy} until you next delete a case.")
@@ -88,5 +90,6 @@ def _restore(backup: Path, name: str) -> Phrase:
 def _delete(case_ids: Sequence[str]) -> Deleted:
     with writing() as db:
         models = erasure.delete(db, case_ids)
+    forget_scenarios()
     erasure.scrub()
     return Deleted(count=len(case_ids), models=models)

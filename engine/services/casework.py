@@ -26,8 +26,10 @@ def usual_worker() -> str:
     return preferences().worker or getpass.getuser()
 
 
-def decide(seen: Seen, status: str, reason: str, *, who: str) -> None:
+def decide(seen: Seen, status: str | None, reason: str, *, who: str) -> None:
     """Give every case in `seen` a status, or none of them if one has changed."""
+    if status is None:
+        raise InputError(N_("Choose a status first."))
     if status not in DECISIONS:
         raise InputError(
             N_("{status} is no decision; choose one of: {choices}."),

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from engine.errors import WorkspaceError
 from engine.phrases import N_
-from engine.workspace import backups, database, evidence, settings
+from engine.workspace import backups, database, evidence, scenarios, settings
 from engine.workspace.records import FINISHED
 from engine.workspace.tables import accounts, cases, originals, participants, sources, trainings
 
@@ -25,12 +25,14 @@ def delete(db: Connection, case_ids: Sequence[str]) -> list[str]:
         held_it = select(sources.c.hash).where(sources.c.case_id == case_id)
         db.execute(originals.delete().where(originals.c.hash.in_(held_it)))
         db.execute(cases.delete().where(cases.c.id == case_id))
-    forget_unused_accounts(db)
+    forget_leftovers(db)
     settings.put(db, _SCRUB_OWED, True)
     return sorted(models)
 
 
-def forget_unused_accounts(db: Connection) -> None:
+def forget_leftovers(db: Connection) -> None:
+    """Drop the accounts and scenarios that no case has any longer."""
+    scenarios.drop_unused(db)
     db.execute(accounts.delete().where(accounts.c.id.not_in(select(participants.c.account_id))))
 
 

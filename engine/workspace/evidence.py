@@ -13,6 +13,7 @@ from engine.phrases import N_
 from engine.text import fold
 from engine.threads import Marker, Message, Profile, Source, Thread
 from engine.workspace.matching import fingerprint
+from engine.workspace.people import new_key
 from engine.workspace.records import SourceFile
 from engine.workspace.tables import accounts, cases, messages, originals, participants, sources, threads
 
@@ -83,7 +84,8 @@ def save_thread(db: Connection, case_id: str, thread: Thread) -> None:
         {"case_id": case_id, "known_severity": thread.severity, "markers": markers},
     )
     names = _save_participants(db, case_id, case.scope, thread)
-    searchable = [case_id, case.thread_id, thread.title or "", *names, *names.values()]
+    file = thread.source.file if thread.source else ""
+    searchable = [case_id, case.thread_id, thread.title or "", file, *names, *names.values()]
     update_case(
         db,
         case_id,
@@ -91,7 +93,6 @@ def save_thread(db: Connection, case_id: str, thread: Thread) -> None:
         message_count=len(thread.messages),
         folded="\n".join(map(fold, dict.fromkeys(searchable))),
         last_activity=datetime.now(UTC),
-        revision=case.revision + 1,
     )
 
 
@@ -156,7 +157,7 @@ def _save_participants(db: Connection, case_id: str, scope: str, thread: Thread)
     if names:
         db.execute(
             accounts.insert().prefix_with("OR IGNORE"),
-            [{"scope": scope, "author": author, "person": secrets.token_hex(8)} for author in names],
+            [{"scope": scope, "author": author, "person": new_key()} for author in names],
         )
         profiles = {author: _profile_values(profile) for author, profile in thread.profiles.items()}
         db.execute(

@@ -1,6 +1,5 @@
 """Finds the stored case that a thread belongs to. A file's name never counts."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from engine.threads import Thread
 from engine.workspace import evidence
 from engine.workspace.matching import Overlap, fingerprint
-from engine.workspace.tables import cases, messages, sources, twins
+from engine.workspace.tables import among, cases, messages, sources, twins
 
 _CANDIDATES = 5
 
@@ -51,6 +50,14 @@ def find_match(
     return best[1] if best else None
 
 
+def case_holding(db: Connection, thread: Thread) -> str | None:
+    """The case that a thread was exported from, or else one that has its lines."""
+    if db.scalar(select(cases.c.id).where(cases.c.id == thread.id)):
+        return thread.id
+    match = find_match(db, thread, hash="", platform_wide=False)
+    return match.case_id if match and match.clear else None
+
+
 def ask_about(db: Connection, case_id: str, match: Match) -> None:
     db.execute(twins.insert(), {"case_id": case_id, "earlier_id": match.case_id, "shared": match.shared})
 
@@ -65,11 +72,10 @@ def close_question(db: Connection, case_id: str) -> None:
 
 
 def _sharing_lines(db: Connection, thread: Thread, platform_wide: bool) -> list[str]:
-    fingerprints = func.json_each(json.dumps([fingerprint(message) for message in thread.messages]))
     shared = func.count(messages.c.fingerprint.distinct())
     query = (
         select(messages.c.case_id)
-        .where(messages.c.fingerprint.in_(select(fingerprints.table_valued("value"))))
+        .where(among(messages.c.fingerprint, map(fingerprint, thread.messages)))
         .group_by(messages.c.case_id)
         .order_by(shared.desc())
         .limit(_CANDIDATES)

@@ -13,6 +13,11 @@ from engine.workspace.records import FINISHED
 
 def store(db: Connection, case_id: str, thread: Thread, assessment: Assessment) -> None:
     evidence.save_thread(db, case_id, thread)
+    rescore(db, case_id, assessment)
+
+
+def rescore(db: Connection, case_id: str, assessment: Assessment) -> None:
+    evidence.update_case(db, case_id, revision=evidence.case_row(db, case_id).revision + 1)
     verdicts.save_assessment(db, case_id, assessment)
     standings.refresh(db, case_id)
 

@@ -97,7 +97,10 @@ def join(stored: Thread, incoming: Thread) -> tuple[Thread, Mapping[str, str]]:
         limit = max(place, pairs[anchors[following]] if following < len(anchors) else len(kept))
         place = bisect_right(times, instant(message.time), place, limit) if message.time else limit
         reply_to = message.reply_to and ids.get(message.reply_to, message.reply_to)
-        before[place].append(replace(message, id=ids[message.id], reply_to=reply_to))
+        is_opening_post = message.id == incoming.id
+        before[0 if is_opening_post else place].append(
+            replace(message, id=ids[message.id], reply_to=reply_to)
+        )
     messages = [
         message for index in range(len(kept) + 1) for message in before[index] + kept[index : index + 1]
     ]
@@ -110,6 +113,10 @@ def join(stored: Thread, incoming: Thread) -> tuple[Thread, Mapping[str, str]]:
         markers=_join_markers(stored.markers, incoming.markers, ids),
     )
     return joined, ids
+
+
+def new_ids(stored: Thread, joined: Thread) -> frozenset[str]:
+    return frozenset(each.id for each in joined.messages) - {each.id for each in stored.messages}
 
 
 def _assign_ids(

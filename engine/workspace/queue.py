@@ -13,7 +13,7 @@ from engine.text import fold
 from engine.threads import Message, Severity
 from engine.workspace import evidence, settings
 from engine.workspace.records import WAITING, CaseSummary, Status
-from engine.workspace.tables import Moment, cases, grades, messages, standings
+from engine.workspace.tables import Moment, cases, grades, messages, sources, standings
 from engine.workspace.verdicts import cues_from
 
 Grade = Severity | Literal["not_assessed"]
@@ -105,7 +105,9 @@ def distinct_values(db: Connection, column: ColumnElement[str]) -> list[str]:
 
 
 def _select(db: Connection) -> Select[Any]:
-    columns = {**grades.c, **cases.c, **standings.c, "model_severity": grades.c.severity, "due": due(db)}
+    files = select(sources.c.file).where(sources.c.case_id == cases.c.id).order_by(sources.c.added)
+    columns = {**grades.c, **cases.c, **standings.c, "model_severity": grades.c.severity}
+    columns |= {"due": due(db), "file": files.limit(1).scalar_subquery()}
     return select(*(columns[field.name].label(field.name) for field in fields(CaseSummary))).select_from(
         QUEUE
     )

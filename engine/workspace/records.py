@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal, get_args
 
 from engine.assessments import Cue, Validity
@@ -38,6 +38,7 @@ class CaseSummary:
     id: str
     thread_id: str
     title: str | None
+    file: str
     platform: str | None
     scope: str
     scenario: str | None
@@ -58,6 +59,15 @@ class CaseSummary:
     urgent: bool
     cues: tuple[Cue, ...]
     flagged_count: int
+
+    @property
+    def label(self) -> str:
+        """What to call the case: many exports give no title."""
+        return self.title or f"{self.file} · {self.thread_id[:12]}"
+
+    @property
+    def overdue(self) -> bool:
+        return self.due is not None and self.due < datetime.now(UTC)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

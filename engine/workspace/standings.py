@@ -16,6 +16,7 @@ from engine.workspace.verdicts import SCORED_MESSAGES, cues_from
 
 # Where a worker's grade puts a case among the machine's priorities.
 _PRIORITIES: Mapping[Severity, float] = {"none": 0.0, "slight": 0.3, "medium": 0.5, "serious": 0.7}
+_URGENT_PRIORITY = 0.8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,6 +75,8 @@ def refresh(db: Connection, case_id: str) -> None:
         was_urgent, urgent = urgent, any(concern.urgent for concern in found)
         if was_urgent and not urgent and severity:
             priority = min(priority, _PRIORITIES[severity])
+        elif urgent:
+            priority = max(priority or 0.0, _URGENT_PRIORITY)
     if overruled.grade and _still_holds(overruled, severity, new_abuse_at):
         if overruled.grade != severity and not urgent:
             priority = _PRIORITIES[overruled.grade]

@@ -4,6 +4,8 @@ Evidence, the machine's verdicts and people's work sit in separate tables, so th
 replaces the second kind and never touches the others.
 """
 
+import json
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,6 +13,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    ColumnElement,
     Dialect,
     Float,
     ForeignKey,
@@ -21,6 +24,8 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    func,
+    select,
 )
 
 metadata = MetaData()
@@ -43,6 +48,11 @@ def case_column(name: str = "case_id", *, primary_key: bool = True) -> Column[st
     """A reference to a case that is deleted with it."""
     reference = ForeignKey("cases.id", ondelete="CASCADE")
     return Column(name, Text, reference, primary_key=primary_key, nullable=False, index=not primary_key)
+
+
+def among(column: Column[Any], values: Iterable[object]) -> ColumnElement[bool]:
+    """`IN` for any number of values, which SQLite's limit on parameters would not allow."""
+    return column.in_(select(func.json_each(json.dumps(list(values))).table_valued("value")))
 
 
 cases = Table(

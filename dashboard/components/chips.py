@@ -1,0 +1,68 @@
+"""Small pieces of HTML that the Triage pages share. Their arguments are plain text unless named otherwise."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from babel.dates import format_timedelta
+
+from dashboard.components.language import _, current_language
+from dashboard.components.text import as_html
+from engine.assessments import CUE_NAMES, SEVERITY_NAMES, Cue
+from engine.phrases import N_
+from engine.workspace.queue import Grade
+from engine.workspace.records import OPEN, STATUS_NAMES, CaseSummary
+
+GRADE_NAMES: Mapping[Grade, str] = {
+    **{severity: SEVERITY_NAMES[severity] for severity in reversed(SEVERITY_NAMES)},
+    "not_assessed": N_("Not assessed"),
+}
+
+
+def chip(text: str, tone: str = "plain") -> str:
+    return f'<span class="up-chip up-{tone}">{as_html(text)}</span>'
+
+
+def meta(*parts: str | None) -> str:
+    return (
+        f'<span class="up-meta">{" · ".join(f"<bdi>{as_html(part)}</bdi>" for part in parts if part)}</span>'
+    )
+
+
+def section(title: str, note: str = "", tone: str = "") -> str:
+    return f'<h2 class="up-section up-{tone}">{as_html(title)}{meta(note)}</h2>'
+
+
+def table(headings: Sequence[str], html_rows: Iterable[Sequence[object]]) -> str:
+    head = "".join(f"<th>{as_html(heading)}</th>" for heading in headings)
+    body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in html_rows)
+    return f'<table class="up-table"><tr>{head}</tr>{body}</table>'
+
+
+def grade_of(case: CaseSummary) -> Grade:
+    return case.severity or "not_assessed"
+
+
+def grade_chips(case: CaseSummary) -> str:
+    urgent = chip(_("Urgent"), "urgent") if case.urgent else ""
+    return urgent + chip(_(GRADE_NAMES[grade_of(case)]), grade_of(case))
+
+
+def cue_chips(cues: Iterable[Cue]) -> str:
+    return "".join(chip(_(CUE_NAMES[cue]), "serious") for cue in cues)
+
+
+def demo_chip(case: CaseSummary) -> str:
+    return chip(_("Invented demo"), "info") if case.demo else ""
+
+
+def deadline(case: CaseSummary) -> str:
+    if case.due is None:
+        return ""
+    span = format_timedelta(case.due - datetime.now(UTC), threshold=1.5, locale=current_language())
+    if case.overdue:
+        return f'<span class="up-meta up-late">{as_html(_("Overdue by {time}").format(time=span))}</span>'
+    return meta(_("Due in {time}").format(time=span))
+
+
+def status_chip(case: CaseSummary) -> str:
+    return chip(_(STATUS_NAMES[case.status]), "person" if case.status in OPEN else "plain")

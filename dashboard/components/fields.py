@@ -1,0 +1,15 @@
+"""Inputs that several forms share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+from dashboard.components.language import _
+
+
+def ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
+    """One of the names in use, a new one, or none. A select box shows its options as plain text."""
+    names = list(dict.fromkeys(known))
+    placeholder = _("Choose or type a name")
+    return st.selectbox(label, names, index=None, accept_new_options=True, placeholder=placeholder, **options)

@@ -1,0 +1,79 @@
+"""The counts and the ranked lists."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import streamlit as st
+
+from dashboard.components import chips
+from dashboard.components.chips import GRADE_NAMES, chip, meta
+from dashboard.components.inbox.bulk import show_tick
+from dashboard.components.language import _, say
+from dashboard.components.links import link
+from dashboard.components.screen import Screen
+from dashboard.components.text import as_html
+from engine.assessments import CUES
+from engine.services.inbox import Entry, Inbox, entries
+from engine.services.settings import preferences
+from engine.workspace.queue import Filters
+
+_QUOTE_CHARACTERS = 160
+
+
+def show_counts(inbox: Inbox) -> None:
+    counts = [
+        (_("Urgent"), len(inbox.urgent), "urgent"),
+        *((_(name), inbox.grades.get(grade, 0), grade) for grade, name in GRADE_NAMES.items()),
+        (_("Overdue"), inbox.overdue, "urgent"),
+    ]
+    tiles = "".join(
+        f'<div class="up-count up-{tone if count else "zero"}"><b>{count:,}</b>{meta(name)}</div>'
+        for name, count, tone in counts
+    )
+    st.html(f'<div class="up-counts">{tiles}</div>')
+
+
+def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filters, *, per_page: int) -> None:
+    """`heading` is HTML."""
+    if not case_ids:
+        return
+    with st.container(gap="xsmall", key=f"group-{name}"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.html(heading)
+            pages = ceil(len(case_ids) / per_page)
+            # Other filters mean another list, which starts on its first page.
+            key = f"page-{name}-{hash(repr(filters))}"
+            page = st.pagination(pages, key=key, persist_state="session") if pages > 1 else 1
+        chosen = preferences()
+        for entry in entries(case_ids[(page - 1) * per_page : page * per_page], filters.search):
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+                show_tick(entry.summary)
+                st.html(_entry(entry, Screen(entry.names, chosen), searched=bool(filters.search)))
+
+
+def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
+    case = entry.summary
+    overruled = meta(_("Set by a worker")) if case.severity != case.model_severity else ""
+    untested = chip(_("Untested language"), "not_assessed") if case.validity == "unvalidated" else ""
+    why = " ".join(say(reason.phrase) for reason in entry.reasons if reason.code not in CUES)
+    quote = ""
+    if entry.quote:
+        offensive = bool(case.flagged_count or case.cues) or case.validity == "not_assessed"
+        words = screen.html(entry.quote.text, offensive=offensive, most=_QUOTE_CHARACTERS)
+        quote = f'<q class="up-quote up-clip" dir="auto">{words}</q>'
+    content = f"""
+        <div>{chips.grade_chips(case)}{overruled}</div>
+        <div>
+            <div class="up-row">
+                <span class="up-label up-clip" dir="auto">{screen.html(case.label)}</span>
+                {chips.cue_chips(case.cues)}{untested}{chips.demo_chip(case)}
+            </div>
+            <span class="up-why up-clip">{as_html(why)}</span>{quote}
+        </div>
+        <div>
+            <span class="up-row">{meta(case.assignee)}{chips.status_chip(case)}</span>
+            {meta(_("Messages: {count}").format(count=f"{case.message_count:,}"))}{chips.deadline(case)}
+        </div>"""
+    found = {"message": entry.quote.id} if searched and entry.quote else {}
+    tone = "urgent" if case.urgent else chips.grade_of(case)
+    return link(content, "case", style=f"up-entry up-{tone}", id=case.id, **found)

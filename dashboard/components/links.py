@@ -1,0 +1,33 @@
+"""Links inside `st.html`. Each is a real address, and a plain click follows it without reloading."""
+
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import streamlit as st
+
+from dashboard.components.text import as_html
+
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+def link(content: str, page: str, *, style: str = "", **query: str) -> str:
+    """An anchor around `content`, which is HTML."""
+    address = f"{page}?{urlencode(query)}" if query else page
+    return f'<a data-link class="{style}" href="{as_html(address)}">{content}</a>'
+
+
+def go_to(page: str, **query: str) -> None:
+    st.session_state["visit"] = visit() + 1
+    st.switch_page(f"views/{page}.py", query_params=query)
+
+
+def visit() -> int:
+    """Grows with each link followed, so that a page can tell a new visit from a rerun."""
+    return st.session_state.get("visit", 0)
+
+
+def follow_links() -> None:
+    listener = st.components.v2.component("links", js=_SCRIPT)
+    if followed := listener(key="links", on_followed_change=lambda: None).followed:
+        address = urlsplit(followed)
+        go_to(address.path, **dict(parse_qsl(address.query)))

@@ -1,0 +1,29 @@
+"""Carries the outcome of a button's callback to the place on the page that shows it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from dashboard.components.text import Style, show_text
+from engine.errors import UpstanderError
+from engine.phrases import Phrase
+
+
+def notify(place: str, *phrases: Phrase, style: Style = "success") -> None:
+    st.session_state.setdefault(f"notices-{place}", []).extend((phrase, style) for phrase in phrases)
+
+
+@contextmanager
+def errors_at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except UpstanderError as error:
+        notify(place, error.phrase, style="error")
+
+
+def show_notices(place: str) -> None:
+    # The container is always there, so that a notice doesn't shift and reset the widgets after it.
+    with st.container(key=f"notices_{place}"):
+        for phrase, style in st.session_state.pop(f"notices-{place}", []):
+            show_text(phrase, style)

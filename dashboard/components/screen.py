@@ -1,0 +1,69 @@
+"""A case's words as HTML: escaped, highlighted, and blurred or pseudonymised as the worker prefers."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+from dashboard.components.language import _, translator
+from dashboard.components.text import as_html
+from engine.services.highlights import Highlights
+from engine.workspace.settings import Preferences
+
+_NO_HIGHLIGHTS = Highlights()
+
+
+class Screen:
+    """`names` are the case's, by author."""
+
+    def __init__(self, names: Mapping[str, str], chosen: Preferences) -> None:
+        self._names = names
+        self._blur = chosen.blur
+        self._pseudonyms = None
+        if chosen.pseudonymise:
+            from engine.reports.pseudonyms import Pseudonyms
+
+            self._pseudonyms = Pseudonyms(names, translate=translator())
+
+    def name(self, author: str | None) -> str:
+        """Plain text."""
+        if author is None:
+            return _("Unknown author")
+        return self._pseudonyms.name(author) if self._pseudonyms else self._names.get(author, author)
+
+    def plain(self, text: str) -> str:
+        """Plain text."""
+        return self._pseudonyms.hide(text) if self._pseudonyms else text
+
+    def html(
+        self,
+        text: str,
+        marks: Highlights = _NO_HIGHLIGHTS,
+        *,
+        offensive: bool = False,
+        most: int | None = None,
+    ) -> str:
+        """`most` cuts a quotation short, after names are found so that none is left half shown."""
+        pieces = list(map(as_html, text[:most]))
+        for start, end, replacement in self._pseudonyms.spans(text) if self._pseudonyms else ():
+            if start < len(pieces):
+                covered = len(pieces[start:end])
+                pieces[start:end] = [
+                    f'<span class="up-alias">{as_html(replacement)}</span>',
+                    *[""] * (covered - 1),
+                ]
+        in_sentence = {index for start, end in marks.sentences for index in range(start, end)}
+        in_word = {index for start, end in marks.words for index in range(start, end)}
+        body = ""
+        for marked, run in groupby(range(len(pieces)), in_sentence.__contains__):
+            words = "".join(
+                _wrapped("".join(pieces[index] for index in word), "mark", "up-word", strong)
+                for strong, word in groupby(run, in_word.__contains__)
+            )
+            body += _wrapped(words, "span", "up-sentence", marked)
+        body += "…" if len(pieces) < len(text) else ""
+        if self._blur and offensive:
+            return f'<span class="up-blur" tabindex="0" title="{as_html(_("Click to read"))}">{body}</span>'
+        return body
+
+
+def _wrapped(html: str, tag: str, style: str, wanted: bool) -> str:
+    return f'<{tag} class="{style}">{html}</{tag}>' if wanted and html else html

@@ -1,0 +1,66 @@
+"""What the workspace holds: its scores, people's labels, and backups of it all."""
+
+from datetime import date
+
+import streamlit as st
+from engine.services.scoring import model_version
+
+from dashboard.components.case.rubric import CRITERION_NAMES
+from dashboard.components.chips import table
+from dashboard.components.language import _
+from dashboard.components.links import go_to
+from dashboard.components.notices import errors_at, notify, show_notices
+from dashboard.components.text import show_text
+from engine.phrases import N_
+from engine.services import care, rating, rescoring, training_data
+
+
+def offer_rescoring() -> None:
+    show_text(_("The model in use is {model}.").format(model=model_version()))
+    count = len(rescoring.outdated_cases())
+    if not count:
+        st.caption(_("Every case has its scores from this model."))
+        return
+    st.caption(_("Cases that another model scored: {count}.").format(count=count))
+    if st.button(_("Score them again"), key="rescore"):
+        bar = st.progress(0)
+        rescoring.rescore(lambda done, total: bar.progress(done / total))
+        st.rerun()
+
+
+def offer_training_data() -> None:
+    count = training_data.labelled_count()
+    st.markdown(_("Cases with ratings or corrections: {count}.").format(count=count))
+    st.download_button(
+        _("Export training data"),
+        training_data.export_training_data,
+        "upstander-training.jsonl",
+        icon=":material/download:",
+        on_click="ignore",
+        disabled=not count,
+    )
+    agreement = rating.agreement()
+    if agreement.cases:
+        names = {"bullying": N_("Is this bullying at all?"), **CRITERION_NAMES}
+        alphas = ["–" if alpha is None else f"{alpha:.2f}" for alpha in agreement.alphas.values()]
+        st.html(table([_(names[question]) for question in agreement.alphas], [alphas]))
+        about = _("Raters' agreement (Krippendorff's alpha): 1 is perfect, 0 is chance. Cases: {count}.")
+        st.caption(about.format(count=agreement.cases))
+
+
+def offer_backup() -> None:
+    show_text(_("The workspace is in {folder}").format(folder=care.workspace_folder()), "caption")
+    name = f"upstander-{date.today()}.backup"
+    st.download_button(
+        _("Download a backup"), care.backup_bytes, name, icon=":material/download:", on_click="ignore"
+    )
+    with st.expander(_("Restore a backup")):
+        file = st.file_uploader(_("A backup file"), key="backup")
+        if (
+            st.button(_("Replace this workspace with the backup"), disabled=file is None, key="restore")
+            and file
+        ):
+            with errors_at("restore"):
+                notify("page", care.restore_bytes(file.getvalue(), file.name))
+                go_to("inbox")
+        show_notices("restore")

@@ -1,0 +1,57 @@
+"""One case: why it needs you, what was said, and what was done about it."""
+
+import streamlit as st
+
+from dashboard.components.case.chart import show_abuse_over_time
+from dashboard.components.case.conversation import show_conversation
+from dashboard.components.case.correction import offer_correction
+from dashboard.components.case.cues import show_cues
+from dashboard.components.case.decision import show_decision_form, show_log
+from dashboard.components.case.grade import show_grade
+from dashboard.components.case.header import ask_about_twin, show_title, show_toolbar
+from dashboard.components.case.people import show_people
+from dashboard.components.case.rubric import show_rubric
+from dashboard.components.case.sources import show_sources
+from dashboard.components.language import _
+from dashboard.components.links import visit
+from dashboard.components.screen import Screen
+from dashboard.components.sidebar import show_screen_switches
+from engine.services.review import review
+from engine.services.settings import preferences
+
+if not st.query_params.get("id"):
+    st.info(_("Choose a case in the inbox."))
+    st.page_link("views/inbox.py")
+    st.stop()
+
+case = review(st.query_params["id"])
+chosen = preferences()
+screen = Screen(case.names, chosen)
+
+show_screen_switches()
+show_toolbar(case.summary)
+show_title(case.summary, screen)
+ask_about_twin(case)
+show_cues(case, screen, chosen)
+
+evidence, work = st.columns([5, 3], gap="medium")
+with work:
+    show_grade(case)
+    show_decision_form(case.summary)
+    show_log(case, screen)
+
+names = [_("Conversation"), _("People"), _("Rubric"), _("Source files")]
+conversation, people, rubric, sources = evidence.tabs(names, on_change="rerun", key=f"tab-{visit()}")
+if conversation.open:
+    with conversation:
+        show_conversation(case, screen)
+        show_abuse_over_time(case)
+if people.open:
+    with people:
+        show_people(case, screen)
+with rubric:
+    show_rubric(case.summary.id)
+with sources:
+    show_sources(case, screen)
+
+offer_correction(case, screen)

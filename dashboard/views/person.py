@@ -1,0 +1,27 @@
+"""One person across cases, since patterns come from small incidents."""
+
+import streamlit as st
+
+from dashboard.components.language import _
+from dashboard.components.person import show_accounts, show_incidents, show_name
+from dashboard.components.screen import Screen
+from dashboard.components.sidebar import show_screen_switches
+from engine.services.people import timeline
+from engine.services.settings import preferences
+
+person = timeline(st.query_params.get("id", ""))
+if not person.appearances:
+    st.info(_("Open a case and click a name to see that person's timeline."))
+    st.page_link("views/inbox.py")
+    st.stop()
+
+chosen = preferences()
+screens = {case_id: Screen(names, chosen) for case_id, names in person.names.items()}
+
+show_screen_switches()
+show_name(person, screens)
+incidents, accounts = st.columns([5, 3], gap="medium")
+with incidents:
+    show_incidents(person, screens)
+with accounts:
+    show_accounts(person, screens, may_merge=not chosen.pseudonymise)
