@@ -1,0 +1,170 @@
+"""Finds known people's names in a text, in either Chinese script, either kana, with or without accents."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+from ahocorasick_rs import AhoCorasick
+
+from engine.reports.name_forms import forms
+from engine.text import fold
+from engine.text.folding import fold_aligned
+from engine.text.vi import strip_accents
+
+# Past this many names a thread is a public crowd, not a group who know each other.
+CROWD = 120
+
+# Names that are also everyday words count only with a capital or an @. Hiding the "will" of "I will" would
+# give the name away.
+_EVERYDAY = frozenset(
+    """will may can so do he no to be go an my us up an as by or if oh ok one who how why all her him his she
+    just big little good bad real love best new day man boy girl baby mom mum dad class team
+    anh em thi van la co ba con cho chi ban toi tao khong""".split()  # noqa: SIM905
+)
+# Words that merely begin with a short Japanese name.
+_LONGER_WORDS = regex.compile("あい(?:つ|だ|さつ|て)|りんご|ゆうべ|けんか|まいにち|はなし|あやま|なおし")
+
+_SPACED_LETTER = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
+_SCRIPTS_WITHOUT_SPACES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
+_HAN = regex.compile(r"\p{Han}")
+_KATAKANA = regex.compile(r"[\p{Katakana}]+")
+_HONORIFIC = regex.compile("君|様|先輩|先生|同学")
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    person: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Form:
+    """`spelling` is folded, with its accents. `whole` is false for a part of a name."""
+
+    person: str
+    spelling: str
+    whole: bool
+
+
+class NameFinder:
+    """`names` are pairs of a person's key and one of their names or account ids."""
+
+    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
+        pairs = list(dict.fromkeys(names))
+        in_crowd = len({person for person, _ in pairs}) > CROWD
+        by_key: dict[str, list[_Form]] = {}
+        for person, name in pairs:
+            for key, spelling, whole in _spellings(name, in_crowd):
+                by_key.setdefault(key, []).append(_Form(person, spelling, whole))
+        self._forms = list(by_key.values())
+        self._matcher = AhoCorasick(list(by_key))
+
+    def find(self, text: str) -> list[Mention]:
+        """In order and apart. `person` is empty where several people go by that name."""
+        folded = fold_aligned(text, simplify=True)
+        matches = self._matcher.find_matches_as_indexes(_key(folded.text), overlapping=True)
+        mentions: list[Mention] = []
+        for index, first, last in sorted(matches, key=lambda match: (match[1], -match[2])):
+            start, end = folded.original(first, last)
+            if mentions and end <= mentions[-1].end:
+                continue
+            called = text[start].isupper() or folded.text[first - 1 : first] == "@"
+            fitting = [form for form in self._forms[index] if _fits(form, folded.text[first:last], called)]
+            if fitting and (last := _name_end(folded.text, first, last, _humps(text, start, end))):
+                people = {form.person for form in fitting if form.whole} or {form.person for form in fitting}
+                person = people.pop() if len(people) == 1 else ""
+                _append(mentions, Mention(*folded.original(first, last), person), text)
+        return mentions
+
+
+@lru_cache(maxsize=1 << 14)
+def _spellings(name: str, in_crowd: bool) -> list[tuple[str, str, bool]]:
+    whole = fold(name).strip()
+    spellings = {fold(form).strip() for form in forms(name, in_crowd=in_crowd)}
+    return [(_key(spelling), spelling, spelling == whole) for spelling in _findable(spellings)]
+
+
+def _findable(spellings: Iterable[str]) -> Iterator[str]:
+    """A lone letter or sign, or a small number, is a name only after an @."""
+    for spelling in filter(None, spellings):
+        too_short = len(spelling) < 5 if spelling.isdigit() else len(spelling) < 2
+        wordless = not any(map(str.isalnum, spelling))
+        yield f"@{spelling}" if wordless or (too_short and not _HAN.match(spelling)) else spelling
+
+
+def _key(folded: str) -> str:
+    """Without accents and in hiragana, one character for each."""
+    return folded if folded.isascii() else "".join(map(_plain, folded))
+
+
+@lru_cache(maxsize=1 << 16)
+def _plain(character: str) -> str:
+    if "ァ" <= character <= "ヶ":
+        return chr(ord(character) - 0x60)
+    bare = strip_accents(character)
+    return bare if len(bare) == 1 else character
+
+
+def _fits(form: _Form, written: str, called: bool) -> bool:
+    """Dũng may be typed "dung", but "đừng" is another word."""
+    if called and (form.spelling.isascii() or form.whole):
+        return True
+    if written in _EVERYDAY and not called:
+        return False
+    if _SCRIPTS_WITHOUT_SPACES.search(written) or " " in written:
+        return True
+    return written == form.spelling or written.isascii() or called
+
+
+def _humps(text: str, start: int, end: int) -> tuple[bool, bool]:
+    """Whether a capital parts the match from its neighbours, as in #WeHateMei."""
+    return (
+        text[start].isupper() and text[start - 1 : start].islower(),
+        text[end - 1].islower() and text[end : end + 1].isupper() and text[start].isupper(),
+    )
+
+
+def _name_end(text: str, start: int, end: int, humps: tuple[bool, bool]) -> int | None:
+    """Where the name ends in the folded text, or None if the match is part of another word."""
+    written, before = text[start:end], text[start - 1 : start]
+    if _SCRIPTS_WITHOUT_SPACES.search(written):
+        return None if _inside_a_word(text, start, end) else end
+    if (written[0].isdigit() and before.isdigit()) or (
+        written[-1].isdigit() and text[end : end + 1].isdigit()
+    ):
+        return None
+    if len(written) >= 7:
+        return end
+    if _SPACED_LETTER.match(written) and _SPACED_LETTER.match(before) and not humps[0]:
+        return None
+    if humps[1] or not _SPACED_LETTER.match(written[-1]):
+        return end
+    if text.startswith(written[-1] * 2, end):
+        while text.startswith(written[-1], end):
+            end += 1
+    # "meis phone" has lost its apostrophe.
+    after = end + (len(written) > 2 and text.startswith("s", end))
+    return None if _SPACED_LETTER.match(text, after) else end
+
+
+def _inside_a_word(text: str, start: int, end: int) -> bool:
+    before, after = text[start - 1 : start], text[end : end + 1]
+    if end - start == 1:
+        return before != "@" and not _HONORIFIC.match(text, end) and bool(_HAN.search(before + after))
+    if end - start == 2:
+        in_katakana = _KATAKANA.fullmatch(text, start, end) and _KATAKANA.search(before + after)
+        return bool(in_katakana or _LONGER_WORDS.match(text, start))
+    return False
+
+
+def _append(mentions: list[Mention], new: Mention, text: str) -> None:
+    """Overlapping names, and the parts of one name side by side, become one mention."""
+    if mentions:
+        last = mentions[-1]
+        same = last.person == new.person or not (last.person and new.person)
+        if new.start < last.end or (same and text[last.end : new.start] in (" ", "　", "_", ".", "-")):
+            mentions[-1] = Mention(last.start, new.end, last.person or new.person)
+            return
+    mentions.append(new)

@@ -1,0 +1,100 @@
+// The content arrives as strings and is only ever placed, never evaluated.
+#let report = json(bytes(sys.inputs.report))
+
+#let accent = rgb("17615c")
+#let muted = rgb("566261")
+#let rule = 0.5pt + rgb("e0ded6")
+#let sunken = rgb("f3f2ed")
+#let machine-fill = rgb("eef3f9")
+
+#let locale(language) = (
+  zh_Hant: (lang: "zh", region: "TW"),
+  zh_Hans: (lang: "zh", region: "CN"),
+).at(language, default: (lang: if language.len() == 2 { language } else { "en" }, region: none))
+#let small(body, fill: muted) = text(size: 7.8pt, fill: fill, body)
+
+#set document(title: report.label)
+#set text(
+  font: report.fonts, size: 9.2pt, fill: rgb("1c2425"), ..locale(report.language),
+  hyphenate: false, ligatures: false, cjk-latin-spacing: none,
+)
+#set par(leading: 0.62em, spacing: 0.8em)
+#set page(
+  paper: "a4",
+  margin: (x: 18mm, top: 18mm, bottom: 22mm),
+  footer: small[#report.label #h(1fr) #context counter(page).display("1 / 1", both: true)],
+)
+#set table(inset: (x: 5pt, y: 5.5pt), stroke: (bottom: rule))
+#show heading: set text(size: 11.5pt, fill: accent)
+#show heading: set block(above: 1.7em, below: 0.8em)
+
+// A run with nowhere to break, such as a link or "hahaha…", would leave the page. A hash still fits its line.
+#let breakable(words, longest: 18) = {
+  let run = regex("[\\S--[\\p{Han}\\p{Hiragana}\\p{Katakana}\\p{Thai}\\p{Arabic}]]{" + str(longest) + ",}")
+  show run: found => found.text.clusters().chunks(4).map(chunk => box(chunk.join())).join()
+  text(words)
+}
+
+#let grid-of(section) = table(
+  columns: section.columns.map(column => column.share * 1%),
+  fill: (x, _) => if section.columns.at(x).machine { machine-fill },
+  table.header(..section.columns.map(column => table.cell(
+    stroke: (bottom: 0.5pt + muted), text(size: 8.3pt, weight: 600, column.heading),
+  ))),
+  ..section.rows.map(row => row.zip(section.columns).map(((cell, column)) => table.cell(
+    breakable: cell.len() > 600, breakable(cell, longest: calc.max(column.share - 4, 12)),
+  ))).flatten(),
+)
+
+#let verdict(words, ..style) = if words != "" {
+  box(inset: (x: 4pt, y: 3pt), radius: 2pt, ..style, words) + h(4pt)
+}
+
+#let cells(line) = {
+  if line.kind == "gap" {
+    return table.cell(colspan: 3, fill: sunken, align: center, small(line.text))
+  }
+  let worrying = line.kind == "worrying"
+  let cell = table.cell.with(
+    fill: if worrying { rgb("fcf0ec") },
+    breakable: line.text.len() + line.who.len() + line.remarks.len() > 600 or line.text.matches("\n").len() > 9,
+  )
+  (
+    cell(align: right, stroke: (left: if worrying { 2pt + rgb("a82f24") }), small(line.number)),
+    cell[#text(weight: 600, breakable(line.who)) #if line.when != "" [\ #small(line.when)]],
+    cell({
+      block(text(
+        ..locale(line.language), ..if line.kind == "marker" { (fill: muted) }, breakable(line.text, longest: 34),
+      ))
+      if line.remarks != "" { block(small(breakable(line.remarks, longest: 34))) }
+      if line.machine + line.human != "" {
+        set text(size: 7.8pt)
+        let blue = rgb("24507a")
+        text(fill: blue, verdict(line.machine, fill: machine-fill, stroke: (paint: blue, thickness: 0.5pt, dash: "dashed")))
+        text(fill: accent, weight: 600, verdict(line.human, fill: white, stroke: 0.6pt + accent))
+      }
+    }),
+  )
+}
+
+#text(fill: accent, weight: 600, report.label)
+
+#block(above: 1.1em, below: 1.6em, text(size: 17pt, weight: 700, breakable(report.title, longest: 30)))
+
+#grid(
+  columns: (auto, 1fr, auto, 1fr), column-gutter: 1.2em, row-gutter: 0.8em,
+  ..report.facts.map(((name, value)) => (text(fill: muted, name), breakable(value))).flatten(),
+)
+
+#block(width: 100%, above: 1.5em, inset: 9pt, radius: 3pt, fill: sunken, report.notices.map(par).join())
+
+#for section in report.sections {
+  heading(section.heading)
+  for paragraph in section.paragraphs { block(sticky: true, text(fill: muted, paragraph)) }
+  if section.rows != () { grid-of(section) }
+  if section.lines != () {
+    table(columns: (8%, 26%, 66%), table.hline(stroke: 0.5pt + muted), ..section.lines.map(cells).flatten())
+  }
+}
+
+#block(above: 2em, small[Upstander · #report.credit])
