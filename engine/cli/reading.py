@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -43,14 +43,18 @@ def reading_files(
     day_order: Literal["dmy", "mdy", "ymd"] | None = None,
     year: int | None = None,
     column: list[str] | None = None,
-    **more: Any,
+    name: list[str] | None = None,
 ) -> Iterator[list["Reading"]]:
     """The files that can be read, with receipts on stderr. A bad file exits 2 after the block."""
     from engine.readers import ReadOptions
     from engine.services.reading import read_files
 
     options = ReadOptions(
-        encoding=encoding, day_order=day_order, year=year, columns=_columns(column or []), **more
+        encoding=encoding,
+        day_order=day_order,
+        year=year,
+        columns=_columns(column or []),
+        names=tuple(name or ()),
     )
     errors: list[InputError] = []
     readings = []
@@ -75,7 +79,6 @@ def read(
         list[str] | None,
         typer.Option("--name", help="A name with a space, in LINE's desktop export. Repeatable."),
     ] = None,
-    estimated_times: Annotated[bool, typer.Option(help='Keep times estimated from "2 months ago".')] = True,
     source: Annotated[
         bool, typer.Option("--source", help="Add each thread's file, hash and reader.")
     ] = False,
@@ -84,8 +87,7 @@ def read(
     from engine.readers.thread_format import to_record
     from engine.services.reading import threads_in
 
-    more = {"names": tuple(name or ()), "estimated_times": estimated_times}
-    with reading_files(files, encoding, day_order, year, column, **more) as readings:
+    with reading_files(files, encoding, day_order, year, column, name) as readings:
         # A source that came with a thread file is part of that thread, and is always printed.
         unasked = set() if source else {reading.source for reading in readings}
         threads = (replace(t, source=None) if t.source in unasked else t for t in threads_in(readings))

@@ -1,7 +1,16 @@
 """Readers: a file's bytes in, threads and a receipt out."""
 
 from engine.readers.detection import read
-from engine.readers.options import ColumnsNeeded, DayOrder, DayOrderNeeded, ReadOptions
+from engine.readers.options import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, ReadOptions
 from engine.readers.receipt import Reading, Receipt
 
-__all__ = ["ColumnsNeeded", "DayOrder", "DayOrderNeeded", "ReadOptions", "Reading", "Receipt", "read"]
+__all__ = [
+    "ColumnsNeeded",
+    "DayOrder",
+    "DayOrderNeeded",
+    "EncodingNeeded",
+    "ReadOptions",
+    "Reading",
+    "Receipt",
+    "read",
+]

@@ -85,12 +85,12 @@ class Collector:
         if (warning := Phrase(template, params)) not in self._warnings:
             self._warnings.append(warning)
 
-    def estimate(self, time: object) -> dict[str, Any]:
+    def estimate(self, id: object, time: object) -> dict[str, Any]:
         """The details of a message whose time the exporter worked out from "2 months ago"."""
-        if time is None:
-            return {}
-        self.estimated_times += 1
-        return {"time": time, "time_guessed": True} if self.options.estimated_times else {}
+        if as_text(id) in self.options.times:
+            return {"time": self.options.times[as_text(id)]}
+        self.estimated_times += time is not None
+        return {"time": time, "time_guessed": time is not None}
 
     def finish(self, source: Source, format: str, encoding: str | None, original: bytes) -> Reading:
         calendar = self._resolve_times()

@@ -3,32 +3,44 @@
 import re
 from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
+import chardet
 
-from engine.errors import InputError
 from engine.phrases import N_
+from engine.readers.options import EncodingNeeded
 
-ENCODINGS = ("utf_8", "utf_16", "cp950", "gb18030", "cp932", "cp1252", "cp1258")
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp950": N_("Big5, Traditional Chinese"),
+    "gb18030": N_("GBK, Simplified Chinese"),
+    "cp932": N_("Shift-JIS, Japanese"),
+    "cp1252": N_("Windows, Western"),
+    "cp1258": N_("Windows, Vietnamese"),
+}
 
+# What the detector may answer, and the codec to read that with. Windows writes its own superset of Big5.
+_CODECS = {name: name for name in (*ENCODINGS, "utf-16-le") if name != "cp950"}
+_CODECS |= {"big5hkscs": "cp950", "utf-8-sig": "utf-8"}
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 
 
 def decode(data: bytes, file: str, encoding: str | None) -> tuple[str, str]:
-    """The text and the name of its encoding."""
+    """The text and its encoding. Bytes that a detected encoding has no character for become U+FFFD."""
     if encoding:
         try:
             return data.decode(encoding).removeprefix("\ufeff"), encoding
         except LookupError:
             template = N_("{file} can't be read as {encoding}, which is no encoding: try {known}.")
-            raise InputError(template, file=file, encoding=encoding, known=", ".join(ENCODINGS)) from None
+            raise EncodingNeeded(template, file=file, encoding=encoding, known=", ".join(ENCODINGS)) from None
         except UnicodeError:
             template = N_("{file} is not written in {encoding}: choose another encoding.")
-            raise InputError(template, file=file, encoding=encoding) from None
-    match = from_bytes(data, cp_isolation=list(ENCODINGS)).best()
-    if match is None:
+            raise EncodingNeeded(template, file=file, encoding=encoding) from None
+    found = chardet.detect(data, include_encodings=_CODECS, max_bytes=len(data) + 1, compat_names=False)
+    codec = _CODECS.get(found["encoding"] or "")
+    if codec is None:
         template = N_("{file} is not text in a known encoding: if it is text, choose one (--encoding).")
-        raise InputError(template, file=file)
-    return str(match), match.encoding
+        raise EncodingNeeded(template, file=file)
+    return data.decode(codec, errors="replace").removeprefix("\ufeff"), codec
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

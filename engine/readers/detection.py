@@ -62,6 +62,8 @@ def _recognise(data: bytes, collector: Collector, *, nested: bool) -> _Found:
     text, encoding = decode(data, file, collector.options.encoding)
     if not text.strip():
         raise InputError(N_("{file} is empty."), file=file)
+    if "\ufffd" in text:
+        collector.warn(N_("Some characters could not be read and show as �. Check the encoding."))
     return _Found(*_in_text(text, collector), data, encoding)
 
 

@@ -152,7 +152,7 @@ class Draft:
         if not messages:
             return None
         return Thread(
-            id=self.id or _fingerprint(next(entry for entry in self.entries if not entry.kind)),
+            id=self.id or "t" + _fingerprint(next(entry for entry in self.entries if not entry.kind)),
             messages=tuple(messages),
             title=self.title,
             platform=self.platform,

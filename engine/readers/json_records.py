@@ -15,6 +15,7 @@ from engine.readers.collector import Collector
 from engine.readers.decoding import numbered_lines
 
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_OPENS_LATER = re.compile(r'(?:[^\n"]*\n){1,3}[\[{]\n\s*["{]')
 _OBJECT_LINE = re.compile(r'\{\s*".*\}\s*')
 _SPACE = re.compile(r"\s*")
 _UNFINISHED = re.compile(r"""[\s,\]}]*+|"(?:[^"\\]|\\.)*+\\?|[\w\\.+-]{1,12}\s*""")
@@ -26,7 +27,8 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * _LEVELS_PER_REPLY * limit
 
 
 def looks_like_json(text: str) -> bool:
-    return bool(_START.match(text)) or _has_object_lines(text)
+    """Also when something stands before it, so that this is reported and never read as a sheet."""
+    return bool(_START.match(text) or _OPENS_LATER.match(text)) or _has_object_lines(text)
 
 
 def json_records(text: str, collector: Collector) -> Iterator[tuple[int, object]]:
@@ -34,7 +36,8 @@ def json_records(text: str, collector: Collector) -> Iterator[tuple[int, object]
     try:
         for place, value in _values(text, collector):
             _check_depth(value, collector.file)
-            yield from enumerate(value, 1) if isinstance(value, list) else [(place, value)]
+            records = value if isinstance(value, list) else [value]
+            yield from enumerate(records, 1) if place == 1 else ((place, record) for record in records)
     except RecursionError:
         raise limits.too_deep(collector.file) from None
 

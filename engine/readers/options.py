@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from engine.errors import InputError
@@ -15,18 +16,21 @@ class ReadOptions:
     """`columns` maps a field, such as "text", to a sheet's heading or column number; "" leaves it out.
     Without `columns`, `recall` is asked whether a sheet's headings have been mapped before.
 
-    `year` is for dates written without one. Without `estimated_times`, a time that an exporter
-    worked out from words like "2 months ago" is left out. `names` are those with a space in them,
-    for an export that doesn't mark where a name ends.
+    `year` is for dates written without one. `times` replaces estimated times, by message id. `names` are
+    those with a space in them, for an export that doesn't mark where a name ends.
     """
 
     encoding: str | None = None
     day_order: DayOrder | None = None
     year: int | None = None
-    estimated_times: bool = True
-    names: tuple[str, ...] = ()
+    times: Mapping[str, datetime | None] = field(default_factory=dict)
+    names: Sequence[str] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
     recall: Callable[[Sequence[str]], Mapping[str, str]] | None = None
+
+
+class EncodingNeeded(InputError):
+    """The bytes are not text in the encoding that was chosen, or in any that is tried."""
 
 
 class DayOrderNeeded(InputError):

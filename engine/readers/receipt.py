@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Enum
 
 from engine.phrases import N_, Phrase
+from engine.readers.decoding import ENCODINGS
 from engine.readers.options import DayOrder
 from engine.threads import Source, Thread
 
@@ -82,14 +83,15 @@ class Receipt:
     def summary(self) -> list[Phrase]:
         name = Phrase(self.format)
         lines = [
-            Phrase(N_("Format: {format} ({encoding})"), {"format": name, "encoding": self.encoding})
-            if self.encoding
-            else Phrase(N_("Format: {format}"), {"format": name}),
+            Phrase(N_("Format: {format}"), {"format": name}),
             Phrase(
                 N_("Threads: {threads} · Messages: {messages} · People: {people}"),
                 {"threads": self.threads, "messages": self.messages, "people": self.people},
             ),
         ]
+        if self.encoding not in (None, "utf-8"):
+            encoding = Phrase(ENCODINGS[self.encoding]) if self.encoding in ENCODINGS else self.encoding
+            lines.append(Phrase(N_("Encoding: {encoding}"), {"encoding": encoding}))
         if self.first and self.last:
             span = {"first": f"{self.first:%Y-%m-%d %H:%M}", "last": f"{self.last:%Y-%m-%d %H:%M}"}
             lines.append(Phrase(N_("From {first} to {last}"), span))

@@ -60,6 +60,7 @@ def _fit(sample: str, separator: str) -> tuple[int, int]:
 def _rows(text: str, separator: str) -> Iterator[Row]:
     """A row whose quotes don't pair up was typed by hand: its line is split as it stands, quotes and all."""
     position = number = 0
+    padded = f"{separator} " in text[:1000].partition("\n")[0]
 
     def lines() -> Iterator[str]:
         nonlocal position
@@ -70,7 +71,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     while position < len(text):
         start = position
         try:
-            for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):
+            for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=padded, strict=True):
                 start, number = position, number + 1
                 yield number, list(cells)
         except csv.Error:

@@ -29,7 +29,7 @@ def _read_video(video: Record, collector: Collector) -> None:
             name=comment.get("author"),
             reply_to=None if comment.get("parent") == "root" else comment.get("parent"),
             likes=as_count(comment.get("like_count")),
-            **collector.estimate(comment.get("timestamp")),
+            **collector.estimate(comment.get("id"), comment.get("timestamp")),
         )
 
     collector.each(enumerate(as_list(video.get("comments")), 1), read_comment)
@@ -48,7 +48,7 @@ def _read_download(record: Record, collector: Collector) -> None:
         name=record.get("author"),
         reply_to=as_name(id.rpartition(".")[0]),
         likes=as_count(record.get("votes")),
-        **collector.estimate(record.get("time_parsed")),
+        **collector.estimate(id, record.get("time_parsed")),
     )
 
 

@@ -20,7 +20,7 @@ def read_files(
     """Each file in turn. A bad one raises or, given `on_error`, goes there while the others still load."""
     for path in map(Path, paths):
         try:
-            reading = read_upload(_contents(path), path.name, options or ReadOptions())
+            reading = read_upload(file_contents(path), path.name, options or ReadOptions())
         except InputError as error:
             if on_error is None:
                 raise
@@ -67,7 +67,7 @@ def _joined(first: Thread, second: Thread) -> Thread:
     )
 
 
-def _contents(path: Path) -> bytes:
+def file_contents(path: Path) -> bytes:
     try:
         limits.check_file_size(path.name, path.stat().st_size)
         return path.read_bytes()

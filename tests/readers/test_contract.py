@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from engine.errors import InputError
-from engine.readers import ReadOptions, read, registry
+from engine.readers import read, registry
 from engine.readers.thread_format import to_record
 from engine.threads import instant
 
@@ -71,10 +71,9 @@ def damaged_copies(data, chance):
 
 @each_sample
 def test_a_cut_or_shuffled_file_gives_threads_or_our_own_error(name):
-    options = ReadOptions(encoding=EXPECTED[name].get("encoding", "utf-8"))
     for data in damaged_copies((SAMPLES / name).read_bytes(), random.Random(name)):
         try:
-            threads = read(data, "damaged", options).threads
+            threads = read(data, "damaged").threads
         except InputError as error:
             assert str(error).startswith("damaged ")
         else:

@@ -1,0 +1,168 @@
+"""Adding a chat that has no file: pasted, read from screenshots or typed, and checked in a table."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import date
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.components.add.choices import ask_day_order, day_order_question
+from dashboard.components.add.preview import show_receipt
+from dashboard.components.add.saving import ask_scenario, save, show_added
+from dashboard.components.chips import section
+from dashboard.components.language import _, labels
+from dashboard.components.text import show_text
+from engine.errors import InputError
+from engine.phrases import N_
+from engine.readers import DayOrderNeeded, ReadOptions, screenshots
+from engine.services.adding import Added
+from engine.services.transcription import Row, read_rows, rows_from_screenshot, rows_from_text
+from engine.threads import Source
+
+_KINDS = {"sticker": N_("Sticker"), "media": N_("Photo or video"), "unsent": N_("Unsent message")}
+
+
+@dataclass
+class _Table:
+    """`rows` are what the editor starts from and `edited` what it shows. `version` makes the widgets anew."""
+
+    rows: list[Row] = field(default_factory=list)
+    edited: list[Row] = field(default_factory=list)
+    pictures: list[Source] = field(default_factory=list)
+    version: int = 0
+    question: str | None = None
+    added: Added | None = None
+
+    def extend(self, rows: list[Row]) -> None:
+        self.rows = self.edited = self.edited + rows
+        self.version += 1
+        self.added = None
+
+
+def add_transcript() -> None:
+    table: _Table = st.session_state.setdefault("transcript", _Table())
+    if table.added:
+        show_added(table.added, "open-transcript")
+    pasting, reading = st.columns(2, gap="medium")
+    with pasting:
+        _offer_paste(table)
+    with reading:
+        _offer_screenshots(table)
+    st.html(
+        section(_("Check the table"), _("Correct it against the original, or type the chat straight in."))
+    )
+    _edit(table)
+    if table.edited:
+        _offer_saving(table)
+
+
+def _offer_paste(table: _Table) -> None:
+    name = _("Pasted text")
+    example = _("Mei: is the party still on?\nJo: who asked you")
+    text = st.text_area(name, height=150, placeholder=example, key=f"paste-{table.version}")
+    order = None
+    if table.question:
+        show_text(day_order_question(table.question), "warning")
+        order = ask_day_order(None, key=f"paste-order-{table.version}")
+    if (st.button(_("Put the text in the table"), key="split") or order) and text.strip():
+        try:
+            table.extend(rows_from_text(text, name, ReadOptions(day_order=order)))
+            table.question = None
+        except DayOrderNeeded as question:
+            table.question = question.example
+        st.rerun()
+
+
+def _offer_screenshots(table: _Table) -> None:
+    installed = screenshots.is_installed()
+    files = st.file_uploader(
+        _("Screenshots"), ["png", "jpg", "jpeg", "webp"], True, key="screenshots", disabled=not installed
+    )
+    if not installed:
+        st.caption(_("Reading screenshots needs an extra package. Install it, then start Upstander again:"))
+        st.code(screenshots.INSTALL, language=None)
+        return
+    st.caption(_("Keep the original pictures. Upstander records their hashes, but doesn't store them."))
+    show_text(
+        _("Reads Chinese, Japanese and English. It drops Vietnamese letters: type those chats."), "warning"
+    )
+    done: set[str] = st.session_state.setdefault("screenshots-read", set())
+    unread = [file for file in files if file.file_id not in done]
+    if st.button(_("Read the screenshots into the table"), disabled=not unread, key="recognise"):
+        bar = st.progress(0.0)
+        for number, file in enumerate(unread):
+            bar.progress(number / len(unread), _("Reading…"))
+            try:
+                rows, picture = rows_from_screenshot(file.getvalue(), file.name, owner=_("Phone's owner"))
+            except InputError as error:
+                show_text(error.phrase, "error")
+            else:
+                table.extend(rows)
+                table.pictures.append(picture)
+                done.add(file.file_id)
+        bar.empty()
+
+
+def _edit(table: _Table) -> None:
+    key = f"table-{table.version}"
+    # Streamlit forgets a widget's edits while another page is open.
+    if key not in st.session_state:
+        table.rows = table.edited
+    frame = pd.DataFrame(map(asdict, table.rows), columns=list(asdict(Row())), dtype="string")
+    config = {
+        "author": st.column_config.TextColumn(_("Author"), width=150, default=""),
+        "time": st.column_config.TextColumn(_("Time"), width=170, default="", help="2024-03-09 21:05"),
+        "text": st.column_config.TextColumn(_("Message"), width="large", default=""),
+        "kind": st.column_config.SelectboxColumn(
+            _("If it isn't text"), options=list(_KINDS), format_func=labels(_KINDS), width=150
+        ),
+    }
+    edited = st.data_editor(
+        frame, column_config=config, num_rows="dynamic", hide_index=True, placeholder="", key=key
+    )
+    table.edited = [
+        Row(author=author, time=time, text=text, kind=kind or None)
+        for author, time, text, kind in edited.fillna("").itertuples(index=False)
+    ]
+
+
+def _offer_saving(table: _Table) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        title = st.text_input(_("Title (optional)"), width=320, key="transcript-title")
+        day = st.date_input(
+            _("Date, for times without one"),
+            None,
+            date(2000, 1, 1),
+            format="YYYY-MM-DD",
+            width=220,
+            key="day",
+        )
+        scenario = ask_scenario("transcript-scenario")
+    name = _("Transcribed text")
+    options = ReadOptions(
+        day_order=st.session_state.get("table-order"), year=st.session_state.get("table-year")
+    )
+    try:
+        reading = read_rows(table.edited, name, options, title=title, day=day, pictures=table.pictures)
+    except DayOrderNeeded as question:
+        show_text(day_order_question(question.example), "warning")
+        ask_day_order(None, key="table-order")
+        return
+    except InputError as error:
+        show_text(error.phrase, "error")
+        return
+    show_receipt(reading.receipt)
+    guesses = reading.receipt.guesses
+    if order := options.day_order or guesses.day_order:
+        ask_day_order(order, key="table-order")
+    if guesses.year:
+        st.number_input(
+            _("Year of the first date without one"), 1970, 2100, guesses.year, width=240, key="table-year"
+        )
+    with st.container(horizontal=True):
+        pressed = st.button(_("Add to the inbox"), type="primary", key="add-transcript")
+        cleared = st.button(_("Empty the table"), key="clear-transcript")
+    if pressed or cleared:
+        added = save(reading, scenario, name) if pressed else None
+        st.session_state["transcript"] = _Table(version=table.version + 1, added=added)
+        st.rerun()

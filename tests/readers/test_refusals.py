@@ -1,0 +1,82 @@
+import gzip
+import random
+
+import pytest
+import zstandard
+
+from engine.errors import InputError
+from engine.readers import limits
+from tests.readers.files import messages, open_file, receipt, said, workbook, zipped
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        (" \n", "is empty"),
+        ("author,text\n", "no messages"),
+        ("Dear parents,\nthe trip is on Friday.", "not a known export"),
+        ('{"settings": {}}', "is JSON, but"),
+        ("<!DOCTYPE html><p>hi", "is a web page"),
+        (b"\x89PNG\r\n", "is a picture"),
+        (b"PK\x03\x04 cut", "damaged"),
+        (b"\xd0\xcf\x11\xe0 locked", "workbook"),
+        (gzip.compress(b"text\nhi")[:-9], "damaged"),
+        ('// a note\n{\n "text": "hi",\n "id": 1\n}', "damaged or cut off at line 1"),
+        (zipped({"1.jpg": b"\xff\xd8\xff"}), "no export or sheet"),
+        (random.Random(1).randbytes(999), "known encoding"),
+        ("text\n" + "x" * 100_001, "100,000 characters"),
+        ("3/13/24, 21:05 - A: " + "x\n" * 60_000, "100,000 characters"),
+        ("[" * 100_000, "200 levels"),
+        ('{"id": "t", "messages": [], "x": ' + "[" * 200 + "]" * 200 + "}", "200 levels"),
+        (workbook(a=[["text"], ["hi"]], cells={"XFD1000000": "stray"}), "cells"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_a_bad_file_gets_one_sentence_with_its_name_and_the_cause(content, cause):
+    with pytest.raises(InputError, match=f"^file [^\n]*{cause}"):
+        open_file(content)
+
+
+SHEET = b"text\n" + b"hi\n" * 1000
+
+
+@pytest.mark.parametrize(
+    ("limit", "at_most", "content"),
+    [
+        ("FILE_BYTES", len(SHEET), SHEET),
+        ("UNPACKED_BYTES", len(SHEET), zipped({"a": SHEET})),
+        ("UNPACKED_BYTES", len(SHEET), zstandard.compress(SHEET)),
+        ("UNPACKED_BYTES", len(SHEET), gzip.compress(SHEET)),
+        ("THREAD_MESSAGES", 1000, SHEET),
+    ],
+    ids=["file", "zip", "zst", "gzip", "thread"],
+)
+def test_a_limit_admits_its_own_size_and_no_more(monkeypatch, limit, at_most, content):
+    monkeypatch.setattr(limits, limit, at_most)
+    assert len(messages(content)) == 1000
+    monkeypatch.setattr(limits, limit, at_most - 1)
+    with pytest.raises(InputError, match="limit"):
+        open_file(content)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Zoë Bötî", "utf-8"), ("a\u200eb", "utf-8"), ("你在裏面做什麼，快出來～", "cp950")],
+)
+def test_a_short_file_is_not_taken_for_another_encoding(text, encoding):
+    assert said(f"text\n{text}".encode(encoding)) == [(None, text)]
+
+
+def test_a_file_cut_inside_a_character_is_kept_with_a_warning():
+    cut = "text\n你很噁心\n離我們遠一點".encode()[:-1]
+    assert said(cut)[0] == (None, "你很噁心")
+    assert "could not be read" in receipt(cut)
+
+
+def test_a_chosen_encoding_is_obeyed_or_refused_by_name():
+    sheet = "text\nпривет".encode("koi8-r")
+    assert said(sheet, encoding="koi8-r") == [(None, "привет")]
+    for encoding in ("utf-8", "klingon"):
+        with pytest.raises(InputError, match=encoding):
+            open_file(sheet, encoding=encoding)

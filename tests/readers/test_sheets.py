@@ -1,0 +1,142 @@
+import csv
+import io
+from datetime import date, datetime, time
+from unicodedata import normalize
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.errors import InputError
+from engine.readers import ColumnsNeeded, DayOrderNeeded
+from tests.readers.files import messages, open_file, receipt, said, times, workbook
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Thread ID,Sender,Date / Time,Message",
+        "案號,留言者,留言時間,留言內容（原文）",
+        "帖子编号,昵称,评论时间,评论",
+        "スレッド,投稿者,日時,本文",
+        normalize("NFD", "CHỦ ĐỀ,Tác giả,Ngày giờ,Bình luận"),
+    ],
+)
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_headings_in_four_languages_below_a_title(headings, separator):
+    sheet = f"Class 9B log\n\n{headings}\nA,Jo,2024/3/9 21:05,NA\n,,,\n".replace(",", separator)
+    [thread] = open_file(sheet).threads
+    [message] = thread.messages
+    assert (thread.id, message.author, message.time, message.text) == (
+        "A",
+        "Jo",
+        datetime(2024, 3, 9, 21, 5),
+        "NA",
+    )
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2024/3/19 下午 09:05:00",
+        "2024年3月19日 21時05分",
+        "2024年3月19日（火）午後9:05",
+        "113/3/19 21:05",
+        "民國113年3月19日 晚上9點5分",
+        "令和6年3月19日 21:05",
+        "２０２４／３／１９　２１：０５",
+        "19/03/2024 21h05",
+        "ngày 19 tháng 3 năm 2024 lúc 21:05",
+        "19.03.2024 21.05",
+        "3/19/24 9:05 PM",
+        "Tuesday, March 19th, 2024 at 9:05pm",
+        "19-Mar-24 21:05",
+        "202403192105",
+        "45370.87847222",
+    ],
+)
+def test_spellings_of_a_time(written):
+    assert times(f'time,text\n"{written}",hi') == ["2024-03-19 21:05"]
+
+
+def test_an_unclear_day_order_is_asked_for_unless_the_sheet_is_vietnamese():
+    with pytest.raises(DayOrderNeeded):
+        open_file("time,text\n05/03/2024 20:00,hi")
+    sheet = "Thời gian,Nội dung\n05/03/2024 20:00,hi"
+    assert times(sheet) == ["2024-03-05 20:00"] and "Guessed" in receipt(sheet)
+
+
+def test_dates_without_a_year_run_on_from_the_chosen_one():
+    sheet = "時間,內容\n12月31日 23:00,a\n23:30,b\n1月1日 8:00,c"
+    assert times(sheet, year=2022) == ["2022-12-31 23:00", "2022-12-31 23:30", "2023-01-01 08:00"]
+    assert "start in 2022" in receipt(sheet, year=2022)
+
+
+def test_a_time_that_is_none_is_reported_and_the_message_kept():
+    assert times("time,text\nafter lunch,hi") == [None]
+    assert "after lunch" in receipt("time,text\nafter lunch,hi")
+
+
+def test_a_workbook_as_a_teacher_keeps_it():
+    rows = [
+        ["九年二班紀錄"],
+        ["案號", "作者", "日期", "時間", "內容"],
+        [1, "小海", date(2024, 3, 9), time(21, 5), 87],
+        [None, None, None, time(21, 6), "None"],
+        [2, "阿石", "2024年7月1日", "下午3:00", True],
+        [None, None, None, None, "不知道是誰"],
+        [None] * 5,
+    ]
+    book = workbook(說明=[["說明"], ["內容"], ["請照實填寫"]], 紀錄=rows, merged=["A1:E1", "A3:A4", "B3:B4"])
+    assert [thread.id for thread in open_file(book).threads] == ["1", "2"]
+    assert said(book) == [("小海", "87"), ("小海", "None"), ("阿石", "TRUE"), (None, "不知道是誰")]
+    assert times(book)[:3] == ["2024-03-09 21:05", "2024-03-09 21:06", "2024-07-01 15:00"]
+    assert "“說明”" in receipt(book)
+
+
+def test_each_sheet_of_messages_is_read():
+    book = workbook(March=[["author", "text"], ["Jo", "a"]], April=[["text", "author"], ["b", "Mei"]])
+    assert [(t.title, t.messages[0].author) for t in open_file(book).threads] == [
+        ("March", "Jo"),
+        ("April", "Mei"),
+    ]
+
+
+def test_quotes_and_commas_typed_by_hand_stay_in_the_text():
+    sheet = 'author,text\nJo,"gg" you lost\nMei,no, you did\nJo,"never closed\nMei,bye\n'
+    assert [text for _, text in said(sheet)] == ['"gg" you lost', "no, you did", '"never closed', "bye"]
+
+
+def test_unknown_columns_are_asked_for_and_mapped_by_heading_or_number():
+    sheet = "Pupil,Remark\nJo,go away\n"
+    with pytest.raises(ColumnsNeeded, match="Pupil, Remark"):
+        open_file(sheet)
+    assert said(sheet, columns={"text": "remark", "author": "1"}) == [("Jo", "go away")]
+    with pytest.raises(InputError, match="no column “Note”"):
+        open_file(sheet, columns={"text": "Note"})
+
+
+def test_a_sheet_without_headings_loses_no_first_row():
+    assert len(messages("Jo,2024/3/9 21:05,a\nMei,2024/3/9 21:06,b\n", columns={"text": "3"})) == 2
+
+
+def test_labels_come_along():
+    [thread] = open_file("text,是否霸凌,嚴重程度\na,是,中度\nb,0,\nc,,\n").threads
+    assert (thread.severity, [m.abusive for m in thread.messages]) == ("medium", [True, False, None])
+    assert "not understood" in receipt("text,label\na,perhaps\n")
+
+
+def test_several_labellers_vote_in_a_sheet_with_no_author_or_thread():
+    sheet = "timestamp,label1,label2,label3,diff,content\n"
+    sheet += "2024/9/30 13:31,1,0,1.0,0,丢人\n2024/9/30 13:32,1,0,,0,看看\n"
+    assert [(m.author, m.abusive) for m in messages(sheet)] == [(None, True), (None, None)]
+
+
+TEXTS = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cf"]) | st.sampled_from('\n",;\t'), min_size=1)
+
+
+@given(st.lists(TEXTS.map(str.strip).filter(bool), min_size=1, max_size=5), st.sampled_from(",;\t"))
+def test_any_text_written_to_a_sheet_is_read_back(texts, separator):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows([("text", "author"), *((text, "Jo") for text in texts)])
+    assert said(saved.getvalue(), encoding="utf-8") == [("Jo", text) for text in texts]
