@@ -55,7 +55,7 @@ def navigation() -> st.Page:
 
 
 # Without an icon of our own, the browser fetches the page's Material icon from Google for its tab.
-st.set_page_config(layout="wide", page_icon=HERE / "art/icon.svg")
+st.set_page_config(layout="wide", initial_sidebar_state=250, page_icon=HERE / "art/icon.svg")
 st.logo(HERE / "art/logo.svg", icon_image=HERE / "art/icon.svg", size="large")
 st.html(HERE / "components/styles.css")
 try:

@@ -53,10 +53,18 @@ def serve(*, host: str | None, port: int | None, browser: bool) -> None:
             Thread(target=webbrowser.open, args=[url], daemon=True).start()
         yield
 
-    app = st.App(_DASHBOARD / "app.py", lifespan=announce, middleware=[Middleware(LocalOnly, local_hosts)])
+    guard = Middleware(LocalOnly, local_hosts)
+    app = st.App(_DASHBOARD / "app.py", lifespan=announce, middleware=[guard], on_script_error=_apologise)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
     with suppress(KeyboardInterrupt):
         server.run(sockets=[listener])
+
+
+def _apologise(error: Exception) -> bool:
+    from dashboard.components.language import _
+
+    st.error(_("Something went wrong on this page. What you saved is safe; reload to try again."))
+    return True
 
 
 def _listen(address: str, port: int | None) -> socket.socket:

@@ -48,11 +48,11 @@ def grade_chips(case: CaseSummary) -> str:
 
 
 def cue_chips(cues: Iterable[Cue]) -> str:
-    return "".join(chip(_(CUE_NAMES[cue]), "serious") for cue in cues)
+    return "".join(chip(_(CUE_NAMES[cue]), "sign") for cue in cues)
 
 
 def demo_chip(case: CaseSummary) -> str:
-    return chip(_("Invented demo"), "info") if case.demo else ""
+    return chip(_("Invented demo")) if case.demo else ""
 
 
 def deadline(case: CaseSummary) -> str:

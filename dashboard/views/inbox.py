@@ -30,7 +30,7 @@ with top:
     if st.button(_("Open the first case"), type="primary", shortcut="N", disabled=not found.ids):
         go_to("case", id=found.ids[0])
 with counts:
-    show_counts(found)
+    show_counts(found, filters)
 
 keep_ticks_within(found.ids)
 heading = section(_("Urgent"), _("Someone may be in danger. Read these now."), "urgent")

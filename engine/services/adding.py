@@ -81,7 +81,8 @@ def add_reading(
                     else:
                         case_id = _create(db, plan.incoming, file, scope, demo)
                     _store(db, case_id, plan, assessment, added)
-                    evidence.add_source(db, case_id, file.source, plan.incoming.id)
+                    for source in (file.source, *file.pictures):
+                        evidence.add_source(db, case_id, source, plan.incoming.id)
                     if name := (scenario or "").strip():
                         evidence.update_case(db, case_id, scenario=name)
     return added

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import and_, true
 
@@ -17,7 +17,10 @@ from engine.workspace.tables import cases, grades
 
 @dataclass(frozen=True, kw_only=True)
 class Inbox:
-    """The ids of the cases that pass the filters, in three ranked groups, and their counts."""
+    """The ids of the cases that pass the filters, in three ranked groups.
+
+    `grades` and `overdue` are counted before those two filters apply, since they offer them.
+    """
 
     urgent: Sequence[str]
     ranked: Sequence[str]
@@ -51,13 +54,18 @@ class Choices:
 
 def inbox(filters: Filters) -> Inbox:
     with reading() as db:
-        rows = queue.ranking(db, *queue.conditions(db, filters))
+        counted = queue.ranking(db, *queue.conditions(db, replace(filters, severities=(), overdue=False)))
+    rows = [
+        (id, urgent, grade)
+        for id, urgent, grade, overdue in counted
+        if (grade in filters.severities or not filters.severities) and (overdue or not filters.overdue)
+    ]
     return Inbox(
-        urgent=[id for id, urgent, _, _ in rows if urgent],
-        ranked=[id for id, urgent, grade, _ in rows if not urgent and grade != "not_assessed"],
-        not_assessed=[id for id, urgent, grade, _ in rows if not urgent and grade == "not_assessed"],
-        grades=Counter(grade for _, _, grade, _ in rows),
-        overdue=sum(overdue for _, _, _, overdue in rows),
+        urgent=[id for id, urgent, _ in rows if urgent],
+        ranked=[id for id, urgent, grade in rows if not urgent and grade != "not_assessed"],
+        not_assessed=[id for id, urgent, grade in rows if not urgent and grade == "not_assessed"],
+        grades=Counter(grade for _, _, grade, _ in counted),
+        overdue=sum(overdue for _, _, _, overdue in counted),
     )
 
 

@@ -72,7 +72,7 @@ class CaseSummary:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SourceFile:
-    """A file that held the case. `kept` is false once its original went with a deleted case."""
+    """A file that held the case. `kept` is false for a picture, and once it went with a deleted case."""
 
     file: str
     hash: str

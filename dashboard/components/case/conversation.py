@@ -54,7 +54,8 @@ def show_conversation(case: Review, screen: Screen) -> None:
     body = "".join(
         [*(marker_html(each, screen) for each in opening), *_rows(case, lines, screen, focus, whole)]
     )
-    box.html(f'<div class="up-conversation" data-visit="{key}">{body or divider(_("No messages."))}</div>')
+    body = body or divider(_("No messages."))
+    box.html(f'<div class="up-conversation" lang="{case.summary.language}" data-visit="{key}">{body}</div>')
 
 
 def _chosen(case: Review, words: str, worrying_only: bool) -> Sequence[int]:
@@ -104,7 +105,7 @@ def _rows(
             case.concerns.get(line.position),
             screen,
             author=author,
-            actions=context + link(as_html(_("Correct")), "case", **here, correct="1"),
+            actions=context + link(as_html(_("Change flag or cues")), "case", **here, correct="1"),
             cited=message.id in cited,
             focus=line.position == focus,
         )

@@ -13,7 +13,7 @@ from engine.workspace.settings import Preferences
 from engine.workspace.standings import Concern
 
 _QUOTES = 4
-_QUOTE_CHARACTERS = 300
+_QUOTE_CHARACTERS = 200
 
 
 def usual_checklist() -> str:
@@ -47,15 +47,17 @@ def _quotes(case: Review, cued: list[Concern], screen: Screen) -> str:
     firsts = {concern.cues: concern.position for concern in reversed(cued)}.values()
     positions = sorted((concern.position for concern in cued), key=lambda each: each not in firsts)
     html = ""
-    for line in review.lines(case, positions[:_QUOTES]):
+    for line in sorted(
+        review.lines(case, positions[:_QUOTES]), key=lambda line: positions.index(line.position)
+    ):
         message = line.message
         context = link(as_html(_("Show in context")), "case", id=case.summary.id, message=message.id)
         html += f"""<div class="up-cue">
-            <div class="up-row">
-                {cue_chips(case.concerns[line.position].cues)}{meta(screen.name(message.author))}
-                <span class="up-meta">{context}</span>
+            <div class="up-row">{cue_chips(case.concerns[line.position].cues)}</div>
+            <div>
+                <q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>
+                {meta(screen.name(message.author))} <span class="up-meta">· {context}</span>
             </div>
-            <q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>
         </div>"""
     return html
 

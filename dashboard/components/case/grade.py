@@ -28,9 +28,8 @@ def show_grade(case: Review) -> None:
         show_notices("grade")
         with st.container(horizontal=True, vertical_alignment="center"):
             _ask_grade(summary)
-            st.page_link(
-                "views/attention.py", label=_("What the model looked at"), query_params={"id": summary.id}
-            )
+            if summary.validity != "not_assessed":
+                st.html(link(as_html(_("What the model looked at")), "attention", id=summary.id))
 
 
 def _whose(case: Review) -> list[str]:

@@ -16,6 +16,8 @@ from engine.services.inbox import neighbour
 from engine.services.review import Review
 from engine.workspace.records import CaseSummary
 
+_PLATFORMS = {name.lower(): name for name in ("PTT", "LINE", "WhatsApp", "WeChat", "YouTube")}
+
 
 def show_toolbar(case: CaseSummary) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -34,7 +36,7 @@ def show_toolbar(case: CaseSummary) -> None:
 
 def show_title(case: CaseSummary, screen: Screen) -> None:
     facts = meta(
-        case.platform,
+        case.platform and _PLATFORMS.get(case.platform, case.platform.title()),
         language_name(case.language) if case.language != "und" else None,
         _("Messages: {count}").format(count=f"{case.message_count:,}"),
         _("First seen {time}").format(time=local_time(case.first_seen)),

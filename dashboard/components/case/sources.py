@@ -29,4 +29,4 @@ def show_sources(case: Review, screen: Screen) -> None:
                     key=f"original-{index}",
                 )
             else:
-                st.caption(_("The original was erased with another case that it held. Its hash remains."))
+                st.caption(_("Only its hash is kept: it is a picture, or it held a case that was deleted."))

@@ -22,6 +22,9 @@ def last_filters() -> Filters:
 
 
 def ask_filters(choices: Choices) -> Filters:
+    if only := st.query_params.pop("only", None):
+        st.session_state["filter-grades"] = [only] if only in GRADE_NAMES else []
+        st.session_state["filter-overdue"] = only == "overdue"
     with st.container(horizontal=True, vertical_alignment="center"):
         search = st.text_input(
             _("Search"),

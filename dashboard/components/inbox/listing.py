@@ -20,17 +20,22 @@ from engine.workspace.queue import Filters
 _QUOTE_CHARACTERS = 160
 
 
-def show_counts(inbox: Inbox) -> None:
-    counts = [
-        (_("Urgent"), len(inbox.urgent), "urgent"),
-        *((_(name), inbox.grades.get(grade, 0), grade) for grade, name in GRADE_NAMES.items()),
-        (_("Overdue"), inbox.overdue, "urgent"),
-    ]
-    tiles = "".join(
-        f'<div class="up-count up-{tone if count else "zero"}"><b>{count:,}</b>{meta(name)}</div>'
-        for name, count, tone in counts
+def show_counts(inbox: Inbox, filters: Filters) -> None:
+    tiles = [_tile(_("Urgent"), len(inbox.urgent), "urgent", "", chosen=False)]
+    for grade, name in GRADE_NAMES.items():
+        tiles.append(
+            _tile(_(name), inbox.grades.get(grade, 0), grade, grade, chosen=grade in filters.severities)
+        )
+    tiles.append(_tile(_("Overdue"), inbox.overdue, "urgent", "overdue", chosen=filters.overdue))
+    st.html(f'<div class="up-counts">{"".join(tiles)}</div>')
+
+
+def _tile(name: str, count: int, tone: str, only: str, *, chosen: bool) -> str:
+    """A click shows only those cases, and a second click all again."""
+    style = f"up-count up-{tone if count else 'zero'} {'up-chosen' if chosen else ''}"
+    return link(
+        f"<b>{count:,}</b>{meta(name)}", "inbox", style=style, only=only if only and not chosen else "all"
     )
-    st.html(f'<div class="up-counts">{tiles}</div>')
 
 
 def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filters, *, per_page: int) -> None:
@@ -60,7 +65,7 @@ def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
     if entry.quote:
         offensive = bool(case.flagged_count or case.cues) or case.validity == "not_assessed"
         words = screen.html(entry.quote.text, offensive=offensive, most=_QUOTE_CHARACTERS)
-        quote = f'<q class="up-quote up-clip" dir="auto">{words}</q>'
+        quote = f'<q class="up-quote up-clip" dir="auto" lang="{case.language}">{words}</q>'
     content = f"""
         <div>{chips.grade_chips(case)}{overruled}</div>
         <div>
