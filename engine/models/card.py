@@ -1,0 +1,61 @@
+"""A saved model's card: what it is, what it learned from and how it did. Reading it needs no torch."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from engine.errors import ModelError
+from engine.phrases import N_
+
+CARD_FILE = "card.json"
+CARD_FORMAT = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataCredit:
+    name: str
+    source: str
+    labelled_by: str
+    terms: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """`languages` are those that the model was trained and validated in; `severity_languages` had grades."""
+
+    name: str
+    version: str
+    languages: tuple[str, ...]
+    severity_languages: tuple[str, ...]
+    outputs: tuple[str, ...]
+    data: tuple[DataCredit, ...] = ()
+    training: Mapping[str, Any] = field(default_factory=dict)
+    figures: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.version}"
+
+
+def write_card(card: Card, folder: Path) -> None:
+    text = json.dumps({"format_version": CARD_FORMAT} | asdict(card), indent=1, ensure_ascii=False)
+    (folder / CARD_FILE).write_text(text + "\n", encoding="utf-8")
+
+
+def read_card(folder: Path) -> Card:
+    try:
+        record = json.loads((folder / CARD_FILE).read_text(encoding="utf-8"))
+        if record.pop("format_version") > CARD_FORMAT:
+            raise ModelError(
+                N_("{folder} holds a model from a newer Upstander: upgrade to use it."), folder=folder
+            )
+        record["data"] = [DataCredit(**credit) for credit in record["data"]]
+        return Card(
+            **{key: tuple(value) if isinstance(value, list) else value for key, value in record.items()}
+        )  # type: ignore[arg-type]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ModelError(
+            N_("{folder} holds no model: its {file} is missing or damaged."), folder=folder, file=CARD_FILE
+        ) from error

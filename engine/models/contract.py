@@ -1,0 +1,100 @@
+"""What every model offers. Pages and commands ask a model what it can do, and never branch on its name."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.models.corpus import Corpus
+from engine.models.prepared import Prepared
+from engine.models.task import Loop
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """One message's result, by output.
+
+    `strengths` has the outputs that pass their threshold: 0 just there, 1 or more past the stricter one.
+    `evidence` is whatever the model's own grader needs. `attention` has a weight per cleaned character.
+    """
+
+    probabilities: Mapping[str, float]
+    strengths: Mapping[str, float]
+    evidence: Floats
+    attention: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Messages that are graded together, with their scores if the model gives any."""
+
+    messages: Sequence[Prepared]
+    scores: Sequence[Scored] = ()
+
+
+@dataclass(frozen=True)
+class Grade:
+    """`probabilities` follow `SEVERITIES`. `attention` has, for each message, a weight per sentence."""
+
+    probabilities: Floats
+    attention: Sequence[Floats] | None = None
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A message's abuse log-odds as `forward([n, tokens, width]) -> [n]` plus a linear part.
+
+    `spans` [tokens, 2] index the cleaned text, and `linear` is each cleaned character's exact share.
+    """
+
+    forward: Callable[["Tensor"], "Tensor"]
+    embedded: "Tensor"
+    baseline: "Tensor"
+    spans: NDArray[np.int64]
+    linear: Floats
+
+
+@dataclass(frozen=True)
+class State:
+    """All that is saved of a model: plain JSON, and arrays of numbers."""
+
+    config: Mapping[str, Any]
+    arrays: Mapping[str, NDArray[Any]]
+
+
+class ThreadGrader(Protocol):
+    outputs: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, corpus: Corpus, loop: Loop, *, preset: str, base: str | None = None) -> Self:
+        """`base` names the pretrained weights to start from, for a model that has any."""
+
+    @classmethod
+    def from_state(cls, state: State) -> Self: ...
+
+    def state(self) -> State: ...
+
+    def grade(self, stretches: Sequence[Stretch]) -> list[Grade]: ...
+
+
+@runtime_checkable
+class MessageScorer(Protocol):
+    def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]: ...
+
+
+@runtime_checkable
+class Differentiable(Protocol):
+    def probe(self, message: Prepared) -> Probe: ...
+
+
+@runtime_checkable
+class Embedder(Protocol):
+    def embed(self, messages: Sequence[Prepared]) -> Floats:
+        """A unit vector for each word or short text."""

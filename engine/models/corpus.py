@@ -1,0 +1,45 @@
+"""What a model learns from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from engine.assessments import CUES, LABELS
+from engine.text import Span
+from engine.threads import Thread
+
+# Jigsaw's `threat` label and the `threat` cue are different outputs.
+ABUSE = "abuse"
+CUE_OUTPUTS = {cue: f"cue:{cue}" for cue in CUES}
+OUTPUTS = (ABUSE, *LABELS, *CUE_OUTPUTS.values())
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    """One labelled message. An output missing from `targets` is unknown; `marks` span the harmful words."""
+
+    text: str
+    language: str
+    targets: Mapping[str, bool]
+    marks: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class MessageSet:
+    """An epoch goes `repeats` times through `train`, and passes each example through `vary`."""
+
+    name: str
+    train: Sequence[Example]
+    validation: Sequence[Example]
+    repeats: float = 1.0
+    vary: Callable[[Example, Random], Example] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    """Threads with a known severity, and sets of single messages for the models that can use them."""
+
+    train: Sequence[Thread]
+    validation: Sequence[Thread]
+    message_sets: Sequence[MessageSet] = ()
+    vary: Callable[[Example, Random], Example] | None = None

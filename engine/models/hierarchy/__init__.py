@@ -1,0 +1,1 @@
+"""The parts of the hierarchical squashing-attention network that `hsan` and `hsan-encoder` share."""

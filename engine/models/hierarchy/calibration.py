@@ -1,0 +1,109 @@
+"""Blends the signals into calibrated probabilities, and chooses thresholds, on validation data per language."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.models.contract import Floats
+from engine.models.corpus import ABUSE, CUE_OUTPUTS
+from engine.text import LANGUAGES
+
+Rows = NDArray[np.int64]
+
+# A passage's signals for each output, in this order.
+NETWORK, NGRAMS, CONTACT, CONSTANT = range(4)
+
+# The last row of each table serves any other language, and is what the languages share.
+_ROWS = len(LANGUAGES) + 1
+_OWN_SCALE = 0.2
+_CANDIDATES = np.arange(-2, 5, 0.05)
+# What a false alarm costs against a miss, each as a rate. The five cues' false rates add up.
+_FLAG_COST, _CUE_COST = 1.5, 8.0
+# One harmless line in this many may reach the urgent threshold.
+_URGENT_RARITY = 2000
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`blend` is [languages, outputs, signals]; the thresholds are log-odds, [languages, outputs]."""
+
+    blend: Floats
+    shown: Floats
+    urgent: Floats
+
+    def logits(self, signals: Floats, rows: Rows) -> Floats:
+        return (signals * self.blend[rows]).sum(axis=-1)
+
+
+def language_rows(languages: Sequence[str]) -> Rows:
+    return np.array(
+        [LANGUAGES.index(name) if name in LANGUAGES else _ROWS - 1 for name in languages], dtype=np.int64
+    )
+
+
+def fit_calibration(
+    signals: Floats, rows: Rows, targets: Floats, sets: Rows, outputs: Sequence[str]
+) -> Calibration:
+    """`sets` numbers the set that each message came from: within a language each set has an equal say."""
+    _, group, sizes = np.unique(sets * _ROWS + rows, return_inverse=True, return_counts=True)
+    say = np.minimum(500 / sizes, 2.5)[group]
+    # A set without one positive for an output, such as a forum's for self-harm, would only shift its rate.
+    weights = np.stack(
+        [say * np.isfinite(column) * np.isin(sets, sets[column == 1]) for column in targets.T], axis=1
+    )
+    blend = np.stack(
+        [
+            _blend(signals[:, index], rows, targets[:, index], weights[:, index])
+            for index in range(len(outputs))
+        ],
+        1,
+    )
+    logits = (signals * blend[rows]).sum(axis=-1)
+    shown = np.zeros((_ROWS, len(outputs)), dtype=np.float32)
+    cues = [index for index, output in enumerate(outputs) if output in CUE_OUTPUTS.values()]
+    for columns, cost in (([outputs.index(ABUSE)], _FLAG_COST), (cues, _CUE_COST)):
+        for row in range(_ROWS):
+            # The other languages count a little, which steadies a threshold that rests on few examples.
+            near = weights[:, columns] * np.where(rows == row, 1.0, 0.1)[:, None]
+            shown[row, columns] = _threshold(logits[:, columns], targets[:, columns], near, cost)
+    urgent = shown + 1
+    for cue in cues:
+        harmless = logits[(targets[:, cue] == 0) & (np.nanmax(targets, axis=1) == 0), cue]
+        urgent[:, cue] = np.maximum(urgent[:, cue], np.quantile(harmless, 1 - 1 / _URGENT_RARITY))
+    return Calibration(blend, shown, urgent)
+
+
+def fit_logistic(features: Floats, labels: Floats, weights: Floats, certain: Floats) -> Floats:
+    """Coefficients without an intercept of their own.
+
+    `certain` is two made-up rows, a clear yes and a clear no, which keep a tiny validation set from turning a
+    signal upside down.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    used = weights > 0
+    regression = LogisticRegression(fit_intercept=False, max_iter=1000).fit(
+        np.concatenate([features[used], certain]), [*labels[used], 1, 0], [*weights[used], 3, 3]
+    )
+    return regression.coef_[0].astype(np.float32)
+
+
+def _blend(signals: Floats, rows: Rows, labels: Floats, weights: Floats) -> Floats:
+    """Coefficients shared by all languages, plus a more strongly penalised difference for each."""
+    own = (np.eye(_ROWS)[rows, :-1, None] * _OWN_SCALE * signals[:, None]).reshape(len(rows), -1)
+    certain = np.zeros((2, _ROWS * signals.shape[1]), dtype=np.float32)
+    certain[:, [NETWORK, NGRAMS, CONSTANT]] = [[2, 2, 1], [-2, -2, 1]]
+    fitted = fit_logistic(np.hstack([signals, own]), labels, weights, certain).reshape(_ROWS, -1)
+    return np.vstack([fitted[0] + _OWN_SCALE * fitted[1:], fitted[:1]])
+
+
+def _threshold(logits: Floats, labels: Floats, weights: Floats, cost: float) -> float:
+    """The best of hit rate less `cost` times false rate, on a smoothed curve."""
+    yes, no = weights * (labels == 1), weights * (labels == 0)
+    if not (yes.any() and no.any()):
+        return 0.0
+    gain = (yes / yes.sum() - cost * no / no.sum()).ravel()
+    passing = 0.5 + 0.5 * np.tanh(1.5 * (logits.ravel() - _CANDIDATES[:, None]))
+    return float(_CANDIDATES[np.argmax(passing @ gain)])

@@ -1,0 +1,118 @@
+"""Trains both levels of the hierarchy, the upper one on scores that the lower one gave to unseen threads."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from engine.models.contract import Floats
+from engine.models.corpus import ABUSE, Corpus, Example, MessageSet
+from engine.models.hierarchy.calibration import fit_calibration, fit_logistic, language_rows
+from engine.models.hierarchy.examples import GRAVITY, message_labels, thread_messages
+from engine.models.hierarchy.ngrams import fit_ngrams
+from engine.models.hierarchy.scorer import Scorer, read_passages
+from engine.models.hierarchy.sentence_network import GradedThread, SentenceNetwork, sentence_task
+from engine.models.hierarchy.word_network import WordEncoder, WordNetwork
+from engine.models.hierarchy.word_training import WordSchedule, target_matrix, word_task
+from engine.models.prepared import Passage, prepare, prepare_thread
+from engine.models.task import Loop
+from engine.threads import SEVERITIES, Thread
+
+NewEncoder = Callable[[Sequence[Passage]], WordEncoder]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """`fold_words` trains the word networks that exist only to score the threads they didn't see."""
+
+    words: WordSchedule
+    fold_words: WordSchedule
+    folds: int
+    sentence_steps: int
+
+
+def fit_hierarchy(
+    corpus: Corpus, loop: Loop, plan: Plan, new_encoder: NewEncoder, outputs: Sequence[str]
+) -> tuple[Scorer, SentenceNetwork]:
+    """Of `outputs`, the model gets those that the corpus has both kinds of example for."""
+    sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
+    targets = target_matrix([example for part in sets for example in part.train], outputs)
+    learnable = tuple(
+        name for name, column in zip(outputs, targets.T, strict=True) if name == ABUSE or 1 in column
+    )
+    scorer = fit_scorer("words", sets, learnable, new_encoder, plan.words, loop)
+
+    # Scores of threads that the word level has seen are too good, and the upper level would learn to trust them.
+    ordered = sorted(corpus.train, key=lambda thread: SEVERITIES.index(thread.severity))
+    unseen: list[GradedThread] = []
+    for fold in range(plan.folds):
+        others = [thread for index, thread in enumerate(ordered) if index % plan.folds != fold]
+        fold_sets = [thread_messages(corpus, others)]
+        fold_scorer = fit_scorer(f"fold-{fold + 1}", fold_sets, (ABUSE,), new_encoder, plan.fold_words, loop)
+        unseen += graded_threads(fold_scorer, ordered[fold :: plan.folds])
+
+    torch.manual_seed(loop.seed)
+    sentences = SentenceNetwork()
+    validation = graded_threads(scorer, corpus.validation)
+    loop.run(sentence_task(sentences, unseen, validation, plan.sentence_steps, loop.seed))
+    return scorer, sentences
+
+
+def fit_scorer(
+    name: str,
+    sets: Sequence[MessageSet],
+    outputs: tuple[str, ...],
+    new_encoder: NewEncoder,
+    schedule: WordSchedule,
+    loop: Loop,
+) -> Scorer:
+    """The first of `sets` is the threads' own messages."""
+    train = [example for part in sets for example in part.train]
+    passages = _passages(train)
+    torch.manual_seed(loop.seed)
+    network = WordNetwork(new_encoder(passages), len(outputs))
+    loop.run(word_task(name, network, sets, outputs, schedule, loop.seed))
+
+    weights = np.array([max(part.repeats, 1) for part in sets for _ in part.train], dtype=np.float32)
+    targets = target_matrix(train, (*outputs, *GRAVITY))
+    ngrams = fit_ngrams([passage.text for passage in passages], targets, weights, loop.seed)
+
+    validation = [example for part in sets for example in part.validation]
+    numbers = np.array([number for number, part in enumerate(sets) for _ in part.validation])
+    signals = np.stack(
+        [
+            one.values
+            for at in tqdm(range(0, len(validation), 1000), f"{name}, calibrating", leave=False)
+            for one in read_passages(network, ngrams, _passages(validation[at : at + 1000]), outputs)
+        ]
+    )
+    rows, truth = (
+        language_rows([example.language for example in validation]),
+        target_matrix(validation, outputs),
+    )
+    calibration = fit_calibration(signals, rows, truth, numbers, outputs)
+    anchor = _anchor(calibration.logits(signals, rows)[numbers == 0, 0], truth[numbers == 0, 0])
+    return Scorer(outputs, network, ngrams, calibration, anchor)
+
+
+def graded_threads(scorer: Scorer, threads: Sequence[Thread]) -> list[GradedThread]:
+    pairs = zip(threads, message_labels(threads), strict=True)
+    return [
+        GradedThread(
+            [scored.evidence for scored in scorer.score(prepare_thread(thread))],
+            labels,
+            SEVERITIES.index(thread.severity),
+        )
+        for thread, labels in tqdm(pairs, "scoring unseen threads", len(threads), leave=False)
+    ]
+
+
+def _passages(examples: Sequence[Example]) -> list[Passage]:
+    return [prepare(example.text, example.language).passages[0] for example in examples]
+
+
+def _anchor(logits: Floats, labels: Floats) -> Floats:
+    features = np.stack([logits, np.ones_like(logits)], axis=1)
+    return fit_logistic(features, labels, np.ones_like(labels), np.array([[2, 1], [-2, 1]], dtype=np.float32))

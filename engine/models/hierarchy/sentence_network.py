@@ -1,0 +1,135 @@
+"""The upper level: a BiGRU over a thread's sentences, squashing attention, and the severity.
+
+A few hundred graded threads can't teach a wide network anything, so a sentence arrives here as a handful of
+numbers that the word level has drawn from it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.models.contract import Floats
+from engine.models.hierarchy.layers import BiGru, SquashingAttention, owners, sum_by
+from engine.models.task import Task
+from engine.threads import SEVERITIES
+
+# Columns of a sentence's evidence. FOCUS is 1 for a message's most abusive sentence; SHARE adds up to 1 over it.
+ABUSE, ODDS, PUSH, FOCUS, SHARE = range(5)
+_WIDTH = 7
+_HIDDEN = 8
+# A thread counts as this many harmless messages longer, so that one rude line alone is not graded serious.
+_BENEFIT_OF_DOUBT = 3
+
+
+def sentence_evidence(abuse: Floats, pushes: Sequence[Floats], gravity: Floats) -> Floats:
+    """[sentences, 7] for one message, from each passage's abuse log-odds and its sentences' parts in them."""
+    worst = float(abuse.max())
+    focus = np.exp(
+        np.concatenate([own - own.max() + odds - worst for odds, own in zip(abuse, pushes, strict=True)])
+    )
+    probability = 0.5 + 0.5 * np.tanh(worst / 2)
+    evidence = np.empty((len(focus), _WIDTH), dtype=np.float32)
+    evidence[:, ABUSE], evidence[:, ODDS] = probability, np.tanh(worst / 4)
+    evidence[:, PUSH], evidence[:, FOCUS] = np.tanh(np.concatenate(pushes) / 2), focus
+    evidence[:, SHARE], evidence[:, SHARE + 1 :] = focus / focus.sum(), probability * np.tanh(gravity / 2)
+    return evidence
+
+
+@dataclass(frozen=True)
+class GradedThread:
+    """For each message its evidence and, if known, whether it is abusive."""
+
+    messages: Sequence[Floats]
+    labels: Sequence[bool | None]
+    severity: int
+
+
+class SentenceNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = BiGru(_WIDTH, _HIDDEN)
+        self.attend = SquashingAttention(2 * _HIDDEN + _WIDTH, rank=16)
+        self.classify = nn.Linear(2 * _HIDDEN + _WIDTH + 1, len(SEVERITIES))
+        nn.init.zeros_(self.classify.weight)
+
+    def forward(self, threads: Sequence[Sequence[Floats]]) -> tuple[Tensor, Tensor]:
+        """Severity logits [threads, 4], and the log-odds of each sentence's attention [sentences]."""
+        device = self.classify.bias.device
+        evidence = torch.from_numpy(np.concatenate([message for thread in threads for message in thread])).to(
+            device
+        )
+        lengths = [sum(map(len, thread)) for thread in threads]
+        states = torch.cat([self.encoder(evidence, lengths), evidence], dim=1)
+        odds = self.attend(states)
+        # Σαh, as in the paper, with each message counting once however many sentences it has.
+        pooled = sum_by(
+            (odds.sigmoid() * evidence[:, SHARE])[:, None] * states, owners(lengths, device), len(threads)
+        )
+        size = torch.tensor([[len(thread) + _BENEFIT_OF_DOUBT] for thread in threads], device=device)
+        return self.classify(torch.cat([5 * pooled / size, (size.clamp(10, 200) / 50).log()], dim=1)), odds
+
+    def loss(self, threads: Sequence[GradedThread], class_weights: Tensor) -> Tensor:
+        logits, odds = self([thread.messages for thread in threads])
+        grades = torch.tensor([thread.severity for thread in threads], device=logits.device)
+        # The attention learns to rest on abusive messages, and within them on the abusive sentences.
+        wanted = np.concatenate(
+            [
+                (np.nan if label is None else label) * (0.3 + 0.7 * evidence[:, FOCUS])
+                for thread in threads
+                for evidence, label in zip(thread.messages, thread.labels, strict=True)
+            ]
+        )
+        focus = torch.from_numpy(wanted).float().to(logits.device)
+        misses = functional.binary_cross_entropy_with_logits(odds, focus.nan_to_num(), reduction="none")
+        grade_loss = (
+            functional.cross_entropy(logits, grades, reduction="none") * class_weights.to(logits)[grades]
+        ).mean()
+        return grade_loss + 3 * (misses * focus.isfinite()).mean()
+
+
+def sentence_task(
+    network: SentenceNetwork,
+    train: Sequence[GradedThread],
+    validation: Sequence[GradedThread],
+    steps: int,
+    seed: int,
+) -> Task:
+    counts = torch.bincount(torch.tensor([thread.severity for thread in train]), minlength=len(SEVERITIES))
+    class_weights = len(train) / (counts.clamp(min=1) * (counts > 0).sum())
+    epochs, size = 6, min(32, len(train))
+
+    def batches(epoch: int) -> list[list[GradedThread]]:
+        random = Random(f"{seed}/{epoch}")
+        return [
+            [_excerpt(thread, random) for thread in random.sample(train, size)]
+            for _ in range(steps // epochs)
+        ]
+
+    lower = [*network.encoder.parameters(), *network.attend.parameters()]
+    return Task(
+        name="sentences",
+        network=network,
+        batches=batches,
+        loss=lambda threads: network.loss(threads, class_weights),
+        validate=lambda: (
+            -network.loss([_excerpt(one, Random(seed)) for one in validation], class_weights).item()
+        ),
+        parameter_groups=[
+            {"params": lower, "lr": 0.02},
+            {"params": [*network.classify.parameters()], "lr": 0.04},
+        ],
+        epochs=epochs,
+        patience=4,
+    )
+
+
+def _excerpt(thread: GradedThread, random: Random, messages: int = 150) -> GradedThread:
+    """A very long thread trains on another stretch of itself each time."""
+    start = random.randrange(max(len(thread.messages) - messages, 0) + 1)
+    kept = slice(start, start + messages)
+    return GradedThread(thread.messages[kept], thread.labels[kept], thread.severity)

@@ -1,0 +1,40 @@
+"""HSAN with a small pretrained multilingual encoder in place of the word GRU."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+from engine.models.corpus import OUTPUTS, Corpus
+from engine.models.hierarchy.fitting import Plan, fit_hierarchy
+from engine.models.hierarchy.model import Hierarchy
+from engine.models.hierarchy.pretrained import load_pretrained
+from engine.models.hierarchy.transformer import Transformer
+from engine.models.hierarchy.word_training import WordSchedule
+from engine.models.prepared import Passage
+from engine.models.task import Loop
+
+BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+_WORDS = WordSchedule(epochs=3, batch_size=32, encoder_rate=1.2e-4, head_rate=1e-3, mixed_precision=True)
+_ONE_EPOCH = replace(_WORDS, epochs=1)
+PLANS = {
+    "full": Plan(words=_WORDS, fold_words=_ONE_EPOCH, folds=2, sentence_steps=240),
+    "quick": Plan(words=_ONE_EPOCH, fold_words=_ONE_EPOCH, folds=2, sentence_steps=120),
+}
+_LAYERS = {"full": 6, "quick": 2}
+
+
+class HsanEncoder(Hierarchy):
+    encoder_class = Transformer
+
+    @classmethod
+    def fit(cls, corpus: Corpus, loop: Loop, *, preset: str, base: str | None = None) -> Self:
+        def new_encoder(passages: Sequence[Passage]) -> Transformer:
+            texts = [passage.text for passage in passages]
+            encoder = load_pretrained(base or BASE, texts, layers=_LAYERS[preset], vocabulary=64_000)
+            # Frozen, the embeddings stay in step with the pieces that training never meets.
+            for part in (encoder.norm, encoder.layers[0]):
+                part.requires_grad_(False)
+            return encoder
+
+        return cls(*fit_hierarchy(corpus, loop, PLANS[preset], new_encoder, OUTPUTS))

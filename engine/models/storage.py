@@ -1,0 +1,75 @@
+"""Saving and loading models: a card, a JSON configuration and safetensors weights. Never pickle."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load, save
+
+from engine.errors import ModelError
+from engine.models.card import Card, read_card
+from engine.models.contract import State, ThreadGrader
+from engine.models.registry import Entry, entry_for
+from engine.phrases import N_
+
+CONFIG_FILE = "config.json"
+WEIGHTS_FILE = "weights.safetensors"
+
+_PACK_ABOVE = 100_000
+_SCALE = ":scale"
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    card: Card
+    entry: Entry
+    model: ThreadGrader
+
+
+def save_weights(model: ThreadGrader, folder: Path) -> str:
+    """Write all but the card, and return the version: a hash of what was written."""
+    state = model.state()
+    config = json.dumps(state.config, ensure_ascii=False, separators=(",", ":")).encode()
+    weights = save(
+        {name: part for key, array in state.arrays.items() for name, part in _pack(key, array).items()}
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / CONFIG_FILE).write_bytes(config)
+    (folder / WEIGHTS_FILE).write_bytes(weights)
+    return _version(config, weights)
+
+
+def load_model(folder: Path) -> SavedModel:
+    card = read_card(folder)
+    entry = entry_for(card.name)
+    config, weights = (
+        file.read_bytes() if (file := folder / name).is_file() else b""
+        for name in (CONFIG_FILE, WEIGHTS_FILE)
+    )
+    if _version(config, weights) != card.version:
+        raise ModelError(
+            N_("The model in {folder} is damaged or incomplete: copy or train it again."), folder=folder
+        )
+    packed = load(weights)
+    arrays = {
+        name: array * packed[name + _SCALE] if name + _SCALE in packed else array
+        for name, array in packed.items()
+        if not name.endswith(_SCALE)
+    }
+    return SavedModel(card, entry, entry.model_class().from_state(State(json.loads(config), arrays)))
+
+
+def _pack(name: str, array: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """A large matrix is stored as 8-bit integers with a scale per row, a quarter of the size."""
+    if array.dtype != np.float32 or array.ndim != 2 or array.size < _PACK_ABOVE:
+        return {name: np.ascontiguousarray(array)}
+    scale = np.abs(array).max(axis=1, keepdims=True).clip(1e-12) / np.float32(127)
+    return {name: np.ascontiguousarray(np.round(array / scale), dtype=np.int8), name + _SCALE: scale}
+
+
+def _version(config: bytes, weights: bytes) -> str:
+    return hashlib.sha256(config + weights).hexdigest()[:10]

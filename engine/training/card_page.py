@@ -1,0 +1,41 @@
+"""A model's card as a page for people."""
+
+from engine.models.card import Card
+from engine.models.registry import entry_for
+
+
+def card_page(card: Card) -> str:
+    entry = entry_for(card.name)
+    others = "graded but marked as unvalidated" if entry.multilingual else "not assessed"
+    lines = [
+        f"# {card.label}",
+        "",
+        f"{entry.summary}. It points a person to a thread; it never decides, and it gives no child a score.",
+        "The training run wrote this card.",
+        "",
+        f"- Languages: {', '.join(card.languages)}. Threads in any other are {others}.",
+        f"- Severity had labels only in: {', '.join(card.severity_languages)}. Elsewhere the grade is unmeasured.",
+        f"- Per message: {', '.join(card.outputs) or 'nothing'}.",
+        *(f"- {name.replace('_', ' ').capitalize()}: {value}" for name, value in card.training.items()),
+        "",
+        "## Data",
+        "",
+        "The weights carry these terms.",
+        "",
+        "| Set | Source | Labelled by | Terms |",
+        "|---|---|---|---|",
+        *(f"| {one.name} | {one.source} | {one.labelled_by} | {one.terms} |" for one in card.data),
+    ]
+    for part, figures in card.figures.items():
+        lines += [
+            "",
+            f"## Figures: {part}",
+            "",
+            "| Figure | Value | 95% interval | Items |",
+            "|---|---|---|---|",
+        ]
+        lines += [
+            "| {0} | {value:.3f} | {low:.3f} to {high:.3f} | {count} |".format(name.replace("_", " "), **one)
+            for name, one in figures.items()
+        ]
+    return "\n".join(lines) + "\n"

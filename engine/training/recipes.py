@@ -1,0 +1,109 @@
+"""What each bundled model is trained on, and on which terms."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.models.card import DataCredit
+from engine.models.corpus import Corpus, Example, MessageSet
+from engine.threads import Thread
+from engine.training import public_sets
+from engine.training.school_examples import school_examples, school_lines
+from engine.training.splits import Split, thread_folds
+from engine.training.variations import chat_variation, disguise
+
+SCCD = DataCredit(
+    name="sccd",
+    source="SCCD (Yang et al., COLING 2025), Weibo threads",
+    labelled_by="threads: people; comments: a language model with people in the loop",
+    terms="academic research, and tools that prevent cyberbullying",
+)
+
+
+@dataclass(frozen=True)
+class Ingredient:
+    credit: DataCredit
+    load: Callable[[Path], Split[Example]]
+    repeats: float
+
+
+def _school(language: str | None, _data: Path) -> Split[Example]:
+    return school_examples(language)
+
+
+def _credit(name: str, source: str, labelled_by: str, terms: str) -> DataCredit:
+    return DataCredit(name=name, source=source, labelled_by=labelled_by, terms=terms)
+
+
+_SCHOOL = _credit("school", "Upstander's model-written school messages", "model-labelled", "Apache-2.0")
+_COLD = _credit("cold", "COLD (Deng et al., EMNLP 2022)", "its authors' team", "Apache-2.0")
+_JIGSAW = _credit(
+    "jigsaw", "Jigsaw's Toxic Comment Classification Challenge", "crowd workers", "CC0; text CC BY-SA 3.0"
+)
+_SPANS = _credit("toxic-spans", "Toxic Spans (SemEval-2021 task 5)", "crowd workers", "CC0")
+_VIHSD = _credit("vihsd", "ViHSD (Luu et al. 2021)", "its authors' team", "research only")
+_COURT = _credit(
+    "ja-court",
+    "Japanese court cases (Hisada et al. 2024)",
+    "court findings",
+    "CC BY-NC 4.0: non-commercial only",
+)
+
+# Every recipe has SCCD's threads, the only ones with a severity.
+RECIPES: Mapping[str, tuple[Ingredient, ...]] = {
+    "svm": (),
+    "hsan": (Ingredient(_SCHOOL, partial(_school, "zh"), 1),),
+    "hsan-encoder": (
+        Ingredient(_SCHOOL, partial(_school, None), 2.5),
+        Ingredient(_COLD, public_sets.cold, 0.45),
+        Ingredient(_JIGSAW, public_sets.jigsaw, 0.45),
+        Ingredient(_SPANS, public_sets.toxic_spans, 0.3),
+        Ingredient(_VIHSD, public_sets.vihsd, 0.8),
+        Ingredient(_COURT, public_sets.ja_court, 1),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """A recipe's data, with the test parts that training never sees."""
+
+    corpus: Corpus
+    credits: tuple[DataCredit, ...]
+    test_threads: tuple[Thread, ...]
+    test_messages: Mapping[str, tuple[Example, ...]]
+
+
+def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: int = 0) -> Mixture:
+    ingredients = RECIPES.get(model, ())
+    names = [ingredient.credit.name for ingredient in ingredients]
+    for name in set(without) - set(names):
+        raise InputError(
+            "{name} is not a set that {model} can leave out; those are: {names}.",
+            name=name,
+            model=model,
+            names=", ".join(names) or "none",
+        )
+    ingredients = tuple(ingredient for ingredient in ingredients if ingredient.credit.name not in without)
+    threads = thread_folds(public_sets.sccd(data))[fold]
+    in_chat = chat_variation([line.example for line in school_lines().train if line.kind == "ordinary"])
+    sets, tests = [], {}
+    for ingredient in ingredients:
+        name, split = ingredient.credit.name, ingredient.load(data)
+        vary = in_chat if ingredient.credit is _SCHOOL else disguise
+        sets.append(
+            MessageSet(
+                name=name,
+                train=split.train,
+                validation=split.validation,
+                repeats=ingredient.repeats,
+                vary=vary,
+            )
+        )
+        tests[name] = tuple(split.test)
+    corpus = Corpus(train=threads.train, validation=threads.validation, message_sets=sets, vary=disguise)
+    return Mixture(
+        corpus, (SCCD, *(ingredient.credit for ingredient in ingredients)), tuple(threads.test), tests
+    )

@@ -1,0 +1,56 @@
+"""Cuts a long thread into episodes, so that one bad evening isn't lost in a year of homework questions."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from engine.threads import Message, instant
+
+# A crowd's comments are graded whole, as the training threads were. In a chat the same people keep writing.
+_LONGEST_FOR_CROWD = 400
+_LONGEST_FOR_CHAT = 60
+_MESSAGES_PER_CHATTER = 3
+_SHORTEST = 8
+_PAUSE_SECONDS = 6 * 3600
+# A flare-up is three flagged messages or more, with few others between them.
+_FLARE_UP, _CALM_BETWEEN, _MARGIN = 3, 4, 2
+
+
+def cut_episodes(messages: Sequence[Message], flagged: Sequence[bool]) -> list[range]:
+    """Ranges of `messages` that cover them all, in order."""
+    authors = {message.author for message in messages} - {None}
+    is_chat = bool(authors) and len(messages) >= _MESSAGES_PER_CHATTER * len(authors)
+    longest = _LONGEST_FOR_CHAT if is_chat else _LONGEST_FOR_CROWD
+    if len(messages) <= longest:
+        return [range(len(messages))]
+
+    pauses = [0.0, *(_pause(before, after) for before, after in pairwise(messages))]
+    wanted = {index for index, pause in enumerate(pauses) if is_chat and pause >= _PAUSE_SECONDS}
+    for flare_up in _flare_ups(flagged) if is_chat else ():
+        wanted -= set(flare_up)
+        wanted |= {flare_up.start, flare_up.stop}
+
+    cuts = [0]
+    for cut in (*sorted(cut for cut in wanted if cut <= len(messages) - _SHORTEST), len(messages)):
+        while cut - cuts[-1] > longest:
+            places = range(cuts[-1] + longest // 2, min(cuts[-1] + longest, cut - longest // 2) + 1)
+            cuts.append(max(reversed(places), key=pauses.__getitem__))
+        if cut - cuts[-1] >= _SHORTEST or cut == len(messages):
+            cuts.append(cut)
+    return [range(start, stop) for start, stop in pairwise(cuts)]
+
+
+def _pause(before: Message, after: Message) -> float:
+    return instant(after.time) - instant(before.time) if before.time and after.time else 0.0
+
+
+def _flare_ups(flagged: Sequence[bool]) -> list[range]:
+    groups: list[list[int]] = []
+    for index in (index for index, flag in enumerate(flagged) if flag):
+        if not groups or index - groups[-1][-1] - 1 > _CALM_BETWEEN:
+            groups.append([])
+        groups[-1].append(index)
+    return [
+        range(max(group[0] - _MARGIN, 0), group[-1] + _MARGIN + 1)
+        for group in groups
+        if len(group) >= _FLARE_UP
+    ]

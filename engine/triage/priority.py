@@ -1,0 +1,106 @@
+"""How soon an episode needs a person, from 0 to 1, and the reasons in plain words.
+
+An urgent cue always comes first. Below that the grade sets the order, raised by a pile-on and by cues that fall
+short of urgent, and lowered for a quarrel between equals.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from engine.assessments import CUES, Cue, Reason
+from engine.models.contract import Scored
+from engine.models.corpus import ABUSE, CUE_OUTPUTS
+from engine.threads import Message, Severity, Thread
+from engine.triage.dynamics import Dynamics, find_dynamics
+
+URGENT = 0.8
+
+_GRADE_WEIGHTS: Mapping[Severity, float] = {"none": 0.0, "slight": 0.5, "medium": 0.75, "serious": 1.0}
+_CUE_WEIGHTS: Mapping[Cue, float] = {
+    "self_harm": 1.0,
+    "threat": 0.9,
+    "incitement": 0.9,
+    "private_info": 0.8,
+    "exclusion": 0.5,
+}
+_PILE_ON = 3
+_LINKS = 20
+
+
+@dataclass(frozen=True)
+class Standing:
+    priority: float
+    reasons: tuple[Reason, ...]
+
+
+def judge_episode(
+    thread: Thread, episode: range, scores: Sequence[Scored], probabilities: Mapping[Severity, float]
+) -> Standing:
+    """`scores` are the whole thread's, and empty for a model that scores no messages."""
+    grade = sum(_GRADE_WEIGHTS[severity] * probability for severity, probability in probabilities.items())
+    own = {index: scores[index] for index in episode} if scores else {}
+    flagged = [thread.messages[index] for index, scored in own.items() if ABUSE in scored.strengths]
+    dynamics = find_dynamics(thread, episode, flagged)
+
+    worst_message = max((scored.probabilities[ABUSE] for scored in own.values()), default=0.0)
+    crowd = 0.0 if dynamics.quarrel else min(max(dynamics.abusers - 1, 0) / 4, 1.0)
+    pile_on = 0.7 * crowd + 0.3 * min(max(dynamics.against_one - 1, 0) / 2, 1.0)
+    abuse = grade * (0.75 if dynamics.quarrel else 1.0) * (0.6 + 0.3 * pile_on) + 0.1 * worst_message
+
+    cues = [
+        (cue, scored.strengths[output])
+        for scored in own.values()
+        for cue, output in CUE_OUTPUTS.items()
+        if output in scored.strengths
+    ]
+    if urgent := [(cue, strength) for cue, strength in cues if strength >= 1]:
+        gravest = max(_CUE_WEIGHTS[cue] * min(strength / 2, 1.0) for cue, strength in urgent)
+        priority = URGENT + (1 - URGENT) * (0.4 * gravest + 0.6 * abuse)
+    else:
+        hint = max((0.6 * _CUE_WEIGHTS[cue] * strength for cue, strength in cues), default=0.0)
+        priority = (URGENT - 0.01) * (1 - (1 - abuse) * (1 - hint))
+    return Standing(priority, _abuse_reasons(flagged, len(episode), dynamics))
+
+
+def cue_reasons(thread: Thread, scores: Sequence[Scored]) -> list[Reason]:
+    """Cues anywhere in the thread, the clearest first, whichever episode is the worst."""
+    found = []
+    for cue in CUES:
+        output = CUE_OUTPUTS[cue]
+        hits = [
+            (scored.strengths[output], index)
+            for index, scored in enumerate(scores)
+            if output in scored.strengths
+        ]
+        if hits:
+            messages = [thread.messages[index] for _, index in sorted(hits, reverse=True)]
+            found.append((max(hits), _reason(cue, messages, count=len(hits))))
+    return [reason for _, reason in sorted(found, key=lambda pair: pair[0], reverse=True)]
+
+
+def _abuse_reasons(flagged: Sequence[Message], size: int, dynamics: Dynamics) -> tuple[Reason, ...]:
+    days = {message.time.date() for message in flagged if message.time}
+    reasons = []
+    if dynamics.against_one > 1:
+        reasons.append(_reason("one_target", dynamics.aimed, people=dynamics.against_one))
+    if dynamics.quarrel:
+        reasons.append(_reason("quarrel", flagged))
+    elif dynamics.abusers >= max(_PILE_ON, dynamics.against_one + 1):
+        reasons.append(_reason("pile_on", flagged, people=dynamics.abusers, days=max(len(days), 1)))
+    if flagged:
+        reasons.append(_reason("abusive_share", flagged, flagged=len(flagged), messages=size))
+    return tuple(reasons)
+
+
+def repetition_reasons(thread: Thread, scores: Sequence[Scored], episodes: Sequence[range]) -> list[Reason]:
+    """The days with a flagged message, within the episodes that were graded as bullying."""
+    days: dict[object, Message] = {}
+    for index in (index for episode in episodes for index in episode if scores):
+        message = thread.messages[index]
+        if message.time and ABUSE in scores[index].strengths:
+            days.setdefault(message.time.date(), message)
+    return [_reason("repeated", list(days.values()), days=len(days))] if len(days) > 2 else []
+
+
+def _reason(code: str, messages: Sequence[Message], /, **params: int) -> Reason:
+    return Reason(code=code, params=params, message_ids=tuple(message.id for message in messages[:_LINKS]))

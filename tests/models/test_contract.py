@@ -1,0 +1,91 @@
+"""The same checks on every model in the registry, each trained here on a tiny task."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from engine.errors import ModelError
+from engine.models.registry import MODELS
+from engine.services.modelling import Run, train_on_threads
+from engine.services.scoring import assess
+from tests.builders import make_thread
+from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
+
+UNSEEN = separable_threads(6, seed=1)
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def folder(name, tmp_path_factory):
+    root = tmp_path_factory.mktemp(name)
+    run = Run(name=name, out=root / "model", preset="quick", base=str(write_tiny_bert(root / "bert")))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UPSTANDER_WORKSPACE", str(root / "workspace"))
+        train_on_threads(run, separable_threads())
+    return run.out
+
+
+def results(folder, threads, **options):
+    return list(assess(threads, model=str(folder), **options))
+
+
+def test_it_learns_a_separable_task_and_survives_saving(folder):
+    assert [one.severity for one in results(folder, UNSEEN)] == [thread.severity for thread in UNSEEN]
+
+
+def test_probabilities_add_up_and_the_result_names_the_version(name, folder):
+    (result,) = results(folder, UNSEEN[:1])
+    assert sum(result.probabilities.values()) == pytest.approx(1, abs=1e-5)
+    assert result.model.startswith(f"{name}@")
+    assert result.model in (folder / "README.md").read_text(encoding="utf-8")
+
+
+def test_a_thread_scores_the_same_whatever_else_is_in_the_batch(folder):
+    (alone,) = results(folder, UNSEEN[1:2])
+    together = results(folder, [make_thread("好" + KIND[0] * 60, "嗯"), *UNSEEN])[2]
+    assert together.probabilities == pytest.approx(alone.probabilities, abs=1e-3)
+    assert [one.abuse for one in together.messages] == pytest.approx(
+        [one.abuse for one in alone.messages], abs=1e-3
+    )
+
+
+def test_prediction_never_reads_the_labels(folder):
+    thread = UNSEEN[1]
+    lied = replace(
+        thread, severity="none", messages=tuple(replace(one, abusive=False) for one in thread.messages)
+    )
+    assert results(folder, [lied]) == results(folder, [thread])
+
+
+def test_it_gives_attention_and_attributions_exactly_if_it_says_so(name, folder):
+    thread = make_thread(f"{KIND[0]}，{CRUEL[0]}", KIND[1])
+    sentences = results(folder, [thread], detail="attribution")[0].messages[0].sentences
+    assert (sentences is not None) == MODELS[name].attention
+    if sentences:
+        kind, cruel = (sum(word.attribution for word in sentence.words) for sentence in sentences)
+        assert cruel > kind
+        assert all(0 <= word.attention <= 1 for sentence in sentences for word in sentence.words)
+
+
+def test_a_language_that_it_never_saw_is_not_passed_off_as_validated(name, folder):
+    (result,) = results(folder, [make_thread("너 진짜 못생겼다", "아무도 너 안 좋아해")])
+    assert result.validity == ("unvalidated" if MODELS[name].multilingual else "not_assessed")
+    assert (result.severity is None) == (result.validity == "not_assessed")
+
+
+def test_odd_messages_are_scored_without_an_error(folder):
+    thread = make_thread("https://a.example/x", "？！", "\u200b", "😀", KIND[0])
+    assert len(results(folder, [thread], detail="attribution")[0].messages) == 5
+
+
+@pytest.mark.parametrize("file", ["weights.safetensors", "config.json", "card.json"])
+def test_a_damaged_file_is_named_as_such(folder, tmp_path, file):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    (copy / file).write_bytes((copy / file).read_bytes()[:-20])
+    with pytest.raises(ModelError, match="damaged"):
+        results(copy, UNSEEN)
