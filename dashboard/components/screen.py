@@ -33,6 +33,25 @@ class Screen:
         """Plain text."""
         return self._pseudonyms.hide(text) if self._pseudonyms else text
 
+    @property
+    def is_open(self) -> bool:
+        return not (self._blur or self._pseudonyms)
+
+    def pieces(self, text: str) -> list[str]:
+        """Each character's HTML. A hidden name's first character stands for all of it."""
+        pieces = list(map(as_html, text))
+        for start, end, replacement in self._pseudonyms.spans(text) if self._pseudonyms else ():
+            pieces[start:end] = [
+                _wrapped(as_html(replacement), "span", "up-alias", True),
+                *[""] * (end - start - 1),
+            ]
+        return pieces
+
+    def veil(self, html: str, offensive: bool) -> str:
+        if self._blur and offensive:
+            return f'<span class="up-blur" tabindex="0" title="{as_html(_("Click to read"))}">{html}</span>'
+        return html
+
     def html(
         self,
         text: str,
@@ -42,14 +61,7 @@ class Screen:
         most: int | None = None,
     ) -> str:
         """`most` cuts a quotation short, after names are found so that none is left half shown."""
-        pieces = list(map(as_html, text[:most]))
-        for start, end, replacement in self._pseudonyms.spans(text) if self._pseudonyms else ():
-            if start < len(pieces):
-                covered = len(pieces[start:end])
-                pieces[start:end] = [
-                    f'<span class="up-alias">{as_html(replacement)}</span>',
-                    *[""] * (covered - 1),
-                ]
+        pieces = self.pieces(text)[:most]
         in_sentence = {index for start, end in marks.sentences for index in range(start, end)}
         in_word = {index for start, end in marks.words for index in range(start, end)}
         body = ""
@@ -59,10 +71,7 @@ class Screen:
                 for strong, word in groupby(run, in_word.__contains__)
             )
             body += _wrapped(words, "span", "up-sentence", marked)
-        body += "…" if len(pieces) < len(text) else ""
-        if self._blur and offensive:
-            return f'<span class="up-blur" tabindex="0" title="{as_html(_("Click to read"))}">{body}</span>'
-        return body
+        return self.veil(body + ("…" if len(pieces) < len(text) else ""), offensive)
 
 
 def _wrapped(html: str, tag: str, style: str, wanted: bool) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.cli.output import JsonOption, print_json_lines, print_table, printable
+from engine.cli.output import JsonOption, print_json_lines, print_table, printable, scoring_progress
 from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
@@ -30,18 +30,11 @@ def add(
     column: ColumnOption = None,
 ) -> None:
     """Read, score and store threads. Lines that are already stored are not added again."""
-    from tqdm import tqdm
-
     from engine.services.adding import add_reading
 
     with reading_files(files, encoding, day_order, year, column) as readings:
         for reading in readings:
-            with tqdm(unit=" messages", disable=None, leave=False) as bar:
-
-                def advance(done: int, total: int, bar: tqdm = bar) -> None:
-                    bar.total = total
-                    bar.update(done - bar.n)
-
+            with scoring_progress() as advance:
                 added = add_reading(reading, scenario=scenario, progress=advance)
             print(printable(f"{reading.source.file}: {' '.join(map(str, added.phrases))}"), file=sys.stderr)
 

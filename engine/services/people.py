@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import regex
 from sqlalchemy import Connection
 
-from engine.text import fold
 from engine.threads import instant
+from engine.triage.mentions import Mentions
 from engine.workspace import conversation, overrules, people, queue, standings
 from engine.workspace.conversation import Line
 from engine.workspace.database import reading, writing
@@ -102,14 +101,10 @@ def _worrying(db: Connection, case_id: str, names: Mapping[str, str]) -> list[tu
     """Each worrying message, with the others whom it answers or names."""
     concerns = standings.concerns(db, case_id, overrules.load(db, case_id))
     lines = conversation.lines(db, case_id, (concern.position for concern in concerns))
-    folded = {fold(name): author for author, name in names.items() if len(fold(name)) > 1}
-    # Letters of spaced scripts must not run on, or Al would be named in "also".
-    named = regex.compile(
-        r"(?<![\p{Latin}\d])\L<names>(?![\p{Latin}\d])|(?=\P{Latin})\L<names>", names=list(folded)
-    )
+    mentions = Mentions(names)
     found = []
     for concern, line in zip(concerns, lines, strict=True):
-        targets = {folded[name] for name in named.findall(fold(line.message.text)) if name}
+        targets = mentions.authors_in(line.message.text)
         if line.answers and line.answers.author:
             targets.add(line.answers.author)
         distress_only = not concern.flagged and concern.cues == ("self_harm",)

@@ -15,7 +15,7 @@ from engine.workspace.tables import overrules as overrule_rows
 from engine.workspace.verdicts import SCORED_MESSAGES, cues_from
 
 # Where a worker's grade puts a case among the machine's priorities.
-_PRIORITIES: Mapping[Severity, float] = {"none": 0.0, "slight": 0.3, "medium": 0.5, "serious": 0.7}
+_PRIORITIES: Mapping[Severity, float] = {"none": 0.0, "slight": 0.35, "medium": 0.55, "serious": 0.79}
 _URGENT_PRIORITY = 0.8
 
 

@@ -6,6 +6,7 @@ from engine.services import casework, rating, rescoring
 from engine.services.cases import list_cases, load_case
 from engine.services.history import describe
 from engine.services.training_data import export_training_data
+from engine.triage.priority import URGENT
 from tests.builders import make_thread
 from tests.cases import add, add_case, scoring_by_words
 
@@ -56,7 +57,7 @@ def test_dismissing_or_adding_a_cue_decides_urgency():
     casework.overrule_message(quiet, "m1", cues=["self_harm"], who="Ana")
     first, second = list_cases()
     assert [(first.id, first.urgent), (second.id, second.urgent)] == [(quiet, True), (threat, False)]
-    assert first.priority > second.priority
+    assert first.priority == URGENT > second.priority
     assert load_case(threat).assessment.messages[0].cues == ("threat",)
 
 

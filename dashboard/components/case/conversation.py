@@ -37,6 +37,12 @@ def show_conversation(case: Review, screen: Screen) -> None:
     positions = _chosen(case, words.strip(), worrying_only)
     whole = len(positions) == case.summary.message_count
     focus = _focus(case) if whole else None
+    if not whole:
+        st.caption(
+            _("Messages shown: {shown} of {count}").format(
+                shown=len(positions), count=case.summary.message_count
+            )
+        )
     pages = ceil(len(positions) / PAGE)
     box = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -3,7 +3,6 @@
 from datetime import date
 
 import streamlit as st
-from engine.services.scoring import model_version
 
 from dashboard.components.case.rubric import CRITERION_NAMES
 from dashboard.components.chips import table
@@ -13,6 +12,7 @@ from dashboard.components.notices import errors_at, notify, show_notices
 from dashboard.components.text import show_text
 from engine.phrases import N_
 from engine.services import care, rating, rescoring, training_data
+from engine.services.scoring import model_version
 
 
 def offer_rescoring() -> None:

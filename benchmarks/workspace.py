@@ -1,0 +1,161 @@
+"""Seconds from a click to the answer in Chromium, with 10,000 threads and 500,000 messages stored.
+
+The words and the scores are generated, since only their number matters here. One thread is a chat of 50,045
+messages whose worst episode lies near its end. The rest are 99 short threads and 100 copies of each, which
+fills the workspace in seconds.
+"""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from random import Random
+from statistics import median
+from time import perf_counter
+
+from playwright.sync_api import Page
+from sqlalchemy import select
+from tqdm import tqdm
+
+from benchmarks.results import publish
+from benchmarks.serving import chromium, dashboard, empty_workspace
+from engine.assessments import Assessment, Episode, MessageScore, Reason, SentenceWeight, WordWeight
+from engine.services.cases import list_cases
+from engine.threads import SEVERITIES, Message, Source, Thread
+from engine.workspace import database, evidence, intake, tables
+
+ORIGINALS, COPIES, SHORT_THREAD, LONG_CHAT = 99, 100, 45, 50_045
+EPISODE, WORST = 200, 41_000
+RUNS = 5
+
+_WORDS = ("今天", "作業", "老師", "午餐", "考試", "放學", "謝謝", "homework", "lunch", "tomorrow", "thanks")
+_SENTENCES = {
+    length: (
+        SentenceWeight(
+            start=0,
+            end=length,
+            attention=0.0123,
+            words=tuple(WordWeight(start=at, end=at + 2, attention=0.123) for at in range(0, length - 1, 4)),
+        ),
+    )
+    for length in range(200)
+}
+
+
+def generate(number: int, size: int, random: Random) -> tuple[Thread, Assessment]:
+    start = datetime(2025, 1, 1)
+    # Each of these threads ends on a word of its own, for the searches to find.
+    ending = f" 噁心{number}號"
+    messages = tuple(
+        Message(
+            id=f"m{index}",
+            author=f"user{random.randrange(20)}",
+            time=start + timedelta(minutes=10 * index),
+            text=" ".join(random.choices(_WORDS, k=6)) + (ending if index == size - 1 else ""),
+        )
+        for index in range(size)
+    )
+    scores = tuple(
+        MessageScore(
+            id=each.id, abuse=abuse, flagged=abuse > 0.9, cues=(), sentences=_SENTENCES[len(each.text)]
+        )
+        for each, abuse in ((each, random.random()) for each in messages)
+    )
+    priority = 0.79 if size == LONG_CHAT else 0.78 * random.random()
+    severity = SEVERITIES[int(priority * 5)]
+    episodes = tuple(
+        Episode(
+            first=f"m{first}",
+            last=f"m{min(first + EPISODE, size) - 1}",
+            severity=severity,
+            priority=priority if first == WORST or size < LONG_CHAT else 0.1,
+        )
+        for first in range(0, size, EPISODE)
+    )
+    reason = Reason(code="pile_on", params={"people": 5}, message_ids=("m1", "m2"))
+    thread = Thread(id=f"t{number}", title=f"Thread {number}", messages=messages)
+    return thread, Assessment(
+        id=thread.id,
+        model="generated@1",
+        language="zh",
+        validity="validated",
+        messages=scores,
+        severity=severity,
+        priority=priority,
+        episodes=episodes,
+        reasons=(reason,),
+    )
+
+
+def fill() -> None:
+    random = Random(0)
+    source = Source(file="generated", hash="0" * 64, reader="benchmark")
+    with database.writing() as db:
+        for number, size in enumerate([LONG_CHAT, *[SHORT_THREAD] * ORIGINALS]):
+            thread, assessment = generate(number, size, random)
+            case_id = evidence.create_case(db, thread, scope=source.hash, platform_wide=False, demo=False)
+            intake.store(db, case_id, thread, assessment)
+            evidence.add_source(db, case_id, source, thread.id)
+        originals = list(db.scalars(select(tables.cases.c.id).where(tables.cases.c.thread_id != "t0")))
+        for copy in tqdm(range(COPIES), unit=" copies", disable=None):
+            for table in tables.metadata.sorted_tables:
+                key = table.c.id if table is tables.cases else table.c.get("case_id")
+                if key is not None:
+                    columns = [key + f"-{copy}" if column is key else column for column in table.c]
+                    db.execute(
+                        table.insert().from_select(table.c, select(*columns).where(key.in_(originals)))
+                    )
+
+
+def seconds(page: Page, act: Callable[[], object], selector: str, words: str = "") -> float:
+    """Until the selector's first element is there and holds those words."""
+    page.wait_for_selector('[data-test-script-state="notRunning"]')
+    page.wait_for_timeout(500)
+    started = perf_counter()
+    act()
+    there = "([selector, words]) => document.querySelector(selector)?.textContent.includes(words)"
+    page.wait_for_function(there, arg=[selector, words])
+    return perf_counter() - started
+
+
+def one_round(page: Page, run: int) -> dict[str, float]:
+    def open_first() -> None:
+        page.locator(".up-entry").first.dispatch_event("click")
+
+    def back() -> None:
+        page.keyboard.press("i")
+
+    box = page.get_by_placeholder("Search words")
+    times = {"long_chat": seconds(page, open_first, ".up-focus")}
+    opened_at = page.locator(".up-focus .up-actions a").get_attribute("href") or ""
+    assert WORST <= int(opened_at.split("message=m")[1].split("&")[0]) < WORST + EPISODE
+    times["inbox"] = seconds(page, back, ".up-entry", "Thread 0")
+    box.fill(f"恶心{run + 1}号")
+    times["search"] = seconds(page, lambda: box.press("Enter"), ".up-entry", f"Thread {run + 1}")
+    times["case"] = seconds(page, open_first, ".up-conversation")
+    seconds(page, back, ".up-entry")
+    box.fill("作业")
+    times["search_matching_all"] = seconds(page, lambda: box.press("Enter"), ".up-entry", "Thread 0")
+    box.fill("")
+    seconds(page, lambda: box.press("Enter"), ".up-entry:not([href*=message])")
+    return times
+
+
+def main() -> None:
+    with empty_workspace():
+        fill()
+        with dashboard() as url, chromium() as browser:
+            page = browser.new_page(viewport={"width": 1440, "height": 1000}, locale="en")
+            page.goto(url)
+            page.wait_for_selector(".up-entry")
+            rounds = [one_round(page, run) for run in range(RUNS)]
+        figures = {
+            "threads": len(cases := list_cases()),
+            "messages": sum(case.message_count for case in cases),
+            "database_mb": round(database.database_path().stat().st_size / 1e6),
+            "first_seconds": {name: round(time, 2) for name, time in rounds[0].items()},
+            "median_seconds": {name: round(median(each[name] for each in rounds), 2) for name in rounds[0]},
+        }
+    publish("workspace", figures)
+
+
+if __name__ == "__main__":
+    main()
