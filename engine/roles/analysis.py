@@ -126,13 +126,9 @@ def _notes(rows: pd.DataFrame, people: int, *, clustered: bool) -> tuple[Phrase,
         notes.append(Phrase(N_("There is only one participant, so there are no roles to compare.")))
     elif not clustered:
         template = (
-            N_(
-                "There are too few participants to cluster, so each was matched to the role profiles directly."
-            )
+            N_("Too few participants to cluster, so each was matched to the role profiles directly.")
             if people <= MIN_PEOPLE
-            else N_(
-                "The participants are too alike to cluster, so each was matched to the role profiles directly."
-            )
+            else N_("Participants too alike to cluster, so each was matched to the role profiles directly.")
         )
         notes.append(Phrase(template))
     if count := int((rows.abuse.isna() & (rows.length > 0)).sum()):

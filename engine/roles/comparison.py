@@ -59,7 +59,7 @@ class Mix:
 
 
 def comparison(mixes: Sequence[Mix], factor: str | None, wording: Wording, *, pooled: bool) -> Figure:
-    """A row for each scenario or, given a factor, for each of its values, with those scenarios' people added."""
+    """A row for each scenario or, given a factor, for each of its values, with its scenarios added up."""
     records = [
         (_category(mix, factor, wording), role, people)
         for mix in mixes

@@ -36,13 +36,13 @@ ROLES: Mapping[str, Role] = {
         N_("Controlled perpetrator"), "negative", "#F28522", N_("Attacks, but holds back the worst words.")
     ),
     "fueling_bystander": Role(
-        N_("Fuelling bystander"), "negative", "#FBCF8B", N_("Sneers, laughs along or eggs others on.")
+        N_("Fuelling bystander"), "negative", "#F9BE86", N_("Sneers, laughs along or eggs others on.")
     ),
     "spreader": Role(N_("Spreader"), "neutral", "#6E6E6E", N_("Carries the story to a wider audience.")),
     "conforming_bystander": Role(
         N_("Conforming bystander"), "neutral", "#C4C4C4", N_("Goes with the flow and takes no side.")
     ),
-    TARGET: Role(N_("Target"), "neutral", "#F5E61B", N_("The person whom the abuse seems aimed at.")),
+    TARGET: Role(N_("Target"), "neutral", "#FFF200", N_("The person whom the abuse seems aimed at.")),
     "calm_analyst": Role(
         N_("Calm analyst"), "positive", "#8FCBF5", N_("Weighs facts and reasons without attacking anyone.")
     ),

@@ -27,7 +27,7 @@ class MessageTable:
 
 
 def message_table(threads: Sequence[ReadThread], people: People, chosen: Collection[str]) -> MessageTable:
-    """`chosen` are the targets that a worker set, which replace the guess in every thread that they wrote in."""
+    """`chosen` are the targets that a worker set, who replace the guess in each thread that they wrote in."""
     speakers: list[str] = []
     stances: list[Stance] = []
     targets = set(chosen)

@@ -11,7 +11,7 @@ MOST_PEOPLE = 60
 
 @dataclass(frozen=True)
 class Network:
-    """`links` go from `person` to `at`, with their `messages` and `attacks`. `connected` includes those left out."""
+    """`links` go from `person` to `at`, with `messages` and `attacks`. `connected` counts everyone."""
 
     people: pd.DataFrame
     links: pd.DataFrame

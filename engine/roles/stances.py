@@ -9,7 +9,7 @@ from engine.roles.signals import ReadThread, Signal
 ATTACK = 0.5
 
 # The same comment is likelier to be abuse in a thread that is heated as a whole.
-_CLIMATE = {None: 0.0, "none": -0.15, "slight": 0.0, "medium": 0.03, "serious": 0.06}
+_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.08, "medium": 0.13, "serious": 0.16}
 _MIN_CROWD_ATTACKERS = 3
 
 
@@ -40,7 +40,7 @@ class Cast:
 def model_hostility(signal: Signal) -> float | None:
     if signal.score.abuse is None:
         return None
-    return max(signal.score.abuse, ATTACK) if signal.score.flagged else min(signal.score.abuse, ATTACK)
+    return max(signal.score.abuse, ATTACK) if signal.score.flagged else min(signal.score.abuse, ATTACK - 0.01)
 
 
 def word_hostility(signal: Signal) -> float:
@@ -53,11 +53,16 @@ def word_hostility(signal: Signal) -> float:
 
 def crowd_stances(read: ReadThread, cast: Cast, chosen: Collection[str]) -> tuple[list[Stance], set[str]]:
     """The stances and the targets: those of `chosen` who take part, or else a guess."""
+    # Readers give a post the id of its thread; a list of comments just starts with somebody's comment.
+    posts = (
+        message for message in read.thread.messages[:1] if message.id == read.thread.id and message.author
+    )
+    poster = cast.speakers[0] if any(posts) else None
     stances = []
     for position, signal in enumerate(read.signals):
         at = cast.addressee(position, signal)
-        if at is None and position and signal.parent is None and signal.has("second_person"):
-            at = cast.speakers[0] if read.signals[0].message.author else None
+        if at is None and signal.parent is None and signal.has("second_person"):
+            at = poster
         model = model_hostility(signal)
         if model is None:
             hostility = word_hostility(signal)

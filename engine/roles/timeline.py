@@ -112,5 +112,5 @@ def surges(counts: pd.DataFrame, step: str) -> list[Surge]:
 
 
 def before_and_after(active: pd.DataFrame, moment: datetime) -> pd.DataFrame:
-    """Role counts by `after`, which is False before the moment. Someone active on both sides counts in both."""
+    """Role counts by whether they are `after` the moment. Someone active on both sides counts in both."""
     return role_counts(active.assign(after=active.time >= moment), "after")

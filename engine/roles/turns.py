@@ -73,7 +73,9 @@ def chat_turns(read: ReadThread, cast: Cast) -> list[Turn]:
         answers = parent or previous_other
         recent = [*turns[-_MEMORY:], *([parent] if parent else [])]
         tense = any(turn.speaker != speaker and _stirs(turn, speaker) for turn in recent)
-        playful = signal.has("laughter", "affection") and not signal.has("plea", "defence", "sad", "fear")
+        playful = signal.has("laughter", "affection") and not signal.has(
+            "plea", "defence", "reproach", "sad", "fear"
+        )
         earnest = (tense or signal.has("defence")) and not playful
         turns.append(
             Turn(
@@ -112,7 +114,7 @@ def _hostility(signal: Signal) -> float:
 def _defence(signal: Signal) -> float:
     if signal.has("plea") and not (signal.named or signal.has("third_person")):
         return 0.0
-    if signal.has("defence", "reported_speech", "mention"):
+    if signal.has("defence", "reproach", "reported_speech", "mention"):
         # Bullies dare their target to tell a teacher, and sneer at the word "bullying".
         return 0.5 if signal.has("mockery", "menace", "laughter") else 1.0
     return 0.5 * (signal.has("objection", "retort") and not signal.has("menace", "mockery"))

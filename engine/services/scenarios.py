@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.phrases import N_, Phrase
 from engine.roles.definitions import ROLES
 from engine.roles.events import KeyEvent
+from engine.services.cases import set_scenario
 from engine.services.settings import get_setting, set_setting
 from engine.workspace import people, scenarios
 from engine.workspace.database import reading, writing
@@ -17,6 +18,13 @@ from engine.workspace.database import reading, writing
 LONGEST_LABEL = 80
 
 _ROLE_NAMES = "role_names"
+
+
+def group_cases(case_ids: Sequence[str], name: str) -> str:
+    """Returns the scenario's name as it is stored."""
+    name = _label(name)
+    set_scenario(case_ids, name)
+    return name
 
 
 def rename_scenario(scenario: str, name: str) -> str:

@@ -121,6 +121,11 @@ def drop_unused(db: Connection) -> None:
 def _marks(db: Connection, which: ColumnElement[bool]) -> list[Mark]:
     query = select(role_marks).join(cases).where(which).order_by(role_marks.c.confirmed, role_marks.c.at)
     return [
-        Mark(on=Subject(row.case_id, row.kind, row.subject), role=row.role, confirmed=row.confirmed, who=row.who)
+        Mark(
+            on=Subject(row.case_id, row.kind, row.subject),
+            role=row.role,
+            confirmed=row.confirmed,
+            who=row.who,
+        )
         for row in db.execute(query)
     ]

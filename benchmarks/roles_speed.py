@@ -1,0 +1,69 @@
+"""The role stage alone, from scored comments to timelines, on scenarios generated from the demo's lines."""
+
+import argparse
+import random
+import time
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from benchmarks.results import peak_memory_mb, publish
+from engine.assessments import Assessment
+from engine.roles.timeline import activity, sensible_step, timeline
+from engine.services.demo_scenarios import FOLDER
+from engine.services.reading import read_files, threads_in
+from engine.services.roles import analyse_scored
+from engine.services.scoring import assess
+from engine.threads import Thread
+
+SCENARIOS = 10
+THREAD_SIZE = 500
+START = datetime(2025, 1, 1)
+
+
+def generated(
+    model: tuple[Thread, Assessment], comments: int, chance: random.Random
+) -> list[tuple[Thread, Assessment]]:
+    """Threads that deal out a scored thread's lines to a crowd, three comments a person on average."""
+    thread, assessment = model
+    lines = list(zip(thread.messages, assessment.messages, strict=True))
+    scenario = []
+    for number in range(comments // THREAD_SIZE):
+        drawn = chance.choices(lines, k=THREAD_SIZE)
+        messages = tuple(
+            replace(
+                message,
+                id=f"m{index}",
+                author=f"u{chance.randrange(comments // 3)}",
+                time=START + timedelta(hours=number, seconds=20 * index),
+                reply_to=f"m{chance.randrange(index)}" if index and message.reply_to else None,
+            )
+            for index, (message, _) in enumerate(drawn)
+        )
+        scores = tuple(replace(score, id=f"m{index}") for index, (_, score) in enumerate(drawn))
+        scenario.append((Thread(id=f"t{number}", messages=messages), replace(assessment, messages=scores)))
+    return scenario
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--comments", type=int, default=300_000, help="in all, over ten scenarios")
+    size = parser.parse_args().comments // SCENARIOS
+    threads = threads_in(read_files(sorted(FOLDER.glob("*.jsonl"))))
+    models = list(zip(threads, assess(threads), strict=True))
+    chance = random.Random(0)
+    seconds, comments, participants = 0.0, 0, 0
+    for number in range(SCENARIOS):
+        scenario = generated(models[number % len(models)], size, chance)
+        started = time.perf_counter()
+        analysis = analyse_scored(scenario)
+        active = activity(analysis)
+        timeline(active, sensible_step(active.time))
+        seconds += time.perf_counter() - started
+        comments += len(analysis.messages)
+        participants += len(analysis.people)
+    figures = {"comments": comments, "participants": participants, "seconds": round(seconds, 1)}
+    publish("roles_speed", figures | {"peak_memory_mb": peak_memory_mb()})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""Which scenario a page is about, and the form that groups threads into one."""
+
+import streamlit as st
+
+from dashboard.components.fields import ask_name
+from dashboard.components.language import _
+from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.text import show_text
+from engine.phrases import N_, Phrase
+from engine.services.cases import list_cases, scenario_names
+from engine.services.demo_scenarios import add_demo_scenarios
+from engine.services.roles import Scenario, open_scenario
+from engine.services.scenarios import LONGEST_LABEL, group_cases
+from engine.workspace.queue import Filters
+
+_MOST_CHOICES = 500
+
+
+def choose_scenario() -> str | None:
+    """The one in the address, else the last one looked at, else the first."""
+    names = scenario_names()
+    if not names:
+        return None
+    wanted = st.query_params.get("name")
+    if wanted and wanted not in names:
+        show_text(Phrase(N_("There is no scenario called {name}."), {"name": wanted}), "warning")
+    name = next(name for name in (wanted, st.session_state.get("last-scenario"), names[0]) if name in names)
+    st.session_state["scenario"] = st.session_state["last-scenario"] = name
+    st.selectbox(
+        _("Scenario"),
+        names,
+        key="scenario",
+        on_change=lambda: st.query_params.update(name=st.session_state["scenario"]),
+        label_visibility="collapsed",
+    )
+    return name
+
+
+def open_with_progress(name: str) -> Scenario:
+    slot = st.empty()
+
+    def progress(done: int, total: int) -> None:
+        slot.progress(done / total, _("Finding the roles. This takes a moment the first time."))
+
+    scenario = open_scenario(name, progress)
+    slot.empty()
+    return scenario
+
+
+def show_no_scenarios() -> None:
+    st.info(_("A scenario is a group of threads about one incident. There are none yet."))
+    if st.button(_("Try three invented scenarios"), type="primary"):
+        bar = st.progress(0.0, _("Adding the invented scenarios"))
+        add_demo_scenarios(lambda done, total: bar.progress(done / total, _("Adding the invented scenarios")))
+        st.rerun()
+
+
+def offer_grouping() -> None:
+    if st.button(_("Group threads"), icon=":material/library_add:"):
+        st.dialog(_("Group threads into a scenario"), width="medium")(_grouping_form)()
+
+
+def _grouping_form() -> None:
+    search = st.text_input(_("Search the threads"))
+    cases = list_cases(Filters(search=search))
+    labels = {
+        case.id: " · ".join(filter(None, (case.title or case.thread_id, case.scenario))) for case in cases
+    }
+    if st.checkbox(_("All the threads found: {count}").format(count=len(cases))):
+        chosen = list(labels)
+    else:
+        chosen = st.multiselect(
+            _("Threads"),
+            list(labels)[:_MOST_CHOICES],
+            format_func=lambda case_id: f"{labels[case_id]} ({case_id})",
+            placeholder=_("Choose threads"),
+        )
+    name = ask_name(_("Scenario"), scenario_names(), help=names_help())
+    if st.button(_("Group"), type="primary", disabled=not (chosen and name)):
+        with errors_at("grouping"):
+            st.query_params["name"] = group_cases(chosen, name or "")
+            st.rerun()
+    show_notices("grouping")
+
+
+def names_help() -> str:
+    return _("This appears on slides, so leave people's names out. At most {limit} characters.").format(
+        limit=LONGEST_LABEL
+    )

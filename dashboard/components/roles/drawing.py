@@ -1,0 +1,43 @@
+"""How roles look on a page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.components.language import current_language, translator
+from dashboard.components.text import as_html
+from engine.reports.charts import figure_chart
+from engine.roles.definitions import COLOURS
+from engine.roles.figures import Figure, Wording
+from engine.services.scenarios import role_names
+
+
+def use_styles() -> None:
+    st.html(Path(__file__).with_name("styles.css"))
+
+
+def wording() -> Wording:
+    return Wording(translator(), role_names(), current_language())
+
+
+def ink() -> str:
+    return "#E4E9E7" if st.context.theme.type == "dark" else "#1F2A2A"
+
+
+def role_label(role: str, words: Wording) -> str:
+    """HTML: the role's colour and name."""
+    return f'<span class="up-swatch" style="background:{COLOURS[role]}"></span>{as_html(words.name(role))}'
+
+
+def show_legend(roles: list[str], words: Wording) -> None:
+    entries = "".join(f'<span class="up-meta">{role_label(role, words)}</span>' for role in roles)
+    st.html(f'<div class="up-row up-legend">{entries}</div>')
+
+
+def show_figure(
+    figure: Figure, words: Wording, *, alt: str, type_size: int = 13, height: int | None = None
+) -> None:
+    rows = len(figure.groups) if figure.layout == "bars" else len(figure.categories)
+    fitted = 10 + 30 * rows if figure.layout == "bars" else 100 + 56 * rows
+    chart = figure_chart(figure, words, type_size=type_size, ink=ink())
+    st.altair_chart(chart, height=height or fitted, width="stretch", alt=alt)

@@ -1,0 +1,76 @@
+"""Figures in large type for a projector, and their downloads."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components.language import _
+from dashboard.components.roles.drawing import show_figure
+from dashboard.components.text import as_html
+from engine.roles.figures import Figure, Wording
+from engine.services.presenting import export_figure
+
+_SECONDS_A_FRAME = 1.6
+_FORMATS = {"png": "image/png", "svg": "image/svg+xml", "csv": "text/csv"}
+_POWERPOINT = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+
+
+def show_slides(figures: Sequence[Figure], words: Wording, key: str) -> Figure:
+    """Returns the figure that is on show."""
+    index = st.session_state[key] = min(st.session_state.get(key, 0), len(figures) - 1)
+    _show_large(figures[index], words)
+    with st.container(horizontal=True, horizontal_alignment="center", vertical_alignment="center"):
+        back, forward = (partial(st.session_state.update, {key: index + step}) for step in (-1, 1))
+        st.button(_("Previous"), shortcut="Left", disabled=index == 0, on_click=back)
+        st.text(f"{index + 1} / {len(figures)}")
+        st.button(_("Next"), shortcut="Right", disabled=index == len(figures) - 1, on_click=forward)
+    return figures[index]
+
+
+def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
+    if len(frames) < 2:
+        st.info(_("The time player needs at least two time steps with five or more people in each."))
+        return
+    screen = st.container()
+    playing = st.toggle(_("Play"), key=f"playing-{key}")
+    st.session_state["frame-is-new"] = True
+
+    @st.fragment(run_every=_SECONDS_A_FRAME if playing else None)
+    def frame() -> None:
+        advance = playing and not st.session_state.pop("frame-is-new", False)
+        st.session_state[key] = (st.session_state.get(key, 0) + advance) % len(frames)
+        _show_large(frames[st.session_state[key]], words)
+        st.select_slider(
+            _("Time"),
+            range(len(frames)),
+            format_func=lambda index: frames[index].categories[0],
+            key=key,
+            label_visibility="collapsed",
+        )
+
+    with screen:
+        frame()
+
+
+def offer_downloads(figure: Figure, words: Wording, deck: Callable[[], bytes]) -> None:
+    with st.container(horizontal=True):
+        st.download_button(
+            _("PowerPoint deck"),
+            deck,
+            "roles.pptx",
+            _POWERPOINT,
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        for kind, mime in _FORMATS.items():
+            label = _("This chart as {format}").format(format=kind.upper())
+            st.download_button(
+                label, partial(export_figure, figure, kind, words), f"roles.{kind}", mime, on_click="ignore"
+            )
+
+
+def _show_large(figure: Figure, words: Wording) -> None:
+    st.html(f'<div class="up-headline" role="heading" aria-level="2">{as_html(figure.headline)}</div>')
+    show_figure(figure, words, alt=figure.headline, type_size=21, height=440)
+    st.html(f'<div class="up-footnote">{as_html(figure.footnote)}</div>')

@@ -1,0 +1,38 @@
+"""A scenario for an audience: large type, no names and no quotations."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components.language import _
+from dashboard.components.roles.choosing import choose_scenario, open_with_progress, show_no_scenarios
+from dashboard.components.roles.drawing import use_styles, wording
+from dashboard.components.roles.stage import offer_downloads, show_player, show_slides
+from engine.services.presenting import story_deck, story_of
+
+use_styles()
+modes = {"slides": _("Slides"), "player": _("Time player")}
+with st.container(horizontal=True, vertical_alignment="center"):
+    name = choose_scenario()
+    if name:
+        mode = st.segmented_control(
+            _("Show"),
+            modes,
+            format_func=modes.get,
+            default="slides",
+            required=True,
+            label_visibility="collapsed",
+        )
+if name is None:
+    show_no_scenarios()
+    st.stop()
+
+words = wording()
+story = story_of(open_with_progress(name), words)
+if not story.figures:
+    st.info(_("This scenario is too small to present: a group of under five could be recognised."))
+elif mode == "player":
+    show_player(story.frames, words, f"frame-{name}")
+else:
+    figure = show_slides(story.figures, words, f"slide-{name}")
+    offer_downloads(figure, words, partial(story_deck, story))

@@ -1,0 +1,53 @@
+"""Who played which part in one scenario, and how that changed."""
+
+import streamlit as st
+
+from dashboard.components.language import _
+from dashboard.components.links import go_to
+from dashboard.components.roles.choosing import (
+    choose_scenario,
+    offer_grouping,
+    open_with_progress,
+    show_no_scenarios,
+)
+from dashboard.components.roles.drawing import use_styles, wording
+from dashboard.components.roles.events import show_events
+from dashboard.components.roles.movement import show_movement
+from dashboard.components.roles.network import show_network
+from dashboard.components.roles.over_time import show_overview
+from dashboard.components.roles.people import show_people
+from dashboard.components.roles.portraits import show_portrait
+from dashboard.components.roles.quotes import View
+from dashboard.components.roles.setup import show_setup
+from dashboard.components.roles.summary import show_summary
+from dashboard.components.sidebar import show_screen_switches
+
+use_styles()
+show_screen_switches()
+st.title(_("Scenario"), anchor=False)
+with st.container(horizontal=True, vertical_alignment="center"):
+    name = choose_scenario()
+    offer_grouping()
+    if name and st.button(_("Present"), icon=":material/co_present:"):
+        go_to("present", name=name)
+if name is None:
+    show_no_scenarios()
+    st.stop()
+
+view = View(open_with_progress(name), wording())
+show_summary(view)
+sections = {
+    _("Overview"): show_overview,
+    _("Key events"): show_events,
+    _("Roles"): show_portrait,
+    _("Movement"): show_movement,
+    _("Network"): show_network,
+    _("People"): show_people,
+    _("Threads and tags"): show_setup,
+}
+for tab, show in zip(
+    st.tabs(list(sections), key="section", on_change="rerun"), sections.values(), strict=True
+):
+    if tab.open:
+        with tab:
+            show(view)

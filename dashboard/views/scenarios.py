@@ -1,0 +1,52 @@
+"""Scenarios' role mixes side by side."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components.chips import section, table
+from dashboard.components.language import _
+from dashboard.components.links import link
+from dashboard.components.roles.choosing import open_with_progress, show_no_scenarios
+from dashboard.components.roles.drawing import show_figure, wording
+from dashboard.components.roles.setup import show_tags
+from dashboard.components.roles.stage import offer_downloads
+from dashboard.components.text import as_html, show_text
+from engine.roles.comparison import FACTORS, comparison, tag_name
+from engine.services.cases import scenario_names
+from engine.services.presenting import comparison_deck, mix_of
+
+st.title(_("Compare scenarios"), anchor=False)
+names = scenario_names()
+if not names:
+    show_no_scenarios()
+    st.stop()
+
+groupings = {"scenario": _("Each scenario on its own")} | {
+    key: _(factor.name) for key, factor in FACTORS.items()
+}
+which, how = st.columns([3, 1])
+chosen = which.multiselect(_("Scenarios"), names, default=names[:10], placeholder=_("Choose scenarios"))
+grouping = how.selectbox(_("Group by"), groupings, format_func=groupings.get)
+if not chosen:
+    st.info(_("Choose the scenarios to compare."))
+    st.stop()
+
+words = wording()
+factor = grouping if grouping in FACTORS else None
+mixes = [mix_of(open_with_progress(name), words) for name in chosen]
+figure = comparison(mixes, factor, words, pooled=False)
+show_text(figure.headline, "heading")
+show_figure(figure, words, alt=figure.headline)
+show_text(figure.footnote, "caption")
+st.caption(_("A few scenarios can hint at a cause, but not prove one. Downloads pool groups of under five."))
+offer_downloads(comparison(mixes, factor, words, pooled=True), words, partial(comparison_deck, mixes, words))
+
+st.html(section(_("Tags")))
+rows = (
+    [link(as_html(name), "scenario", name=name), *(as_html(_(tag_name(mix, key))) for key in FACTORS)]
+    for name, mix in zip(chosen, mixes, strict=True)
+)
+st.html(table([_("Scenario"), *(_(factor.name) for factor in FACTORS.values())], rows))
+with st.expander(_("Change a scenario's tags")):
+    show_tags(st.selectbox(_("Scenario"), chosen))

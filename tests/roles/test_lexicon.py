@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+
+from engine.errors import InputError
+from engine.roles.extension import extended_insults
+from engine.roles.lexicon import lexicon_for, searchable, word_lists
+from engine.roles.names import Names
+from engine.text import LANGUAGES
+from engine.threads import Profile
+from tests.builders import make_thread
+from tests.scenarios import scored
+
+
+def groups(text, language):
+    return lexicon_for(language).groups_in(searchable(text))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_language_fills_every_group(language):
+    lists = word_lists(language)
+    assert lists.keys() - {"plain"} == word_lists("en").keys()
+    assert all(entry and entry == entry.strip() for entries in lists.values() for entry in entries)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "What ＩＤＩＯＴＳ"),
+        ("zh", "真是廢物"),
+        ("ja", "ｷﾓい"),
+        ("vi", "đồ ngu"),
+        ("vi", "do ngu"),
+        ("zh", "你這loser"),
+    ],
+)
+def test_an_insult_is_found_however_it_is_typed(language, text):
+    assert groups(text, language).count("insult") == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "I'd rather not"),
+        ("en", 'who wrote "loser" on it'),
+        ("en", "you're not a loser"),
+        ("zh", "記得倒垃圾"),
+        ("zh", "誰寫的「白痴」"),
+        ("ja", "見てください"),
+        ("vi", "minh rat thich"),
+    ],
+)
+def test_a_longer_word_a_quotation_or_a_denial_is_no_insult(language, text):
+    assert "insult" not in groups(text, language)
+
+
+def test_a_phrase_still_counts_the_pronoun_inside_it():
+    assert set(groups("leave me alone", "en")) == {"plea", "first_person"}
+
+
+@pytest.fixture
+def fresh_lexicons():
+    lexicon_for.cache_clear()
+    yield
+    lexicon_for.cache_clear()
+
+
+def test_dlut_adds_its_emotions(tmp_path, monkeypatch, fresh_lexicons):
+    path = tmp_path / "dlut.csv"
+    path.write_text("词语, 词性, 数, 序, 情感分类\n心花怒放, idiom, 1, 1, PA\n", encoding="utf-8")
+    monkeypatch.setenv("UPSTANDER_DLUT", str(path))
+    assert groups("我心花怒放", "zh") == ("first_person", "happy")
+
+
+def test_a_missing_dlut_file_is_named(tmp_path, monkeypatch, fresh_lexicons):
+    monkeypatch.setenv("UPSTANDER_DLUT", str(tmp_path / "gone.csv"))
+    with pytest.raises(InputError, match=r"gone\.csv"):
+        lexicon_for("zh")
+
+
+def test_extended_insults_are_near_a_core_insult_and_typical_of_flagged_messages():
+    def embed(texts):
+        return np.array(
+            [
+                [1.0, 0] if text in ("idiot", "numpty", "genie") else [0, 1.0] if text == "teapot" else [0, 0]
+                for text in texts
+            ]
+        )
+
+    lines = [("a", "the numpty genie teapot", 0.9)] * 2 + [("b", "the genie is here", 0.1)] * 2
+    found = extended_insults([scored(lines)], lambda texts: embed(texts) * [1, "idiot" not in texts])
+    assert [word for word in ("numpty", "genie", "teapot") if searchable(word) in found] == ["numpty"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Mei Lin", "ask mei"),
+        ("dani_k07", "DANI is here"),
+        ("陳映彤", "映彤來了"),
+        ("みおちゃん", "ミオが来た"),
+        ("Ngọc Hân", "con han dau"),
+    ],
+)
+def test_a_chat_knows_people_by_part_of_their_name(name, text):
+    thread = make_thread("", "", profiles={"a1": Profile(name=name)})
+    assert Names(thread, lexicon_for(), is_chat=True).named_in(searchable(text)) == ("a1",)
+
+
+def test_a_crowd_needs_an_at_sign_and_a_shared_name_points_to_nobody():
+    thread = make_thread("", "", "", authors=["will", "Mei Lin", "Mei Chen"])
+    in_crowd, in_chat = (Names(thread, lexicon_for(), is_chat=is_chat) for is_chat in (False, True))
+    assert in_crowd.named_in(searchable("it will rain")) == ()
+    assert in_crowd.named_in(searchable("@will hi")) == ("will",)
+    assert in_chat.named_in(searchable("hi mei")) == ()
