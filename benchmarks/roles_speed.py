@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 from benchmarks.results import peak_memory_mb, publish
 from engine.assessments import Assessment
-from engine.roles.timeline import activity, sensible_step, timeline
+from engine.roles.timeline import message_times, sensible_step, timeline
 from engine.services.demo_scenarios import FOLDER
 from engine.services.reading import read_files, threads_in
 from engine.services.roles import analyse_scored
@@ -56,8 +56,8 @@ def main() -> None:
         scenario = generated(models[number % len(models)], size, chance)
         started = time.perf_counter()
         analysis = analyse_scored(scenario)
-        active = activity(analysis)
-        timeline(active, sensible_step(active.time))
+        times = message_times(analysis)
+        timeline(analysis, times, sensible_step(times))
         seconds += time.perf_counter() - started
         comments += len(analysis.messages)
         participants += len(analysis.people)

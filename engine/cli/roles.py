@@ -83,10 +83,10 @@ def _participants(analysis: "Analysis", threads: Sequence[Thread]) -> list[dict[
 
 
 def _timeline(analysis: "Analysis") -> list[dict[str, Any]]:
-    from engine.roles.timeline import activity, sensible_step, timeline
+    from engine.roles.timeline import message_times, sensible_step, timeline
 
-    active = activity(analysis)
-    if active.empty:
+    times = message_times(analysis)
+    if times.empty:
         return []
     return [
         {
@@ -95,5 +95,7 @@ def _timeline(analysis: "Analysis") -> list[dict[str, Any]]:
             "people": people,
             "share": share,
         }
-        for time, role, people, share in timeline(active, sensible_step(active.time)).itertuples(index=False)
+        for time, role, people, share in timeline(analysis, times, sensible_step(times)).itertuples(
+            index=False
+        )
     ]

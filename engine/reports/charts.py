@@ -1,5 +1,6 @@
 """Draws a role figure with Altair, for the screen and as an image."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
@@ -24,8 +25,15 @@ def ink_on(group: str) -> str:
     return "#000000" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#FFFFFF"
 
 
-def figure_chart(figure: Figure, wording: Wording, *, type_size: int = 13, ink: str = "#1F2430") -> Any:
-    """`ink` is the colour of text on the page's background."""
+def figure_chart(
+    figure: Figure,
+    wording: Wording,
+    *,
+    type_size: int = 13,
+    ink: str = "#1F2430",
+    frames: Sequence[Figure] = (),
+) -> Any:
+    """`ink` is the colour of text on the page. Bars share their axes with `frames`, so that these hold still."""
     table = figure.table.assign(
         caption=figure.table.category.map(figure.captions),
         order=figure.table.group.map(_STACKING),
@@ -37,8 +45,10 @@ def figure_chart(figure: Figure, wording: Wording, *, type_size: int = 13, ink: 
         alt.Tooltip("total:Q", title=wording.say(N_("Out of")), format=","),
         alt.Tooltip("percent:N", title=wording.say(N_("Share"))),
     ]
-    draw = _bars if figure.layout == "bars" else _stacks
-    bars, labels = draw(figure, table, type_size, ink)
+    if figure.layout == "bars":
+        bars, labels = _bars(table, [figure, *frames], type_size, ink)
+    else:
+        bars, labels = _stacks(figure, table)
     return (
         alt.layer(bars.encode(tooltip=tooltip), labels)
         .configure_axis(
@@ -52,24 +62,27 @@ def figure_chart(figure: Figure, wording: Wording, *, type_size: int = 13, ink: 
     )
 
 
-def _bars(figure: Figure, table: Any, type_size: int, ink: str) -> tuple[Any, Any]:
+def _bars(table: Any, frames: Sequence[Figure], type_size: int, ink: str) -> tuple[Any, Any]:
+    shown = {group: label for frame in frames for group, label in frame.groups.items()}
+    groups = dict(sorted(shown.items(), key=lambda item: _STACKING[item[0]]))
+    widest = max(frame.table.share.max() for frame in frames)
     table = table.assign(value=table.percent + table.people.map(" ({:,})".format))
     base = alt.Chart(table).encode(
         y=alt.Y(
             "label:N",
             title=None,
-            scale=alt.Scale(domain=list(figure.groups.values())),
+            scale=alt.Scale(domain=list(groups.values())),
             axis=alt.Axis(labelPadding=8),
         ),
-        x=alt.X("share:Q", axis=None, scale=alt.Scale(domain=[0, 1.25 * table.share.max()])),
+        x=alt.X("share:Q", axis=None, scale=alt.Scale(domain=[0, 1.25 * widest])),
     )
     return (
-        base.mark_bar(stroke="#8A8A8A", strokeWidth=0.5).encode(color=group_colours(figure.groups, None)),
+        base.mark_bar(stroke="#8A8A8A", strokeWidth=0.5).encode(color=group_colours(groups, None)),
         base.mark_text(align="left", dx=type_size / 2, color=ink).encode(text="value:N"),
     )
 
 
-def _stacks(figure: Figure, table: Any, type_size: int, ink: str) -> tuple[Any, Any]:
+def _stacks(figure: Figure, table: Any) -> tuple[Any, Any]:
     counts = figure.layout == "counts"
     table = table.sort_values("order")
     size = table.people if counts else table.share

@@ -11,18 +11,18 @@ from engine.reports.charts import group_colours
 from engine.roles.definitions import ROLES
 from engine.roles.events import KeyEvent
 from engine.roles.figures import Wording
-from engine.roles.timeline import STEPS, Surge, Window, step_label
+from engine.roles.timeline import STEPS, Surge, Window, step_label, step_starts
 
 BRUSH = "brush"
 
 
-def overview_chart(counts: pd.DataFrame, step: str) -> Any:
-    """All activity, with a brush named `BRUSH` that reports `start` in milliseconds."""
-    totals = _spans(counts.groupby("time", as_index=False).people.sum(), step)
+def overview_chart(times: pd.Series, step: str) -> Any:
+    """The number of messages in each step, with a brush named `BRUSH` that reports `start` in milliseconds."""
+    totals = _spans(step_starts(times, step).value_counts().reset_index(), step)
     return (
         alt.Chart(totals, height=90)
         .mark_rect(color="#8A94A6")
-        .encode(_time_axis(totals), x2="end:T", y=alt.Y("people:Q", axis=None), y2=alt.datum(0))
+        .encode(_time_axis(totals), x2="end:T", y=alt.Y("count:Q", axis=None), y2=alt.datum(0))
         .add_params(alt.selection_interval(name=BRUSH, encodings=["x"]))
     )
 
@@ -105,5 +105,5 @@ def _as_utc(times: pd.Series) -> pd.Series:
 def _time_axis(spans: pd.DataFrame) -> alt.X:
     days = (spans.end.max() - spans.start.min()).days
     pattern = "%m-%d %H:%M" if days < 8 else "%Y-%m-%d"
-    axis = alt.Axis(format=pattern, formatType="utc", tickCount=7, labelOverlap="greedy")
+    axis = alt.Axis(format=pattern, tickCount=7, labelOverlap="greedy")
     return alt.X("start:T", title=None, scale=alt.Scale(type="utc"), axis=axis)

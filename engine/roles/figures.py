@@ -53,9 +53,7 @@ class Figure:
         totals = (
             {} if self.layout == "counts" else dict(zip(self.table.category, self.table.total, strict=True))
         )
-        return {
-            name: f"{name}\n(n = {totals[name]:,})" if name in totals else name for name in self.categories
-        }
+        return {name: f"{name}\n(n={totals[name]:,})" if name in totals else name for name in self.categories}
 
 
 def with_shares(counts: pd.DataFrame, wording: Wording) -> pd.DataFrame:

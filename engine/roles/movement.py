@@ -8,8 +8,8 @@ import pandas as pd
 
 from engine.roles.analysis import Analysis
 from engine.roles.definitions import TARGET
-from engine.roles.profiles import nearest_roles
-from engine.roles.traits import person_traits
+from engine.roles.periods import roles_by_period
+from engine.roles.timeline import message_times
 
 MIN_RETURNING = 5
 
@@ -22,23 +22,14 @@ def phase_starts(times: pd.Series, events: Sequence[datetime]) -> list[datetime]
 
 
 def transitions(analysis: Analysis, starts: Sequence[datetime]) -> pd.DataFrame:
-    """`people` who had `role` in `phase` and `next_role` in the one after; empty when too few return.
-
-    A role within a phase comes from that phase's messages alone, matched to the profiles directly.
-    """
-    targets = analysis.people.index[analysis.people.role == TARGET]
-    rows = analysis.messages[["person", "thread", "time", "attack", "cued", "at"]].dropna(subset="time")
-    rows = rows[rows.person.duplicated(keep=False) & ~rows.person.isin(targets)]
-    phases = np.searchsorted(pd.DatetimeIndex(starts).as_unit("us"), rows.time, side="right") - 1
-    roles = {
-        phase: nearest_roles(person_traits(part, analysis.shown.loc[part.index], analysis.profiles, targets))
-        for phase, part in rows.groupby(phases)
-    }
-    pairs = [
-        pd.DataFrame({"phase": phase, "role": roles[phase], "next_role": roles[phase + 1]}).dropna()
-        for phase in roles
-        if phase + 1 in roles
-    ]
-    if not pairs or pd.concat(pairs).index.nunique() < MIN_RETURNING:
-        return pd.DataFrame(columns=["phase", "role", "next_role", "people"])
-    return pd.concat(pairs).value_counts(sort=False).rename("people").reset_index()
+    """`people` who had `role` in `phase` and `next_role` in the one after; empty when too few return."""
+    times = message_times(analysis)
+    phases = np.searchsorted(pd.DatetimeIndex(starts).as_unit("us"), times, side="right") - 1
+    roles = roles_by_period(analysis, pd.Series(phases, index=times.index)).rename(
+        columns={"period": "phase"}
+    )
+    roles = roles[roles.role != TARGET]
+    pairs = roles.merge(roles.assign(phase=roles.phase - 1).rename(columns={"role": "next_role"}))
+    if pairs.person.nunique() < MIN_RETURNING:
+        pairs = pairs.iloc[:0]
+    return pairs.groupby(["phase", "role", "next_role"]).size().rename("people").reset_index()

@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from engine.roles.signals import ReadThread, Signal
+from engine.threads import Severity, Thread
 
 ATTACK = 0.5
 
 # The same comment is likelier to be abuse in a thread that is heated as a whole.
-_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.08, "medium": 0.13, "serious": 0.16}
+_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.12, "medium": 0.17, "serious": 0.19}
 _MIN_CROWD_ATTACKERS = 3
 
 
@@ -53,25 +54,32 @@ def word_hostility(signal: Signal) -> float:
 
 def crowd_stances(read: ReadThread, cast: Cast, chosen: Collection[str]) -> tuple[list[Stance], set[str]]:
     """The stances and the targets: those of `chosen` who take part, or else a guess."""
-    # Readers give a post the id of its thread; a list of comments just starts with somebody's comment.
-    posts = (
-        message for message in read.thread.messages[:1] if message.id == read.thread.id and message.author
-    )
-    poster = cast.speakers[0] if any(posts) else None
+    poster = cast.speakers[0] if _opens_with_a_post(read.thread) else None
     stances = []
     for position, signal in enumerate(read.signals):
         at = cast.addressee(position, signal)
         if at is None and signal.parent is None and signal.has("second_person"):
             at = poster
-        model = model_hostility(signal)
-        if model is None:
-            hostility = word_hostility(signal)
-        else:
-            hostility = min(model + 0.1 * signal.has("insult") + _CLIMATE[read.severity], 1.0)
+        hostility = _crowd_hostility(signal, read.severity)
         quotes = signal.has("mention", "reported_speech") and not signal.has("insult")
         defends = signal.has("defence") and (hostility < ATTACK or quotes)
         stances.append(Stance(hostility if hostility >= ATTACK and not defends else 0.0, defends, at))
     return stances, set(cast.speakers).intersection(chosen) or _crowd_target(read, cast, stances)
+
+
+def _opens_with_a_post(thread: Thread) -> bool:
+    """Readers give a post the id of its thread. A list of comments just starts with somebody's comment."""
+    return any(message.id == thread.id and message.author for message in thread.messages[:1])
+
+
+def _crowd_hostility(signal: Signal, severity: Severity | None) -> float:
+    model = model_hostility(signal)
+    if model is None:
+        return word_hostility(signal)
+    if signal.has("insult"):
+        return min(model + _CLIMATE[severity] + 0.1, 1.0)
+    kind = signal.has("encouragement", "sympathy")
+    return min(model + (-0.1 if kind else _CLIMATE[severity]), 1.0)
 
 
 def _crowd_target(read: ReadThread, cast: Cast, stances: Sequence[Stance]) -> set[str]:

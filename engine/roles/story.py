@@ -13,7 +13,7 @@ from engine.roles.events import KeyEvent
 from engine.roles.figures import Figure, Layout, Wording, percent, with_shares
 from engine.roles.movement import phase_starts, transitions
 from engine.roles.suppression import suppressed
-from engine.roles.timeline import STEPS, activity, before_and_after, sensible_step, step_label, timeline
+from engine.roles.timeline import STEPS, before_and_after, message_times, sensible_step, step_label, timeline
 
 POOLED = N_("Groups of under five are pooled or left out.")
 ESTIMATED = N_("Roles are a model's estimate.")
@@ -48,18 +48,18 @@ class Story:
         return frames
 
     @cached_property
-    def _active(self) -> pd.DataFrame:
-        return activity(self.analysis)
+    def _times(self) -> pd.Series:
+        return message_times(self.analysis)
 
     @cached_property
     def _step(self) -> str:
-        return sensible_step(self._active.time, most=_MOST_STEPS, messages_a_step=30)
+        return sensible_step(self._times, most=_MOST_STEPS, messages_a_step=30)
 
     @cached_property
     def _timeline(self) -> pd.DataFrame:
-        if self._active.empty:
+        if self._times.empty:
             return pd.DataFrame(columns=["category", "role", "people"])
-        counts = timeline(self._active, self._step)
+        counts = timeline(self.analysis, self._times, self._step)
         return counts.assign(category=step_label(counts.time, self._step))
 
     def _mix(self) -> Iterator[Figure]:
@@ -82,19 +82,19 @@ class Story:
         if table.category.nunique() < 2:
             return
         peak = table.loc[table.total.idxmax()]
-        template = N_("Activity peaked at {time} (each column is {step})")
+        template = N_("Activity peaked: {time} (each column is {step})")
         step = self.wording.say(STEPS[self._step].name)
         yield self._figure("counts", table, template, time=peak.category, step=step)
         hostile = table[table.group == "negative"]
-        if len(hostile) > 1:
+        if not hostile.empty:
             worst = hostile.loc[hostile.share.idxmax()]
-            template = N_("The hostile share was highest at {time}: {share}")
+            template = N_("The hostile share was highest: {time} ({share})")
             yield self._figure("shares", table, template, time=worst.category, share=percent(worst.share))
 
     def _around_events(self) -> Iterator[Figure]:
         names = {False: self.wording.say(N_("Before")), True: self.wording.say(N_("After"))}
         for event in self.events:
-            counts = before_and_after(self._active, event.time)
+            counts = before_and_after(self.analysis, event.time)
             table = self._sides(counts.assign(category=counts.after.map(names)))
             before, after = (_hostile_share(table, name) for name in names.values())
             if before is not None and after is not None:
@@ -106,11 +106,9 @@ class Story:
                 yield self._figure("rows", table, N_("{event}: before and after"), event=event.label)
 
     def _movement(self) -> Iterator[Figure]:
-        if self._active.empty:
+        if self._times.empty:
             return
-        moves = transitions(
-            self.analysis, phase_starts(self._active.time, [event.time for event in self.events])
-        )
+        moves = transitions(self.analysis, phase_starts(self._times, [event.time for event in self.events]))
         names = {
             "negative": self.wording.say(N_("Had been hostile")),
             "neutral": self.wording.say(N_("Had been neutral")),
@@ -120,6 +118,7 @@ class Story:
         counts = last.assign(category=last.role.map(SIDE_OF).map(names), role=last.next_role)
         order = {names[side]: rank for rank, side in enumerate(SIDES)}
         table = self._sides(counts.sort_values("category", key=lambda names: names.map(order)))
+        table = table[table.category.isin(table.category[table.group != SMALL_GROUPS])]
         if (stayed := _hostile_share(table, names["negative"])) is not None:
             template = N_("Of the hostile people who wrote again in the last phase, {share} stayed hostile")
             yield self._figure("rows", table, template, share=percent(stayed))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.phrases import N_
 from engine.roles.analysis import Analysis
-from engine.roles.definitions import ROLES
+from engine.roles.periods import role_counts
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Surge:
     usual: int
 
 
-def activity(analysis: Analysis, window: Window | None = None) -> pd.DataFrame:
-    """The `time`, `person` and `role` of each timed message, from a window's start up to its end."""
-    rows = analysis.messages[["time", "person"]].assign(role=analysis.message_roles).dropna(subset="time")
-    return rows[rows.time.between(*window, inclusive="left")] if window else rows
+def message_times(analysis: Analysis, window: Window | None = None) -> pd.Series:
+    """The time of each message that has one, from a window's start up to its end."""
+    times = analysis.messages.time.dropna()
+    return times[times.between(*window, inclusive="left")] if window else times
 
 
 def possible_steps(times: pd.Series) -> list[str]:
@@ -77,25 +77,20 @@ def step_label(starts: pd.Series, step: str) -> pd.Series:
     return starts.dt.strftime("%m-%d %H:%M" if starts.dt.year.nunique() == 1 else "%Y-%m-%d %H:%M")
 
 
-def role_counts(active: pd.DataFrame, by: str) -> pd.DataFrame:
-    """`people` and their `share` for each value of `by` and each role. A person counts once for a value."""
-    counts = (
-        active.drop_duplicates([by, "person"]).groupby([by, "role"]).size().rename("people").reset_index()
-    )
-    counts["share"] = counts.people / counts.groupby(by).people.transform("sum")
-    order = counts.role.map({role: rank for rank, role in enumerate(ROLES)})
-    return counts.assign(order=order).sort_values([by, "order"], ignore_index=True).drop(columns="order")
-
-
-def timeline(active: pd.DataFrame, step: str) -> pd.DataFrame:
-    return role_counts(active.assign(time=step_starts(active.time, step)), "time")
+def timeline(analysis: Analysis, times: pd.Series, step: str) -> pd.DataFrame:
+    """`people` and their `share` for each `time` step and `role`, over the messages of `times`."""
+    return role_counts(analysis, step_starts(times, step)).rename(columns={"period": "time"})
 
 
 def surges(counts: pd.DataFrame, step: str) -> list[Surge]:
-    """Steps of a `timeline` with twice the recent mean, and three Poisson deviations above it."""
+    """Steps of a `timeline` with twice the recent mean, and three Poisson deviations above it.
+
+    Silent steps stay out of that mean, or every morning would be a surge.
+    """
     length = STEPS[step].length
-    people = counts.groupby("time").people.sum().asfreq(length, fill_value=0)
-    usual = people.shift().rolling(_SURGE_MEMORY, min_periods=1).mean().fillna(people.median())
+    active = counts.groupby("time").people.sum()
+    usual = active.shift().rolling(_SURGE_MEMORY, min_periods=1).mean().fillna(active.median()).asfreq(length)
+    people = active.asfreq(length, fill_value=0)
     surging = (
         (people >= 2 * usual) & (people >= usual + 3 * (usual + 1) ** 0.5) & (people >= people.max() / 4)
     )
@@ -111,6 +106,6 @@ def surges(counts: pd.DataFrame, step: str) -> list[Surge]:
     ]
 
 
-def before_and_after(active: pd.DataFrame, moment: datetime) -> pd.DataFrame:
+def before_and_after(analysis: Analysis, moment: datetime) -> pd.DataFrame:
     """Role counts by whether they are `after` the moment. Someone active on both sides counts in both."""
-    return role_counts(active.assign(after=active.time >= moment), "after")
+    return role_counts(analysis, message_times(analysis) >= moment).rename(columns={"period": "after"})

@@ -25,7 +25,7 @@ def test_a_slide_has_an_editable_chart_whose_names_stay_text():
     _, slide = Presentation(BytesIO(deck("Title", "Source", [figure_of()], "zh_Hant"))).slides
     (chart,) = (shape.chart for shape in slide.shapes if shape.has_chart)
     assert slide.shapes.title.text == f"The largest hostile share shown: {FORMULA} (75%)"
-    assert list(chart.plots[0].categories) == [f"{FORMULA}\n(n = 20)", "B\n(n = 8)"]
+    assert list(chart.plots[0].categories) == [f"{FORMULA}\n(n=20)", "B\n(n=8)"]
     assert {series.name: series.values for series in chart.series} == {
         "Zealous perpetrator": (0.75, None),
         "=拡散する人": (0.25, 1.0),
@@ -47,7 +47,7 @@ def test_the_table_has_denominators_and_no_formula():
 
 def test_the_svg_holds_names_as_text_with_the_source():
     text = " ".join(ElementTree.fromstring(FILE_WRITERS["svg"](figure_of(), WORDING)).itertext())
-    assert all(part in text for part in (FORMULA, "(n = 20)", "Source: Upstander"))
+    assert all(part in text for part in (FORMULA, "(n=20)", "Source: Upstander"))
 
 
 @pytest.mark.parametrize("pair", ["班費", "ぽポ"])

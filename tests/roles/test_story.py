@@ -46,8 +46,8 @@ def test_headlines_state_what_their_charts_show():
     assert [figure.headline for figure in told.figures] == [
         "44% of the participants took a hostile role",
         "The most common role: Spreader (56%)",
-        "Activity peaked at 03-09 23:00 (each column is 1 minute)",
-        "The hostile share was highest at 03-09 21:00: 75%",
+        "Activity peaked: 03-09 23:00 (each column is 1 minute)",
+        "The hostile share was highest: 03-09 21:00 (75%)",
         "Talk: the hostile share was 75% before and 20% after",
     ]
     assert told.figures[0].footnote.startswith("Participants: 45.")

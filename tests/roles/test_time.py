@@ -6,26 +6,26 @@ import pytest
 
 from engine.roles.movement import phase_starts, transitions
 from engine.roles.network import reply_network
-from engine.roles.timeline import activity, before_and_after, sensible_step, surges, timeline
+from engine.roles.timeline import before_and_after, message_times, sensible_step, surges, timeline
 from tests.builders import START
 from tests.scenarios import CROWD_LINES, analysed, crowd, scored
 
 RUDE, KIND = CROWD_LINES["zealous_perpetrator"], CROWD_LINES["sympathetic_bystander"]
 
 
-def test_a_person_counts_once_a_step_and_shares_add_up():
+def test_a_person_counts_once_a_step_in_the_role_that_they_had_then():
     lines = [
         *crowd(zealous_perpetrator=5, spreader=15),
         ("spreader-0", "sharing", 0.0),
-        ("spreader-0", "ok", 0.0),
+        ("zealous_perpetrator-0", *KIND),
     ]
-    active = activity(analysed(scored(lines, minutes=[0] * 21 + [61])))
-    assert list(timeline(active, "hour").itertuples(index=False)) == [
+    analysis = analysed(scored(lines, minutes=[0] * 21 + [61]))
+    assert list(timeline(analysis, message_times(analysis), "hour").itertuples(index=False)) == [
         (START, "zealous_perpetrator", 5, 0.25),
         (START, "spreader", 15, 0.75),
-        (START + timedelta(hours=1), "spreader", 1, 1.0),
+        (START + timedelta(hours=1), "sympathetic_bystander", 1, 1.0),
     ]
-    halves = before_and_after(active, START + timedelta(minutes=61))
+    halves = before_and_after(analysis, START + timedelta(minutes=61))
     assert halves.groupby("after").people.sum().to_dict() == {False: 20, True: 1}
 
 

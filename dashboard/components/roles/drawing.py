@@ -34,10 +34,6 @@ def show_legend(roles: list[str], words: Wording) -> None:
     st.html(f'<div class="up-row up-legend">{entries}</div>')
 
 
-def show_figure(
-    figure: Figure, words: Wording, *, alt: str, type_size: int = 13, height: int | None = None
-) -> None:
-    rows = len(figure.groups) if figure.layout == "bars" else len(figure.categories)
-    fitted = 10 + 30 * rows if figure.layout == "bars" else 100 + 56 * rows
-    chart = figure_chart(figure, words, type_size=type_size, ink=ink())
-    st.altair_chart(chart, height=height or fitted, width="stretch", alt=alt)
+def show_figure(figure: Figure, words: Wording, *, alt: str) -> None:
+    height = 10 + 30 * len(figure.groups) if figure.layout == "bars" else 100 + 56 * len(figure.categories)
+    st.altair_chart(figure_chart(figure, words, ink=ink()), height=height, width="stretch", alt=alt)

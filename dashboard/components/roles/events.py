@@ -1,6 +1,5 @@
 """Key events that people add, with the role mix before and after each."""
 
-import pandas as pd
 import streamlit as st
 
 from dashboard.components.chips import section
@@ -11,13 +10,13 @@ from dashboard.components.roles.drawing import show_figure
 from dashboard.components.roles.quotes import View
 from engine.roles.events import KeyEvent
 from engine.roles.figures import exact_figure
-from engine.roles.timeline import activity, before_and_after
+from engine.roles.timeline import before_and_after, message_times
 from engine.services.scenarios import add_key_event, remove_key_event
 
 
 def show_events(view: View) -> None:
-    active = activity(view.scenario.analysis)
-    if active.empty:
+    times = message_times(view.scenario.analysis)
+    if times.empty:
         st.info(_("The messages have no times, so there is no before and after."))
         return
     st.caption(
@@ -25,11 +24,11 @@ def show_events(view: View) -> None:
     )
     for number, event in enumerate(view.scenario.events, 1):
         with st.container(border=True, key=f"card-event-{number}"):
-            _show_event(view, event, number, active)
+            _show_event(view, event, number)
     with st.form(view.key("event"), clear_on_submit=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             label = st.text_input(_("What happened"), help=names_help())
-            middle = active.time.median().floor("h").to_pydatetime()
+            middle = times.median().floor("h").to_pydatetime()
             time = st.datetime_input(_("When"), middle, format="YYYY-MM-DD", step=60, width=260)
             added = st.form_submit_button(_("Add event"))
         if added and time:
@@ -39,13 +38,13 @@ def show_events(view: View) -> None:
     show_notices("events")
 
 
-def _show_event(view: View, event: KeyEvent, number: int, active: pd.DataFrame) -> None:
+def _show_event(view: View, event: KeyEvent, number: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(section(f"{number}: {view.screen.plain(event.label)}", f"{event.time:%Y-%m-%d %H:%M}"))
         st.button(
             _("Remove"), key=f"remove-{number}", on_click=remove_key_event, args=(view.scenario.name, event)
         )
-    counts = before_and_after(active, event.time)
+    counts = before_and_after(view.scenario.analysis, event.time)
     counts["category"] = counts.after.map({False: _("Before"), True: _("After")})
     if counts.after.nunique() == 1:
         st.info(_("Every message is on one side of this event."))

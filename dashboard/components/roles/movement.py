@@ -13,11 +13,11 @@ from dashboard.components.roles.quotes import View
 from dashboard.components.text import as_html
 from engine.roles.definitions import COLOURS, ROLES
 from engine.roles.movement import MIN_RETURNING, phase_starts, transitions
-from engine.roles.timeline import activity
+from engine.roles.timeline import message_times
 
 
 def show_movement(view: View) -> None:
-    times = activity(view.scenario.analysis).time
+    times = message_times(view.scenario.analysis)
     if times.empty:
         st.info(_("The messages have no times, so there are no phases."))
         return
@@ -91,4 +91,4 @@ def _sankey(view: View, moves: pd.DataFrame) -> dict[str, Any]:
         "lineStyle": {"color": "gradient", "opacity": 0.4},
         "emphasis": {"focus": "adjacency"},
     }
-    return {"tooltip": {}, "series": [series]}
+    return {"tooltip": {}, "animation": False, "series": [series]}

@@ -14,7 +14,7 @@ from engine.roles.timeline import (
     STEPS,
     Surge,
     Window,
-    activity,
+    message_times,
     possible_steps,
     sensible_step,
     surges,
@@ -31,29 +31,29 @@ def show_overview(view: View) -> None:
 
 def _show_over_time(view: View) -> None:
     analysis = view.scenario.analysis
-    everything = activity(analysis)
+    everything = message_times(analysis)
     st.html(section(_("Roles over time")))
-    if everything.time.nunique() < 2:
+    if everything.nunique() < 2:
         st.info(_("The messages have no times, or all the same one, so there is no timeline."))
         return
     main = st.container()
     window = _brush(view, everything)
-    active = activity(analysis, window)
-    if active.empty:
+    times = message_times(analysis, window)
+    if times.empty:
         main.info(_("Nobody wrote in the chosen stretch."))
         return
     with main:
-        _timeline(view, active)
+        _timeline(view, times)
     if window:
-        st.html(section(_("Messages in the chosen stretch"), f"{len(active):,}"))
-        show_messages(view, analysis.messages.loc[active.sort_values("time").index], "stretch")
+        st.html(section(_("Messages in the chosen stretch"), f"{len(times):,}"))
+        show_messages(view, analysis.messages.loc[times.sort_values(kind="stable").index], "stretch")
 
 
-def _brush(view: View, active: pd.DataFrame) -> Window | None:
-    step = sensible_step(active.time, most=120, messages_a_step=2)
+def _brush(view: View, times: pd.Series) -> Window | None:
+    step = sensible_step(times, most=120, messages_a_step=2)
     st.caption(_("Drag across this strip to zoom in and read the messages. Double-click it to zoom out."))
     chosen = st.altair_chart(
-        overview_chart(timeline(active, step), step),
+        overview_chart(times, step),
         on_select="rerun",
         key=view.key("brush"),
         width="stretch",
@@ -62,8 +62,8 @@ def _brush(view: View, active: pd.DataFrame) -> Window | None:
     return brushed_window(chosen.selection.get(BRUSH, {}))
 
 
-def _timeline(view: View, active: pd.DataFrame) -> None:
-    automatic = sensible_step(active.time)
+def _timeline(view: View, times: pd.Series) -> None:
+    automatic = sensible_step(times)
     step_names = {key: _(step.name) for key, step in STEPS.items()}
     measures = {"count": _("Count"), "share": _("Share")}
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -72,14 +72,14 @@ def _timeline(view: View, active: pd.DataFrame) -> None:
         )
         chosen = st.selectbox(
             _("Time step"),
-            possible_steps(active.time),
+            possible_steps(times),
             index=None,
             format_func=step_names.get,
             placeholder=_("Automatic: {step}").format(step=step_names[automatic]),
             width=240,
         )
     step = chosen or automatic
-    counts = timeline(active, step)
+    counts = timeline(view.scenario.analysis, times, step)
     found = surges(counts, step)
     events = view.scenario.events
     chart = timeline_chart(

@@ -6,8 +6,9 @@ from functools import partial
 import streamlit as st
 
 from dashboard.components.language import _
-from dashboard.components.roles.drawing import show_figure
+from dashboard.components.roles.drawing import ink
 from dashboard.components.text import as_html
+from engine.reports.charts import figure_chart
 from engine.roles.figures import Figure, Wording
 from engine.services.presenting import export_figure
 
@@ -40,7 +41,7 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
     def frame() -> None:
         advance = playing and not st.session_state.pop("frame-is-new", False)
         st.session_state[key] = (st.session_state.get(key, 0) + advance) % len(frames)
-        _show_large(frames[st.session_state[key]], words)
+        _show_large(frames[st.session_state[key]], words, frames)
         st.select_slider(
             _("Time"),
             range(len(frames)),
@@ -70,7 +71,8 @@ def offer_downloads(figure: Figure, words: Wording, deck: Callable[[], bytes]) -
             )
 
 
-def _show_large(figure: Figure, words: Wording) -> None:
+def _show_large(figure: Figure, words: Wording, frames: Sequence[Figure] = ()) -> None:
     st.html(f'<div class="up-headline" role="heading" aria-level="2">{as_html(figure.headline)}</div>')
-    show_figure(figure, words, alt=figure.headline, type_size=21, height=440)
+    chart = figure_chart(figure, words, type_size=21, ink=ink(), frames=frames)
+    st.altair_chart(chart, height=440, width="stretch", alt=figure.headline)
     st.html(f'<div class="up-footnote">{as_html(figure.footnote)}</div>')
