@@ -1,6 +1,7 @@
 """The dashboard's entry script: what every page shares, then the page that was asked for."""
 
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -16,42 +17,30 @@ from engine.services.settings import preferences
 HERE = Path(__file__).parent
 
 
+def view(name: str, title: str, icon: str, **options: Any) -> st.Page:
+    return st.Page(f"views/{name}.py", title=title, icon=f":material/{icon}:", **options)
+
+
 def navigation() -> st.Page:
-    listed = {
+    sections = {
         _("Triage"): [
-            ("inbox", _("Inbox"), "inbox", "visible"),
-            ("case", _("Case"), "forum", "hidden"),
-            ("person", _("Person"), "person", "hidden"),
-            ("add", _("Add threads"), "upload_file", "visible"),
+            view("inbox", _("Inbox"), "inbox", default=True),
+            view("case", _("Case"), "forum", visibility="hidden"),
+            view("person", _("Person"), "person", visibility="hidden"),
+            view("add", _("Add threads"), "upload_file"),
         ],
         _("Roles"): [
-            ("scenario", _("Scenario"), "groups", "visible"),
-            ("scenarios", _("Compare scenarios"), "compare_arrows", "visible"),
-            ("present", _("Present"), "co_present", "visible"),
+            view("scenario", _("Scenario"), "groups"),
+            view("scenarios", _("Compare scenarios"), "compare_arrows"),
+            view("present", _("Present"), "co_present"),
         ],
         _("Research"): [
-            ("attention", _("Attention"), "highlight", "visible"),
-            ("clustering", _("Clustering"), "scatter_plot", "visible"),
+            view("attention", _("Attention"), "highlight"),
+            view("clustering", _("Clustering"), "scatter_plot"),
         ],
-        _("Workspace"): [("settings", _("Settings"), "settings", "visible")],
+        _("Workspace"): [view("settings", _("Settings"), "settings")],
     }
-    return st.navigation(
-        {
-            section: [
-                st.Page(
-                    f"views/{name}.py",
-                    title=title,
-                    icon=f":material/{icon}:",
-                    default=name == "inbox",
-                    visibility=shown,
-                )
-                for name, title, icon, shown in pages
-                if (HERE / f"views/{name}.py").exists()
-            ]
-            for section, pages in listed.items()
-        },
-        expanded=True,
-    )
+    return st.navigation(sections, expanded=True)
 
 
 # Without an icon of our own, the browser fetches the page's Material icon from Google for its tab.
@@ -61,6 +50,11 @@ st.html(HERE / "components/styles.css")
 try:
     use_language(preferences().language)
     page = navigation()
+    about = _(
+        "Upstander shows which chats and threads need you first, and why. Nothing leaves this computer."
+    )
+    # With an item of its own, the menu appears, and with it the choice of light or dark.
+    st.set_page_config(menu_items={"About": about})
     show_worker_and_language()
     follow_links()
     if "tidied" not in st.session_state:

@@ -9,6 +9,7 @@ from engine.services.highlights import Highlights
 from engine.workspace.settings import Preferences
 
 _NO_HIGHLIGHTS = Highlights()
+_LONGEST_NAME = 300
 
 
 class Screen:
@@ -61,7 +62,7 @@ class Screen:
         most: int | None = None,
     ) -> str:
         """`most` cuts a quotation short, after names are found so that none is left half shown."""
-        pieces = self.pieces(text)[:most]
+        pieces = self.pieces(text[: most and most + _LONGEST_NAME])[:most]
         in_sentence = {index for start, end in marks.sentences for index in range(start, end)}
         in_word = {index for start, end in marks.words for index in range(start, end)}
         body = ""

@@ -23,7 +23,11 @@ Seen = Mapping[str, int | None]
 
 
 def usual_worker() -> str:
-    return preferences().worker or getpass.getuser()
+    """The name last given in the dashboard, or else the login, which a container's user may lack."""
+    try:
+        return preferences().worker.strip() or getpass.getuser()
+    except (KeyError, OSError):
+        return "?"
 
 
 def decide(seen: Seen, status: str | None, reason: str, *, who: str) -> None:

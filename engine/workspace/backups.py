@@ -33,7 +33,7 @@ def back_up(target: Path) -> None:
     """Safe while the workspace is in use. `target` appears whole or not at all."""
     database.prepare()
     try:
-        if target.exists() and (target.samefile(database.database_path()) or _revision(target) is None):
+        if target.exists() and (_is_in_use(target) or _revision(target) is None):
             raise InputError(N_("{file} exists and is no backup, so choose another name."), file=target)
         _copy_to(target)
     except (OSError, sqlite3.OperationalError) as error:
@@ -45,7 +45,7 @@ def restore(backup: Path, name: str) -> None:
     """Put a backup in the workspace's place, in one transaction. `name` is the file's name for people."""
     if not backup.is_file():
         raise InputError(N_("{file} does not exist."), file=name)
-    revision = _revision(backup, check=True)
+    revision = None if _is_in_use(backup) else _revision(backup, check=True)
     if revision is None:
         raise InputError(N_("{file} is not an Upstander backup, or is damaged."), file=name)
     if revision not in migrations.REVISIONS:
@@ -81,6 +81,10 @@ def _copy_to(target: Path) -> None:
         with closing(database.connect()) as workspace:
             workspace.execute("VACUUM INTO ?", [str(partial)])
         partial.replace(target)
+
+
+def _is_in_use(path: Path) -> bool:
+    return path.resolve() == database.database_path().resolve()
 
 
 def _open(path: Path) -> sqlite3.Connection:

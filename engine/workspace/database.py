@@ -126,6 +126,8 @@ def _make_folder() -> None:
 
 def _create(path: Path) -> None:
     _make_folder()
-    path.parent.chmod(0o700)
+    # A folder that holds other things is not ours to close.
+    if all(each.suffix == ".lock" for each in path.parent.iterdir()):
+        path.parent.chmod(0o700)
     # SQLite gives its log files the permissions of the database.
     path.touch(mode=0o600)

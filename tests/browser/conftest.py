@@ -2,7 +2,6 @@ import re
 import shutil
 import subprocess
 import sys
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -50,7 +49,8 @@ def server(tmp_path, workspace_folder):
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[loopback_only])
 
 
 @pytest.fixture
@@ -61,13 +61,8 @@ def page(browser, server):
     """
     context = browser.new_context(viewport={"width": 1440, "height": 1000}, locale="en-GB", bypass_csp=True)
     context.set_default_timeout(90_000)
-    outside = []
-
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
-
-    context.route(lambda url: urlsplit(url).netloc != urlsplit(server.url).netloc, refuse)
+    requested = []
+    context.on("request", lambda request: requested.append(request.url))
     yield context.new_page()
     context.close()
-    assert outside == []
+    assert [url for url in requested if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))] == []

@@ -29,6 +29,14 @@ def test_only_the_owner_can_read_the_workspace(workspace_folder):
         assert [path.name for path in paths if path.stat().st_mode & 0o077] == []
 
 
+def test_a_folder_that_holds_other_things_keeps_its_permissions(workspace_folder):
+    workspace_folder.mkdir(mode=0o755)
+    (workspace_folder / "timetable.txt").touch()
+    before = workspace_folder.stat().st_mode
+    database.prepare()
+    assert workspace_folder.stat().st_mode == before
+
+
 @pytest.mark.parametrize("statement", ["UPDATE events SET text = 'other'", "DELETE FROM events"])
 def test_the_log_cannot_be_rewritten(statement):
     casework.decide({add_case("hello"): None}, "closed", "Dealt with", who="Ana")

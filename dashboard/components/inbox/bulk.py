@@ -1,6 +1,7 @@
 """Ticking cases, and deciding on or assigning all of them at once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 
@@ -69,25 +70,28 @@ def _tick_all(filters: Filters) -> None:
 
 
 def _decide() -> None:
-    with errors_at("bulk"):
+    with _acting():
         casework.decide(
             ticked(), st.session_state["bulk-status"], st.session_state["bulk-reason"], who=worker()
         )
-        _done()
 
 
 def _assign() -> None:
-    with errors_at("bulk"):
+    with _acting():
         casework.assign(ticked(), st.session_state["bulk-assignee"], who=worker())
-        _done()
 
 
 def _group() -> None:
-    with errors_at("bulk"):
+    with _acting():
         set_scenario(list(ticked()), st.session_state["bulk-scenario"])
-        _done()
 
 
-def _done() -> None:
-    notify("page", Phrase(N_("Cases changed: {count}."), {"count": len(ticked())}))
-    ticked().clear()
+@contextmanager
+def _acting() -> Iterator[None]:
+    with errors_at("bulk"):
+        yield
+        notify("page", Phrase(N_("Cases changed: {count}."), {"count": len(ticked())}))
+        ticked().clear()
+    if ticked():
+        # The page now shows the error beside the cases as they are, so a second try is an informed one.
+        ticked().update({case.id: case.revision for case in list_cases() if case.id in ticked()})
