@@ -105,8 +105,10 @@ def _grade(case: CaseFile, voice: Voice, numbers: Mapping[str, int]) -> Section:
         ],
         [say(N_("Model")), f"{assessment.model}\n{say(_VALIDITY[assessment.validity])}", ""],
     ]
-    if assessment.urgent:
-        rows.insert(1, [say(N_("Urgent")), say(N_("Someone may be in danger")), ""])
+    if assessment.urgent or case.urgent:
+        answers = {True: say(N_("Yes")), False: say(N_("No"))}
+        changed = answers[case.urgent] if case.urgent != assessment.urgent else ""
+        rows.insert(1, [say(N_("Urgent")), answers[assessment.urgent], changed])
     columns = [
         Column(heading="", share=14),
         Column(heading=say(N_("Machine output")), share=58, machine=True),
@@ -158,7 +160,7 @@ def _log(case: CaseFile, voice: Voice, numbers: Mapping[str, int]) -> Section:
         ]
         for entry in case.log
     ]
-    columns = _columns(voice, {N_("When"): 18, N_("Who"): 15, N_("What"): 28, N_("Reason or note"): 39})
+    columns = _columns(voice, {N_("When"): 24, N_("Who"): 14, N_("What"): 28, N_("Reason or note"): 34})
     return Section(heading=heading, columns=columns, rows=rows)
 
 

@@ -25,7 +25,7 @@ class LogEntry:
 class CaseFile:
     """`assessment` is the machine's. `grade`, `flags` and `cues` are what people put in its place.
 
-    `standing` is the grade that the inbox goes by. `names` and the confirmed `roles` are by author.
+    The inbox goes by the grade `standing` and by `urgent`. `names` and the confirmed `roles` are by author.
     """
 
     thread: Thread
@@ -34,6 +34,7 @@ class CaseFile:
     status: Phrase
     first_seen: datetime
     standing: Severity | None
+    urgent: bool = False
     assignee: str | None = None
     grade: Severity | None = None
     flags: Mapping[str, bool] = field(default_factory=dict)

@@ -58,6 +58,7 @@ class _Writer:
         self.case, self.voice, self.language = case, voice, language
         self.messages = case.thread.messages
         self.positions = {message.id: position for position, message in enumerate(self.messages)}
+        self.any_scored = any(score.flagged is not None for score in case.assessment.messages)
         self.markers = defaultdict[int, list[Marker]](list)
         for marker in case.thread.markers:
             self.markers[self.positions.get(marker.after or "", -1)].append(marker)
@@ -100,15 +101,11 @@ class _Writer:
         found += self.voice.cues(score.cues or ())
         if not found:
             overruled = score.id in self.case.flags or score.id in self.case.cues
-            if score.flagged is None and (overruled or self._others_were_read()):
+            if score.flagged is None and (overruled or self.any_scored):
                 found = [self.voice.grade(None)]
             elif overruled:
                 found = [say(N_("not flagged"))]
         return say(N_("Machine output: {verdict}"), verdict=" · ".join(found)) if found else ""
-
-    def _others_were_read(self) -> bool:
-        """Whether the model scored messages at all, so that one without a score stands out."""
-        return any(score.flagged is not None for score in self.case.assessment.messages[:50])
 
     def _human(self, message_id: str) -> str:
         say, found = self.voice.say, []
@@ -131,7 +128,8 @@ class _Writer:
     def _gap(self, positions: range) -> Line:
         text = self.voice.say(
             N_(
-                "Left out: #{first} to #{last}. Flagged or with a cue: {count}. Stickers and media: {markers}."
+                "Left out: #{first} to #{last}. Flagged or with a cue: {count}. "
+                "Stickers, media and unsent: {markers}."
             ),
             first=positions[0] + 1,
             last=positions[-1] + 1,

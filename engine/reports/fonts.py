@@ -21,6 +21,8 @@ EMOJI_CREDIT = "Emoji: OpenMoji, CC BY-SA 4.0"
 _REGIONS = {"ja": ("JP", 0), "zh_Hans": ("SC", 2), "zh_Hant": ("TC", 3)}
 CJK_LANGUAGES = tuple(_REGIONS)
 
+_KEYCAP = 0x20E3
+
 
 @dataclass(frozen=True)
 class Face:
@@ -40,7 +42,8 @@ def drawable(character: str) -> bool:
 
 def subsets(characters: Collection[str], language: str) -> Iterator[bytes]:
     """WOFF files that hold just these characters, in the order to try them."""
-    wanted = set(map(ord, characters))
+    # In Chromium the emoji font's keycap covers its digit, so that sign is left to the browser.
+    wanted = set(map(ord, characters)) - {_KEYCAP}
     missing = set(wanted)
     for face in _all_faces(language):
         if missing & _code_points(face):

@@ -1,5 +1,6 @@
 """Finds known people's names in a text, in either Chinese script, either kana, with or without accents."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +10,7 @@ import regex
 from ahocorasick_rs import AhoCorasick
 
 from engine.reports.name_forms import forms
-from engine.text import fold
+from engine.text import Aligned, clean, fold
 from engine.text.folding import fold_aligned
 from engine.text.vi import strip_accents
 
@@ -21,7 +22,7 @@ CROWD = 120
 _EVERYDAY = frozenset(
     """will may can so do he no to be go an my us up an as by or if oh ok one who how why all her him his she
     just big little good bad real love best new day man boy girl baby mom mum dad class team
-    anh em thi van la co ba con cho chi ban toi tao khong""".split()  # noqa: SIM905
+    ha anh em thi van la co ba con cho chi ban toi tao khong""".split()  # noqa: SIM905
 )
 # Words that merely begin with a short Japanese name.
 _LONGER_WORDS = regex.compile("あい(?:つ|だ|さつ|て)|りんご|ゆうべ|けんか|まいにち|はなし|あやま|なおし")
@@ -30,6 +31,8 @@ _SPACED_LETTER = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
 _SCRIPTS_WITHOUT_SPACES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _HAN = regex.compile(r"\p{Han}")
 _KATAKANA = regex.compile(r"[\p{Katakana}]+")
+_VIETNAMESE = regex.compile("[âêôơưđăĩũ\u1ea0-\u1ef9]")
+_ONE_CHARACTER_WITH_HONORIFIC = regex.compile(r"\p{Han}(?:ちゃん|くん|さん)")
 _HONORIFIC = regex.compile("君|様|先輩|先生|同学")
 
 
@@ -63,20 +66,25 @@ class NameFinder:
 
     def find(self, text: str) -> list[Mention]:
         """In order and apart. `person` is empty where several people go by that name."""
-        folded = fold_aligned(text, simplify=True)
-        matches = self._matcher.find_matches_as_indexes(_key(folded.text), overlapping=True)
+        # The cleaned copy has disguises such as "m.e.i" undone, but has lost links and tags.
+        copies = {copy.text: copy for copy in (clean(text, "zh"), fold_aligned(text, simplify=True))}
+        found = [mention for copy in copies.values() for mention in self._mentions(text, copy)]
         mentions: list[Mention] = []
-        for index, first, last in sorted(matches, key=lambda match: (match[1], -match[2])):
+        for mention in sorted(found, key=lambda each: (each.start, -each.end)):
+            if not mentions or mention.end > mentions[-1].end:
+                _append(mentions, mention, text)
+        return mentions
+
+    def _mentions(self, text: str, folded: Aligned) -> Iterator[Mention]:
+        for index, first, last in self._matcher.find_matches_as_indexes(_key(folded.text), overlapping=True):
             start, end = folded.original(first, last)
-            if mentions and end <= mentions[-1].end:
+            name_end = _name_end(folded.text, first, last, _humps(text, start, end))
+            if name_end is None:
                 continue
             called = text[start].isupper() or folded.text[first - 1 : first] == "@"
             fitting = [form for form in self._forms[index] if _fits(form, folded.text[first:last], called)]
-            if fitting and (last := _name_end(folded.text, first, last, _humps(text, start, end))):
-                people = {form.person for form in fitting if form.whole} or {form.person for form in fitting}
-                person = people.pop() if len(people) == 1 else ""
-                _append(mentions, Mention(*folded.original(first, last), person), text)
-        return mentions
+            if people := {form.person for form in fitting if form.whole} or {form.person for form in fitting}:
+                yield Mention(*folded.original(first, name_end), people.pop() if len(people) == 1 else "")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -109,13 +117,15 @@ def _plain(character: str) -> str:
 
 def _fits(form: _Form, written: str, called: bool) -> bool:
     """Dũng may be typed "dung", but "đừng" is another word."""
-    if called and (form.spelling.isascii() or form.whole):
+    if written in _EVERYDAY:
+        return called
+    if written.isascii() or " " in written or _SCRIPTS_WITHOUT_SPACES.search(written):
         return True
-    if written in _EVERYDAY and not called:
-        return False
-    if _SCRIPTS_WITHOUT_SPACES.search(written) or " " in written:
-        return True
-    return written == form.spelling or written.isascii() or called
+    if form.spelling.isascii():
+        return called or len(written) > 4 or not _VIETNAMESE.search(written)
+    # Hoà and Hòa differ only in where the accent sits, and a capital excuses a missing one.
+    typed, own = (set(unicodedata.normalize("NFD", each)) for each in (written, form.spelling))
+    return typed == own or (called and typed <= own | {"d"})
 
 
 def _humps(text: str, start: int, end: int) -> tuple[bool, bool]:
@@ -141,9 +151,8 @@ def _name_end(text: str, start: int, end: int, humps: tuple[bool, bool]) -> int 
         return None
     if humps[1] or not _SPACED_LETTER.match(written[-1]):
         return end
-    if text.startswith(written[-1] * 2, end):
-        while text.startswith(written[-1], end):
-            end += 1
+    while len(written) > 2 and text.startswith(written[-1], end):
+        end += 1
     # "meis phone" has lost its apostrophe.
     after = end + (len(written) > 2 and text.startswith("s", end))
     return None if _SPACED_LETTER.match(text, after) else end
@@ -153,6 +162,8 @@ def _inside_a_word(text: str, start: int, end: int) -> bool:
     before, after = text[start - 1 : start], text[end : end + 1]
     if end - start == 1:
         return before != "@" and not _HONORIFIC.match(text, end) and bool(_HAN.search(before + after))
+    if _ONE_CHARACTER_WITH_HONORIFIC.fullmatch(text, start, end):
+        return bool(_HAN.match(before))
     if end - start == 2:
         in_katakana = _KATAKANA.fullmatch(text, start, end) and _KATAKANA.search(before + after)
         return bool(in_katakana or _LONGER_WORDS.match(text, start))

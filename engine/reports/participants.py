@@ -7,8 +7,8 @@ from engine.assessments import CUE_NAMES, Cue
 from engine.phrases import N_
 from engine.reports.casefile import CaseFile
 from engine.reports.document import Column, Section
-from engine.reports.naming import NameFinder
 from engine.reports.voice import Voice
+from engine.triage.mentions import Mentions
 
 MOST_PEOPLE = 40
 _MOST_AIMS = 3
@@ -64,7 +64,7 @@ def participants(case: CaseFile, voice: Voice) -> Section:
 
 def _behaviour(case: CaseFile) -> dict[str, _Behaviour]:
     people = defaultdict(_Behaviour, {author: _Behaviour() for author in case.names})
-    finder = NameFinder(case.names.items())
+    mentions = Mentions(case.names)
     authors = {message.id: message.author for message in case.thread.messages}
     for position, message in enumerate(case.thread.messages):
         if message.author is None:
@@ -74,7 +74,7 @@ def _behaviour(case: CaseFile) -> dict[str, _Behaviour]:
         own.cues.update(case.cues_at(position))
         if case.is_flagged(position):
             own.flagged += 1
-            aims = [authors.get(message.reply_to or ""), *(each.person for each in finder.find(message.text))]
+            aims = [authors.get(message.reply_to or ""), *sorted(mentions.authors_in(message.text))]
             for other in dict.fromkeys(aims):
                 if other and other != message.author:
                     own.aims[other] += 1
@@ -95,7 +95,7 @@ def _name(author: str, voice: Voice) -> str:
 def _described(behaviour: _Behaviour, case: CaseFile, voice: Voice) -> str:
     lines = [voice.say(N_("Flagged messages: {count}"), count=behaviour.flagged)] if behaviour.flagged else []
     lines += (
-        voice.say(N_("Of those, answering or naming {name}: {count}"), name=voice.author(other), count=count)
+        voice.say(N_("Answering or naming {name}: {count} of them"), name=voice.author(other), count=count)
         for other, count in behaviour.aims.most_common(_MOST_AIMS)
     )
     lines += (

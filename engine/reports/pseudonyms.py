@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping
 import regex
 
 from engine.phrases import N_, Translate
-from engine.reports.name_forms import SURNAMES
+from engine.reports.name_forms import CHINESE_SURNAMES
 from engine.reports.naming import NameFinder
 from engine.text.contact import find_contact_details
 from engine.text.folding import fold_aligned
 
 CAN_MISS = N_(
     "Hiding names is automatic and can miss some: people who never write here, unlisted nicknames, "
-    "misspellings, schools and places. The exact words of a public post can be searched for. "
+    "misspellings, a name in another script, schools and places. "
+    "The exact words of a public post can be searched for. "
     "Read everything before you share it."
 )
 
@@ -20,21 +21,30 @@ Replacement = tuple[int, int, str]
 
 # These are written against folded text.
 _LINK = regex.compile(
-    r"(?:https?://|www\.)[!-~]+|(?<![a-z0-9@.-])[a-z0-9.-]{1,60}\.(?:com|net|org|me|gg|ee|be|cc|cn|tw|jp|vn)/[!-~]+"
+    r"(?:https?://|www\.)[!-~]+"
+    r"|(?<![a-z0-9@.-])[a-z0-9.-]{1,60}\.(?:com|net|org|me|gg|ee|be|cc|cn|tw|jp|vn)/[!-~]+"
 )
-_MENTION = regex.compile(r"(?<![a-z0-9])@[!&]?\K(?!(?:all|everyone|here)\b)\w(?:[\w.-]{0,30}\w)?")
+_MENTION = regex.compile(
+    r"(?<![a-z0-9])@[!&]?\K(?!(?:all|everyone|here)\b|[我你他她]|全体|所有人)\w(?:[\w.-]{0,30}\w)?"
+)
 _STRANGER = regex.compile(
     r"\b(?:mr|mrs|ms|miss)\. ?\K\p{Latin}{2,20}|\b(?:mr|mrs) \K\p{Latin}{2,20}"
-    rf"|[{SURNAMES}]\p{{Han}}{{0,2}}?(?<![的是个位些们班学])(?=同学|老师)(?<![高初国]中|[前同]任|班长)"
-    r"|(?<![おご\p{Han}\p{Katakana}ー])(?![皆母父兄姉赤客奥娘神猫犬])[\p{Han}\p{Katakana}ー]{1,6}(?=ちゃん|くん|さん)"
+    rf"|[{CHINESE_SURNAMES}]\p{{Han}}{{0,2}}?(?<![的是个位些们班学])(?=同学|老师)(?<![高初国]中|[前同]任|班长)"
+    r"|(?:(?<![おご])\p{Han}{1,3}(?<![皆母父兄姉赤客奥娘屋者猫犬])|[\p{Katakana}ー]{2,8})"
+    r"(?=ちゃん|さん|くん(?!な(?![らんの])))"
 )
 # An IP address, a long number that is no date or round sum, or what reads like a handle or a password.
 _IDENTIFIER = regex.compile(
     r"(?<![a-z0-9_]|\d[.,])(?:\d{1,3}(?:\.\d{1,3}){3}"
     r"|(?!(?:19|20)\d\d[01]\d[0-3]\d(?!\d)|(\d)\1{5}|23{5})\d{6,}+(?<!000)"
-    r"|[a-z]{2,30}(?:_[a-z]{1,30}){0,3}_?\d{3,20}[a-z]{0,9})(?![a-z0-9])"
+    r"|[a-z]\d{5,20}[a-z]?|[a-z]{2,30}[_.@#]?\d{3,20}[a-z]{0,9}|[a-z]{2,30}(?:_[a-z0-9]{2,30}){1,3})"
+    r"(?![a-z0-9])"
 )
-_WORTH_A_LOOK = regex.compile(r"(?i)[\d@＠/]|www|m[rsi]|同[學学]|老[師师]|ちゃん|くん|さん")
+_SECRET = regex.compile(
+    r"(?:\b(?:password|passcode|pass|pin|code|mk|mật khẩu)\b|密码|帐号|账号|学号|パス|暗证番号)"
+    r"\D{0,12}?(?<![!-9;-~])\K(?=[!-~]{0,20}\d)[!-9;-~]{4,40}"
+)
+_WORTH_A_LOOK = regex.compile(r"(?i)[\d@＠/_]|www|m[rsi]|同[學学]|老[師师]|ちゃん|くん|さん")
 
 
 class Pseudonyms:
@@ -102,6 +112,7 @@ class Pseudonyms:
             (_MENTION, N_("name")),
             (_STRANGER, N_("name")),
             (_IDENTIFIER, N_("account or number")),
+            (_SECRET, N_("account or number")),
         ):
             for match in pattern.finditer(folded.text):
                 start, end = folded.original(*match.span())

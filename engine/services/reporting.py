@@ -103,16 +103,14 @@ def export_inbox(
     pseudonymise: bool = False,
     translate: Translate = N_,
 ) -> bytes:
-    voices = _hiding_voices(cases, translate) if pseudonymise else [Voice({}, translate)] * len(cases)
-    # A scenario may be named after someone from any of its cases, so its name goes whole.
+    """A pseudonymised export has no titles or scenario names: nobody could proofread thousands of them."""
+    workers = sorted({case.assignee for case in cases if case.assignee})
+    voice = Voice({}, translate, Pseudonyms({}, translate, workers=workers) if pseudonymise else None)
     scenarios = {
-        name: translate(N_("Scenario {number}")).format(number=number) if pseudonymise else name
+        name: voice.say(N_("Scenario {number}"), number=number) if pseudonymise else voice.quote(name)
         for number, name in enumerate(dict.fromkeys(case.scenario for case in cases if case.scenario), 1)
     }
-    rows = [
-        _row(case, voice, scenarios.get(case.scenario or ""))
-        for case, voice in zip(cases, voices, strict=True)
-    ]
+    rows = [_row(case, voice, scenarios.get(case.scenario or "")) for case in cases]
     write = spreadsheets.to_xlsx if format == "xlsx" else spreadsheets.to_csv
     return write(list(map(translate, _HEADINGS)), rows)
 
@@ -127,6 +125,7 @@ def _case_file(case: Case) -> CaseFile:
         status=Phrase(STATUS_NAMES[case.summary.status]),
         first_seen=case.summary.first_seen,
         standing=case.summary.severity,
+        urgent=case.summary.urgent,
         assignee=case.summary.assignee,
         grade=case.overrules.grade,
         flags=case.overrules.flags,
@@ -150,17 +149,10 @@ def _workers(events: Iterable[Event]) -> list[str]:
     return [name for pair in named for name in pair if name]
 
 
-def _hiding_voices(cases: Sequence[CaseSummary], translate: Translate) -> Iterable[Voice]:
-    workers = sorted({case.assignee for case in cases if case.assignee})
-    with reading() as db:
-        for case in cases:
-            yield Voice({}, translate, Pseudonyms(people.names(db, case.id), translate, workers=workers))
-
-
 def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[Cell]:
     return [
         case.id,
-        voice.quote(case.title or case.file),
+        voice.say(N_("(hidden)")) if voice.pseudonyms else voice.quote(case.label),
         voice.say(N_("Urgent")) if case.urgent else None,
         voice.grade(case.severity),
         voice.grade(case.model_severity),
@@ -173,7 +165,7 @@ def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[Cell]:
         case.message_count,
         None if case.validity == "not_assessed" and not case.flagged_count else case.flagged_count,
         case.platform and voice.quote(case.platform),
-        scenario and voice.quote(scenario),
+        scenario,
         case.language,
         case.model,
     ]

@@ -1,38 +1,101 @@
-"""Phone numbers, email addresses, ID numbers and street addresses in a text."""
+"""Phone numbers, email addresses, ID numbers, accounts and street addresses in a text.
+
+No pattern looks further than a fixed distance, so the time is linear in the length of the text.
+"""
 
 from collections.abc import Iterator
 
-import phonenumbers
 import regex
 
 from engine.text.aligned import Span
 from engine.text.folding import fold_aligned
 
-_REGIONS = ("TW", "CN", "JP", "VN", "US", "GB", "AU", "HK")
-_DIGIT_RUN = regex.compile(r"(?<![\d:/])[+(]?\d(?:[ ().\-‐–ー]{0,2}\d){7,14}(?![\d:/])")
-_DATE = regex.compile(
-    r"(?:19|20)\d\d\D?[01]?\d\D?[0-3]?\d(?: \d\d?)?|[0-3]?\d\D[0-3]?\d\D(?:19|20)\d\d(?: \d\d?)?"
+# Every pattern is written against folded text: lower case, Simplified, ASCII digits.
+_EMAIL = r"(?<![a-z0-9.+_-])[a-z0-9.+_-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,3}\.[a-z]{2,24}"
+
+# Taiwan, mainland China, the US, the UK, Hong Kong, and Japan's and Vietnam's twelve digits.
+_NATIONAL_ID = (
+    r"(?<![a-z0-9]|\d[.,])(?:[a-z][1289]\d{8}|\d{17}[\dx]|\d{3}-\d\d-\d{4}|[a-z]{2}\d{6}[a-d]"
+    r"|[a-z]{1,2}\d{6}\([\da]\)|(?!(?:(?:19|20)\d\d[ -]){2})\d{4}([ -]?)\d{4}\1(?!0000)\d{4})(?![a-z0-9])"
 )
+
+_APP = "line|ig|insta|instagram|snap|snapchat|discord|tiktok|telegram|zalo|fb|facebook|wechat|qq|vx|wx"
+# An app's name, then what can only be an account: a long number, or a word with digits or an underscore.
+_ACCOUNT = (
+    rf"(?:(?<![a-z])(?:{_APP})(?=id|[^a-z])|微信|抖音|微博|赖|インスタ|ライン)"
+    r"(?:[ の]?(?:id|[帐账]?号))?(?: is| là)?[ :是は]{0,3}@?\K"
+    r"(?:[a-z][a-z0-9.]{1,30}(?:_|\d\d)(?:[a-z0-9_.]{0,30}[a-z0-9_])?|\d{6,12})(?![a-z0-9@/])"
+)
+
 _NUMBER = r"[\d一二三四五六七八九十]{1,5}"
-_STREET = "street|st|road|rd|avenue|ave|lane|ln|drive|dr|close|court|ct|crescent|way|place|terrace|grove|blvd"
-# Written against folded text: lower case, Simplified, ASCII digits.
-_PATTERNS = regex.compile(
-    "|".join(
-        [
-            r"(?<![\w.+-])[a-z0-9.+_-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,4}",
-            # National IDs: Taiwan, mainland China, the US, the UK, and Japan's and Vietnam's twelve digits.
-            r"(?<![a-z0-9])(?:[a-z][1289]\d{8}|\d{17}[\dx]|\d{3}-\d\d-\d{4}|[a-z]{2}\d{6}[a-d]"
-            r"|\d{4}[ -]?\d{4}[ -]?\d{4})(?![a-z0-9])",
-            rf"(?:\p{{Han}}{{2,3}}[省市县区乡镇]){{0,3}}\p{{Han}}{{1,4}}(?:路|街|大道|巷|胡同|弄)(?:{_NUMBER}[段巷弄]){{0,3}}"
-            rf" ?{_NUMBER}(?:[之-]\d+)? ?号(?: ?{_NUMBER}(?:楼|栋|单元|室)){{0,3}}",
-            rf"\p{{Han}}{{2,6}}(?:小区|花园|公寓|社区|苑) ?{_NUMBER}(?:号楼|栋|幢)(?: ?{_NUMBER}(?:单元|楼|室)?){{0,2}}",
-            rf"\p{{Han}}{{1,12}}[市区町村][\p{{Han}}\p{{Katakana}}が]{{0,6}}(?:{_NUMBER}丁目[\d番地号ー-]*|\d+(?:[ーの-]\d+){{1,3}})",
-            rf"\b\d{{1,5}}[a-z]? (?:[a-z]{{3,20}} ){{1,2}}(?:{_STREET})\b(?:,? (?:apt|flat|unit) \w+)?",
-            r"\b(?:số (?:nhà )?)?\d{1,4}[a-z]?(?:/\d+){0,3},? (?:ngõ|ngách|hẻm|đường|phố)(?: [\w/]+){1,4}",
-        ]
-    )
+_STREET = (
+    "street|st|road|rd|avenue|ave|lane|ln|crescent|terrace|grove|blvd|boulevard|drive|dr|close|court|ct|way"
+    "|place|gardens"
 )
-_WORTH_A_LOOK = regex.compile(r"[\d@号號]|丁目")
+_NO_STREET_NAME = (
+    "the|and|are|was|were|you|your|his|her|our|their|this|that|its|for|from|down|off|out|too|all|not|but"
+    "|is|of|in|on|at|to|so|no|my|mins?|minutes?|hours?|hrs?|days?|weeks?|years?|miles?|times?|points?"
+    "|people|kids|guys|more|first|second|third|last"
+)
+_CHINESE_STREET = (
+    rf"(?:\p{{Han}}{{2,3}}[省市县区乡镇]){{0,3}}\p{{Han}}{{1,4}}(?:路|街|大道|巷|胡同|弄)"
+    rf"(?:{_NUMBER}[段巷弄]){{0,3}} ?{_NUMBER}(?:[之-]\d{{1,3}})? ?号(?!线)"
+    rf"(?: ?{_NUMBER}(?:楼|栋|单元|室)){{0,3}}"
+)
+_CHINESE_FLAT = (
+    rf"\p{{Han}}{{2,6}} ?(?:{_NUMBER}|[a-h])(?:号楼|栋|幢) ?(?:{_NUMBER}(?:单元|楼|室) ?|\d{{3,4}}){{1,3}}"
+    rf"|\p{{Han}}{{2,6}}(?:小区|花园|公寓|社区|苑) ?{_NUMBER}(?:号楼|栋|幢)"
+)
+_JAPANESE_ADDRESS = (
+    rf"\p{{Han}}[\p{{Han}}\p{{Katakana}}が]{{0,16}}{_NUMBER}丁目[\d番地号ー-]{{0,12}}"
+    r"|(?:\p{Han}{1,12}[市区町村]|住所[ :は]{0,2}\K)[\p{Han}\p{Katakana}が]{0,6}"
+    r"\d{1,3}(?:(?:[ーの-]\d{1,4}){2,3}|(?<=町\d{1,3})[ーの-]\d{1,3})"
+    r"(?![\d时点分回位月日号年万岁-])"
+)
+_ENGLISH_ADDRESS = (
+    rf"(?<![\w:.$£])\d{{1,5}}[a-z]? (?:[nsew] )?(?:(?!(?:{_NO_STREET_NAME}) )[a-z]{{3,20}} ){{1,2}}"
+    rf"(?:{_STREET})\b(?:,? (?:apt|flat|unit) \w{{1,5}})?"
+)
+_VIETNAMESE_ADDRESS = (
+    r"\b(?:số (?:nhà )?)?\d{1,4}[a-z]?(?:/\d{1,4}){0,3},? (?:ngõ|ngách|hẻm|đường|phố)(?: [\w/]{1,12}){1,3}"
+)
+
+# A pattern is searched for only in a text that has its clue, which most messages lack.
+_PATTERNS = [
+    (regex.compile(clue), regex.compile(pattern))
+    for clue, pattern in (
+        ("@", _EMAIL),
+        (r"\d{4}", _NATIONAL_ID),
+        (r"[\d_]", _ACCOUNT),
+        ("号", _CHINESE_STREET),
+        ("[楼栋幢]", _CHINESE_FLAT),
+        (r"丁目|\d[ーの-]\d", _JAPANESE_ADDRESS),
+        (r"\d", _ENGLISH_ADDRESS),
+        (r"\d", _VIETNAMESE_ADDRESS),
+    )
+]
+_WORTH_A_LOOK = regex.compile(r"[\p{N}@＠_＿号號栋棟幢]|丁目")
+# The long numbers in a link are nobody's contact details.
+_LINK = regex.compile(r"https?://[!-~]+")
+
+_DIGIT_RUN = regex.compile(r"(?<![\d$£€¥]|\d[:/.,])[+(]{0,2}\d(?:[ ().\-‐–—−ー]{0,2}\d){6,30}(?!\d)")
+_GROUP = regex.compile(r"[+(]{0,2}\d+")
+_SEPARATORS = regex.compile(r"[^\d+]")
+# With a country code; with the leading 0 of Taiwan, China, Japan, Vietnam, the UK and Australia;
+# a mainland mobile; a North American number.
+_PHONE = regex.compile(r"\+[1-9]\d{7,14}|0[1-9]\d{7,10}|1[3-9]\d{9}|(?:886|86|84|81)[1-9]\d{8,10}")
+_NORTH_AMERICAN = regex.compile(r"(?:1[ .-])?\(?[2-9]\d\d[ ).-]{0,2}\d{3}[ .-]?\d{4}")
+_LOCAL = regex.compile(r"\d{3,4}[ -]?\d{4}")
+_CALLING = regex.compile(
+    r"(?r)(?:\b(?:call|text|ring|phone|tel|mobile|cell|whatsapp|sđt|sdt|gọi)\b"
+    r"|电话|手机|携帯|打给)\D{0,16}$"
+)
+# A date, a round sum, a decimal fraction, opening hours or an IP address.
+_NO_PHONE = regex.compile(
+    r"(?:19|20)\d\d\D?[01]\d\D?[0-3]\d|[0-3]?\d[./-][0-3]?\d[./-](?:19|20)?\d\d(?: .*)?"
+    r"|\+?[1-9]\d*00000|0\.\d+|[01]\d[03]0 ?[-–—] ?[012]\d[03]0|[1-9]\d{0,2}(?:\.\d{1,3}){3}"
+)
+_UNIT = regex.compile(r"[:/]\d| ?(?:[元块円万%₫]|(?:đ|đồng|vnd|usd|yen|points|pts|views|likes)\b)")
 
 
 def find_contact_details(text: str) -> list[Span]:
@@ -40,7 +103,11 @@ def find_contact_details(text: str) -> list[Span]:
     if not _WORTH_A_LOOK.search(text):
         return []
     folded = fold_aligned(text, simplify=True)
-    found = [*(match.span() for match in _PATTERNS.finditer(folded.text)), *_phone_numbers(folded.text)]
+    folded = folded.replace((link.span() for link in _LINK.finditer(folded.text)), "/")
+    found = list(_phone_numbers(folded.text))
+    for clue, pattern in _PATTERNS:
+        if clue.search(folded.text):
+            found += (match.span() for match in pattern.finditer(folded.text))
     spans: list[Span] = []
     for start, end in sorted(folded.original(*span) for span in found):
         if spans and start <= spans[-1][1]:
@@ -51,14 +118,24 @@ def find_contact_details(text: str) -> list[Span]:
 
 
 def _phone_numbers(text: str) -> Iterator[Span]:
+    """A run of digits may hold more than a number, as in "0912 345 678 2024" or two numbers in a row."""
     for run in _DIGIT_RUN.finditer(text):
-        if not _DATE.fullmatch(run[0]) and any(_is_phone_number(run[0], region) for region in _REGIONS):
-            yield run.span()
+        groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
+        taken = 0
+        for index, (start, first_end) in enumerate(groups):
+            if start < taken or (index and (text[start - 1] != " " or first_end - start < 3)):
+                continue
+            ends = [end for _, end in groups[index:] if end == run.end() or text[end] == " "]
+            if end := next((end for end in reversed(ends) if _is_phone_number(text, start, end)), 0):
+                taken = end
+                yield start, end
 
 
-def _is_phone_number(digits: str, region: str) -> bool:
-    try:
-        number = phonenumbers.parse(digits, region)
-    except phonenumbers.NumberParseException:
-        return False
-    return phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
+def _is_phone_number(text: str, start: int, end: int) -> bool:
+    written = text[start:end]
+    shaped = (
+        _PHONE.fullmatch(_SEPARATORS.sub("", written))
+        or _NORTH_AMERICAN.fullmatch(written)
+        or (_LOCAL.fullmatch(written) and _CALLING.search(text[max(start - 30, 0) : start]))
+    )
+    return bool(shaped) and not _NO_PHONE.fullmatch(written) and not _UNIT.match(text, end)

@@ -24,7 +24,7 @@
   margin: (x: 18mm, top: 18mm, bottom: 22mm),
   footer: small[#report.label #h(1fr) #context counter(page).display("1 / 1", both: true)],
 )
-#set table(inset: (x: 5pt, y: 5.5pt), stroke: (bottom: rule))
+#set table(inset: (x: 5pt, y: 5.5pt), stroke: (x: none, top: none, bottom: rule))
 #show heading: set text(size: 11.5pt, fill: accent)
 #show heading: set block(above: 1.7em, below: 0.8em)
 

@@ -1,0 +1,109 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.reports.naming import CROWD
+from engine.reports.pseudonyms import Pseudonyms
+
+
+def hidden(text, name, author="u1"):
+    return Pseudonyms({author: name}).hide(text).replace("[Person 1]", "■")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Mei Chen", "MEI CHEN, chen mei and Mei's bag", "■, ■ and ■'s bag"),
+        ("Mei Chen", "meiiii, m.e.i, ｍｅｉ, m\u200bei, meis bag", "■, ■, ■, ■, ■s bag"),
+        ("Mei Chen", "#WeHateMei #ihatemeichen", "#WeHate■ #ihate■"),
+        ("Mei Chen", "WhatsApp Chat with Mei_Chen.txt", "WhatsApp Chat with ■.txt"),
+        ("Mei Chen", "@mei 你看Mei啦", "@■ 你看■啦"),
+        ("Mei Chen", "kitchen meiosis", "kitchen meiosis"),
+        ("MeiChen09", "ask mei", "ask ■"),
+        ("🌸Sakura🌸 (Saku)", "sakura or saku", "■ or ■"),
+        ("Will Smith", "Will, I will go", "■, I will go"),
+        ("The Boss", "The end", "The end"),
+        ("Zoe", "zoë!", "■!"),
+        ("Анна Иванова", "где анна?", "где ■?"),
+        ("陳怡君", "陈怡君和陳怡君，怡君，小君，陳同學", "■和■，■，■，■"),
+        ("陈丽华", "麗華很煩，陳 麗 華", "■很煩，■"),
+        ("王小明", "@小明你明明知道，明天見", "@■你明明知道，明天見"),
+        ("歐陽娜娜", "欧阳和娜娜", "■和■"),
+        ("今天吃什么", "今天没什么", "今天没什么"),
+        ("山田 太郎", "山田くんと太郎、山田太郎", "■くんと■、■"),
+        ("佐藤花子", "佐藤さん、花子", "■さん、■"),
+        ("さくらちゃん", "サクラとｻｸﾗとさくら", "■と■と■"),
+        ("ケン", "ケンとケンカした", "■とケンカした"),
+        ("あい", "あいつ、あいのこと", "あいつ、■のこと"),
+        ("葵", "葵ちゃん、向日葵", "■ちゃん、向日葵"),
+        ("Nguyễn Thị Hương", "nguyen thi huong, HƯƠNG, Hu\u031bo\u031bng", "■, ■, ■"),
+        ("Trần Văn Dũng", "Đừng tin dung, đúng không Dũng", "Đừng tin ■, đúng không ■"),
+        ("Lê Thuý", "con thúy", "con ■"),
+        ("Nguyen Huong", "con hương", "con ■"),
+        ("김민수", "김민수는", "■는"),
+    ],
+)
+def test_a_name_is_hidden_however_it_is_written_and_other_words_stay(name, text, expected):
+    assert hidden(text, name) == expected
+
+
+def test_account_ids_are_hidden_but_a_letter_or_a_small_number_only_after_an_at_sign():
+    assert hidden("推 KKLOVE99: <@kklove99>", "小胖", author="kklove99") == "推 ■: <@■>"
+    assert hidden("a cat, @a", "a", author="a") == "a cat, ■"
+    assert hidden("12 cats", "12", author="12") == "12 cats"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ring 0912-345-678", "ring [contact details]"),
+        ("mei.chen@example.com", "[contact details]"),
+        ("see instagram.com/mei.c now", "see [link] now"),
+        ("@stranger.x hi @everyone", "@[name] hi @everyone"),
+        ("回复@路人甲:滚", "回复@[name]:滚"),
+        ("tell Mr Okafor", "tell Mr [name]"),
+        ("林老師、田中さんとお母さん", "[name]老師、[name]さんとお母さん"),
+        ("來自: 140.112.1.9", "來自: [account or number]"),
+        ("學號11230417", "學號[account or number]"),
+        ("her pin is 3091", "her pin is [account or number]"),
+        ("on 20240309 it cost 150000, 666666", "on 20240309 it cost 150000, 666666"),
+    ],
+)
+def test_details_links_and_strangers_are_hidden(text, expected):
+    assert hidden(text, "Mei Chen") == expected
+
+
+def test_people_are_numbered_in_order_and_a_shared_name_points_at_neither():
+    pseudonyms = Pseudonyms({"x1": "Amy Lin", "x2": "Bo Lin"}, workers=["Grace"], others=["Noor", " "])
+    assert [pseudonyms.name("x2"), pseudonyms.name("x9"), pseudonyms.worker("Grace")] == [
+        "Person 2",
+        "Someone",
+        "Worker 1",
+    ]
+    assert pseudonyms.hide("Bo Lin, Amy, Lin, noor, Grace") == (
+        "[Person 2], [Person 1], [name], [Person 3], [Worker 1]"
+    )
+
+
+def test_a_crowds_screen_names_stay_whole_but_real_names_are_taken_apart():
+    names = {"x1": "stupid cat lover", "x2": "陳怡君(阿肥)", "x3": "Kevin Wu"}
+    crowd = Pseudonyms(names | {f"id{number}": f"id{number}" for number in range(CROWD)})
+    assert crowd.hide("stupid 怡君 / kevin / 阿肥 / stupid cat lover") == (
+        "stupid [Person 2] / [Person 3] / [Person 2] / [Person 1]"
+    )
+
+
+def test_labels_are_translated():
+    translate = {"Person {number}": "人物{number}"}
+    assert Pseudonyms({"x1": "Mei"}, lambda text: translate.get(text, text)).hide("Mei") == "[人物1]"
+
+
+PIECES = st.lists(st.sampled_from([*" @._(e\u0301\u200b\ud800ß㍿ｶﾞ明1", "Mei", "0912345678", "http://"]))
+
+
+@given(PIECES.map("".join), PIECES.map("".join))
+def test_spans_are_in_order_apart_and_inside_the_text(name, text):
+    spans = Pseudonyms({"x1": name}).spans(text)
+    edges = [edge for start, end, _ in spans for edge in (start, end)]
+    assert edges == sorted(edges)
+    assert all(0 <= start < end <= len(text) for start, end, _ in spans)
