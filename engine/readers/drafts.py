@@ -1,6 +1,7 @@
 """A thread while it is being read, and how it becomes a `Thread`."""
 
 import hashlib
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -168,7 +169,8 @@ class Draft:
         id, shown = as_name(author), as_name(name)
         if id and shown and shown != id and id not in self.profiles:
             self.profiles[id] = Profile(name=shown)
-        return id or shown
+        # One string a person, however many lines they write.
+        return sys.intern(key) if (key := id or shown) else None
 
     def _in_order(self) -> list[Entry]:
         entries = self.entries

@@ -19,7 +19,7 @@ _FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 def as_text(value: object) -> str:
     """A string unchanged, but for half an emoji, which JSON can hold and no file or database can."""
     if isinstance(value, str):
-        return _HALF_CHARACTER.sub("\ufffd", value)
+        return value if value.isascii() else _HALF_CHARACTER.sub("\ufffd", value)
     if value is None:
         return ""
     if isinstance(value, list | dict):
@@ -29,7 +29,7 @@ def as_text(value: object) -> str:
 
 def as_name(value: object) -> str | None:
     """An id or a name. Ids are text, even when they look like numbers."""
-    return as_text(value).strip() or None
+    return None if value is None else as_text(value).strip() or None
 
 
 def as_count(value: object) -> int | None:

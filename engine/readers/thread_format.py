@@ -14,7 +14,7 @@ from engine.readers.formats import RecordFormat
 from engine.readers.labels import read_severity
 from engine.threads import FORMAT_VERSION, Marker, MarkerKind, Message, Profile, Source, Thread
 
-_FIELDS = {kind: fields(kind) for kind in (Message, Marker, Profile, Source)}
+_DEFAULTS = {kind: [(f.name, f.default) for f in fields(kind)] for kind in (Message, Marker, Profile, Source)}
 _PROFILE_COUNTS = [field.name for field in fields(Profile) if field.type == int | None]
 
 
@@ -36,13 +36,13 @@ def to_record(thread: Thread) -> dict[str, Any]:
 
 
 def _plain(item: Message | Marker | Profile | Source) -> dict[str, Any]:
-    record: dict[str, Any] = {}
-    for field in _FIELDS[type(item)]:
-        value = getattr(item, field.name)
-        if isinstance(value, datetime):
-            record[field.name] = value.isoformat()
-        elif value != field.default:
-            record[field.name] = list(value) if isinstance(value, tuple) else value
+    record = {
+        name: value for name, default in _DEFAULTS[type(item)] if (value := getattr(item, name)) != default
+    }
+    if "time" in record:
+        record["time"] = record["time"].isoformat()
+    if "history" in record:
+        record["history"] = list(record["history"])
     return record
 
 
@@ -65,7 +65,7 @@ def _read(record: Record, collector: Collector) -> None:
         draft.profiles[as_text(author)] = _profile(profile or {})
     draft.markers = [_marker(marker, draft) for marker in as_list(record.get("markers"))]
     if isinstance(source := record.get("source"), dict):
-        draft.source = Source(**{field.name: as_text(source.get(field.name)) for field in _FIELDS[Source]})
+        draft.source = Source(**{field.name: as_text(source.get(field.name)) for field in fields(Source)})
 
 
 def _read_message(record: Record, draft: Draft) -> None:

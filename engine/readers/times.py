@@ -19,6 +19,8 @@ _CLOCK = re.compile(
     r"(?: ?(?P<zone>z\b|(?:utc|gmt)?[+-]\d{1,2}(?::?\d\d)?\b|utc|gmt))?"
 )
 _DOTTED_CLOCK = re.compile(r"(?<=[ 午前後])([01]?\d|2[0-3])\.([0-5]\d)(?:\.([0-5]\d))?(?=\D*$)")
+_PLAIN_CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?", re.ASCII)
+_DAY_AND_CLOCK = re.compile(r"(\d+/\d+/\d+) (\d\d?:\d\d(?::\d\d)?)", re.ASCII)
 _ZONE = re.compile(r"([+-])(\d{1,2}?):?(\d\d)?$")
 _NUMBER = re.compile(r"\d+(\.\d+)?(e\+?\d+)?", re.IGNORECASE)
 _COMPACT = re.compile(r"(19|20)\d{6}(\d{4}|\d{6})?")
@@ -47,6 +49,8 @@ def parse_time(value: object) -> datetime | Written | None:
         return None
     elif len(text) > _LONGEST:
         raise ValueError(text)
+    elif plain := _DAY_AND_CLOCK.fullmatch(text):
+        return Written(plain[1], time(*map(int, plain[2].split(":"))))
     elif _NUMBER.fullmatch(text):
         parsed = _from_number(text)
     else:
@@ -62,7 +66,9 @@ def parse_time(value: object) -> datetime | Written | None:
 def written(day: str, clock: str) -> Written | str:
     """A chat's date and time of day. If the clock shows no time, they go on as text, to be reported."""
     try:
-        return Written(_plain(day), _split("- " + clock).clock)
+        # Most clocks are on 24 hours, which the standard library reads many times faster.
+        is_plain = _PLAIN_CLOCK.fullmatch(clock)
+        return Written(_plain(day), time.fromisoformat(clock) if is_plain else _split("- " + clock).clock)
     except ValueError:
         return f"{day} {clock}"
 

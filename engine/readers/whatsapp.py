@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from engine.phrases import N_
@@ -72,6 +73,7 @@ def _lines(text: str, collector: Collector) -> Iterator[_Line]:
         header = following
 
 
+@lru_cache(maxsize=1024)
 def _name(text: str) -> str:
     """A "~" only says that the number isn't among the phone's contacts."""
     name = " ".join(_NAME_NOISE.sub("", text).split())
@@ -82,7 +84,8 @@ def _content(text: str) -> tuple[str, list[Attachment]]:
     """A placeholder is a whole first line above any caption, or follows a caption and the app's mark."""
     if text.endswith(">"):
         text = EDITED.sub("", text)
-    first, _, below = _MARKS.sub("", text).partition("\n")
+    words = _MARKS.sub("", text)
+    first, _, below = words.partition("\n")
     candidates = [(first, below)]
     if _APP_MARK in text:
         caption, _, last = text.rpartition(_APP_MARK)
@@ -91,7 +94,7 @@ def _content(text: str) -> tuple[str, list[Attachment]]:
         for kind, pattern in PLACEHOLDERS.items():
             if pattern.fullmatch(placeholder.strip()) and not (kind == "unsent" and caption.strip()):
                 return caption, [(kind, placeholder)]
-    return _MARKS.sub("", text), []
+    return words, []
 
 
 def _is_system(line: _Line) -> bool:
