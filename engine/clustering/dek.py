@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from engine.clustering import gower
-from engine.clustering.elbow import MOST_CLUSTERS, elbow
+from engine.clustering.elbow import MOST_TRIED, elbow
 from engine.clustering.encoding import Encoding
 from engine.clustering.evolution import Evolution, Genes
 from engine.clustering.rows import Rows
@@ -87,7 +87,8 @@ class DEK(ClusterMixin, BaseEstimator):
         """A row with no value at all joins cluster 0, the largest."""
         check_is_fitted(self)
         values = self._encoding.encode(self._table(X, reset=False))
-        return _nearest(values, self._centres, self._factors)
+        # Loaded from a memory map the centres are read-only, which the compiled loops don't take.
+        return _nearest(values, self._centres.copy(), self._factors)
 
     def _search(self, rows: Rows, clusters: int, evolution: Evolution) -> tuple[np.ndarray, int]:
         searched = rows.sample(max(SEARCHED_ROWS, clusters), evolution.random)
@@ -110,7 +111,7 @@ class DEK(ClusterMixin, BaseEstimator):
         self.cost_, self.sse_ = float(own.sum()), float(own @ own)
 
     def _elbow(self, table: pd.DataFrame) -> int:
-        tried = range(1, min(MOST_CLUSTERS, len(table)) + 1)
+        tried = range(1, min(MOST_TRIED, len(table)) + 1)
         return elbow([clone(self).set_params(n_clusters=clusters).fit(table).sse_ for clusters in tried])
 
     def _table(self, X: pd.DataFrame | ArrayLike, *, reset: bool) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-MOST_CLUSTERS = 12
+MOST_TRIED = 12
 
 
 def elbow(sse: Sequence[float]) -> int:

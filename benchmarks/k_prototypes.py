@@ -1,0 +1,15 @@
+"""kmodes' K-prototypes with its defaults, on range-scaled columns: the usual method for mixed tables."""
+
+import numpy as np
+from kmodes.kprototypes import KPrototypes
+
+from engine.clustering.methods import Method
+from engine.clustering.mixed import MixedTable
+
+
+def _fit(table: MixedTable, clusters: int, seed: int) -> np.ndarray:
+    model = KPrototypes(clusters, random_state=seed)
+    return model.fit(table.values.T, categorical=list(table.encoding.categories)).labels_
+
+
+K_PROTOTYPES = Method("K-prototypes", _fit, slow=True)
