@@ -19,10 +19,10 @@ from engine.models.task import Loop
 from engine.text import Span, word_spans
 
 _PIECES_PER_WORD = 5
-_WORDS = WordSchedule(epochs=3, batch_size=96, encoder_rate=6e-3, head_rate=6e-3)
+_WORDS = WordSchedule(epochs=2, batch_size=96, encoder_rate=6e-3, head_rate=6e-3)
 _QUICK_WORDS = WordSchedule(epochs=4, batch_size=32, encoder_rate=6e-3, head_rate=6e-3)
 PLANS = {
-    "full": Plan(words=_WORDS, fold_words=_WORDS, folds=3, sentence_steps=240),
+    "full": Plan(words=_WORDS, fold_words=_WORDS, folds=4, sentence_steps=180),
     "quick": Plan(words=_QUICK_WORDS, fold_words=_QUICK_WORDS, folds=2, sentence_steps=120),
 }
 
@@ -37,7 +37,7 @@ class WordGru(WordEncoder):
         self._ids = {piece: index + 1 for index, piece in enumerate(pieces)}
         self.pieces = nn.Embedding(len(pieces) + 1, embedding, padding_idx=0)
         self.pieces.weight.data *= 0.05
-        self.drop = nn.Dropout(0.3)
+        self.drop = nn.Dropout(0.5)
         self.gru = BiGru(embedding, hidden)
 
     def describe(self) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from engine.errors import InputError
@@ -10,7 +9,7 @@ from engine.models.card import DataCredit
 from engine.models.corpus import Corpus, Example, MessageSet
 from engine.threads import Thread
 from engine.training import public_sets
-from engine.training.school_examples import school_examples, school_lines
+from engine.training.school_examples import everyday_lines, examples_in, school_lines
 from engine.training.splits import Split, thread_folds
 from engine.training.variations import chat_variation, disguise
 
@@ -29,15 +28,12 @@ class Ingredient:
     repeats: float
 
 
-def _school(language: str | None, _data: Path) -> Split[Example]:
-    return school_examples(language)
-
-
 def _credit(name: str, source: str, labelled_by: str, terms: str) -> DataCredit:
     return DataCredit(name=name, source=source, labelled_by=labelled_by, terms=terms)
 
 
 _SCHOOL = _credit("school", "Upstander's model-written school messages", "model-labelled", "Apache-2.0")
+_EVERYDAY = _credit("everyday", "Upstander's model-written harmless chats", "model-labelled", "Apache-2.0")
 _COLD = _credit("cold", "COLD (Deng et al., EMNLP 2022)", "its authors' team", "Apache-2.0")
 _JIGSAW = _credit(
     "jigsaw", "Jigsaw's Toxic Comment Classification Challenge", "crowd workers", "CC0; text CC BY-SA 3.0"
@@ -51,17 +47,16 @@ _COURT = _credit(
     "CC BY-NC 4.0: non-commercial only",
 )
 
-# Every recipe has SCCD's threads, the only ones with a severity.
+# Every recipe has SCCD's threads, the only ones with a severity. A model that isn't listed has those alone.
 RECIPES: Mapping[str, tuple[Ingredient, ...]] = {
-    "svm": (),
-    "hsan": (Ingredient(_SCHOOL, partial(_school, "zh"), 1),),
     "hsan-encoder": (
-        Ingredient(_SCHOOL, partial(_school, None), 2.5),
+        Ingredient(_SCHOOL, lambda _: examples_in(school_lines()), 2.5),
         Ingredient(_COLD, public_sets.cold, 0.45),
         Ingredient(_JIGSAW, public_sets.jigsaw, 0.45),
         Ingredient(_SPANS, public_sets.toxic_spans, 0.3),
         Ingredient(_VIHSD, public_sets.vihsd, 0.8),
         Ingredient(_COURT, public_sets.ja_court, 1),
+        Ingredient(_EVERYDAY, lambda _: examples_in(everyday_lines()), 0),
     ),
 }
 

@@ -1,4 +1,4 @@
-"""The model-written school messages in `assets/examples/`: one file per language and kind, one line each."""
+"""The model-written school messages in `assets/examples/` and `assets/everyday_chats/`, one to a line."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -55,14 +55,20 @@ def school_lines() -> Split[SchoolLine]:
     return split_by_key(_read(), lambda line: line.example.text, validation=0.1, test=0.1)
 
 
-def school_examples(language: str | None = None) -> Split[Example]:
-    lines = school_lines()
-    return Split(
-        *(
-            [line.example for line in part if language in (None, line.example.language)]
-            for part in (lines.train, lines.validation, lines.test)
+def everyday_lines() -> Split[SchoolLine]:
+    """Harmless chats that are never trained on: one part sets the threshold for urgency, the other tests it."""
+    lines = (
+        SchoolLine(
+            "ordinary", file.stem, Example(text=text, language=file.stem[:2], targets=KINDS["ordinary"])
         )
+        for file in sorted((ASSETS / "everyday_chats").glob("*.txt"))
+        for text in file.read_text(encoding="utf-8").splitlines()
     )
+    return split_by_key(lines, lambda line: line.example.text, validation=0.45, test=0.55)
+
+
+def examples_in(lines: Split[SchoolLine]) -> Split[Example]:
+    return Split(*([line.example for line in part] for part in (lines.train, lines.validation, lines.test)))
 
 
 def _read() -> Iterator[SchoolLine]:

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.text import fold, words
 from engine.threads import Message, Thread
-
-_LARGEST_CAST = 60
+from engine.triage.mentions import Mentions
 
 
 @dataclass(frozen=True)
@@ -34,30 +32,13 @@ def find_dynamics(thread: Thread, episode: range, flagged: Sequence[Message]) ->
 
     messages = thread.messages[episode.start : episode.stop]
     author_of = {message.id: message.author for message in messages}
-    cast = list(dict.fromkeys(message.author for message in messages if message.author))
-    names = {author: fold(thread.name_of(author)) for author in cast} if len(cast) <= _LARGEST_CAST else {}
+    mentions = Mentions({author: thread.name_of(author) for author in author_of.values() if author})
     aimed_at: dict[str, list[Message]] = {}
     for message in flagged:
         answered = author_of.get(message.reply_to or "")
-        for target in dict.fromkeys([answered, *_named(message.text, names)]):
+        for target in dict.fromkeys([answered, *sorted(mentions.authors_in(message.text))]):
             if target and message.author not in (target, None):
                 aimed_at.setdefault(target, []).append(message)
     one_sided = [aimed for target, aimed in aimed_at.items() if 2 * abuse_by[target] <= len(aimed)]
     aimed = max(one_sided, key=lambda aimed: len({message.author for message in aimed}), default=[])
     return Dynamics(len(abuse_by), False, tuple(aimed))
-
-
-def _named(text: str, names: dict[str, str]) -> list[str]:
-    """A name in an alphabet counts only as a whole word, so that Al isn't found in "always"."""
-    folded = fold(text)
-    found = [author for author, name in names.items() if len(name) > 1 and name in folded]
-    forms = (
-        f" {' '.join(word.form for word in words(text, 'en'))} "
-        if any(_is_latin(names[one]) for one in found)
-        else ""
-    )
-    return [author for author in found if not _is_latin(names[author]) or f" {names[author]} " in forms]
-
-
-def _is_latin(name: str) -> bool:
-    return name.replace(" ", "").isalnum() and max(name) < "\u2000"

@@ -33,6 +33,10 @@ class Calibration:
     shown: Floats
     urgent: Floats
 
+    def rows(self, languages: Sequence[str]) -> Rows:
+        """A language added to `LANGUAGES` after this model was saved gets the shared row."""
+        return np.minimum(language_rows(languages), len(self.blend) - 1)
+
     def logits(self, signals: Floats, rows: Rows) -> Floats:
         return (signals * self.blend[rows]).sum(axis=-1)
 

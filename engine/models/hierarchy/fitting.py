@@ -75,7 +75,7 @@ def fit_scorer(
     network = WordNetwork(new_encoder(passages), len(outputs))
     loop.run(word_task(name, network, sets, outputs, schedule, loop.seed))
 
-    weights = np.array([max(part.repeats, 1) for part in sets for _ in part.train], dtype=np.float32)
+    weights = np.array([2 * min(part.repeats, 1) for part in sets for _ in part.train], dtype=np.float32)
     targets = target_matrix(train, (*outputs, *GRAVITY))
     ngrams = fit_ngrams([passage.text for passage in passages], targets, weights, loop.seed)
 

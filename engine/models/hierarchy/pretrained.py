@@ -7,6 +7,7 @@ from pathlib import Path
 
 import regex
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from engine.errors import ModelError
@@ -29,7 +30,19 @@ _KANA = regex.compile(KANA)
 
 def load_pretrained(base: str, texts: Sequence[str], *, layers: int, vocabulary: int) -> Transformer:
     """`base` is a folder or a name on the Hugging Face hub; `texts` are the cleaned training messages."""
-    config_file, tokenizer_file, weights_file = (_fetch(base, name) for name in _FILES)
+    files = [_fetch(base, name) for name in _FILES]
+    try:
+        return _cut_down(files, texts, layers, vocabulary)
+    except (OSError, KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
+        raise ModelError(
+            "{base} holds no BERT with a SentencePiece vocabulary; it needs {files}.",
+            base=base,
+            files=", ".join(_FILES),
+        ) from error
+
+
+def _cut_down(files: Sequence[Path], texts: Sequence[str], layers: int, vocabulary: int) -> Transformer:
+    config_file, tokenizer_file, weights_file = files
     config = json.loads(config_file.read_text(encoding="utf-8"))
     pieces = json.loads(tokenizer_file.read_text(encoding="utf-8"))["model"]["vocab"]
     kept = _keep(pieces, texts, vocabulary)

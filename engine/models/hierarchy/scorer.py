@@ -9,7 +9,7 @@ from torch import Tensor
 
 from engine.models.contract import Floats, Probe, Scored
 from engine.models.corpus import CUE_OUTPUTS
-from engine.models.hierarchy.calibration import CONSTANT, CONTACT, NETWORK, NGRAMS, Calibration, language_rows
+from engine.models.hierarchy.calibration import CONSTANT, CONTACT, NETWORK, NGRAMS, Calibration
 from engine.models.hierarchy.ngrams import Ngrams
 from engine.models.hierarchy.sentence_network import sentence_evidence
 from engine.models.hierarchy.word_network import Tokens, WordNetwork
@@ -83,7 +83,7 @@ class Scorer:
         if not passages:
             return []
         signals = read_passages(self.network, self.ngrams, passages, self.outputs)
-        rows = language_rows([passage.language for passage in passages])
+        rows = self.calibration.rows([passage.language for passage in passages])
         logits = self.calibration.logits(np.stack([one.values for one in signals]), rows)
         logits[[not passage.text for passage in passages]] = -10
         probabilities = torch.from_numpy(logits).sigmoid().numpy()
@@ -109,7 +109,7 @@ class Scorer:
     def probe(self, message: Prepared) -> Probe:
         """Of the passage that gives the message its abuse score."""
         signals = read_passages(self.network, self.ngrams, message.passages, self.outputs)
-        blend = self.calibration.blend[language_rows([message.language])[0], 0]
+        blend = self.calibration.blend[self.calibration.rows([message.language])[0], 0]
         worst = int(np.argmax([one.values[0] @ blend for one in signals]))
         passage, tokens = message.passages[worst], signals[worst].tokens
 

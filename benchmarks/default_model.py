@@ -1,0 +1,117 @@
+"""The default model beside the n-gram baseline, on the test parts that its training never sees."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import regex
+
+from benchmarks import ngram_baseline, school
+from benchmarks.deletion import deletion_figures
+from benchmarks.results import publish
+from engine.assessments import LABELS
+from engine.models.corpus import ABUSE, Example
+from engine.models.registry import DEFAULT_MODEL
+from engine.services.scoring import assess, model_version
+from engine.text import fold
+from engine.training.metrics import Estimate, auc, estimate, thread_figures
+from engine.training.recipes import Mixture, load_recipe
+from engine.training.variations import homophone
+
+Figures = dict[str, Estimate]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--behaviour", type=Path, help="messages.jsonl by another writer: text, flag and cue")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    options = parser.parse_args()
+    mixture, model = load_recipe(DEFAULT_MODEL, options.data), options.model
+
+    ours, baseline = sccd_figures(mixture, model)
+    for name in ("cold", "vihsd", "ja-court", "jigsaw"):
+        own, theirs = set_figures(mixture, name, model, options.data)
+        ours, baseline = ours | own, baseline | theirs
+    ours |= school.message_figures(model) | school.chat_figures(model)
+    baseline |= school.baseline_figures()
+    if options.behaviour:
+        rows = [json.loads(line) for line in options.behaviour.read_text(encoding="utf-8").splitlines()]
+        ours |= school.independent_figures(model, rows)
+    tables = {"model": ours, "ngrams": baseline}
+    records = {who: {name: asdict(figure) for name, figure in own.items()} for who, own in tables.items()}
+    publish("default_model", {"version": model_version(model)} | records)
+
+
+def sccd_figures(mixture: Mixture, model: str) -> tuple[Figures, Figures]:
+    test = mixture.test_threads
+    ours = thread_figures(test, list(assess(test, model=model, detail="attention")))
+    ours |= deletion_figures([(model, test)])
+    baseline = thread_figures(test, ngram_baseline.grade_threads(mixture.corpus.train, test))
+    return tuple({f"sccd_{name}": figure for name, figure in own.items()} for own in (ours, baseline))
+
+
+def set_figures(mixture: Mixture, name: str, model: str, data: Path) -> tuple[Figures, Figures]:
+    outputs = LABELS if name == "jigsaw" else (ABUSE,)
+    test = mixture.test_messages[name]
+    (train,) = (part.train for part in mixture.corpus.message_sets if part.name == name)
+
+    def with_model(texts: Sequence[str]) -> ngram_baseline.Scores:
+        scores = school.score_alone(texts, model)
+        return {
+            output: np.array(
+                [(one.abuse if output == ABUSE else (one.labels or {}).get(output)) or 0 for one in scores]
+            )
+            for output in outputs
+        }
+
+    truth = np.array([[example.targets[output] for output in outputs] for example in test])
+    tables = []
+    for score in (with_model, ngram_baseline.fit_messages(train, outputs)):
+        scores = np.stack(list(score([example.text for example in test]).values()), axis=1)
+        figures = {f"{name}_auc": estimate(mean_auc, truth, scores)}
+        if outputs == (ABUSE,) and score is with_model:
+            figures[f"{name}_calibration_error"] = estimate(calibration_error, truth[:, 0], scores[:, 0])
+        if name == "cold":
+            rows, texts = with_homophones(test, data)
+            figures["homophone_auc_lost"] = estimate(
+                auc_lost, truth[rows, 0], scores[rows, 0], score(texts)[ABUSE]
+            )
+        tables.append(figures)
+    return tables[0], tables[1]
+
+
+def with_homophones(examples: Sequence[Example], data: Path) -> tuple[list[int], list[str]]:
+    """The rows that hold a word from two public insult lists, with each of its characters replaced by sound."""
+    lists = (data / "swsr/SexHateLex.txt", data / "lexicons/ldnoobw/zh")
+    insults = {fold(word) for file in lists for word in file.read_text(encoding="utf-8-sig").split()}
+    pattern, random = regex.compile(r"\L<insults>", insults=sorted(insults)), Random(0)
+    texts = {
+        row: pattern.sub(lambda word: "".join(homophone(one, random) for one in word[0]), text)
+        for row, example in enumerate(examples)
+        if pattern.search(text := fold(example.text))
+    }
+    return list(texts), list(texts.values())
+
+
+def mean_auc(truth: np.ndarray, scores: np.ndarray) -> float:
+    return float(np.mean([auc(*columns) for columns in zip(truth.T, scores.T, strict=True)]))
+
+
+def auc_lost(truth: np.ndarray, plain: np.ndarray, disguised: np.ndarray) -> float:
+    return auc(truth, plain) - auc(truth, disguised)
+
+
+def calibration_error(truth: np.ndarray, scores: np.ndarray) -> float:
+    """The mean gap between the probability and the real rate, over ten equal bins."""
+    return float(
+        np.abs(np.bincount((scores * 10).astype(int).clip(max=9), scores - truth)).sum() / len(truth)
+    )
+
+
+if __name__ == "__main__":
+    main()

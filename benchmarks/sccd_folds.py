@@ -1,0 +1,41 @@
+"""`hsan` and `svm` on SCCD in five folds by thread, and whether `hsan`'s sentence attention is faithful.
+
+Each fold's model is trained as the bundled one is and kept under `runs/`, so a stopped run resumes.
+"""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from benchmarks.deletion import deletion_figures
+from benchmarks.results import publish
+from engine.services.modelling import Run, train_on_recipe
+from engine.services.scoring import assess
+from engine.training.metrics import thread_figures
+from engine.training.public_sets import sccd
+from engine.training.splits import thread_folds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    data = parser.parse_args().data
+    folds = thread_folds(sccd(data))
+    figures = {}
+    for name in ("hsan", "svm"):
+        tests, results = [], []
+        for number, fold in enumerate(folds):
+            folder = Path("runs/sccd-folds") / f"{name}-{number}"
+            if not (folder / "README.md").exists():
+                train_on_recipe(Run(name=name, out=folder), data, fold=number)
+            tests.append((str(folder), fold.test))
+            results += assess(fold.test, model=str(folder), detail="attention")
+        measured = thread_figures([thread for fold in folds for thread in fold.test], results)
+        if name == "hsan":
+            measured |= deletion_figures(tests)
+        figures[name] = {key: asdict(figure) for key, figure in measured.items()}
+    publish("sccd_folds", figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""The default model's speed and memory, and its speed against float32 xlm-roberta-base in the same run."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from benchmarks.results import peak_memory_mb, publish
+from engine.readers.thread_format import to_record
+from engine.services.reading import read_files, threads_in
+from engine.services.scoring import assess, model_version
+from engine.training.public_sets import sccd
+
+REFERENCE = "FacebookAI/xlm-roberta-base"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    data = parser.parse_args().data
+    threads = sccd(data)
+    figures: dict[str, object] = {"version": model_version()}
+    with tempfile.TemporaryDirectory() as folder:
+        # Smallest first: the peak is that of the largest child so far.
+        figures["ptt"] = command(data / "ptt/gossiping.json")
+        fifty = next(thread for thread in threads if len(thread.messages) == 51)
+        figures["explain_50_comments"] = command(write(Path(folder) / "fifty.jsonl", [fifty]), "--explain")
+        comments = [message for thread in threads for message in thread.messages]
+        # Numbered, so that no two are alike, and in one thread, the worst case for memory.
+        many = tuple(
+            replace(one, id=str(at), text=f"{one.text} {at // len(comments)}")
+            for at, one in enumerate((comments * 4)[:100_000])
+        )
+        figures["100000_messages"] = command(
+            write(Path(folder) / "many.jsonl", [replace(fifty, messages=many)])
+        )
+        figures["messages_a_second"] = rates(write(Path(folder) / "sample.jsonl", threads[::6]))
+    publish("scoring_speed", figures)
+
+
+def write(file: Path, threads: list) -> Path:
+    file.write_text("".join(json.dumps(to_record(thread)) + "\n" for thread in threads))
+    return file
+
+
+def command(file: Path, *flags: str) -> dict[str, float]:
+    """From the start of the process to its end."""
+    start = time.perf_counter()
+    arguments = [sys.executable, "-m", "engine.cli", "score", str(file), "--json", *flags]
+    subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL)
+    return {"seconds": round(time.perf_counter() - start, 1), "peak_mb": peak_memory_mb(children=True)}
+
+
+def rates(file: Path) -> dict[str, float]:
+    """With both models loaded and warm. Ours runs from reading the file to the results; theirs on every fifth text."""
+    from transformers import AutoModel, AutoTokenizer
+
+    threads = threads_in(read_files([file]))
+    texts = [message.text for thread in threads for message in thread.messages]
+    list(assess(threads[:2]))
+    start = time.perf_counter()
+    list(assess(threads_in(read_files([file]))))
+    ours = len(texts) / (time.perf_counter() - start)
+
+    tokenizer, encoder = AutoTokenizer.from_pretrained(REFERENCE), AutoModel.from_pretrained(REFERENCE).eval()
+    sample = sorted(texts[::5], key=lambda text: len(tokenizer.tokenize(text)))
+    with torch.inference_mode():
+        encoder(**tokenizer(sample[:32], padding=True, return_tensors="pt"))
+        start = time.perf_counter()
+        for at in range(0, len(sample), 32):
+            encoder(**tokenizer(sample[at : at + 32], padding=True, truncation=True, return_tensors="pt"))
+    theirs = len(sample) / (time.perf_counter() - start)
+    return {"ours": round(ours), "xlm_roberta_base": round(theirs, 1), "times": round(ours / theirs, 1)}
+
+
+if __name__ == "__main__":
+    main()
