@@ -45,7 +45,8 @@ def show_incidents(person: Timeline, screens: Screens) -> None:
     for (case_id, day), run in groupby(person.incidents[(page - 1) * _PAGE : page * _PAGE], _occasion):
         screen = screens[case_id]
         body += divider(" · ".join(filter(None, [day, screen.plain(person.cases[case_id].label)])))
-        body += "".join(_incident(incident, screen) for incident in run)
+        name = next(screen.name(each.author) for each in person.appearances if each.case_id == case_id)
+        body += "".join(_incident(incident, screen, name) for incident in run)
     place.html(f'<div class="up-conversation">{body}</div>')
 
 
@@ -96,10 +97,10 @@ def _occasion(incident: Incident) -> tuple[str, str | None]:
     return incident.case_id, time.date().isoformat() if time else None
 
 
-def _incident(incident: Incident, screen: Screen) -> str:
+def _incident(incident: Incident, screen: Screen, name: str) -> str:
     message = incident.line.message
     author = f'<span class="up-author">{as_html(screen.name(message.author))}</span>'
     if not incident.wrote:
-        author += " " + chip(_("Aimed at them"), "info")
+        author += " " + chip(_("Aimed at {name}").format(name=name), "info")
     context = link(as_html(_("Show in context")), "case", id=incident.case_id, message=message.id)
     return message_html(incident.line, incident.concern, screen, author=author, actions=context)

@@ -22,7 +22,7 @@ def offer_correction(case: Review, screen: Screen) -> None:
         return
     positions = review.positions_of(case, [st.query_params.get("message", "")])
     for line in review.lines(case, positions.values()):
-        st.dialog(_("Correct this message"), on_dismiss=_close)(_form)(case, line, screen)
+        st.dialog(_("Change flag or cues"), on_dismiss=_close)(_form)(case, line, screen)
 
 
 def _form(case: Review, line: Line, screen: Screen) -> None:

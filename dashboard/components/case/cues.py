@@ -51,13 +51,11 @@ def _quotes(case: Review, cued: list[Concern], screen: Screen) -> str:
         review.lines(case, positions[:_QUOTES]), key=lambda line: positions.index(line.position)
     ):
         message = line.message
-        context = link(as_html(_("Show in context")), "case", id=case.summary.id, message=message.id)
+        quote = f'<q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>'
+        context = link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)
         html += f"""<div class="up-cue">
             <div class="up-row">{cue_chips(case.concerns[line.position].cues)}</div>
-            <div>
-                <q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>
-                {meta(screen.name(message.author))} <span class="up-meta">· {context}</span>
-            </div>
+            <div>{context} {meta(screen.name(message.author))}</div>
         </div>"""
     return html
 
