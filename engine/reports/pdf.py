@@ -21,7 +21,6 @@ def render_pdf(document: Document) -> bytes:
     boxes = [each for each in set(content) if not (_NEEDS_NO_FONT.match(each) or fonts.drawable(each))]
     return typst.compile(
         (files("engine.reports") / "templates" / "case.typ").read_bytes(),
-        font_paths=list(map(str, fonts.FOLDERS)),
-        ignore_system_fonts=True,
+        font_paths=typst.Fonts(include_system_fonts=False, font_paths=list(fonts.FOLDERS)),
         sys_inputs={"report": content.translate({ord(each): code_point(each) for each in boxes})},
     )
