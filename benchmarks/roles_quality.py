@@ -15,6 +15,8 @@ from engine.services.reading import read_files, threads_in
 from engine.services.roles import analyse_scored
 from engine.services.scoring import assess, model_version
 from engine.threads import Message, Thread
+from engine.training import public_sets
+from engine.training.splits import thread_folds
 
 OWN_CHATS = Path(__file__).parent / "data" / "school_chats.jsonl"
 KNOWN_SIDES = {
@@ -105,7 +107,8 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="holds sccd/ and cyberagression/")
     parser.add_argument("--chats", type=Path, help="more school chats, each with an `expect` key")
     arguments = parser.parse_args()
-    sccd = threads_in(read_files([arguments.data / "sccd" / "threads.jsonl"]))
+    # The bundled models never saw the first fold's test threads.
+    sccd = thread_folds(public_sets.sccd(arguments.data))[0].test
     figures = {
         "model": model_version(),
         "sccd_serious": crowd(score([thread for thread in sccd if thread.severity == "serious"])),

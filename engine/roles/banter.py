@@ -8,7 +8,7 @@ from engine.roles.turns import Turn
 from engine.threads import Severity
 
 _STRETCH = 61
-_GRADE = {None: 0.5, "none": 0.0, "slight": 0.6, "medium": 0.9, "serious": 1.2}
+_GRADE = {None: 0.5, "none": 0.2, "slight": 0.5, "medium": 0.8, "serious": 1.1}
 
 
 def harmful_turns(
@@ -23,10 +23,12 @@ def harmful_turns(
     protest = nearby([_protest(turn) for turn in turns], 2)
     danger = nearby([_is_dangerous(turn) for turn in turns], 1)
     play = nearby([0.5 * _is_taken_lightly(turn) + 0.3 * turn.signal.has("affection") for turn in turns], 1.8)
+    warmth = nearby([0.4 * _is_warm(turn) for turn in turns], 1.2) * (protest < 0.5)
+    blows = nearby([0.4 * turn.strike * (not turn.playful) for turn in turns], 0.6)
     one_sided = np.clip(max(evidence.values()) / 3, 0, 1)
     # Comforting someone in distress reads like a protest, so there must be something to protest at.
     cause = nearby([max(turn.strike, 0.5 * (turn.defence == 1)) for turn in turns], 1) > 0.4
-    return cause & (_GRADE[severity] + protest + danger + one_sided - play >= 1)
+    return cause & (_GRADE[severity] + protest + danger + blows + one_sided - play - warmth >= 1)
 
 
 def _protest(turn: Turn) -> float:
@@ -36,6 +38,12 @@ def _protest(turn: Turn) -> float:
 def _is_dangerous(turn: Turn) -> bool:
     cued = any(cue != "self_harm" for cue in turn.signal.score.urgent_cues)
     return cued and turn.signal.flagged and not turn.playful
+
+
+def _is_warm(turn: Turn) -> bool:
+    """Good cheer, which speaks for banter as long as nobody objects."""
+    cheerful = turn.playful or (turn.signal.has("good", "happy") and not turn.signal.has("insult"))
+    return cheerful and not (turn.named or turn.signal.has("third_person"))
 
 
 def _is_taken_lightly(turn: Turn) -> bool:

@@ -25,9 +25,7 @@ def chat_stances(read: ReadThread, cast: Cast, chosen: Collection[str]) -> tuple
     for position, turn in enumerate(turns):
         at = cast.addressee(position, turn.signal)
         counts = harmful[position] or (known and sides.is_about_target(turn))
-        stances.append(
-            sides.take(turn, at) if counts and turn.speaker not in sides.targets else Stance(at=at)
-        )
+        stances.append(sides.take(turn, at) if counts else Stance(at=at))
     stances = _settled(turns, stances)
     return stances, sides.targets if known or any(stance.attack for stance in stances) else set()
 
@@ -41,10 +39,16 @@ class _Sides:
     attacks: set[Turn] = field(default_factory=set)
     aggressors: set[str] = field(default_factory=set)
     defenders: set[str] = field(default_factory=set)
+    objected: bool = False
 
     def take(self, turn: Turn, at: str | None) -> Stance:
+        if turn.speaker in self.targets:
+            self.objected |= bool(self.aggressors and (turn.defence or turn.plea > 0.5))
+            return Stance(at=at)
         if self._defends(turn):
-            if turn.speaker not in self.aggressors and (turn.defence or turn.supports or turn.named):
+            if turn.speaker not in self.aggressors and (
+                turn.defence or turn.supports or turn.named or turn.signal.has("you_all")
+            ):
                 self.defenders.add(turn.speaker)
             return Stance(defends=True, at=at)
         attack = 0.0 if turn.speaker in self.defenders and turn.hostility < ATTACK else self._attack(turn)
@@ -108,6 +112,9 @@ class _Sides:
         follows = turn.answers in self.attacks
         context = 0.1 * about_target + 0.15 * pointed + 0.1 * follows + 0.2 * (turn in self.protested)
         attack = turn.hostility + (context or (0 if turn.strike else -0.2))
+        if turn.speaker not in self.aggressors and self.objected and not pointed:
+            # Those who first speak up after a protest are likelier to be angry with the bullies.
+            attack -= 0.25
         doubtful = signal.score.abuse is None or turn.hostility > _HARMLESS
         cheers = follows and signal.has("laughter", "agreement", "mockery")
         gossips = pointed and (

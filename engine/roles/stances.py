@@ -10,7 +10,7 @@ from engine.threads import Severity, Thread
 ATTACK = 0.5
 
 # The same comment is likelier to be abuse in a thread that is heated as a whole.
-_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.12, "medium": 0.17, "serious": 0.19}
+_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.04, "medium": 0.06, "serious": 0.07}
 _MIN_CROWD_ATTACKERS = 3
 
 
@@ -36,12 +36,6 @@ class Cast:
             person for person in (*self.named[position], *answered) if person != self.speakers[position]
         )
         return next(others, None)
-
-
-def model_hostility(signal: Signal) -> float | None:
-    if signal.score.abuse is None:
-        return None
-    return max(signal.score.abuse, ATTACK) if signal.score.flagged else min(signal.score.abuse, ATTACK - 0.01)
 
 
 def word_hostility(signal: Signal) -> float:
@@ -73,7 +67,7 @@ def _opens_with_a_post(thread: Thread) -> bool:
 
 
 def _crowd_hostility(signal: Signal, severity: Severity | None) -> float:
-    model = model_hostility(signal)
+    model = signal.score.abuse
     if model is None:
         return word_hostility(signal)
     if signal.has("insult"):

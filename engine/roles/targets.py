@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from engine.roles.stances import ATTACK
 from engine.roles.turns import Turn
 
 _ENOUGH = 0.5
@@ -19,12 +20,15 @@ def target_evidence(turns: Sequence[Turn]) -> dict[str, float]:
     struck: dict[str, float] = defaultdict(float)
     stepped_in: set[str] = set()
     for turn in turns:
-        for person, weight in turn.aims.items():
-            innocence = 0.2 if person in stepped_in else 1 - 0.8 * struck[person]
-            points[person] += innocence * _weight_on(person, turn, weight)
-
         own = turn.speaker
         picked_on = points[own] >= _PROVOKED
+        hits_back = picked_on and not struck[own] and turn.hostility >= ATTACK
+        for person, weight in turn.aims.items():
+            innocence = 0.2 if person in stepped_in or hits_back else 1 - 0.8 * struck[person]
+            points[person] += innocence * _weight_on(person, turn, weight)
+        if turn.plea == 1 and turn.answers and not turn.answers.supports:
+            struck[turn.answers.speaker] = max(struck[turn.answers.speaker], turn.answers.hostility)
+
         if turn.playful:
             points[own] -= 0.6
         elif turn.supports or (turn.defence == 1 and turn.plea < 0.5):
@@ -47,8 +51,11 @@ def likely_target(evidence: Mapping[str, float]) -> set[str]:
 
 
 def _weight_on(person: str, turn: Turn, weight: float) -> float:
-    if turn.supports or (turn.defence and person in turn.named):
+    if turn.supports:
         return weight
+    if turn.defence and person in turn.named:
+        # A rebuke names the bully, where a defence names the target.
+        return 0.0 if turn.signal.has("insult", "retort") else weight
     if person in turn.named:
         return weight * max(turn.hostility, 0.25 + 0.5 * turn.hostility)
     return weight * turn.hostility * (turn.defence < 1)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from engine.roles.signals import ReadThread, Signal
-from engine.roles.stances import ATTACK, Cast, model_hostility, word_hostility
+from engine.roles.stances import ATTACK, Cast, word_hostility
 
 # How many messages back a protest can reach, and how hostile one of them must look.
 _MEMORY = 8
 _SUSPECT = 0.3
+_PLAINLY_HOSTILE = 0.65
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -53,6 +54,9 @@ class Turn:
         answered, direct = self.answers, self.signal.has("second_person")
         if answered is None:
             return aims
+        if self.playful and answered.speaker in aims:
+            # Laughing and naming the last speaker is as often applause as scorn.
+            aims[answered.speaker] *= 0.3
         if self.replies:
             aside = self.named or self.signal.has("third_person")
             aims.setdefault(
@@ -77,14 +81,15 @@ def chat_turns(read: ReadThread, cast: Cast) -> list[Turn]:
             "plea", "defence", "reproach", "sad", "fear"
         )
         earnest = (tense or signal.has("defence")) and not playful
+        hostility = _hostility(signal)
         turns.append(
             Turn(
                 signal=signal,
                 speaker=speaker,
                 named=cast.named[position],
                 answers=answers if answers and answers.speaker != speaker else None,
-                hostility=_hostility(signal),
-                defence=_defence(signal) if earnest else 0.0,
+                hostility=hostility,
+                defence=_defence(signal, hostility) if earnest else 0.0,
                 plea=_plea(signal) if earnest else 0.0,
                 supports=earnest
                 and signal.has("encouragement", "sympathy")
@@ -102,22 +107,25 @@ def _stirs(turn: Turn, listener: str) -> bool:
 def _hostility(signal: Signal) -> float:
     """Word lists can bear out a model's suspicion, but not overrule it where it sees none."""
     words = max(word_hostility(signal), 0.4 * signal.has("mockery"))
-    model = model_hostility(signal)
+    model = signal.score.abuse
     if model is None:
         return words
+    if signal.score.flagged:
+        model = max(model, ATTACK)
     if signal.has("mention") and not signal.has("insult"):
         model = min(model, _SUSPECT)
     cued = any(cue != "self_harm" for cue in signal.score.cues or ())
     return max(model, min(words, 3 * model), 0.6 * cued)
 
 
-def _defence(signal: Signal) -> float:
+def _defence(signal: Signal, hostility: float) -> float:
     if signal.has("plea") and not (signal.named or signal.has("third_person")):
         return 0.0
     if signal.has("defence", "reproach", "reported_speech", "mention"):
         # Bullies dare their target to tell a teacher, and sneer at the word "bullying".
         return 0.5 if signal.has("mockery", "menace", "laughter") else 1.0
-    return 0.5 * (signal.has("objection", "retort") and not signal.has("menace", "mockery"))
+    objects = signal.has("retort") or (signal.has("objection") and hostility < _PLAINLY_HOSTILE)
+    return 0.5 * (objects and not signal.has("menace", "mockery"))
 
 
 def _plea(signal: Signal) -> float:
@@ -126,6 +134,6 @@ def _plea(signal: Signal) -> float:
     if signal.has("menace", "mockery", "encouragement"):
         return 0.0
     if signal.has("plea"):
-        return 0.5 if signal.has("third_person") else 1.0
+        return 0.5 if signal.named or signal.has("third_person") else 1.0
     about_self = signal.has("first_person") and not signal.has("third_person")
     return about_self * (0.6 if signal.has("objection", "sad", "fear", "you_all") else 0.25)

@@ -79,15 +79,11 @@ def test_a_missing_dlut_file_is_named(tmp_path, monkeypatch, fresh_lexicons):
 
 def test_extended_insults_are_near_a_core_insult_and_typical_of_flagged_messages():
     def embed(texts):
-        return np.array(
-            [
-                [1.0, 0] if text in ("idiot", "numpty", "genie") else [0, 1.0] if text == "teapot" else [0, 0]
-                for text in texts
-            ]
-        )
+        nearness = {"idiot": 1, "numpty": 0.9, "genie": 0.8}
+        return np.array([[nearness.get(text, 0.0)] for text in texts])
 
-    lines = [("a", "the numpty genie teapot", 0.9)] * 2 + [("b", "the genie is here", 0.1)] * 2
-    found = extended_insults([scored(lines)], lambda texts: embed(texts) * [1, "idiot" not in texts])
+    lines = [("a", "the numpty genie teapot", 0.9)] * 3 + [("b", "the genie is here", 0.1)] * 2
+    found = extended_insults([scored(lines)], embed)
     assert [word for word in ("numpty", "genie", "teapot") if searchable(word) in found] == ["numpty"]
 
 
