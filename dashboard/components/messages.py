@@ -34,7 +34,7 @@ def message_html(
 ) -> str:
     """`author` and `actions` are HTML. A `cited` message is highlighted even if it has no flag."""
     message = line.message
-    guessed = chip(_("Time guessed")) if message.time_guessed else ""
+    guessed = _("Time guessed") if message.time_guessed else None
     transcribed = chip(_("Transcribed, may hold errors")) if message.transcribed else ""
     answers = ""
     if line.answers:
@@ -45,7 +45,7 @@ def message_html(
     styles = f"up-message {'up-worrying' if concern else ''} {'up-focus' if focus else ''}"
     return f"""<div class="{styles}">
         <div class="up-row">
-            <bdi>{author}</bdi>{meta(_clock(message.time))}{guessed}{transcribed}{_verdicts(line, concern)}
+            <bdi>{author}</bdi>{meta(_clock(message.time), guessed)}{transcribed}{_verdicts(line, concern)}
             <span class="up-actions">{actions}</span>
         </div>{answers}
         <div class="up-text" dir="auto">{screen.html(message.text, marks, offensive=bool(concern))}</div>

@@ -1,13 +1,15 @@
 """Which sentences and words of a message to mark as evidence, from the network's own attention."""
 
 from dataclasses import dataclass
+from heapq import nlargest
 
 from engine.assessments import MessageScore, SentenceWeight
 from engine.text import Span
 
 # Marked is what drew at least this share of the attention that the strongest rival drew.
 _SHARE_OF_TOP = 0.5
-_MOST_WORDS = 4
+_MOST_SENTENCES = 3
+_MOST_WORDS = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,7 +19,7 @@ class Highlights:
 
 
 def highlights(score: MessageScore) -> Highlights:
-    sentences = score.sentences or ()
+    sentences = nlargest(_MOST_SENTENCES, score.sentences or (), key=lambda sentence: sentence.attention)
     top = max((sentence.attention for sentence in sentences), default=0)
     strong = [sentence for sentence in sentences if sentence.attention >= _SHARE_OF_TOP * top > 0]
     return Highlights(

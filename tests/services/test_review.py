@@ -31,6 +31,11 @@ def test_steps_count_every_message_once_under_a_label_of_their_own(times):
     assert len({step.label for step in steps}) == len(steps) <= activity.MOST_STEPS + 2
 
 
+def test_a_long_post_with_even_attention_is_not_marked_all_over():
+    sentences = tuple(SentenceWeight(start=n, end=n + 1, attention=0.1, words=()) for n in range(10))
+    assert len(highlights(MessageScore(id="m1", sentences=sentences)).sentences) == 3
+
+
 def test_only_the_strongest_sentences_and_their_strongest_words_are_marked():
     def sentence(start, attention, *weights):
         words = tuple(

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboard.components.chips import section
 from dashboard.components.language import _
 from dashboard.components.links import go_to, visit
 from engine.services import review
@@ -26,7 +27,7 @@ def show_abuse_over_time(case: Review) -> None:
     ]
     axis = alt.Axis(labelAngle=0, labelOverlap=True, labelSeparation=24, labelFlush=True, ticks=False)
     chart = (
-        alt.Chart(alt.Data(values=rows), title=alt.Title(_("Abuse over time"), fontSize=13), height=165)
+        alt.Chart(alt.Data(values=rows), height=210)
         .mark_bar(cursor="pointer")
         .encode(
             x=alt.X("when:O", sort=None, title=None, axis=axis),
@@ -40,6 +41,7 @@ def show_abuse_over_time(case: Review) -> None:
         .add_params(alt.selection_point("bar", fields=["step"]))
         .configure(background="transparent")
     )
+    st.html(section(_("Abuse over time")))
     key = f"chart-{case.summary.id}-{visit()}"
     event = st.altair_chart(chart, on_select="rerun", key=key, alt=_("Abuse over time"))
     for point in event.selection.get("bar", []):
