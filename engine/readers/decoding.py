@@ -20,7 +20,7 @@ ENCODINGS = {
 
 # What the detector may answer, and the codec to read that with. Windows writes its own superset of Big5.
 _CODECS = {name: name for name in (*ENCODINGS, "utf-16-le") if name != "cp950"}
-_CODECS |= {"big5hkscs": "cp950", "utf-8-sig": "utf-8"}
+_CODECS |= {"big5hkscs": "cp950", "utf-8-sig": "utf-8", "ascii": "utf-8"}
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 
 

@@ -99,7 +99,9 @@ def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> _Found:
 
 def _in_text(text: str, collector: Collector) -> tuple[Format, Callable[[], None]]:
     head = _with_plain_breaks(text[:_HEAD_CHARACTERS])
-    if format := next((format for format in TEXT_FORMATS if format.claims(head)), None):
+    format = next((format for format in TEXT_FORMATS if format.claims(head)), None)
+    # A message in JSON may quote a line of any other format.
+    if format and not head.startswith("{"):
         return format, lambda: format.read(_with_plain_breaks(text), collector)
     if looks_like_json(head):
         return _in_json(text, collector)

@@ -20,7 +20,7 @@ _CLOCK = re.compile(
 )
 _DOTTED_CLOCK = re.compile(r"(?<=[ 午前後])([01]?\d|2[0-3])\.([0-5]\d)(?:\.([0-5]\d))?(?=\D*$)")
 _PLAIN_CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?", re.ASCII)
-_DAY_AND_CLOCK = re.compile(r"(\d+/\d+/\d+) (\d\d?:\d\d(?::\d\d)?)", re.ASCII)
+_DAY_AND_CLOCK = re.compile(r"(\d+/\d+/\d+) (\d\d?):(\d\d)(?::(\d\d))?", re.ASCII)
 _ZONE = re.compile(r"([+-])(\d{1,2}?):?(\d\d)?$")
 _NUMBER = re.compile(r"\d+(\.\d+)?(e\+?\d+)?", re.IGNORECASE)
 _COMPACT = re.compile(r"(19|20)\d{6}(\d{4}|\d{6})?")
@@ -50,7 +50,7 @@ def parse_time(value: object) -> datetime | Written | None:
     elif len(text) > _LONGEST:
         raise ValueError(text)
     elif plain := _DAY_AND_CLOCK.fullmatch(text):
-        return Written(plain[1], time(*map(int, plain[2].split(":"))))
+        return Written(plain[1], time(int(plain[2]), int(plain[3]), int(plain[4] or 0)))
     elif _NUMBER.fullmatch(text):
         parsed = _from_number(text)
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from engine.errors import InputError
-from engine.readers import read, registry
+from engine.readers import ReadOptions, read, registry
 from engine.readers.thread_format import to_record
 from engine.threads import instant
 
@@ -78,3 +78,28 @@ def test_a_cut_or_shuffled_file_gives_threads_or_our_own_error(name):
             assert str(error).startswith("damaged ")
         else:
             assert threads and all(thread.messages for thread in threads)
+
+
+def with_one_odd_value(value, chance):
+    if isinstance(value, dict | list) and value and chance.random() < 0.85:
+        place = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        changed = value.copy()
+        changed[place] = with_one_odd_value(value[place], chance)
+        return changed
+    return chance.choice([None, True, -1, 1e308, 10**30, "", "x", [], [None], {}, {"a": []}])
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if "json" in name])
+def test_a_value_of_the_wrong_type_gives_threads_or_our_own_error(name):
+    text, chance = (SAMPLES / name).read_text(encoding="utf-8"), random.Random(name)
+    records = [json.loads(part) for part in ([text] if name.endswith(".json") else text.splitlines())]
+    for _ in range(40):
+        changed = [with_one_odd_value(record, chance) for record in records]
+        try:
+            threads = read(
+                "\n".join(map(json.dumps, changed)).encode(), "odd", ReadOptions(encoding="utf-8")
+            ).threads
+        except InputError as error:
+            assert str(error).startswith("odd ")
+        else:
+            assert all(json.dumps(to_record(thread)) for thread in threads)

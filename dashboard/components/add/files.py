@@ -27,7 +27,7 @@ _HOW_TO_EXPORT = {
 
 def add_files() -> None:
     files = st.file_uploader(
-        _("Exports, saved pages and spreadsheets"), accept_multiple_files=True, key="files"
+        _("Drop exports, saved pages or spreadsheets here"), accept_multiple_files=True, key="files"
     )
     uploads = read_uploads(files, _("Reading…"))
     if not uploads:
