@@ -60,7 +60,7 @@ def offer_inbox_export(filters: Filters) -> None:
         _buttons(make, f"inbox-{date.today()}", {"xlsx": "Excel", "csv": "CSV"})
 
 
-def _buttons(make: Callable[[Any], bytes], stem: str, formats: dict[str, str]) -> None:
+def _buttons(make: Callable[[Any], bytes], stem: str, formats: dict[Any, str]) -> None:
     from engine.services.reporting import MEDIA_TYPES
 
     with st.container(horizontal=True):

@@ -1,6 +1,6 @@
-"""Inputs that several forms share."""
+"""Widgets that several pages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import streamlit as st
@@ -13,3 +13,13 @@ def ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
     names = list(dict.fromkeys(known))
     placeholder = _("Choose or type a name")
     return st.selectbox(label, names, index=None, accept_new_options=True, placeholder=placeholder, **options)
+
+
+def progress_bar(label: str | None = None) -> Callable[[int, int], None]:
+    """A bar for a service's `progress(done, total)`."""
+    bar = st.progress(0, label)
+
+    def advance(done: int, total: int) -> None:
+        bar.progress(done / total, label)
+
+    return advance

@@ -19,7 +19,7 @@ def show_worker_and_language() -> None:
     st.session_state["preference-language"] = current_language()
     with st.sidebar:
         st.text_input(_("Your name, for the log"), max_chars=80, icon=":material/badge:", **_saved("worker"))
-        st.selectbox(_("Language"), LANGUAGES, format_func=LANGUAGES.get, **_saved("language"))
+        st.selectbox(_("Language"), LANGUAGES, format_func=LANGUAGES.__getitem__, **_saved("language"))
 
 
 def show_screen_switches() -> None:

@@ -34,8 +34,8 @@ def describe(event: Event) -> Phrase:
                 N_("Message marked as abusive") if value == FLAGGED else N_("Message marked as not abusive")
             )
         case "cues" if value:
-            names = {cue: Phrase(CUE_NAMES[cue]) for cue in cues_from(value)}
-            listed = Phrase(" · ".join(f"{{{cue}}}" for cue in names), {**names})
+            names: dict[str, Phrase] = {cue: Phrase(CUE_NAMES[cue]) for cue in cues_from(value)}
+            listed = Phrase(" · ".join(f"{{{cue}}}" for cue in names), names)
             return Phrase(N_("Message's cues set to: {cues}"), {"cues": listed})
         case "cues":
             return Phrase(N_("Message's cues dismissed"))

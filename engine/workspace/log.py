@@ -45,7 +45,7 @@ def append(
 
 def history(db: Connection, case_id: str) -> list[Event]:
     """Oldest first."""
-    query = select(events.c["at", "who", "kind", "subject", "value", "text"]).where(
+    query = select(*events.c["at", "who", "kind", "subject", "value", "text"]).where(
         events.c.case_id == case_id
     )
     return [Event(**row._asdict()) for row in db.execute(query.order_by(events.c.id))]

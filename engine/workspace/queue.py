@@ -83,7 +83,7 @@ def summary(db: Connection, case_id: str) -> CaseSummary:
     return summaries(db, cases.c.id == case_id)[0]
 
 
-def ranking(db: Connection, *where: ColumnElement[bool]) -> Sequence[Row[Any]]:
+def ranking(db: Connection, *where: ColumnElement[bool]) -> Sequence[Row[str, bool, Grade, bool]]:
     """Each case's `id`, `urgent`, `grade` and `overdue`: enough to count and to page, and quick for all."""
     overdue = func.coalesce(due(db) < datetime.now(UTC), False)
     query = select(cases.c.id, standings.c.urgent, GRADE.label("grade"), overdue.label("overdue"))
@@ -106,7 +106,12 @@ def distinct_values(db: Connection, column: ColumnElement[str]) -> list[str]:
 
 def _select(db: Connection) -> Select[Any]:
     files = select(sources.c.file).where(sources.c.case_id == cases.c.id).order_by(sources.c.added)
-    columns = {**grades.c, **cases.c, **standings.c, "model_severity": grades.c.severity}
+    columns: dict[str, ColumnElement[Any]] = {
+        **grades.c,
+        **cases.c,
+        **standings.c,
+        "model_severity": grades.c.severity,
+    }
     columns |= {"due": due(db), "file": files.limit(1).scalar_subquery()}
     return select(*(columns[field.name].label(field.name) for field in fields(CaseSummary))).select_from(
         QUEUE
@@ -114,4 +119,5 @@ def _select(db: Connection) -> Select[Any]:
 
 
 def _summary(row: Row[Any]) -> CaseSummary:
-    return CaseSummary(**row._asdict() | {"cues": cues_from(row.cues)})
+    values = row._asdict()
+    return CaseSummary(cues=cues_from(values.pop("cues")), **values)

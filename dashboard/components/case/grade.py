@@ -1,5 +1,7 @@
 """The grade, the reasons for it, and a worker's own grade."""
 
+from typing import Literal
+
 import streamlit as st
 
 from dashboard.components.chips import GRADE_NAMES, grade_of, meta
@@ -12,6 +14,7 @@ from engine.assessments import SEVERITY_NAMES, Reason
 from engine.phrases import N_
 from engine.services import casework
 from engine.services.review import Review
+from engine.threads import SEVERITIES, Severity
 from engine.workspace.records import CaseSummary
 
 
@@ -67,7 +70,10 @@ def _ask_grade(case: CaseSummary) -> None:
             )
             st.session_state.update({reason: "", "grade-popover": False})
 
-    names = {"model": N_("The model's grade"), **SEVERITY_NAMES}
+    names: dict[Severity | Literal["model"], str] = {
+        "model": N_("The model's grade"),
+        **{each: SEVERITY_NAMES[each] for each in SEVERITIES},
+    }
     popover = st.popover(_("Change grade"), size="small", key="grade-popover", on_change="rerun")
     with popover, st.form("overrule-grade", border=False):
         st.radio(_("Your grade"), names, format_func=labels(names), key=choice)

@@ -1,6 +1,7 @@
 """Rating a case on intent, repetition and aggression."""
 
 from collections.abc import Mapping
+from typing import cast
 
 import streamlit as st
 
@@ -14,7 +15,7 @@ from engine.phrases import N_
 from engine.services import rating
 from engine.services.rating import Ratings
 from engine.threads import Severity
-from engine.triage.rubric import CRITERIA, SCALE, grade_of
+from engine.triage.rubric import CRITERIA, SCALE, Rating, grade_of
 
 CRITERION_NAMES: Mapping[str, str] = {
     "intent": N_("Intent"),
@@ -43,7 +44,7 @@ def show_rubric(case_id: str) -> None:
     ]
     if st.button(_("Save rating"), disabled=bullying is None or None in scores, key="rate"):
         with errors_at("page"):
-            rating.rate(case_id, worker(), (scores[0], scores[1], scores[2]) if bullying else None)
+            rating.rate(case_id, worker(), cast(Rating, tuple(scores) or None))
         st.rerun()
     _show_ratings(rating.ratings_of(case_id))
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard.components.chips import meta
+from dashboard.components.fields import progress_bar
 from dashboard.components.language import _
 from dashboard.components.links import go_to
 from dashboard.components.text import as_html
@@ -31,9 +32,7 @@ def show_welcome() -> None:
         _("The demo's threads and people are invented: a language model wrote them. Some are abusive.")
     )
     if wanted:
-        label = _("Reading and grading the demo…")
-        bar = st.progress(0, label)
-        load_demo(lambda done, total: bar.progress(done / total, label))
+        load_demo(progress_bar(_("Reading and grading the demo…")))
         st.rerun()
 
 

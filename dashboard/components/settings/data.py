@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.components.case.rubric import CRITERION_NAMES
 from dashboard.components.chips import table
+from dashboard.components.fields import progress_bar
 from dashboard.components.language import _
 from dashboard.components.links import go_to
 from dashboard.components.notices import errors_at, notify, show_notices
@@ -23,8 +24,7 @@ def offer_rescoring() -> None:
         return
     st.caption(_("Cases that another model scored: {count}.").format(count=count))
     if st.button(_("Score them again"), key="rescore"):
-        bar = st.progress(0)
-        rescoring.rescore(lambda done, total: bar.progress(done / total))
+        rescoring.rescore(progress_bar())
         st.rerun()
 
 
