@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -169,8 +170,9 @@ class Draft:
         id, shown = as_name(author), as_name(name)
         if id and shown and shown != id and id not in self.profiles:
             self.profiles[id] = Profile(name=shown)
-        # One string a person, however many lines they write.
-        return sys.intern(key) if (key := id or shown) else None
+        # One person is one string, whichever way a keyboard spelled the accents and spaces of their name.
+        key = unicodedata.normalize("NFC", id or shown or "").replace("\xa0", " ")
+        return sys.intern(key) or None
 
     def _in_order(self) -> list[Entry]:
         entries = self.entries

@@ -120,6 +120,11 @@ def test_a_sheet_without_headings_loses_no_first_row():
     assert len(messages("Jo,2024/3/9 21:05,a\nMei,2024/3/9 21:06,b\n", columns={"text": "3"})) == 2
 
 
+def test_a_name_is_one_person_however_its_accents_and_spaces_are_stored():
+    names = ["Hạt Dẻ", normalize("NFD", "Hạt Dẻ"), "Hạt\xa0Dẻ"]
+    assert said("author,text\n" + "".join(f"{name},hi\n" for name in names)) == [("Hạt Dẻ", "hi")] * 3
+
+
 def test_labels_come_along():
     [thread] = open_file("text,是否霸凌,嚴重程度\na,是,中度\nb,0,\nc,,\n").threads
     assert (thread.severity, [m.abusive for m in thread.messages]) == ("medium", [True, False, None])
