@@ -70,7 +70,7 @@ def _spread(rows: Rows, clusters: int, random: np.random.Generator) -> np.ndarra
     least = np.full(len(rows), float(len(rows.values)))
     for centre in centres:
         chances = np.cumsum(least * rows.weights)
-        centre[:] = rows.centre_on(chances.searchsorted(random.random() * chances[-1]))
+        centre[:] = rows.centre_on(int(chances.searchsorted(random.random() * chances[-1])))
         least = np.minimum(least, gower.differences(rows.values, centre[None])[0])
     return centres
 
