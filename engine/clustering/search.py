@@ -56,7 +56,7 @@ def refined_search(rows: Rows, clusters: int, evolution: Evolution, patience: in
         for individual, trial in enumerate(trials):
             select(individual, trial)
             swapped = population[individual].copy()
-            swapped[random.integers(clusters)] = rows.centre_on(random.integers(len(rows)))
+            swapped[random.integers(clusters)] = rows.centre_on(int(random.integers(len(rows))))
             select(individual, swapped)
         history.append(costs.min())
         if generation >= patience and history[-1] >= history[-1 - patience] * (1 - _PLATEAU):
