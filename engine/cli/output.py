@@ -1,6 +1,7 @@
 """How commands print: results to stdout, as JSON Lines or as a table for people."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,12 +15,13 @@ from rich.text import Text
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines instead of a table.")]
 
 # JSON allows these raw, but many programs take them for line breaks.
-_LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 def print_json_lines(records: Iterable[Mapping[str, object]]) -> None:
     for record in records:
-        print(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS))
+        line = json.dumps(record, ensure_ascii=False)
+        print(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -5,6 +5,7 @@ No pattern looks further than a fixed distance, so the time is linear in the len
 
 from collections.abc import Iterator
 
+import phonenumbers
 import regex
 
 from engine.text.aligned import Span
@@ -80,11 +81,8 @@ _LINK = regex.compile(r"https?://[!-~]+")
 
 _DIGIT_RUN = regex.compile(r"(?<![\d$£€¥]|\d[:/.,])[+(]{0,2}\d(?:[ ().\-‐–—−ー]{0,2}\d){6,30}(?!\d)")
 _GROUP = regex.compile(r"[+(]{0,2}\d+")
-_SEPARATORS = regex.compile(r"[^\d+]")
-# With a country code; with the leading 0 of Taiwan, China, Japan, Vietnam, the UK and Australia;
-# a mainland mobile; a North American number.
-_PHONE = regex.compile(r"\+[1-9]\d{7,14}|0[1-9]\d{7,10}|1[3-9]\d{9}|(?:886|86|84|81)[1-9]\d{8,10}")
-_NORTH_AMERICAN = regex.compile(r"(?:1[ .-])?\(?[2-9]\d\d[ ).-]{0,2}\d{3}[ .-]?\d{4}")
+_REGIONS = ("TW", "CN", "JP", "VN", "US", "GB", "AU")
+# Without an area code, digits are a phone number only after a word about calling.
 _LOCAL = regex.compile(r"\d{3,4}[ -]?\d{4}")
 _CALLING = regex.compile(
     r"(?r)(?:\b(?:call|text|ring|phone|tel|mobile|cell|whatsapp|sđt|sdt|gọi)\b"
@@ -133,9 +131,24 @@ def _phone_numbers(text: str) -> Iterator[Span]:
 
 def _is_phone_number(text: str, start: int, end: int) -> bool:
     written = text[start:end]
-    shaped = (
-        _PHONE.fullmatch(_SEPARATORS.sub("", written))
-        or _NORTH_AMERICAN.fullmatch(written)
-        or (_LOCAL.fullmatch(written) and _CALLING.search(text[max(start - 30, 0) : start]))
-    )
-    return bool(shaped) and not _NO_PHONE.fullmatch(written) and not _UNIT.match(text, end)
+    if not 7 <= len(phonenumbers.normalize_digits_only(written)) <= (15 if "+" in written else 13):
+        return False
+    if _NO_PHONE.fullmatch(written) or _UNIT.match(text, end):
+        return False
+    if _LOCAL.fullmatch(written):
+        return bool(_CALLING.search(text[max(start - 30, 0) : start]))
+    return any(_can_be_dialled(written, region) for region in _REGIONS)
+
+
+def _can_be_dialled(written: str, region: str) -> bool:
+    """After a + or a trunk 0 the right length is enough. Bare digits must be a number that is in use."""
+    try:
+        number = phonenumbers.parse(written, region)
+    except phonenumbers.NumberParseException:
+        return False
+    if written.lstrip("(").startswith(("+", "0")):
+        possible = phonenumbers.is_possible_number_with_reason(number)
+        return possible == phonenumbers.ValidationResult.IS_POSSIBLE
+    forms = (phonenumbers.PhoneNumberFormat.NATIONAL, phonenumbers.PhoneNumberFormat.E164)
+    usual = (phonenumbers.normalize_digits_only(phonenumbers.format_number(number, form)) for form in forms)
+    return phonenumbers.is_valid_number(number) and phonenumbers.normalize_digits_only(written) in usual

@@ -37,15 +37,17 @@ def judge_episode(
     thread: Thread, episode: range, scores: Sequence[Scored], probabilities: Mapping[Severity, float]
 ) -> Standing:
     """`scores` are the whole thread's, and empty for a model that scores no messages."""
-    grade = sum(_GRADE_WEIGHTS[severity] * probability for severity, probability in probabilities.items())
+    expected = sum(_GRADE_WEIGHTS[severity] * probability for severity, probability in probabilities.items())
+    # Half is the grade that people see, so that the order seldom seems to contradict it.
+    grade = (expected + _GRADE_WEIGHTS[max(probabilities, key=probabilities.__getitem__)]) / 2
     own = {index: scores[index] for index in episode} if scores else {}
     flagged = [thread.messages[index] for index, scored in own.items() if ABUSE in scored.strengths]
     dynamics = find_dynamics(thread, episode, flagged)
 
     worst_message = max((scored.probabilities[ABUSE] for scored in own.values()), default=0.0)
     crowd = 0.0 if dynamics.quarrel else min(max(dynamics.abusers - 1, 0) / 4, 1.0)
-    pile_on = 0.7 * crowd + 0.3 * min(max(dynamics.against_one - 1, 0) / 2, 1.0)
-    abuse = grade * (0.75 if dynamics.quarrel else 1.0) * (0.6 + 0.3 * pile_on) + 0.1 * worst_message
+    pile_on = 0.8 * crowd + 0.2 * min(max(dynamics.against_one - 1, 0) / 2, 1.0)
+    abuse = grade * (0.65 if dynamics.quarrel else 1.0) * (0.55 + 0.35 * pile_on) + 0.1 * worst_message
 
     cues = [
         (cue, scored.strengths[output])
