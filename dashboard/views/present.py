@@ -18,7 +18,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         mode = st.segmented_control(
             _("Show"),
             modes,
-            format_func=modes.get,
+            format_func=modes.__getitem__,
             default="slides",
             required=True,
             label_visibility="collapsed",

@@ -27,7 +27,7 @@ groupings = {"scenario": _("Each scenario on its own")} | {
 }
 which, how = st.columns([3, 1])
 chosen = which.multiselect(_("Scenarios"), names, default=names[:10], placeholder=_("Choose scenarios"))
-grouping = how.selectbox(_("Group by"), groupings, format_func=groupings.get)
+grouping = how.selectbox(_("Group by"), groupings, format_func=groupings.__getitem__)
 if not chosen:
     st.info(_("Choose the scenarios to compare."))
     st.stop()
