@@ -12,7 +12,7 @@ from engine.phrases import N_
 if TYPE_CHECKING:
     from engine.models.contract import ThreadGrader
 
-DEFAULT_MODEL = "hsan"
+DEFAULT_MODEL = "hsan-encoder"
 PRESETS = ("full", "quick")
 
 
