@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -19,8 +20,8 @@ from engine.models.task import Loop
 from engine.text import Span, word_spans
 
 _PIECES_PER_WORD = 5
-_WORDS = WordSchedule(epochs=2, batch_size=96, encoder_rate=6e-3, head_rate=6e-3)
-_QUICK_WORDS = WordSchedule(epochs=4, batch_size=32, encoder_rate=6e-3, head_rate=6e-3)
+_WORDS = WordSchedule(epochs=2, batch_size=96, encoder_rate=6e-3, head_rate=6e-3, guess_marks=True)
+_QUICK_WORDS = replace(_WORDS, epochs=4, batch_size=32)
 PLANS = {
     "full": Plan(words=_WORDS, fold_words=_WORDS, folds=4, sentence_steps=180),
     "quick": Plan(words=_QUICK_WORDS, fold_words=_QUICK_WORDS, folds=2, sentence_steps=120),

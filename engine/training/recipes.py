@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 from engine.errors import InputError
 from engine.models.card import DataCredit
@@ -26,6 +27,7 @@ class Ingredient:
     credit: DataCredit
     load: Callable[[Path], Split[Example]]
     repeats: float
+    finishing_repeats: float
 
 
 def _credit(name: str, source: str, labelled_by: str, terms: str) -> DataCredit:
@@ -33,6 +35,7 @@ def _credit(name: str, source: str, labelled_by: str, terms: str) -> DataCredit:
 
 
 _SCHOOL = _credit("school", "Upstander's model-written school messages", "model-labelled", "Apache-2.0")
+_CONTRASTS = _credit("contrasts", "Upstander's model-written look-alikes", "model-labelled", "Apache-2.0")
 _EVERYDAY = _credit("everyday", "Upstander's model-written harmless chats", "model-labelled", "Apache-2.0")
 _COLD = _credit("cold", "COLD (Deng et al., EMNLP 2022)", "its authors' team", "Apache-2.0")
 _JIGSAW = _credit(
@@ -50,13 +53,14 @@ _COURT = _credit(
 # Every recipe has SCCD's threads, the only ones with a severity. A model that isn't listed has those alone.
 RECIPES: Mapping[str, tuple[Ingredient, ...]] = {
     "hsan-encoder": (
-        Ingredient(_SCHOOL, lambda _: examples_in(school_lines()), 2.5),
-        Ingredient(_COLD, public_sets.cold, 0.45),
-        Ingredient(_JIGSAW, public_sets.jigsaw, 0.45),
-        Ingredient(_SPANS, public_sets.toxic_spans, 0.3),
-        Ingredient(_VIHSD, public_sets.vihsd, 0.8),
-        Ingredient(_COURT, public_sets.ja_court, 1),
-        Ingredient(_EVERYDAY, lambda _: examples_in(everyday_lines()), 0),
+        Ingredient(_SCHOOL, lambda _: examples_in(school_lines(["examples"])), 2.5, 0.7),
+        Ingredient(_CONTRASTS, lambda _: examples_in(school_lines(["contrasts"])), 0, 1.5),
+        Ingredient(_COLD, public_sets.cold, 0.45, 0.08),
+        Ingredient(_JIGSAW, public_sets.jigsaw, 0.45, 0.07),
+        Ingredient(_SPANS, public_sets.toxic_spans, 0.3, 0.04),
+        Ingredient(_VIHSD, public_sets.vihsd, 0.8, 0.15),
+        Ingredient(_COURT, public_sets.ja_court, 1, 0.4),
+        Ingredient(_EVERYDAY, lambda _: examples_in(everyday_lines()), 0, 0),
     ),
 }
 
@@ -83,17 +87,18 @@ def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: 
         )
     ingredients = tuple(ingredient for ingredient in ingredients if ingredient.credit.name not in without)
     threads = thread_folds(public_sets.sccd(data))[fold]
-    in_chat = chat_variation([line.example for line in school_lines().train if line.kind == "ordinary"])
+    variations = {_SCHOOL: _in_chat("examples", 0.2), _CONTRASTS: _in_chat("contrasts", 0.35)}
     sets, tests = [], {}
     for ingredient in ingredients:
         name, split = ingredient.credit.name, ingredient.load(data)
-        vary = in_chat if ingredient.credit is _SCHOOL else disguise
+        vary = variations.get(ingredient.credit, disguise)
         sets.append(
             MessageSet(
                 name=name,
                 train=split.train,
                 validation=split.validation,
                 repeats=ingredient.repeats,
+                finishing_repeats=ingredient.finishing_repeats,
                 vary=vary,
             )
         )
@@ -101,4 +106,10 @@ def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: 
     corpus = Corpus(train=threads.train, validation=threads.validation, message_sets=sets, vary=disguise)
     return Mixture(
         corpus, (SCCD, *(ingredient.credit for ingredient in ingredients)), tuple(threads.test), tests
+    )
+
+
+def _in_chat(folder: str, share: float) -> Callable[[Example, Random], Example]:
+    return chat_variation(
+        [line.example for line in school_lines([folder]).train if line.kind == "ordinary"], share
     )

@@ -1,8 +1,9 @@
-"""The model-written school messages in `assets/examples/` and `assets/everyday_chats/`, one to a line."""
+"""The model-written school messages in `assets/`: `examples/`, `contrasts/` and `everyday_chats/`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from engine.assessments import CUES, LABELS, Cue
 from engine.assets import ASSETS
@@ -51,8 +52,9 @@ KINDS: Mapping[str, Mapping[str, bool]] = {
 }
 
 
-def school_lines() -> Split[SchoolLine]:
-    return split_by_key(_read(), lambda line: line.example.text, validation=0.1, test=0.1)
+def school_lines(folders: Sequence[str] = ("examples", "contrasts")) -> Split[SchoolLine]:
+    lines = (line for folder in folders for line in _read(ASSETS / folder))
+    return split_by_key(lines, lambda line: line.example.text, validation=0.1, test=0.1)
 
 
 def everyday_lines() -> Split[SchoolLine]:
@@ -71,8 +73,8 @@ def examples_in(lines: Split[SchoolLine]) -> Split[Example]:
     return Split(*([line.example for line in part] for part in (lines.train, lines.validation, lines.test)))
 
 
-def _read() -> Iterator[SchoolLine]:
-    for file in sorted((ASSETS / "examples").glob("*/*.txt")):
+def _read(folder: Path) -> Iterator[SchoolLine]:
+    for file in sorted(folder.glob("*/*.txt")):
         written_in = file.parent.name
         for line in file.read_text(encoding="utf-8").splitlines():
             # Each mark moves left by the brackets before it.

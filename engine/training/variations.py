@@ -24,8 +24,8 @@ def disguise(example: Example, random: Random) -> Example:
     return replace(example, text="".join(characters))
 
 
-def chat_variation(company: Sequence[Example]) -> Callable[[Example, Random], Example]:
-    """Also punctuates a line, or sets it beside a harmless one of `company`, so that style gives nothing away."""
+def chat_variation(company: Sequence[Example], share: float = 0.2) -> Callable[[Example, Random], Example]:
+    """Also punctuates a line, and sets a `share` of lines beside a harmless one, so that style gives nothing away."""
     by_language: dict[str, list[str]] = {}
     for example in company:
         by_language.setdefault(example.language, []).append(example.text)
@@ -33,7 +33,7 @@ def chat_variation(company: Sequence[Example]) -> Callable[[Example, Random], Ex
     def vary(example: Example, random: Random) -> Example:
         example = disguise(example, random)
         text, shift = example.text, 0
-        if random.random() < 0.2 and example.language in by_language:
+        if random.random() < share and example.language in by_language:
             other = random.choice(by_language[example.language])
             text, shift = random.choice([(f"{text} {other}", 0), (f"{other} {text}", len(other) + 1)])
         if random.random() < 0.3:

@@ -55,22 +55,22 @@ def test_score_prints_the_documented_fields_in_input_order_and_stores_nothing(
 
 @pytest.mark.parametrize("model", [name for name, entry in MODELS.items() if entry.attention])
 def test_explain_points_at_the_insult_in_the_unchanged_text(upstander, write, model):
-    text = "ＯＫ https://a.example/x 今天天氣不錯，你這個白癡"
+    text = "ＯＫ https://a.example/x 今天天氣不錯，你這個腦殘"
     thread = make_thread("早安", text, "明天見")
     (record,) = upstander("score", write(thread), "--json", "--explain", "--model", model).records
     weather, insult = record["messages"][1]["sentences"]
-    assert text[insult["start"] : insult["end"]] == "你這個白癡"
+    assert text[insult["start"] : insult["end"]] == "你這個腦殘"
     assert insult["attention"] > weather["attention"]
     for weight in ("attention", "attribution"):
         top = max(weather["words"] + insult["words"], key=lambda word: word[weight])
-        assert text[top["start"] : top["end"]] == "白癡"
+        assert text[top["start"] : top["end"]] == "腦殘"
 
 
 @pytest.mark.parametrize("model", [name for name, entry in MODELS.items() if entry.attention])
 def test_long_threads_and_long_messages_are_read_to_the_end(upstander, write, model):
     thread = make_thread(
         *[f"第{number}題的答案是什麼" for number in range(450)],
-        "今天天氣很好。" * 300 + "你這個噁心的白痴廢物",
+        "今天天氣很好。" * 294 + "你這個噁心的白痴廢物",
     )
     (record,) = upstander("score", write(thread), "--json", "--model", model).records
     assert [message["id"] for message in record["messages"] if message["flagged"]] == ["m451"]

@@ -61,5 +61,5 @@ def test_a_row_that_the_test_file_repeats_is_not_trained_on(tmp_path):
 def test_a_missing_or_unknown_set_is_named(tmp_path):
     with pytest.raises(InputError, match=r"threads\.jsonl is missing"):
         load_recipe("hsan", tmp_path)
-    with pytest.raises(InputError, match="those are: school, cold"):
+    with pytest.raises(InputError, match="those are: school, contrasts, cold"):
         load_recipe("hsan-encoder", tmp_path, without=["colt"])

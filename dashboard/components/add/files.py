@@ -32,7 +32,7 @@ def add_files() -> None:
     uploads = read_uploads(files, _("Reading…"))
     if not uploads:
         rows = ([as_html(app), as_html(_(steps))] for app, steps in _HOW_TO_EXPORT.items())
-        st.html(section(_("How to get the file")) + table([_("From"), _("What to do")], rows))
+        st.html(section(_("How to get the file")) + table([_("Source"), _("What to do")], rows))
         return
     actions = st.container()
     for upload in uploads:

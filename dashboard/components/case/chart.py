@@ -36,7 +36,7 @@ def show_abuse_over_time(case: Review) -> None:
                 orient="top", title=None
             ),
             order="order:Q",
-            tooltip=[alt.Tooltip("when:O", title=_("From")), alt.Tooltip("count:Q", title=_("Messages"))],
+            tooltip=[alt.Tooltip("when:O", title=_("Time")), alt.Tooltip("count:Q", title=_("Messages"))],
         )
         .add_params(alt.selection_point("bar", fields=["step"]))
         .configure(background="transparent")

@@ -76,7 +76,7 @@ def _grouping_form() -> None:
             placeholder=_("Choose threads"),
         )
     name = ask_name(_("Scenario"), scenario_names(), help=names_help())
-    if st.button(_("Group"), type="primary", disabled=not (chosen and name)):
+    if st.button(_("Group threads"), type="primary", disabled=not (chosen and name)):
         with errors_at("grouping"):
             st.query_params["name"] = group_cases(chosen, name or "")
             st.rerun()

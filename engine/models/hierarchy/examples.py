@@ -1,8 +1,13 @@
 """Labelled messages out of labelled threads."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from engine.models.corpus import ABUSE, CUE_OUTPUTS, Corpus, Example, MessageSet
+from engine.models.hierarchy.ngrams import Ngrams
+from engine.models.prepared import prepare
 from engine.text import message_languages
 from engine.threads import Thread
 
@@ -31,6 +36,21 @@ def examples_of(threads: Sequence[Thread]) -> list[Example]:
                 targets |= dict.fromkeys(CUE_OUTPUTS.values(), False)
             examples.append(Example(text=message.text, language=language, targets=targets))
     return examples
+
+
+def with_guessed_marks(examples: Sequence[Example], ngrams: Ngrams) -> list[Example]:
+    """Marks an abusive message where the n-grams find most evidence, for data in which nobody marked words."""
+    marked = list(examples)
+    for index, example in enumerate(examples):
+        if example.targets.get(ABUSE) and not example.marks:
+            message = prepare(example.text, example.language)
+            passage = message.passages[0]
+            _, (pushes,) = ngrams.score([passage.text])
+            strong = passage.start + np.flatnonzero(pushes > 0.6 * pushes.max(initial=0))
+            marked[index] = replace(
+                example, marks=tuple(message.cleaned.original(at, at + 1) for at in strong)
+            )
+    return marked
 
 
 def thread_messages(corpus: Corpus, train: Sequence[Thread]) -> MessageSet:

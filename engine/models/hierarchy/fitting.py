@@ -1,7 +1,7 @@
 """Trains both levels of the hierarchy, the upper one on scores that the lower one gave to unseen threads."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from tqdm import tqdm
 from engine.models.contract import Floats
 from engine.models.corpus import ABUSE, Corpus, Example, MessageSet
 from engine.models.hierarchy.calibration import fit_calibration, fit_logistic, language_rows
-from engine.models.hierarchy.examples import GRAVITY, message_labels, thread_messages
+from engine.models.hierarchy.examples import GRAVITY, message_labels, thread_messages, with_guessed_marks
 from engine.models.hierarchy.ngrams import fit_ngrams
 from engine.models.hierarchy.scorer import Scorer, read_passages
 from engine.models.hierarchy.sentence_network import GradedThread, SentenceNetwork, sentence_task
@@ -28,6 +28,7 @@ class Plan:
     """`fold_words` trains the word networks that exist only to score the threads they didn't see."""
 
     words: WordSchedule
+    finishing: WordSchedule | None = None
     fold_words: WordSchedule
     folds: int
     sentence_steps: int
@@ -42,7 +43,7 @@ def fit_hierarchy(
     learnable = tuple(
         name for name, column in zip(outputs, targets.T, strict=True) if name == ABUSE or 1 in column
     )
-    scorer = fit_scorer("words", sets, learnable, new_encoder, plan.words, loop)
+    scorer = fit_scorer("words", sets, learnable, new_encoder, loop, plan.words, plan.finishing)
 
     # Scores of threads that the word level has seen are too good, and the upper level would learn to trust them.
     ordered = sorted(corpus.train, key=lambda thread: SEVERITIES.index(thread.severity))
@@ -50,7 +51,7 @@ def fit_hierarchy(
     for fold in range(plan.folds):
         others = [thread for index, thread in enumerate(ordered) if index % plan.folds != fold]
         fold_sets = [thread_messages(corpus, others)]
-        fold_scorer = fit_scorer(f"fold-{fold + 1}", fold_sets, (ABUSE,), new_encoder, plan.fold_words, loop)
+        fold_scorer = fit_scorer(f"fold-{fold + 1}", fold_sets, (ABUSE,), new_encoder, loop, plan.fold_words)
         unseen += graded_threads(fold_scorer, ordered[fold :: plan.folds])
 
     torch.manual_seed(loop.seed)
@@ -65,19 +66,28 @@ def fit_scorer(
     sets: Sequence[MessageSet],
     outputs: tuple[str, ...],
     new_encoder: NewEncoder,
-    schedule: WordSchedule,
     loop: Loop,
+    schedule: WordSchedule,
+    finishing: WordSchedule | None = None,
 ) -> Scorer:
     """The first of `sets` is the threads' own messages."""
     train = [example for part in sets for example in part.train]
-    passages = _passages(train)
-    torch.manual_seed(loop.seed)
-    network = WordNetwork(new_encoder(passages), len(outputs))
-    loop.run(word_task(name, network, sets, outputs, schedule, loop.seed))
-
-    weights = np.array([2 * min(part.repeats, 1) for part in sets for _ in part.train], dtype=np.float32)
+    weights = np.array(
+        [2 * min(part.repeats or part.finishing_repeats, 1) for part in sets for _ in part.train],
+        dtype=np.float32,
+    )
     targets = target_matrix(train, (*outputs, *GRAVITY))
-    ngrams = fit_ngrams([passage.text for passage in passages], targets, weights, loop.seed)
+    ngrams = fit_ngrams([passage.text for passage in _passages(train)], targets, weights, loop.seed)
+
+    if schedule.guess_marks:
+        sets = [replace(part, train=with_guessed_marks(part.train, ngrams)) for part in sets]
+    torch.manual_seed(loop.seed)
+    first = [part for part in sets if part.repeats]
+    network = WordNetwork(new_encoder(_passages([one for part in first for one in part.train])), len(outputs))
+    loop.run(word_task(name, network, first, outputs, schedule, loop.seed))
+    if finishing and len(sets) > 1:
+        last = [replace(part, repeats=part.finishing_repeats) for part in sets]
+        loop.run(word_task("finishing", network, last, outputs, finishing, loop.seed + 1))
 
     validation = [example for part in sets for example in part.validation]
     numbers = np.array([number for number, part in enumerate(sets) for _ in part.validation])

@@ -25,6 +25,7 @@ class WordSchedule:
     head_rate: float
     max_tokens: int = 80
     mixed_precision: bool = False
+    guess_marks: bool = False
 
 
 def word_task(
