@@ -21,8 +21,9 @@ _OWN_SCALE = 0.2
 _CANDIDATES = np.arange(-2, 5, 0.05)
 # What a false alarm costs against a miss, each as a rate. The five cues' false rates add up.
 _FLAG_COST, _CUE_COST = 1.5, 8.0
-# One harmless line in this many may reach the urgent threshold.
-_URGENT_RARITY = 2000
+# One ordinary line in this many may reach the urgent threshold on any cue: one 400-line chat in ten.
+_URGENT_RARITY = 4000
+_TAIL = 20
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,19 @@ def fit_calibration(
             near = weights[:, columns] * np.where(rows == row, 1.0, 0.1)[:, None]
             shown[row, columns] = _threshold(logits[:, columns], targets[:, columns], near, cost)
     urgent = shown + 1
-    for cue in cues:
-        harmless = logits[(targets[:, cue] == 0) & (np.nanmax(targets, axis=1) == 0), cue]
-        urgent[:, cue] = np.maximum(urgent[:, cue], np.quantile(harmless, 1 - 1 / _URGENT_RARITY))
+    if cues:
+        # Sets with nothing harmful in them stand for an ordinary chat; failing those, every harmless line does.
+        harmless = np.nanmax(targets, axis=1) == 0
+        ordinary = ~np.isin(sets, sets[~harmless])
+        highest = logits[ordinary if ordinary.any() else harmless][:, cues].max(axis=1)
+        urgent[:, cues] = np.maximum(urgent[:, cues], rarely_reached(highest, _URGENT_RARITY))
     return Calibration(blend, shown, urgent)
+
+
+def rarely_reached(values: Floats, rarity: int) -> float:
+    """The level that one value in `rarity` reaches. That is beyond the sample, so its tail is taken as exponential."""
+    tail = np.sort(values)[-_TAIL - 1 :]
+    return float(tail[0] + (tail - tail[0]).mean() * np.log(len(tail) * rarity / len(values)))
 
 
 def fit_logistic(features: Floats, labels: Floats, weights: Floats, certain: Floats) -> Floats:
