@@ -21,8 +21,9 @@ _OWN_SCALE = 0.2
 _CANDIDATES = np.arange(-2, 5, 0.05)
 # What a false alarm costs against a miss, each as a rate. The five cues' false rates add up.
 _FLAG_COST, _CUE_COST = 1.5, 8.0
-# One ordinary line in this many may reach the urgent threshold on any cue: one 400-line chat in ten.
-_URGENT_RARITY = 4000
+# A cue is urgent at least this many log-odds above being shown, and no lower than one ordinary line in
+# this many would reach. Any stricter and most real threats fall short.
+_URGENT_MARGIN, _URGENT_RARITY = 2.5, 1500
 _TAIL = 20
 
 
@@ -73,13 +74,13 @@ def fit_calibration(
             # The other languages count a little, which steadies a threshold that rests on few examples.
             near = weights[:, columns] * np.where(rows == row, 1.0, 0.1)[:, None]
             shown[row, columns] = _threshold(logits[:, columns], targets[:, columns], near, cost)
-    urgent = shown + 1
-    if cues:
-        # Sets with nothing harmful in them stand for an ordinary chat; failing those, every harmless line does.
-        harmless = np.nanmax(targets, axis=1) == 0
-        ordinary = ~np.isin(sets, sets[~harmless])
-        highest = logits[ordinary if ordinary.any() else harmless][:, cues].max(axis=1)
-        urgent[:, cues] = np.maximum(urgent[:, cues], rarely_reached(highest, _URGENT_RARITY))
+    # Sets with nothing harmful in them stand for an ordinary chat; failing those, every harmless line does.
+    harmless = np.nanmax(targets, axis=1) == 0
+    ordinary = ~np.isin(sets, sets[~harmless])
+    urgent = shown + _URGENT_MARGIN
+    for cue in cues:
+        level = rarely_reached(logits[ordinary if ordinary.any() else harmless, cue], _URGENT_RARITY)
+        urgent[:, cue] = np.maximum(urgent[:, cue], level)
     return Calibration(blend, shown, urgent)
 
 
