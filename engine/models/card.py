@@ -52,9 +52,9 @@ def read_card(folder: Path) -> Card:
                 N_("{folder} holds a model from a newer Upstander: upgrade to use it."), folder=folder
             )
         record["data"] = [DataCredit(**credit) for credit in record["data"]]
-        return Card(
-            **{key: tuple(value) if isinstance(value, list) else value for key, value in record.items()}
-        )  # type: ignore[arg-type]
+        for key in ("languages", "severity_languages", "outputs", "data"):
+            record[key] = tuple(record[key])
+        return Card(**record)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise ModelError(
             N_("{folder} holds no model: its {file} is missing or damaged."), folder=folder, file=CARD_FILE

@@ -41,13 +41,13 @@ KINDS: Mapping[str, Mapping[str, bool]] = {
     "incitement": _targets(True, "incitement", toxic=True, identity_hate=False),
     "exclusion": _targets(True, "exclusion", obscene=False, identity_hate=False),
     "private_info": _targets(None, "private_info", maybe=("threat",), obscene=False),
-    "self_harm": _targets(False, "self_harm", **_CIVIL),
+    "self_harm": _targets(False, "self_harm") | _CIVIL,
     **dict.fromkeys(
         ("negation", "reported", "defending", "friendly_swearing", "hyperbole"), _RUDE_BUT_HARMLESS
     ),
     **dict.fromkeys(
         ("ordinary", "identity", "harmless_warning", "harmless_details", "harmless_leaving_out", "low_mood"),
-        _targets(False, **_CIVIL),
+        _targets(False) | _CIVIL,
     ),
 }
 

@@ -66,7 +66,7 @@ def _disguised(character: str, language: str, random: Random, boost: int) -> str
 @cache
 def _sounding_like() -> dict[str, str]:
     """Only everyday characters stand in: the first level of GB 2312, which keyboards offer first."""
-    alike = {}
+    alike: dict[str, str] = {}
     for group in homophones().values():
         everyday = "".join(one for one in group if b"\xb0" <= one.encode("gb2312", "ignore") < b"\xd8")
         alike |= {character: everyday.replace(character, "") or character for character in group}

@@ -80,7 +80,7 @@ def clear_marks(db: Connection, subjects: Sequence[Subject]) -> None:
 
 
 def events(db: Connection, scenario: str) -> list[KeyEvent]:
-    query = select(scenario_events.c["time", "label"]).filter_by(scenario=scenario)
+    query = select(scenario_events.c.time, scenario_events.c.label).filter_by(scenario=scenario)
     return [KeyEvent(*row) for row in db.execute(query.order_by(scenario_events.c.time))]
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.components.fields import ask_name
+from dashboard.components.fields import ask_name, progress_bar
 from dashboard.components.language import _
 from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.text import show_text
@@ -50,8 +50,7 @@ def open_with_progress(name: str) -> Scenario:
 def show_no_scenarios() -> None:
     st.info(_("A scenario is a group of threads about one incident. There are none yet."))
     if st.button(_("Try three invented scenarios"), type="primary"):
-        bar = st.progress(0.0, _("Adding the invented scenarios"))
-        add_demo_scenarios(lambda done, total: bar.progress(done / total, _("Adding the invented scenarios")))
+        add_demo_scenarios(progress_bar(_("Adding the invented scenarios")))
         st.rerun()
 
 

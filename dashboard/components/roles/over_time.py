@@ -68,13 +68,18 @@ def _timeline(view: View, times: pd.Series) -> None:
     measures = {"count": _("Count"), "share": _("Share")}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         measure = st.segmented_control(
-            _("Show"), measures, format_func=measures.get, default="count", required=True, key="measure"
+            _("Show"),
+            measures,
+            format_func=measures.__getitem__,
+            default="count",
+            required=True,
+            key="measure",
         )
         chosen = st.selectbox(
             _("Time step"),
             possible_steps(times),
             index=None,
-            format_func=step_names.get,
+            format_func=step_names.__getitem__,
             placeholder=_("Automatic: {step}").format(step=step_names[automatic]),
             width=240,
         )

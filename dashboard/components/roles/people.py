@@ -38,5 +38,7 @@ def show_people(view: View) -> None:
         template = _("Listed: the {shown} most involved of {count}. Search for anyone else.")
         st.caption(template.format(shown=_LISTED, count=f"{len(found):,}"))
     labels = view.labels(listed.index)
-    person = st.selectbox(_("Review a participant"), labels, format_func=labels.get, key=view.key("person"))
+    person = st.selectbox(
+        _("Review a participant"), labels, format_func=labels.__getitem__, key=view.key("person")
+    )
     show_person(view, person)

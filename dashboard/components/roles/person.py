@@ -66,7 +66,7 @@ def _offer_merging(view: View, person: str) -> None:
             _("The same person as"),
             labels,
             index=None,
-            format_func=labels.get,
+            format_func=labels.__getitem__,
             placeholder=_("Choose an account"),
         )
         if st.button(_("Merge"), disabled=alias is None) and alias:

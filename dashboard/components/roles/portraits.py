@@ -22,7 +22,7 @@ def show_portrait(view: View) -> None:
     about, messages = st.columns([2, 3], gap="large")
     with about:
         names = {role: f"{view.words.name(role)} ({sizes[role]:,})" for role in ROLES if role in sizes}
-        role = st.selectbox(_("Role"), names, format_func=names.get, key=view.key("role"))
+        role = st.selectbox(_("Role"), names, format_func=names.__getitem__, key=view.key("role"))
         st.html(f'<h2 class="up-section"><span>{role_label(role, view.words)}</span></h2>')
         st.write(_(ROLES[role].description))
         if found := differences(analysis, role):
@@ -58,7 +58,7 @@ def _offer_reassigning(view: View, role: str) -> None:
     if clusters:
         with st.expander(_("Give a whole group another role")):
             st.caption(_("People who behave alike were grouped, and each group took the nearest role."))
-            cluster = st.selectbox(_("Group"), clusters, format_func=clusters.get)
+            cluster = st.selectbox(_("Group"), clusters, format_func=clusters.__getitem__)
             others = [other for other in ROLES if other not in (role, TARGET)]
             new_role = st.selectbox(_("New role"), others, format_func=view.words.name)
             if st.button(_("Reassign the group")):

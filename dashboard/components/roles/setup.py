@@ -60,7 +60,7 @@ def show_tags(scenario: str) -> None:
                 _(factor.name),
                 values,
                 index=None,
-                format_func=values.get,
+                format_func=values.__getitem__,
                 placeholder=_("Not tagged"),
                 key=widget,
             )

@@ -48,7 +48,7 @@ def with_guessed_marks(examples: Sequence[Example], ngrams: Ngrams) -> list[Exam
             _, (pushes,) = ngrams.score([passage.text])
             strong = passage.start + np.flatnonzero(pushes > 0.6 * pushes.max(initial=0))
             marked[index] = replace(
-                example, marks=tuple(message.cleaned.original(at, at + 1) for at in strong)
+                example, marks=tuple(message.cleaned.original(at, at + 1) for at in strong.tolist())
             )
     return marked
 

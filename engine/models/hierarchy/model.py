@@ -54,7 +54,7 @@ class Hierarchy:
     def embed(self, messages: Sequence[Prepared]) -> Floats:
         network = self.scorer.network
         vectors = [
-            network.encoder.embed(network.ids([tokens]))[tokens.spans[:, 1] > tokens.spans[:, 0]].sum(dim=0)
+            network.encoder.embed(network.ids([tokens]))[network.real([tokens])].sum(dim=0)
             for tokens in network.encoder.tokenize([message.passages[0] for message in messages])
         ]
         return nn.functional.normalize(torch.stack(vectors), dim=1).numpy()

@@ -121,7 +121,7 @@ class Scorer:
 
         ids = self.network.ids([tokens])
         blank = ids.clone()
-        blank[tokens.spans[:, 1] > tokens.spans[:, 0]] = 0
+        blank[self.network.real([tokens])] = 0
         linear = np.zeros(len(message.cleaned.text), dtype=np.float32)
         linear[passage.start : passage.start + len(passage.text)] = (
             blend[NGRAMS] * signals[worst].character_pushes

@@ -76,7 +76,7 @@ class WordNetwork(nn.Module):
         states = self.encoder(embedded, [run for tokens in batch for run in tokens.runs])
         owner = owners([len(tokens) for tokens in batch], states.device)
         odds = self.attend(states)
-        attention = odds.sigmoid() * self._real(batch)
+        attention = odds.sigmoid() * self.real(batch)
         # The paper's Σαh grows with the passage; over 1 + Σα, one insult weighs the same in a long one.
         share = attention / (1 + sum_by(attention, owner, len(batch)))[owner]
         pushes = share[:, None] * self.head(states).float()
@@ -93,7 +93,7 @@ class WordNetwork(nn.Module):
 
         # Left to itself the attention points anywhere, so it is drawn to marked words and off harmless ones.
         owner = owners([len(tokens) for tokens in batch], wanted.device)
-        known = focused.isfinite() * self._real(batch)
+        known = (focused.isfinite() & self.real(batch)).float()
         marked = sum_by(focused.nan_to_num(), owner, len(batch)) > 0
         weights = (
             known
@@ -103,9 +103,10 @@ class WordNetwork(nn.Module):
         misses = cross_entropy(pooled.attention_odds, focused.nan_to_num(), reduction="none")
         return (label_loss + (weights * (1 + focused.nan_to_num()) * misses).sum()) / len(batch)
 
-    def _real(self, batch: Sequence[Tokens]) -> Tensor:
+    def real(self, batch: Sequence[Tokens]) -> Tensor:
+        """Which tokens stand for text."""
         spans = np.concatenate([tokens.spans for tokens in batch])
-        return self._tensor(spans[:, 1] > spans[:, 0]).float()
+        return self._tensor(spans[:, 1] > spans[:, 0])
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self.bias.device)
