@@ -59,14 +59,17 @@ def school_lines(folders: Sequence[str] = ("examples", "contrasts")) -> Split[Sc
 
 def everyday_lines() -> Split[SchoolLine]:
     """Harmless chats that are never trained on: one part sets the threshold for urgency, the other tests it."""
-    lines = (
-        SchoolLine(
-            "ordinary", file.stem, Example(text=text, language=file.stem[:2], targets=KINDS["ordinary"])
-        )
-        for file in sorted((ASSETS / "everyday_chats").glob("*.txt"))
-        for text in file.read_text(encoding="utf-8").splitlines()
+    validation, test = (
+        [
+            SchoolLine(
+                "ordinary", file.stem, Example(text=text, language=file.stem[:2], targets=KINDS["ordinary"])
+            )
+            for file in sorted((ASSETS / "everyday_chats" / part).glob("*.txt"))
+            for text in file.read_text(encoding="utf-8").splitlines()
+        ]
+        for part in ("validation", "test")
     )
-    return split_by_key(lines, lambda line: line.example.text, validation=0.45, test=0.55)
+    return Split([], validation, test)
 
 
 def examples_in(lines: Split[SchoolLine]) -> Split[Example]:

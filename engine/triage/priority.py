@@ -59,7 +59,7 @@ def judge_episode(
         gravest = max(_CUE_WEIGHTS[cue] * min(strength / 2, 1.0) for cue, strength in urgent)
         priority = URGENT + (1 - URGENT) * (0.4 * gravest + 0.6 * abuse)
     else:
-        hint = max((0.6 * _CUE_WEIGHTS[cue] * strength for cue, strength in cues), default=0.0)
+        hint = max((0.8 * _CUE_WEIGHTS[cue] * strength for cue, strength in cues), default=0.0)
         priority = (URGENT - 0.01) * (1 - (1 - abuse) * (1 - hint))
     return Standing(priority, _abuse_reasons(flagged, len(episode), dynamics))
 

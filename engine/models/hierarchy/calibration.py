@@ -23,7 +23,7 @@ _CANDIDATES = np.arange(-2, 5, 0.05)
 _FLAG_COST, _CUE_COST = 1.5, 8.0
 # A cue is urgent at least this many log-odds above being shown, and no lower than one ordinary line in
 # this many would reach. Any stricter and most real threats fall short.
-_URGENT_MARGIN, _URGENT_RARITY = 2.5, 1500
+_URGENT_MARGIN, _URGENT_RARITY = 2.5, 3000
 _TAIL = 20
 
 
