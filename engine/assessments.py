@@ -14,6 +14,9 @@ LABELS = ("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate
 
 Validity = Literal["validated", "unvalidated", "not_assessed"]
 
+# Urgent threads, and only they, have this priority or more.
+URGENT = 0.8
+
 SEVERITY_NAMES: Mapping[Severity, str] = {
     "none": N_("No bullying found"),
     "slight": N_("Slight"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from engine.cli.models import ModelOption
 from engine.cli.output import JsonOption, print_json_lines, print_table, scoring_progress
 from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
 from engine.roles.definitions import ROLES, TARGET
@@ -23,7 +24,7 @@ def roles(
     files: Files,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The clustering's random seed.")] = 0,
     timeline: Annotated[bool, typer.Option("--timeline", help="Count each role over time instead.")] = False,
-    model: Annotated[str | None, typer.Option(help="The model that scores the messages.")] = None,
+    model: ModelOption = None,
     as_json: JsonOption = False,
     encoding: EncodingOption = None,
     day_order: DayOrderOption = None,

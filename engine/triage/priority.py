@@ -7,13 +7,11 @@ short of urgent, and lowered for a quarrel between equals.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from engine.assessments import CUES, Cue, Reason
+from engine.assessments import CUES, URGENT, Cue, Reason
 from engine.models.contract import Scored
 from engine.models.corpus import ABUSE, CUE_OUTPUTS
 from engine.threads import Message, Severity, Thread
 from engine.triage.dynamics import Dynamics, find_dynamics
-
-URGENT = 0.8
 
 _GRADE_WEIGHTS: Mapping[Severity, float] = {"none": 0.0, "slight": 0.5, "medium": 0.75, "serious": 1.0}
 _CUE_WEIGHTS: Mapping[Cue, float] = {

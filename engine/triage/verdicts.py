@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.assessments import LABELS, Assessment, Episode, MessageScore, Reason
+from engine.assessments import LABELS, URGENT, Assessment, Episode, MessageScore, Reason
 from engine.models.contract import Grade, Scored
 from engine.models.corpus import ABUSE, CUE_OUTPUTS
 from engine.threads import SEVERITIES, Severity, Thread
-from engine.triage.priority import URGENT, cue_reasons, judge_episode, repetition_reasons
+from engine.triage.priority import cue_reasons, judge_episode, repetition_reasons
 
 
 def complete(

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, or_, select
 
-from engine.assessments import CUES, Cue
+from engine.assessments import CUES, URGENT, Cue
 from engine.threads import SEVERITIES, Severity
 from engine.workspace import overrules
 from engine.workspace.overrules import Overrules
@@ -16,7 +16,6 @@ from engine.workspace.verdicts import SCORED_MESSAGES, cues_from
 
 # Where a worker's grade puts a case among the machine's priorities.
 _PRIORITIES: Mapping[Severity, float] = {"none": 0.0, "slight": 0.35, "medium": 0.55, "serious": 0.79}
-_URGENT_PRIORITY = 0.8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,7 +75,7 @@ def refresh(db: Connection, case_id: str) -> None:
         if was_urgent and not urgent and severity:
             priority = min(priority, _PRIORITIES[severity])
         elif urgent:
-            priority = max(priority or 0.0, _URGENT_PRIORITY)
+            priority = max(priority or 0.0, URGENT)
     if overruled.grade and _still_holds(overruled, severity, new_abuse_at):
         if overruled.grade != severity and not urgent:
             priority = _PRIORITIES[overruled.grade]
