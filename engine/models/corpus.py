@@ -26,16 +26,15 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class MessageSet:
-    """An epoch goes `repeats` times through `train`, and passes each example through `vary`.
+    """A model may train in stages that lean to different sets.
 
-    A model may end with a few epochs that lean to its users' kind of text; those use `finishing_repeats`.
+    An epoch of the nth stage goes `repeats[n]` times through `train`, and passes each example through `vary`.
     """
 
     name: str
     train: Sequence[Example]
     validation: Sequence[Example]
-    repeats: float = 1.0
-    finishing_repeats: float = 0.25
+    repeats: tuple[float, ...] = (1, 1, 0.25)
     vary: Callable[[Example, Random], Example] | None = None
 
 

@@ -23,8 +23,8 @@ _PIECES_PER_WORD = 5
 _WORDS = WordSchedule(epochs=2, batch_size=96, encoder_rate=6e-3, head_rate=6e-3, guess_marks=True)
 _QUICK_WORDS = replace(_WORDS, epochs=4, batch_size=32)
 PLANS = {
-    "full": Plan(words=_WORDS, fold_words=_WORDS, folds=4, sentence_steps=180),
-    "quick": Plan(words=_QUICK_WORDS, fold_words=_QUICK_WORDS, folds=2, sentence_steps=120),
+    "full": Plan(stages=(_WORDS,), fold_words=_WORDS, folds=4, sentence_steps=180),
+    "quick": Plan(stages=(_QUICK_WORDS,), fold_words=_QUICK_WORDS, folds=2, sentence_steps=120),
 }
 
 

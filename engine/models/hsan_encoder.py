@@ -16,11 +16,12 @@ from engine.models.task import Loop
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _WORDS = WordSchedule(epochs=3, batch_size=32, encoder_rate=1.2e-4, head_rate=1e-3, mixed_precision=True)
-_FINISHING = replace(_WORDS, epochs=2, encoder_rate=1e-4, head_rate=5e-4)
 _ONE_EPOCH = replace(_WORDS, epochs=1)
+# All sets at once, then the forums again, then mostly school chat.
+_STAGES = (_WORDS, replace(_ONE_EPOCH, head_rate=5e-4), replace(_WORDS, encoder_rate=1e-4, head_rate=5e-4))
 PLANS = {
-    "full": Plan(words=_WORDS, finishing=_FINISHING, fold_words=_ONE_EPOCH, folds=2, sentence_steps=180),
-    "quick": Plan(words=_ONE_EPOCH, fold_words=_ONE_EPOCH, folds=2, sentence_steps=120),
+    "full": Plan(stages=_STAGES, fold_words=_ONE_EPOCH, folds=2, sentence_steps=180),
+    "quick": Plan(stages=(_ONE_EPOCH,), fold_words=_ONE_EPOCH, folds=2, sentence_steps=120),
 }
 _LAYERS = {"full": 6, "quick": 2}
 

@@ -143,10 +143,7 @@ def _claim(out: Path) -> None:
 
 def _fingerprint(run: Run, corpus: Corpus) -> str:
     """A run resumes only from checkpoints of the same model, settings and data."""
-    sets = [
-        (part.name, part.repeats, part.finishing_repeats, part.train, part.validation)
-        for part in corpus.message_sets
-    ]
+    sets = [(part.name, part.repeats, part.train, part.validation) for part in corpus.message_sets]
     threads = [(thread.severity, thread.messages) for thread in (*corpus.train, *corpus.validation)]
     return hashlib.sha256(
         ascii((run.name, run.preset, run.seed, run.base, threads, sets)).encode()

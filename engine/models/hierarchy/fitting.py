@@ -25,10 +25,12 @@ NewEncoder = Callable[[Sequence[Passage]], WordEncoder]
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """`fold_words` trains the word networks that exist only to score the threads they didn't see."""
+    """`fold_words` trains the word networks that exist only to score the threads they didn't see.
 
-    words: WordSchedule
-    finishing: WordSchedule | None = None
+    Stages after the first shift the balance between sets, so threads alone train without them.
+    """
+
+    stages: tuple[WordSchedule, ...]
     fold_words: WordSchedule
     folds: int
     sentence_steps: int
@@ -43,7 +45,7 @@ def fit_hierarchy(
     learnable = tuple(
         name for name, column in zip(outputs, targets.T, strict=True) if name == ABUSE or 1 in column
     )
-    scorer = fit_scorer("words", sets, learnable, new_encoder, loop, plan.words, plan.finishing)
+    scorer = fit_scorer("words", sets, learnable, new_encoder, loop, plan.stages)
 
     # Scores of threads that the word level has seen are too good, and the upper level would learn to trust them.
     ordered = sorted(corpus.train, key=lambda thread: SEVERITIES.index(thread.severity))
@@ -51,7 +53,9 @@ def fit_hierarchy(
     for fold in range(plan.folds):
         others = [thread for index, thread in enumerate(ordered) if index % plan.folds != fold]
         fold_sets = [thread_messages(corpus, others)]
-        fold_scorer = fit_scorer(f"fold-{fold + 1}", fold_sets, (ABUSE,), new_encoder, loop, plan.fold_words)
+        fold_scorer = fit_scorer(
+            f"fold-{fold + 1}", fold_sets, (ABUSE,), new_encoder, loop, [plan.fold_words]
+        )
         unseen += graded_threads(fold_scorer, ordered[fold :: plan.folds])
 
     torch.manual_seed(loop.seed)
@@ -67,27 +71,25 @@ def fit_scorer(
     outputs: tuple[str, ...],
     new_encoder: NewEncoder,
     loop: Loop,
-    schedule: WordSchedule,
-    finishing: WordSchedule | None = None,
+    stages: Sequence[WordSchedule],
 ) -> Scorer:
     """The first of `sets` is the threads' own messages."""
     train = [example for part in sets for example in part.train]
     weights = np.array(
-        [2 * min(part.repeats or part.finishing_repeats, 1) for part in sets for _ in part.train],
+        [2 * min(max(part.repeats), 1) for part in sets for _ in part.train],
         dtype=np.float32,
     )
     targets = target_matrix(train, (*outputs, *GRAVITY))
     ngrams = fit_ngrams([passage.text for passage in _passages(train)], targets, weights, loop.seed)
 
-    if schedule.guess_marks:
+    if stages[0].guess_marks:
         sets = [replace(part, train=with_guessed_marks(part.train, ngrams)) for part in sets]
     torch.manual_seed(loop.seed)
-    first = [part for part in sets if part.repeats]
+    first = [part for part in sets if part.repeats[0]]
     network = WordNetwork(new_encoder(_passages([one for part in first for one in part.train])), len(outputs))
-    loop.run(word_task(name, network, first, outputs, schedule, loop.seed))
-    if finishing and len(sets) > 1:
-        last = [replace(part, repeats=part.finishing_repeats) for part in sets]
-        loop.run(word_task("finishing", network, last, outputs, finishing, loop.seed + 1))
+    for stage, schedule in enumerate(stages if len(sets) > 1 else stages[:1]):
+        label = f"{name}, stage {stage + 1}" if stage else name
+        loop.run(word_task(label, network, sets, outputs, schedule, loop.seed + stage, stage))
 
     validation = [example for part in sets for example in part.validation]
     numbers = np.array([number for number, part in enumerate(sets) for _ in part.validation])

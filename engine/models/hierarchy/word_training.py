@@ -35,10 +35,13 @@ def word_task(
     outputs: Sequence[str],
     schedule: WordSchedule,
     seed: int,
+    stage: int = 0,
 ) -> Task:
+    sets = [part for part in sets if part.repeats[stage]]
+
     def batches(epoch: int) -> list[list[Example]]:
         random = Random(f"{seed}/{epoch}")
-        examples = [example for part in sets for example in _epoch_of(part, epoch, seed, random)]
+        examples = [example for part in sets for example in _epoch_of(part, stage, epoch, seed, random)]
         random.shuffle(examples)
         return [
             examples[at : at + schedule.batch_size] for at in range(0, len(examples), schedule.batch_size)
@@ -75,10 +78,10 @@ def target_matrix(examples: Sequence[Example], outputs: Sequence[str]) -> NDArra
     return np.array(rows, dtype=np.float32).reshape(len(examples), len(outputs))
 
 
-def _epoch_of(part: MessageSet, epoch: int, seed: int, random: Random) -> list[Example]:
+def _epoch_of(part: MessageSet, stage: int, epoch: int, seed: int, random: Random) -> list[Example]:
     """The next stretch of one endless pass through the set, so that a partial epoch repeats nothing."""
     order = Random(seed).sample(list(part.train), len(part.train))
-    size = round(len(order) * part.repeats)
+    size = round(len(order) * part.repeats[stage])
     examples = [order[index % len(order)] for index in range(epoch * size, (epoch + 1) * size)]
     return [part.vary(example, random) for example in examples] if part.vary else examples
 
