@@ -43,3 +43,11 @@ def upstander():
         return Result(stop.value.code or 0, out.getvalue(), err.getvalue())
 
     return run
+
+
+@pytest.fixture
+def inline_jobs(monkeypatch):
+    """A background job runs in this process, and is over when `jobs.start` returns."""
+    from engine.services import job_process, jobs
+
+    monkeypatch.setattr(jobs, "_spawn", job_process.run)

@@ -30,7 +30,7 @@ def note_training(model: str, threads: Iterable[Thread]) -> None:
     if not database.database_path().exists():
         return
     with reading() as db:
-        case_ids = {case_id for thread in threads if (case_id := identity.case_holding(db, thread))}
+        case_ids = identity.cases_holding(db, threads)
     with writing() as db:
         labelled.note_training(db, model, case_ids)
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from engine.errors import WorkspaceError
 from engine.phrases import N_
-from engine.workspace import backups, database, evidence, scenarios, settings
+from engine.workspace import backups, database, evidence, jobs, scenarios, settings
 from engine.workspace.records import FINISHED
 from engine.workspace.tables import accounts, cases, originals, participants, sources, trainings
 
@@ -24,6 +24,7 @@ def delete(db: Connection, case_ids: Sequence[str]) -> list[str]:
         models.update(db.scalars(select(trainings.c.model).where(trainings.c.case_id == case_id)))
         held_it = select(sources.c.hash).where(sources.c.case_id == case_id)
         db.execute(originals.delete().where(originals.c.hash.in_(held_it)))
+        jobs.delete_holding(db, case_id)
         db.execute(cases.delete().where(cases.c.id == case_id))
     forget_leftovers(db)
     settings.put(db, _SCRUB_OWED, True)
@@ -42,6 +43,8 @@ def scrub_owed(db: Connection) -> bool:
 
 def scrub() -> None:
     """Rewrite the database without its freed pages, and empty the write-ahead log."""
+    with database.reading() as db:
+        jobs.remove_orphaned_folders(db)
     with database.explained(), closing(database.connect()) as connection:
         backups.remove_copies()
         connection.execute("VACUUM")

@@ -1,6 +1,6 @@
 """Finds the stored case that a thread belongs to. A file's name never counts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
@@ -50,12 +50,18 @@ def find_match(
     return best[1] if best else None
 
 
-def case_holding(db: Connection, thread: Thread) -> str | None:
-    """The case that a thread was exported from, or else one that has its lines."""
-    if db.scalar(select(cases.c.id).where(cases.c.id == thread.id)):
-        return thread.id
-    match = find_match(db, thread, hash="", platform_wide=False)
-    return match.case_id if match and match.clear else None
+def cases_holding(db: Connection, threads: Iterable[Thread]) -> set[str]:
+    """The cases that the threads were exported from, or else those that have their lines."""
+    lines = [(thread, {fingerprint(message) for message in thread.messages}) for thread in threads]
+    found = set(db.scalars(select(cases.c.id).where(among(cases.c.id, (thread.id for thread, _ in lines)))))
+    every_line = among(messages.c.fingerprint, (line for _, own in lines for line in own))
+    stored = set(db.scalars(select(messages.c.fingerprint).where(every_line)))
+    matches = [
+        find_match(db, thread, hash="", platform_wide=False)
+        for thread, own in lines
+        if thread.id not in found and own & stored
+    ]
+    return found | {match.case_id for match in matches if match and match.clear}
 
 
 def ask_about(db: Connection, case_id: str, match: Match) -> None:

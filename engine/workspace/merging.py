@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from engine.workspace import erasure, evidence
 from engine.workspace.scenarios import role_marks
-from engine.workspace.tables import cases, events, overrules, ratings, sources, trainings
+from engine.workspace.tables import cases, events, job_cases, overrules, ratings, sources, trainings
 
 
 def absorb(db: Connection, case_id: str, into: str, ids: Mapping[str, str]) -> None:
@@ -21,7 +21,7 @@ def absorb(db: Connection, case_id: str, into: str, ids: Mapping[str, str]) -> N
             )
             subject = row.subject if row.kind == "author" else ids.get(row.subject, row.subject)
             db.execute(this.values(case_id=into, subject=subject))
-    for table in (sources, ratings, trainings):
+    for table in (sources, ratings, trainings, job_cases):
         db.execute(table.update().prefix_with("OR IGNORE").filter_by(case_id=case_id).values(case_id=into))
     evidence.update_case(
         db,
