@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,10 @@ from engine.models.task import Task
 
 CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.06
+_LOSS_POINTS = 100
+
+# Told a task's name, the share of it that is done, and its `loss` and `validation` curves as (epoch, value).
+Watch = Callable[[str, float, Mapping[str, Sequence[tuple[float, float]]]], None]
 
 
 @dataclass
@@ -23,33 +28,40 @@ class _Progress:
     epoch: int = 0
     step: int = 0
     scores: list[float] = field(default_factory=list)
+    losses: list[tuple[float, float]] = field(default_factory=list)
     finished: bool = False
 
 
 class TrainingLoop:
     """Runs a model's tasks one after another. Given the same `checkpoints`, it goes on where it stopped."""
 
-    def __init__(self, *, seed: int = 0, checkpoints: Path | None = None) -> None:
+    def __init__(self, *, seed: int = 0, checkpoints: Path | None = None, watch: Watch | None = None) -> None:
         self.seed = seed
         self.checkpoints = checkpoints
+        self.watch = watch
         self.history: dict[str, list[float]] = {}
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
     def run(self, task: Task) -> None:
-        run = _Run(task, self.device, self.checkpoints and self.checkpoints / f"{task.name}.safetensors")
+        file = self.checkpoints and self.checkpoints / f"{task.name}.safetensors"
+        run = _Run(task, self.device, file, self.watch)
         torch.manual_seed(self.seed)
         run.restore()
-        while not run.progress.finished:
-            run.train_epoch()
-            run.judge_epoch()
+        try:
+            while not run.progress.finished:
+                run.train_epoch()
+                run.judge_epoch()
+        except KeyboardInterrupt:
+            run.save()
+            raise
         task.network.load_state_dict(run.best, strict=False)
         task.network.cpu().eval()
         self.history[task.name] = run.progress.scores
 
 
 class _Run:
-    def __init__(self, task: Task, device: torch.device, file: Path | None) -> None:
-        self.task, self.device, self.file = task, device, file
+    def __init__(self, task: Task, device: torch.device, file: Path | None, watch: Watch | None) -> None:
+        self.task, self.device, self.file, self.watch = task, device, file, watch
         task.network.to(device)
         self.optimizer = torch.optim.AdamW([dict(group) for group in task.parameter_groups], fused=True)
         self.rates = [group["lr"] for group in self.optimizer.param_groups]
@@ -65,7 +77,7 @@ class _Run:
         bar = tqdm(
             batches[progress.step :], label, len(batches), leave=False, initial=progress.step, mininterval=1
         )
-        running = math.nan
+        recent: list[float] = []
         for batch in bar:
             done = (progress.epoch + (progress.step + 0.5) / len(batches)) / task.epochs
             for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
@@ -77,8 +89,12 @@ class _Run:
             torch.nn.utils.clip_grad_norm_(task.network.parameters(), 2.0)
             self.optimizer.step()
             progress.step += 1
-            running = loss.item() if math.isnan(running) else 0.98 * running + 0.02 * loss.item()
-            bar.set_postfix(loss=f"{running:.3f}", refresh=False)
+            recent.append(loss.item())
+            if len(recent) >= task.epochs * len(batches) / _LOSS_POINTS or progress.step == len(batches):
+                progress.losses.append((round(done * task.epochs, 3), round(sum(recent) / len(recent), 4)))
+                bar.set_postfix(loss=f"{progress.losses[-1][1]:.3f}", refresh=False)
+                recent.clear()
+            self._report(done)
             self._save_now_and_then()
 
     def judge_epoch(self) -> None:
@@ -93,6 +109,7 @@ class _Run:
         progress.epoch, progress.step = progress.epoch + 1, 0
         stalled = max(progress.scores[-self.task.patience :]) < max(progress.scores)
         progress.finished = stalled or progress.epoch == self.task.epochs
+        self._report(1 if progress.finished else progress.epoch / self.task.epochs)
         self._save_now_and_then()
 
     def restore(self) -> None:
@@ -110,10 +127,8 @@ class _Run:
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
         torch.set_rng_state(tensors["random"])
 
-    def _save_now_and_then(self) -> None:
-        if not self.file or not (
-            self.progress.finished or time.monotonic() - self.saved_at > CHECKPOINT_SECONDS
-        ):
+    def save(self) -> None:
+        if not self.file:
             return
         tensors = {"random": torch.get_rng_state()}
         for prefix, weights in (("now", self._weights()), ("best", self.best)):
@@ -126,9 +141,25 @@ class _Run:
         partial.replace(self.file)
         self.saved_at = time.monotonic()
 
+    def _save_now_and_then(self) -> None:
+        if self.progress.finished or time.monotonic() - self.saved_at > CHECKPOINT_SECONDS:
+            self.save()
+
+    def _report(self, done: float) -> None:
+        if self.watch:
+            curves = {"loss": self.progress.losses, "validation": enumerate(self.progress.scores, 1)}
+            finite = {
+                name: [(x, y) for x, y in points if math.isfinite(y)] for name, points in curves.items()
+            }
+            self.watch(self.task.name, done, finite)
+
     def _weights(self) -> dict[str, Tensor]:
-        parameters = self.task.network.named_parameters()
-        return {name: value.detach().cpu().clone() for name, value in parameters if value.requires_grad}
+        """All that training changes: buffers too, such as a batch norm's statistics."""
+        return {
+            name: value.detach().cpu().clone()
+            for name, value in self.task.network.state_dict(keep_vars=True).items()
+            if value.requires_grad or not isinstance(value, torch.nn.Parameter)
+        }
 
     def _precision(self) -> torch.autocast:
         """bfloat16 doubles the speed where the hardware has it, and is far slower where it is emulated."""
