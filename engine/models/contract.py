@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from engine.models.task import Loop
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+    from engine.models.settings import Settings
 
 Floats = NDArray[np.float32]
 
@@ -41,10 +43,14 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Grade:
-    """`probabilities` follow `SEVERITIES`. `attention` has, for each message, a weight per sentence."""
+    """`probabilities` follow `SEVERITIES`. `attention` has, for each message, a weight per sentence.
+
+    A model that scores no messages gives its words' weights here: for each message, one per cleaned character.
+    """
 
     probabilities: Floats
     attention: Sequence[Floats] | None = None
+    word_attention: Sequence[Floats] | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,28 @@ class Probe:
 
 
 @dataclass(frozen=True)
+class TextProbe:
+    """A thread's or a message's logits as `forward([n, tokens, width]) -> [n, outputs]`.
+
+    The outputs are `SEVERITIES` for a grader, and else the model's own. `spans` [tokens, 3] give a token's message,
+    and its start and end in that message's cleaned text; a token that stands for no text has an empty span.
+    """
+
+    forward: Callable[["Tensor"], "Tensor"]
+    embedded: "Tensor"
+    baseline: "Tensor"
+    spans: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class HeadMaps:
+    """`weights` [layers, heads, tokens, tokens]: how much the token of each row attends to that of each column."""
+
+    tokens: Sequence[str]
+    weights: Floats
+
+
+@dataclass(frozen=True)
 class State:
     """All that is saved of a model: plain JSON, and arrays of numbers."""
 
@@ -69,18 +97,24 @@ class State:
     arrays: Mapping[str, NDArray[Any]]
 
 
-class ThreadGrader(Protocol):
+class Model(Protocol):
+    """`outputs` are what it says of each message. It is also a `ThreadGrader`, a `MessageScorer` or both."""
+
     outputs: tuple[str, ...]
-
-    @classmethod
-    def fit(cls, corpus: Corpus, loop: Loop, *, preset: str, base: str | None = None) -> Self:
-        """`base` names the pretrained weights to start from, for a model that has any."""
-
-    @classmethod
-    def from_state(cls, state: State) -> Self: ...
 
     def state(self) -> State: ...
 
+
+class Trainable(Protocol):
+    """The class that a registry entry names."""
+
+    def fit(self, corpus: Corpus, loop: Loop, settings: "Settings") -> Model: ...
+
+    def from_state(self, state: State) -> Model: ...
+
+
+@runtime_checkable
+class ThreadGrader(Protocol):
     def grade(self, stretches: Sequence[Stretch]) -> list[Grade]: ...
 
 
@@ -92,6 +126,17 @@ class MessageScorer(Protocol):
 @runtime_checkable
 class Differentiable(Protocol):
     def probe(self, message: Prepared) -> Probe: ...
+
+
+@runtime_checkable
+class TextDifferentiable(Protocol):
+    def probe_text(self, messages: Sequence[Prepared]) -> TextProbe:
+        """Of a thread's messages for a grader, and of a single one for a message scorer."""
+
+
+@runtime_checkable
+class MultiHeaded(Protocol):
+    def head_maps(self, message: Prepared) -> HeadMaps: ...
 
 
 @runtime_checkable

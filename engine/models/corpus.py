@@ -40,9 +40,15 @@ class MessageSet:
 
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
-    """Threads with a known severity, and sets of single messages for the models that can use them."""
+    """Threads with a known severity, and sets of single messages for the models that can use them.
+
+    With `labels`, the task is instead to give those labels to the messages of `message_sets`, and there are no
+    threads. A message has each label whose target is true: exactly one if they are `exclusive`.
+    """
 
     train: Sequence[Thread]
     validation: Sequence[Thread]
     message_sets: Sequence[MessageSet] = ()
+    labels: tuple[str, ...] = ()
+    exclusive: bool = False
     vary: Callable[[Example, Random], Example] | None = None

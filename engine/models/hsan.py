@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,16 +15,13 @@ from engine.models.hierarchy.model import Hierarchy
 from engine.models.hierarchy.word_network import Tokens, WordEncoder
 from engine.models.hierarchy.word_training import WordSchedule
 from engine.models.prepared import Passage
+from engine.models.settings import Settings
 from engine.models.task import Loop
 from engine.text import Span, word_spans
 
 _PIECES_PER_WORD = 5
-_WORDS = WordSchedule(epochs=2, batch_size=96, encoder_rate=6e-3, head_rate=6e-3, guess_marks=True)
-_QUICK_WORDS = replace(_WORDS, epochs=4, batch_size=32)
-PLANS = {
-    "full": Plan(stages=(_WORDS,), fold_words=_WORDS, folds=4, sentence_steps=180),
-    "quick": Plan(stages=(_QUICK_WORDS,), fold_words=_QUICK_WORDS, folds=2, sentence_steps=120),
-}
+# For each preset: the batch size, the folds, and the steps of the sentence level.
+_SIZES = {"full": (96, 4, 180), "quick": (32, 2, 120)}
 
 
 class WordGru(WordEncoder):
@@ -67,13 +63,19 @@ class Hsan(Hierarchy):
     encoder_class = WordGru
 
     @classmethod
-    def fit(cls, corpus: Corpus, loop: Loop, *, preset: str, base: str | None = None) -> Self:
-        return cls(*fit_hierarchy(corpus, loop, PLANS[preset], _new_encoder, (ABUSE,)))
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
+        batch_size, folds, steps = _SIZES[settings.preset]
+        rate = settings.learning_rate
+        words = WordSchedule(
+            epochs=settings.epochs, batch_size=batch_size, encoder_rate=rate, head_rate=rate, guess_marks=True
+        )
+        plan = Plan(stages=(words,), fold_words=words, folds=folds, sentence_steps=steps)
+        return cls(*fit_hierarchy(corpus, loop, plan, partial(_new_encoder, settings.hidden), (ABUSE,)))
 
 
-def _new_encoder(passages: Sequence[Passage]) -> WordGru:
+def _new_encoder(hidden: int, passages: Sequence[Passage]) -> WordGru:
     counts = Counter(piece for passage in passages for word in _words(passage) for piece in _pieces(word))
-    return WordGru(pieces=[piece for piece, count in counts.most_common(15_000) if count > 2])
+    return WordGru(pieces=[piece for piece, count in counts.most_common(15_000) if count > 2], hidden=hidden)
 
 
 @lru_cache(maxsize=1 << 16)

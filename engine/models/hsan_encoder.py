@@ -11,9 +11,8 @@ from engine.models.hierarchy.pretrained import load_pretrained
 from engine.models.hierarchy.transformer import Transformer
 from engine.models.hierarchy.word_training import WordSchedule
 from engine.models.prepared import Passage
+from engine.models.settings import Settings
 from engine.models.task import Loop
-
-BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _WORDS = WordSchedule(epochs=3, batch_size=32, encoder_rate=1.2e-4, head_rate=1e-3, mixed_precision=True)
 _ONE_EPOCH = replace(_WORDS, epochs=1)
@@ -30,13 +29,15 @@ class HsanEncoder(Hierarchy):
     encoder_class = Transformer
 
     @classmethod
-    def fit(cls, corpus: Corpus, loop: Loop, *, preset: str, base: str | None = None) -> Self:
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
         def new_encoder(passages: Sequence[Passage]) -> Transformer:
             texts = [passage.text for passage in passages]
-            encoder = load_pretrained(base or BASE, texts, layers=_LAYERS[preset], vocabulary=64_000)
+            encoder = load_pretrained(
+                str(settings.base), texts, layers=_LAYERS[settings.preset], vocabulary=64_000
+            )
             # Frozen, the embeddings stay in step with the pieces that training never meets.
             for part in (encoder.norm, encoder.layers[0]):
                 part.requires_grad_(False)
             return encoder
 
-        return cls(*fit_hierarchy(corpus, loop, PLANS[preset], new_encoder, OUTPUTS))
+        return cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS))

@@ -12,7 +12,7 @@ from safetensors.numpy import load, save
 
 from engine.errors import ModelError
 from engine.models.card import Card, read_card
-from engine.models.contract import State, ThreadGrader
+from engine.models.contract import Model, State
 from engine.models.registry import Entry, entry_for
 from engine.phrases import N_
 
@@ -27,10 +27,10 @@ _SCALE = ":scale"
 class SavedModel:
     card: Card
     entry: Entry
-    model: ThreadGrader
+    model: Model
 
 
-def save_weights(model: ThreadGrader, folder: Path) -> str:
+def save_weights(model: Model, folder: Path) -> str:
     """Write all but the card, and return the version: a hash of what was written."""
     state = model.state()
     config = json.dumps(state.config, ensure_ascii=False, separators=(",", ":")).encode()

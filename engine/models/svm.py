@@ -11,6 +11,7 @@ from sklearn.svm import LinearSVC
 from engine.models.contract import Floats, Grade, State, Stretch
 from engine.models.corpus import Corpus
 from engine.models.prepared import Prepared, prepare_thread
+from engine.models.settings import Settings
 from engine.models.task import Loop
 from engine.text import word_spans
 from engine.threads import SEVERITIES, Thread
@@ -25,7 +26,7 @@ class Svm:
         self.vectorizer, self.weights, self.biases = vectorizer, weights, biases
 
     @classmethod
-    def fit(cls, corpus: Corpus, loop: Loop, *, preset: str, base: str | None = None) -> Self:
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
         vectorizer = TfidfVectorizer(analyzer=_words, sublinear_tf=True, max_features=20_000)
         features = vectorizer.fit_transform(prepare_thread(thread) for thread in corpus.train)
         svm = LinearSVC(class_weight="balanced", random_state=loop.seed).fit(features, _grades(corpus.train))

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from engine.errors import InputError, ModelError
+from engine.errors import InputError
 from engine.models.card import CARD_FILE, Card, DataCredit, read_card, write_card
 from engine.models.corpus import Corpus
-from engine.models.registry import MODELS, PRESETS, Entry, entry_for, folder_of
+from engine.models.registry import MODELS, Entry, entry_for, folder_of, settings_for
 from engine.models.storage import load_model, save_weights
 from engine.services.scoring import assess, assess_with
 from engine.services.training_data import note_training
@@ -92,13 +92,10 @@ def _train(
     from engine.training.loop import TrainingLoop
 
     entry = entry_for(run.name)
-    if run.preset not in PRESETS:
-        raise ModelError(
-            "{preset} is not a preset; the presets are {names}.", preset=run.preset, names=", ".join(PRESETS)
-        )
+    settings = settings_for(run.name, run.preset, {"base": run.base} if entry.hub else {})
     _claim(run.out)
     loop = TrainingLoop(seed=run.seed, checkpoints=run.out / CHECKPOINTS / _fingerprint(run, corpus))
-    model = entry.model_class().fit(corpus, loop, preset=run.preset, base=run.base)
+    model = entry.model_class().fit(corpus, loop, settings)
 
     graded_in = _common([thread_language(thread) for thread in corpus.train])
     scored_in = (

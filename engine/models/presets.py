@@ -1,0 +1,86 @@
+"""Each model's presets, and the grid that the HSAN paper searched for it.
+
+`full` suits a few hundred threads on a processor, `paper` has the published values, and `quick` is for a first look.
+"""
+
+from collections.abc import Mapping
+
+Preset = Mapping[str, object]
+Presets = Mapping[str, Preset]
+Grid = Mapping[str, tuple[object, ...]]
+
+# Table 5 of the HSAN paper.
+NETWORK_GRID: Grid = {"learning_rate": (1e-3, 1e-4, 1e-5), "hidden": (300, 500)}
+DPCNN_GRID: Grid = {**NETWORK_GRID, "filter_size": (3, 4, 5)}
+CAPSULE_GRID: Grid = {"routing": (2, 5, 10)}
+SVM_GRID: Grid = {"kernel": ("rbf", "linear", "poly", "sigmoid"), "gamma": (0.3, 0.5, 0.7, 0.9, 1.0)}
+FOREST_GRID: Grid = {"trees": tuple(range(10, 101, 10))}
+HUB_GRID: Grid = {"learning_rate": (1e-4, 1e-5, 1e-6)}
+
+
+def _schedule(learning_rate: float, epochs: int, patience: int, batch_size: int) -> Preset:
+    return {"learning_rate": learning_rate, "epochs": epochs, "patience": patience, "batch_size": batch_size}
+
+
+def word_network(paper: Preset | None = None, **own: object) -> Presets:
+    """For a network that learns its own word vectors. `own` goes into every preset, and `paper` into that one."""
+    small = {
+        "base": None,
+        "hidden": 32,
+        "dropout": 0.1,
+        "balanced": True,
+        "sentences": 210,
+        "words": 30,
+        **own,
+    }
+    published = {"hidden": 300, "balanced": False, "words": 10, **(paper or {})}
+    return {
+        "full": {**_schedule(5e-3, 8, 3, 8), **small},
+        "paper": {**_schedule(1e-4, 50, 50, 32), **small, **published},
+        "quick": {**_schedule(1e-2, 5, 2, 8), **small, "sentences": 100},
+    }
+
+
+def fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
+    """The paper trains all `layers` of the encoder; on a processor we train the top one."""
+    small = {"base": base, "layers": 1, "tokens": tokens, "dropout": 0.1, "balanced": True}
+    return {
+        "full": {**_schedule(2e-4, 3, 3, 8), **small},
+        "paper": {**_schedule(1e-5, 50, 5, 8), **small, "layers": layers, "balanced": False},
+        "quick": {**_schedule(1e-2, 10, 3, 8), **small, "layers": 0, "tokens": 128},
+    }
+
+
+_KIMCNN: Preset = {
+    **_schedule(1e-3, 10, 10, 10),
+    "base": "google-bert/bert-base-uncased",
+    "layers": 0,
+    "tokens": 100,
+    "channels": 3,
+    "dropout": 0.5,
+    "balanced": False,
+}
+KIMCNN: Presets = {
+    "full": {**_KIMCNN, **_schedule(1e-3, 4, 2, 32), "channels": 64, "balanced": True},
+    "paper": _KIMCNN,
+    "quick": {**_KIMCNN, **_schedule(5e-3, 4, 2, 10), "channels": 32, "tokens": 64, "balanced": True},
+}
+
+_SVM: Preset = {"kernel": "linear", "gamma": 1.0, "cost": 1.0, "balanced": True}
+SVM: Presets = {"full": _SVM, "paper": {**_SVM, "kernel": "rbf", "balanced": False}, "quick": _SVM}
+
+FOREST: Presets = {
+    "full": {"trees": 300, "balanced": True},
+    "paper": {"trees": 100, "balanced": False},
+    "quick": {"trees": 50, "balanced": True},
+}
+
+MAJORITY: Presets = {"full": {}, "quick": {}}
+
+HSAN: Presets = {
+    "full": {"learning_rate": 6e-3, "hidden": 48, "epochs": 2},
+    "quick": {"learning_rate": 6e-3, "hidden": 48, "epochs": 4},
+}
+
+_ENCODER: Preset = {"base": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
+HSAN_ENCODER: Presets = {"full": _ENCODER, "quick": _ENCODER}
