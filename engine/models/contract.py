@@ -98,7 +98,7 @@ class State:
 
 
 class Model(Protocol):
-    """`outputs` are what it says of each message. It is also a `ThreadGrader`, a `MessageScorer` or both."""
+    """`outputs` are what it says of each message. It is a `ThreadGrader`, a `MessageScorer`, both, or a `Normaliser`."""
 
     outputs: tuple[str, ...]
 
@@ -121,6 +121,14 @@ class ThreadGrader(Protocol):
 @runtime_checkable
 class MessageScorer(Protocol):
     def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]: ...
+
+
+@runtime_checkable
+class Normaliser(Protocol):
+    """Its class is fitted to `normalisers.pairs.Pairs` in place of a corpus."""
+
+    def normalise(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
+        """For each token of each line, its standard spelling in lower case: one word or several."""
 
 
 @runtime_checkable
