@@ -10,8 +10,9 @@ import pandas as pd
 from engine.clustering import numerals
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
-from engine.readers import archives, limits, workbooks
+from engine.readers import limits
 from engine.readers.decoding import decode
+from engine.readers.table_files import sheets_in
 from engine.readers.tables import Row, Table, delimited_table
 
 MOST_COLUMNS = 1000
@@ -71,13 +72,8 @@ def read_sheet(data: bytes, file: str, *, encoding: str | None = None, header: b
 
 
 def _tables(data: bytes, file: str, encoding: str | None) -> list[Table]:
-    if data.startswith(archives.ZIP):
-        with archives.open_zip(data, file) as archive:
-            if not workbooks.is_workbook(archive):
-                raise InputError(N_("{file} is an archive: unpack the table first."), file=file)
-            workbooks.check_extent(archive, file)
-    if data.startswith((archives.ZIP, workbooks.OLD_EXCEL)):
-        return workbooks.workbook_tables(data, file)
+    if (sheets := sheets_in(data, file)) is not None:
+        return sheets
     text, _ = decode(data, file, encoding)
     if text.lstrip().startswith(("{", "<")):
         raise InputError(N_("{file} is not a table: save it as CSV or as a workbook."), file=file)
