@@ -46,11 +46,13 @@ class Grade:
     """`probabilities` follow `SEVERITIES`. `attention` has, for each message, a weight per sentence.
 
     A model that scores no messages gives its words' weights here: for each message, one per cleaned character.
+    `abuse` has each message's probability in this company, if that replaces the one from its own words.
     """
 
     probabilities: Floats
     attention: Sequence[Floats] | None = None
     word_attention: Sequence[Floats] | None = None
+    abuse: Floats | None = None
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,11 @@ class MessageSet:
     """A model may train in stages that lean to different sets.
 
     An epoch of the nth stage goes `repeats[n]` times through `train`, and passes each example through `vary`.
+    Sets of one `register` are alike in their text and in what counts as abuse.
     """
 
     name: str
+    register: str = "messages"
     train: Sequence[Example]
     validation: Sequence[Example]
     repeats: tuple[float, ...] = (1, 1, 0.25)

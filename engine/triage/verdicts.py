@@ -37,6 +37,11 @@ def complete(
         reasons = [Reason(code="hostile_tone" if bullying else "nothing_found", params={})]
     priority = max(standing.priority for standing in standings)
     pairs = zip(thread.messages, scores, strict=True) if scores else ()
+    messages = [_message_score(message.id, scored) for message, scored in pairs]
+    for episode, grade in zip(episodes, grades, strict=True):
+        if grade.abuse is not None:
+            for index, abuse in zip(episode, grade.abuse.tolist(), strict=True):
+                messages[index] = replace(messages[index], abuse=abuse)
     return replace(
         start,
         severity=severities[worst],
@@ -53,7 +58,7 @@ def complete(
             for episode, severity, standing in zip(episodes, severities, standings, strict=True)
         ),
         reasons=(*reasons, *start.reasons),
-        messages=tuple(_message_score(message.id, scored) for message, scored in pairs) or start.messages,
+        messages=tuple(messages) or start.messages,
     )
 
 

@@ -17,5 +17,8 @@ def test_each_language_gets_back_its_true_log_odds_from_an_overconfident_network
     labels = random.random(len(rows)) < 1 / (1 + np.exp(-true))
     signals = np.stack([network, 0 * network, 0 * network, 0 * network + 1], axis=1)[:, None]
     sets = np.arange(len(rows)) // 1000
-    calibration = fit_calibration(signals, rows, labels[:, None].astype(float), sets, ["abuse"])
+    one = np.ones((len(rows), 1))
+    calibration = fit_calibration(
+        signals, one, rows=rows, targets=labels[:, None] * one, sets=sets, members=one, outputs=["abuse"]
+    )
     assert np.abs(calibration.logits(signals, rows)[:, 0] - true).mean() < 0.2

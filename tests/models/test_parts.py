@@ -55,19 +55,20 @@ def test_an_8_bit_layer_is_close_to_the_exact_one_and_blind_to_its_neighbours():
 def ngrams():
     cruel, kind = ["你是傻逼", "đồ ngốc nghếch", "what a loser"], ["你是好人", "đồ ăn ngon", "what a day"]
     labels = np.array([[1.0]] * 9 + [[0.0]] * 9, dtype=np.float32)
-    return fit_ngrams(cruel * 3 + kind * 3, labels, np.ones(18, dtype=np.float32), seed=0)
+    return fit_ngrams(cruel * 3 + kind * 3, labels, seed=0)
 
 
 @pytest.mark.parametrize(
     ("disguised", "kind"), [("沙比", "豪仁"), ("ngoc nghech", "an ngon"), ("l0s3r", "d4y")]
 )
 def test_ngrams_know_a_word_by_its_sound(ngrams, disguised, kind):
-    logits, _ = ngrams.score([disguised, kind])
+    logits = ngrams.find([disguised, kind]).logits
     assert logits[0, 0] > 0 > logits[1, 0]
 
 
 def test_the_evidence_on_the_characters_adds_up_to_the_logit(ngrams):
-    logits, (spread, empty) = ngrams.score(["好人 傻逼 loser", ""])
+    found = ngrams.find(["好人 傻逼 loser", ""])
+    logits, (spread, empty) = found.logits, found.character_pushes(np.ones((2, 1)))
     assert spread.sum() + ngrams.biases[0] == pytest.approx(logits[0, 0], abs=1e-4)
     assert spread[3:5].sum() > 0 > spread[:2].sum()
     assert len(empty) == 0

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from engine.models.contract import Floats
 from engine.models.corpus import ABUSE, CUE_OUTPUTS
+from engine.models.hierarchy.registers import head_targets, mix_heads
 from engine.text import LANGUAGES
 
 Rows = NDArray[np.int64]
 
-# A passage's signals for each output, in this order.
+# A passage's signals for each head, in this order.
 NETWORK, NGRAMS, CONTACT, CONSTANT = range(4)
 
 # The last row of each table serves any other language, and is what the languages share.
@@ -29,7 +30,7 @@ _TAIL = 20
 
 @dataclass(frozen=True)
 class Calibration:
-    """`blend` is [languages, outputs, signals]; the thresholds are log-odds, [languages, outputs]."""
+    """`blend` is [languages, heads, signals]; the thresholds are log-odds, [languages, outputs]."""
 
     blend: Floats
     shown: Floats
@@ -50,23 +51,30 @@ def language_rows(languages: Sequence[str]) -> Rows:
 
 
 def fit_calibration(
-    signals: Floats, rows: Rows, targets: Floats, sets: Rows, outputs: Sequence[str]
+    signals: Floats,
+    shares: Floats,
+    *,
+    rows: Rows,
+    targets: Floats,
+    sets: Rows,
+    members: Floats,
+    outputs: Sequence[str],
 ) -> Calibration:
-    """`sets` numbers the set that each message came from: within a language each set has an equal say."""
+    """`sets` numbers the set that each message came from: within a language each set has an equal say.
+
+    `members` mark each message's true register, and `shares` are the model's guess at it.
+    """
     _, group, sizes = np.unique(sets * _ROWS + rows, return_inverse=True, return_counts=True)
     say = np.minimum(500 / sizes, 2.5)[group]
-    # A set without one positive for an output, such as a forum's for self-harm, would only shift its rate.
-    weights = np.stack(
-        [say * np.isfinite(column) * np.isin(sets, sets[column == 1]) for column in targets.T], axis=1
-    )
-    blend = np.stack(
-        [
-            _blend(signals[:, index], rows, targets[:, index], weights[:, index])
-            for index in range(len(outputs))
-        ],
-        1,
-    )
-    logits = (signals * blend[rows]).sum(axis=-1)
+
+    def weigh(labels: Floats) -> Floats:
+        # A set without one positive for an output, such as a forum's for self-harm, would only shift its rate.
+        return say * np.isfinite(labels) * np.isin(sets, sets[labels == 1])
+
+    by_head = enumerate(head_targets(targets, members).T)
+    blend = np.stack([_blend(signals[:, head], rows, labels, weigh(labels)) for head, labels in by_head], 1)
+    logits = mix_heads((signals * blend[rows]).sum(axis=-1), shares)
+    weights = np.stack([weigh(labels) for labels in targets.T], axis=1)
     shown = np.zeros((_ROWS, len(outputs)), dtype=np.float32)
     cues = [index for index, output in enumerate(outputs) if output in CUE_OUTPUTS.values()]
     for columns, cost in (([outputs.index(ABUSE)], _FLAG_COST), (cues, _CUE_COST)):

@@ -45,7 +45,7 @@ def with_guessed_marks(examples: Sequence[Example], ngrams: Ngrams) -> list[Exam
         if example.targets.get(ABUSE) and not example.marks:
             message = prepare(example.text, example.language)
             passage = message.passages[0]
-            _, (pushes,) = ngrams.score([passage.text])
+            (pushes,) = ngrams.find([passage.text]).character_pushes(np.ones((1, 1), dtype=np.float32))
             strong = passage.start + np.flatnonzero(pushes > 0.6 * pushes.max(initial=0))
             marked[index] = replace(
                 example, marks=tuple(message.cleaned.original(at, at + 1) for at in strong.tolist())
@@ -55,5 +55,9 @@ def with_guessed_marks(examples: Sequence[Example], ngrams: Ngrams) -> list[Exam
 
 def thread_messages(corpus: Corpus, train: Sequence[Thread]) -> MessageSet:
     return MessageSet(
-        name="threads", train=examples_of(train), validation=examples_of(corpus.validation), vary=corpus.vary
+        name="threads",
+        register="threads",
+        train=examples_of(train),
+        validation=examples_of(corpus.validation),
+        vary=corpus.vary,
     )

@@ -9,11 +9,14 @@ from tqdm import tqdm
 
 from engine.models.contract import Floats
 from engine.models.corpus import ABUSE, Corpus, Example, MessageSet
-from engine.models.hierarchy.calibration import fit_calibration, fit_logistic, language_rows
+from engine.models.hierarchy.calibration import Calibration, fit_calibration, language_rows
+from engine.models.hierarchy.company import fit_company
 from engine.models.hierarchy.examples import GRAVITY, message_labels, thread_messages, with_guessed_marks
-from engine.models.hierarchy.ngrams import fit_ngrams
-from engine.models.hierarchy.scorer import Scorer, read_passages
+from engine.models.hierarchy.ngrams import Ngrams, fit_ngrams
+from engine.models.hierarchy.registers import head_targets, memberships
+from engine.models.hierarchy.scorer import Scorer
 from engine.models.hierarchy.sentence_network import GradedThread, SentenceNetwork, sentence_task
+from engine.models.hierarchy.signals import read_passages
 from engine.models.hierarchy.word_network import WordEncoder, WordNetwork
 from engine.models.hierarchy.word_training import WordSchedule, target_matrix, word_task
 from engine.models.prepared import Passage, prepare, prepare_thread
@@ -38,7 +41,7 @@ class Plan:
 
 def fit_hierarchy(
     corpus: Corpus, loop: Loop, plan: Plan, new_encoder: NewEncoder, outputs: Sequence[str]
-) -> tuple[Scorer, SentenceNetwork]:
+) -> tuple[Scorer, SentenceNetwork, Floats]:
     """Of `outputs`, the model gets those that the corpus has both kinds of example for."""
     sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
     targets = target_matrix([example for part in sets for example in part.train], outputs)
@@ -62,7 +65,8 @@ def fit_hierarchy(
     sentences = SentenceNetwork()
     validation = graded_threads(scorer, corpus.validation)
     loop.run(sentence_task(sentences, unseen, validation, plan.sentence_steps, loop.seed))
-    return scorer, sentences
+    company = fit_company([one.messages for one in validation], [one.labels for one in validation])
+    return scorer, sentences, company
 
 
 def fit_scorer(
@@ -74,14 +78,7 @@ def fit_scorer(
     stages: Sequence[WordSchedule],
 ) -> Scorer:
     """The first of `sets` is the threads' own messages."""
-    train = [example for part in sets for example in part.train]
-    weights = np.array(
-        [2 * min(max(part.repeats), 1) for part in sets for _ in part.train],
-        dtype=np.float32,
-    )
-    targets = target_matrix(train, (*outputs, *GRAVITY))
-    ngrams = fit_ngrams([passage.text for passage in _passages(train)], targets, weights, loop.seed)
-
+    ngrams = fit_register_ngrams(sets, outputs, loop.seed)
     if stages[0].guess_marks:
         sets = [replace(part, train=with_guessed_marks(part.train, ngrams)) for part in sets]
     torch.manual_seed(loop.seed)
@@ -91,22 +88,37 @@ def fit_scorer(
         label = f"{name}, stage {stage + 1}" if stage else name
         loop.run(word_task(label, network, sets, outputs, schedule, loop.seed + stage, stage))
 
-    validation = [example for part in sets for example in part.validation]
-    numbers = np.array([number for number, part in enumerate(sets) for _ in part.validation])
-    signals = np.stack(
-        [
-            one.values
-            for at in tqdm(range(0, len(validation), 1000), f"{name}, calibrating", leave=False)
-            for one in read_passages(network, ngrams, _passages(validation[at : at + 1000]), outputs)
-        ]
+    return Scorer(outputs, network, ngrams, calibrate(network, ngrams, sets, outputs))
+
+
+def fit_register_ngrams(sets: Sequence[MessageSet], outputs: Sequence[str], seed: int) -> Ngrams:
+    """A set with no harmless message, such as one of marked insults, would only teach them its topics."""
+    trains = [part.train if any(not one.targets.get(ABUSE) for one in part.train) else () for part in sets]
+    examples = [example for train in trains for example in train]
+    members = memberships(sets)[np.repeat(range(len(sets)), [len(train) for train in trains])]
+    heads = head_targets(target_matrix(examples, (*outputs, *GRAVITY)), members)
+    return fit_ngrams([passage.text for passage in _passages(examples)], np.hstack([heads, members]), seed)
+
+
+def calibrate(
+    network: WordNetwork, ngrams: Ngrams, sets: Sequence[MessageSet], outputs: Sequence[str]
+) -> Calibration:
+    examples = [example for part in sets for example in part.validation]
+    numbers = np.repeat(range(len(sets)), [len(part.validation) for part in sets])
+    values, shares = [], []
+    for at in tqdm(range(0, len(examples), 1000), "calibrating", leave=False):
+        signals = read_passages(network, ngrams, _passages(examples[at : at + 1000]), outputs)
+        values.append(signals.values)
+        shares.append(signals.shares)
+    return fit_calibration(
+        np.concatenate(values),
+        np.concatenate(shares),
+        rows=language_rows([example.language for example in examples]),
+        targets=target_matrix(examples, outputs),
+        sets=numbers,
+        members=memberships(sets)[numbers],
+        outputs=outputs,
     )
-    rows, truth = (
-        language_rows([example.language for example in validation]),
-        target_matrix(validation, outputs),
-    )
-    calibration = fit_calibration(signals, rows, truth, numbers, outputs)
-    anchor = _anchor(calibration.logits(signals, rows)[numbers == 0, 0], truth[numbers == 0, 0])
-    return Scorer(outputs, network, ngrams, calibration, anchor)
 
 
 def graded_threads(scorer: Scorer, threads: Sequence[Thread]) -> list[GradedThread]:
@@ -123,8 +135,3 @@ def graded_threads(scorer: Scorer, threads: Sequence[Thread]) -> list[GradedThre
 
 def _passages(examples: Sequence[Example]) -> list[Passage]:
     return [prepare(example.text, example.language).passages[0] for example in examples]
-
-
-def _anchor(logits: Floats, labels: Floats) -> Floats:
-    features = np.stack([logits, np.ones_like(logits)], axis=1)
-    return fit_logistic(features, labels, np.ones_like(labels), np.array([[2, 1], [-2, 1]], dtype=np.float32))

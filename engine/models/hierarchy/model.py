@@ -11,6 +11,7 @@ from torch import nn
 
 from engine.models.contract import Floats, Grade, Probe, Scored, State, Stretch
 from engine.models.hierarchy.calibration import Calibration
+from engine.models.hierarchy.company import abuse_in_company
 from engine.models.hierarchy.ngrams import Ngrams
 from engine.models.hierarchy.scorer import Scorer
 from engine.models.hierarchy.sentence_network import SentenceNetwork
@@ -25,8 +26,9 @@ _PADDED_SENTENCES = 50_000
 class Hierarchy:
     encoder_class: ClassVar[type[WordEncoder]]
 
-    def __init__(self, scorer: Scorer, sentences: SentenceNetwork) -> None:
-        self.scorer, self.sentences, self.outputs = scorer, sentences, scorer.outputs
+    def __init__(self, scorer: Scorer, sentences: SentenceNetwork, company: Floats) -> None:
+        self.scorer, self.sentences, self.company = scorer, sentences, company
+        self.outputs = scorer.outputs
 
     def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
         return self.scorer.score(messages, attention=attention)
@@ -45,7 +47,11 @@ class Hierarchy:
             ends = np.cumsum([len(message) for thread in batch for message in thread])
             weights = iter(np.split(odds.sigmoid().numpy(), ends))
             grades += [
-                Grade(probabilities, [next(weights) for _ in thread])
+                Grade(
+                    probabilities,
+                    [next(weights) for _ in thread],
+                    abuse=abuse_in_company(thread, self.company),
+                )
                 for probabilities, thread in zip(logits.softmax(dim=1).numpy(), batch, strict=True)
             ]
         return grades
@@ -71,7 +77,7 @@ class Hierarchy:
         }
         arrays = {f"{part}/{name}": array for part, own in parts.items() for name, array in own.items()}
         config = {"outputs": self.outputs, "encoder": scorer.network.encoder.describe()}
-        return State(config, arrays | {"anchor": scorer.anchor})
+        return State(config, arrays | {"company": self.company})
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -89,7 +95,18 @@ class Hierarchy:
             )
             network.eval().requires_grad_(False)
         ngrams, calibration = Ngrams(**part("ngrams/")), Calibration(**part("calibration/"))
-        return cls(Scorer(outputs, words, ngrams, calibration, state.arrays["anchor"]), sentences)
+        if "anchor" in state.arrays:  # TEMPORARY, until the bundled weights are rebuilt
+            ngrams = Ngrams(
+                ngrams.sounds,
+                ngrams.keys,
+                ngrams.idf,
+                np.pad(ngrams.weights, ((0, 1), (0, 0))),
+                np.pad(ngrams.biases, (0, 1)),
+            )
+            return cls(
+                Scorer(outputs, words, ngrams, calibration), sentences, np.array([1, 0, 0], np.float32)
+            )
+        return cls(Scorer(outputs, words, ngrams, calibration), sentences, state.arrays["company"])
 
 
 def _weights(network: nn.Module) -> Arrays:

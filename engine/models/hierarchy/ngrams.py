@@ -34,8 +34,27 @@ class _Hits:
 
 
 @dataclass(frozen=True)
+class Found:
+    """The n-grams of some texts: `logits` are [texts, rows], and `pushes` [hits, rows] each hit's part in them."""
+
+    logits: Floats
+    hits: _Hits
+    pushes: Floats
+    lengths: Integers
+
+    def character_pushes(self, mix: Floats) -> list[Floats]:
+        """How the evidence lies over each text's characters, for the first rows weighted by `mix` [texts, n]."""
+        hits, ends = self.hits, np.cumsum(self.lengths + 2)
+        rate = (self.pushes[:, : mix.shape[1]] * mix[hits.text]).sum(axis=1) / hits.length
+        edges = np.bincount(hits.start, rate, ends[-1] + 1) - np.bincount(
+            hits.start + hits.length, rate, ends[-1] + 1
+        )
+        return [_without_margins(values) for values in np.split(edges.cumsum().astype(np.float32), ends)[:-1]]
+
+
+@dataclass(frozen=True)
 class Ngrams:
-    """`keys` are sorted hashes, and `weights` is [outputs, keys]."""
+    """`keys` are sorted hashes, and `weights` is [rows, keys]."""
 
     sounds: NDArray[np.uint16]
     keys: NDArray[np.uint32]
@@ -43,18 +62,21 @@ class Ngrams:
     weights: Floats
     biases: Floats
 
-    def score(self, texts: Sequence[str]) -> tuple[Floats, list[Floats]]:
-        """Logits [texts, outputs], and how the first output's evidence lies over each text's characters."""
+    def find(self, texts: Sequence[str]) -> Found:
         hits = self._hits(texts)
         pushes = self.weights[:, hits.column] * hits.value
         logits = np.stack([np.bincount(hits.text, push, len(texts)) for push in pushes], axis=1) + self.biases
-        ends = np.cumsum([len(text) + 2 for text in texts])
-        rate = pushes[0] / hits.length
-        edges = np.bincount(hits.start, rate, ends[-1] + 1) - np.bincount(
-            hits.start + hits.length, rate, ends[-1] + 1
-        )
-        spread = np.split(edges.cumsum().astype(np.float32), ends)[:-1]
-        return logits.astype(np.float32), [_without_margins(values) for values in spread]
+        return Found(logits.astype(np.float32), hits, pushes.T, np.array([len(text) for text in texts]))
+
+    def features(self, texts: Sequence[str]) -> Any:
+        """A sparse matrix [texts, keys] of TF-IDF values."""
+        from scipy import sparse
+
+        parts = []
+        for chunk in _chunks(texts):
+            hits, shape = self._hits(chunk), (len(chunk), len(self.keys))
+            parts.append(sparse.csr_matrix((hits.value, (hits.text, hits.column)), shape))
+        return sparse.vstack(parts, format="csr")
 
     def _hits(self, texts: Sequence[str]) -> _Hits:
         text, start, length, key = _occurrences(texts, self.sounds)
@@ -70,37 +92,44 @@ class Ngrams:
         return _Hits(text[known], start[known], length[known], column[inverse][known], value[known])
 
 
-def fit_ngrams(texts: Sequence[str], targets: Floats, weights: Floats, seed: int) -> Ngrams:
-    """`targets` [texts, outputs] are NaN where unknown; an output without both classes says nothing."""
-    from scipy import sparse
-    from sklearn.linear_model import LogisticRegression
-
+def fit_ngrams(texts: Sequence[str], targets: Floats, seed: int) -> Ngrams:
+    """`targets` [texts, rows] are NaN where unknown; a row without both classes says nothing."""
     sounds = sound_table()
-    chunks = [texts[at : at + _CHUNK] for at in range(0, len(texts), _CHUNK)]
     keys, frequencies = np.unique(
-        np.concatenate([_keys_once(chunk, sounds) for chunk in chunks]), return_counts=True
+        np.concatenate([_keys_once(chunk, sounds) for chunk in _chunks(texts)]), return_counts=True
     )
     kept = np.sort(
         np.argsort(-frequencies, kind="stable")[: max(min((frequencies > 1).sum(), _MAX_NGRAMS), 1)]
     )
     idf = (1 + np.log(len(texts) / frequencies[kept])).astype(np.float16)
-    outputs = targets.shape[1]
+    rows = targets.shape[1]
     model = Ngrams(
-        sounds, keys[kept], idf, np.zeros((outputs, len(kept)), np.float32), np.zeros(outputs, np.float32)
+        sounds, keys[kept], idf, np.zeros((rows, len(kept)), np.float32), np.zeros(rows, np.float32)
     )
 
-    def tfidf(chunk: Sequence[str]) -> Any:
-        hits = model._hits(chunk)
-        return sparse.csr_matrix((hits.value, (hits.text, hits.column)), shape=(len(chunk), len(kept)))
-
-    features = sparse.vstack([tfidf(chunk) for chunk in chunks], format="csr")
-    for output, column in enumerate(targets.T):
+    features = model.features(texts)
+    for row, column in enumerate(targets.T):
         known = np.isfinite(column)
         if len(np.unique(column[known])) == 2:
-            regression = LogisticRegression(C=3, solver="liblinear", dual=True, tol=0.05, random_state=seed)
-            regression.fit(features[known], column[known], weights[known])
-            model.weights[output], model.biases[output] = regression.coef_[0], regression.intercept_[0]
+            model.weights[row], model.biases[row] = _regress(features[known], column[known], seed)
     return model
+
+
+def _regress(features: Any, labels: Floats, seed: int) -> tuple[Floats, float]:
+    """An n-gram is penalised less the more lopsided its counts are, as in Wang and Manning's NBSVM (2012)."""
+    from sklearn.linear_model import LogisticRegression
+
+    yes, no = (features.sign().T @ side + 1 for side in (labels, 1 - labels))
+    seen = yes + no > 2
+    freedom = np.sqrt(np.abs(np.log(yes / yes[seen].sum() * no[seen].sum() / no))) + 0.01
+    freedom /= np.sqrt((features.power(2) @ freedom**2).mean())
+    regression = LogisticRegression(C=3, solver="liblinear", dual=True, tol=0.1, random_state=seed)
+    regression.fit(features.multiply(freedom).tocsr(), labels)
+    return regression.coef_[0] * freedom, regression.intercept_[0]
+
+
+def _chunks(texts: Sequence[str]) -> list[Sequence[str]]:
+    return [texts[at : at + _CHUNK] for at in range(0, len(texts), _CHUNK)]
 
 
 def _occurrences(

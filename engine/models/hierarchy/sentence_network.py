@@ -14,30 +14,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.models.contract import Floats
+from engine.models.hierarchy.company import like_training_threads
+from engine.models.hierarchy.evidence import FOCUS, GRAVITY, ODDS, PUSH, SHARE, THREAD_ODDS, sigmoid
 from engine.models.hierarchy.layers import BiGru, SquashingAttention, owners, sum_by
 from engine.models.task import Task
 from engine.threads import SEVERITIES
 
-# Columns of a sentence's evidence. FOCUS is 1 for a message's most abusive sentence; SHARE adds up to 1 over it.
-ABUSE, ODDS, PUSH, FOCUS, SHARE = range(5)
-_WIDTH = 7
+_WIDTH, _SHARE = 7, 4
 _HIDDEN = 8
 # A thread counts as this many harmless messages longer, so that one rude line alone is not graded serious.
 _BENEFIT_OF_DOUBT = 3
-
-
-def sentence_evidence(abuse: Floats, pushes: Sequence[Floats], gravity: Floats) -> Floats:
-    """[sentences, 7] for one message, from each passage's abuse log-odds and its sentences' parts in them."""
-    worst = float(abuse.max())
-    focus = np.exp(
-        np.concatenate([own - own.max() + odds - worst for odds, own in zip(abuse, pushes, strict=True)])
-    )
-    probability = 0.5 + 0.5 * np.tanh(worst / 2)
-    evidence = np.empty((len(focus), _WIDTH), dtype=np.float32)
-    evidence[:, ABUSE], evidence[:, ODDS] = probability, np.tanh(worst / 4)
-    evidence[:, PUSH], evidence[:, FOCUS] = np.tanh(np.concatenate(pushes) / 2), focus
-    evidence[:, SHARE], evidence[:, SHARE + 1 :] = focus / focus.sum(), probability * np.tanh(gravity / 2)
-    return evidence
 
 
 @dataclass(frozen=True)
@@ -60,15 +46,13 @@ class SentenceNetwork(nn.Module):
     def forward(self, threads: Sequence[Sequence[Floats]]) -> tuple[Tensor, Tensor]:
         """Severity logits [threads, 4], and the log-odds of each sentence's attention [sentences]."""
         device = self.classify.bias.device
-        evidence = torch.from_numpy(np.concatenate([message for thread in threads for message in thread])).to(
-            device
-        )
+        evidence = torch.from_numpy(np.concatenate([_inputs(thread) for thread in threads])).to(device)
         lengths = [sum(map(len, thread)) for thread in threads]
         states = torch.cat([self.encoder(evidence, lengths), evidence], dim=1)
         odds = self.attend(states)
         # Σαh, as in the paper, with each message counting once however many sentences it has.
         pooled = sum_by(
-            (odds.sigmoid() * evidence[:, SHARE])[:, None] * states, owners(lengths, device), len(threads)
+            (odds.sigmoid() * evidence[:, _SHARE])[:, None] * states, owners(lengths, device), len(threads)
         )
         size = torch.tensor([[len(thread) + _BENEFIT_OF_DOUBT] for thread in threads], device=device)
         return self.classify(torch.cat([5 * pooled / size, (size.clamp(10, 200) / 50).log()], dim=1)), odds
@@ -90,6 +74,15 @@ class SentenceNetwork(nn.Module):
             functional.cross_entropy(logits, grades, reduction="none") * class_weights.to(logits)[grades]
         ).mean()
         return grade_loss + 3 * (misses * focus.isfinite()).mean()
+
+
+def _inputs(messages: Sequence[Floats]) -> Floats:
+    """[sentences, 7], each between -1 and 1, with the sentence's share of its message in column `_SHARE`."""
+    evidence = np.concatenate(messages)
+    odds = evidence[:, THREAD_ODDS if like_training_threads(messages) else ODDS]
+    gravity = sigmoid(odds)[:, None] * np.tanh(evidence[:, GRAVITY] / 2)
+    push = np.tanh(evidence[:, PUSH] / 2)
+    return np.column_stack([sigmoid(odds), np.tanh(odds / 4), push, evidence[:, [FOCUS, SHARE]], gravity])
 
 
 def sentence_task(
