@@ -6,9 +6,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from engine.assets import ASSETS
 from engine.errors import ModelError
 from engine.phrases import N_
 
+BUNDLED = ASSETS / "models"
 CARD_FILE = "card.json"
 CARD_FORMAT = 1
 
@@ -45,6 +47,11 @@ def write_card(card: Card, folder: Path) -> None:
 
 
 def read_card(folder: Path) -> Card:
+    if folder.parent == BUNDLED and not folder.exists():
+        raise ModelError(
+            "{name} comes without weights: run `upstander train {name}`, and give the folder that it writes.",
+            name=folder.name,
+        )
     try:
         record = json.loads((folder / CARD_FILE).read_text(encoding="utf-8"))
         if record.pop("format_version") > CARD_FORMAT:

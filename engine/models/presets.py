@@ -22,7 +22,7 @@ def _schedule(learning_rate: float, epochs: int, patience: int, batch_size: int)
     return {"learning_rate": learning_rate, "epochs": epochs, "patience": patience, "batch_size": batch_size}
 
 
-def word_network(paper: Preset | None = None, **own: object) -> Presets:
+def _word_network(paper: Preset | None = None, **own: object) -> Presets:
     """For a network that learns its own word vectors. `own` goes into every preset, and `paper` into that one."""
     small = {
         "base": None,
@@ -41,7 +41,7 @@ def word_network(paper: Preset | None = None, **own: object) -> Presets:
     }
 
 
-def fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
+def _fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
     """The paper trains all `layers` of the encoder; on a processor we train the top one."""
     small = {"base": base, "layers": 1, "tokens": tokens, "dropout": 0.1, "balanced": True}
     return {
@@ -50,6 +50,16 @@ def fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
         "quick": {**_schedule(1e-2, 10, 3, 8), **small, "layers": 0, "tokens": 128},
     }
 
+
+GRU = _word_network()
+TEXTCNN = _word_network({"channels": 300}, channels=64)
+DPCNN = _word_network({"channels": 300, "layers": 7}, channels=32, filter_size=3, layers=4)
+TRANSFORMER = _word_network(layers=2)
+CAPSULE = _word_network({"channels": 256}, channels=32, filter_size=3, routing=2)
+
+BERT = _fine_tuned("google-bert/bert-base-chinese", layers=12)
+DISTILBERT = _fine_tuned("distilbert/distilbert-base-multilingual-cased", layers=6)
+LONGFORMER = _fine_tuned("allenai/longformer-base-4096", layers=12, tokens=4096)
 
 _KIMCNN: Preset = {
     **_schedule(1e-3, 10, 10, 10),

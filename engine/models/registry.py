@@ -1,14 +1,14 @@
 """Every model by name, and where its weights are. A new model is one file and one line here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.assets import ASSETS
 from engine.errors import ModelError
 from engine.models import presets
+from engine.models.card import BUNDLED, CARD_FILE
 from engine.phrases import N_
 
 if TYPE_CHECKING:
@@ -43,6 +43,27 @@ class Entry:
         return getattr(import_module(f"engine.models.{module}"), name)
 
 
+def _network(
+    path: str,
+    summary: str,
+    own: presets.Presets,
+    *,
+    grid: presets.Grid = presets.NETWORK_GRID,
+    heads: bool = False,
+) -> Entry:
+    return Entry(path=path, summary=summary, presets=own, grid=grid, gradients=True, heads=heads)
+
+
+def _attending(path: str, summary: str) -> Entry:
+    return replace(_network(path, summary, presets.GRU), attention=True)
+
+
+def _pretrained(
+    path: str, summary: str, own: presets.Presets, *, grid: presets.Grid = presets.HUB_GRID
+) -> Entry:
+    return replace(_network(path, summary, own, grid=grid, heads=True), hub=True)
+
+
 MODELS = {
     "hsan-encoder": Entry(
         path="hsan_encoder:HsanEncoder",
@@ -63,6 +84,44 @@ MODELS = {
         tasks=("threads",),
         attention=True,
         gradients=True,
+    ),
+    "hsan-paper": _attending(
+        "recurrent:HsanPaper", "HSAN as printed: word and sentence GRUs, squashing attention"
+    ),
+    "han": _attending("recurrent:Han", "Word and sentence GRUs with softmax attention"),
+    "gru-squash": _attending("recurrent:GruSquash", "One GRU over all the words, with squashing attention"),
+    "gru-soft": _attending("recurrent:GruSoft", "One GRU over all the words, with softmax attention"),
+    "gru": _network("recurrent:Gru", "One GRU over all the words, without attention", presets.GRU),
+    "textcnn": _network("textcnn:TextCnn", "Filters over word vectors, and max-pooling", presets.TEXTCNN),
+    "textrcnn": _network("textrcnn:TextRcnn", "An LSTM over the words, and max-pooling", presets.GRU),
+    "dpcnn": _network(
+        "dpcnn:Dpcnn", "A deep pyramid of convolutions", presets.DPCNN, grid=presets.DPCNN_GRID
+    ),
+    "transformer": _network(
+        "transformer:Transformer", "Self-attention, trained from nothing", presets.TRANSFORMER, heads=True
+    ),
+    "capsule": _network(
+        "capsule:Capsule", "Capsules with dynamic routing", presets.CAPSULE, grid=presets.CAPSULE_GRID
+    ),
+    "bert": _pretrained("bert:Bert", "Chinese BERT and a linear layer", presets.BERT),
+    "distilbert": _pretrained("bert:Bert", "Multilingual DistilBERT and a linear layer", presets.DISTILBERT),
+    "longformer": _pretrained(
+        "bert:Bert", "Longformer, for 4,096 tokens, and a linear layer", presets.LONGFORMER
+    ),
+    "bert-kimcnn": _pretrained(
+        "bert_kimcnn:BertKimCnn",
+        "Filters over a frozen English BERT's token vectors",
+        presets.KIMCNN,
+        grid={},
+    ),
+    "random-forest": Entry(
+        path="random_forest:RandomForest",
+        summary="TF-IDF of the words and a random forest",
+        presets=presets.FOREST,
+        grid=presets.FOREST_GRID,
+    ),
+    "majority": Entry(
+        path="majority:Majority", summary="Always the commonest label: the baseline", presets=presets.MAJORITY
     ),
     "svm": Entry(
         path="svm:Svm",
@@ -107,8 +166,9 @@ def entry_for(name: str) -> Entry:
 def folder_of(model: str | None) -> Path:
     """The weights of a bundled model by its name, or of a trained one by its folder."""
     model = model or DEFAULT_MODEL
-    if model in MODELS:
-        return ASSETS / "models" / model
+    bundled = BUNDLED / model
+    if model in MODELS and (bundled.exists() or not Path(model, CARD_FILE).is_file()):
+        return bundled
     if not Path(model).is_dir():
         raise ModelError(
             N_("{name} is neither a model's folder nor one of {names}."), name=model, names=", ".join(MODELS)

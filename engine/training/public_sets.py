@@ -11,11 +11,13 @@ from engine.errors import InputError
 from engine.models.corpus import ABUSE, CUE_OUTPUTS, OUTPUTS, Example
 from engine.readers import read
 from engine.text import Span, fold
-from engine.threads import Thread
+from engine.threads import Message, Severity, Thread
 from engine.training.splits import Split, split_by_key
 
 if TYPE_CHECKING:
     import pandas as pd
+
+VIHSD_CLASSES = ("clean", "offensive", "hate")
 
 _HARMLESS = dict.fromkeys(OUTPUTS, False)
 _OFFENSIVE = {ABUSE: True, "toxic": True, CUE_OUTPUTS["self_harm"]: False}
@@ -24,6 +26,22 @@ _OFFENSIVE = {ABUSE: True, "toxic": True, CUE_OUTPUTS["self_harm"]: False}
 def sccd(data: Path) -> list[Thread]:
     file = _existing(data / "sccd" / "threads.jsonl")
     return list(read(file.read_bytes(), file.name).threads)
+
+
+def reddit_misogyny(data: Path) -> list[Thread]:
+    """Its labels are on posts and comments. A thread with a misogynistic one is `slight`, and any other `none`."""
+    table = _table(data / "reddit-misogyny" / "final_labels.csv")
+    # An entry has a row for each of its labels.
+    abusive = set(table.entry_id[table.level_1 == "Misogynistic"])
+    threads = []
+    for link, rows in table.drop_duplicates("entry_id").groupby("link_id", sort=False):
+        messages = tuple(
+            Message(id=entry, text=text, author=author, abusive=entry in abusive)
+            for entry, text, author in zip(rows.entry_id, rows.body, rows.author, strict=True)
+        )
+        severity: Severity = "slight" if any(message.abusive for message in messages) else "none"
+        threads.append(Thread(id=str(link), platform="reddit", severity=severity, messages=messages))
+    return threads
 
 
 def cold(data: Path) -> Split[Example]:
@@ -42,6 +60,21 @@ def vihsd(data: Path) -> Split[Example]:
         _offensive(zip(train.free_text, train.label_id, strict=True), "vi"),
         _offensive(zip(test.free_text, test.label_id, strict=True), "vi"),
     )
+
+
+def vihsd_classes(data: Path) -> Split[Example]:
+    """The same parts as `vihsd`, with each comment in one of `VIHSD_CLASSES`."""
+    train, test = (
+        [
+            Example(
+                text=text, language="vi", targets={name: at == label for at, name in enumerate(VIHSD_CLASSES)}
+            )
+            for text, label in zip(table.free_text, table.label_id, strict=True)
+            if text.strip()
+        ]
+        for table in (_table(data / "vihsd" / name) for name in ("train.csv", "dev.csv"))
+    )
+    return _with_test(train, test)
 
 
 def jigsaw(data: Path) -> Split[Example]:

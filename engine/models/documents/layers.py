@@ -1,0 +1,65 @@
+"""Layers over padded batches: `states` are [documents, steps, width], and `mask` is true where a step is real."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def pad(items: Tensor, lengths: Sequence[int], multiple: int = 1) -> tuple[Tensor, Tensor]:
+    """Sequences that lie end to end as zero-padded states, with their mask."""
+    steps = torch.arange(max(lengths) + -max(lengths) % multiple, device=items.device)
+    mask = steps < torch.tensor(lengths, device=items.device)[:, None]
+    return items.new_zeros(*mask.shape, items.shape[1]).index_put((mask,), items), mask
+
+
+def max_over(states: Tensor, mask: Tensor) -> Tensor:
+    return states.masked_fill(~mask[..., None], -torch.inf).max(dim=1).values
+
+
+def mean_over(states: Tensor, mask: Tensor) -> Tensor:
+    return (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+
+
+class Bidirectional(nn.Module):
+    """Two recurrent layers, of which the backward one starts at a sequence's last real step.
+
+    torch's packed sequences would do the same, but their backward pass is quadratic in a long thread's length.
+    """
+
+    def __init__(self, cell: type[nn.GRU | nn.LSTM], width: int, hidden: int) -> None:
+        super().__init__()
+        self.ahead = cell(width, hidden, batch_first=True)
+        self.back = cell(width, hidden, batch_first=True)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        steps = torch.arange(states.shape[1], device=states.device)
+        mirror = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - steps, steps)[..., None]
+        backwards = self.back(states.take_along_dim(mirror, dim=1))[0].take_along_dim(mirror, dim=1)
+        return torch.cat([self.ahead(states)[0], backwards], dim=2)
+
+
+class Convolution(nn.Module):
+    """Keeps the length, and sees zeros beyond a sequence's ends."""
+
+    def __init__(self, width: int, channels: int, size: int) -> None:
+        super().__init__()
+        self.margins = ((size - 1) // 2, size // 2)
+        self.convolve = nn.Conv1d(width, channels, size)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        padded = functional.pad((states * mask[..., None]).transpose(1, 2), self.margins)
+        return self.convolve(padded).transpose(1, 2)
+
+
+class KimCnn(nn.Module):
+    """Filters over two, three and four tokens, each kept at its strongest place (Kim 2014)."""
+
+    def __init__(self, width: int, channels: int) -> None:
+        super().__init__()
+        self.filters = nn.ModuleList(Convolution(width, channels, size) for size in (2, 3, 4))
+        self.width = channels * len(self.filters)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        return torch.cat([max_over(one(states, mask), mask) for one in self.filters], dim=1).relu()

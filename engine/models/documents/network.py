@@ -1,0 +1,164 @@
+"""What the neural classifiers share. A subclass says how text becomes tokens, and has the forward pass."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from random import Random
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.models.contract import Floats, Grade, State, TextProbe
+from engine.models.documents.classifier import Classifier
+from engine.models.documents.encoded import Encoded, by_length
+from engine.models.documents.problem import Labels, Problem
+from engine.models.documents.words import Document
+from engine.models.settings import Settings
+from engine.models.task import Loop, Task
+
+# The JSON that a network needs to be built again, beside its settings: a vocabulary, above all.
+Shape = Mapping[str, Any]
+
+_UNSEEN_LOGIT = -30.0
+_BATCHES_SORTED_TOGETHER = 4
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`logits` [documents, labels] and, with attention, its weights on the batch's `words` and `sentences`."""
+
+    logits: Tensor
+    words: Tensor | None = None
+    sentences: Tensor | None = None
+
+
+class Network(nn.Module, Classifier):
+    offsets: Tensor
+
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__()
+        self.labels, self.settings, self.shape = labels, settings, shape
+        self.drop = nn.Dropout(settings.dropout)
+        # Keeps the labels that training never met from being predicted.
+        self.register_buffer("offsets", torch.zeros(len(labels.names)))
+
+    @classmethod
+    @abstractmethod
+    def untrained(cls, problem: Problem, settings: Settings) -> Self: ...
+
+    @abstractmethod
+    def encode(self, document: Document) -> Encoded: ...
+
+    @abstractmethod
+    def embed(self, ids: Tensor) -> Tensor:
+        """[tokens] to [tokens, width]."""
+
+    @abstractmethod
+    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> Reading:
+        """`embedded` stands in for the embeddings of the batch's tokens, laid end to end."""
+
+    def errors(self, logits: Tensor, targets: Tensor) -> Tensor:
+        """Each document's loss."""
+        if self.labels.exclusive:
+            return functional.cross_entropy(logits, targets, reduction="none")
+        return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(dim=1)
+
+    def wants_mixed_precision(self) -> bool:
+        return False
+
+    def tensor(self, array: Any) -> Tensor:
+        return torch.as_tensor(array, device=self.offsets.device)
+
+    @classmethod
+    def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self:
+        torch.manual_seed(loop.seed)
+        network = cls.untrained(problem, settings)
+        network.offsets[~problem.train.targets.any(axis=0)] = _UNSEEN_LOGIT
+        loop.run(_task(network, problem, loop.seed))
+        return network.requires_grad_(False)
+
+    @classmethod
+    def restore(cls, state: State, labels: Labels) -> Self:
+        network = cls(labels, Settings(**state.config["settings"]), state.config["shape"])
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in state.arrays.items()})
+        return network.eval().requires_grad_(False)
+
+    def state(self) -> State:
+        arrays = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
+        return State({"settings": asdict(self.settings), "shape": self.shape}, arrays)
+
+    @torch.no_grad()
+    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+        encoded = [self.encode(document) for document in documents]
+        grades = {}
+        for rows in by_length(encoded):
+            batch = [encoded[row] for row in rows]
+            reading = self(batch)
+            probabilities = self.labels.probabilities((reading.logits + self.offsets).numpy())
+            words = _split(reading.words, [len(one) for one in batch])
+            sentences = _split(reading.sentences, [len(one.runs) for one in batch])
+            for at, (row, one) in enumerate(zip(rows, batch, strict=True)):
+                grades[row] = Grade(
+                    probabilities[at],
+                    one.by_sentence(documents[row], sentences[at]) if sentences else None,
+                    one.by_character(documents[row], words[at]) if words else None,
+                )
+        return [grades[row] for row in range(len(documents))]
+
+    def probe_text(self, messages: Document) -> TextProbe:
+        encoded = self.encode(messages)
+        embedded = self.embed(self.tensor(encoded.ids))
+        is_marker = self.tensor(encoded.spans[:, 1] == encoded.spans[:, 2])
+
+        def forward(embedded: Tensor) -> Tensor:
+            return self([encoded] * len(embedded), embedded.flatten(0, 1)).logits + self.offsets
+
+        return TextProbe(forward, embedded, embedded * is_marker[:, None], encoded.spans)
+
+
+def _split(weights: Tensor | None, lengths: list[int]) -> list[Floats]:
+    return [] if weights is None else [own.numpy() for own in weights.split(lengths)]
+
+
+def _task(network: Network, problem: Problem, seed: int) -> Task:
+    settings = network.settings
+    train, validation = (
+        [network.encode(document) for document in part.documents]
+        for part in (problem.train, problem.validation)
+    )
+    class_weights = problem.class_weights(settings.balanced)
+
+    def errors(documents: Sequence[Encoded], targets: Floats, rows: list[int]) -> Tensor:
+        logits = network([documents[row] for row in rows]).logits.float()
+        # An exclusive label sets its document's weight; otherwise every weight is 1.
+        weights = network.tensor(class_weights[targets[rows].argmax(axis=1)])
+        return weights * network.errors(logits, network.tensor(targets[rows]))
+
+    def batches(epoch: int) -> list[list[int]]:
+        random, size = Random(f"{seed}/{epoch}"), settings.batch_size
+        rows = random.sample(range(len(train)), len(train))
+        span = size * _BATCHES_SORTED_TOGETHER
+        pools = (
+            sorted(rows[at : at + span], key=lambda row: len(train[row])) for at in range(0, len(rows), span)
+        )
+        cut = [pool[at : at + size] for pool in pools for at in range(0, len(pool), size)]
+        return random.sample(cut, len(cut))
+
+    def validate() -> float:
+        losses = [errors(validation, problem.validation.targets, rows) for rows in by_length(validation)]
+        return -torch.cat(losses).mean().item()
+
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    return Task(
+        name="network",
+        network=network,
+        batches=batches,
+        loss=lambda rows: errors(train, problem.train.targets, rows).mean(),
+        validate=validate,
+        parameter_groups=[{"params": trained, "lr": settings.learning_rate}],
+        epochs=settings.epochs,
+        patience=settings.patience,
+        mixed_precision=network.wants_mixed_precision(),
+    )

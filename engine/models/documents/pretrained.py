@@ -1,0 +1,168 @@
+"""A network on a pretrained encoder, of which only the top `layers` are trained.
+
+The layers below never change, so they run in 8-bit integers, and once for each training document.
+"""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from copy import deepcopy
+from functools import cached_property
+from typing import Any, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from engine.models.contract import HeadMaps
+from engine.models.documents import hub_files
+from engine.models.documents.encoded import Encoded
+from engine.models.documents.layers import pad
+from engine.models.documents.network import Network, Reading, Shape
+from engine.models.documents.problem import Labels, Problem
+from engine.models.documents.words import Document
+from engine.models.hierarchy.quantised import QuantisedLinear, can_quantise
+from engine.models.prepared import Prepared
+from engine.models.settings import Settings
+
+_REMEMBERED_BYTES = 2_000_000_000
+_MAPPED_TOKENS = 128
+
+
+class Pretrained(Network):
+    """Reads a document's first `tokens` tokens, with the end marker after each message."""
+
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__(labels, settings, shape)
+        self.tokenizer = Tokenizer.from_str(shape["tokenizer"])
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.tokenizer.encode_special_tokens = True
+        self.encoder = hub_files.build(shape).requires_grad_(False)
+        config = self.encoder.config
+        self.width: int = config.hidden_size
+        # RoBERTa's family counts positions from after the padding's id.
+        reserved = 0 if config.model_type in ("bert", "distilbert") else config.pad_token_id + 1
+        self.limit = min(settings.tokens, config.max_position_embeddings - reserved)
+        # Longformer needs whole windows; the others gain from few sizes, as each has its own bfloat16 kernel.
+        self.window = int(np.max(getattr(config, "attention_window", 0)))
+        self.halves = _halves(self.encoder, settings.layers)
+        self.remembered: WeakKeyDictionary[Encoded, Tensor] = WeakKeyDictionary()
+        self.room = _REMEMBERED_BYTES
+
+    @abstractmethod
+    def classify(self, states: Tensor, mask: Tensor) -> Tensor:
+        """The encoder's padded states to logits."""
+
+    @classmethod
+    def untrained(cls, problem: Problem, settings: Settings) -> Self:
+        shape, pretrained = hub_files.fetch(str(settings.base))
+        network = cls(problem.labels, settings, shape)
+        pretrained.pooler = None
+        network.encoder.load_state_dict(pretrained.state_dict())
+        return network
+
+    def encode(self, document: Document) -> Encoded:
+        ids, spans = [self.shape["start"]], [(0, 0, 0)]
+        for number, message in enumerate(document):
+            if (room := self.limit - len(ids) - 1) <= 0:
+                break
+            pieces = self.tokenizer.encode(message.cleaned.text, add_special_tokens=False)
+            ids += [*pieces.ids[:room], self.shape["end"]]
+            spans += [*((number, start, end) for start, end in pieces.offsets[:room]), (number, 0, 0)]
+        return Encoded(np.array(ids, dtype=np.int64), np.array(spans, dtype=np.int64))
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.encoder.get_input_embeddings()(ids)
+
+    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> Reading:
+        lengths = [len(one) for one in batch]
+        if embedded is None:
+            encoder, embedded = self.halves[1], torch.cat([self._frozen_states(one) for one in batch]).float()
+        else:
+            encoder = self.encoder
+        states, mask = pad(embedded, lengths, self.window or 8)
+        return Reading(self.classify(self._run(encoder, states, mask).last_hidden_state, mask))
+
+    def wants_mixed_precision(self) -> bool:
+        return self.settings.layers > 0
+
+    @torch.no_grad()
+    def head_maps(self, message: Prepared) -> HeadMaps:
+        ids = self.encode([message]).ids[:_MAPPED_TOKENS]
+        states, mask = pad(self.embed(self.tensor(ids)), [len(ids)], self.window or 1)
+        output = self._run(self.encoder, states, mask, output_attentions=True)
+        weights = torch.cat(output.attentions)
+        if self.window:
+            weights = _unbanded(weights[:, :, : len(ids)], torch.cat(output.global_attentions))
+        tokens = [self.tokenizer.decode([index], skip_special_tokens=False).strip() for index in ids.tolist()]
+        return HeadMaps(tokens, weights.numpy())
+
+    def _frozen_states(self, document: Encoded) -> Tensor:
+        if document in self.remembered:
+            return self.tensor(self.remembered[document])
+        with torch.no_grad(), torch.autocast(self.offsets.device.type, enabled=False):
+            states, mask = pad(self.embed(self.tensor(document.ids)), [len(document)], self.window or 1)
+            states = (
+                self._run(self.halves[0].eval(), states, mask).last_hidden_state[0, : len(document)].half()
+            )
+        if self.room > 0:
+            self.remembered[document] = states.cpu()
+            self.room -= states.nbytes
+        return states
+
+    def _run(self, encoder: Any, states: Tensor, mask: Tensor, **options: Any) -> Any:
+        if self.window:
+            # The start marker sees, and is seen by, every token.
+            options["global_attention_mask"] = (mask.cumsum(dim=1) == 1).long() * mask
+        return encoder(inputs_embeds=states, attention_mask=mask.long(), **options)
+
+
+class _FrozenLinear(nn.Linear):
+    """Exact where gradients are wanted, as for attributions."""
+
+    @cached_property
+    def _quick(self) -> QuantisedLinear:
+        return QuantisedLinear(self)
+
+    def forward(self, states: Tensor) -> Tensor:
+        if states.requires_grad or not (states.is_cpu and can_quantise()):
+            return super().forward(states)
+        return self._quick(states.flatten(0, -2)).unflatten(0, states.shape[:-1])
+
+
+class _AlreadyEmbedded(nn.Module):
+    def forward(self, input_ids: None, inputs_embeds: Tensor, *_: Any, **__: Any) -> Tensor:
+        return inputs_embeds
+
+
+def _halves(encoder: nn.Module, trained: int) -> tuple[Any, Any]:
+    """Two encoders that share this one's weights: the frozen layers, and the trained ones that go on from there."""
+    layers = next(module for module in encoder.modules() if isinstance(module, nn.ModuleList))
+    frozen = max(len(layers) - trained, 0)
+    for module in layers[:frozen].modules():
+        if isinstance(module, nn.Linear):
+            module.__class__ = _FrozenLinear
+    layers[frozen:].requires_grad_(True)
+    embeddings = encoder.embeddings
+    # Whatever deepcopy finds in its memo, it uses in place of a copy.
+    return (
+        deepcopy(encoder, {id(layers): layers[:frozen], id(embeddings): embeddings}),
+        deepcopy(encoder, {id(layers): layers[frozen:], id(embeddings): _AlreadyEmbedded()}),
+    )
+
+
+def _unbanded(local: Tensor, from_start: Tensor) -> Tensor:
+    """Longformer's weights as square maps.
+
+    `local` [layers, heads, tokens, 1 + window + 1] has a token's weight on the start marker, then on its neighbours.
+    """
+    tokens, reach = local.shape[2], (local.shape[3] - 2) // 2
+    steps = torch.arange(tokens)
+    distance = steps - steps[:, None]
+    columns = (1 + reach + distance.clamp(-reach, reach)).expand(*local.shape[:2], -1, -1)
+    maps = local.gather(3, columns) * (distance.abs() <= reach)
+    maps[..., 0] = local[..., 0]
+    maps[:, :, 0] = from_start[:, :, :tokens, 0]
+    return maps

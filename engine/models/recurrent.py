@@ -1,0 +1,109 @@
+"""The HSAN paper's network as printed, and its four ablations (Table 7): one network with two options."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from engine.models.documents.encoded import Encoded
+from engine.models.documents.layers import Bidirectional, pad
+from engine.models.documents.network import Reading, Shape
+from engine.models.documents.own_words import OwnWords
+from engine.models.documents.problem import Labels
+from engine.models.hierarchy.layers import SquashingAttention
+from engine.models.settings import Settings
+
+
+class Softmax(nn.Module):
+    """HAN's attention (Yang et al. 2016): each state's likeness to a learned context, normalised to a sum of 1."""
+
+    normalised = True
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.likeness = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1, bias=False))
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        return self.likeness(states)[..., 0].masked_fill(~mask, -torch.inf).softmax(dim=1)
+
+
+class Squashing(nn.Module):
+    """Equations 7 to 9 with a square W of the usual size: each weight is between 0 and 1, whatever the others are."""
+
+    normalised = False
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.odds = SquashingAttention(width, rank=width)
+        self.odds.project.reset_parameters()
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        return self.odds(states).sigmoid() * mask
+
+
+Attention = type[Softmax | Squashing]
+
+
+class _Level(nn.Module):
+    """A bidirectional GRU and Σαh or, without attention, the last state of each direction."""
+
+    def __init__(self, width: int, hidden: int, attention: Attention | None) -> None:
+        super().__init__()
+        self.gru = Bidirectional(nn.GRU, width, hidden)
+        self.attend = attention(2 * hidden) if attention else None
+
+    def forward(self, items: Tensor, lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
+        """[items, width] to a vector for each sequence, and a weight for each item."""
+        padded, mask = pad(items, lengths)
+        states = self.gru(padded, mask)
+        if self.attend is None:
+            ahead, back = states.chunk(2, dim=2)
+            return torch.cat([ahead[range(len(lengths)), mask.sum(dim=1) - 1], back[:, 0]], dim=1), None
+        weights = self.attend(states, mask)
+        return (weights[..., None] * states).sum(dim=1), weights[mask]
+
+
+class Gru(OwnWords):
+    """A hierarchical network reads each sentence, then the sentences; the others read all the words in a row."""
+
+    hierarchical: ClassVar[bool] = False
+    attention: ClassVar[Attention | None] = None
+
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__(labels, settings, shape)
+        hidden = settings.hidden
+        self.words = _Level(hidden, hidden, self.attention)
+        self.sentences = _Level(2 * hidden, hidden, self.attention) if self.hierarchical else None
+        self.head = nn.Linear(2 * hidden, len(labels.names))
+        # Squashed sums grow with the document. A constant divisor is only another scale for the last layer's
+        # weights, and lets one learning rate serve both kinds of attention.
+        summed = self.attention and not self.attention.normalised
+        self.divisor = shape["mean_sentences" if self.hierarchical else "mean_words"] if summed else 1
+
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+        runs = [run for one in batch for run in one.runs]
+        if self.sentences:
+            vectors, words = self.words(embedded, runs)
+            documents, sentences = self.sentences(vectors, [len(one.runs) for one in batch])
+        else:
+            documents, words = self.words(embedded, [len(one) for one in batch])
+            # With no sentence level, a sentence is shown with its strongest word's weight.
+            sentences = None if words is None else pad(words.detach()[:, None], runs)[0].amax(dim=(1, 2))
+        return Reading(self.head(self.drop(documents / self.divisor)), words, sentences)
+
+
+class GruSoft(Gru):
+    attention = Softmax
+
+
+class GruSquash(Gru):
+    attention = Squashing
+
+
+class Han(Gru):
+    hierarchical, attention = True, Softmax
+
+
+class HsanPaper(Gru):
+    hierarchical, attention = True, Squashing

@@ -1,0 +1,55 @@
+"""The encoder of the Transformer (Vaswani et al. 2017), trained from nothing, and the mean of its states."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from engine.models.contract import HeadMaps
+from engine.models.documents.encoded import Encoded
+from engine.models.documents.layers import mean_over, pad
+from engine.models.documents.network import Reading, Shape
+from engine.models.documents.own_words import OwnWords
+from engine.models.documents.problem import Labels
+from engine.models.prepared import Prepared
+from engine.models.settings import Settings
+
+_HEADS = 4
+_MAPPED_WORDS = 128
+
+
+class Transformer(OwnWords):
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__(labels, settings, shape)
+        width = settings.hidden
+        self.layers = nn.ModuleList(
+            nn.TransformerEncoderLayer(width, _HEADS, 4 * width, dropout=0, batch_first=True)
+            for _ in range(max(settings.layers, 1))
+        )
+        self.head = nn.Linear(width, len(labels.names))
+
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+        words, mask = pad(embedded, [len(one) for one in batch])
+        states = _placed(words)
+        for layer in self.layers:
+            states = layer(states, src_key_padding_mask=~mask)
+        return Reading(self.head(self.drop(mean_over(states, mask))))
+
+    @torch.no_grad()
+    def head_maps(self, message: Prepared) -> HeadMaps:
+        encoded = self.encode([message])
+        states = _placed(self.embed(self.tensor(encoded.ids[:_MAPPED_WORDS]))[None])
+        maps = []
+        for layer in self.layers:
+            attend = layer.get_submodule("self_attn")
+            maps.append(attend(states, states, states, average_attn_weights=False)[1])
+            states = layer(states)
+        words = [message.cleaned.text[start:end] for _, start, end in encoded.spans[:_MAPPED_WORDS]]
+        return HeadMaps(words, torch.cat(maps).numpy())
+
+
+def _placed(words: Tensor) -> Tensor:
+    """Word vectors [documents, steps, width], scaled up, plus the sines and cosines of their positions."""
+    _, steps, width = words.shape
+    angles = torch.arange(steps)[:, None] * 10_000 ** -(torch.arange(0, width, 2) / width)
+    return words * width**0.5 + torch.stack([angles.sin(), angles.cos()], dim=2).flatten(1).to(words)
