@@ -12,7 +12,16 @@ import numpy as np
 from engine.assessments import Assessment, MessageScore, Reason
 from engine.explain.attention import weigh_sentences
 from engine.models.card import read_card
-from engine.models.contract import Differentiable, Embedder, Floats, Grade, MessageScorer, Scored, Stretch
+from engine.models.contract import (
+    Differentiable,
+    Embedder,
+    Floats,
+    Grade,
+    MessageScorer,
+    Scored,
+    Stretch,
+    ThreadGrader,
+)
 from engine.models.corpus import ABUSE
 from engine.models.prepared import Prepared, prepare, prepare_thread
 from engine.models.registry import DEFAULT_MODEL, MODELS, folder_of
@@ -20,7 +29,7 @@ from engine.models.storage import SavedModel, load_model
 from engine.text import language_of, thread_language
 from engine.threads import Thread
 from engine.triage.episodes import cut_episodes
-from engine.triage.verdicts import complete
+from engine.triage.verdicts import complete, message_scores
 
 Detail = Literal["scores", "attention", "attribution"]
 
@@ -168,6 +177,10 @@ def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, advance: Ca
 
 
 def _grade(saved: SavedModel, jobs: Sequence[_Job]) -> None:
+    if not isinstance(saved.model, ThreadGrader):
+        for job in jobs:
+            job.result = replace(job.result, messages=message_scores(job.thread, job.scores))
+        return
     cuts = [cut_episodes(job.thread.messages, [ABUSE in one.strengths for one in job.scores]) for job in jobs]
     stretches = [
         Stretch(job.messages[episode.start : episode.stop], job.scores[episode.start : episode.stop])

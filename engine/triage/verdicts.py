@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.assessments import LABELS, URGENT, Assessment, Episode, MessageScore, Reason
+from engine.assessments import URGENT, Assessment, Episode, MessageScore, Reason
 from engine.models.contract import Grade, Scored
 from engine.models.corpus import ABUSE, CUE_OUTPUTS
 from engine.threads import SEVERITIES, Severity, Thread
@@ -36,8 +36,7 @@ def complete(
     if not reasons:
         reasons = [Reason(code="hostile_tone" if bullying else "nothing_found", params={})]
     priority = max(standing.priority for standing in standings)
-    pairs = zip(thread.messages, scores, strict=True) if scores else ()
-    messages = [_message_score(message.id, scored) for message, scored in pairs]
+    messages = list(message_scores(thread, scores)) if scores else []
     for episode, grade in zip(episodes, grades, strict=True):
         if grade.abuse is not None:
             for index, abuse in zip(episode, grade.abuse.tolist(), strict=True):
@@ -62,15 +61,19 @@ def complete(
     )
 
 
+def message_scores(thread: Thread, scores: Sequence[Scored]) -> tuple[MessageScore, ...]:
+    return tuple(_message_score(one.id, scored) for one, scored in zip(thread.messages, scores, strict=True))
+
+
 def _message_score(message_id: str, scored: Scored) -> MessageScore:
     known = {cue: output for cue, output in CUE_OUTPUTS.items() if output in scored.probabilities}
     cues = tuple(cue for cue, output in known.items() if output in scored.strengths)
+    apart = (ABUSE, *known.values())
     return MessageScore(
         id=message_id,
-        abuse=scored.probabilities[ABUSE],
-        flagged=ABUSE in scored.strengths,
+        abuse=scored.probabilities.get(ABUSE),
+        flagged=ABUSE in scored.strengths if ABUSE in scored.probabilities else None,
         cues=cues if known else None,
         urgent_cues=tuple(cue for cue in cues if scored.strengths[known[cue]] >= 1),
-        labels={label: scored.probabilities[label] for label in LABELS if label in scored.probabilities}
-        or None,
+        labels={name: chance for name, chance in scored.probabilities.items() if name not in apart} or None,
     )
