@@ -12,7 +12,7 @@ from pathlib import Path
 RESULTS = Path(__file__).parent / "results"
 
 
-def publish(name: str, figures: Mapping[str, object]) -> None:
+def publish(name: str, figures: Mapping[str, object], folder: Path = RESULTS) -> None:
     record = {
         "figures": figures,
         "hardware": {"processor": _processor(), "cores": os.cpu_count()},
@@ -20,8 +20,8 @@ def publish(name: str, figures: Mapping[str, object]) -> None:
         | {package: version(package) for package in ("upstander", "torch", "scikit-learn", "streamlit")},
     }
     text = json.dumps(record, indent=1, ensure_ascii=False)
-    RESULTS.mkdir(exist_ok=True)
-    (RESULTS / f"{name}.json").write_text(text + "\n", encoding="utf-8")
+    folder.mkdir(exist_ok=True)
+    (folder / f"{name}.json").write_text(text + "\n", encoding="utf-8")
     print(text)
 
 

@@ -1,4 +1,4 @@
-"""`upstander score`, `models`, `train` and `evaluate`."""
+"""`upstander score`, `train` and `evaluate`."""
 
 import sys
 from dataclasses import asdict
@@ -46,40 +46,6 @@ def score(
             print_json_lines(score_format.to_record(result, explained=explain) for result in results)
         else:
             print_table(*score_format.to_table(threads, list(results), explained=explain))
-
-
-@app.command()
-def models(as_json: JsonOption = False) -> None:
-    """List the models."""
-    from engine.models.registry import DEFAULT_MODEL
-    from engine.services.modelling import bundled_models
-
-    records = [
-        {
-            "name": card.name,
-            "version": card.version,
-            "default": card.name == DEFAULT_MODEL,
-            "languages": card.languages,
-            "outputs": card.outputs,
-            "attention": entry.attention,
-            "gradients": entry.gradients,
-            "summary": entry.summary,
-        }
-        for card, entry in bundled_models()
-    ]
-    if as_json:
-        print_json_lines(records)
-    else:
-        rows = (
-            [
-                card.name + " (default)" * (card.name == DEFAULT_MODEL),
-                card.version,
-                " ".join(card.languages),
-                entry.summary,
-            ]
-            for card, entry in bundled_models()
-        )
-        print_table(["Name", "Version", "Languages", "What it is"], rows)
 
 
 @app.command()

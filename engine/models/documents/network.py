@@ -22,7 +22,7 @@ from engine.models.task import Loop, Task
 Shape = Mapping[str, Any]
 
 _UNSEEN_LOGIT = -30.0
-_BATCHES_SORTED_TOGETHER = 4
+_BATCHES_SORTED_TOGETHER = 8
 
 
 @dataclass(frozen=True)

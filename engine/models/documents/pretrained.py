@@ -79,7 +79,7 @@ class Pretrained(Network):
     def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> Reading:
         lengths = [len(one) for one in batch]
         if embedded is None:
-            encoder, embedded = self.halves[1], torch.cat([self._frozen_states(one) for one in batch]).float()
+            encoder, embedded = self.halves[1], self._frozen_states(batch)
         else:
             encoder = self.encoder
         states, mask = pad(embedded, lengths, self.window or 8)
@@ -99,18 +99,19 @@ class Pretrained(Network):
         tokens = [self.tokenizer.decode([index], skip_special_tokens=False).strip() for index in ids.tolist()]
         return HeadMaps(tokens, weights.numpy())
 
-    def _frozen_states(self, document: Encoded) -> Tensor:
-        if document in self.remembered:
-            return self.tensor(self.remembered[document])
+    def _frozen_states(self, batch: Sequence[Encoded]) -> Tensor:
+        """[tokens, width], end to end."""
+        if all(one in self.remembered for one in batch):
+            return self.tensor(torch.cat([self.remembered[one] for one in batch])).float()
+        lengths = [len(one) for one in batch]
         with torch.no_grad(), torch.autocast(self.offsets.device.type, enabled=False):
-            states, mask = pad(self.embed(self.tensor(document.ids)), [len(document)], self.window or 1)
-            states = (
-                self._run(self.halves[0].eval(), states, mask).last_hidden_state[0, : len(document)].half()
-            )
+            embedded = self.embed(self.tensor(np.concatenate([one.ids for one in batch])))
+            states, mask = pad(embedded, lengths, self.window or 1)
+            states = self._run(self.halves[0].eval(), states, mask).last_hidden_state[mask].half()
         if self.room > 0:
-            self.remembered[document] = states.cpu()
+            self.remembered.update(zip(batch, states.cpu().split(lengths), strict=True))
             self.room -= states.nbytes
-        return states
+        return states.float()
 
     def _run(self, encoder: Any, states: Tensor, mask: Tensor, **options: Any) -> Any:
         if self.window:
