@@ -11,7 +11,7 @@ from engine.models.documents.layers import Bidirectional, pad
 from engine.models.documents.network import Reading, Shape
 from engine.models.documents.own_words import OwnWords
 from engine.models.documents.problem import Labels
-from engine.models.hierarchy.layers import SquashingAttention
+from engine.models.hierarchy.layers import BiGru, SquashingAttention, owners, sum_by
 from engine.models.settings import Settings
 
 
@@ -24,8 +24,9 @@ class Softmax(nn.Module):
         super().__init__()
         self.likeness = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1, bias=False))
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        return self.likeness(states)[..., 0].masked_fill(~mask, -torch.inf).softmax(dim=1)
+    def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
+        scores, mask = pad(self.likeness(states), lengths)
+        return scores[..., 0].masked_fill(~mask, -torch.inf).softmax(dim=1)[mask]
 
 
 class Squashing(nn.Module):
@@ -38,8 +39,8 @@ class Squashing(nn.Module):
         self.odds = SquashingAttention(width, rank=width)
         self.odds.project.reset_parameters()
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        return self.odds(states).sigmoid() * mask
+    def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
+        return self.odds(states).sigmoid()
 
 
 Attention = type[Softmax | Squashing]
@@ -48,20 +49,20 @@ Attention = type[Softmax | Squashing]
 class _Level(nn.Module):
     """A bidirectional GRU and Σαh or, without attention, the last state of each direction."""
 
-    def __init__(self, width: int, hidden: int, attention: Attention | None) -> None:
+    def __init__(self, width: int, hidden: int, attention: Attention | None, *, short: bool = False) -> None:
         super().__init__()
-        self.gru = Bidirectional(nn.GRU, width, hidden)
+        self.gru = BiGru(width, hidden) if short else Bidirectional(nn.GRU, width, hidden)
         self.attend = attention(2 * hidden) if attention else None
 
     def forward(self, items: Tensor, lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
-        """[items, width] to a vector for each sequence, and a weight for each item."""
-        padded, mask = pad(items, lengths)
-        states = self.gru(padded, mask)
+        """Sequences that lie end to end, [items, width], to a vector for each sequence and a weight for each item."""
+        states = self.gru(items, lengths)
         if self.attend is None:
-            ahead, back = states.chunk(2, dim=2)
-            return torch.cat([ahead[range(len(lengths)), mask.sum(dim=1) - 1], back[:, 0]], dim=1), None
-        weights = self.attend(states, mask)
-        return (weights[..., None] * states).sum(dim=1), weights[mask]
+            sizes = torch.tensor(lengths)
+            (ahead, back), ends = states.chunk(2, dim=1), sizes.cumsum(0)
+            return torch.cat([ahead[ends - 1], back[ends - sizes]], dim=1), None
+        weights = self.attend(states, lengths)
+        return sum_by(weights[:, None] * states, owners(lengths, states.device), len(lengths)), weights
 
 
 class Gru(OwnWords):
@@ -73,7 +74,7 @@ class Gru(OwnWords):
     def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         hidden = settings.hidden
-        self.words = _Level(hidden, hidden, self.attention)
+        self.words = _Level(hidden, hidden, self.attention, short=self.hierarchical)
         self.sentences = _Level(2 * hidden, hidden, self.attention) if self.hierarchical else None
         self.head = nn.Linear(2 * hidden, len(labels.names))
         # Squashed sums grow with the document. A constant divisor is only another scale for the last layer's

@@ -1,74 +1,97 @@
-"""The baseline: TF-IDF over all the words of a thread, and a linear SVM."""
+"""TF-IDF of a document's words, and an SVM for each label against the rest."""
 
 from collections.abc import Sequence
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.svm import LinearSVC
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.svm import SVC, LinearSVC
 
-from engine.models.contract import Floats, Grade, State, Stretch
-from engine.models.corpus import Corpus
-from engine.models.prepared import Prepared, prepare_thread
+from engine.models.contract import Floats, Grade, State
+from engine.models.documents.classifier import Classifier
+from engine.models.documents.problem import Labels, Part, Problem
+from engine.models.documents.tfidf import fit_tfidf, restore_tfidf, tfidf_state
+from engine.models.documents.words import Document
 from engine.models.settings import Settings
 from engine.models.task import Loop
-from engine.text import word_spans
-from engine.threads import SEVERITIES, Thread
 
-_UNSEEN_GRADE = -1e4
+_CERTAIN = 1e4
+_SPARSE = ("data", "indices", "indptr")
 
 
-class Svm:
-    outputs: tuple[str, ...] = ()
+@dataclass(frozen=True)
+class Svm(Classifier):
+    """`weights` [labels, …] are on the words if the kernel is linear, and else on the likeness to `support`'s rows."""
 
-    def __init__(self, vectorizer: TfidfVectorizer, weights: Floats, biases: Floats) -> None:
-        self.vectorizer, self.weights, self.biases = vectorizer, weights, biases
-
-    @classmethod
-    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
-        vectorizer = TfidfVectorizer(analyzer=_words, sublinear_tf=True, max_features=20_000)
-        features = vectorizer.fit_transform(prepare_thread(thread) for thread in corpus.train)
-        svm = LinearSVC(class_weight="balanced", random_state=loop.seed).fit(features, _grades(corpus.train))
-        # With two grades scikit-learn keeps one row, which speaks for the second.
-        signs = np.array([[-1.0], [1.0]]) if len(svm.classes_) == 2 else np.ones((1, 1))
-        weights = np.zeros((len(SEVERITIES), features.shape[1]), dtype=np.float32)
-        biases = np.full(len(SEVERITIES), _UNSEEN_GRADE, dtype=np.float32)
-        weights[svm.classes_], biases[svm.classes_] = signs * svm.coef_, signs[:, 0] * svm.intercept_
-
-        margins = (
-            vectorizer.transform(prepare_thread(thread) for thread in corpus.validation) @ weights.T + biases
-        )
-        truth = np.arange(len(margins)), _grades(corpus.validation)
-        sharpness = max(
-            range(1, 11), key=lambda factor: np.log(softmax(factor * margins, 1)[truth] + 1e-9).sum()
-        )
-        return cls(vectorizer, sharpness * weights, sharpness * biases)
+    labels: Labels
+    vectorizer: TfidfVectorizer
+    kernel: str
+    gamma: float
+    support: Any
+    weights: Floats
+    biases: Floats
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
-        vectorizer = TfidfVectorizer(analyzer=_words, sublinear_tf=True, vocabulary=state.config["words"])
-        vectorizer.idf_ = state.arrays["idf"]
-        return cls(vectorizer, state.arrays["weights"], state.arrays["biases"])
+    def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self:
+        vectorizer, features = fit_tfidf(problem.train.documents)
+        linear, targets = settings.kernel == "linear", problem.train.targets
+        weights = np.zeros((targets.shape[1], features.shape[linear]), dtype=np.float32)
+        biases = np.where(targets.any(axis=0), _CERTAIN, -_CERTAIN).astype(np.float32)
+        for label, say in enumerate(problem.class_weights(settings.balanced)):
+            if targets[:, label].min() == targets[:, label].max():
+                continue
+            options = {"C": settings.cost, "class_weight": {0: 1, 1: say}, "random_state": loop.seed}
+            if linear:
+                svm = LinearSVC(**options).fit(features, targets[:, label])
+                weights[label] = svm.coef_[0]
+            else:
+                svm = SVC(kernel=settings.kernel, gamma=settings.gamma, **options).fit(
+                    features, targets[:, label]
+                )
+                weights[label, svm.support_] = svm.dual_coef_.toarray()[0]
+            biases[label] = svm.intercept_[0]
+        support = features[:0] if linear else features
+        model = cls(problem.labels, vectorizer, settings.kernel, settings.gamma, support, weights, biases)
+        return model._sharpened(problem.validation)
+
+    @classmethod
+    def restore(cls, state: State, labels: Labels) -> Self:
+        config, arrays = state.config, state.arrays
+        shape = (len(arrays["indptr"]) - 1, len(config["words"]))
+        support = sparse.csr_matrix(tuple(arrays[part] for part in _SPARSE), shape=shape)
+        kernel = config["kernel"], config["gamma"]
+        return cls(labels, restore_tfidf(state), *kernel, support, arrays["weights"], arrays["biases"])
 
     def state(self) -> State:
-        arrays = {"idf": self.vectorizer.idf_, "weights": self.weights, "biases": self.biases}
-        return State({"words": self.vectorizer.get_feature_names_out().tolist()}, arrays)
+        words = tfidf_state(self.vectorizer)
+        support = {part: getattr(self.support, part) for part in _SPARSE}
+        return State(
+            {**words.config, "kernel": self.kernel, "gamma": self.gamma},
+            {**words.arrays, **support, "weights": self.weights, "biases": self.biases},
+        )
 
-    def grade(self, stretches: Sequence[Stretch]) -> list[Grade]:
-        features = self.vectorizer.transform(stretch.messages for stretch in stretches)
-        return [Grade(row) for row in softmax(features @ self.weights.T + self.biases, axis=1)]
+    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+        return [Grade(row) for row in self.labels.probabilities(self._margins(documents))]
 
+    def _margins(self, documents: Sequence[Document]) -> Floats:
+        features = self.vectorizer.transform(documents)
+        if self.kernel != "linear":
+            features = pairwise_kernels(
+                features, self.support, self.kernel, filter_params=True, gamma=self.gamma, coef0=0
+            )
+        return features @ self.weights.T + self.biases
 
-def _words(messages: Sequence[Prepared]) -> list[str]:
-    return [
-        passage.text[start:end]
-        for message in messages
-        for passage in message.passages
-        for sentence in passage.sentences
-        for start, end in word_spans(passage.text, sentence, passage.language)
-    ]
+    def _sharpened(self, validation: Part) -> Self:
+        """Margins become log-odds by the factor that suits the validation part best."""
+        margins, targets = self._margins(validation.documents), validation.targets
 
+        def likelihood(factor: int) -> float:
+            chances = self.labels.probabilities(factor * margins)
+            otherwise = 1 if self.labels.exclusive else 1 - chances
+            return np.log(np.where(targets, chances, otherwise) + 1e-9).sum()
 
-def _grades(threads: Sequence[Thread]) -> list[int]:
-    return [SEVERITIES.index(thread.severity) for thread in threads]
+        factor = max(range(1, 11), key=likelihood)
+        return replace(self, weights=factor * self.weights, biases=factor * self.biases)

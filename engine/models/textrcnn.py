@@ -21,6 +21,6 @@ class TextRcnn(OwnWords):
         self.head = nn.Linear(2 * settings.hidden, len(labels.names))
 
     def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
-        words, mask = pad(embedded, [len(one) for one in batch])
-        meanings = self.meaning(torch.cat([self.context(words, mask), words], dim=2)).tanh()
-        return Reading(self.head(self.drop(max_over(meanings, mask))))
+        lengths = [len(one) for one in batch]
+        meanings = self.meaning(torch.cat([self.context(embedded, lengths), embedded], dim=1)).tanh()
+        return Reading(self.head(self.drop(max_over(*pad(meanings, lengths)))))

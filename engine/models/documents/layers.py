@@ -33,11 +33,13 @@ class Bidirectional(nn.Module):
         self.ahead = cell(width, hidden, batch_first=True)
         self.back = cell(width, hidden, batch_first=True)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, items: Tensor, lengths: Sequence[int]) -> Tensor:
+        """The sequences lie end to end, here and in the result."""
+        states, mask = pad(items, lengths)
         steps = torch.arange(states.shape[1], device=states.device)
         mirror = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - steps, steps)[..., None]
         backwards = self.back(states.take_along_dim(mirror, dim=1))[0].take_along_dim(mirror, dim=1)
-        return torch.cat([self.ahead(states)[0], backwards], dim=2)
+        return torch.cat([self.ahead(states)[0], backwards], dim=2)[mask]
 
 
 class Convolution(nn.Module):

@@ -22,7 +22,7 @@ from engine.models.task import Loop, Task
 Shape = Mapping[str, Any]
 
 _UNSEEN_LOGIT = -30.0
-_BATCHES_SORTED_TOGETHER = 8
+_FEWEST_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -128,6 +128,10 @@ def _task(network: Network, problem: Problem, seed: int) -> Task:
         [network.encode(document) for document in part.documents]
         for part in (problem.train, problem.validation)
     )
+    # In full batches, an epoch of a few dozen documents would be too few steps to learn anything.
+    size = min(settings.batch_size, max(len(train) // _FEWEST_STEPS, 1))
+    # Batches of like length waste less on padding, but a thread's length goes with its severity.
+    span = size * (2 if problem.labels.of_threads else 8)
     class_weights = problem.class_weights(settings.balanced)
 
     def errors(documents: Sequence[Encoded], targets: Floats, rows: list[int]) -> Tensor:
@@ -137,9 +141,8 @@ def _task(network: Network, problem: Problem, seed: int) -> Task:
         return weights * network.errors(logits, network.tensor(targets[rows]))
 
     def batches(epoch: int) -> list[list[int]]:
-        random, size = Random(f"{seed}/{epoch}"), settings.batch_size
+        random = Random(f"{seed}/{epoch}")
         rows = random.sample(range(len(train)), len(train))
-        span = size * _BATCHES_SORTED_TOGETHER
         pools = (
             sorted(rows[at : at + span], key=lambda row: len(train[row])) for at in range(0, len(rows), span)
         )
