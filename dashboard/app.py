@@ -36,6 +36,8 @@ def navigation() -> st.Page:
         ],
         _("Research"): [
             view("attention", _("Attention"), "highlight"),
+            view("compare", _("Compare models"), "leaderboard"),
+            view("train", _("Train"), "model_training"),
             view("clustering", _("Clustering"), "scatter_plot"),
         ],
         _("Workspace"): [view("settings", _("Settings"), "settings")],

@@ -71,7 +71,7 @@ def scoring_by_words(model="words@1"):
     return patch.multiple(
         "engine.services.scoring",
         assess=lambda threads, **options: (assess_by_words(thread, model) for thread in threads),
-        model_version=lambda: model,
+        model_version=lambda chosen: model,
     )
 
 

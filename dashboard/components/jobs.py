@@ -33,7 +33,7 @@ def show_jobs(*kinds: str) -> Job | None:
         job = found[chosen]
         _show_buttons(job)
     if job.active:
-        _follow(job.id)
+        follow(job.id)
         return None
     if job.state == "done":
         return job
@@ -83,7 +83,8 @@ def _show_buttons(job: Job) -> None:
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _follow(job_id: str) -> None:
+def follow(job_id: str) -> None:
+    """The progress of an active job. The whole page reruns when it ends."""
     job = jobs.get_job(job_id)
     if not (job and job.active):
         st.rerun()

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -48,6 +49,12 @@ def scoring_progress() -> Iterator[Callable[[int, int], None]]:
             bar.update(done - bar.n)
 
         yield advance
+
+
+def tell(*lines: str) -> None:
+    """To stderr, where receipts and warnings go."""
+    for line in lines:
+        print(printable(line), file=sys.stderr)
 
 
 def printable(text: str) -> str:

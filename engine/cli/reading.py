@@ -1,6 +1,5 @@
 """`upstander read`, and the flags and the reporting that every command which reads files shares."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from engine.cli.output import print_json_lines, printable
+from engine.cli.output import print_json_lines, tell
 from engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -53,15 +52,15 @@ def reading_files(
         encoding=encoding,
         day_order=day_order,
         year=year,
-        columns=_columns(column or []),
+        columns=columns_in(column or []),
         names=tuple(name or ()),
     )
     errors: list[InputError] = []
     readings = []
     for reading in read_files(files, options, on_error=errors.append):
-        _tell(f"{reading.source.file}:", *(f"  {line}" for line in reading.receipt.lines()))
+        tell(f"{reading.source.file}:", *(f"  {line}" for line in reading.receipt.lines()))
         readings.append(reading)
-    _tell(*map(str, errors))
+    tell(*map(str, errors))
     if readings:
         yield readings
     if errors:
@@ -94,13 +93,8 @@ def read(
         print_json_lines(map(to_record, threads))
 
 
-def _columns(flags: list[str]) -> dict[str, str]:
+def columns_in(flags: list[str]) -> dict[str, str]:
     for flag in flags:
         if "=" not in flag:
             raise InputError("--column {flag} needs the form FIELD=HEADING, such as text=Remark.", flag=flag)
     return {field.strip(): heading.strip() for field, _, heading in (flag.partition("=") for flag in flags)}
-
-
-def _tell(*lines: str) -> None:
-    for line in lines:
-        print(printable(line), file=sys.stderr)

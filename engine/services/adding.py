@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from engine.assessments import Assessment
 from engine.phrases import N_, Phrase
 from engine.readers import Reading
+from engine.services.own_models import inbox_folder
 from engine.threads import Thread
 from engine.workspace import evidence, identity, intake, matching
 from engine.workspace.database import changing_evidence, reading, writing
@@ -70,7 +71,11 @@ def add_reading(
             plans = list(_plan(db, file))
             scope = _scope(db, file, plans)
         threads = [plan.whole for plan in plans if plan.whole]
-        assessments = scoring.assess(threads, detail="attention", progress=progress) if threads else iter(())
+        assessments = (
+            scoring.assess(threads, model=inbox_folder(), detail="attention", progress=progress)
+            if threads
+            else iter(())
+        )
         for step in _steps(plans):
             scored = [(plan, next(assessments) if plan.whole else None) for plan in step]
             with writing() as db:

@@ -44,7 +44,7 @@ class Work:
         self.status = {
             "share": share,
             "note": f"Training {name}",
-            "curves": self.status["curves"] | {name: curves},
+            "curves": self.status["curves"] | ({name: curves} if curves else {}),
         }
 
 

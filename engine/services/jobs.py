@@ -21,8 +21,10 @@ from engine.workspace.jobs import RESUMABLE, Job
 
 # Each kind's `function(work, **arguments)` under `engine.services`. It returns what JSON can hold.
 KINDS = {
-    "train": "training_jobs:train",
-    "compare": "comparing:compare_in_background",
+    "train": "lab_jobs:train",
+    "compare": "lab_jobs:compare",
+    "adapt": "lab_jobs:adapt",
+    "rescore": "lab_jobs:rescore",
 }
 LOG_FILE = "log.txt"
 

@@ -1,133 +1,199 @@
-"""Trains, evaluates and lists models."""
+"""Trains models, and writes their cards."""
 
 import hashlib
 import shutil
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
+from typing import TYPE_CHECKING, Any
 
-from engine.errors import InputError
-from engine.models.card import CARD_FILE, Card, DataCredit, read_card, write_card
+from engine.errors import InputError, ModelError
+from engine.models.card import CARD_FILE, Card, write_card
 from engine.models.corpus import Corpus
-from engine.models.registry import MODELS, Entry, entry_for, folder_of, settings_for
-from engine.models.storage import load_model, save_weights
-from engine.services.scoring import assess, assess_with
+from engine.models.registry import entry_for, settings_for
+from engine.models.storage import SavedModel, load_model, save_weights
+from engine.services.predicting import predict
+from engine.services.scoring import assess_with
 from engine.services.training_data import note_training
-from engine.text import thread_language
 from engine.threads import Thread
 from engine.training.card_page import card_page
-from engine.training.metrics import Estimate, thread_figures
-from engine.training.recipes import load_recipe
-from engine.training.splits import hold_out
-from engine.training.variations import disguise
+from engine.training.datasets import Dataset, Item, dataset_of, key_of
+from engine.training.metrics import Estimate, f1_overall, thread_figures
+from engine.training.overlap import note_seen
+from engine.training.public_datasets import recipe_dataset
+from engine.training.scorecards import headline, label_figures
+from engine.training.search import trials
+from engine.training.splits import Split
+
+if TYPE_CHECKING:
+    from engine.training.loop import Watch
 
 CHECKPOINTS = "checkpoints"
-_FEWEST_PER_GRADE = 3
 # A language counts as known to a model when it has this share of the threads, or of one set.
 _LANGUAGE_SHARE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """`base` is the pretrained encoder to start from, for a model that has one."""
+    """`changes` replace the preset's values, and `base` names a hub model's encoder.
+
+    `search` is the most points of the model's grid to try. With `hold_out`, a fifth of the data is kept for testing.
+    """
 
     name: str
     out: Path
     preset: str = "full"
     seed: int = 0
     base: str | None = None
+    changes: Mapping[str, object] = field(default_factory=dict)
+    search: int = 0
+    hold_out: bool = False
 
 
-def bundled_models() -> list[tuple[Card, Entry]]:
-    return [(read_card(folder_of(name)), entry) for name, entry in MODELS.items() if folder_of(name).exists()]
+def check(run: Run, data: Dataset) -> None:
+    """Raises for whatever can be known to be wrong before any training."""
+    tasks = entry_for(run.name).tasks
+    if data.task not in tasks:
+        raise ModelError(
+            "{name} learns only from labelled {tasks}, and {data} has labelled {task}.",
+            name=run.name,
+            tasks=" or ".join(tasks),
+            data=data.name,
+            task=data.task,
+        )
+    for point in _points(run):
+        settings_for(run.name, run.preset, _changes(run) | point)
+    data.check_trainable(data.split(run.seed, test=run.hold_out))
+
+
+def train(run: Run, data: Dataset, *, watch: "Watch | None" = None, scratch: Path | None = None) -> Card:
+    """Unfinished work stays in `scratch`, or else under `run.out`, and the same run goes on from there."""
+    check(run, data)
+    split = data.split(run.seed, test=run.hold_out)
+    checkpoints = scratch / CHECKPOINTS if scratch else _claim(run.out)
+    points = _points(run)
+    folders = [checkpoints / _fingerprint(run, point, data, split) for point in points]
+    for number, (point, folder) in enumerate(zip(points, folders, strict=True)):
+        if not (folder / "model" / CARD_FILE).exists():
+            _fit(run, point, data, split, folder, watch and _trial_watch(watch, point, number, len(points)))
+
+    scores = [_validate(folder / "model", data, split) for folder in folders] if run.search else [0.0]
+    best = folders[scores.index(max(scores))] / "model"
+    saved = load_model(best)
+    part = "test {}" if split.test else "validation {}, which also chose the epoch"
+    figures = _figures(saved, data, split.test or split.validation)
+    card = replace(saved.card, figures={part.format(data.task): figures})
+    if run.search:
+        tried = [
+            point | {"validation_f1_overall": score} for point, score in zip(points, scores, strict=True)
+        ]
+        card = replace(card, training={**card.training, "search": tried})
+    write_cards(card, best)
+    shutil.copytree(best, run.out, dirs_exist_ok=True)
+    shutil.rmtree(checkpoints)
+    spared = {item.group for item in split.test}
+    note_training(
+        str(run.out.absolute()), [one for one in data.threads if key_of(one.messages) not in spared]
+    )
+    return card
 
 
 def train_on_threads(run: Run, threads: Sequence[Thread]) -> Card:
-    """One thread in eight is held out to stop training, to calibrate and to give the card's figures."""
-    labelled = [thread for thread in threads if thread.severity and thread.messages]
-    files = ", ".join(dict.fromkeys(thread.source.file for thread in threads if thread.source))
-    counts = Counter(thread.severity for thread in labelled)
-    if sum(count >= _FEWEST_PER_GRADE for count in counts.values()) < 2:
-        raise InputError(
-            "Training needs two severities with {fewest} threads each, but {files} has {found}.",
-            fewest=_FEWEST_PER_GRADE,
-            files=files,
-            found=", ".join(f"{count} {grade}" for grade, count in counts.items())
-            or "no thread with a severity",
-        )
-    train, validation = hold_out(labelled, every=8, seed=run.seed)
-    credit = DataCredit(name="own", source=files, labelled_by="as in the files", terms="those of the files")
-    corpus = Corpus(train=train, validation=validation, vary=disguise)
-    card = _train(run, corpus, (credit,), "validation threads, which also chose the epoch", validation)
-    note_training(str(run.out), labelled)
-    return card
+    return train(run, dataset_of(threads))
 
 
 def train_on_recipe(run: Run, data: Path, *, without: Collection[str] = (), fold: int = 0) -> Card:
     """As the bundled models are made. SCCD's fold `fold` of five is never seen, and gives the card's figures."""
     entry_for(run.name)
-    mixture = load_recipe(run.name, data, without=without, fold=fold)
-    return _train(run, mixture.corpus, mixture.credits, "SCCD test threads", mixture.test_threads)
+    return train(run, recipe_dataset(run.name, data, without=without, fold=fold))
 
 
-def evaluate(
-    threads: Sequence[Thread], *, model: str | None = None, progress: Callable[[int, int], None] | None = None
-) -> dict[str, Estimate]:
-    figures = thread_figures(
-        threads, list(assess(threads, model=model, detail="attention", progress=progress))
-    )
-    if not figures:
-        raise InputError(
-            "Nothing in {files} can be measured: it needs `severity` or `abusive` labels, in a language that the "
-            "model reads.",
-            files=", ".join(dict.fromkeys(thread.source.file for thread in threads if thread.source)),
-        )
-    return figures
+def write_cards(card: Card, folder: Path) -> None:
+    """The one that programs read, and the one for people."""
+    write_card(card, folder)
+    (folder / "README.md").write_text(card_page(card), encoding="utf-8")
 
 
-def _train(
-    run: Run, corpus: Corpus, credits: tuple[DataCredit, ...], part: str, tested: Sequence[Thread]
-) -> Card:
+def versions() -> dict[str, str]:
+    packages = ("upstander", "torch", "scikit-learn", "numpy")
+    return {"python": python_version()} | {package: version(package) for package in packages}
+
+
+def _changes(run: Run) -> dict[str, object]:
+    return ({"base": run.base} if run.base and entry_for(run.name).hub else {}) | dict(run.changes)
+
+
+def _points(run: Run) -> list[dict[str, object]]:
+    return trials(run.name, run.changes, most=run.search, seed=run.seed) if run.search else [{}]
+
+
+def _fit(
+    run: Run,
+    point: Mapping[str, object],
+    data: Dataset,
+    split: Split[Item],
+    folder: Path,
+    watch: "Watch | None",
+) -> None:
     from engine.training.loop import TrainingLoop
 
-    entry = entry_for(run.name)
-    settings = settings_for(run.name, run.preset, {"base": run.base} if entry.hub else {})
-    _claim(run.out)
-    loop = TrainingLoop(seed=run.seed, checkpoints=run.out / CHECKPOINTS / _fingerprint(run, corpus))
+    if watch:
+        watch(run.name, 0, {})
+    entry, corpus = entry_for(run.name), data.corpus(split)
+    settings = settings_for(run.name, run.preset, {**_changes(run), **point})
+    loop = TrainingLoop(seed=run.seed, checkpoints=folder, watch=watch)
     model = entry.model_class().fit(corpus, loop, settings)
 
-    graded_in = _common([thread_language(thread) for thread in corpus.train])
-    scored_in = (
-        _common([one.language for one in part.train]) for part in corpus.message_sets if model.outputs
-    )
+    graded_in = _common([item.language for item in split.train]) if data.task == "threads" else ()
     card = Card(
         name=run.name,
-        version=save_weights(model, run.out),
-        languages=tuple(sorted({*graded_in, *(language for own in scored_in for language in own)})),
+        version=save_weights(model, folder / "model"),
+        languages=tuple(sorted({*graded_in, *(_message_languages(corpus) if model.outputs else ())})),
         severity_languages=graded_in,
         outputs=model.outputs,
-        data=credits,
+        data=data.credits,
         training={
             "preset": run.preset,
+            "settings": {name: getattr(settings, name) for name in entry.presets[run.preset]},
             "seed": run.seed,
             "device": loop.device.type,
-            "training_threads": len(corpus.train),
-            "validation_threads": len(corpus.validation),
-            "further_messages": {part.name: len(part.train) for part in corpus.message_sets},
+            f"training_{data.task}": len(split.train),
+            f"validation_{data.task}": len(split.validation),
+            "further_messages": {part.name: len(part.train) for part in data.extras},
             "epochs": {name: len(scores) for name, scores in loop.history.items()},
+            "versions": versions(),
         },
     )
-    write_card(card, run.out)
-    figures = thread_figures(tested, list(assess_with(load_model(run.out), tested, detail="attention")))
-    card = replace(card, figures={part: {name: asdict(figure) for name, figure in figures.items()}})
-    write_card(card, run.out)
-    (run.out / "README.md").write_text(card_page(card), encoding="utf-8")
-    shutil.rmtree(run.out / CHECKPOINTS)
-    return card
+    note_seen(corpus, folder / "model")
+    write_card(card, folder / "model")
 
 
-def _claim(out: Path) -> None:
+def _trial_watch(watch: "Watch", point: Mapping[str, object], number: int, count: int) -> "Watch":
+    suffix = f" ({', '.join(map(str, point.values()))})" if point else ""
+    return lambda name, share, curves: watch(name + suffix, (number + share) / count, curves)
+
+
+def _validate(folder: Path, data: Dataset, split: Split[Item]) -> float:
+    made = predict(load_model(folder), data, split.validation)
+    return round(f1_overall(made.truth, made.predicted), 4)
+
+
+def _figures(saved: SavedModel, data: Dataset, items: Sequence[Item]) -> dict[str, Any]:
+    figures: dict[str, Estimate]
+    if data.task == "threads":
+        threads = [item.thread for item in items]
+        figures = thread_figures(threads, list(assess_with(saved, threads, detail="attention")))
+    else:
+        made = predict(saved, data, items)
+        by_label = {label: one for label, one in label_figures(made).items() if label in data.labels}
+        figures = headline(made) | {f"auc_of_{label}": one.auc for label, one in by_label.items() if one.auc}
+    return {name: asdict(figure) for name, figure in figures.items()}
+
+
+def _claim(out: Path) -> Path:
     """Only a new or empty folder, an earlier model or an unfinished run may be written to."""
     try:
         names = {path.name for path in out.iterdir()} if out.exists() else set()
@@ -136,15 +202,19 @@ def _claim(out: Path) -> None:
         (out / CHECKPOINTS).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError("{folder} can't be written to: {cause}.", folder=out, cause=error.strerror) from None
+    return out / CHECKPOINTS
 
 
-def _fingerprint(run: Run, corpus: Corpus) -> str:
+def _fingerprint(run: Run, point: Mapping[str, object], data: Dataset, split: Split[Item]) -> str:
     """A run resumes only from checkpoints of the same model, settings and data."""
-    sets = [(part.name, part.repeats, part.train, part.validation) for part in corpus.message_sets]
-    threads = [(thread.severity, thread.messages) for thread in (*corpus.train, *corpus.validation)]
-    return hashlib.sha256(
-        ascii((run.name, run.preset, run.seed, run.base, threads, sets)).encode()
-    ).hexdigest()[:12]
+    settings = settings_for(run.name, run.preset, {**_changes(run), **point})
+    sets = [(part.name, part.repeats, part.train, part.validation) for part in data.extras]
+    items = [(sorted(item.labels), item.thread.messages) for item in (*split.train, *split.validation)]
+    return hashlib.sha256(ascii((run.name, settings, run.seed, items, sets)).encode()).hexdigest()[:12]
+
+
+def _message_languages(corpus: Corpus) -> set[str]:
+    return {name for part in corpus.message_sets for name in _common([one.language for one in part.train])}
 
 
 def _common(languages: Sequence[str]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from engine.errors import InputError
 from engine.phrases import N_
 from engine.services import scoring
+from engine.services.own_models import inbox_folder
 from engine.workspace import evidence, identity, intake, log, matching, merging, queue
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.tables import grades
@@ -13,19 +14,20 @@ _CASES_PER_STEP = 50
 
 
 def outdated_cases() -> list[str]:
-    """The cases that another model than the default one scored."""
+    """The cases that another model than the inbox's scored."""
+    version = scoring.model_version(inbox_folder())
     with reading() as db:
-        return [row.id for row in queue.ranking(db, grades.c.model != scoring.model_version())]
+        return [row.id for row in queue.ranking(db, grades.c.model != version)]
 
 
 def rescore(progress: Callable[[int, int], None] | None = None) -> int:
     """Returns the number of cases scored. `progress` gets cases done and cases to do."""
     with changing_evidence():
-        case_ids = outdated_cases()
+        model, case_ids = inbox_folder(), outdated_cases()
         for start in range(0, len(case_ids), _CASES_PER_STEP):
             with reading() as db:
                 threads = [evidence.load_thread(db, id) for id in case_ids[start : start + _CASES_PER_STEP]]
-            assessments = list(scoring.assess(threads, detail="attention"))
+            assessments = list(scoring.assess(threads, model=model, detail="attention"))
             with writing() as db:
                 for thread, assessment in zip(threads, assessments, strict=True):
                     intake.rescore(db, thread.id, assessment)
@@ -43,7 +45,7 @@ def merge_with_twin(case_id: str, *, who: str) -> str:
                 raise InputError(N_("Someone has already answered this in another window."))
             earlier = evidence.load_thread(db, twin.case_id)
             whole, ids = matching.join(earlier, evidence.load_thread(db, case_id))
-        (assessment,) = scoring.assess([whole], detail="attention")
+        (assessment,) = scoring.assess([whole], model=inbox_folder(), detail="attention")
         with writing() as db:
             merging.absorb(db, case_id, earlier.id, ids)
             log.append(db, earlier.id, "merged", who=who, value=case_id)

@@ -18,6 +18,12 @@ def labelled_count() -> int:
         return len(labelled.case_ids(db))
 
 
+def is_stored(case_id: str) -> bool:
+    """A thread of the export has its case's id."""
+    with reading() as db:
+        return case_id in labelled.case_ids(db)
+
+
 def export_training_data() -> bytes:
     """The cases that people rated or corrected, in the thread format. The machine's verdicts are left out."""
     with reading() as db:

@@ -14,9 +14,14 @@ def card_page(card: Card) -> str:
         "The training run wrote this card.",
         "",
         f"- Languages: {', '.join(card.languages)}. Threads in any other are {others}.",
-        f"- Severity had labels only in: {', '.join(card.severity_languages)}. Elsewhere the grade is unmeasured.",
+        f"- Severity had labels only in: {', '.join(card.severity_languages)}. Elsewhere the grade is unmeasured."
+        if card.severity_languages
+        else "- It grades no threads.",
         f"- Per message: {', '.join(card.outputs) or 'nothing'}.",
-        *(f"- {name.replace('_', ' ').capitalize()}: {value}" for name, value in card.training.items()),
+        *(
+            f"- {name.replace('_', ' ').capitalize()}: {_written(value)}"
+            for name, value in card.training.items()
+        ),
         "",
         "## Data",
         "",
@@ -39,3 +44,9 @@ def card_page(card: Card) -> str:
             for name, one in figures.items()
         ]
     return "\n".join(lines) + "\n"
+
+
+def _written(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_written(own)}" for name, own in value.items()) or "none"
+    return "; ".join(map(_written, value)) if isinstance(value, list) else str(value)

@@ -27,15 +27,23 @@ class Estimate:
 
 
 def f1_scores(truth: Column, predicted: Column) -> tuple[float, float]:
-    """Macro and weighted F1 over the classes that occur in `truth`."""
-    classes, support = np.unique(truth, return_counts=True)
-    called = predicted == classes[:, None]
-    f1 = 2 * (called & (truth == classes[:, None])).sum(axis=1) / (support + called.sum(axis=1))
-    return float(f1.mean()), float(np.average(f1, weights=support))
+    """Macro and weighted F1 over the labels that occur in `truth`: a class per row, or a flag per row and label."""
+    if truth.ndim == 1:
+        classes = np.unique(truth)
+        truth, predicted = truth[:, None] == classes, predicted[:, None] == classes
+    support, called, hits = (flags.sum(axis=0) for flags in (truth, predicted, truth & predicted))
+    if not (occurs := support > 0).any():
+        return 0.0, 0.0
+    f1 = 2 * hits[occurs] / (support + called)[occurs]
+    return float(f1.mean()), float(np.average(f1, weights=support[occurs]))
 
 
 def f1_macro(truth: Column, predicted: Column) -> float:
     return f1_scores(truth, predicted)[0]
+
+
+def f1_weighted(truth: Column, predicted: Column) -> float:
+    return f1_scores(truth, predicted)[1]
 
 
 def f1_overall(truth: Column, predicted: Column) -> float:
@@ -63,7 +71,7 @@ def estimate(metric: Callable[..., float], *columns: Any, groups: Sequence[objec
     members: dict[object, list[int]] = {}
     for row, group in enumerate(groups or ()):
         members.setdefault(group, []).append(row)
-    blocks = [np.array(rows) for rows in members.values()]
+    blocks = [np.array(rows) for rows in members.values()] if len(members) < count else []
     random = np.random.default_rng(0)
     values = []
     for _ in range(RESAMPLES):

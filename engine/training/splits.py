@@ -31,14 +31,33 @@ def thread_folds(threads: Sequence[Thread], *, folds: int = 5, seed: int = 0) ->
 
 def hold_out(threads: Sequence[Thread], *, every: int, seed: int = 0) -> tuple[list[Thread], list[Thread]]:
     """The kept threads, and one in `every` of each severity that has more than one."""
-    kept: list[Thread] = []
-    held: list[Thread] = []
-    for severity in dict.fromkeys(thread.severity for thread in threads):
-        alike = [thread for thread in threads if thread.severity == severity]
-        alike.sort(key=lambda thread: _fraction(f"{seed}/{thread.id}"))
-        count = max(round(len(alike) / every), 1) if len(alike) > 1 else 0
-        held += alike[:count]
-        kept += alike[count:]
+    return hold_out_by(
+        threads, lambda thread: thread.id, lambda same: same[0].severity, every=every, seed=seed
+    )
+
+
+def hold_out_by(
+    items: Iterable[Item],
+    key: Callable[[Item], str],
+    stratum: Callable[[Sequence[Item]], object],
+    *,
+    every: int,
+    seed: int,
+) -> tuple[list[Item], list[Item]]:
+    """Items with one key stay together. Holds out one such group in `every` of each stratum that has several."""
+    groups: dict[str, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    strata: dict[object, list[str]] = {}
+    for name, group in groups.items():
+        strata.setdefault(stratum(group), []).append(name)
+    kept: list[Item] = []
+    held: list[Item] = []
+    for names in strata.values():
+        names.sort(key=lambda name: _fraction(f"{seed}/{name}"))
+        count = max(round(len(names) / every), 1) if len(names) > 1 else 0
+        held += (item for name in names[:count] for item in groups[name])
+        kept += (item for name in names[count:] for item in groups[name])
     return kept, held
 
 

@@ -15,3 +15,7 @@ def case_ids(db: Connection) -> list[str]:
 def note_training(db: Connection, model: str, case_ids: Iterable[str]) -> None:
     rows = select(cases.c.id, literal(model)).where(among(cases.c.id, case_ids))
     db.execute(trainings.insert().prefix_with("OR IGNORE").from_select(["case_id", "model"], rows))
+
+
+def forget_model(db: Connection, model: str) -> None:
+    db.execute(trainings.delete().where(trainings.c.model == model))

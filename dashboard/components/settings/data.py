@@ -13,11 +13,12 @@ from dashboard.components.notices import errors_at, notify, show_notices
 from dashboard.components.text import show_text
 from engine.phrases import N_
 from engine.services import care, rating, rescoring, training_data
+from engine.services.own_models import inbox_folder
 from engine.services.scoring import model_version
 
 
 def offer_rescoring() -> None:
-    show_text(_("The model in use is {model}.").format(model=model_version()))
+    show_text(_("The model in use is {model}.").format(model=model_version(inbox_folder())))
     count = len(rescoring.outdated_cases())
     if not count:
         st.caption(_("Every case has its scores from this model."))

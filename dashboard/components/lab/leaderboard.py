@@ -1,0 +1,33 @@
+"""The measured leaderboard, beside the paper's figures."""
+
+import streamlit as st
+
+from dashboard.components.lab.charts import interval_chart
+from dashboard.components.lab.tables import show_table
+from dashboard.components.text import show_text
+from engine.services.leaderboard import FIGURES, LEADERBOARD_FILE, leaderboard
+
+
+def show_leaderboard() -> None:
+    board = leaderboard()
+    show_text(board.description, "caption")
+    figure = st.selectbox("Figure", FIGURES, format_func=FIGURES.__getitem__, width=320)
+    measured, paper = {row.model: row.figures[figure] for row in board.ranked(figure)}, board.in_paper(figure)
+    st.altair_chart(
+        interval_chart(measured, FIGURES[figure], paper),
+        height=110 + 26 * len(measured | paper),
+        alt=f"{FIGURES[figure]} of each model",
+    )
+    if paper:
+        show_text(f"The diamonds are context, and not a like-for-like result: {board.paper.data}", "caption")
+    show_table(board.table(figure))
+    for model, why in board.not_measured.items():
+        show_text(f"{model} is not measured: {why}", "caption")
+    st.download_button(
+        "Download the results",
+        LEADERBOARD_FILE.read_bytes,
+        LEADERBOARD_FILE.name,
+        "application/json",
+        icon=":material/download:",
+        on_click="ignore",
+    )

@@ -1,0 +1,109 @@
+"""Chooses labelled data: a public set, an uploaded file or the workspace's rated cases."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from dashboard.components.text import show_text
+from engine.errors import UpstanderError
+from engine.readers import DayOrder
+from engine.readers.decoding import ENCODINGS
+from engine.services.data_sources import DataSource, own_cases, public_source
+from engine.services.settings import get_setting, set_setting
+from engine.training.datasets import Dataset, Task
+from engine.training.label_sheets import open_sheet
+from engine.training.public_datasets import PUBLIC_SETS
+
+_TASKS: dict[Task, str] = {"threads": "Thread severity", "messages": "Message labels"}
+_DAY_ORDERS: dict[DayOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+_FOLDER = "public_sets_folder"
+
+
+def choose_data() -> tuple[DataSource, Dataset] | None:
+    kinds = {"A labelled file": _upload, "The rated cases": _cases, "A public set": _public}
+    kind = st.segmented_control(
+        "Data", kinds, default="A labelled file", required=True, label_visibility="collapsed", key="lab-kind"
+    )
+    try:
+        source = kinds[kind]()
+        return source and (source, loaded(source))
+    except UpstanderError as error:
+        show_text(str(error), "error")
+        return None
+
+
+def loaded(source: DataSource, place: str = "lab-data") -> Dataset:
+    """Read once, and kept for as long as the source stays the same."""
+    if st.session_state.get(place, (None,))[0] != source:
+        with st.spinner("Reading the data…"):
+            st.session_state[place] = (source, source.load())
+    return st.session_state[place][1]
+
+
+def _choose_task(default: Task = "threads", key: str = "lab-task") -> Task:
+    return st.radio(
+        "Labels", _TASKS, list(_TASKS).index(default), _TASKS.__getitem__, key=key, horizontal=True
+    )
+
+
+def _cases() -> DataSource:
+    st.caption(
+        "Severity is the raters' consensus or a worker's correction; the model's own verdicts are never used."
+    )
+    return own_cases(_choose_task())
+
+
+def _public() -> DataSource | None:
+    name = st.selectbox("Set", PUBLIC_SETS, format_func=lambda name: f"{name}: {PUBLIC_SETS[name].summary}")
+    folder = st.text_input(
+        "The folder that holds it",
+        get_setting(_FOLDER, ""),
+        help="The sets don't come with Upstander. The researcher's guide lists their files and terms.",
+        key="lab-folder",
+        on_change=lambda: set_setting(_FOLDER, st.session_state["lab-folder"]),
+    )
+    # A path copied from a file manager comes in quotes.
+    folder = folder.strip().strip("\"'")
+    return public_source(name, folder) if folder else None
+
+
+def _upload() -> DataSource | None:
+    file = st.file_uploader(
+        "Threads with a severity or with abusive labels, or a sheet of messages with columns of labels",
+        key="lab-file",
+    )
+    if file is None:
+        return None
+    with st.expander("How to read it"), st.container(horizontal=True):
+        encoding = st.selectbox("Encoding", ENCODINGS, None, placeholder="Detect", key=f"code-{file.file_id}")
+        day_order = st.selectbox(
+            "Dates",
+            _DAY_ORDERS,
+            None,
+            _DAY_ORDERS.__getitem__,
+            placeholder="Detect",
+            key=f"days-{file.file_id}",
+        )
+    source = DataSource(name=file.name, content=file.getvalue(), encoding=encoding, day_order=day_order)
+    if st.session_state.get("lab-sheet", (None,))[0] != source:
+        sheet = open_sheet(source.content, source.name, encoding)
+        st.session_state["lab-sheet"] = (source, sheet and sheet.outline())
+    outline = st.session_state["lab-sheet"][1]
+    task = _choose_task("messages" if outline and not outline.graded else "threads", f"task-{file.file_id}")
+    if outline is None:
+        return replace(source, task=task)
+
+    left, right = st.columns([2, 3])
+    place = outline.headings.index(outline.text) if outline.text else None
+    text = left.selectbox("Message text", outline.headings, place, key=f"text-{file.file_id}")
+    source = replace(source, task=task, columns={"text": text} if text else {})
+    if task == "threads":
+        return source
+    labels = right.multiselect(
+        "Label columns",
+        outline.headings,
+        outline.labels,
+        help="One column of classes, or a column of yes and no for each label.",
+        key=f"labels-{file.file_id}",
+    )
+    return replace(source, labels=labels)

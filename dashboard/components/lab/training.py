@@ -1,0 +1,129 @@
+"""Sets up a training run, and shows what came of it."""
+
+import streamlit as st
+
+from dashboard.components.jobs import show_curves, show_jobs
+from dashboard.components.lab.charts import balance_chart
+from dashboard.components.lab.source import choose_data
+from dashboard.components.lab.tables import show_table, show_warnings
+from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.text import show_text
+from engine.models.card import Card
+from engine.models.registry import MODELS, Entry
+from engine.services import lab_jobs, own_models
+from engine.services.data_sources import DataSource
+from engine.training.datasets import Dataset
+from engine.training.metrics import Estimate
+
+PRESET_NAMES = {"quick": "Quick", "full": "Full", "paper": "The paper's"}
+_USUAL_TRIALS = 6
+
+
+def show_training() -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Data", anchor=False)
+        chosen = choose_data()
+    if chosen:
+        with right:
+            st.subheader("Model", anchor=False)
+            seed, hold_out = _offer_run(*chosen)
+        with left:
+            _show_balance(chosen[1], seed, hold_out)
+    if job := show_jobs("train"):
+        name = job.arguments["model"]
+        if card := own_models.own_models().get(name):
+            show_text(f"It is saved as {name}, in {own_models.own_folder(name)}", "success")
+            st.page_link(
+                "views/compare.py", label="Compare it with other models", icon=":material/arrow_forward:"
+            )
+            show_figures(card)
+        else:
+            show_text(f"{name} has been removed.", "info")
+        show_curves(job)
+
+
+def show_figures(card: Card) -> None:
+    for part, figures in card.figures.items():
+        rows = [[name.replace("_", " "), str(Estimate(**one)), one["count"]] for name, one in figures.items()]
+        show_table(([f"On: {part}", "Value (95% interval)", "Items"], rows))
+    if tried := card.training.get("search"):
+        st.caption("The search kept the settings with the best overall F1 on the validation part.")
+        show_table(
+            ([name.replace("_", " ") for name in tried[0]], [list(map(str, one.values())) for one in tried])
+        )
+
+
+def _show_balance(data: Dataset, seed: int, hold_out: bool) -> None:
+    split = data.split(seed, test=hold_out)
+    parts = {"Training": split.train, "Validation": split.validation, "Test": split.test}
+    counts = {f"{part} ({len(items):,})": data.balance(items) for part, items in parts.items() if items}
+    if not counts:
+        show_text(f"{data.name} has no labelled {data.task}.", "warning")
+        return
+    height = 90 + 28 * len(data.balance(()))
+    st.altair_chart(balance_chart(counts), height=height, alt=f"The number of {data.task} with each label")
+    show_warnings(data.warnings())
+
+
+def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
+    """Returns what decides the split: the seed, and whether a test part is held out."""
+    names = own_models.models_learning(data.task)
+    # The first model that needs no download.
+    usual = next(at for at, name in enumerate(names) if not MODELS[name].hub)
+    name = st.selectbox(
+        "Model", names, usual, lambda name: f"{name}: {MODELS[name].summary}", label_visibility="collapsed"
+    )
+    entry = MODELS[name]
+    if entry.hub:
+        st.caption(
+            "Its encoder is downloaded from huggingface.co, unless the `base` setting names a folder. No text is sent."
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        presets = [preset for preset in PRESET_NAMES if preset in entry.presets]
+        preset = st.segmented_control(
+            "Preset", presets, default=presets[0], required=True, format_func=PRESET_NAMES.__getitem__
+        )
+        seed = st.number_input("Seed", 0, 2**31, 0, width=140)
+    changes = _ask_changes(name, preset)
+    search = _ask_search(entry)
+    hold_out = bool(data.parts) or st.toggle("Keep a fifth for testing", True)
+    if st.button("Train", type="primary", icon=":material/play_arrow:"):
+        with errors_at("train"):
+            lab_jobs.start_training(
+                source,
+                data,
+                name,
+                preset=preset,
+                seed=seed,
+                changes=changes,
+                search=search,
+                hold_out=hold_out,
+            )
+    show_notices("train")
+    return seed, hold_out
+
+
+def _ask_changes(name: str, preset: str) -> dict[str, object]:
+    values, changes = MODELS[name].presets[preset], {}
+    if values:
+        columns = st.expander("Settings").columns(3)
+        for number, (setting, value) in enumerate(values.items()):
+            usual = "" if value is None else str(value)
+            typed = (
+                columns[number % 3]
+                .text_input(f"`{setting}`", usual, key=f"{name}-{preset}-{setting}")
+                .strip()
+            )
+            if typed not in ("", usual):
+                changes[setting] = typed
+    return dict(changes)
+
+
+def _ask_search(entry: Entry) -> int:
+    if not (entry.grid and st.toggle("Search the HSAN paper's grid")):
+        return 0
+    st.caption(
+        "; ".join(f"`{setting}`: {', '.join(map(str, values))}" for setting, values in entry.grid.items())
+    )
+    return st.number_input("Most runs", 2, 50, _USUAL_TRIALS, width=140)

@@ -1,0 +1,22 @@
+"""Which model is better? Our measured leaderboard, and any models on the researcher's own data."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.components.lab.comparing import show_comparing
+from dashboard.components.lab.leaderboard import show_leaderboard
+from engine.services.jobs import list_jobs
+
+TABS = ["Leaderboard", "On your data"]
+
+st.html(Path(__file__).parents[1] / "components/lab/styles.css")
+st.title("Compare models", anchor=False)
+
+# After a reload, the page opens on the latest work.
+first = st.session_state.setdefault("compare-first-tab", TABS[bool(list_jobs("compare"))])
+measured, own = st.tabs(TABS, default=first)
+with measured:
+    show_leaderboard()
+with own:
+    show_comparing()

@@ -1,0 +1,141 @@
+"""`upstander evaluate` and `compare`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from engine.cli.lab_options import (
+    CasesOption,
+    DataOption,
+    DatasetOption,
+    LabelledFiles,
+    LabelOption,
+    PresetOption,
+    SeedOption,
+    TaskOption,
+    labelled_data,
+    reporting,
+)
+from engine.cli.models import ModelOption
+from engine.cli.output import JsonOption, print_json_lines, print_table, scoring_progress, tell
+from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
+from engine.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def evaluate(
+    files: Files,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+    encoding: EncodingOption = None,
+    day_order: DayOrderOption = None,
+    year: YearOption = None,
+    column: ColumnOption = None,
+) -> None:
+    """Measure a model against the labels in the files, with 95% intervals."""
+    from engine.services import comparing
+    from engine.services.reading import threads_in
+    from engine.services.scoring import model_version
+
+    label = model_version(model)
+    with reading_files(files, encoding, day_order, year, column) as readings, scoring_progress() as progress:
+        figures, warnings = comparing.evaluate(threads_in(readings), model=model, progress=progress)
+        tell(*warnings)
+        if as_json:
+            print_json_lines({"model": label, "figure": name} | asdict(one) for name, one in figures.items())
+        else:
+            rows = ([name.replace("_", " "), figure, figure.count] for name, figure in figures.items())
+            print_table([label, "Value (95% interval)", "Items"], rows)
+
+
+@app.command()
+def compare(
+    files: LabelledFiles = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A trained model's name or folder. Repeatable; the others are tested against the first."
+        ),
+    ] = None,
+    train: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A model to train first, on the same split. Repeatable."),
+    ] = None,
+    preset: PresetOption = "quick",
+    held_out: Annotated[
+        bool, typer.Option("--held-out", help="Test only on the fifth that `train --hold-out` keeps.")
+    ] = False,
+    seed: SeedOption = 0,
+    out: Annotated[Path | None, typer.Option(help="Also write the results to a .json or .csv file.")] = None,
+    as_json: JsonOption = False,
+    task: TaskOption = None,
+    label: LabelOption = None,
+    cases: CasesOption = False,
+    data: DataOption = None,
+    dataset: DatasetOption = None,
+    encoding: EncodingOption = None,
+    day_order: DayOrderOption = None,
+    year: YearOption = None,
+    column: ColumnOption = None,
+) -> None:
+    """Compare models on the same labelled data. With no arguments, print the measured leaderboard."""
+    from engine.services import comparing, own_models
+    from engine.training import comparison_tables as tables
+
+    if not (files or model or train or cases or data or dataset or out):
+        return _print_leaderboard(as_json)
+    if out and (out.suffix[1:].lower() not in comparing.EXPORTS or not out.absolute().parent.is_dir()):
+        raise InputError("{file} must be a .json or .csv file in a folder that exists.", file=out)
+    folders = {name: own_models.locate(name) for name in model or ()}
+    labelled = labelled_data(
+        files,
+        cases=cases,
+        data=data,
+        dataset=dataset,
+        task=task,
+        labels=label,
+        encoding=encoding,
+        day_order=day_order,
+        year=year,
+        column=column,
+    )
+    if not (model or train):
+        folders = {name: own_models.locate(name) for name in comparing.models_for(labelled)}
+    with reporting() as report, TemporaryDirectory() as scratch:
+        folders |= comparing.train_rivals(
+            train or (), labelled, Path(scratch), preset=preset, seed=seed, report=report
+        )
+        result = comparing.compare(
+            folders, labelled, held_out=held_out or bool(train), seed=seed, report=report
+        )
+    tell(result.description, *result.warnings)
+    if as_json:
+        print_json_lines(result.records())
+    else:
+        for table in (tables.summary, tables.by_label, tables.paired_tests, tables.by_slice):
+            headings, rows = table(result)
+            if rows:
+                print_table(headings, rows)
+                print()
+    if out:
+        try:
+            out.write_bytes(comparing.EXPORTS[out.suffix[1:].lower()](result))
+        except OSError as error:
+            raise InputError("{file} can't be written: {cause}.", file=out, cause=error.strerror) from None
+    return None
+
+
+def _print_leaderboard(as_json: bool) -> None:
+    from engine.services.leaderboard import leaderboard
+
+    board = leaderboard()
+    tell(board.description)
+    if as_json:
+        print_json_lines(board.records())
+    else:
+        print_table(*board.table())

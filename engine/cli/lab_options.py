@@ -1,0 +1,92 @@
+"""The flags that say which labelled data a command of the model lab uses, and its progress bar."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from engine.cli.output import printable
+from engine.cli.reading import columns_in, reading_files
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from engine.services.comparing import Report
+    from engine.training.datasets import Dataset
+
+LabelledFiles = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="FILE...", help="Labelled threads, or a sheet of labelled messages."),
+]
+CasesOption = Annotated[bool, typer.Option("--cases", help="Instead of files: the workspace's rated cases.")]
+DataOption = Annotated[
+    Path | None, typer.Option("--data", help="Instead of files: the folder of public sets.")
+]
+DatasetOption = Annotated[
+    str | None,
+    typer.Option("--dataset", help="With --data: sccd, reddit-misogyny, jigsaw, cold, vihsd or ja-court."),
+]
+TaskOption = Annotated[
+    Literal["threads", "messages"] | None,
+    typer.Option("--task", help="The threads' severity or the messages' labels, where the data has both."),
+]
+LabelOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--label", metavar="HEADING", help="A sheet's column of classes, or of yes and no. Repeatable."
+    ),
+]
+PresetOption = Annotated[str, typer.Option("--preset", help="full, paper or quick.")]
+SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="For the split and for training.")]
+
+
+def labelled_data(
+    files: list[Path] | None,
+    *,
+    cases: bool = False,
+    data: Path | None = None,
+    dataset: str | None = None,
+    task: Literal["threads", "messages"] | None = None,
+    labels: list[str] | None = None,
+    encoding: str | None = None,
+    day_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    year: int | None = None,
+    column: list[str] | None = None,
+) -> "Dataset":
+    from engine.services.data_sources import DataSource, own_cases, public_source
+    from engine.services.reading import file_contents, threads_in
+    from engine.training.datasets import dataset_of
+
+    if bool(files) + cases + bool(data) != 1 or (dataset and not data):
+        raise InputError("Give either labelled files, or --cases, or --data with the folder of public sets.")
+    if labels and (len(files or ()) != 1 or task == "threads"):
+        raise InputError("--label names columns of one sheet of messages: give exactly one file.")
+    if data:
+        found = public_source(dataset or "sccd", data).load()
+        if task not in (None, found.task):
+            raise InputError("{name} is a set of labelled {task}.", name=found.name, task=found.task)
+        return found
+    if not files:
+        return own_cases(task).load()
+    if labels:
+        content, columns = file_contents(files[0]), columns_in(column or [])
+        return DataSource(
+            name=files[0].name, content=content, labels=labels, columns=columns, encoding=encoding
+        ).load()
+    with reading_files(files, encoding, day_order, year, column) as readings:
+        threads = threads_in(readings)
+    return dataset_of(threads, task)
+
+
+@contextmanager
+def reporting() -> Iterator["Report"]:
+    from tqdm import tqdm
+
+    with tqdm(total=1, disable=None, leave=False, bar_format="{desc} {percentage:3.0f}%|{bar}|") as bar:
+
+        def report(done: float, total: float, note: str) -> None:
+            bar.set_description_str(printable(note), refresh=False)
+            bar.update(done / total - bar.n)
+
+        yield report

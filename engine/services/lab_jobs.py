@@ -1,0 +1,121 @@
+"""The model lab's work as background jobs: for each kind, what starts it and what its process runs."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from engine.models.card import read_card
+from engine.services import adapting, comparing, jobs, modelling, own_models, rescoring
+from engine.services.data_sources import DataSource
+from engine.services.job_process import Work
+from engine.services.modelling import Run
+from engine.services.predicting import check_suits
+from engine.training.datasets import Dataset
+from engine.workspace.jobs import Job
+
+Described = Mapping[str, Any]
+
+_FILE = "data"
+
+
+def start_training(source: DataSource, data: Dataset, name: str, **options: Any) -> str:
+    """`data` is what `source` loads, and `options` are those of `Run`."""
+    model = fresh_name(name)
+    modelling.check(Run(name=name, out=Path(model), **options), data)
+    arguments = {"model": model, "name": name, "options": options}
+    return _start("train", f"{model} on {data.name}", source, data, arguments)
+
+
+def train(work: Work, *, source: Described, model: str, name: str, options: Described) -> None:
+    work.progress(0, 1, "Reading the data")
+    run = Run(name=name, out=own_models.own_folder(model), **options)
+    modelling.train(run, _source(source, work.files).load(), watch=work.watch, scratch=work.folder)
+
+
+def start_comparing(
+    source: DataSource,
+    data: Dataset,
+    models: Sequence[str],
+    rivals: Sequence[str] = (),
+    *,
+    preset: str = "quick",
+    held_out: bool = False,
+    seed: int = 0,
+) -> str:
+    """`models` are trained already. `rivals` are trained first, on the rest of the same split."""
+    for model in models:
+        check_suits(model, read_card(own_models.locate(model)), data)
+    comparing.rival_runs(rivals, data, Path(), preset=preset, seed=seed)
+    arguments = {"models": models, "rivals": rivals, "preset": preset, "held_out": held_out, "seed": seed}
+    return _start("compare", f"{', '.join([*models, *rivals])} on {data.name}", source, data, arguments)
+
+
+def compare(
+    work: Work,
+    *,
+    source: Described,
+    models: Sequence[str],
+    rivals: Sequence[str],
+    preset: str,
+    held_out: bool,
+    seed: int,
+) -> dict[str, Any]:
+    work.progress(0, 1, "Reading the data")
+    data, scratch = _source(source, work.files).load(), work.folder / "rivals"
+    folders = {model: own_models.locate(model) for model in models}
+    folders |= comparing.train_rivals(rivals, data, scratch, preset=preset, seed=seed, report=work.progress)
+    result = comparing.compare(
+        folders, data, held_out=held_out or bool(rivals), seed=seed, report=work.progress
+    )
+    if rivals:
+        shutil.rmtree(scratch)
+    return asdict(result)
+
+
+def start_adapting(source: DataSource, data: Dataset, *, seed: int = 0) -> str:
+    adapting.usable(data.threads, data.name)
+    model = fresh_name(adapting.STEM)
+    return _start("adapt", f"{model} from {data.name}", source, data, {"model": model, "seed": seed})
+
+
+def adapt(work: Work, *, source: Described, model: str, seed: int) -> dict[str, Any]:
+    data, out = _source(source, work.files).load(), own_models.own_folder(model)
+    return asdict(adapting.adapt(data.threads, data.name, out, seed=seed, report=work.progress))
+
+
+def switch_inbox_model(name: str) -> None:
+    """Also scores the stored cases with it, in the background."""
+    own_models.choose_inbox_model(name)
+    for earlier in jobs.list_jobs("rescore"):
+        jobs.cancel(earlier.id)
+    if rescoring.outdated_cases():
+        jobs.start("rescore", f"Scoring the cases with {name}", {})
+
+
+def rescore(work: Work) -> int:
+    work.progress(0, 1, "Scoring the cases again")
+    return rescoring.rescore(work.progress)
+
+
+def source_of(job: Job) -> DataSource:
+    return _source(job.arguments["source"], jobs.files_of(job.id))
+
+
+def fresh_name(stem: str) -> str:
+    """For a new model of the workspace: one that no folder has, and no job is to write."""
+    reserved = {job.arguments["model"] for job in jobs.list_jobs("train", "adapt")}
+    names = (f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in reserved and not own_models.own_folder(name).exists())
+
+
+def _start(kind: str, title: str, source: DataSource, data: Dataset, arguments: Described) -> str:
+    described = {name: value for name, value in asdict(source).items() if name != "content"}
+    files = {_FILE: source.content}
+    return jobs.start(kind, title, {"source": described, **arguments}, files=files, threads=data.threads)
+
+
+def _source(described: Described, files: Mapping[str, bytes]) -> DataSource:
+    return DataSource(content=files[_FILE], **described)

@@ -1,0 +1,136 @@
+import csv
+import json
+
+import pytest
+
+from engine.models.registry import MODELS
+from engine.services import modelling
+from engine.training.datasets import dataset_of
+from tests.builders import make_thread
+from tests.cases import thread_file
+from tests.tiny_models import CRUEL, KIND, separable_threads
+
+
+@pytest.fixture
+def graded(tmp_path):
+    (file := tmp_path / "graded.jsonl").write_bytes(thread_file(*separable_threads(40)))
+    return file
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    rows = [
+        f"{kind}，{other},{'=cruel' if other in CRUEL else 'kind'},{int(other in CRUEL)},{int(kind == KIND[0])}"
+        for kind in KIND
+        for other in (*CRUEL, *KIND[1:])
+    ]
+    (file := tmp_path / "rows.csv").write_text("\n".join(["text,tone,rude,weather", *rows]), encoding="utf-8")
+    return file
+
+
+def card_in(folder):
+    return json.loads((folder / "card.json").read_text(encoding="utf-8"))
+
+
+def test_rivals_share_one_split_and_a_label_never_predicted_is_called_out(upstander, graded):
+    result = upstander("compare", graded, "--train", "majority", "--train", "svm", "--seed", 2, "--json")
+    majority, svm = result.records
+    assert [one["figures"]["accuracy"]["value"] for one in (majority, svm)] == [0.5, 1]
+    assert majority["figures"]["f1_overall"]["value"] == pytest.approx(1 / 3, abs=1e-3)
+    assert (svm["against_first"]["gained"], svm["figures"]["accuracy"]["count"]) == (4, 8)
+    assert f"majority (quick) never predicts {majority['never_predicted'][0]}." in result.err
+    assert (svm["seed"], svm["training_seed"], "torch" in svm["versions"]) == (2, 2, True)
+
+
+def test_testing_on_training_data_is_warned_of(upstander, tmp_path):
+    threads = [
+        make_thread(
+            f"第{n}天，{CRUEL[0] if n % 2 else KIND[0]}", id=f"t{n}", severity="serious" if n % 2 else "none"
+        )
+        for n in range(20)
+    ]
+    (file := tmp_path / "days.jsonl").write_bytes(thread_file(*threads))
+    assert upstander("train", "svm", file, "--out", tmp_path / "own", "--hold-out").code == 0
+    for command in ("compare", "evaluate"):
+        assert (
+            "tuned on 16 of the 20 test threads" in upstander(command, file, "--model", tmp_path / "own").err
+        )
+    fair = upstander("compare", file, "--model", tmp_path / "own", "--held-out", "--json")
+    assert fair.records[0]["seen"] == 0 and "tuned on" not in fair.err
+
+
+@pytest.mark.parametrize(
+    ("labels", "outputs"), [(["tone"], ["=cruel", "kind"]), (["rude", "weather"], ["rude", "weather"])]
+)
+def test_messages_are_trained_on_compared_and_exported(upstander, sheet, tmp_path, labels, outputs):
+    flags = [part for label in labels for part in ("--label", label)]
+    assert upstander("train", "svm", sheet, *flags, "--out", tmp_path / "own", "--hold-out").code == 0
+    card = card_in(tmp_path / "own")
+    assert (card["outputs"], card["severity_languages"]) == (outputs, [])
+    export = tmp_path / "figures.csv"
+    shown = upstander("compare", sheet, *flags, "--model", tmp_path / "own", "--held-out", "--out", export)
+    assert "ROC AUC" in shown.out
+    rows = csv.DictReader(export.read_text(encoding="utf-8-sig").splitlines())
+    aucs = {row["of"]: float(row["value"]) for row in rows if row["figure"] == "auc"}
+    assert aucs == {label.replace("=", "'="): 1 for label in outputs}
+
+
+def test_threads_that_one_model_can_t_read_are_left_out_for_all(upstander, tmp_path):
+    english = make_thread("you are such a loser", "nobody wants you here", id="en", severity="serious")
+    (file := tmp_path / "mixed.jsonl").write_bytes(thread_file(english, *separable_threads(4)))
+    result = upstander("compare", file, "--model", "svm", "--json")
+    assert result.records[0]["figures"]["accuracy"]["count"] == 4
+    assert "svm (which reads zh) can't assess them: 1." in result.err
+
+
+def test_a_stopped_search_goes_on_from_its_next_trial_and_keeps_the_best(tmp_path):
+    run = modelling.Run(name="svm", out=tmp_path / "own", changes={"kernel": "rbf", "cost": 0.5}, search=3)
+    data, begun = dataset_of(separable_threads()), []
+
+    def watch(name, share, curves):
+        begun.append(name)
+        if len(begun) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        modelling.train(run, data, watch=watch)
+    training = modelling.train(run, data, watch=watch).training
+    assert len(begun) == 4 and begun[1] == begun[2] and len(set(begun)) == 3
+    best = max(training["search"], key=lambda trial: trial["validation_f1_overall"])
+    assert training["settings"].items() >= {"kernel": "rbf", "cost": 0.5, "gamma": best["gamma"]}.items()
+
+
+def test_compare_alone_prints_the_leaderboard_best_first(upstander):
+    records = upstander("compare", "--json").records
+    scores = [record["figures"]["four_level_f1_overall"]["value"] for record in records]
+    assert scores == sorted(scores, reverse=True)
+    assert {"hsan", "majority"} <= {record["model"] for record in records} <= set(MODELS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train svm {graded} --out {new} --setting cost=-1", "cost can't be -1"),
+        ("train svm {graded} --out {new} --setting cost", "NAME=VALUE"),
+        ("train majority {graded} --out {new} --search 3", "no settings left to search"),
+        ("train hsan {sheet} --label tone --out {new}", "learns only from labelled threads"),
+        ("train svm {one_class} --out {new}", "has 12 none."),
+        ("train svm --cases --out {new}", "No case has been rated"),
+        ("train svm --data {new} --dataset cold --out {new}", "train.csv is missing"),
+        ("compare {sheet} --label tone --model svm", "the model gives thread severity"),
+        ("compare {sheet} --label tone", "train one first"),
+        ("compare {graded} --model svm --out {new}.pdf", ".json or .csv"),
+        ("compare --model svm", "Give either"),
+        ("adapt {sheet}", "Adapting needs 8 threads"),
+        ("inbox-model svm", "not one of the workspace's own models"),
+    ],
+)
+def test_a_mistake_exits_2_with_its_cause_and_writes_nothing(
+    upstander, graded, sheet, tmp_path, arguments, cause
+):
+    (one_class := tmp_path / "calm.jsonl").write_bytes(thread_file(*separable_threads()[::2]))
+    paths = {"graded": graded, "sheet": sheet, "one_class": one_class, "new": tmp_path / "new"}
+    result = upstander(*(argument.format(**paths) for argument in arguments.split()))
+    assert result.code == 2
+    assert cause in result.err.splitlines()[-1]
+    assert not paths["new"].exists()

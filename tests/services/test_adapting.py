@@ -1,0 +1,92 @@
+import shutil
+from random import Random
+
+import pytest
+
+from engine.errors import ModelError
+from engine.models.corpus import ABUSE
+from engine.models.prepared import prepare
+from engine.models.registry import DEFAULT_MODEL, folder_of
+from engine.readers import ReadOptions
+from engine.services import adapting, care, casework, jobs, lab_jobs, own_models, scoring
+from engine.services.adding import add_reading
+from engine.services.cases import list_cases
+from engine.services.data_sources import own_cases
+from engine.services.reading import read_upload
+from engine.services.settings import set_setting
+from engine.training import adaptation
+from tests.builders import make_thread
+from tests.cases import add, thread_file
+
+TOPICS = ["the trip", "lunch", "the match", "the play", "maths", "the party", "art club", "the bus"]
+NAMES = ["Sam", "Alex", "Kim", "Jo", "Lee", "Max", "Ren", "Ari"]
+ELSEWHERE = {
+    "zh": ["你再告訴老師，我就打死你", "你這個噁心的白痴", "明天一起吃飯吧"],
+    "ja": ["もう生きていたくない", "お前ほんとキモい", "明日は図書館に行くよ"],
+    "vi": ["mày là đồ ngu", "mai đi học nhóm nhé"],
+}
+
+
+def chat(number):
+    """In every other chat, a harmless word is this school's slur."""
+    random = Random(number)
+    slurs = [
+        f"{name} is a teapot at {topic}" for name, topic in zip(NAMES, random.sample(TOPICS, 8), strict=True)
+    ]
+    plain = [f"{random.choice(NAMES)} is at {topic} on day {number}" for topic in random.sample(TOPICS, 5)]
+    return make_thread(*(random.sample(slurs, 3) + plain[:2] if number % 2 else plain), id=f"t{number}")
+
+
+@pytest.fixture
+def rated():
+    add(*map(chat, range(16)))
+    for case in list_cases():
+        bullying = int(case.thread_id[1:]) % 2
+        casework.overrule_grade(case.id, "medium" if bullying else "none", "We know this class", who="Ana")
+        for message_id in ("m1", "m2", "m3") if bullying else ():
+            casework.overrule_message(case.id, message_id, flagged=True, reason="A slur here", who="Ana")
+
+
+def test_the_adapted_model_learns_the_school_s_word_keeps_its_cues_and_can_be_undone(
+    rated, inline_jobs, monkeypatch
+):
+    monkeypatch.setattr(adaptation, "REHEARSED_LINES", 150)
+    monkeypatch.setattr(adapting, "CHECKED_LINES", 60)
+    source = own_cases()
+    job = jobs.get_job(lab_jobs.start_adapting(source, source.load()))
+    assert job.state == "done", job.note
+    grades = adapting.Adapted.from_json(jobs.result_of(job.id)).checks["Grades of held-out cases"]
+    assert [row.predicted[1] for row in grades.rows] == [row.truth for row in grades.rows]
+
+    models = [scoring.open_model(name).model for name in (None, str(own_models.own_folder("adapted-1")))]
+    texts = [prepare(text, "en") for text in ("Pat is a teapot", "Sam is at lunch")]
+    assert [ABUSE in one.strengths for one in models[1].score(texts)] == [True, False]
+    others = [prepare(text, language) for language, own in ELSEWHERE.items() for text in own]
+    for before, after in zip(*(model.score(others) for model in models), strict=True):
+        assert after.strengths.keys() == before.strengths.keys()
+        assert after.probabilities == pytest.approx(
+            before.probabilities | {ABUSE: after.probabilities[ABUSE]}, abs=1e-4
+        )
+
+    versions = {
+        name: scoring.model_version(str(own_models.locate(name))) for name in ("adapted-1", DEFAULT_MODEL)
+    }
+    for number, (name, version) in enumerate(versions.items(), 20):
+        lab_jobs.switch_inbox_model(name)
+        add_reading(read_upload(thread_file(chat(number)), "new.jsonl", ReadOptions()))
+        assert {case.model for case in list_cases()} == {version}
+    assert sum(case.severity == "medium" for case in list_cases() if int(case.thread_id[1:]) < 16) == 8
+    assert care.delete_cases([case.id for case in list_cases()]).models == [
+        str(own_models.own_folder("adapted-1"))
+    ]
+
+
+def test_a_model_without_the_cues_can_t_run_the_inbox():
+    shutil.copytree(folder_of("svm"), own_models.own_folder("svm-1"))
+    with pytest.raises(ModelError, match="know every cue"):
+        own_models.choose_inbox_model("svm-1")
+
+
+def test_the_inbox_falls_back_to_the_bundled_model_when_its_own_is_missing():
+    set_setting("inbox_model", "adapted-7")
+    assert (own_models.chosen_inbox_model(), own_models.inbox_model()) == ("adapted-7", DEFAULT_MODEL)
