@@ -5,11 +5,33 @@ import sys
 
 import typer
 
-from engine.cli import casework, catalogue, clustering, comparing, models, reading, roles, serve, training
+from engine.cli import (
+    casework,
+    catalogue,
+    clustering,
+    comparing,
+    models,
+    normalising,
+    reading,
+    roles,
+    serve,
+    training,
+)
 from engine.errors import UpstanderError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (serve, reading, catalogue, models, training, comparing, casework, roles, clustering):
+for module in (
+    serve,
+    reading,
+    catalogue,
+    models,
+    training,
+    comparing,
+    casework,
+    roles,
+    clustering,
+    normalising,
+):
     app.add_typer(module.app)
 
 

@@ -17,6 +17,7 @@ from engine.cli.lab_options import (
     labelled_data,
     reporting,
 )
+from engine.cli.normalising import train_normaliser
 from engine.cli.output import JsonOption, print_json_lines, print_table, tell
 from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, YearOption
 from engine.errors import InputError
@@ -59,7 +60,7 @@ def train(
     column: ColumnOption = None,
 ) -> None:
     """Train a model on labelled threads or messages, and write its card."""
-    from engine.models.registry import settings_for
+    from engine.models.registry import SPELLING, entry_for, settings_for
     from engine.services import modelling
     from engine.training.public_datasets import recipe_dataset
 
@@ -75,6 +76,13 @@ def train(
         hold_out=hold_out,
     )
     settings_for(name, preset, changes)
+    if SPELLING in entry_for(name).tasks:
+        if cases or dataset or task or label or search or column:
+            raise InputError(
+                "{name} learns from files of pairs, or from --data, and takes no labels.", name=name
+            )
+        train_normaliser(run, files or [], data, without or [], encoding)
+        return
     if data and not (files or cases or dataset or task or label):
         labelled = recipe_dataset(name, data, without=without or ())
     elif without:

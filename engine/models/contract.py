@@ -127,7 +127,7 @@ class MessageScorer(Protocol):
 
 @runtime_checkable
 class Normaliser(Protocol):
-    """Its class is fitted to `normalisers.pairs.Pairs` in place of a corpus."""
+    """Its class is fitted to a list of `normalisers.pairs.Source` in place of a corpus."""
 
     def normalise(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
         """For each token of each line, its standard spelling in lower case: one word or several."""

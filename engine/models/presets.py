@@ -94,3 +94,20 @@ HSAN: Presets = {
 
 _ENCODER: Preset = {"base": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 HSAN_ENCODER: Presets = {"full": _ENCODER, "quick": _ENCODER}
+
+
+def _translator(paper_epochs: int) -> Presets:
+    """The normalisation paper gives only the longest line, and two of its models' epochs."""
+    full = {**_schedule(1e-2, 15, 15, 32), "hidden": 96, "dropout": 0.2, "tokens": 165}
+    return {
+        "full": full,
+        "paper": {**full, "epochs": paper_epochs, "patience": paper_epochs},
+        "quick": {**full, **_schedule(2e-2, 4, 4, 16), "hidden": 48},
+    }
+
+
+S2S, S2S_SELF, S2S_MULTI = _translator(50), _translator(100), _translator(80)
+CONTEXT_NORMALISER: Presets = {
+    "full": {"learning_rate": 8e-3, "epochs": 4},
+    "quick": {"learning_rate": 8e-3, "epochs": 1},
+}

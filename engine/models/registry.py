@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from engine.models.settings import Settings
 
 DEFAULT_MODEL = "hsan-encoder"
+DEFAULT_NORMALISER = "vi-context"
+SPELLING = "spelling"
 PRESETS = ("full", "paper", "quick")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """`tasks` are what it can learn: the severity of `threads`, or labels of `messages`.
+    """`tasks` are what it can learn: the severity of `threads`, labels of `messages`, or Vietnamese `spelling`.
 
     `multilingual` models also grade languages that they never saw, marked as unvalidated. `hub` models start from
     pretrained weights. `heads` says that it has maps of its layers and heads.
@@ -62,6 +64,10 @@ def _pretrained(
     path: str, summary: str, own: presets.Presets, *, grid: presets.Grid = presets.HUB_GRID
 ) -> Entry:
     return replace(_network(path, summary, own, grid=grid, heads=True), hub=True)
+
+
+def _normaliser(path: str, summary: str, own: presets.Presets) -> Entry:
+    return Entry(path=f"normalisers.{path}", summary=summary, presets=own, tasks=(SPELLING,))
 
 
 MODELS = {
@@ -129,6 +135,18 @@ MODELS = {
         presets=presets.SVM,
         grid=presets.SVM_GRID,
     ),
+    "vi-context": _normaliser(
+        "context:ContextNormaliser", "Learned spellings, chosen by context", presets.CONTEXT_NORMALISER
+    ),
+    "s2s": _normaliser("seq2seq:S2S", "An LSTM translator from chat to standard spelling", presets.S2S),
+    "s2s-self": _normaliser("seq2seq:S2SSelf", "S2S that marks the words to keep", presets.S2S_SELF),
+    "s2s-multi": _normaliser(
+        "seq2seq:S2SMulti", "A dictionary, and S2S for ambiguous words", presets.S2S_MULTI
+    ),
+    "most-frequent": _normaliser(
+        "baselines:MostFrequent", "Each word's commonest replacement: a baseline", presets.MAJORITY
+    ),
+    "leave-as-is": _normaliser("baselines:LeaveAsIs", "No change to any word: a baseline", presets.MAJORITY),
 }
 
 

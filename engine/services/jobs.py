@@ -25,6 +25,7 @@ KINDS = {
     "compare": "lab_jobs:compare",
     "adapt": "lab_jobs:adapt",
     "rescore": "lab_jobs:rescore",
+    "normaliser": "normaliser_jobs:study",
 }
 LOG_FILE = "log.txt"
 

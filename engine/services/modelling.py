@@ -73,7 +73,7 @@ def train(run: Run, data: Dataset, *, watch: "Watch | None" = None, scratch: Pat
     """Unfinished work stays in `scratch`, or else under `run.out`, and the same run goes on from there."""
     check(run, data)
     split = data.split(run.seed, test=run.hold_out)
-    checkpoints = scratch / CHECKPOINTS if scratch else _claim(run.out)
+    checkpoints = scratch / CHECKPOINTS if scratch else claim(run.out)
     points = _points(run)
     folders = [checkpoints / _fingerprint(run, point, data, split) for point in points]
     for number, (point, folder) in enumerate(zip(points, folders, strict=True)):
@@ -193,7 +193,7 @@ def _figures(saved: SavedModel, data: Dataset, items: Sequence[Item]) -> dict[st
     return {name: asdict(figure) for name, figure in figures.items()}
 
 
-def _claim(out: Path) -> Path:
+def claim(out: Path) -> Path:
     """Only a new or empty folder, an earlier model or an unfinished run may be written to."""
     try:
         names = {path.name for path in out.iterdir()} if out.exists() else set()

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from engine.assessments import Assessment, MessageScore, Reason
+from engine.errors import ModelError
 from engine.explain.attention import weigh_sentences
 from engine.models.card import read_card
 from engine.models.contract import (
@@ -24,7 +25,7 @@ from engine.models.contract import (
 )
 from engine.models.corpus import ABUSE
 from engine.models.prepared import Prepared, prepare, prepare_thread
-from engine.models.registry import DEFAULT_MODEL, MODELS, folder_of
+from engine.models.registry import DEFAULT_MODEL, MODELS, SPELLING, entry_for, folder_of
 from engine.models.storage import SavedModel, load_model
 from engine.text import language_of, thread_language
 from engine.threads import Thread
@@ -84,7 +85,10 @@ def assess_with(
 
 def open_model(model: str | None = None) -> SavedModel:
     folder = folder_of(model)
-    return _load(folder, read_card(folder).version)
+    card = read_card(folder)
+    if SPELLING in entry_for(card.name).tasks:
+        raise ModelError("{name} scores nothing: it is for `upstander normalize`.", name=card.name)
+    return _load(folder, card.version)
 
 
 def model_version(model: str | None = None) -> str:

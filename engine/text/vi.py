@@ -24,6 +24,11 @@ def strip_accents(text: str) -> str:
     return unicodedata.normalize("NFC", regex.sub("[\u0300-\u036f]", "", letters))
 
 
+def is_syllable(bare: str) -> bool:
+    """Whether standard spelling allows this lower-case word, given without its accents."""
+    return bool(_SYLLABLE.fullmatch(bare))
+
+
 def likeness(words: Sequence[str]) -> float:
     """The share of folded words that speak for Vietnamese, or 0 when many can't be its syllables."""
     plain = strip_accents(" ".join(words)).split(" ")

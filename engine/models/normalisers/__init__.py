@@ -1,0 +1,1 @@
+"""Models that put Vietnamese chat into standard spelling."""
