@@ -100,7 +100,7 @@ class State:
 
 
 class Model(Protocol):
-    """`outputs` are what it says of each message. It is a `ThreadGrader`, a `MessageScorer`, both, or a `Normaliser`."""
+    """`outputs` are what it says of a message. It is a `ThreadGrader`, a `MessageScorer`, both, or a `Normaliser`."""
 
     outputs: tuple[str, ...]
 
