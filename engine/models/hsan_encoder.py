@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Self, cast
 
+from engine.models.contract import HeadMaps
 from engine.models.corpus import OUTPUTS, Corpus
 from engine.models.hierarchy.fitting import Plan, fit_hierarchy
 from engine.models.hierarchy.model import Hierarchy
 from engine.models.hierarchy.pretrained import load_pretrained
 from engine.models.hierarchy.transformer import Transformer
 from engine.models.hierarchy.word_training import WordSchedule
-from engine.models.prepared import Passage
+from engine.models.prepared import Passage, Prepared
 from engine.models.settings import Settings
 from engine.models.task import Loop
 
@@ -27,6 +28,10 @@ _LAYERS = {"full": 6, "quick": 2}
 
 class HsanEncoder(Hierarchy):
     encoder_class = Transformer
+
+    def head_maps(self, message: Prepared) -> HeadMaps:
+        """Of its first passage."""
+        return cast(Transformer, self.scorer.network.encoder).head_maps(message.passages[0])
 
     @classmethod
     def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:

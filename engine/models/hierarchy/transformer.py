@@ -14,6 +14,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from torch import Tensor, nn
 from torch.nn import functional
 
+from engine.models.contract import HeadMaps
 from engine.models.hierarchy.quantised import QuantisedLinear, can_quantise
 from engine.models.hierarchy.word_network import Tokens, WordEncoder
 from engine.models.prepared import Passage
@@ -48,6 +49,11 @@ class Layer(nn.Module):
                 attended.append(result.transpose(1, 2).reshape(count * length, -1))
         states = self.mix_norm(states + self._drop(mix(torch.cat(attended))))
         return self.narrow_norm(states + self._drop(narrow(functional.gelu(widen(states)))))
+
+    def weights(self, states: Tensor) -> Tensor:
+        """One passage's self-attention, [heads, tokens, tokens]."""
+        query, key, _ = self.query_key_value(states).view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
+        return (query @ key.mT / query.shape[-1] ** 0.5).softmax(dim=-1)
 
     @property
     def _exact(self) -> Sequence[nn.Linear]:
@@ -104,6 +110,17 @@ class Transformer(WordEncoder):
         for layer in self.layers:
             states = layer(states, blocks)
         return states[:tokens]
+
+    @torch.no_grad()
+    def head_maps(self, passage: Passage) -> HeadMaps:
+        (tokens,) = self.tokenize([passage])
+        ids = torch.from_numpy(tokens.ids)
+        states, maps = self.norm(self.embed(ids) + self.positions(torch.arange(len(ids)))), []
+        for layer in self.layers:
+            maps.append(layer.weights(states))
+            states = layer(states, [(1, len(ids))])
+        pieces = [self._tokenizer.id_to_token(index) for index in ids.tolist()]
+        return HeadMaps(pieces, torch.stack(maps).numpy())
 
 
 def make_tokenizer(pieces: Sequence[tuple[str, float]], unknown: int) -> Tokenizer:
