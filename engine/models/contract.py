@@ -24,13 +24,15 @@ class Scored:
     """One message's result, by output.
 
     `strengths` has the outputs that pass their threshold: 0 just there, 1 or more past the stricter one.
-    `evidence` is whatever the model's own grader needs. `attention` has a weight per cleaned character.
+    `evidence` is whatever the model's own grader needs. `attention` has a weight per cleaned character, and with it
+    may come each character's `contribution`: its exact term in the abuse log-odds.
     """
 
     probabilities: Mapping[str, float]
     strengths: Mapping[str, float]
     evidence: Floats
     attention: Floats | None = None
+    contribution: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -75,12 +77,14 @@ class TextProbe:
 
     The outputs are `SEVERITIES` for a grader, and else the model's own. `spans` [tokens, 3] give a token's message,
     and its start and end in that message's cleaned text; a token that stands for no text has an empty span.
+    `exclusive` logits go through a softmax, and the others through a sigmoid each.
     """
 
     forward: Callable[["Tensor"], "Tensor"]
     embedded: "Tensor"
     baseline: "Tensor"
     spans: NDArray[np.int64]
+    exclusive: bool
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,9 @@ import numpy as np
 
 from engine.assessments import Assessment, MessageScore, Reason
 from engine.errors import ModelError
-from engine.explain.attention import weigh_sentences
+from engine.explain.attention import weigh_messages
 from engine.models.card import read_card
 from engine.models.contract import (
-    Differentiable,
     Embedder,
     Floats,
     Grade,
@@ -25,7 +24,7 @@ from engine.models.contract import (
 )
 from engine.models.corpus import ABUSE
 from engine.models.prepared import Prepared, prepare, prepare_thread
-from engine.models.registry import DEFAULT_MODEL, MODELS, SPELLING, entry_for, folder_of
+from engine.models.registry import SPELLING, entry_for, folder_of
 from engine.models.storage import SavedModel, load_model
 from engine.text import language_of, thread_language
 from engine.threads import Thread
@@ -67,20 +66,23 @@ def assess_with(
 
     if not saved.entry.attention:
         detail = "scores"
-    # The count follows the slowest step.
-    on_scored, on_explained = (_ignore, advance) if detail == "attribution" else (advance, _ignore)
     for group in _groups(threads):
         jobs = [_begin(saved, thread) for thread in group]
-        readable = [job for job in jobs if job.result.validity != "not_assessed"]
-        advance(sum(len(job.messages) for job in jobs if job.result.validity == "not_assessed"))
-        _score(saved, readable, detail != "scores", on_scored)
+        readable = [job for job in jobs if job.readable]
+        advance(sum(len(job.messages) for job in jobs if not job.readable))
+        _score(saved, readable, detail != "scores", advance)
         _grade(saved, readable)
         for job in jobs:
-            yield (
-                job.result
-                if detail == "scores" or not job.grades
-                else _explained(saved, job, detail, on_explained)
-            )
+            yield _explained(job, detail)
+
+
+def assess_as_one(saved: SavedModel, thread: Thread) -> tuple[Assessment, Sequence[Scored]]:
+    """A thread as a single episode, in all the detail that the model gives, and the scores behind that."""
+    job = _begin(saved, thread)
+    if job.readable:
+        _score(saved, [job], saved.entry.attention, _ignore)
+        _grade(saved, [job], cut=False)
+    return _explained(job, "attribution" if saved.entry.attention else "scores"), job.scores
 
 
 def open_model(model: str | None = None) -> SavedModel:
@@ -93,14 +95,6 @@ def open_model(model: str | None = None) -> SavedModel:
 
 def model_version(model: str | None = None) -> str:
     return read_card(folder_of(model)).label
-
-
-def explainable_models() -> list[str]:
-    """The bundled models that give attention and gradients, the default first."""
-    names = (name for name, entry in MODELS.items() if entry.attention and entry.gradients)
-    return sorted(
-        (name for name in names if folder_of(name).exists()), key=lambda name: name != DEFAULT_MODEL
-    )
 
 
 def embed(texts: Sequence[str]) -> Floats:
@@ -119,6 +113,10 @@ class _Job:
     result: Assessment
     scores: list[Scored] = field(default_factory=list)
     grades: list[Grade] = field(default_factory=list)
+
+    @property
+    def readable(self) -> bool:
+        return self.result.validity != "not_assessed"
 
 
 @lru_cache(maxsize=3)
@@ -180,12 +178,17 @@ def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, advance: Ca
         advance(len(batch))
 
 
-def _grade(saved: SavedModel, jobs: Sequence[_Job]) -> None:
+def _grade(saved: SavedModel, jobs: Sequence[_Job], *, cut: bool = True) -> None:
     if not isinstance(saved.model, ThreadGrader):
         for job in jobs:
             job.result = replace(job.result, messages=message_scores(job.thread, job.scores))
         return
-    cuts = [cut_episodes(job.thread.messages, [ABUSE in one.strengths for one in job.scores]) for job in jobs]
+    cuts = [
+        cut_episodes(job.thread.messages, [ABUSE in one.strengths for one in job.scores])
+        if cut
+        else [range(len(job.messages))]
+        for job in jobs
+    ]
     stretches = [
         Stretch(job.messages[episode.start : episode.stop], job.scores[episode.start : episode.stop])
         for job, episodes in zip(jobs, cuts, strict=True)
@@ -197,20 +200,11 @@ def _grade(saved: SavedModel, jobs: Sequence[_Job]) -> None:
         job.result = complete(job.result, job.thread, job.scores, episodes, job.grades)
 
 
-def _explained(saved: SavedModel, job: _Job, detail: Detail, advance: Callable[[int], None]) -> Assessment:
-    sentence_attention = (weights for grade in job.grades for weights in grade.attention or ())
-    explained = []
-    for message, scored, result, weights in zip(
-        job.messages, job.scores, job.result.messages, sentence_attention, strict=True
-    ):
-        attribution = None
-        if detail == "attribution" and isinstance(saved.model, Differentiable) and message.sentences:
-            from engine.explain.attribution import attribute
-
-            attribution = attribute(saved.model, message)
-        assert scored.attention is not None
-        explained.append(
-            replace(result, sentences=weigh_sentences(message, weights, scored.attention, attribution))
-        )
-        advance(1)
-    return replace(job.result, messages=tuple(explained))
+def _explained(job: _Job, detail: Detail) -> Assessment:
+    if detail == "scores" or not job.readable:
+        return job.result
+    weights = weigh_messages(
+        Stretch(job.messages, job.scores), job.grades, attributed=detail == "attribution"
+    )
+    pairs = zip(job.result.messages, weights, strict=True)
+    return replace(job.result, messages=tuple(replace(score, sentences=own) for score, own in pairs))

@@ -115,7 +115,9 @@ class Network(nn.Module, Classifier):
         def forward(embedded: Tensor) -> Tensor:
             return self([encoded] * len(embedded), embedded.flatten(0, 1)).logits + self.offsets
 
-        return TextProbe(forward, embedded, embedded * is_marker[:, None], encoded.spans)
+        return TextProbe(
+            forward, embedded, embedded * is_marker[:, None], encoded.spans, self.labels.exclusive
+        )
 
 
 def _split(weights: Tensor | None, lengths: list[int]) -> list[Floats]:

@@ -61,6 +61,7 @@ class Scorer:
                         summaries[own], [_sentence_pushes(passages[at], blended, at) for at in own]
                     ),
                     _attention(message, signals, own) if attention else None,
+                    _contribution(message, blended, own) if attention else None,
                 )
             )
         return scores
@@ -108,6 +109,19 @@ def _sentence_pushes(passage: Passage, blended: _Blended, at: int) -> Floats:
     network = np.bincount(last_characters, blended.signals.token_pushes[at], len(passage.text))
     pushes = blended.character_pushes[at] + blended.network_weights[at] * network
     return np.add.reduceat(pushes, [start for start, _ in passage.sentences])
+
+
+def _contribution(message: Prepared, blended: _Blended, places: Sequence[int]) -> Floats:
+    """Each character's part of the abuse log-odds, which come from the worst passage alone."""
+    worst = int(blended.logits[places, 0].argmax())
+    passage, at = message.passages[worst], places[worst]
+    values = np.zeros(len(message.cleaned.text), dtype=np.float32)
+    own = values[passage.start : passage.start + len(passage.text)]
+    own += blended.character_pushes[at]
+    pushes = blended.network_weights[at] * blended.signals.token_pushes[at]
+    for (start, end), push in zip(blended.signals.tokens[at].spans.tolist(), pushes.tolist(), strict=True):
+        own[start:end] += push / max(end - start, 1)
+    return values
 
 
 def _attention(message: Prepared, signals: Signals, places: Sequence[int]) -> Floats:
