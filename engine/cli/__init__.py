@@ -10,6 +10,7 @@ from engine.cli import (
     catalogue,
     clustering,
     comparing,
+    density,
     models,
     normalising,
     reading,
@@ -30,6 +31,7 @@ for module in (
     casework,
     roles,
     clustering,
+    density,
     normalising,
 ):
     app.add_typer(module.app)

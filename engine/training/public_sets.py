@@ -111,20 +111,23 @@ def ja_court(data: Path) -> Split[Example]:
 
     Court posts that infringed nothing are often rude all the same, so their `abuse` stays unknown.
     """
-    rows = {}
-    for name in ("train_0.json", "test_0.json"):
-        columns = json.loads(
-            _existing(data / "ja-court" / "experimentdata" / name).read_text(encoding="utf-8")
-        )
-        for case, text, infringes in zip(columns["caseID"], columns["text"], columns["result"], strict=True):
-            if infringes or case == "negative":
-                targets = {ABUSE: bool(infringes)}
-                rows[text] = (
-                    text if case == "negative" else str(case),
-                    Example(text=text, language="ja", targets=targets),
-                )
+    rows = {
+        text: (case or text, Example(text=text, language="ja", targets={ABUSE: infringes}))
+        for case, text, infringes in ja_court_posts(data)
+        if infringes or not case
+    }
     split = split_by_key(rows.values(), lambda row: row[0], validation=0.1, test=0.2)
     return Split(*([example for _, example in part] for part in (split.train, split.validation, split.test)))
+
+
+def ja_court_posts(data: Path) -> list[tuple[str | None, str, bool]]:
+    """Each post's court case, or None if it is from elsewhere, its text, and whether it infringed a right."""
+    posts: list[tuple[str | None, str, bool]] = []
+    for name in ("train_0.json", "test_0.json"):
+        columns = json.loads(_existing(data / "ja-court" / "experimentdata" / name).read_bytes())
+        cases = (None if case == "negative" else str(case) for case in columns["caseID"])
+        posts += zip(cases, columns["text"], map(bool, columns["result"]), strict=True)
+    return posts
 
 
 def _offensive(rows: Iterable[tuple[str, int]], language: str) -> list[Example]:

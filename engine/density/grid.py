@@ -1,0 +1,110 @@
+"""Runs the study: parses once, then cross-validates every classifier under every preprocessing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+
+import numpy as np
+
+from engine.density import spec
+from engine.density.cache import Cache, fingerprint
+from engine.density.classifiers import CLASSIFIERS
+from engine.density.features import Features
+from engine.density.pipelines import Pipeline
+from engine.density.preprocessing import PREPROCESSINGS
+from engine.density.sample import Flags, Sample
+from engine.density.tokens import Token
+from engine.errors import InputError
+
+Progress = Callable[[float, float, str], None]
+
+_PARSED_AT_ONCE = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """One preprocessing. By classifier, `predicted` is each message's label from the fold that tested it."""
+
+    preprocessing: str
+    distinct: int
+    total: int
+    predicted: dict[str, Flags]
+    seconds: dict[str, float]
+    telling: list[spec.Telling]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`seconds` is the processor time of all its steps, as they first ran."""
+
+    sample: Sample
+    parser: str
+    trials: list[Trial]
+    seconds: float
+
+
+def run_grid(
+    sample: Sample,
+    pipeline: Pipeline,
+    preprocessings: Sequence[str],
+    classifiers: Sequence[str],
+    *,
+    cache: Cache,
+    progress: Progress,
+) -> Grid:
+    starts = range(0, len(sample.texts), _PARSED_AT_ONCE)
+    total = len(starts) + len(preprocessings) * (len(classifiers) + 1)
+    done: Iterator[int] = iter(range(total))
+    spent: list[float] = []
+
+    def step(note: str, inputs: object, work: Callable[[], list]) -> list:
+        progress(next(done), total, note)
+        finished = cache.step(inputs, work)
+        spent.append(finished.seconds)
+        return finished.value
+
+    parses: list[list[Token]] = []
+    for start in starts:
+        texts = sample.texts[start : start + _PARSED_AT_ONCE]
+        parsed = step(f"Parsing with {pipeline.name}", [pipeline.name, texts], partial(pipeline.parse, texts))
+        parses += ([Token(*token) for token in tokens] for tokens in parsed)
+    _check_words(sample, parses)
+    split = [sample.seed, *(column.tolist() for column in (sample.harmful, sample.cases, sample.folds))]
+    trials = []
+    for name in preprocessings:
+        documents = [list(PREPROCESSINGS[name].elements(tokens)) for tokens in parses]
+        features, key = Features(sample, documents), fingerprint([documents, split])
+        telling = step(f"{name}: finding patterns", key, partial(_telling, features))
+        predicted, seconds = {}, {}
+        for classifier in classifiers:
+            note = f"{name}: {CLASSIFIERS[classifier].title}"
+            labels = step(note, [key, classifier], partial(_cross_validated, classifier, features))
+            predicted[classifier], seconds[classifier] = np.array(labels), spent[-1]
+        trials.append(
+            Trial(
+                preprocessing=name,
+                distinct=len(features.elements),
+                total=features.total,
+                predicted=predicted,
+                seconds=seconds,
+                telling=[spec.Telling(**pattern) for pattern in telling],
+            )
+        )
+    return Grid(sample, pipeline.name, trials, sum(spent))
+
+
+def _cross_validated(classifier: str, features: Features) -> list[bool]:
+    folds = features.sample.folds
+    predicted = np.zeros(len(folds), bool)
+    for fold in range(features.sample.fold_count):
+        predicted[folds == fold] = CLASSIFIERS[classifier].classify(features, fold)
+    return predicted.tolist()
+
+
+def _telling(features: Features) -> list[dict[str, object]]:
+    return [asdict(pattern) for pattern in spec.telling(features)]
+
+
+def _check_words(sample: Sample, parses: Sequence[Sequence[Token]]) -> None:
+    if len({fold for fold, tokens in zip(sample.folds, parses, strict=True) if tokens}) < 2:
+        raise InputError("{file} has hardly any words: is that the column of messages?", file=sample.name)
