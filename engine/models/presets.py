@@ -24,20 +24,12 @@ def _schedule(learning_rate: float, epochs: int, patience: int, batch_size: int)
 
 def _word_network(paper: Preset | None = None, **own: object) -> Presets:
     """For a network that learns its own word vectors. `own` goes into every preset, and `paper` into that one."""
-    small = {
-        "base": None,
-        "hidden": 32,
-        "dropout": 0.1,
-        "balanced": True,
-        "sentences": 210,
-        "words": 30,
-        **own,
-    }
-    published = {"hidden": 300, "balanced": False, "words": 10, **(paper or {})}
+    small = {"base": None, "hidden": 32, "dropout": 0.1, "balanced": True, "sentences": 210, "words": 30}
+    published = {"hidden": 300, "balanced": False, "words": 10, "min_count": 1, **(paper or {})}
     return {
-        "full": {**_schedule(5e-3, 8, 3, 8), **small},
-        "paper": {**_schedule(1e-4, 50, 50, 32), **small, **published},
-        "quick": {**_schedule(1e-2, 5, 2, 8), **small, "sentences": 100},
+        "full": {**_schedule(5e-3, 5, 2, 8), **small, "min_count": 5, **own},
+        "paper": {**_schedule(1e-4, 50, 50, 32), **small, **own, **published},
+        "quick": {**_schedule(1e-2, 6, 3, 8), **small, "min_count": 2, "sentences": 100, **own},
     }
 
 
@@ -55,7 +47,7 @@ GRU = _word_network()
 TEXTCNN = _word_network({"channels": 300}, channels=64)
 DPCNN = _word_network({"channels": 300, "layers": 7}, channels=32, filter_size=3, layers=4)
 TRANSFORMER = _word_network(layers=2)
-CAPSULE = _word_network({"channels": 256}, channels=32, filter_size=3, routing=2)
+CAPSULE = _word_network({"channels": 32}, channels=8, filter_size=3, routing=2)
 
 BERT = _fine_tuned("google-bert/bert-base-chinese", layers=12)
 DISTILBERT = _fine_tuned("distilbert/distilbert-base-multilingual-cased", layers=6)

@@ -26,6 +26,7 @@ class Settings:
     hidden: Annotated[int, Field(ge=4, le=2048, multiple_of=4)] = 32
     sentences: Annotated[int, Field(ge=1)] = 210
     words: Annotated[int, Field(ge=1)] = 10
+    min_count: Annotated[int, Field(ge=1)] = 2
     tokens: Annotated[int, Field(ge=8)] = 512
     layers: Annotated[int, Field(ge=0, le=48)] = 0
     channels: Annotated[int, Field(ge=1, le=2048)] = 32

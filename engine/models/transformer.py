@@ -23,7 +23,7 @@ class Transformer(OwnWords):
         super().__init__(labels, settings, shape)
         width = settings.hidden
         self.layers = nn.ModuleList(
-            nn.TransformerEncoderLayer(width, _HEADS, 4 * width, dropout=0, batch_first=True)
+            nn.TransformerEncoderLayer(width, _HEADS, 4 * width, dropout=0, batch_first=True, norm_first=True)
             for _ in range(max(settings.layers, 1))
         )
         self.head = nn.Linear(width, len(labels.names))
@@ -41,8 +41,8 @@ class Transformer(OwnWords):
         states = _placed(self.embed(self.tensor(encoded.ids[:_MAPPED_WORDS]))[None])
         maps = []
         for layer in self.layers:
-            attend = layer.get_submodule("self_attn")
-            maps.append(attend(states, states, states, average_attn_weights=False)[1])
+            attend, normed = layer.get_submodule("self_attn"), layer.get_submodule("norm1")(states)
+            maps.append(attend(normed, normed, normed, average_attn_weights=False)[1])
             states = layer(states)
         words = [message.cleaned.text[start:end] for _, start, end in encoded.spans[:_MAPPED_WORDS]]
         return HeadMaps(words, torch.cat(maps).numpy())

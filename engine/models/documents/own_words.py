@@ -40,8 +40,8 @@ class OwnWords(Network):
     def untrained(cls, problem: Problem, settings: Settings) -> Self:
         documents = problem.train.documents
         counts = Counter(word for document in documents for word in words_of(document))
-        # Words that occur once teach the network what to make of an unknown word.
-        words = [word for word, count in counts.most_common(_VOCABULARY) if count > 1]
+        # The rare words teach the network what to make of an unknown word.
+        words = [word for word, count in counts.most_common(_VOCABULARY) if count >= settings.min_count]
         sentences = sum(len(message.sentences) for document in documents for message in document)
         sizes = {"mean_words": counts.total() / len(documents), "mean_sentences": sentences / len(documents)}
         network = cls(problem.labels, settings, {"words": words, **sizes})

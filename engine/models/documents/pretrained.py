@@ -44,9 +44,12 @@ class Pretrained(Network):
         self.width: int = config.hidden_size
         # RoBERTa's family counts positions from after the padding's id.
         reserved = 0 if config.model_type in ("bert", "distilbert") else config.pad_token_id + 1
-        self.limit = min(settings.tokens, config.max_position_embeddings - reserved)
-        # Longformer needs whole windows; the others gain from few sizes, as each has its own bfloat16 kernel.
+        # Only Longformer has a window, and it reads whole ones. The others are padded to few sizes, because the
+        # processor compiles a bfloat16 kernel for each.
         self.window = int(np.max(getattr(config, "attention_window", 0)))
+        self.multiple = self.window or 8
+        positions = config.max_position_embeddings - reserved
+        self.limit = min(settings.tokens, positions - positions % self.multiple)
         self.halves = _halves(self.encoder, settings.layers)
         self.remembered: WeakKeyDictionary[Encoded, Tensor] = WeakKeyDictionary()
         self.room = _REMEMBERED_BYTES
@@ -82,7 +85,7 @@ class Pretrained(Network):
             encoder, embedded = self.halves[1], self._frozen_states(batch)
         else:
             encoder = self.encoder
-        states, mask = pad(embedded, lengths, self.window or 8)
+        states, mask = pad(embedded, lengths, self.multiple)
         return Reading(self.classify(self._run(encoder, states, mask).last_hidden_state, mask))
 
     def wants_mixed_precision(self) -> bool:
