@@ -53,7 +53,7 @@ def test_score_prints_the_documented_fields_in_input_order_and_stores_nothing(
     assert not workspace_folder.exists()
 
 
-@pytest.mark.parametrize("model", [name for name, entry in MODELS.items() if entry.attention])
+@pytest.mark.parametrize("model", ["hsan-encoder", "hsan"])
 def test_explain_points_at_the_insult_in_the_unchanged_text(upstander, write, model):
     text = "ＯＫ https://a.example/x 今天天氣不錯，你這個腦殘"
     thread = make_thread("早安", text, "明天見")
@@ -66,7 +66,7 @@ def test_explain_points_at_the_insult_in_the_unchanged_text(upstander, write, mo
         assert text[top["start"] : top["end"]] == "腦殘"
 
 
-@pytest.mark.parametrize("model", [name for name, entry in MODELS.items() if entry.attention])
+@pytest.mark.parametrize("model", ["hsan-encoder", "hsan"])
 def test_long_threads_and_long_messages_are_read_to_the_end(upstander, write, model):
     thread = make_thread(
         *[f"第{number}題的答案是什麼" for number in range(450)],
