@@ -1,55 +1,25 @@
-"""What does the model look at? Sentence and word attention, beside attribution."""
+"""What does the model look at, and does that account for its grade?"""
 
 from pathlib import Path
 
 import streamlit as st
 
-from dashboard.components.attention.heat_map import show_probabilities, show_sentence_map
+from dashboard.components.attention.heads import show_heads
+from dashboard.components.attention.side_by_side import show_side_by_side
 from dashboard.components.attention.source import choose_thread
-from dashboard.components.attention.words import show_words
-from dashboard.components.text import show_text
-from engine.services import inspecting
-from engine.services.scoring import explainable_models
-
-PAGE_SIZE = 8
+from dashboard.components.attention.what_if import show_what_if
+from dashboard.components.attention.whole_set import show_whole_set
 
 st.html(Path(__file__).parents[1] / "components/attention/styles.css")
-st.title("Attention")
+st.title("Attention", anchor=False)
 
-left, right = st.columns([4, 1], gap="medium")
-model = right.selectbox("Model", explainable_models())
-with left:
-    thread, screen = choose_thread()
-if not thread.messages:
-    st.info("There is no message to read yet.")
-    st.stop()
-
-with st.spinner("Reading…"):
-    result = inspecting.read_closely(thread, model)
-if result.validity == "not_assessed":
-    show_text(result.reasons[0].phrase, "warning")
-    st.stop()
-show_probabilities(result)
-
-st.subheader("Sentences")
-st.caption(
-    "The weight that each sentence has in the grade. Squashing attention has no softmax, so each stands alone."
+words, what_if, heads, whole_set = st.tabs(
+    ["Side by side", "What if", "Layers and heads", "A whole set"], key="attention-tab", on_change="rerun"
 )
-show_sentence_map(thread, result, screen)
-
-st.subheader("Words")
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    order = st.segmented_control(
-        "Order", ["Most attended first", "As written"], default="Most attended first", required=True
-    )
-    pages = -(-len(thread.messages) // PAGE_SIZE)
-    page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
-positions = list(range(len(thread.messages))) if order == "As written" else inspecting.most_attended(result)
-with st.spinner("Integrating gradients…"):
-    explained = inspecting.explain(
-        thread, result, positions[(page - 1) * PAGE_SIZE : page * PAGE_SIZE], model
-    )
-show_words(explained, screen)
-st.caption(
-    "“Moves the grade” is the fall in the expected grade, from 0 (none) to 3 (serious), without that message."
-)
+for tab, show in ((words, show_side_by_side), (what_if, show_what_if), (heads, show_heads)):
+    if tab.open:
+        with tab:
+            show(*choose_thread())
+if whole_set.open:
+    with whole_set:
+        show_whole_set()

@@ -1,39 +1,83 @@
-"""Tests an explanation by deletion: without what it points to, the grade should move more than by chance."""
+"""Tests an explanation by deleting words: ERASER's comprehensiveness and sufficiency (DeYoung et al. 2020)."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from random import Random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Literal
 
-from engine.assessments import Assessment
-from engine.threads import Thread
+import numpy as np
 
+from engine.explain.subject import Advance, Subject, quietly
+from engine.models.contract import Floats
 
-def without_sentences(
-    thread: Thread, assessment: Assessment, share: float, random: Random | None = None
-) -> Thread:
-    """The thread less its most attended `share` of sentences or, given `random`, less as many at random."""
-    sentences = [
-        (index, sentence)
-        for index, score in enumerate(assessment.messages)
-        for sentence in score.sentences or ()
-    ]
-    count = max(round(share * len(sentences)), 1)
-    ranked = (
-        random.sample(sentences, len(sentences))
-        if random
-        else sorted(sentences, key=lambda at: -at[1].attention)
-    )
-    texts = [message.text for message in thread.messages]
-    for index, sentence in sorted(ranked[:count], key=lambda at: -at[1].start):
-        texts[index] = texts[index][: sentence.start] + texts[index][sentence.end :]
-    messages = (replace(message, text=text) for message, text in zip(thread.messages, texts, strict=True))
-    return replace(thread, messages=tuple(message for message in messages if message.text.strip()))
+SHARES = (0.1, 0.2, 0.5)
+DRAWS = 3
+# A smaller lead over random deletion, in probability or in grades, counts as none.
+_MARGIN = 0.01
+
+Verdict = Literal["better", "mixed", "no better", "untested"]
+VERDICTS: Mapping[Verdict, str] = {
+    "better": "Beats random deletion",
+    "mixed": "Beats random deletion on one test of two",
+    "no better": "No better than random deletion",
+    "untested": "The score hardly moves, so there is nothing to test",
+}
 
 
-def grade_shifts(before: Sequence[Assessment], after: Sequence[Assessment]) -> list[float]:
-    """Half the summed change in the four probabilities: 0 for none, 1 for a wholly different grade."""
-    return [
-        sum(abs(chance - new.probabilities[severity]) for severity, chance in old.probabilities.items()) / 2
-        for old, new in zip(before, after, strict=True)
-        if old.probabilities and new.probabilities
-    ]
+@dataclass(frozen=True)
+class Falls:
+    """For each of `SHARES`, how far the score falls with that share of the words `deleted`, and with only it `kept`."""
+
+    deleted: Sequence[float]
+    kept: Sequence[float]
+
+    @property
+    def comprehensiveness(self) -> float:
+        """Higher is better: the score needs these words."""
+        return float(np.mean(self.deleted))
+
+    @property
+    def sufficiency(self) -> float:
+        """Lower is better: the score needs no other words."""
+        return float(np.mean(self.kept))
+
+
+@dataclass(frozen=True)
+class Faithfulness:
+    """The falls for the explanation's `top` words, and for as many `random` ones."""
+
+    top: Falls
+    random: Falls
+
+    @property
+    def verdict(self) -> Verdict:
+        falls = np.array([[own.deleted, own.kept] for own in (self.top, self.random)])
+        if np.abs(falls).max() < 2 * _MARGIN:
+            return "untested"
+        leads = (
+            self.top.comprehensiveness - self.random.comprehensiveness,
+            self.random.sufficiency - self.top.sufficiency,
+        )
+        if max(leads) < _MARGIN:
+            return "no better"
+        return "better" if min(leads) > 0 else "mixed"
+
+
+def falls_by(subject: Subject, ranks: Floats, advance: Advance = quietly) -> Falls:
+    """`ranks` follow the subject's words, and the highest go first. Progress counts two trials for each share."""
+    ranked = [subject.words[index] for index in np.argsort(-ranks, kind="stable")]
+    counts = [ceil(share * len(ranked)) for share in SHARES]
+    trials = [*(ranked[:count] for count in counts), *(ranked[count:] for count in counts)]
+    falls = (subject.score - subject.without(trials, advance)).tolist()
+    return Falls(falls[: len(SHARES)], falls[len(SHARES) :])
+
+
+def random_falls(subject: Subject, advance: Advance = quietly, *, seed: int = 0) -> Falls:
+    """The mean of `DRAWS` seeded orders."""
+    orders = np.random.default_rng(seed).random((DRAWS, len(subject.words)), dtype=np.float32)
+    return mean_falls([falls_by(subject, ranks, advance) for ranks in orders])
+
+
+def mean_falls(several: Sequence[Falls]) -> Falls:
+    deleted, kept = np.mean([[one.deleted, one.kept] for one in several], axis=0).tolist()
+    return Falls(deleted, kept)

@@ -1,16 +1,14 @@
 """One figure as a file that stands alone, with its headline, denominators and source."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any
 
 import altair as alt
-import vl_convert
 from wcwidth import wrap
 
 from engine.phrases import N_
-from engine.reports import fonts
 from engine.reports.charts import figure_chart
+from engine.reports.images import to_image
 from engine.reports.spreadsheets import to_csv
 from engine.roles.figures import Figure, Wording
 
@@ -18,11 +16,11 @@ _HEADINGS = (N_("Chart"), N_("Category"), N_("Group"), N_("Count"), N_("Out of")
 
 
 def _png(figure: Figure, wording: Wording) -> bytes:
-    return vl_convert.vegalite_to_png(_page(figure, wording), scale=1.5, allowed_base_urls=[])
+    return to_image(_page(figure, wording), "png", wording.language)
 
 
 def _svg(figure: Figure, wording: Wording) -> bytes:
-    return vl_convert.vegalite_to_svg(_page(figure, wording), allowed_base_urls=[]).encode()
+    return to_image(_page(figure, wording), "svg", wording.language)
 
 
 def _csv(figure: Figure, wording: Wording) -> bytes:
@@ -44,8 +42,7 @@ def _csv(figure: Figure, wording: Wording) -> bytes:
 FILE_WRITERS: Mapping[str, Callable[[Figure, Wording], bytes]] = {"png": _png, "svg": _svg, "csv": _csv}
 
 
-def _page(figure: Figure, wording: Wording) -> dict[str, Any]:
-    _register_fonts()
+def _page(figure: Figure, wording: Wording) -> Any:
     title = alt.Title(
         wrap(figure.headline, 70),
         subtitle=wrap(figure.footnote, 150),
@@ -57,15 +54,6 @@ def _page(figure: Figure, wording: Wording) -> dict[str, Any]:
         offset=24,
     )
     height = max(720, 240 + 60 * len(figure.categories) * (figure.layout == "rows"))
-    chart = figure_chart(figure, wording, type_size=20).properties(
+    return figure_chart(figure, wording, type_size=20).properties(
         title=title, width=1280, height=height, padding=32, autosize=alt.AutoSizeParams("padding", type="fit")
     )
-    spec = chart.to_dict()
-    spec["config"]["font"] = ", ".join([*fonts.font_families(wording.language), "sans-serif"])
-    return spec
-
-
-@cache
-def _register_fonts() -> None:
-    for folder in fonts.FOLDERS:
-        vl_convert.register_font_directory(str(folder))

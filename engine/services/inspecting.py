@@ -1,95 +1,206 @@
 """Looks inside a model as it reads one stretch of a thread."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
 
-import numpy as np
+from engine.assessments import Assessment
+from engine.explain import faithfulness
+from engine.explain.explanation import Explanation, Line
+from engine.explain.faithfulness import Faithfulness, Falls
+from engine.explain.methods import METHODS, Weights
+from engine.explain.subject import LEVELS, Advance, Subject, Word
+from engine.models.contract import HeadMaps, MultiHeaded, Scored, Stretch, ThreadGrader
+from engine.models.prepared import Prepared, prepare, prepare_thread
+from engine.models.registry import MODELS, SPELLING
+from engine.models.storage import SavedModel
+from engine.services import own_models
+from engine.services.scoring import assess_as_one, open_model
+from engine.threads import Thread
 
-from engine.assessments import Assessment, MessageScore
-from engine.errors import InputError
-from engine.models.contract import MessageScorer, Stretch
-from engine.models.prepared import prepare_thread
-from engine.services.cases import load_case
-from engine.services.scoring import assess, open_model
-from engine.threads import Message, Thread
+# The bundled rival of squashing attention.
+_SOFTMAX_MODEL = "han"
 
-MOST_TYPED_LINES = 400
-MOST_TYPED_CHARACTERS = 20_000
+Kept = TypeVar("Kept")
+Progress = Callable[[float, str], None]
+
+
+def models_to_inspect() -> list[str]:
+    """Every trained model that scores threads or messages, the inbox's first."""
+    cards, first = own_models.trained_models(), own_models.inbox_model()
+    names = (
+        name
+        for name, card in cards.items()
+        if card.name in MODELS and SPELLING not in MODELS[card.name].tasks
+    )
+    return sorted(names, key=lambda name: name != first)
+
+
+def first_rival(language: str) -> str:
+    """The softmax model if it knows the language, and else the inbox's own, for a second method."""
+    card = own_models.trained_models().get(_SOFTMAX_MODEL)
+    return _SOFTMAX_MODEL if card and language in card.languages else own_models.inbox_model()
 
 
 @dataclass(frozen=True)
-class Explained:
-    """`effect` is how far the expected grade, from 0 for none to 3 for serious, falls without the message."""
+class Inspection:
+    """One model on one stretch. `memory` keeps results between calls, as numbers and offsets without any text."""
 
-    position: int
-    message: Message
-    score: MessageScore
-    effect: float
+    model: str
+    thread: Thread
+    memory: dict[Hashable, Any]
 
+    @cached_property
+    def saved(self) -> SavedModel:
+        return open_model(str(own_models.locate(self.model)))
 
-def typed_thread(text: str) -> Thread:
-    """One message a line."""
-    lines = [line for line in text.splitlines() if line.strip()]
-    if len(lines) > MOST_TYPED_LINES:
-        raise InputError(
-            "Type at most {most} lines here; add a longer chat as a file.", most=MOST_TYPED_LINES
+    @property
+    def result(self) -> Assessment:
+        return self._reading[0]
+
+    @property
+    def readable(self) -> bool:
+        return self.result.validity != "not_assessed"
+
+    @property
+    def expected_grade(self) -> float | None:
+        chances = self.result.probabilities
+        return float(LEVELS @ list(chances.values())) if chances else None
+
+    @property
+    def outputs(self) -> list[str | None]:
+        """What can be explained: the grade, as None, and each message's scores."""
+        return [*[None] * isinstance(self.saved.model, ThreadGrader), *self.saved.model.outputs]
+
+    @property
+    def has_heads(self) -> bool:
+        return isinstance(self.saved.model, MultiHeaded)
+
+    def read(self) -> Self:
+        """Scores the stretch now, which otherwise happens when a result is first wanted."""
+        _ = self._reading
+        return self
+
+    def methods(self, output: str | None) -> list[str]:
+        fitting = (name for name, method in METHODS.items() if method.fits(self.saved, output))
+        return list(fitting) if output in self.outputs else []
+
+    def ranking(self, output: str | None) -> list[int]:
+        """The messages' positions: by that score, or for the grade by their most attended sentence."""
+        if output is None:
+            peaks = [
+                max((one.attention for one in score.sentences or ()), default=0.0)
+                for score in self.result.messages
+            ]
+        else:
+            peaks = [scored.probabilities[output] for scored in self._reading[1]]
+        return sorted(range(len(peaks)), key=lambda position: -peaks[position])
+
+    def explain(
+        self, method: str, output: str | None, positions: Sequence[int], progress: Progress | None = None
+    ) -> Explanation:
+        """The words of the messages at `positions`, with the explanation's faithfulness over those words."""
+        whole = Subject(self.saved.model, Stretch(self._messages, self._reading[1]), positions)
+        subjects = [whole] if output is None else [whole.about_message(at, output) for at in positions]
+        tested = [subject for subject in subjects if subject.words]
+
+        def each(
+            step: Hashable, note: str, total: int, work: Callable[[Subject, Advance], Kept]
+        ) -> list[Kept]:
+            advance = _counter(progress, note, total)
+            return [
+                self._kept((step, output, *subject.positions), partial(work, subject, advance))
+                for subject in tested
+            ]
+
+        chosen, trials = METHODS[method], 2 * len(faithfulness.SHARES) * len(tested)
+        weights: list[Weights] = each(method, chosen.title, len(whole.words), chosen.weigh)
+        ranks = {id(subject): own.ranks for subject, own in zip(tested, weights, strict=True)}
+        top = each(
+            (method, "top"),
+            "Deleting its top words",
+            trials,
+            lambda subject, advance: faithfulness.falls_by(subject, ranks[id(subject)], advance),
         )
-    return Thread(
-        id="typed", messages=tuple(Message(id=f"m{at + 1}", text=line) for at, line in enumerate(lines))
-    )
+        random = each(
+            "random", "Deleting random words", faithfulness.DRAWS * trials, faithfulness.random_falls
+        )
+
+        values = {
+            word: value
+            for subject, own in zip(tested, weights, strict=True)
+            for word, value in zip(subject.words, own.values.tolist(), strict=True)
+        }
+        weighed = output is None and not chosen.signed
+        return Explanation(
+            model=self.model,
+            method=method,
+            output=output,
+            result=self.result,
+            lines={at: self._lines(at, values, weighed=weighed) for at in positions},
+            scores={} if output is None else {one.positions[0]: one.score for one in subjects},
+            effects=self._kept(("effects", *positions), partial(_effects, whole)) if output is None else {},
+            faithfulness=Faithfulness(_mean(top), _mean(random)),
+            gap=max((own.gap for own in weights if own.gap is not None), default=None),
+        )
+
+    def head_maps(self, position: int, rewrite: Callable[[str], str]) -> HeadMaps:
+        """Of that message once `rewrite` has hidden what must not be shown."""
+        assert isinstance(self.saved.model, MultiHeaded)
+        message = self._messages[position]
+        return self.saved.model.head_maps(prepare(rewrite(message.original), message.language))
+
+    def on(self, thread: Thread) -> Self:
+        return replace(self, thread=thread)
+
+    def _lines(self, position: int, values: Mapping[Word, float], *, weighed: bool) -> list[Line]:
+        message, weights = self._messages[position], self.result.messages[position].sentences
+        own = [word for word in values if word.position == position]
+        return [
+            Line(
+                message.cleaned.original(*sentence),
+                weights[number].attention if weighed and weights else None,
+                [(word.span, values[word]) for word in own if word.sentence == number],
+            )
+            for number, sentence in enumerate(message.sentences)
+        ]
+
+    @cached_property
+    def _messages(self) -> list[Prepared]:
+        return prepare_thread(self.thread)
+
+    @cached_property
+    def _reading(self) -> tuple[Assessment, Sequence[Scored]]:
+        return self._kept("reading", partial(assess_as_one, self.saved, self.thread))
+
+    @cached_property
+    def _key(self) -> int:
+        return hash((self.saved.card.version, self.thread.platform, self.thread.messages))
+
+    def _kept(self, what: Hashable, make: Callable[[], Kept]) -> Kept:
+        if (key := (self._key, what)) not in self.memory:
+            self.memory[key] = make()
+        return self.memory[key]
 
 
-def stored_episodes(case_id: str) -> tuple[list[Thread], int]:
-    """Each episode of a case as a thread of its own, and the number of the worst."""
-    case = load_case(case_id)
-    thread, episodes = case.thread, case.assessment.episodes
-    if not episodes:
-        return [replace(thread, messages=thread.messages[:MOST_TYPED_LINES])], 0
-    place = {message.id: position for position, message in enumerate(thread.messages)}
-    parts = [
-        replace(thread, messages=thread.messages[place[one.first] : place[one.last] + 1]) for one in episodes
-    ]
-    return parts, episodes.index(case.assessment.worst_episode)
+def _counter(progress: Progress | None, note: str, total: int) -> Advance:
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        if progress:
+            progress(done / total, note)
+
+    return advance
 
 
-def read_closely(thread: Thread, model: str) -> Assessment:
-    return next(assess([thread], model=model, detail="attention"))
+def _effects(whole: Subject) -> dict[int, float]:
+    return dict(zip(whole.positions, (whole.score - whole.without_each_message()).tolist(), strict=True))
 
 
-def most_attended(result: Assessment) -> list[int]:
-    """Positions of the messages, by their most attended sentence."""
-    peaks = [max((one.attention for one in score.sentences or ()), default=0.0) for score in result.messages]
-    return sorted(range(len(peaks)), key=lambda position: -peaks[position])
-
-
-def explain(thread: Thread, result: Assessment, positions: Sequence[int], model: str) -> list[Explained]:
-    """Attributions are slow, so they are worked out for the chosen messages alone."""
-    chosen = replace(thread, messages=tuple(thread.messages[position] for position in positions))
-    attributed = next(assess([chosen], model=model, detail="attribution")).messages
-    effects = _effects(thread, positions, model)
-    return [
-        Explained(position, thread.messages[position], _with_words(result.messages[position], own), effect)
-        for position, own, effect in zip(positions, attributed, effects, strict=True)
-    ]
-
-
-def _with_words(score: MessageScore, attributed: MessageScore) -> MessageScore:
-    """Sentence attention depends on the whole stretch; a message's words don't."""
-    if not score.sentences or len(attributed.sentences or ()) != len(score.sentences):
-        return score
-    pairs = zip(score.sentences, attributed.sentences or (), strict=True)
-    return replace(score, sentences=tuple(replace(sentence, words=other.words) for sentence, other in pairs))
-
-
-def _effects(thread: Thread, positions: Sequence[int], model: str) -> list[float]:
-    grader, messages = open_model(model).model, prepare_thread(thread)
-    scores = grader.score(messages) if isinstance(grader, MessageScorer) else []
-    shorter = [
-        Stretch([*messages[:at], *messages[at + 1 :]], [*scores[:at], *scores[at + 1 :]])
-        for at in positions
-        if len(messages) > 1
-    ]
-    whole, *rest = (
-        float(one.probabilities @ np.arange(4)) for one in grader.grade([Stretch(messages, scores), *shorter])
-    )
-    return [whole - level for level in rest or [0.0]]
+def _mean(falls: Sequence[Falls]) -> Falls:
+    """Where there is no word to delete, nothing falls."""
+    still = [0.0] * len(faithfulness.SHARES)
+    return faithfulness.mean_falls(falls or [Falls(still, still)])

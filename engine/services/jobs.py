@@ -25,6 +25,8 @@ KINDS = {
     "compare": "lab_jobs:compare",
     "adapt": "lab_jobs:adapt",
     "rescore": "lab_jobs:rescore",
+    "attended": "attended_words:count",
+    "density": "density_jobs:study",
     "normaliser": "normaliser_jobs:study",
 }
 LOG_FILE = "log.txt"

@@ -1,14 +1,29 @@
+from dataclasses import replace
+
+from engine.services.settings import preferences, save_preferences
 from tests.cases import add_case
 
 HOSTILE = "你這個白癡 ![x](http://127.0.0.1:9/x.png) <script>f**k</script>"
 
 
-def test_an_empty_workspace_opens_on_typed_text_with_both_maps_and_their_legends(open_page, shown):
+def box(app, label, side=0):
+    return [one for one in app.selectbox if one.label == label][side]
+
+
+def open_tab(app, name):
+    app.session_state["attention-tab"] = name
+    app.run()
+    assert not app.exception
+    return app
+
+
+def test_a_fresh_install_sets_squashing_beside_softmax_each_with_its_faithfulness(open_page, shown):
     app = open_page("attention")
-    assert app.text_area and app.get("plotly_chart")
     text = shown(app)
-    assert "where the network looks" in text and "harmless" in text
-    assert text.count("你這個白痴，") == 2
+    assert "hsan-encoder: attention" in text and "han: attention" in text and "add up to 1.00" in text
+    assert text.count("你這個白痴，") == text.count("Comprehensiveness") == len(app.get("plotly_chart")) == 2
+    assert [button.label for button in app.get("download_button")] == ["SVG", "PNG", "JSON"]
+    assert "han gives no abuse to explain" in shown(box(app, "Explain").select("abuse").run())
 
 
 def test_a_stored_thread_shows_its_most_attended_message_first_and_literally(open_page, shown):
@@ -18,13 +33,35 @@ def test_a_stored_thread_shows_its_most_attended_message_first_and_literally(ope
     assert "<script>f**k</script>" in text
 
 
-def test_text_that_the_model_cannot_read_is_said_to_be_so(open_page, shown):
-    app = open_page("attention")
-    app.selectbox[0].select("hsan")
-    app.text_area[0].input("nobody wants you here").run()
-    assert "can't read this thread's language" in shown(app)
+def test_in_english_a_second_method_stands_beside_attention_and_a_chinese_model_says_why_not(
+    open_page, shown
+):
+    app = open_page("attention").text_area[0].input("nobody wants you here").run()
+    assert "hsan-encoder: contribution" in shown(app)
+    assert "can't read this thread's language" in shown(box(app, "Model").select("hsan").run())
 
 
 def test_nothing_typed_or_an_unknown_case_gets_a_sentence(open_page, shown):
     assert "no message to read" in shown(open_page("attention").text_area[0].input(" ").run())
     assert "nothing-like-it" in shown(open_page("attention", id="nothing-like-it"))
+
+
+def test_only_a_transformer_has_head_maps(open_page, shown):
+    app = open_tab(open_page("attention"), "Layers and heads")
+    assert len(box(app, "Layer").options) == 6 and app.get("plotly_chart")
+    box(app, "Model").select("hsan")
+    assert "hsan is no transformer" in shown(open_tab(app, "Layers and heads"))
+
+
+def test_words_that_cannot_be_blurred_wait_to_be_asked_for(open_page):
+    save_preferences(replace(preferences(), blur=True))
+    app = open_page("attention")
+    for tab in ("What if", "Layers and heads"):
+        open_tab(app, tab)
+        assert not app.dataframe and not app.get("plotly_chart") and app.toggle(key="attention-unblur")
+
+
+def test_a_whole_set_needs_threads(open_page, shown):
+    app = open_tab(open_page("attention"), "A whole set")
+    app.main.button[0].click()
+    assert "No thread is stored yet" in shown(open_tab(app, "A whole set"))

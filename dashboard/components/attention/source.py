@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.components.screen import Screen
-from engine.services import inspecting
+from engine.services import stretches
 from engine.services.cases import list_cases
 from engine.services.review import review
 from engine.services.settings import preferences
@@ -11,24 +11,59 @@ from engine.threads import Thread
 
 _STORED, _TYPED = "Stored thread", "Typed text"
 _LISTED = 300
-_EXAMPLE = "明天的報告誰要先講？\n你這個白痴，連這個都不會，真的很噁心\n不要這樣說他啦，他已經很努力了"
+_EXAMPLE = """明天的報告誰要先講？
+你這個白痴，連這個都不會，真的很噁心
+笑死，廢物就是廢物
+不要這樣說他啦，他已經很努力了
+腦殘還有人護航，滾出去"""
 
 
 def choose_thread() -> tuple[Thread, Screen]:
+    """Stops the page where there is nothing to read."""
+    whole, screen = _choose()
+    if not whole.messages:
+        st.info("There is no message to read yet.")
+        st.stop()
+    thread, cut = stretches.shortened(whole)
+    if cut:
+        st.info(
+            f"Messages read here only as far as character {stretches.LONGEST_MESSAGE:,}: {cut}. "
+            "`upstander score --explain` reads them to the end."
+        )
+    return thread, screen
+
+
+def may_show_text(screen: Screen) -> bool:
+    """Charts and editable tables can't blur their words, so they wait to be asked for."""
+    return not screen.blurs or st.toggle(
+        "Show the words, which can't be blurred here", key="attention-unblur"
+    )
+
+
+def _choose() -> tuple[Thread, Screen]:
     wanted, chosen = st.query_params.get("id"), preferences()
     cases = {case.id: case for case in list_cases()[:_LISTED]}
     if wanted:
         cases[wanted] = review(wanted).summary
-    source = st.segmented_control(
-        "Read", [_STORED, _TYPED], default=_STORED if cases else _TYPED, required=True
+    left, right = st.columns([1, 3])
+    source = left.segmented_control(
+        "Read",
+        [_STORED, _TYPED],
+        default=_STORED if cases else _TYPED,
+        required=True,
+        key="attention-source",
+        persist_state="page",
     )
     if source == _TYPED:
-        text = st.text_area(
+        text = right.text_area(
             "One message a line. Nothing typed here is stored.",
             _EXAMPLE,
-            max_chars=inspecting.MOST_TYPED_CHARACTERS,
+            height=140,
+            max_chars=stretches.MOST_TYPED_CHARACTERS,
+            key="attention-text",
+            persist_state="page",
         )
-        return inspecting.typed_thread(text), Screen({}, chosen)
+        return stretches.typed_thread(text), Screen({}, chosen)
     if not cases:
         st.info("No thread is stored yet. Add some, or type a few lines.")
         st.stop()
@@ -37,15 +72,18 @@ def choose_thread() -> tuple[Thread, Screen]:
         case = cases[case_id]
         return f"Case {case_id}" if chosen.pseudonymise else f"{case.title or case.file} ({case_id})"
 
-    left, right = st.columns([3, 2])
-    case_id = left.selectbox("Thread", list(cases), list(cases).index(wanted) if wanted else 0, label)
+    row = right.container(horizontal=True)
+    case_id = row.selectbox("Thread", list(cases), list(cases).index(wanted) if wanted else 0, label)
     if case_id != wanted:
         st.query_params["id"] = case_id
-    episodes, number = inspecting.stored_episodes(case_id)
+        st.rerun()
+    episodes, number = stretches.stored_episodes(case_id)
     if len(episodes) > 1:
         names = [
             f"{at + 1}: {len(episode.messages)} messages" + ", the worst" * (at == number)
             for at, episode in enumerate(episodes)
         ]
-        number = right.selectbox("Episode", range(len(episodes)), number, names.__getitem__)
+        number = row.selectbox(
+            "Episode", range(len(episodes)), number, names.__getitem__, key=f"episode-{case_id}", width=260
+        )
     return episodes[number], Screen(review(case_id).names, chosen)

@@ -1,90 +1,84 @@
-"""Messages as word heat maps: attention on one side and attribution on the other."""
+"""Messages as word heat maps, with a column for each explanation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
 from dashboard.components.chips import chip, cue_chips, meta
 from dashboard.components.screen import Screen
-from engine.assessments import WordWeight
-from engine.services.inspecting import Explained
+from dashboard.components.text import as_html
+from engine.explain.explanation import Explanation, Line
+from engine.explain.methods import METHODS
+from engine.reports.attention_charts import AMBER, BLUE, RED
+from engine.threads import Thread
 
-# Attention is unsigned, so it has one hue. Attribution is signed: red and blue, and underlined when negative.
-_AMBER, _RED, _BLUE = "226, 150, 30", "214, 69, 56", "56, 128, 204"
+_FULLEST = 0.75
 
 
-def show_words(explained: Sequence[Explained], screen: Screen) -> None:
-    pushes = (
-        word.attribution or 0
-        for one in explained
-        for line in one.score.sentences or ()
-        for word in line.words
-    )
-    strongest = max(1.0, *map(abs, pushes), 0)
-
-    def attribution(word: WordWeight) -> str:
-        push = word.attribution or 0.0
-        return _shade(
-            _RED if push > 0 else _BLUE,
-            abs(push) / strongest,
-            f"{push:+.2f}",
-            negative=push < -0.1 * strongest,
+def show_words(thread: Thread, explanations: Sequence[Explanation], screen: Screen) -> None:
+    """The explanations are of the same messages."""
+    headings = "".join(f"<th>{_heading(one)}</th>" for one in explanations)
+    rows = ""
+    for position in explanations[0].lines:
+        pieces = screen.pieces(thread.messages[position].text)
+        # A model without flags can't say which messages are harmless.
+        flags = {one.result.messages[position].flagged for one in explanations}
+        offensive = True in flags or False not in flags
+        cells = (
+            f"<td>{screen.veil(_lines(one, position, pieces), offensive)}{_about(one, position)}</td>"
+            for one in explanations
         )
+        rows += f"<tr><td><b>{position + 1}</b></td>{''.join(cells)}</tr>"
+    st.html(f'<table class="up-table up-heat"><tr><th></th>{headings}</tr>{rows}</table>')
 
-    rows = "".join(
-        f"<tr><td>{_about(one)}</td><td>{_sentences(one, screen, _attention, bars=True)}</td>"
-        f"<td>{_sentences(one, screen, attribution, bars=False)}</td></tr>"
-        for one in explained
-    )
-    attention_key = _key("0", f"rgba({_AMBER}, 0), rgba({_AMBER}, 0.75)", "1")
-    attribution_key = _key(
-        f"−{strongest:.1f} harmless",
-        f"rgba({_BLUE}, 0.75), transparent, rgba({_RED}, 0.75)",
-        f"abusive +{strongest:.1f}",
-    )
-    st.html(
-        f"""<table class="up-table up-heat"><tr><th>Message</th>
-        <th><b>Attention</b>: where the network looks. Bars weigh sentences, shades weigh words.{attention_key}</th>
-        <th><b>Attribution</b>: how far each word moves the abuse log-odds (integrated gradients).{attribution_key}</th>
-        </tr>{rows}</table>"""
+
+def _heading(own: Explanation) -> str:
+    top = f"{own.strongest:.2g}"
+    if own.signed:
+        low, shades, high = f"−{top}", [_shade(BLUE, 1), "transparent", _shade(RED, 1)], f"+{top}"
+    else:
+        low, shades, high = "0", ["transparent", _shade(AMBER, 1)], top
+    scale = f'<span class="up-key" style="background: linear-gradient(90deg, {", ".join(shades)})"></span>'
+    summary = METHODS[own.method].summary + " Bars weigh sentences." * own.weighs_sentences
+    return (
+        f"<b>{as_html(own.title)}</b><br>{as_html(summary)}"
+        f'<div class="up-row">{low}{scale}{high} {as_html(own.unit)}</div>'
     )
 
 
-def _about(one: Explained) -> str:
-    score = one.score
-    abuse = chip(f"abuse {score.abuse or 0:.0%}", "medium" if score.flagged else "plain")
-    effect = meta(f"moves the grade {one.effect:+.2f}")
-    return f'<div class="up-row"><b>{one.position + 1}</b>{abuse}{cue_chips(score.cues or ())}</div>{effect}'
+def _about(own: Explanation, position: int) -> str:
+    score = own.result.messages[position]
+    if own.output is None:
+        note = meta(f"adds {own.effects[position]:+.2f} to the grade")
+        label = None if score.abuse is None else f"abuse {score.abuse:.0%}"
+    else:
+        note, label = "", f"{own.output} {own.scores[position]:.0%}"
+    scored = chip(label, "medium" if score.flagged else "plain") if label else ""
+    return f'<div class="up-row">{scored}{cue_chips(score.cues or ())}{note}</div>'
 
 
-def _sentences(one: Explained, screen: Screen, shade: Callable[[WordWeight], str], *, bars: bool) -> str:
-    pieces = screen.pieces(one.message.text)
-    html = ""
-    for sentence in one.score.sentences or ():
-        body, position = "", sentence.start
-        for word in (word for word in sentence.words if word.start >= position):
-            body += "".join(pieces[position : word.start])
-            body += f"<span {shade(word)}>{''.join(pieces[word.start : word.end])}</span>"
-            position = word.end
-        body += "".join(pieces[position : sentence.end])
-        bar = (
-            f'<meter value="{sentence.attention:.2f}" title="{sentence.attention:.2f}"></meter>'
-            if bars
-            else ""
-        )
-        html += f'<div class="up-weighed">{bar}<div dir="auto">{screen.veil(body, bool(one.score.flagged))}</div></div>'
-    return html or meta("No words to read.")
+def _lines(own: Explanation, position: int, pieces: Sequence[str]) -> str:
+    return "".join(_line(own, line, pieces) for line in own.lines[position]) or meta("No words to read.")
 
 
-def _attention(word: WordWeight) -> str:
-    return _shade(_AMBER, word.attention, f"{word.attention:.2f}")
+def _line(own: Explanation, line: Line, pieces: Sequence[str]) -> str:
+    body = "".join(_word(own, "".join(pieces[start:end]), value) for (start, end), value in line.runs())
+    bar = ""
+    if line.weight is not None:
+        bar = f'<meter value="{line.weight / own.heaviest_sentence:.2f}" title="{line.weight:.3f}"></meter>'
+    return f'<span class="up-weighed">{bar}<span dir="auto">{body}</span></span>'
 
 
-def _shade(colour: str, strength: float, title: str, *, negative: bool = False) -> str:
-    style = "up-weight up-negative" if negative else "up-weight"
-    return f'class="{style}" title="{title}" style="background: rgba({colour}, {0.75 * strength:.2f})"'
+def _word(own: Explanation, html: str, value: float | None) -> str:
+    if value is None or not html:
+        return html
+    strength = value / own.strongest
+    colour = (RED if value > 0 else BLUE) if own.signed else AMBER
+    # The underline tells the two signs apart without their colours.
+    style = "up-weight up-negative" if strength < -0.1 else "up-weight"
+    shade = _shade(colour, abs(strength))
+    return f'<span class="{style}" title="{value:.3f}" style="background: {shade}">{html}</span>'
 
 
-def _key(low: str, colours: str, high: str) -> str:
-    scale = f'<span class="up-key" style="background: linear-gradient(90deg, {colours})"></span>'
-    return f'<div class="up-row">{low}{scale}{high}</div>'
+def _shade(colour: str, strength: float) -> str:
+    return f"{colour}{round(255 * _FULLEST * min(strength, 1)):02x}"

@@ -1,0 +1,38 @@
+"""`score --explain` on a post with 50 comments, from the start of the process to its end."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.results import publish
+from benchmarks.scoring_speed import command, write
+from engine.services.scoring import model_version
+from engine.threads import Message, Thread
+from engine.training.public_sets import sccd, toxic_spans
+
+MESSAGES = 51
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    data = parser.parse_args().data
+    comments = (
+        Message(id=str(at), text=one.text) for at, one in enumerate(toxic_spans(data).test[:MESSAGES])
+    )
+    # The peak is that of the largest child so far, so Chinese, which also loads a dictionary, comes last.
+    threads = {
+        "english": Thread(id="english", messages=tuple(comments)),
+        "chinese": next(thread for thread in sccd(data) if len(thread.messages) == MESSAGES),
+    }
+    figures: dict[str, object] = {"version": model_version()}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, thread in threads.items():
+            characters = sum(len(message.text) for message in thread.messages)
+            file = write(Path(folder) / f"{name}.jsonl", [thread])
+            figures[name] = {"characters": characters} | command(file, "--explain")
+    publish("explaining_speed", figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""Charts of the most attended words and of a transformer's heads, for the screen and as images."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import regex
+
+from engine.explain.vocabulary import Group
+from engine.models.contract import Floats
+
+# Attention is unsigned, so it has one hue. Attribution is signed: red raises a score and blue lowers it.
+AMBER, RED, BLUE = "#e2961e", "#d64538", "#3880cc"
+ATTENTION_SHADES = ("#fdf8ef", AMBER, "#8a3f05")
+
+# No SVG file can hold these.
+_UNDRAWABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
+
+
+def drawn(text: str) -> str:
+    return _UNDRAWABLE.sub(" ", text)
+
+
+def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Rows as a chart's data, free of Altair's limit on their number."""
+    return {"values": rows}
+
+
+def vocabulary_chart(groups: Sequence[Group], count: int) -> Any:
+    """A panel for each group with its top `count` words, all on one scale."""
+    top = max((word.attention for group in groups for word in group.words[:count]), default=1)
+    panels = []
+    for group in groups:
+        rows = [vars(word) | {"word": drawn(word.word)} for word in group.words[:count]]
+        title = alt.Title(drawn(group.name), subtitle=f"n = {group.threads:,}", anchor="start", frame="group")
+        panels.append(
+            alt.Chart(inline(rows), title=title, width=140, height=alt.Step(21))
+            .mark_bar(color=AMBER)
+            .encode(
+                alt.X("score:Q", title="Attention").scale(domain=[0, top]).axis(tickCount=3),
+                alt.Y("word:N", title=None, sort=None).axis(labelFontSize=13, labelLimit=100, minExtent=70),
+                tooltip=[
+                    alt.Tooltip("word:N", title="Word"),
+                    alt.Tooltip("attention:Q", title="Mean attention", format=".3f"),
+                    alt.Tooltip("count:Q", title="Occurrences"),
+                    alt.Tooltip("threads:Q", title="Threads"),
+                ],
+            )
+        )
+    return alt.concat(*panels, columns=4)
+
+
+def head_chart(tokens: Sequence[str], weights: Floats, first: int = 0) -> Any:
+    """`weights` [tokens, tokens] are a window of a head's map that starts at token number `first`."""
+    labels = [f"{drawn(token)} · {first + at}" for at, token in enumerate(tokens)]
+    rows = [
+        {"from": labels[row], "to": labels[column], "weight": round(float(weight), 4)}
+        for (row, column), weight in np.ndenumerate(weights)
+    ]
+    step = alt.Step(min(max(480 // len(labels), 12), 34))
+    return (
+        alt.Chart(inline(rows), width=step, height=step)
+        .mark_rect()
+        .encode(
+            alt.X("to:N", title="attends to this one", sort=None).axis(labelAngle=-60, labelOverlap=False),
+            alt.Y("from:N", title="This token", sort=None).axis(labelOverlap=False),
+            alt.Color("weight:Q", title="Weight").scale(
+                range=ATTENTION_SHADES, domainMin=0, interpolate="rgb"
+            ),
+            tooltip=["from:N", "to:N", "weight:Q"],
+        )
+    )
