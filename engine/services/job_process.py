@@ -71,7 +71,8 @@ def _outcome(job: Job, work: Work) -> dict[str, Any]:
     except UpstanderError as error:
         return {"state": "failed", "note": str(error)}
     except Exception as error:
-        traceback.print_exc()
+        # The error's message may quote users' text, so only its place is logged.
+        traceback.print_tb(error.__traceback__)
         note = f"It stopped with an unexpected {type(error).__name__}; the details are in {work.folder / LOG_FILE}."
         return {"state": "failed", "note": note}
     return {"state": "done", "share": 1, "note": "", "result": result}

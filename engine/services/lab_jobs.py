@@ -26,13 +26,13 @@ def start_training(source: DataSource, data: Dataset, name: str, **options: Any)
     model = fresh_name(name)
     modelling.check(Run(name=name, out=Path(model), **options), data)
     arguments = {"model": model, "name": name, "options": options}
-    return _start("train", f"{model} on {data.name}", source, data, arguments)
+    return start_on("train", f"{model} on {data.name}", source, data, arguments)
 
 
 def train(work: Work, *, source: Described, model: str, name: str, options: Described) -> None:
     work.progress(0, 1, "Reading the data")
     run = Run(name=name, out=own_models.own_folder(model), **options)
-    modelling.train(run, _source(source, work.files).load(), watch=work.watch, scratch=work.folder)
+    modelling.train(run, source_in(source, work.files).load(), watch=work.watch, scratch=work.folder)
 
 
 def start_comparing(
@@ -50,7 +50,7 @@ def start_comparing(
         check_suits(model, read_card(own_models.locate(model)), data)
     comparing.rival_runs(rivals, data, Path(), preset=preset, seed=seed)
     arguments = {"models": models, "rivals": rivals, "preset": preset, "held_out": held_out, "seed": seed}
-    return _start("compare", f"{', '.join([*models, *rivals])} on {data.name}", source, data, arguments)
+    return start_on("compare", f"{', '.join([*models, *rivals])} on {data.name}", source, data, arguments)
 
 
 def compare(
@@ -64,7 +64,7 @@ def compare(
     seed: int,
 ) -> dict[str, Any]:
     work.progress(0, 1, "Reading the data")
-    data, scratch = _source(source, work.files).load(), work.folder / "rivals"
+    data, scratch = source_in(source, work.files).load(), work.folder / "rivals"
     folders = {model: own_models.locate(model) for model in models}
     folders |= comparing.train_rivals(rivals, data, scratch, preset=preset, seed=seed, report=work.progress)
     result = comparing.compare(
@@ -78,11 +78,11 @@ def compare(
 def start_adapting(source: DataSource, data: Dataset, *, seed: int = 0) -> str:
     adapting.usable(data.threads, data.name)
     model = fresh_name(adapting.STEM)
-    return _start("adapt", f"{model} from {data.name}", source, data, {"model": model, "seed": seed})
+    return start_on("adapt", f"{model} from {data.name}", source, data, {"model": model, "seed": seed})
 
 
 def adapt(work: Work, *, source: Described, model: str, seed: int) -> dict[str, Any]:
-    data, out = _source(source, work.files).load(), own_models.own_folder(model)
+    data, out = source_in(source, work.files).load(), own_models.own_folder(model)
     return asdict(adapting.adapt(data.threads, data.name, out, seed=seed, report=work.progress))
 
 
@@ -101,21 +101,22 @@ def rescore(work: Work) -> int:
 
 
 def source_of(job: Job) -> DataSource:
-    return _source(job.arguments["source"], jobs.files_of(job.id))
+    return source_in(job.arguments["source"], jobs.files_of(job.id))
 
 
 def fresh_name(stem: str) -> str:
     """For a new model of the workspace: one that no folder has, and no job is to write."""
-    reserved = {job.arguments["model"] for job in jobs.list_jobs("train", "adapt")}
+    reserved = {job.arguments["model"] for job in jobs.list_jobs("train", "adapt", "normaliser")}
     names = (f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name not in reserved and not own_models.own_folder(name).exists())
 
 
-def _start(kind: str, title: str, source: DataSource, data: Dataset, arguments: Described) -> str:
+def start_on(kind: str, title: str, source: DataSource, data: Dataset, arguments: Described) -> str:
+    """The job's function gets the `arguments`, and a `source` for `source_in`."""
     described = {name: value for name, value in asdict(source).items() if name != "content"}
     files = {_FILE: source.content}
     return jobs.start(kind, title, {"source": described, **arguments}, files=files, threads=data.threads)
 
 
-def _source(described: Described, files: Mapping[str, bytes]) -> DataSource:
+def source_in(described: Described, files: Mapping[str, bytes]) -> DataSource:
     return DataSource(content=files[_FILE], **described)

@@ -67,7 +67,7 @@ class Leaderboard:
     def in_paper(self, figure: str) -> dict[str, float]:
         """By model: the paper's nearest figure to one of ours, if it has any."""
         name = PAPER_FIGURES.get(figure)
-        return {row["model"]: row[name] for row in self.paper.rows if name in row}
+        return {row["model"]: row[name] for row in self.paper.rows if name and row.get(name)}
 
     def table(self, figure: str = "four_level_f1_overall") -> Table:
         headings = ["Model", FIGURES[figure], "Never predicts", "MB", "Threads a second", "Training budget"]

@@ -28,9 +28,8 @@ class Outline:
     """What a sheet seems to hold. `labels` are its columns of yes and no, or else the one headed as a label."""
 
     headings: Sequence[str]
-    text: str | None
+    columns: Mapping[str, int]
     labels: Sequence[str]
-    graded: bool
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,7 @@ class Sheet:
         }
         flags = [at for at in range(len(self.headings)) if at not in others and _are_flags(self.values(at))]
         labels = flags if len(flags) > 1 or "abusive" not in known else [known["abusive"]]
-        text = self.headings[known["text"]] if "text" in known else None
-        return Outline(self.headings, text, [self.headings[at] for at in labels], "severity" in known)
+        return Outline(self.headings, known, [self.headings[at] for at in labels])
 
 
 def open_sheet(data: bytes, file: str, encoding: str | None = None) -> Sheet | None:

@@ -11,21 +11,23 @@ from engine.readers.decoding import ENCODINGS
 from engine.services.data_sources import DataSource, own_cases, public_source
 from engine.services.settings import get_setting, set_setting
 from engine.training.datasets import Dataset, Task
-from engine.training.label_sheets import open_sheet
+from engine.training.label_sheets import Outline, open_sheet
 from engine.training.public_datasets import PUBLIC_SETS
 
 _TASKS: dict[Task, str] = {"threads": "Thread severity", "messages": "Message labels"}
 _DAY_ORDERS: dict[DayOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+_COLUMNS = {"text": "Message text", "thread": "Thread or case"}
 _FOLDER = "public_sets_folder"
 
 
-def choose_data() -> tuple[DataSource, Dataset] | None:
+def choose_data(task: Task | None = None) -> tuple[DataSource, Dataset] | None:
+    """Once on a page. Given a `task`, only data with that kind of label is offered."""
     kinds = {"A labelled file": _upload, "The rated cases": _cases, "A public set": _public}
     kind = st.segmented_control(
         "Data", kinds, default="A labelled file", required=True, label_visibility="collapsed", key="lab-kind"
     )
     try:
-        source = kinds[kind]()
+        source = kinds[kind](task)
         return source and (source, loaded(source))
     except UpstanderError as error:
         show_text(str(error), "error")
@@ -46,15 +48,16 @@ def _choose_task(default: Task = "threads", key: str = "lab-task") -> Task:
     )
 
 
-def _cases() -> DataSource:
+def _cases(task: Task | None) -> DataSource:
     st.caption(
         "Severity is the raters' consensus or a worker's correction; the model's own verdicts are never used."
     )
-    return own_cases(_choose_task())
+    return own_cases(task or _choose_task())
 
 
-def _public() -> DataSource | None:
-    name = st.selectbox("Set", PUBLIC_SETS, format_func=lambda name: f"{name}: {PUBLIC_SETS[name].summary}")
+def _public(task: Task | None) -> DataSource | None:
+    names = [name for name, public in PUBLIC_SETS.items() if task in (None, public.task)]
+    name = st.selectbox("Set", names, format_func=lambda name: f"{name}: {PUBLIC_SETS[name].summary}")
     folder = st.text_input(
         "The folder that holds it",
         get_setting(_FOLDER, ""),
@@ -67,7 +70,7 @@ def _public() -> DataSource | None:
     return public_source(name, folder) if folder else None
 
 
-def _upload() -> DataSource | None:
+def _upload(task: Task | None) -> DataSource | None:
     file = st.file_uploader(
         "Threads with a severity or with abusive labels, or a sheet of messages with columns of labels",
         key="lab-file",
@@ -89,21 +92,27 @@ def _upload() -> DataSource | None:
         sheet = open_sheet(source.content, source.name, encoding)
         st.session_state["lab-sheet"] = (source, sheet and sheet.outline())
     outline = st.session_state["lab-sheet"][1]
-    task = _choose_task("messages" if outline and not outline.graded else "threads", f"task-{file.file_id}")
-    if outline is None:
-        return replace(source, task=task)
+    task = task or _choose_task(
+        "messages" if outline and "severity" not in outline.columns else "threads", f"task-{file.file_id}"
+    )
+    source = replace(source, task=task)
+    return _with_columns(source, outline, file.file_id) if outline else source
 
-    left, right = st.columns([2, 3])
-    place = outline.headings.index(outline.text) if outline.text else None
-    text = left.selectbox("Message text", outline.headings, place, key=f"text-{file.file_id}")
-    source = replace(source, task=task, columns={"text": text} if text else {})
-    if task == "threads":
-        return source
-    labels = right.multiselect(
+
+def _with_columns(source: DataSource, outline: Outline, key: str) -> DataSource:
+    columns = {}
+    for place, (field, title) in zip(st.columns(len(_COLUMNS)), _COLUMNS.items(), strict=True):
+        usual = outline.columns.get(field)
+        chosen = place.selectbox(title, outline.headings, usual, placeholder="None", key=f"{field}-{key}")
+        if chosen:
+            columns[field] = chosen
+    if source.task == "threads":
+        return replace(source, columns=columns)
+    labels = st.multiselect(
         "Label columns",
         outline.headings,
         outline.labels,
         help="One column of classes, or a column of yes and no for each label.",
-        key=f"labels-{file.file_id}",
+        key=f"labels-{key}",
     )
-    return replace(source, labels=labels)
+    return replace(source, columns=columns, labels=labels)
