@@ -31,8 +31,12 @@ def message_html(
     actions: str,
     cited: bool = False,
     focus: bool = False,
+    reading: str | None = None,
 ) -> str:
-    """`author` and `actions` are HTML. A `cited` message is highlighted even if it has no flag."""
+    """`author` and `actions` are HTML. A `cited` message is highlighted even if it has no flag.
+
+    `reading` is its text in standard spelling.
+    """
     message = line.message
     guessed = _("Time guessed") if message.time_guessed else None
     transcribed = chip(_("Transcribed, may hold errors")) if message.transcribed else ""
@@ -49,6 +53,7 @@ def message_html(
             <span class="up-actions">{actions}</span>
         </div>{answers}
         <div class="up-text" dir="auto">{screen.html(message.text, marks, offensive=bool(concern))}</div>
+        {_reading_html(reading, screen, bool(concern)) if reading else ""}
     </div>"""
 
 
@@ -62,6 +67,11 @@ def marker_html(marker: Marker, screen: Screen) -> str:
 
 def divider(text: str, tone: str = "plain") -> str:
     return f'<div class="up-divider up-{tone}">{as_html(text)}</div>'
+
+
+def _reading_html(reading: str, screen: Screen, offensive: bool) -> str:
+    label = meta(_("Machine's reading, may be wrong:"))
+    return f'<div class="up-text up-reading">{label} {screen.html(reading, offensive=offensive)}</div>'
 
 
 def _verdicts(line: Line, concern: Concern | None) -> str:

@@ -35,11 +35,11 @@ def _word_network(paper: Preset | None = None, **own: object) -> Presets:
 
 def _fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
     """The paper trains all `layers` of the encoder; on a processor we train the top one."""
-    small = {"base": base, "layers": 1, "tokens": tokens, "dropout": 0.1, "balanced": True}
+    small = {"base": base, "depth": layers, "layers": 1, "tokens": tokens, "dropout": 0.1, "balanced": True}
     return {
         "full": {**_schedule(2e-4, 3, 3, 8), **small},
         "paper": {**_schedule(1e-5, 50, 5, 8), **small, "layers": layers, "balanced": False},
-        "quick": {**_schedule(1e-2, 10, 3, 8), **small, "layers": 0, "tokens": 128},
+        "quick": {**_schedule(1e-2, 10, 3, 8), **small, "depth": 4, "layers": 0, "tokens": 256},
     }
 
 
@@ -56,6 +56,7 @@ LONGFORMER = _fine_tuned("allenai/longformer-base-4096", layers=12, tokens=4096)
 _KIMCNN: Preset = {
     **_schedule(1e-3, 10, 10, 10),
     "base": "google-bert/bert-base-uncased",
+    "depth": 12,
     "layers": 0,
     "tokens": 100,
     "channels": 3,
@@ -65,7 +66,7 @@ _KIMCNN: Preset = {
 KIMCNN: Presets = {
     "full": {**_KIMCNN, **_schedule(1e-3, 4, 2, 32), "channels": 64, "balanced": True},
     "paper": _KIMCNN,
-    "quick": {**_KIMCNN, **_schedule(5e-3, 4, 2, 10), "channels": 32, "tokens": 64, "balanced": True},
+    "quick": {**_KIMCNN, **_schedule(5e-3, 4, 2, 10), "channels": 32, "depth": 4, "balanced": True},
 }
 
 _SVM: Preset = {"kernel": "linear", "gamma": 1.0, "cost": 1.0, "balanced": True}
@@ -100,6 +101,6 @@ def _translator(paper_epochs: int) -> Presets:
 
 S2S, S2S_SELF, S2S_MULTI = _translator(50), _translator(100), _translator(80)
 CONTEXT_NORMALISER: Presets = {
-    "full": {"learning_rate": 8e-3, "epochs": 4},
+    "full": {"learning_rate": 8e-3, "epochs": 6},
     "quick": {"learning_rate": 8e-3, "epochs": 1},
 }

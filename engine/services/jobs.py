@@ -27,7 +27,7 @@ KINDS = {
     "rescore": "lab_jobs:rescore",
     "attended": "attended_words:count",
     "density": "density_jobs:study",
-    "normaliser": "normaliser_jobs:study",
+    "normaliser": "normaliser_jobs:train",
 }
 LOG_FILE = "log.txt"
 

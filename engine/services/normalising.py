@@ -1,7 +1,8 @@
 """Puts Vietnamese chat into standard spelling. The original is never changed, and nothing is stored."""
 
 import io
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from engine.models.registry import DEFAULT_NORMALISER, SPELLING, entry_for, fold
 from engine.models.storage import load_model
 from engine.readers import limits
 from engine.readers.decoding import decode
+from engine.text.vi_keeping import open_to_change
+from engine.text.vi_tokens import tokens_of
 
 
 def normalise(
@@ -20,6 +23,20 @@ def normalise(
 ) -> Iterator[Normalised]:
     """One reading per line, in order. `model` is a name or a folder; `names` are kept however they are typed."""
     return rewrite(open_normaliser(model), lines, names)
+
+
+def is_vietnamese(text: str) -> bool:
+    """Whether a normaliser would read it at all. No model is loaded."""
+    return bool(open_to_change(tokens_of(text)))
+
+
+def commonest_changes(readings: Iterable[Normalised], most: int = 100) -> list[tuple[str, str, int]]:
+    counts = Counter(
+        (one.original[start:end].lower(), standard.lower())
+        for one in readings
+        for start, end, standard in one.changes
+    )
+    return [(written, standard, count) for (written, standard), count in counts.most_common(most)]
 
 
 def lines_in(data: bytes, file: str, encoding: str | None = None) -> list[str]:

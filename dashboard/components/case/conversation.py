@@ -1,11 +1,12 @@
 """The conversation in order, a page at a time. The address says where it opens and what it shows."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
 
 import streamlit as st
 
+from dashboard.components.case.readings import offer_readings
 from dashboard.components.chips import meta
 from dashboard.components.language import _, say
 from dashboard.components.links import go_to, link, visit
@@ -22,7 +23,7 @@ PAGE = 100
 def show_conversation(case: Review, screen: Screen) -> None:
     # A link that is followed starts the controls afresh.
     key = f"{case.summary.id}-{visit()}"
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with (controls := st.container(horizontal=True, vertical_alignment="center")):
         words = st.text_input(
             _("Find in this conversation"),
             placeholder=_("Find in this conversation"),
@@ -56,9 +57,14 @@ def show_conversation(case: Review, screen: Screen) -> None:
             else 1
         )
     lines = review.lines(case, positions[(page - 1) * PAGE : page * PAGE])
+    with controls:
+        readings = offer_readings(case, lines, screen)
     opening = [marker for marker in case.markers if marker.after is None] if whole and page == 1 else []
     body = "".join(
-        [*(marker_html(each, screen) for each in opening), *_rows(case, lines, screen, focus, whole)]
+        [
+            *(marker_html(each, screen) for each in opening),
+            *_rows(case, lines, readings, screen, focus, whole),
+        ]
     )
     body = body or divider(_("No messages."))
     box.html(f'<div class="up-conversation" lang="{case.summary.language}" data-visit="{key}">{body}</div>')
@@ -87,7 +93,12 @@ def _focus(case: Review) -> int | None:
 
 
 def _rows(
-    case: Review, lines: Sequence[Line], screen: Screen, focus: int | None, whole: bool
+    case: Review,
+    lines: Sequence[Line],
+    readings: Mapping[int, str],
+    screen: Screen,
+    focus: int | None,
+    whole: bool,
 ) -> Iterator[str]:
     cited = {
         id for reason in case.grade.reasons if reason.code == "hostile_tone" for id in reason.message_ids
@@ -114,6 +125,7 @@ def _rows(
             actions=context + link(as_html(_("Change flag or cues")), "case", **here, correct="1"),
             cited=message.id in cited,
             focus=line.position == focus,
+            reading=readings.get(line.position),
         )
         if whole:
             yield from (marker_html(marker, screen) for marker in line.markers)

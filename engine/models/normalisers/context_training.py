@@ -1,6 +1,5 @@
 """Trains the default normaliser's network to pick the right candidate for each token."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,26 +12,25 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from engine.models.normalisers.candidates import MOST_CANDIDATES, Proposer
-from engine.models.normalisers.context import inputs, rank
+from engine.models.normalisers.context import rank
 from engine.models.normalisers.lattice import LatticeBuilder, spread
-from engine.models.normalisers.lexicon import EDGE, Ids, line_weights
+from engine.models.normalisers.lexicon import Ids, bare, line_weights
 from engine.models.normalisers.pairs import Pair, Source
 from engine.models.settings import Settings
 from engine.models.task import Loop, Task
 
 _FOLDS = 10
-_VOCABULARY = 2000
-_HIDDEN, _EMBEDDING = 64, 16
-_TABLES = ("answer", "itself", "before", "after", "around")
+_UNACCENTED_EVERY = 8
+_HIDDEN = 96
 _BATCH = 256
 _FEWEST_STEPS = 150
 
 
 @dataclass(frozen=True)
 class _Choices:
-    """Tokens with several candidates. Per row: `rows`, the network's inputs. Per token: the rest."""
+    """Tokens with several candidates. `features` has a row per candidate; the rest is per token."""
 
-    rows: tuple[Tensor, ...]
+    features: NDArray[np.float32]
     sizes: Ids
     right: Ids
     weights: NDArray[np.float32]
@@ -42,25 +40,18 @@ class _Choices:
         return self.sizes.cumsum() - self.sizes
 
 
-def fit_ranker(
-    sources: Sequence[Source], loop: Loop, settings: Settings
-) -> tuple[list[str], dict[str, NDArray[Any]]]:
-    pairs = [pair for source in sources for pair in source.train]
-    counts = Counter(word.lower() for pair in pairs for word in (*pair.written, *pair.standard) if word)
-    vocabulary = [word for word, _ in counts.most_common(_VOCABULARY)]
-    train = _joined(list(_out_of_fold(sources, vocabulary)))
-    builder = LatticeBuilder(Proposer.count(sources), vocabulary)
+def fit_ranker(sources: Sequence[Source], loop: Loop, settings: Settings) -> dict[str, NDArray[Any]]:
+    train = _joined(list(_out_of_fold(sources)))
+    builder = LatticeBuilder(Proposer.count(sources))
     validation = _joined([_choices(source.validation, builder, 1) for source in sources])
     torch.manual_seed(loop.seed)
-    network = _network(train.rows[0].shape[1], len(vocabulary) + EDGE + 1)
+    network = _network(train.features.shape[1])
 
     def batches(epoch: int) -> Sequence[Ids]:
         random, count = np.random.default_rng([loop.seed, epoch]), len(train.sizes)
         order = np.resize(random.permutation(count), max(count, _BATCH * _FEWEST_STEPS))
         return np.array_split(order, len(order) // _BATCH)
 
-    tables = [network[name] for name in _TABLES]
-    layers = [weight for name, weight in network.items() if name not in _TABLES]
     loop.run(
         Task(
             name="ranker",
@@ -69,50 +60,46 @@ def fit_ranker(
             loss=lambda tokens: _loss(network, train, tokens),
             validate=lambda: -_loss(network, validation, np.arange(len(validation.sizes))).item(),
             parameter_groups=[
-                {"params": layers, "lr": settings.learning_rate},
-                {"params": tables, "lr": settings.learning_rate, "weight_decay": 0.3},
+                {"params": list(network.parameters()), "lr": settings.learning_rate, "weight_decay": 0.1}
             ],
             epochs=settings.epochs,
             patience=settings.epochs,
         )
     )
-    return vocabulary, {name: weight.detach().numpy() for name, weight in network.items()}
+    return {name: weight.detach().numpy() for name, weight in network.items()}
 
 
-def _network(features: int, words: int) -> nn.ParameterDict:
-    weights = {
-        "first": torch.randn(features, _HIDDEN) / features**0.5,
-        "first_bias": torch.zeros(_HIDDEN),
-        "second": torch.randn(_HIDDEN, _HIDDEN // 2) / _HIDDEN**0.5,
-        "second_bias": torch.zeros(_HIDDEN // 2),
-        "last": torch.randn(_HIDDEN // 2) / _HIDDEN**0.5,
-    }
-    return nn.ParameterDict(weights | {name: 0.03 * torch.randn(words, _EMBEDDING) for name in _TABLES})
+def _network(features: int) -> nn.ParameterDict:
+    return nn.ParameterDict(
+        {
+            "first": torch.randn(features, _HIDDEN) / features**0.5,
+            "first_bias": torch.zeros(_HIDDEN),
+            "second": torch.randn(_HIDDEN, _HIDDEN // 2) / _HIDDEN**0.5,
+            "second_bias": torch.zeros(_HIDDEN // 2),
+            "last": torch.randn(_HIDDEN // 2) / _HIDDEN**0.5,
+        }
+    )
 
 
-def _fold(pair: Pair) -> int:
-    return crc32(" ".join(pair.written).encode()) % _FOLDS
-
-
-def _out_of_fold(sources: Sequence[Source], vocabulary: Sequence[str]) -> Iterator[_Choices]:
+def _out_of_fold(sources: Sequence[Source]) -> Iterator[_Choices]:
     """Each line is described by counts that haven't seen it, or the network would trust them too much.
 
-    A small source weighs as much as a large one.
+    The lines of a small source weigh more. Some lines come again without accents, as many people type.
     """
     mean = sum(len(source.train) for source in sources) / len(sources)
     for fold in range(_FOLDS):
         known = [replace(one, train=[pair for pair in one.train if _fold(pair) != fold]) for one in sources]
-        builder = LatticeBuilder(Proposer.count(known), vocabulary)
+        builder = LatticeBuilder(Proposer.count(known))
         for source in sources:
             held = [pair for pair in source.train if _fold(pair) == fold]
-            yield _choices(held, builder, mean / len(source.train))
+            unaccented = [
+                Pair(tuple(map(bare, pair.written)), pair.standard) for pair in held[::_UNACCENTED_EVERY]
+            ]
+            yield _choices([*held, *unaccented], builder, mean / len(source.train))
 
 
-def _joined(parts: Sequence[_Choices]) -> _Choices:
-    return _Choices(
-        tuple(map(torch.cat, zip(*(part.rows for part in parts), strict=True))),
-        *map(np.concatenate, zip(*((part.sizes, part.right, part.weights) for part in parts), strict=True)),
-    )
+def _fold(pair: Pair) -> int:
+    return crc32(ascii(pair.written).encode()) % _FOLDS
 
 
 def _choices(pairs: Sequence[Pair], builder: LatticeBuilder, weight: float) -> _Choices:
@@ -120,24 +107,28 @@ def _choices(pairs: Sequence[Pair], builder: LatticeBuilder, weight: float) -> _
     lattice = builder.build([pair.written for pair in pairs])
     answers = ["", *(answer for pair in pairs for answer in (*pair.standard, ""))]
     tokens = np.flatnonzero(lattice.sizes > 1)
-    starts, sizes = lattice.starts[tokens], lattice.sizes[tokens]
-    right = [
-        own.index(answers[token]) if answers[token] in own else 0
-        for token, start, size in zip(tokens, starts, sizes, strict=True)
-        for own in [lattice.texts[start : start + size]]
-    ]
+    right = []
+    for token in tokens:
+        own = lattice.texts[lattice.starts[token] : lattice.starts[token] + lattice.sizes[token]]
+        right.append(own.index(answers[token]) if answers[token] in own else 0)
     weights = weight * np.array([0, *line_weights(pairs)], dtype=np.float32)[lattice.line[tokens]]
-    rows = tuple(map(torch.from_numpy, inputs(lattice, spread(starts, sizes)[1])))
-    return _Choices(rows, sizes, np.array(right, dtype=np.int64), weights)
+    return _Choices(lattice.features, lattice.sizes[tokens], np.array(right, dtype=np.int64), weights)
+
+
+def _joined(parts: Sequence[_Choices]) -> _Choices:
+    columns = zip(*((part.features, part.sizes, part.right, part.weights) for part in parts), strict=True)
+    return _Choices(*map(np.concatenate, columns))
 
 
 def _loss(network: nn.ParameterDict, choices: _Choices, tokens: Ids) -> Tensor:
-    device = network["last"].device
-    starts = choices.starts[tokens]
+    device, starts = network["last"].device, choices.starts[tokens]
     which, rows = spread(starts, choices.sizes[tokens])
+    features, right, weights = (
+        torch.from_numpy(part).to(device)
+        for part in (choices.features[rows], choices.right[tokens], choices.weights[tokens])
+    )
     scores = torch.full((len(tokens), MOST_CANDIDATES), -torch.inf, device=device)
-    scores[which, rows - starts[which]] = rank(network, *(part[rows].to(device) for part in choices.rows))
-    right, weights = (torch.from_numpy(part[tokens]).to(device) for part in (choices.right, choices.weights))
+    scores[which, rows - starts[which]] = rank(dict(network), features)
     return (nn.functional.cross_entropy(scores, right, reduction="none") * weights).sum() / max(
         len(tokens), 1
     )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.models.normalisers.candidates import Proposer
-from engine.models.normalisers.lexicon import EDGE, UNKNOWN, Bigrams, Ids
+from engine.models.normalisers.lexicon import EDGE, Bigrams, Ids
 
 _EDGE_TOKEN = "\n"
 # A neighbour's reading counts as context from this chance up.
@@ -20,33 +20,30 @@ _PLAUSIBLE = 0.02
 class Lattice:
     """Lines lie end to end with an edge token between them. A token's rows start at `starts`, itself first.
 
-    Per token: `starts`, `sizes`, `line` and `words`, its number in the ranker's own vocabulary.
-    Per row: `texts`, `answers` in that vocabulary, `owner`, its token, and `features`.
+    `starts`, `sizes` and `line` are per token. `texts` and `owner`, a row's token, are per row. Only the
+    `contested` rows, those of tokens with several, have `features`.
     """
 
     starts: Ids
     sizes: Ids
     line: Ids
-    words: Ids
     texts: list[str]
-    answers: Ids
     owner: Ids
+    contested: Ids
     features: NDArray[np.float32]
 
 
 class _Word(NamedTuple):
-    """`rows` has, per candidate: the ids of its first and last word and of itself, its chance, its features."""
+    """`rows` has, for each candidate: the ids of its first and last word, its chance, and its features."""
 
     texts: list[str]
     rows: NDArray[np.float32]
-    id: int
     leaning: Sequence[float]
 
 
 class LatticeBuilder:
-    def __init__(self, proposer: Proposer, vocabulary: Sequence[str]) -> None:
-        self._proposer = proposer
-        self._ids = {word: id for id, word in enumerate(vocabulary, EDGE + 1)} | {_EDGE_TOKEN: EDGE}
+    def __init__(self, proposer: Proposer) -> None:
+        self.proposer = proposer
         self._word = lru_cache(maxsize=1 << 16)(self._describe)
 
     def build(self, lines: Sequence[Sequence[str]]) -> Lattice:
@@ -56,39 +53,28 @@ class LatticeBuilder:
         rows = np.concatenate([word.rows for word in words])
         owner = np.repeat(np.arange(len(words)), sizes)
         line = np.repeat(np.arange(len(lines) + 1), [1, *(len(line) + 1 for line in lines)])
-        first, last, answers = rows[:, :3].astype(np.int64).T
-        context = _context(self._proposer.bigrams, owner, first, last, rows[:, 3])
-        starts = sizes.cumsum() - sizes
-        gains = context - context[starts][owner]
-        likeness = _likeness(np.array([word.leaning for word in words]), line)[owner]
-        # The last column is the candidate's chance in the sources that the line is like.
-        expected = (likeness * rows[:, -likeness.shape[1] :]).sum(axis=1, keepdims=True)
-        shapes = _shapes(tokens, line)[owner]
-        features = np.hstack([rows[:, 4:], context, gains, shapes, likeness, expected], dtype=np.float32)
+        starts, contested = sizes.cumsum() - sizes, np.flatnonzero(sizes[owner] > 1)
+
+        token, own = owner[contested], rows[contested, 3:]
+        context = _context(self.proposer.bigrams, rows, owner, contested)
+        gains = context - context[contested.searchsorted(starts[token])]
+        likeness = _likeness(np.array([word.leaning for word in words]), line)[token]
+        chance_there = (likeness * own[:, -likeness.shape[1] :]).sum(axis=1, keepdims=True)
+        parts = [own, context, gains, _shapes(tokens, line)[token], likeness, chance_there]
         texts = [text for word in words for text in word.texts]
-        return Lattice(
-            starts, sizes, line, np.array([word.id for word in words]), texts, answers, owner, features
-        )
+        return Lattice(starts, sizes, line, texts, owner, contested, np.hstack(parts, dtype=np.float32))
 
     def _describe(self, word: str) -> _Word:
-        found = self._proposer.candidates(word if word != _EDGE_TOKEN else ".")
+        if word == _EDGE_TOKEN:
+            stop = self._describe(".")
+            stop.rows[0, :3] = EDGE, EDGE, 1
+            return _Word([""], stop.rows[:1], stop.leaning)
+        found = self.proposer.candidates(word)
         total = sum(one.weight for one in found)
         rows = np.array(
-            [
-                (one.first, one.last, self._ids.get(one.text, UNKNOWN), one.weight / total, *one.features)
-                for one in found
-            ],
-            dtype=np.float32,
+            [(one.first, one.last, one.weight / total, *one.features) for one in found], np.float32
         )
-        if word == _EDGE_TOKEN:
-            found, rows = found[:1], rows[:1]
-            rows[0, :4] = EDGE
-        return _Word(
-            [one.text for one in found],
-            rows,
-            self._ids.get(word, UNKNOWN),
-            self._proposer.habits.leaning(word),
-        )
+        return _Word([one.text for one in found], rows, self.proposer.habits.leaning(word))
 
 
 def spread(starts: Ids, sizes: Ids) -> tuple[Ids, Ids]:
@@ -97,20 +83,19 @@ def spread(starts: Ids, sizes: Ids) -> tuple[Ids, Ids]:
     return which, np.arange(len(which)) + (starts - sizes.cumsum() + sizes)[which]
 
 
-def _context(bigrams: Bigrams, owner: Ids, first: Ids, last: Ids, chance: NDArray[Any]) -> NDArray[Any]:
-    """How well each row suits the word on either side, averaged over what that word may stand for."""
+def _context(bigrams: Bigrams, rows: NDArray[np.float32], owner: Ids, contested: Ids) -> NDArray[Any]:
+    """How well each contested row suits the word on either side, averaged over what that word may stand for."""
+    (first, last), chance = rows[:, :2].astype(np.int64).T, rows[:, 2]
     plausible = np.flatnonzero(chance >= _PLAUSIBLE)
     sizes = np.bincount(owner[plausible], minlength=owner[-1] + 1)
     starts = sizes.cumsum() - sizes
-    contested = np.flatnonzero(np.bincount(owner)[owner] > 1)
     columns = []
     for side in (-1, 1):
         which, places = spread(starts[owner[contested] + side], sizes[owner[contested] + side])
         own, other = contested[which], plausible[places]
         left, right = (other, own) if side < 0 else (own, other)
-        attraction, together = bigrams.attraction(last[left], first[right])
-        for values in (attraction, together):
-            columns.append(np.log(np.bincount(own, chance[other] * values, len(owner)) + 0.1) / 2)
+        for values in bigrams.attraction(last[left], first[right]):
+            columns.append(np.log(np.bincount(which, chance[other] * values, len(contested)) + 0.1) / 2)
     return np.stack(columns, axis=1)
 
 
@@ -123,12 +108,16 @@ def _likeness(leanings: NDArray[Any], line: Ids) -> NDArray[Any]:
 
 def _shapes(tokens: Sequence[str], line: Ids) -> NDArray[Any]:
     """Capitals, and how freely accents are used nearby and in the line: some people type none."""
-    letters, plain, capital, upper, number = np.array(
-        [(one.isalpha(), one.isascii(), one[0].isupper(), one.isupper(), one[0].isdigit()) for one in tokens]
-    ).T
+    flags = np.frombuffer(b"".join(map(_shape, tokens)), dtype=bool)
+    letters, plain, capital, upper, number = flags.reshape(len(tokens), -1).T
     words, accented = np.bincount(line, letters), letters & ~plain
     accents, capitals = (np.bincount(line, flag) / (words + 0.5) for flag in (accented, upper))
     beside = [np.roll(flag, side) for flag in (accented, letters, number) for side in (1, -1)]
     return np.stack(
         [capital, upper, accents[line], capitals[line], np.log1p(words[line]) / 3, *beside], axis=1
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def _shape(token: str) -> bytes:
+    return bytes([token.isalpha(), token.isascii(), token[0].isupper(), token.isupper(), token[0].isdigit()])

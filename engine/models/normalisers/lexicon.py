@@ -1,14 +1,16 @@
 """What the training pairs say by counting alone: each word's replacements, and which words follow which."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.models.normalisers.pairs import Pair
+from engine.text.vi import strip_accents
 
 Replacements = Mapping[str, Mapping[str, float]]
 Ids = NDArray[np.int64]
@@ -16,6 +18,8 @@ Ids = NDArray[np.int64]
 UNKNOWN, EDGE = 0, 1
 
 _DISCOUNT = 0.8
+
+bare = lru_cache(maxsize=1 << 16)(strip_accents)
 
 
 def count_replacements(pairs: Sequence[Pair]) -> Replacements:
@@ -83,3 +87,9 @@ class Bigrams:
         key = self.ids.get(left, UNKNOWN) * self._size + self.ids.get(right, UNKNOWN)
         place = min(int(self.keys.searchsorted(key)), len(self.keys) - 1)
         return int(self.counts[place]) if self.keys[place] == key else 0
+
+    def frequent(self, fewest: int) -> Iterator[tuple[str, str, int]]:
+        """A line's edge is the empty word."""
+        words, often = ["", "", *self.words], self.counts >= fewest
+        for key, count in zip(self.keys[often].tolist(), self.counts[often].tolist(), strict=True):
+            yield words[key // self._size], words[key % self._size], count

@@ -1,19 +1,18 @@
 """Guesses at a word that training never saw, from how people respell a syllable's onset, rime and tone."""
 
-import heapq
 import unicodedata
 from collections import Counter, defaultdict
 from functools import lru_cache
 
 import regex
 
-from engine.models.normalisers.lexicon import Bigrams, Replacements
-from engine.text.vi import is_syllable, strip_accents
+from engine.models.normalisers.lexicon import Bigrams, Replacements, bare
+from engine.text.vi import is_syllable
 from engine.text.vi_tokens import destretched
 
 _TONE = regex.compile("[\u0300\u0301\u0303\u0309\u0323]")
 _ONSET = regex.compile("qu|gi(?=[aăâeêoôơuư])|[b-dđf-hj-np-tv-xz]*")
-_RARE = 0.01
+_RARE, _NEGLIGIBLE = 0.01, 0.002
 _CHANGES_TRIED = 8
 
 
@@ -22,10 +21,12 @@ class Respeller:
 
     def __init__(self, replacements: Replacements, bigrams: Bigrams) -> None:
         self._syllables: dict[tuple[str, str], list[tuple[str, str, float]]] = defaultdict(list)
-        for word in bigrams.words:
-            if (frequency := bigrams.frequency_of(word)) > 1 and is_syllable(strip_accents(word)):
-                onset, rime, tone = _parts(word)
-                self._syllables[onset, rime].append((word, tone, frequency**0.7))
+        self._weights = {
+            word: bigrams.frequency_of(word) ** 0.7 for word in bigrams.words if is_syllable(bare(word))
+        }
+        for word, weight in self._weights.items():
+            onset, rime, tone = _parts(word)
+            self._syllables[onset, rime].append((word, tone, weight))
         changes = [
             (_parts(destretched(word)), _parts(answer))
             for word, answers in replacements.items()
@@ -35,23 +36,43 @@ class Respeller:
         self._onsets, self._rimes, self._tones = (
             _chances([(written[part], standard[part]) for written, standard in changes]) for part in range(3)
         )
-        for onset, rime in self._syllables:
-            for chances, part in ((self._onsets, onset), (self._rimes, rime)):
-                for written in (part, strip_accents(part)):
+        for side, chances in enumerate((self._onsets, self._rimes)):
+            for part in sorted({key[side] for key in self._syllables}):
+                for written in (part, bare(part)):
                     chances[written].setdefault(part, 0.3)
+        self._sounding_like = lru_cache(maxsize=1 << 14)(self._find_sounds)
 
     def guesses(self, word: str, most: int) -> list[tuple[str, float]]:
         """Known syllables that `word` may stand for, likeliest first, each with its weight."""
         onset, rime, tone = _parts(destretched(word))
         tones = self._tones.get(tone, {})
-        found = (
-            (onset_chance * rime_chance * tones.get(own_tone, _RARE) * frequency, syllable)
+        found = [
+            (weight * tones.get(own_tone, _RARE), syllable)
+            for weight, syllable, own_tone in self._sounding_like(onset, rime)
+            if syllable != word
+        ]
+        return [(syllable, weight) for weight, syllable in sorted(found, reverse=True)[:most]]
+
+    def slips(self, word: str, most: int) -> list[tuple[str, float]]:
+        """Known syllables that are `word` but for one stray letter, or two that changed places."""
+        word = destretched(word)
+        near = (
+            word[:at] + swapped + word[at + 2 :]
+            for at in range(len(word))
+            for swapped in (word[at + 1 : at + 2], word[at : at + 2][::-1])
+        )
+        found = {one: self._weights[one] for one in near if one in self._weights and one != word}
+        return sorted(found.items(), key=lambda guess: -guess[1])[:most]
+
+    def _find_sounds(self, onset: str, rime: str) -> list[tuple[float, str, str]]:
+        """Syllables of any tone, each with its weight and its tone."""
+        return [
+            (chance * weight, syllable, tone)
             for own_rime, rime_chance in self._rimes.get(rime, {}).items()
             for own_onset, onset_chance in self._onsets.get(onset, {}).items()
-            for syllable, own_tone, frequency in self._syllables.get((own_onset, own_rime), ())
-            if syllable != word
-        )
-        return [(syllable, weight) for weight, syllable in heapq.nlargest(most, found)]
+            if (chance := onset_chance * rime_chance) > _NEGLIGIBLE
+            for syllable, tone, weight in self._syllables.get((own_onset, own_rime), ())
+        ]
 
 
 @lru_cache(maxsize=1 << 15)

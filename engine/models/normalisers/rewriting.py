@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from engine.models.contract import Normaliser
 from engine.readers.limits import MESSAGE_CHARACTERS
-from engine.text.vi_tokens import Token, open_to_change, tokens_of
+from engine.text.vi_keeping import open_to_change
+from engine.text.vi_tokens import Token, tokens_of
 
 _TOKENS_AT_ONCE = 4000
 
