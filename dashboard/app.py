@@ -38,6 +38,7 @@ def navigation() -> st.Page:
             view("attention", _("Attention"), "highlight"),
             view("compare", _("Compare models"), "leaderboard"),
             view("train", _("Train"), "model_training"),
+            view("text_lab", _("Text lab"), "science", url_path="text-lab"),
             view("clustering", _("Clustering"), "scatter_plot"),
         ],
         _("Workspace"): [view("settings", _("Settings"), "settings")],

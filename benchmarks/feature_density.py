@@ -1,0 +1,73 @@
+"""The whole feature-density grid on ja-court, and on its court posts alone. Steps are kept under `runs/`."""
+
+import argparse
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from benchmarks.results import publish
+from engine.cli.lab_options import reporting
+from engine.density.cache import Cache
+from engine.density.court import court_dataset
+from engine.density.findings import findings_of
+from engine.density.grid import run_grid
+from engine.services.density import Options, plan
+from engine.training.metrics import f1_macro
+
+
+def grid_of(dataset):
+    study, cache = plan(dataset, Options()), Cache(Path("runs/feature_density"))
+    with reporting() as report:
+        return run_grid(
+            study.sample,
+            study.pipeline,
+            study.preprocessings,
+            study.classifiers,
+            cache=cache,
+            progress=report,
+        )
+
+
+def figures(findings):
+    """Without the patterns, which quote the data."""
+    kept = {name: value for name, value in asdict(findings).items() if name not in ("patterns", "cells")}
+    cells = {one.classifier: {} for one in findings.correlations}
+    for cell in findings.cells:
+        cells[cell.classifier][cell.preprocessing] = str(cell.f1)
+    return kept | {"advice": findings.advice, "f1": cells}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    data = parser.parse_args().data
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+    whole, court = (grid_of(court_dataset(data, court_only=only)) for only in (False, True))
+    started = time.process_time()
+    findings = findings_of(whole)
+    summing_up = time.process_time() - started
+    from_court = np.isin(whole.sample.texts, court.sample.texts)
+    by_classifier = {
+        name: round(sum(trial.seconds[name] for trial in whole.trials)) for name in whole.trials[0].seconds
+    }
+    record = {
+        "cpu_seconds": {
+            "all_posts": round(whole.seconds + summing_up),
+            "court_only": round(court.seconds),
+            "by_classifier": by_classifier,
+        },
+        "source_alone_f1": round(f1_macro(whole.sample.harmful, from_court), 4),
+        "all_posts": figures(findings),
+        "all_posts_scored_on_court": figures(findings_of(whole, from_court)),
+        "court_only": figures(findings_of(court)),
+    }
+    publish("feature_density", record)
+
+
+if __name__ == "__main__":
+    main()

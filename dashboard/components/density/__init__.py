@@ -1,0 +1,1 @@
+"""The Text lab's tab for the feature-density study."""
