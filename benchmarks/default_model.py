@@ -51,6 +51,9 @@ def sccd_figures(mixture: Mixture, model: str) -> tuple[Figures, Figures]:
     test = mixture.test_threads
     ours = thread_figures(test, list(assess(test, model=model, detail="attention")))
     ours |= deletion_figures([(model, test)])
+    comments = [one for thread in test for one in thread.messages if one.abusive is not None]
+    alone = [one.abuse or 0 for one in school.score_alone([one.text for one in comments], model)]
+    ours["comments_alone_auc"] = estimate(auc, [one.abusive for one in comments], alone)
     baseline = thread_figures(test, ngram_baseline.grade_threads(mixture.corpus.train, test))
     return tuple({f"sccd_{name}": figure for name, figure in own.items()} for own in (ours, baseline))
 

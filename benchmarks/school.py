@@ -1,7 +1,6 @@
 """Figures on model-written school messages and chats: flags, cues and false alarms."""
 
 from collections.abc import Mapping, Sequence
-from random import Random
 from typing import Any
 
 from benchmarks.ngram_baseline import fit_messages
@@ -14,7 +13,7 @@ from engine.training.metrics import Estimate, auc, estimate, rate
 from engine.training.school_examples import SchoolLine, everyday_lines, school_lines
 
 CHAT_LINES = 400
-CHATS_PER_LANGUAGE = 10
+CHATS_PER_LANGUAGE = 4
 _URGENT_KINDS = ("threat", "private_info", "self_harm")
 _LIKE_HATECHECK = ("identity_attack", "identity", "negation", "defending")
 
@@ -66,12 +65,13 @@ def independent_figures(model: str, rows: Sequence[Mapping[str, Any]]) -> dict[s
 
 
 def chat_figures(model: str) -> dict[str, Estimate]:
-    """A chat is drawn from its language's harmless test lines; then each urgent test line is set in one of them."""
-    random, everyday = Random(0), everyday_lines().test
+    """Chats are evenly spaced runs of a language's harmless test lines; each urgent test line is then set in one."""
+    everyday = everyday_lines().test
     harmless = []
     for written_in in sorted({line.written_in for line in everyday}):
         pool = [line.example for line in everyday if line.written_in == written_in]
-        harmless += [(written_in, random.sample(pool, CHAT_LINES)) for _ in range(CHATS_PER_LANGUAGE)]
+        step = (len(pool) - CHAT_LINES) // (CHATS_PER_LANGUAGE - 1)
+        harmless += [(written_in, pool[at * step :][:CHAT_LINES]) for at in range(CHATS_PER_LANGUAGE)]
     calm = list(assess([_chat(lines) for _, lines in harmless], model=model))
     # A message scores the same in any chat, so a few neighbours, which settle its language, stand for the rest.
     company = dict(harmless)

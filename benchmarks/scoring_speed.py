@@ -29,8 +29,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         # Smallest first: the peak is that of the largest child so far.
         figures["ptt"] = command(data / "ptt/gossiping.json")
-        fifty = next(thread for thread in threads if len(thread.messages) == 51)
-        figures["explain_50_comments"] = command(write(Path(folder) / "fifty.jsonl", [fifty]), "--explain")
         comments = [message for thread in threads for message in thread.messages]
         # Numbered, so that no two are alike, and in one thread, the worst case for memory.
         many = tuple(
@@ -38,7 +36,7 @@ def main() -> None:
             for at, one in enumerate((comments * 4)[:100_000])
         )
         figures["100000_messages"] = command(
-            write(Path(folder) / "many.jsonl", [replace(fifty, messages=many)])
+            write(Path(folder) / "many.jsonl", [replace(threads[0], messages=many)])
         )
         figures["messages_a_second"] = rates(write(Path(folder) / "sample.jsonl", threads[::6]))
     publish("scoring_speed", figures)
@@ -49,10 +47,10 @@ def write(file: Path, threads: list) -> Path:
     return file
 
 
-def command(file: Path, *flags: str) -> dict[str, float]:
+def command(file: Path) -> dict[str, float]:
     """From the start of the process to its end."""
     start = time.perf_counter()
-    arguments = [sys.executable, "-m", "engine.cli", "score", str(file), "--json", *flags]
+    arguments = [sys.executable, "-m", "engine.cli", "score", str(file), "--json"]
     subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL)
     return {"seconds": round(time.perf_counter() - start, 1), "peak_mb": peak_memory_mb(children=True)}
 
