@@ -55,7 +55,7 @@ REASONS: Mapping[str, str] = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WordWeight:
-    """`attention` is unsigned, 0 to 1. `attribution` is signed: the word's push on the abuse log-odds."""
+    """`attention` is unsigned, 0 to 1. `attribution` is signed: the word's term in its message's abuse log-odds."""
 
     start: int
     end: int

@@ -12,6 +12,8 @@ from engine.models.contract import Floats
 
 SHARES = (0.1, 0.2, 0.5)
 DRAWS = 3
+# The texts that one test scores, which is what its progress counts.
+TRIALS = 2 * len(SHARES) * (1 + DRAWS)
 # A smaller lead over random deletion, in probability or in grades, counts as none.
 _MARGIN = 0.01
 
@@ -64,7 +66,7 @@ class Faithfulness:
 
 
 def falls_by(subject: Subject, ranks: Floats, advance: Advance = quietly) -> Falls:
-    """`ranks` follow the subject's words, and the highest go first. Progress counts two trials for each share."""
+    """`ranks` follow the subject's words, and the highest go first."""
     ranked = [subject.words[index] for index in np.argsort(-ranks, kind="stable")]
     counts = [ceil(share * len(ranked)) for share in SHARES]
     trials = [*(ranked[:count] for count in counts), *(ranked[count:] for count in counts)]
@@ -72,12 +74,17 @@ def falls_by(subject: Subject, ranks: Floats, advance: Advance = quietly) -> Fal
     return Falls(falls[: len(SHARES)], falls[len(SHARES) :])
 
 
-def random_falls(subject: Subject, advance: Advance = quietly, *, seed: int = 0) -> Falls:
+def random_falls(subject: Subject, advance: Advance = quietly) -> Falls:
     """The mean of `DRAWS` seeded orders."""
-    orders = np.random.default_rng(seed).random((DRAWS, len(subject.words)), dtype=np.float32)
-    return mean_falls([falls_by(subject, ranks, advance) for ranks in orders])
+    orders = np.random.default_rng(0).random((DRAWS, len(subject.words)), dtype=np.float32)
+    return _mean([falls_by(subject, ranks, advance) for ranks in orders])
 
 
-def mean_falls(several: Sequence[Falls]) -> Falls:
-    deleted, kept = np.mean([[one.deleted, one.kept] for one in several], axis=0).tolist()
-    return Falls(deleted, kept)
+def averaged(tests: Sequence[Faithfulness]) -> Faithfulness:
+    return Faithfulness(_mean([test.top for test in tests]), _mean([test.random for test in tests]))
+
+
+def _mean(several: Sequence[Falls]) -> Falls:
+    """Where there was no word to delete, nothing falls."""
+    falls = [[one.deleted, one.kept] for one in several] or np.zeros((1, 2, len(SHARES)))
+    return Falls(*np.mean(falls, axis=0).tolist())

@@ -69,7 +69,7 @@ class _Panel:
             else alt.Scale(domain=[0, own.strongest], range=["#ffffff", AMBER], interpolate="rgb")
         )
         place: dict[str, Any] = {"x": alt.X("x:Q", scale=None), "y": alt.Y("y:Q", scale=None)}
-        box = place | {"x2": "x2", "y2": "y2"}
+        box = place | {"x2": "x2:Q", "y2": "y2:Q"}
         shade = alt.Color("value:Q", title=drawn(own.unit), scale=scale).legend(orient="bottom")
         title = alt.Title(drawn(own.title), subtitle=_facts(own), anchor="start", fontSize=17, offset=14)
         return alt.layer(

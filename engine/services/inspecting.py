@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from engine.assessments import Assessment
 from engine.explain import faithfulness
 from engine.explain.explanation import Explanation, Line
-from engine.explain.faithfulness import Faithfulness, Falls
+from engine.explain.faithfulness import Faithfulness
 from engine.explain.methods import METHODS, Weights
 from engine.explain.subject import LEVELS, Advance, Subject, Word
 from engine.models.contract import HeadMaps, MultiHeaded, Scored, Stretch, ThreadGrader
@@ -23,7 +23,7 @@ from engine.threads import Thread
 _SOFTMAX_MODEL = "han"
 
 Kept = TypeVar("Kept")
-Progress = Callable[[float, str], None]
+Progress = Callable[[float], None]
 
 
 def models_to_inspect() -> list[str]:
@@ -86,6 +86,9 @@ class Inspection:
         fitting = (name for name, method in METHODS.items() if method.fits(self.saved, output))
         return list(fitting) if output in self.outputs else []
 
+    def can_rank(self, output: str | None) -> bool:
+        return output is not None or self.saved.entry.attention
+
     def ranking(self, output: str | None) -> list[int]:
         """The messages' positions: by that score, or for the grade by their most attended sentence."""
         if output is None:
@@ -104,35 +107,14 @@ class Inspection:
         whole = Subject(self.saved.model, Stretch(self._messages, self._reading[1]), positions)
         subjects = [whole] if output is None else [whole.about_message(at, output) for at in positions]
         tested = [subject for subject in subjects if subject.words]
-
-        def each(
-            step: Hashable, note: str, total: int, work: Callable[[Subject, Advance], Kept]
-        ) -> list[Kept]:
-            advance = _counter(progress, note, total)
-            return [
-                self._kept((step, output, *subject.positions), partial(work, subject, advance))
-                for subject in tested
-            ]
-
-        chosen, trials = METHODS[method], 2 * len(faithfulness.SHARES) * len(tested)
-        weights: list[Weights] = each(method, chosen.title, len(whole.words), chosen.weigh)
-        ranks = {id(subject): own.ranks for subject, own in zip(tested, weights, strict=True)}
-        top = each(
-            (method, "top"),
-            "Deleting its top words",
-            trials,
-            lambda subject, advance: faithfulness.falls_by(subject, ranks[id(subject)], advance),
-        )
-        random = each(
-            "random", "Deleting random words", faithfulness.DRAWS * trials, faithfulness.random_falls
-        )
-
+        advance = _counter(progress, len(whole.words) + faithfulness.TRIALS * len(tested))
+        parts = [self._weigh_and_test(subject, method, advance) for subject in tested]
         values = {
             word: value
-            for subject, own in zip(tested, weights, strict=True)
-            for word, value in zip(subject.words, own.values.tolist(), strict=True)
+            for subject, (weights, _) in zip(tested, parts, strict=True)
+            for word, value in zip(subject.words, weights.values.tolist(), strict=True)
         }
-        weighed = output is None and not chosen.signed
+        weighed = output is None and not METHODS[method].signed
         return Explanation(
             model=self.model,
             method=method,
@@ -141,8 +123,8 @@ class Inspection:
             lines={at: self._lines(at, values, weighed=weighed) for at in positions},
             scores={} if output is None else {one.positions[0]: one.score for one in subjects},
             effects=self._kept(("effects", *positions), partial(_effects, whole)) if output is None else {},
-            faithfulness=Faithfulness(_mean(top), _mean(random)),
-            gap=max((own.gap for own in weights if own.gap is not None), default=None),
+            faithfulness=faithfulness.averaged([test for _, test in parts]),
+            gap=max((own.gap for own, _ in parts if own.gap is not None), default=None),
         )
 
     def head_maps(self, position: int, rewrite: Callable[[str], str]) -> HeadMaps:
@@ -153,6 +135,17 @@ class Inspection:
 
     def on(self, thread: Thread) -> Self:
         return replace(self, thread=thread)
+
+    def _weigh_and_test(
+        self, subject: Subject, method: str, advance: Advance
+    ) -> tuple[Weights, Faithfulness]:
+        about = (subject.output, *subject.positions)
+        weights = self._kept(("weights", method, about), lambda: METHODS[method].weigh(subject, advance))
+        top = self._kept(
+            ("top", method, about), lambda: faithfulness.falls_by(subject, weights.ranks, advance)
+        )
+        random = self._kept(("random", about), lambda: faithfulness.random_falls(subject, advance))
+        return weights, Faithfulness(top, random)
 
     def _lines(self, position: int, values: Mapping[Word, float], *, weighed: bool) -> list[Line]:
         message, weights = self._messages[position], self.result.messages[position].sentences
@@ -184,23 +177,17 @@ class Inspection:
         return self.memory[key]
 
 
-def _counter(progress: Progress | None, note: str, total: int) -> Advance:
+def _counter(progress: Progress | None, total: int) -> Advance:
     done = 0
 
     def advance(count: int) -> None:
         nonlocal done
         done += count
         if progress:
-            progress(done / total, note)
+            progress(done / total)
 
     return advance
 
 
 def _effects(whole: Subject) -> dict[int, float]:
     return dict(zip(whole.positions, (whole.score - whole.without_each_message()).tolist(), strict=True))
-
-
-def _mean(falls: Sequence[Falls]) -> Falls:
-    """Where there is no word to delete, nothing falls."""
-    still = [0.0] * len(faithfulness.SHARES)
-    return faithfulness.mean_falls(falls or [Falls(still, still)])

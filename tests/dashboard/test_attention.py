@@ -1,6 +1,6 @@
-from dataclasses import replace
+import re
 
-from engine.services.settings import preferences, save_preferences
+from engine.services.settings import set_setting
 from tests.cases import add_case
 
 HOSTILE = "你這個白癡 ![x](http://127.0.0.1:9/x.png) <script>f**k</script>"
@@ -46,6 +46,18 @@ def test_nothing_typed_or_an_unknown_case_gets_a_sentence(open_page, shown):
     assert "nothing-like-it" in shown(open_page("attention", id="nothing-like-it"))
 
 
+def test_an_edit_and_a_dropped_message_move_both_grades(open_page, shown, monkeypatch):
+    """AppTest can't type into a data editor, so a stand-in gives back the edited table."""
+    app = open_tab(open_page("attention"), "What if")
+    assert "Edited" not in shown(app)
+    edits = {"Keep": [True, True, False, True, False], "Message": ["早安", "謝謝你", "x", None, "x"]}
+    monkeypatch.setattr("streamlit.data_editor", lambda table, **_: table.assign(**edits))
+    text = shown(open_tab(app, "What if"))
+    assert text.count("Edited") == 2 and "Message 2" in text and "Message 3" not in text
+    before, after = re.search(r"(\d\.\d\d) → (\d\.\d\d)", text).groups()
+    assert after < before
+
+
 def test_only_a_transformer_has_head_maps(open_page, shown):
     app = open_tab(open_page("attention"), "Layers and heads")
     assert len(box(app, "Layer").options) == 6 and app.get("plotly_chart")
@@ -54,7 +66,7 @@ def test_only_a_transformer_has_head_maps(open_page, shown):
 
 
 def test_words_that_cannot_be_blurred_wait_to_be_asked_for(open_page):
-    save_preferences(replace(preferences(), blur=True))
+    set_setting("blur", True)
     app = open_page("attention")
     for tab in ("What if", "Layers and heads"):
         open_tab(app, tab)

@@ -50,13 +50,11 @@ def test_every_method_that_fits_a_model_explains_the_chosen_messages(model, outp
     assert inspection.methods(output) == methods
     for method in methods:
         shares = []
-        explanation = inspection.explain(
-            method, output, [3, 2], lambda share, _, seen=shares: seen.append(share)
-        )
+        explanation = inspection.explain(method, output, [3, 2], shares.append)
         (line,), (wordless,) = explanation.lines.values()
         assert "".join(THREAD.messages[3].text[slice(*span)] for span, _ in line.words) == "滾開啦垃圾"
         assert any(value for _, value in line.words) and not wordless.words
-        assert shares[-1] == max(shares) == 1
+        assert shares == sorted(shares) and 0 < shares[-1] <= 1
         assert inspection.explain(method, output, [2]).faithfulness.verdict == "untested"
 
 

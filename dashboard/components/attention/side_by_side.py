@@ -9,6 +9,7 @@ from dashboard.components.attention.words import show_words
 from dashboard.components.chips import chip, meta, table
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
+from engine.assessments import Reason
 from engine.explain.explanation import Explanation
 from engine.explain.faithfulness import VERDICTS
 from engine.explain.methods import METHODS
@@ -18,6 +19,10 @@ from engine.threads import Thread
 
 _PAGE_SIZES = (8, 20, 50)
 _STRONGEST, _WRITTEN = "Strongest first", "As written"
+_OWN_WORDS = (
+    "A message's score is explained from its own words. In a Chinese crowd's thread, the abuse shown beside the "
+    "grade is also read in the light of the other comments, so the two can differ."
+)
 _TONES = {"better": "success", "mixed": "slight", "no better": "warning", "untested": "plain"}
 
 
@@ -33,7 +38,7 @@ def show_side_by_side(thread: Thread, screen: Screen) -> None:
     with rows[1]:
         second = choose_rival(first)
     with controls:
-        output = st.selectbox("Explain", first.outputs, format_func=_output_name, width=300)
+        output = st.selectbox("Explain", first.outputs, format_func=_output_name, width=300, help=_OWN_WORDS)
         positions = _choose_messages(first, output)
 
     explanations: list[Explanation] = []
@@ -51,6 +56,8 @@ def show_side_by_side(thread: Thread, screen: Screen) -> None:
                 "Method", methods, default, lambda name: METHODS[name].title, key=f"method-{side}-{default}"
             )
             st.html(grade_row(inspection.result))
+            if inspection.result.validity == "unvalidated":
+                show_text(Reason(code="unvalidated", params={}).phrase, "caption")
             explanations.append(_explain(inspection, method, output, positions))
             _show_faithfulness(explanations[-1])
             if explanations[-1].weighs_sentences:
@@ -65,7 +72,8 @@ def _output_name(output: str | None) -> str:
 
 def _choose_messages(inspection: Inspection, output: str | None) -> list[int]:
     count = len(inspection.thread.messages)
-    order = st.segmented_control("Messages", [_STRONGEST, _WRITTEN], default=_STRONGEST, required=True)
+    orders = [_STRONGEST, _WRITTEN] if inspection.can_rank(output) else [_WRITTEN]
+    order = st.segmented_control("Messages", orders, default=orders[0], required=True)
     size = _PAGE_SIZES[0]
     if count > size:
         size = st.segmented_control("At once", _PAGE_SIZES, default=size, required=True)
@@ -78,8 +86,8 @@ def _choose_messages(inspection: Inspection, output: str | None) -> list[int]:
 def _explain(inspection: Inspection, method: str, output: str | None, positions: list[int]) -> Explanation:
     bar = st.empty()
 
-    def report(share: float, note: str) -> None:
-        bar.progress(share, f"{note}…")
+    def report(share: float) -> None:
+        bar.progress(share, "Weighing the words, and testing that by deleting them…")
 
     explanation = inspection.explain(method, output, positions, report)
     bar.empty()
