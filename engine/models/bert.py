@@ -13,6 +13,7 @@ class Bert(Pretrained):
     def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.head = nn.Linear(self.width, len(labels.names))
+        nn.init.zeros_(self.head.weight)
 
     def classify(self, states: Tensor, mask: Tensor) -> Tensor:
         """The mean of the tokens: under frozen layers, the start marker's state says little of the text."""

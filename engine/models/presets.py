@@ -39,7 +39,14 @@ def _fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
     return {
         "full": {**_schedule(2e-4, 3, 3, 8), **small},
         "paper": {**_schedule(1e-5, 50, 5, 8), **small, "layers": layers, "balanced": False},
-        "quick": {**_schedule(1e-2, 10, 3, 8), **small, "depth": 4, "layers": 0, "tokens": 256},
+        "quick": {
+            **_schedule(5e-3, 20, 20, 8),
+            **small,
+            "dropout": 0.0,
+            "depth": 4,
+            "layers": 0,
+            "tokens": 256,
+        },
     }
 
 

@@ -29,6 +29,7 @@ class Settings:
     min_count: Annotated[int, Field(ge=1)] = 2
     tokens: Annotated[int, Field(ge=8)] = 512
     layers: Annotated[int, Field(ge=0, le=48)] = 0
+    depth: Annotated[int, Field(ge=1, le=48)] = 12
     channels: Annotated[int, Field(ge=1, le=2048)] = 32
     filter_size: Annotated[int, Field(ge=1, le=15)] = 3
     routing: Annotated[int, Field(ge=1, le=20)] = 3

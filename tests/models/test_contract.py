@@ -6,16 +6,20 @@ from dataclasses import replace
 import pytest
 
 from engine.errors import ModelError
+from engine.models.contract import Differentiable, MultiHeaded, TextDifferentiable
+from engine.models.prepared import prepare, prepare_thread
 from engine.models.registry import MODELS
 from engine.services.modelling import Run, train_on_threads
-from engine.services.scoring import assess
+from engine.services.scoring import assess, open_model
 from tests.builders import make_thread
+from tests.models.tiny_encoders import write_encoder
 from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
 
 UNSEEN = separable_threads(6, seed=1)
+FAMILIES = {"bert": "bert", "distilbert": "distilbert", "longformer": "longformer", "bert-kimcnn": "bert"}
 
 
-@pytest.fixture(scope="module", params=MODELS)
+@pytest.fixture(scope="module", params=[name for name, entry in MODELS.items() if "threads" in entry.tasks])
 def name(request):
     return request.param
 
@@ -23,10 +27,19 @@ def name(request):
 @pytest.fixture(scope="module")
 def folder(name, tmp_path_factory):
     root = tmp_path_factory.mktemp(name)
-    run = Run(name=name, out=root / "model", preset="quick", base=str(write_tiny_bert(root / "bert")))
+    base = None
+    if MODELS[name].hub:
+        base = (
+            write_encoder(root / "base", FAMILIES[name])
+            if name in FAMILIES
+            else write_tiny_bert(root / "base")
+        )
+    run = Run(name=name, out=root / "model", preset="quick", base=base and str(base))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UPSTANDER_WORKSPACE", str(root / "workspace"))
         train_on_threads(run, separable_threads())
+    # A saved model needs nothing of what it started from.
+    shutil.rmtree(root / "base", ignore_errors=True)
     return run.out
 
 
@@ -34,8 +47,12 @@ def results(folder, threads, **options):
     return list(assess(threads, model=str(folder), **options))
 
 
-def test_it_learns_a_separable_task_and_survives_saving(folder):
-    assert [one.severity for one in results(folder, UNSEEN)] == [thread.severity for thread in UNSEEN]
+def test_it_learns_a_separable_task_and_survives_saving(name, folder):
+    graded = [one.severity for one in results(folder, UNSEEN)]
+    if name == "majority":
+        assert len(set(graded)) == 1
+    else:
+        assert graded == [thread.severity for thread in UNSEEN]
 
 
 def test_probabilities_add_up_and_the_result_names_the_version(name, folder):
@@ -47,7 +64,7 @@ def test_probabilities_add_up_and_the_result_names_the_version(name, folder):
 
 def test_a_thread_scores_the_same_whatever_else_is_in_the_batch(folder):
     (alone,) = results(folder, UNSEEN[1:2])
-    together = results(folder, [make_thread("好" + KIND[0] * 60, "嗯"), *UNSEEN])[2]
+    together = results(folder, [make_thread("好" + KIND[0] * 60, *KIND * 5), *UNSEEN])[2]
     assert together.probabilities == pytest.approx(alone.probabilities, abs=1e-3)
     assert [one.abuse for one in together.messages] == pytest.approx(
         [one.abuse for one in alone.messages], abs=1e-3
@@ -62,14 +79,33 @@ def test_prediction_never_reads_the_labels(folder):
     assert results(folder, [lied]) == results(folder, [thread])
 
 
-def test_it_gives_attention_and_attributions_exactly_if_it_says_so(name, folder):
+def test_it_gives_attention_exactly_if_it_says_so(name, folder):
     thread = make_thread(f"{KIND[0]}，{CRUEL[0]}", KIND[1])
     sentences = results(folder, [thread], detail="attribution")[0].messages[0].sentences
     assert (sentences is not None) == MODELS[name].attention
     if sentences:
+        assert all(0 < word.attention <= 1 for sentence in sentences for word in sentence.words)
+    if sentences and open_model(str(folder)).model.outputs:
         kind, cruel = (sum(word.attribution for word in sentence.words) for sentence in sentences)
         assert cruel > kind
-        assert all(0 <= word.attention <= 1 for sentence in sentences for word in sentence.words)
+
+
+def test_it_has_gradients_and_head_maps_exactly_if_it_says_so(name, folder):
+    model = open_model(str(folder)).model
+    assert isinstance(model, Differentiable | TextDifferentiable) == MODELS[name].gradients
+    assert isinstance(model, MultiHeaded) == MODELS[name].heads
+    if MODELS[name].heads:
+        maps = model.head_maps(prepare(f"{KIND[0]}，{CRUEL[0]}", "zh"))
+        assert maps.weights.shape[2:] == (len(maps.tokens),) * 2
+        assert maps.weights.sum(axis=3) == pytest.approx(1, abs=1e-4)
+    if isinstance(model, TextDifferentiable) and not model.outputs:
+        probe = model.probe_text(prepare_thread(UNSEEN[1]))
+        embedded = probe.embedded[None].clone().requires_grad_()
+        logits = probe.forward(embedded)[0]
+        (result,) = results(folder, UNSEEN[1:2])
+        assert logits.softmax(0).tolist() == pytest.approx(list(result.probabilities.values()), abs=0.02)
+        logits[3].backward()
+        assert embedded.grad.abs().sum() > 0
 
 
 def test_a_language_that_it_never_saw_is_not_passed_off_as_validated(name, folder):

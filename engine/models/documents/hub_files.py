@@ -12,8 +12,8 @@ from engine.models.documents.network import Shape
 _FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "longformer")
 
 
-def fetch(base: str) -> tuple[Shape, Any]:
-    """All that is needed to build the encoder and its tokeniser again without the hub, and the encoder."""
+def fetch(base: str, depth: int) -> tuple[Shape, Any]:
+    """What is needed to build the tokeniser and the lowest `depth` layers again without the hub, and those layers."""
     transformers = _transformers()
     try:
         config = transformers.AutoConfig.from_pretrained(base)
@@ -24,8 +24,13 @@ def fetch(base: str) -> tuple[Shape, Any]:
                 kind=config.model_type,
                 names=", ".join(_FAMILIES),
             )
+        config.num_hidden_layers = min(config.num_hidden_layers, depth)
+        if isinstance(getattr(config, "attention_window", None), list):
+            config.attention_window = config.attention_window[:depth]
         tokenizer = transformers.AutoTokenizer.from_pretrained(base)
-        encoder = transformers.AutoModel.from_pretrained(base, use_safetensors=True, dtype="float32")
+        encoder = transformers.AutoModel.from_pretrained(
+            base, config=config, use_safetensors=True, dtype="float32"
+        )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         if Path(base).is_dir():
             raise ModelError(

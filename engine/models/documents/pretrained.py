@@ -60,7 +60,7 @@ class Pretrained(Network):
 
     @classmethod
     def untrained(cls, problem: Problem, settings: Settings) -> Self:
-        shape, pretrained = hub_files.fetch(str(settings.base))
+        shape, pretrained = hub_files.fetch(str(settings.base), settings.depth)
         network = cls(problem.labels, settings, shape)
         pretrained.pooler = None
         network.encoder.load_state_dict(pretrained.state_dict())

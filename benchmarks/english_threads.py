@@ -1,0 +1,23 @@
+"""Squashing against softmax attention in English: does a Reddit thread hold a misogynistic post or comment?"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.results import publish
+from benchmarks.trials import trained_row
+from engine.training.public_sets import reddit_misogyny
+from engine.training.splits import thread_folds
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    split = thread_folds(reddit_misogyny(parser.parse_args().data))[0]
+    names = ("majority", "svm", "han", "hsan-paper", "hsan")
+    sizes = {part: len(threads) for part, threads in vars(split).items()}
+    rows = [trained_row("english-threads", name, split, "en") for name in names]
+    publish("english_threads", {"threads": sizes, "rows": rows})
+
+
+if __name__ == "__main__":
+    main()

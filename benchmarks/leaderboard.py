@@ -1,0 +1,96 @@
+"""Every thread model on one split of SCCD, written to `assets/` for the Compare models page.
+
+The bundled models learned from this split's training part, so they are measured as they are.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.results import publish
+from benchmarks.trials import SEED, saved_row, trained_row
+from engine.assets import ASSETS
+from engine.errors import ModelError
+from engine.models.registry import MODELS, folder_of
+from engine.training.public_sets import sccd
+from engine.training.splits import thread_folds
+
+ENGLISH_ENCODER = {"bert-kimcnn": "Its encoder is English; it is measured on Jigsaw's comments."}
+SHORTENED = {name: {"tokens": 256, "epochs": 2} for name in ("bert", "distilbert")}
+
+# Accuracy and macro, weighted and overall F1 in percent, from the HSAN paper's Table 8 (its test part).
+PAPER_TEST = {
+    "svm": (54.50, 52.89, 52.10, 52.50),
+    "random-forest": (46.40, 47.61, 38.68, 43.15),
+    "textcnn": (60.00, 58.39, 58.75, 58.57),
+    "textrcnn": (58.60, 58.60, 58.46, 58.53),
+    "dpcnn": (60.30, 57.16, 58.98, 58.07),
+    "transformer": (55.40, 47.34, 53.80, 50.57),
+    "capsule": (45.25, 30.60, 41.47, 36.04),
+    "bert": (57.40, 53.21, 51.48, 52.35),
+    "distilbert": (55.80, 53.43, 54.58, 54.00),
+    "longformer": (49.00, 43.94, 45.03, 44.49),
+    "han": (58.70, 54.15, 55.77, 54.96),
+    "hsan-paper": (62.30, 56.12, 61.76, 58.94),
+}
+# From its Table 7 (its validation part), which gives no accuracy.
+PAPER_VALIDATION = {
+    "gru": (None, 30.94, 40.89, 35.92),
+    "gru-soft": (None, 53.50, 58.92, 56.21),
+    "gru-squash": (None, 61.36, 62.70, 62.03),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--only", nargs="+", help="Measure these models and publish nothing.")
+    options = parser.parse_args()
+    split = thread_folds(sccd(options.data))[0]
+    names = [
+        name for name, entry in MODELS.items() if "threads" in entry.tasks and name not in ENGLISH_ENCODER
+    ]
+    rows, not_measured = [], dict(ENGLISH_ENCODER)
+    for name in options.only or names:
+        try:
+            rows.append(row_of(name, split))
+        except ModelError as error:
+            not_measured[name] = str(error)
+    if options.only:
+        print(rows, not_measured)
+        return
+    sizes = (
+        f"{len(split.train)} training, {len(split.validation)} validation and {len(split.test)} test threads"
+    )
+    figures = {
+        "data": f"SCCD, Weibo threads in four severities: {sizes}",
+        "seed": SEED,
+        "rows": rows,
+        "not_measured": not_measured,
+        "paper": {
+            "data": "The HSAN paper's own 5,000 PTT threads in three severities, which are not public",
+            "rows": [*paper_rows(PAPER_TEST, "test"), *paper_rows(PAPER_VALIDATION, "validation")],
+        },
+    }
+    publish("leaderboard", figures, ASSETS)
+
+
+def row_of(name, split):
+    if not folder_of(name).exists():
+        return trained_row("leaderboard", name, split, "zh", SHORTENED.get(name))
+    return saved_row(folder_of(name), split.test) | {
+        "budget": "the bundled weights",
+        "training_seconds": None,
+    }
+
+
+def paper_rows(table, part):
+    columns = ("accuracy", "f1_macro", "f1_weighted", "f1_overall")
+    return [
+        {"model": name, "part": part}
+        | {column: value and round(value / 100, 4) for column, value in zip(columns, values, strict=True)}
+        for name, values in table.items()
+    ]
+
+
+if __name__ == "__main__":
+    main()

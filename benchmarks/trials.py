@@ -1,0 +1,82 @@
+"""One model's row on one split of threads. Rows are kept under `runs/`, so a stopped benchmark goes on."""
+
+import json
+import tempfile
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from engine.models.card import Card, write_card
+from engine.models.corpus import Corpus
+from engine.models.registry import MODELS, settings_for
+from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE, load_model, save_weights
+from engine.services.scoring import assess_with
+from engine.threads import SEVERITIES
+from engine.training.loop import TrainingLoop
+from engine.training.metrics import estimate, f1_macro, f1_weighted, thread_figures
+
+SEED = 0
+
+
+def trained_row(benchmark, name, split, language, changes=None):
+    """Trains the `full` preset with `changes`. The test threads are graded by the model as it was saved."""
+    values = {**MODELS[name].presets["full"], **(changes or {})}
+    budget = ", ".join(f"{key} {value}" for key, value in values.items() if value is not None)
+    file = Path("runs") / benchmark / f"{name}.json"
+    if file.exists() and (row := json.loads(file.read_text()))["budget"] == budget:
+        return row
+    torch.set_num_threads(1)
+    started, loop = time.process_time(), TrainingLoop(seed=SEED)
+    corpus = Corpus(train=split.train, validation=split.validation)
+    model = MODELS[name].model_class().fit(corpus, loop, settings_for(name, "full", changes))
+    cost = {
+        "budget": budget,
+        "training_seconds": round(time.process_time() - started),
+        "validation": loop.history,
+    }
+    with tempfile.TemporaryDirectory() as temporary:
+        folder, languages = Path(temporary), (language,)
+        version = save_weights(model, folder)
+        write_card(
+            Card(
+                name=name,
+                version=version,
+                languages=languages,
+                severity_languages=languages,
+                outputs=model.outputs,
+            ),
+            folder,
+        )
+        row = saved_row(folder, split.test) | cost
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(row))
+    return row
+
+
+def saved_row(folder, threads):
+    """Speed is in one thread's processor time, from text to assessment, once the model has graded one thread."""
+    torch.set_num_threads(1)
+    saved = load_model(folder)
+    list(assess_with(saved, threads[:1]))
+    started = time.process_time()
+    results = list(assess_with(saved, threads))
+    seconds = time.process_time() - started
+    # A thread in which the model finds no text of its language counts as graded `none`.
+    truth = np.array([thread.severity for thread in threads])
+    predicted = np.array([result.severity or "none" for result in results])
+    figures = thread_figures(threads, results) | {
+        metric.__name__: estimate(metric, truth, predicted) for metric in (f1_macro, f1_weighted)
+    }
+    return {
+        "model": saved.card.name,
+        "version": saved.card.version,
+        "figures": {name: asdict(figure) for name, figure in figures.items()},
+        "never_predicted": [one for one in SEVERITIES if one in truth and one not in predicted],
+        "size_mb": round(
+            sum((folder / file).stat().st_size for file in (WEIGHTS_FILE, CONFIG_FILE)) / 1e6, 2
+        ),
+        "threads_per_second": round(len(threads) / seconds, 1),
+    }
