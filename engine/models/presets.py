@@ -108,6 +108,6 @@ def _translator(paper_epochs: int) -> Presets:
 
 S2S, S2S_SELF, S2S_MULTI = _translator(50), _translator(100), _translator(80)
 CONTEXT_NORMALISER: Presets = {
-    "full": {"learning_rate": 8e-3, "epochs": 6},
+    "full": {"learning_rate": 8e-3, "epochs": 12},
     "quick": {"learning_rate": 8e-3, "epochs": 1},
 }
