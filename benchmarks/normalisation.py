@@ -25,10 +25,12 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
     paper = lexnorm_vihsd(data)
-    seen = {pair.written for pair in (*paper.train, *paper.validation)}
+    others = [*paper.train, *paper.validation]
+    seen, tested = ({pair.written for pair in part} for part in (others, paper.test))
     tests = {
         "paper": paper.test,
         "paper_unseen_lines": [pair for pair in paper.test if pair.written not in seen],
+        "paper_every_answer": [*paper.test, *(pair for pair in others if pair.written in tested)],
         "vilexnorm": vilexnorm(data).test,
     }
     runs = [(name, "paper") for name, entry in MODELS.items() if SPELLING in entry.tasks]

@@ -21,7 +21,7 @@ from engine.training.normaliser_sets import letters_of, lexnorm_vihsd
 from engine.training.public_sets import VIHSD_CLASSES
 from engine.training.splits import Split
 
-FOLDS, SEEDS = 10, 3
+FOLDS, SEEDS = 10, 2
 SETTINGS = {"paper_size": {"batch_size": 32, "epochs": 8}, "all": {"batch_size": 128, "epochs": 3}}
 
 

@@ -16,6 +16,7 @@ _OWN_LETTER = regex.compile("[đơư\u1ea0-\u1ef9]")
 _SHARED = regex.compile(
     r"[a-z]*[àáéèêíìóòôúùã]|[a-z]*[éèê][mnt]|[nmps]ão|aún|[tm]ío|[dmt]ía|[mt]oi|bon|di|oi|qua"
 )
+_TYPICAL = regex.compile("^(?:ng|nh|kh|x)|uo[cint]|[iy]e[cptu]|[iy]eng|nh$|oa[in]")
 _VOWELLESS = regex.compile("[b-dđf-hj-np-tv-xz]{1,5}")
 _LAUGH = regex.compile("(?:[hk][aeio])+[hk]?|ok")
 _SENTENCE_END = regex.compile(r"[.!?…]")
@@ -80,7 +81,7 @@ def _sign(form: str, is_word: bool) -> Sign:
     if _VOWELLESS.fullmatch(short):
         return "maybe vietnamese" if len(word) < 3 and not form.isupper() else "none"
     if syllable:
-        return "syllable"
+        return "maybe vietnamese" if _TYPICAL.search(short) else "syllable"
     return "none" if _LAUGH.fullmatch(short) or form != word else "foreign"
 
 

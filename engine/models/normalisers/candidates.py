@@ -15,7 +15,7 @@ from engine.models.normalisers.respelling import Respeller
 from engine.text.vi import is_syllable
 from engine.text.vi_tokens import destretched
 
-MOST_CANDIDATES = 12
+MOST_CANDIDATES = 14
 
 # The dictionary is taken to know every reading of an accented word seen this often, and mostly unchanged.
 _WELL_KNOWN = 25
@@ -65,7 +65,10 @@ class Proposer:
         guesses = dict(self._respeller.guesses(word, 6 if plain == word else 4) if unsure else ())
         slips = dict(self._respeller.slips(word, 2) if odd else ())
         splits = dict(self._splitter.guesses(word, 3) if odd else ())
-        texts = dict.fromkeys([word, *islice(own, 6), *islice(unstretched, 3), *guesses, *splits, *slips])
+        listed = self.habits.glossary.get(word) or self.habits.glossary.get(short, ())
+        texts = dict.fromkeys(
+            [word, *islice(own, 6), *listed, *islice(unstretched, 3), *guesses, *splits, *slips]
+        )
         chances = {text: own.get(text, 0) / (seen + 0.5) for text in islice(texts, MOST_CANDIDATES)}
 
         frequency = self.bigrams.frequency_of
@@ -73,6 +76,7 @@ class Proposer:
             log1p(seen) / 3,
             (own.get(word, 0) + 0.25) / (seen + 0.5),
             not seen,
+            bool(listed),
             log1p(frequency(word)) / 3,
             is_syllable(plain),
             plain == word,
@@ -94,6 +98,8 @@ class Proposer:
                 by_short,
                 log1p(100 * guess) / 3,
                 guess / guessed,
+                text in listed,
+                text in listed[:1],
                 text in slips,
                 text in splits,
                 log1p(splits.get(text, 0)) / 2,
@@ -105,7 +111,13 @@ class Proposer:
                 Indel.normalized_similarity(text, short),
                 *in_sources,
             )
-            weight = count**0.5 + by_short + guess / guessed + 0.5 * (text == word) + 0.2 * (text in splits)
+            weight = (
+                count**0.5
+                + by_short
+                + guess / guessed
+                + 0.5 * (text == word)
+                + 0.2 * (text in splits or text in listed)
+            )
             first, last = self.bigrams.ids.get(parts[0], UNKNOWN), self.bigrams.ids.get(parts[-1], UNKNOWN)
             found.append(Candidate(text, first, last, weight, features))
         return found

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log
 
+from engine.assets import ASSETS
 from engine.models.normalisers.lexicon import Replacements, count_replacements
 from engine.models.normalisers.pairs import Source
 
@@ -14,8 +15,12 @@ _POOLED_WORDS, _POOLED_ANSWERS = 4, 1
 
 @dataclass(frozen=True)
 class Habits:
-    """For each source, a dictionary. For each word, the log of how much likelier it is in each source."""
+    """For each source, a dictionary. For each word, the log of how much likelier it is in each source.
 
+    `glossary` has the readings of common short forms, whether or not training saw them.
+    """
+
+    glossary: Mapping[str, Sequence[str]]
     dictionaries: Sequence[Replacements]
     leanings: Mapping[str, Sequence[float]]
 
@@ -37,7 +42,7 @@ class Habits:
             for word, count in sorted(pooled.items())
             if count > 2 and word.isalnum()
         }
-        return cls([count_replacements(one.train) for one in sources], leanings)
+        return cls(_glossary(), [count_replacements(one.train) for one in sources], leanings)
 
     def pooled(self) -> Replacements:
         counts: dict[str, dict[str, float]] = {}
@@ -59,3 +64,9 @@ class Habits:
             for own in [dictionary.get(word, {})]
             for total in [sum(own.values()) + _POOLED_ANSWERS]
         ]
+
+
+def _glossary() -> dict[str, list[str]]:
+    lines = (ASSETS / "spelling" / "short_forms.txt").read_text(encoding="utf-8").splitlines()
+    entries = (line.split(" = ") for line in lines if not line.startswith("#"))
+    return {word: readings.split(", ") for word, readings in entries}
