@@ -14,22 +14,13 @@ from engine.cli.lab_options import reporting
 from engine.density.cache import Cache
 from engine.density.court import court_dataset
 from engine.density.findings import findings_of
-from engine.density.grid import run_grid
 from engine.services.density import Options, plan
 from engine.training.metrics import f1_macro
 
 
 def grid_of(dataset):
-    study, cache = plan(dataset, Options()), Cache(Path("runs/feature_density"))
     with reporting() as report:
-        return run_grid(
-            study.sample,
-            study.pipeline,
-            study.preprocessings,
-            study.classifiers,
-            cache=cache,
-            progress=report,
-        )
+        return plan(dataset, Options()).grid(Cache(Path("runs/feature_density")), report)
 
 
 def figures(findings):

@@ -1,6 +1,6 @@
 """Runs the study: parses once, then cross-validates every classifier under every preprocessing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 
@@ -54,11 +54,10 @@ def run_grid(
 ) -> Grid:
     starts = range(0, len(sample.texts), _PARSED_AT_ONCE)
     total = len(starts) + len(preprocessings) * (len(classifiers) + 1)
-    done: Iterator[int] = iter(range(total))
     spent: list[float] = []
 
     def step(note: str, inputs: object, work: Callable[[], list]) -> list:
-        progress(next(done), total, note)
+        progress(len(spent), total, note)
         finished = cache.step(inputs, work)
         spent.append(finished.seconds)
         return finished.value

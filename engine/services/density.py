@@ -9,7 +9,7 @@ from engine.density.cache import Cache
 from engine.density.classifiers import CLASSIFIERS
 from engine.density.court import COURT, court_dataset
 from engine.density.findings import Findings, findings_of
-from engine.density.grid import Progress, run_grid
+from engine.density.grid import Grid, Progress, run_grid
 from engine.density.pipelines import Pipeline, pipeline_for
 from engine.density.preprocessing import PREPROCESSINGS
 from engine.density.sample import Sample, sample_of
@@ -40,11 +40,13 @@ class Study:
     preprocessings: Sequence[str]
     classifiers: Sequence[str]
 
-    def run(self, cache: Cache, progress: Progress) -> Findings:
-        grid = run_grid(
+    def grid(self, cache: Cache, progress: Progress) -> Grid:
+        return run_grid(
             self.sample, self.pipeline, self.preprocessings, self.classifiers, cache=cache, progress=progress
         )
-        return findings_of(grid)
+
+    def run(self, cache: Cache, progress: Progress) -> Findings:
+        return findings_of(self.grid(cache, progress))
 
 
 def messages_in(dataset: Dataset, folder: Path | str | None = None) -> Dataset:
