@@ -29,13 +29,13 @@ def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 def vocabulary_chart(groups: Sequence[Group], count: int) -> Any:
     """A panel for each group with its top `count` words, all on one scale."""
-    top = max((word.attention for group in groups for word in group.words[:count]), default=1)
+    top = max((word.score for group in groups for word in group.words[:count]), default=1)
     panels = []
     for group in groups:
         rows = [vars(word) | {"word": drawn(word.word)} for word in group.words[:count]]
         title = alt.Title(drawn(group.name), subtitle=f"n = {group.threads:,}", anchor="start", frame="group")
         panels.append(
-            alt.Chart(inline(rows), title=title, width=140, height=alt.Step(21))
+            alt.Chart(inline(rows), title=title, width=160, height=alt.Step(21))
             .mark_bar(color=AMBER)
             .encode(
                 alt.X("score:Q", title="Attention").scale(domain=[0, top]).axis(tickCount=3),

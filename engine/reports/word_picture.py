@@ -18,7 +18,7 @@ Hide = Callable[[str], Sequence[Replacement]]
 # In pixels. A Latin letter is one column wide, and a Chinese character two.
 _WIDTH, _ROW, _COLUMN, _PADDING = 620, 25, 7.4, 6
 _BAR_START, _TEXT_START = 34, 76
-_COLUMNS = int((_WIDTH - _TEXT_START - _PADDING) / _COLUMN)
+_LONGEST_TILE = 46
 
 
 def shown_characters(text: str, hide: Hide) -> list[str]:
@@ -84,8 +84,8 @@ class _Panel:
             self.bars.append({"x": _BAR_START, "x2": _BAR_START + length, "y": top + 9, "y2": top + _ROW - 9})
         left: float = _TEXT_START
         for (start, end), value in line.runs():
-            for text in wrap(drawn("".join(characters[start:end])).strip(), _COLUMNS):
-                width = max(wcswidth(text), 1) * _COLUMN + _PADDING
+            for text in wrap(drawn("".join(characters[start:end])).strip(), _LONGEST_TILE):
+                width = _columns(text) * _COLUMN + _PADDING
                 if left + width > _WIDTH:
                     left, top = _TEXT_START, top + _ROW
                 self.texts.append({"x": left + width / 2, "y": top + _ROW / 2, "text": text})
@@ -101,6 +101,11 @@ class _Panel:
                     )
                 left += width
         return top + _ROW
+
+
+def _columns(text: str) -> float:
+    broad = sum(letter.isupper() or letter in "mw" for letter in text)
+    return max(wcswidth(text), 1) + broad / 2
 
 
 def _facts(explanation: Explanation) -> list[str]:

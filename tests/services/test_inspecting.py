@@ -11,9 +11,11 @@ from engine.services import attended_words, explanation_files, jobs, stretches
 from engine.services.care import delete_cases
 from engine.services.data_sources import DataSource
 from engine.services.inspecting import Inspection, first_rival, models_to_inspect
+from engine.services.own_models import own_folder
 from engine.threads import Profile
 from tests.builders import make_thread
 from tests.cases import add, thread_file
+from tests.models.test_messages import corpus_of, fit, saved
 from tests.tiny_models import CRUEL, KIND, separable_threads
 
 THREAD = make_thread(KIND[0], "王小明你這個噁心的白痴 <b>&\x0b", "？！", "滾開啦垃圾")
@@ -62,6 +64,19 @@ def test_every_method_that_fits_a_model_explains_the_chosen_messages(model, outp
 def test_the_insults_explain_a_messages_abuse_better_than_chance(method):
     thread = make_thread(f"{KIND[0]}，{KIND[2]}，{CRUEL[1]}，{KIND[3]}")
     assert inspect(thread=thread).explain(method, "abuse", [0]).faithfulness.verdict == "better"
+
+
+def test_the_workspaces_own_model_of_message_labels_is_explained_label_by_label():
+    corpus = corpus_of([(), ("insult",), ("weather",), ("insult", "weather")], exclusive=False)
+    saved("han", fit("han", corpus), own_folder("mine"))
+    inspection = inspect("mine", make_thread("明天", "週末 白痴 天氣"))
+    assert "mine" in models_to_inspect() and inspection.expected_grade is None
+    assert inspection.outputs == ["insult", "weather", "film"] and inspection.ranking("insult") == [1, 0]
+    assert len(inspection.explain("attention", "insult", [1]).lines[1]) == 3
+    for method in ("gradients", "occlusion"):
+        for label, span in (("insult", (3, 5)), ("weather", (6, 8))):
+            words = [word for line in inspection.explain(method, label, [1]).lines[1] for word in line.words]
+            assert max(words, key=lambda word: word[1])[0] == span
 
 
 def test_what_is_remembered_holds_no_text_and_belongs_to_one_thread():

@@ -60,10 +60,12 @@ def show_side_by_side(thread: Thread, screen: Screen) -> None:
                 show_text(Reason(code="unvalidated", params={}).phrase, "caption")
             explanations.append(_explain(inspection, method, output, positions))
             _show_faithfulness(explanations[-1])
-            if explanations[-1].weighs_sentences:
-                show_sentence_map(thread, inspection.result, screen, key=f"sentences-{side}")
     show_words(thread, explanations, screen)
     offer(explanation_files.of_words(thread, explanations, screen.replacements))
+    for side, (explanation, column) in enumerate(zip(explanations, st.columns(2), strict=False)):
+        if explanation.weighs_sentences:
+            with column:
+                show_sentence_map(thread, explanation, screen, key=f"sentences-{side}")
 
 
 def _output_name(output: str | None) -> str:

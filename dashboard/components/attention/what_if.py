@@ -15,7 +15,7 @@ from engine.threads import Thread
 
 
 def show_what_if(thread: Thread, screen: Screen) -> None:
-    editor, outcome = st.columns([5, 4], gap="medium")
+    editor, outcome = st.columns(2, gap="medium")
     with editor:
         texts, dropped = _edit(thread, screen) if may_show_text(screen) else ({}, set())
     changed = stretches.edited(thread, texts, dropped)
@@ -38,9 +38,9 @@ def _edit(thread: Thread, screen: Screen) -> tuple[dict[int, str], set[int]]:
     rows = st.data_editor(
         pd.DataFrame({"Number": range(1, len(shown) + 1), "Keep": True, "Message": shown}),
         column_config={
-            "Number": st.column_config.NumberColumn("", width=36, disabled=True),
-            "Keep": st.column_config.CheckboxColumn(width=50),
-            "Message": st.column_config.TextColumn(width="large", max_chars=stretches.LONGEST_MESSAGE),
+            "Number": st.column_config.NumberColumn("", width=36, disabled=True, pinned=True),
+            "Keep": st.column_config.CheckboxColumn(width=70, pinned=True),
+            "Message": st.column_config.TextColumn(max_chars=stretches.LONGEST_MESSAGE),
         },
         hide_index=True,
         height="content" if len(shown) < 14 else 530,
@@ -78,7 +78,7 @@ def _headline(before: Inspection, after: Inspection) -> str:
     old, new = before.expected_grade, after.expected_grade
     if old is None:
         return ""
-    move = f" → {new:.2f} ({new - old:+.2f})" if new is not None and after.thread != before.thread else ""
+    move = f" → {new:.2f} ({new - old:+.3f})" if new is not None and after.thread != before.thread else ""
     scale = meta("expected grade, from 0 (none) to 3 (serious)")
     return f'<div class="up-row"><span class="up-grade">{as_html(f"{old:.2f}{move}")}</span>{scale}</div>'
 
