@@ -11,7 +11,7 @@ from engine.services import jobs
 from engine.workspace.jobs import RESUMABLE, Job
 
 _POLL_SECONDS = 1.5
-_MEASURES = {"loss": "Training loss", "validation": "Validation score (higher is better)"}
+_MEASURES = {"loss": "Training loss", "validation": "Validation score, or minus the loss"}
 _STOPPED = {
     "cancelled": "Cancelled. It can go on from its last checkpoint.",
     "interrupted": "Its process ended before it was done. It can go on from its last checkpoint.",
@@ -23,6 +23,7 @@ def show_jobs(*kinds: str) -> Job | None:
     found = {job.id: job for job in jobs.list_jobs(*kinds)}
     if not found:
         return None
+    st.divider()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
             "Run",
@@ -52,16 +53,17 @@ def show_curves(job: Job) -> None:
     if not rows:
         return
     table = pd.DataFrame(rows)
-    for column, (measure, title) in zip(st.columns(len(_MEASURES)), _MEASURES.items(), strict=True):
+    legend = alt.Legend(orient="right", labelLimit=200) if len(job.curves) > 1 else None
+    for column, (measure, title) in zip(
+        st.columns(len(_MEASURES), gap="medium"), _MEASURES.items(), strict=True
+    ):
         chart = (
             alt.Chart(table[table.measure == measure], title=title)
             .mark_line(point=measure != "loss")
             .encode(
                 alt.X("epoch:Q", title="Epoch").scale(domainMin=0),
                 alt.Y("value:Q", title=None).scale(zero=False),
-                alt.Color("network:N", title=None)
-                .scale(domain=list(job.curves))
-                .legend(orient="bottom", columns=3),
+                alt.Color("network:N", title=None, legend=legend).scale(domain=list(job.curves)),
                 tooltip=["network", "epoch", "value"],
             )
         )

@@ -1,13 +1,12 @@
 """Adapts the bundled model to an organisation's cases, and measures it before and after."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from engine.assessments import Assessment
 from engine.errors import InputError
 from engine.models.corpus import ABUSE, Corpus
 from engine.models.registry import DEFAULT_MODEL, folder_of
@@ -23,6 +22,7 @@ from engine.training.datasets import Dataset, dataset_of, key_of, message_item, 
 from engine.training.overlap import note_seen
 from engine.training.school_examples import examples_in, school_lines
 from engine.training.splits import hold_out_by
+from engine.triage.episodes import cut_episodes
 from engine.workspace import evidence, queue
 from engine.workspace.database import reading
 from engine.workspace.records import OPEN
@@ -32,8 +32,6 @@ STEM = "adapted"
 FEWEST_CASES = 8
 CHECKED_LINES = 1000
 PREVIEWED_CASES = 200
-
-_STEPS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,8 +86,7 @@ def adapt(threads: Sequence[Thread], name: str, out: Path, *, seed: int = 0, rep
         every=4,
         seed=seed,
     )
-    report(0, _STEPS, "Learning from the cases")
-    _save_adapted(train, name, out, seed)
+    _save_adapted(train, name, out, seed, lambda share: report(share, 2, "Learning from the cases"))
     models = {DEFAULT_MODEL: folder_of(DEFAULT_MODEL), out.name: out}
     tests = {
         "Grades of held-out cases": dataset_of(test, "threads", name=name),
@@ -97,11 +94,11 @@ def adapt(threads: Sequence[Thread], name: str, out: Path, *, seed: int = 0, rep
         "School messages in four languages": _school_test(seed),
     }
     checks = {}
-    for number, (title, data) in enumerate(tests.items(), 1):
-        report(number, _STEPS, f"Before and after: {title.lower()}")
+    for number, (title, data) in enumerate(tests.items()):
+        report(1 + number / 4, 2, f"Before and after: {title.lower()}")
         if data.items:
             checks[title] = compare(models, data, held_out=False, seed=seed)
-    report(_STEPS - 1, _STEPS, "Before and after: the open cases")
+    report(1.75, 2, "Before and after: the open cases")
     after = load_model(out)
     figures = {
         title: {name: asdict(figure) for name, figure in check.models[-1].figures.items()}
@@ -111,14 +108,17 @@ def adapt(threads: Sequence[Thread], name: str, out: Path, *, seed: int = 0, rep
     return Adapted(checks=checks, moves=_moves(open_model(), after))
 
 
-def _save_adapted(threads: Sequence[Thread], name: str, out: Path, seed: int) -> None:
+def _save_adapted(
+    threads: Sequence[Thread], name: str, out: Path, seed: int, progress: Callable[[float], None]
+) -> None:
     from engine.models.hierarchy.model import Hierarchy
     from engine.training import adaptation
 
+    progress(0)
     base = open_model()
     assert isinstance(base.model, Hierarchy)
-    episodes = [_worst_stretch(*pair) for pair in zip(threads, assess_with(base, threads), strict=True)]
-    model = adaptation.adapt(base.model, threads, episodes, examples_in(school_lines()).train, seed)
+    episodes = [_worst_episode(base, thread) for thread in threads]
+    model = adaptation.adapt(base.model, threads, episodes, examples_in(school_lines()).train, seed, progress)
     note_training(str(out), threads)
     card = replace(
         base.card,
@@ -136,8 +136,10 @@ def _save_adapted(threads: Sequence[Thread], name: str, out: Path, seed: int) ->
     write_cards(card, out)
 
 
-def _worst_stretch(thread: Thread, result: Assessment) -> range:
-    ids, worst = [message.id for message in thread.messages], result.worst_episode
+def _worst_episode(saved: SavedModel, thread: Thread) -> range:
+    ids = [message.id for message in thread.messages]
+    is_cut = len(cut_episodes(thread.messages, [False] * len(ids))) > 1
+    worst = next(assess_with(saved, [thread])).worst_episode if is_cut else None
     return range(ids.index(worst.first), ids.index(worst.last) + 1) if worst else range(len(ids))
 
 

@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from engine.threads import Thread
-from engine.workspace import database, erasure, identity, jobs
+from engine.workspace import database, identity, jobs
 from engine.workspace.database import reading, writing
 from engine.workspace.jobs import RESUMABLE, Job
 
@@ -99,7 +99,7 @@ def delete(job_id: str) -> None:
     """With its files, result and checkpoints. A model that it finished stays."""
     with writing() as db:
         jobs.delete(db, job_id)
-    erasure.scrub()
+        jobs.remove_orphaned_folders(db)
 
 
 def lock_of(job_id: str) -> FileLock:

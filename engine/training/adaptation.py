@@ -5,7 +5,7 @@ Two linear parts move, each by a penalised step: the n-grams' evidence of abuse,
 rehearse their own earlier answers to the bundled school messages, in every language.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from random import Random
@@ -31,7 +31,7 @@ REHEARSED_LINES = 2000
 _REHEARSED_THREADS = 200
 _MOST_UNLABELLED = 2000
 _FOLDS = 3
-_AT_ONCE = 1000
+_AT_ONCE = 250
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,9 @@ def adapt(
     episodes: Sequence[range],
     school: Sequence[Example],
     seed: int,
+    progress: Callable[[float], None],
 ) -> Hierarchy:
-    """`episodes` has the stretch of each thread that its severity, if it has one, speaks of."""
+    """`episodes` has the stretch of each thread that its severity, if it has one, speaks of. `progress` goes to 1."""
     random = Random(seed)
     prepared = [prepare_thread(thread) for thread in threads]
     own = [
@@ -78,11 +79,16 @@ def adapt(
         *((line, None, -1) for line in lines),
         strict=True,
     )
-    rows = _message_rows(model.scorer, messages)
+    rows = _message_rows(model.scorer, messages, lambda share: progress(share / 2))
+
+    taught = {message.language for message, label, _ in own if label is not None}
+    foreign = model.scorer.ngrams.features(
+        ["", *(line.cleaned.text for line in lines if line.language not in taught)]
+    )
 
     def scorer_without(fold: int | None) -> Scorer:
         known = [None if own_fold == fold else label for label, own_fold in zip(labels, folds, strict=True)]
-        return _with_words_shifted(model.scorer, rows, known)
+        return _with_words_shifted(model.scorer, rows, known, foreign.indices)
 
     # As in training, the grade learns from the scores of messages whose own labels were not seen.
     graded: list[tuple[Sequence[Scored], int | None]] = []
@@ -92,15 +98,17 @@ def adapt(
             if severity := threads[number].severity:
                 stretch = [prepared[number][at] for at in episodes[number]]
                 graded.append((scorer.score(stretch), SEVERITIES.index(severity)))
+                progress(0.5 + 0.4 * len(graded) / len(threads))
     graded += [(thread, None) for thread in _made_up_threads(model.score(lines), random)]
     return type(model)(scorer_without(None), _with_grades_shifted(model.sentences, graded), model.company)
 
 
-def _message_rows(scorer: Scorer, messages: Sequence[Prepared]) -> _Rows:
+def _message_rows(scorer: Scorer, messages: Sequence[Prepared], progress: Callable[[float], None]) -> _Rows:
     """Of each message's worst passage, with the log-odds counted from the threshold for a flag."""
     passages = [passage for message in messages for passage in message.passages]
     odds, scales = [], []
     for start in range(0, len(passages), _AT_ONCE):
+        progress(start / len(passages))
         batch = passages[start : start + _AT_ONCE]
         signals = read_passages(scorer.network, scorer.ngrams, batch, scorer.outputs)
         calibration = scorer.calibration
@@ -114,9 +122,10 @@ def _message_rows(scorer: Scorer, messages: Sequence[Prepared]) -> _Rows:
     return _Rows(features.tocsr(), np.stack([np.zeros(len(worst)), np.array(odds)[worst]], axis=1))
 
 
-def _with_words_shifted(scorer: Scorer, rows: _Rows, labels: Sequence[bool | None]) -> Scorer:
-    """Only the n-grams that occur in labelled messages can move."""
-    columns = np.unique(rows.features[[at for at, label in enumerate(labels) if label is not None]].indices)
+def _with_words_shifted(scorer: Scorer, rows: _Rows, labels: Sequence[bool | None], spared: Any) -> Scorer:
+    """Only the n-grams of labelled messages move, and of those not the `spared`, which other languages share."""
+    labelled = rows.features[[at for at, label in enumerate(labels) if label is not None]]
+    columns = np.setdiff1d(labelled.indices, spared)
     step = _step(replace(rows, features=rows.features[:, columns]), labels, WORDS)
     registers = scorer.calibration.blend.shape[1] - len(scorer.outputs) + 1
     weights = scorer.ngrams.weights.copy()
@@ -154,7 +163,7 @@ def _step(rows: _Rows, labels: Sequence[int | None], restraint: Restraint) -> Fl
     """The change [features, classes] that fits the labels, with classes weighted alike, and spares other rows."""
     known = np.array([label is not None for label in labels])
     shape = rows.features.shape[1], rows.logits.shape[1]
-    if not known.any():
+    if not (known.any() and shape[0]):
         return np.zeros(shape, dtype=np.float32)
     classes = np.array([label for label in labels if label is not None], dtype=int)
     targets, weights = special.softmax(rows.logits, axis=1), np.full(len(known), restraint.rehearsal)

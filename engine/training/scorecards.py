@@ -1,7 +1,7 @@
 """All that is measured of one model's predictions, whether the labels are exclusive or not."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -133,8 +133,7 @@ def _label_figures(made: Predictions, column: int) -> LabelFigures:
 
     truth, chances, predicted = (table[:, column] for table in (made.truth, made.chances, made.predicted))
     support, called = int(truth.sum()), int(predicted.sum())
-    having = made.only(truth)
-    recall = estimate(rate, having.predicted[:, column], groups=having.groups) if support else None
+    recall = _recall(made.only(truth), column) if support else None
     precision = _short(truth[predicted].mean()) if called else None
     if support in (0, len(truth)):
         return LabelFigures(support=support, predicted=called, recall=recall, precision=precision)
@@ -149,6 +148,16 @@ def _label_figures(made: Predictions, column: int) -> LabelFigures:
         roc=_thinned(*roc_curve(truth, chances)[:2]),
         precision_recall=_thinned(recalls[::-1], precisions[::-1]),
     )
+
+
+def _recall(having: Predictions, column: int) -> Estimate:
+    """No narrower than Wilson's interval, since resampling finds no doubt in three hits out of three."""
+    from scipy.stats import binomtest
+
+    hits = having.predicted[:, column]
+    drawn = estimate(rate, hits, groups=having.groups)
+    low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
+    return replace(drawn, low=min(drawn.low, _short(low)), high=max(drawn.high, _short(high)))
 
 
 def _thinned(xs: Column, ys: Column) -> Points:

@@ -22,6 +22,10 @@ def does(monkeypatch, inline_jobs):
     return lambda function: monkeypatch.setattr(rescoring, "trial", function, raising=False)
 
 
+def holding_the_secret(folder):
+    return [path for path in folder.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
+
+
 def until(job_id, state):
     deadline = time.monotonic() + 120
     while (job := jobs.get_job(job_id)).state != state:
@@ -71,11 +75,15 @@ def test_deleting_a_case_leaves_nothing_of_the_jobs_that_held_it(does, workspace
     other = jobs.start("trial", "Doesn't", {}, files={"data": b"other"})
     care.delete_cases([case_id])
     assert [job.id for job in jobs.list_jobs("trial")] == [other]
-    assert not [
-        path
-        for path in workspace_folder.rglob("*")
-        if path.is_file() and SECRET.encode() in path.read_bytes()
-    ]
+    assert not holding_the_secret(workspace_folder)
+
+
+def test_deleting_a_job_leaves_nothing_of_its_upload(does, workspace_folder):
+    does(lambda work: (work.folder / "copy").write_bytes(work.files["data"]))
+    job_id = jobs.start("trial", "Holds it", {}, files={"data": SECRET.encode()})
+    assert holding_the_secret(workspace_folder)
+    jobs.delete(job_id)
+    assert not holding_the_secret(workspace_folder)
 
 
 def test_a_job_from_a_restored_backup_is_interrupted_and_not_running():

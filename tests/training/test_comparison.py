@@ -38,6 +38,11 @@ def test_a_label_without_examples_has_no_recall_or_curves():
     assert (absent.support, absent.predicted, absent.recall, absent.auc, absent.roc) == (0, 1, None, None, ())
 
 
+def test_three_hits_out_of_three_leave_doubt():
+    recall = scorecards.label_figures(exclusive([0, 0, 0, 1], [0, 0, 0, 1]))["a"].recall
+    assert recall.low == pytest.approx(3 / (3 + 1.96**2), abs=1e-3)
+
+
 def test_calibration_error_is_the_weighted_gap_between_confidence_and_accuracy():
     chances = [[0.95, 0.05, 0]] * 2 + [[0.55, 0.45, 0]] * 4
     bins = scorecards.reliability(exclusive([0, 0, 0, 1, 1, 1], [0] * 6, chances=chances))

@@ -49,12 +49,12 @@ def interval_chart(
     legend = alt.Legend(orient="top", labelLimit=400) if paper else None
     base = alt.Chart(table).encode(
         alt.Y("model:N", sort=list(table.model.unique()), title=None).axis(
-            grid=True, labelLimit=260, labelOverlap=False
+            grid=True, labelLimit=260, labelOverlap=False, labelFlush=False
         )
     )
     spans = base.mark_rule(strokeWidth=2, color=_ACCENT).encode(alt.X("low:Q"), alt.X2("high:Q"))
     points = base.mark_point(size=90, filled=True, opacity=1).encode(
-        alt.X("value:Q", title=title).scale(zero=False, padding=12),
+        alt.X("value:Q", title=title).scale(zero=False, padding=12, nice=False).axis(tickCount=8),
         alt.Color("kind:N", title=None, legend=legend).scale(domain=kinds, range=[_ACCENT, _OTHER]),
         alt.Shape("kind:N", title=None, legend=legend).scale(domain=kinds, range=["circle", "diamond"]),
         tooltip=["model", "kind", "value"],
@@ -71,7 +71,7 @@ def roc_chart(result: Comparison, label: str) -> Any:
 
 def precision_recall_chart(result: Comparison, label: str) -> Any:
     curves = (card.labels[label].precision_recall for card in result.models)
-    return _lines(curves, result, "Recall", "Precision")
+    return _lines(curves, result, "Recall", "Precision").mark_line(interpolate="step-before")
 
 
 def reliability_chart(result: Comparison) -> Any:
@@ -86,15 +86,21 @@ def reliability_chart(result: Comparison) -> Any:
 
 
 def matrix_chart(counts: Mapping[tuple[str, str], int], rows: str | None, columns: str | None) -> Any:
-    """Shaded by share of the row. A click selects a `cell`, by its `number` in `counts`."""
+    """Shaded by share of the row or, with untitled `rows`, of the largest count.
+
+    A click selects a `cell`, by its `number` in `counts`.
+    """
     table = pd.DataFrame(
         {"number": number, "row": row, "column": column, "count": count}
         for number, ((row, column), count) in enumerate(counts.items())
     )
-    table["share"] = (table["count"] / table.groupby("row")["count"].transform("sum")).fillna(0)
+    whole = table.groupby("row")["count"].transform("sum") if rows else table["count"].max()
+    table["share"] = (table["count"] / whole).fillna(0)
     base = alt.Chart(table).encode(
-        alt.X("column:N", sort=list(table.column.unique()), title=columns).axis(orient="top", labelAngle=0),
-        alt.Y("row:N", sort=list(table.row.unique()), title=rows),
+        alt.X("column:N", sort=list(table.column.unique()), title=columns).axis(
+            orient="top", labelAngle=0, labelFlush=False
+        ),
+        alt.Y("row:N", sort=list(table.row.unique()), title=rows).axis(labelFlush=False),
         tooltip=[alt.Tooltip("count:Q", title="Click to open")],
     )
     shades = alt.Color("share:Q", legend=None).scale(domain=[0, 1], range=["#eef5f4", "#4fa8a0"])
@@ -118,7 +124,7 @@ def _lines(curves: Iterable[Sequence[Sequence[float]]], result: Comparison, acro
             alt.Y("y:Q", title=up, scale=_UNIT),
             alt.Color("model:N", title=None)
             .scale(domain=names, scheme="tableau10")
-            .legend(orient="bottom", columns=3),
+            .legend(orient="bottom", columns=4),
             order="order:Q",
         )
     )

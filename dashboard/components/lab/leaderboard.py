@@ -19,10 +19,10 @@ def show_leaderboard() -> None:
         alt=f"{FIGURES[figure]} of each model",
     )
     if paper:
-        show_text(f"The diamonds are context, and not a like-for-like result: {board.paper.data}", "caption")
+        show_text(f"The diamonds are not a like-for-like result. {board.paper.data}.", "caption")
     show_table(board.table(figure))
     for model, why in board.not_measured.items():
-        show_text(f"{model} is not measured: {why}", "caption")
+        show_text(f"{model} is not measured. {why}", "caption")
     st.download_button(
         "Download the results",
         LEADERBOARD_FILE.read_bytes,

@@ -86,18 +86,18 @@ def _open(job: Job, result: Comparison, title: str, rows: Sequence[Row]) -> None
         with st.container(border=True):
             st.html(f'<div class="up-row"><b>{as_html(row.id)}</b>{"".join(chips)}</div>')
             if row.key in threads:
-                _show_thread(threads[row.key], harmful=row.truth != result.labels[:1] or not result.exclusive)
+                _show_thread(threads[row.key])
             else:
                 st.caption("The data no longer has this item.")
 
 
-def _show_thread(thread: Thread, *, harmful: bool) -> None:
+def _show_thread(thread: Thread) -> None:
     names = {one.author: thread.name_of(one.author) for one in thread.messages if one.author}
     screen, shown = Screen(names, preferences()), thread.messages[:_MOST_MESSAGES]
     lines = []
     for one in shown:
         author = meta(screen.name(one.author)) if names else ""
-        text = screen.html(one.text, offensive=harmful if one.abusive is None else one.abusive)
+        text = screen.html(one.text, offensive=one.abusive is not False)
         label = chip("labelled abusive", "warning") if one.abusive else ""
         lines.append(f'<div class="up-text" dir="auto">{author} {text} {label}</div>')
     st.html(f'<div class="up-opened">{"".join(lines)}</div>')

@@ -72,7 +72,7 @@ def _public(task: Task | None) -> DataSource | None:
 
 def _upload(task: Task | None) -> DataSource | None:
     file = st.file_uploader(
-        "Threads with a severity or with abusive labels, or a sheet of messages with columns of labels",
+        "Labelled threads, or a sheet of messages with columns of labels",
         key="lab-file",
     )
     if file is None:
