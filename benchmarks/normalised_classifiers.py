@@ -21,7 +21,7 @@ from engine.training.normaliser_sets import letters_of, lexnorm_vihsd
 from engine.training.public_sets import VIHSD_CLASSES
 from engine.training.splits import Split
 
-FOLDS, SEEDS = 10, 2
+FOLDS = 10
 SETTINGS = {"paper_size": {"batch_size": 32, "epochs": 8}, "all": {"batch_size": 128, "epochs": 3}}
 
 
@@ -31,7 +31,7 @@ def main():
     data = parser.parse_args().data
     everything = public_sets.vihsd_classes(data)
     figures = {
-        "all": compared("all", [everything] * SEEDS, None),
+        "all": compared("all", [everything], None),
         "paper_size": compared(
             "paper_size", paper_folds(data, everything), str(trained("s2s-multi", "paper", data))
         ),

@@ -16,7 +16,8 @@ _TOKEN = regex.compile(
     | [:;=]['"-]?([vVdDpPoOxX3])\1*(?!\w) | (?:\p{Latin}[.\/])+\p{Latin}(?!\w)  # :v, and đ.m
     | \d+(?:[.,:/-]\d+)+\w*
     | [\p{Latin}\d_][\p{Latin}\p{M}\d_]*(?:['’*-]+[\p{Latin}\d][\p{Latin}\p{M}\d_]*)*
-    | [^\s\p{Latin}\d:;=@\#]+ | \S
+    | (?P<markup></?[a-z]{1,10}/?>|&[a-z]{2,8};)
+    | (?:(?!(?&markup))[^\s\x1c-\x1f\p{Latin}\d:;=@\#])+ | [^\s\x1c-\x1f]
     """
 )
 _WORD = regex.compile(r"(?![xX]D+$)\d*\p{Latin}[\p{Latin}\d]*")

@@ -18,7 +18,7 @@ def show_normalising() -> None:
         "they are. A reading is a guess, and the original stays the evidence."
     )
     folders = trained_normalisers()
-    name = st.selectbox("Normaliser", folders, width=320) if len(folders) > 1 else next(iter(folders))
+    name = st.selectbox("Normaliser", folders, width=320)
     for title, show in (("Before and after", show_before_after), ("Your own rated lines", show_rated_file)):
         st.subheader(title, anchor=False)
         try:

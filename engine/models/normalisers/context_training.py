@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from engine.errors import ModelError
 from engine.models.normalisers.candidates import MOST_CANDIDATES, Proposer
 from engine.models.normalisers.context import rank
 from engine.models.normalisers.lattice import LatticeBuilder, spread
@@ -42,6 +43,8 @@ class _Choices:
 
 def fit_ranker(sources: Sequence[Source], loop: Loop, settings: Settings) -> dict[str, NDArray[Any]]:
     train = _joined(list(_out_of_fold(sources)))
+    if not train.right.any():
+        raise ModelError("No change in these lines recurs or follows a pattern: there is nothing to learn.")
     builder = LatticeBuilder(Proposer.count(sources))
     validation = _joined([_choices(source.validation, builder, 1) for source in sources])
     torch.manual_seed(loop.seed)
