@@ -47,7 +47,7 @@ class Adapted:
             before, after = check.models
             assert after.against_first
             change, p_value = after.against_first.difference, after.against_first.p_holm
-            scores = (round(card.figures["f1_overall"].value, 3) for card in (before, after))
+            scores = (f"{card.figures['f1_overall'].value:.3f}" for card in (before, after))
             rows.append([title, len(check.rows), *scores, str(change), verdict(change, p_value)])
         return ["Tested on", "Items", "Overall F1 before", "After", "Change (95% interval)", "Reading"], rows
 

@@ -38,7 +38,7 @@ _LANGUAGE_SHARE = 0.1
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """`changes` replace the preset's values, and `base` names a hub model's encoder.
+    """`changes` replace the preset's values, and `base` is the one that names pretrained weights.
 
     `search` is the most points of the model's grid to try. With `hold_out`, a fifth of the data is kept for testing.
     """
@@ -123,7 +123,7 @@ def versions() -> dict[str, str]:
 
 
 def _changes(run: Run) -> dict[str, object]:
-    return ({"base": run.base} if run.base and entry_for(run.name).hub else {}) | dict(run.changes)
+    return {"base": run.base, **run.changes}
 
 
 def _points(run: Run) -> list[dict[str, object]]:

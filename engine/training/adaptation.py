@@ -154,8 +154,8 @@ def _with_grades_shifted(
     pooled = torch.cat(read)
     rows = _Rows(np.hstack([pooled.numpy(), np.ones((len(pooled), 1))]), network.classify(pooled).numpy())
     step = torch.from_numpy(_step(rows, [grade for _, grade in threads], GRADES))
-    shifted.classify.weight += step[:-1].T
-    shifted.classify.bias += step[-1]
+    shifted.classify.weight.add_(step[:-1].T)
+    shifted.classify.bias.add_(step[-1])
     return shifted
 
 

@@ -72,7 +72,7 @@ def by_slice(result: Comparison) -> Table:
 def every_figure(result: Comparison) -> Table:
     """One figure a row, each with what is needed to repeat it."""
     headings = ["model", "version", "figure", "of", "value", "low", "high", "count", "data", "part", "seed"]
-    shared = [result.data, result.part, result.seed, *result.versions.values()]
+    shared: list[Cell] = [result.data, result.part, result.seed, *result.versions.values()]
     rows: list[list[Cell]] = []
     for card in result.models:
         figures: list[tuple[str, str, Estimate | float | None]] = [
@@ -97,7 +97,7 @@ def every_figure(result: Comparison) -> Table:
 
 def verdict(difference: Estimate, p_value: float) -> str:
     if p_value >= SIGNIFICANT:
-        return "no clear difference"
+        return "could be chance"
     return "better" if difference.value > 0 else "worse"
 
 

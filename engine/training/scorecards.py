@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -165,5 +166,5 @@ def _thinned(xs: Column, ys: Column) -> Points:
     return [(_short(xs[at]), _short(ys[at])) for at in kept]
 
 
-def _short(value: float) -> float:
+def _short(value: SupportsFloat) -> float:
     return round(float(value), 4)

@@ -11,7 +11,7 @@ from dashboard.components.text import show_text
 from engine.services import adapting, jobs, lab_jobs, own_models
 from engine.services.data_sources import own_cases
 from engine.services.training_data import labelled_count
-from engine.training.comparison_tables import by_slice
+from engine.training.comparison_tables import Cell, by_slice
 
 
 def show_adapting() -> None:
@@ -52,7 +52,9 @@ def _show_result(name: str, result: adapting.Adapted) -> None:
         st.markdown(
             f"**What would change** in the {sum(move[2] for move in result.moves):,} most pressing open cases"
         )
-        rows = [[before, after, count] for before, after, count in result.moves if before != after]
+        rows: list[list[Cell]] = [
+            [before, after, count] for before, after, count in result.moves if before != after
+        ]
         if rows:
             show_table((["Grade before", "After", "Cases"], rows))
         else:

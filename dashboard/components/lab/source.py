@@ -28,7 +28,7 @@ def choose_data(task: Task | None = None) -> tuple[DataSource, Dataset] | None:
     )
     try:
         source = kinds[kind](task)
-        return source and (source, loaded(source))
+        return (source, loaded(source)) if source else None
     except UpstanderError as error:
         show_text(str(error), "error")
         return None
