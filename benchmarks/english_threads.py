@@ -13,7 +13,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     split = thread_folds(reddit_misogyny(parser.parse_args().data))[0]
-    names = ("majority", "svm", "han", "hsan-paper", "hsan")
+    names = ("majority", "svm", "han", "hsan", "hsan-paper")
     sizes = {part: len(threads) for part, threads in vars(split).items()}
     rows = [trained_row("english-threads", name, split, "en") for name in names]
     publish("english_threads", {"threads": sizes, "rows": rows})

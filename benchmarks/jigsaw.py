@@ -25,6 +25,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--depth", type=int, default=12, help="How many of BERT's layers to keep.")
+    parser.add_argument("--epochs", type=int, default=10)
     options = parser.parse_args()
     split = public_sets.jigsaw(options.data)
     # All at the natural rate, as in the article: the training part begins with such rows.
@@ -33,17 +34,18 @@ def main():
     test = split.test[:TEST]
     truth = np.array([[example.targets[label] for label in LABELS] for example in test])
 
-    started, loop = time.process_time(), TrainingLoop(checkpoints=Path(f"runs/jigsaw/depth-{options.depth}"))
+    budget = {"depth": options.depth, "epochs": options.epochs}
+    started, loop = (
+        time.process_time(),
+        TrainingLoop(checkpoints=Path(f"runs/jigsaw/{options.depth}-{options.epochs}")),
+    )
     corpus = Corpus(train=(), validation=(), message_sets=[part], labels=LABELS)
     model = (
-        MODELS["bert-kimcnn"]
-        .model_class()
-        .fit(corpus, loop, settings_for("bert-kimcnn", "paper", {"depth": options.depth}))
+        MODELS["bert-kimcnn"].model_class().fit(corpus, loop, settings_for("bert-kimcnn", "paper", budget))
     )
     trained = time.process_time()
     scores = model.score([prepare(example.text, example.language) for example in test])
-    cost = {
-        "depth": options.depth,
+    cost = budget | {
         "training_seconds": round(trained - started),
         "comments_per_second": round(TEST / (time.process_time() - trained), 1),
         "validation_loss": [round(-score, 4) for score in loop.history["network"]],

@@ -7,15 +7,20 @@ import argparse
 from pathlib import Path
 
 from benchmarks.results import publish
-from benchmarks.trials import SEED, saved_row, trained_row
+from benchmarks.trials import SEED, bundled_row, trained_row
 from engine.assets import ASSETS
 from engine.errors import ModelError
-from engine.models.registry import MODELS, folder_of
+from engine.models.card import BUNDLED
+from engine.models.registry import MODELS
 from engine.training.public_sets import sccd
 from engine.training.splits import thread_folds
 
 ENGLISH_ENCODER = {"bert-kimcnn": "Its encoder is English; it is measured on Jigsaw's comments."}
-SHORTENED = {name: {"tokens": 256, "epochs": 2} for name in ("bert", "distilbert")}
+SHORTENED = {
+    "transformer": {"sentences": 100, "epochs": 4},
+    "bert": {"depth": 6, "tokens": 256, "epochs": 2},
+    "distilbert": {"tokens": 256, "epochs": 2},
+}
 
 # Accuracy and macro, weighted and overall F1 in percent, from the HSAN paper's Table 8 (its test part).
 PAPER_TEST = {
@@ -54,7 +59,7 @@ def main():
         try:
             rows.append(row_of(name, split))
         except ModelError as error:
-            not_measured[name] = str(error)
+            not_measured[name] = f"The benchmark could not train it: {error}"
     if options.only:
         print(rows, not_measured)
         return
@@ -75,12 +80,9 @@ def main():
 
 
 def row_of(name, split):
-    if not folder_of(name).exists():
-        return trained_row("leaderboard", name, split, "zh", SHORTENED.get(name))
-    return saved_row(folder_of(name), split.test) | {
-        "budget": "the bundled weights",
-        "training_seconds": None,
-    }
+    if (BUNDLED / name).exists():
+        return bundled_row("leaderboard", name, split.test)
+    return trained_row("leaderboard", name, split, "zh", SHORTENED.get(name))
 
 
 def paper_rows(table, part):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from engine.models.card import Card, write_card
+from engine.models.card import BUNDLED, Card, read_card, write_card
 from engine.models.corpus import Corpus
 from engine.models.registry import MODELS, settings_for
 from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE, load_model, save_weights
@@ -25,15 +25,30 @@ def trained_row(benchmark, name, split, language, changes=None):
     """Trains the `full` preset with `changes`. The test threads are graded by the model as it was saved."""
     values = {**MODELS[name].presets["full"], **(changes or {})}
     budget = ", ".join(f"{key} {value}" for key, value in values.items() if value is not None)
+    return _kept(benchmark, name, {"budget": budget}, lambda: _train(name, changes, split, language))
+
+
+def bundled_row(benchmark, name, threads):
+    folder = BUNDLED / name
+    known = {"version": read_card(folder).version, "budget": "the bundled weights", "training_seconds": None}
+    return _kept(benchmark, name, known, lambda: _measure(folder, threads))
+
+
+def _kept(benchmark, name, known, make):
+    """The kept row, unless it differs in what is `known` beforehand."""
     file = Path("runs") / benchmark / f"{name}.json"
-    if file.exists() and (row := json.loads(file.read_text()))["budget"] == budget:
-        return row
+    if not (file.exists() and known.items() <= json.loads(file.read_text()).items()):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(make() | known))
+    return json.loads(file.read_text())
+
+
+def _train(name, changes, split, language):
     torch.set_num_threads(1)
     started, loop = time.process_time(), TrainingLoop(seed=SEED)
     corpus = Corpus(train=split.train, validation=split.validation)
     model = MODELS[name].model_class().fit(corpus, loop, settings_for(name, "full", changes))
     cost = {
-        "budget": budget,
         "training_seconds": round(time.process_time() - started),
         "validation": loop.history,
     }
@@ -50,13 +65,10 @@ def trained_row(benchmark, name, split, language, changes=None):
             ),
             folder,
         )
-        row = saved_row(folder, split.test) | cost
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(json.dumps(row))
-    return row
+        return _measure(folder, split.test) | cost
 
 
-def saved_row(folder, threads):
+def _measure(folder, threads):
     """Speed is in one thread's processor time, from text to assessment, once the model has graded one thread."""
     torch.set_num_threads(1)
     saved = load_model(folder)

@@ -1,5 +1,6 @@
 """What `upstander score` prints."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -35,11 +36,13 @@ def to_table(
     for thread, result in sorted(
         zip(threads, results, strict=True), key=lambda pair: -(pair[1].priority or -1)
     ):
+        only_labels = not result.severity and result.validity != "not_assessed"
         row: list[object] = [
             thread.title or thread.id,
-            (result.severity or "not assessed") + " (unvalidated)" * (result.validity == "unvalidated"),
+            (result.severity or ("not graded" if only_labels else "not assessed"))
+            + " (unvalidated)" * (result.validity == "unvalidated"),
             None if result.priority is None else f"{result.priority:.2f}" + " urgent" * result.urgent,
-            " ".join(str(reason.phrase) for reason in result.reasons),
+            " ".join([*[_label_counts(result)] * only_labels, *(str(one.phrase) for one in result.reasons)]),
         ]
         rows.append([*row, _strongest_words(thread, result)] if explained else row)
     return ["Thread", "Severity", "Priority", "Why", *["Strongest words"] * explained], rows
@@ -56,6 +59,15 @@ def _message(score: MessageScore, explained: bool) -> dict[str, Any]:
     if explained:
         record["sentences"] = score.sentences and [_rounded(asdict(sentence)) for sentence in score.sentences]
     return record
+
+
+def _label_counts(result: Assessment) -> str:
+    counts: Counter[str] = Counter()
+    for score in result.messages:
+        chances = {**(score.labels or {}), **({} if score.abuse is None else {"abuse": score.abuse})}
+        counts.update({label: int(chance >= 0.5) for label, chance in chances.items()})
+    listed = ", ".join(f"{label} {count}" for label, count in counts.items())
+    return f"This model only labels messages. Likelier than not, of {len(result.messages)}: {listed}."
 
 
 def _strongest_words(thread: Thread, result: Assessment) -> str:

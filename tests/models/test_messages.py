@@ -89,6 +89,15 @@ def test_exclusive_labels_come_through_score_with_no_severity(name, changes, tmp
     assert sum(result.messages[0].labels.values()) == pytest.approx(1, abs=1e-5)
 
 
+def test_the_score_table_counts_a_message_models_labels(upstander, tmp_path):
+    folder = saved(
+        "svm", fit("svm", corpus_of([(label,) for label in WORDS], exclusive=True)), tmp_path / "model"
+    )
+    (tmp_path / "t.jsonl").write_text('{"id": "t", "messages": [{"text": "今天 電影"}]}', encoding="utf-8")
+    table = upstander("score", tmp_path / "t.jsonl", "--model", folder).out
+    assert "not graded" in table and "of 1: insult 0, weather 0, film 1." in table
+
+
 def test_the_majority_baseline_gives_the_labels_shares():
     model = fit("majority", corpus_of([("film",), ("film",), ("film",), ("insult",)], exclusive=True))
     assert model.score([prepare("白痴", "zh")])[0].probabilities == {
