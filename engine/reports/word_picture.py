@@ -16,7 +16,7 @@ from engine.threads import Thread
 Hide = Callable[[str], Sequence[Replacement]]
 
 # In pixels. A Latin letter is one column wide, and a Chinese character two.
-_WIDTH, _ROW, _COLUMN, _PADDING = 620, 25, 7.4, 6
+_WIDTH, _ROW, _COLUMN, _PADDING = 620, 25, 7.4, 8
 _BAR_START, _TEXT_START = 34, 76
 _LONGEST_TILE = 46
 

@@ -23,7 +23,8 @@ def test_a_fresh_install_sets_squashing_beside_softmax_each_with_its_faithfulnes
     assert "hsan-encoder: attention" in text and "han: attention" in text and "add up to 1.00" in text
     assert text.count("你這個白痴，") == text.count("Comprehensiveness") == len(app.get("plotly_chart")) == 2
     assert [button.label for button in app.get("download_button")] == ["SVG", "PNG", "JSON"]
-    assert "han gives no abuse to explain" in shown(box(app, "Explain").select("abuse").run())
+    assert "hsan-encoder: contribution" in shown(box(app, "Explain").select("abuse").run())
+    assert "han doesn't give each message's abuse" in shown(box(app, "Beside").select("han").run())
 
 
 def test_a_stored_thread_shows_its_most_attended_message_first_and_literally(open_page, shown):

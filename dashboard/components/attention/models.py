@@ -16,8 +16,9 @@ def choose_model(thread: Thread) -> Inspection:
     return _choose(thread, "Model", models_to_inspect()[0], "attention-model")
 
 
-def choose_rival(first: Inspection) -> Inspection:
-    default = first_rival(first.result.language)
+def choose_rival(first: Inspection, output: str | None = None) -> Inspection:
+    """A message's score is at first set beside itself, since the softmax model only grades threads."""
+    default = first_rival(first.result.language) if output is None else first.model
     return _choose(first.thread, "Beside", default, f"attention-rival-{default}")
 
 

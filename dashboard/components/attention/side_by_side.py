@@ -35,11 +35,11 @@ def show_side_by_side(thread: Thread, screen: Screen) -> None:
     with cards[0]:
         if not can_read(first):
             return
-    with rows[1]:
-        second = choose_rival(first)
     with controls:
         output = st.selectbox("Explain", first.outputs, format_func=_output_name, width=300, help=_OWN_WORDS)
         positions = _choose_messages(first, output)
+    with rows[1]:
+        second = choose_rival(first, output)
 
     explanations: list[Explanation] = []
     for side, (inspection, card, row) in enumerate(zip((first, second), cards, rows, strict=True)):
@@ -48,7 +48,7 @@ def show_side_by_side(thread: Thread, screen: Screen) -> None:
             if not can_read(inspection):
                 continue
             if not methods:
-                show_text(f"{inspection.model} gives no {output or 'grade'} to explain.", "info")
+                show_text(f"{inspection.model} doesn't give {_output_name(output).lower()}.", "info")
                 continue
             # Beside itself, a model starts on its second method.
             default = min(side * (second.model == first.model), len(methods) - 1)
