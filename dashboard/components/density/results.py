@@ -11,6 +11,7 @@ from engine.density.patterns import GAP, WIDEST_GAP
 from engine.services.density import grid_csv
 
 _MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "accuracy": "Accuracy"}
+_WEIGHT = {"Weight": st.column_config.NumberColumn(format="%+.2f")}
 
 
 def show_findings(findings: Findings) -> None:
@@ -81,7 +82,7 @@ def _show_patterns(findings: Findings) -> None:
     sides = {"Towards harmful": patterns.Weight > 0, "Towards harmless": patterns.Weight < 0}
     for column, (title, rows) in zip(st.columns(2), sides.items(), strict=True):
         column.markdown(f"**{title}**")
-        column.dataframe(patterns[rows], hide_index=True, height="content")
+        column.dataframe(patterns[rows], hide_index=True, height="content", column_config=_WEIGHT)
     st.caption(
         f"Elements in order, where {GAP} skips up to {WIDEST_GAP}. A weight runs from −1, only in harmless messages, "
         "to 1. The counts are messages. Patterns that show where the messages came from are a warning about the data."
