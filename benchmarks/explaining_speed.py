@@ -1,6 +1,7 @@
 """`score --explain` on a post with 50 comments, from the start of the process to its end."""
 
 import argparse
+import os
 import tempfile
 from pathlib import Path
 
@@ -30,8 +31,16 @@ def main() -> None:
         for name, thread in threads.items():
             characters = sum(len(message.text) for message in thread.messages)
             file = write(Path(folder) / f"{name}.jsonl", [thread])
-            figures[name] = {"characters": characters} | command(file, "--explain")
+            before = processor_seconds()
+            measured = command(file, "--explain")
+            used = round(processor_seconds() - before, 1)
+            figures[name] = {"characters": characters, "processor_seconds": used} | measured
     publish("explaining_speed", figures)
+
+
+def processor_seconds() -> float:
+    """Of the commands that have ended."""
+    return os.times().children_user + os.times().children_system
 
 
 if __name__ == "__main__":

@@ -47,10 +47,10 @@ def write(file: Path, threads: list) -> Path:
     return file
 
 
-def command(file: Path) -> dict[str, float]:
+def command(file: Path, *flags: str) -> dict[str, float]:
     """From the start of the process to its end."""
     start = time.perf_counter()
-    arguments = [sys.executable, "-m", "engine.cli", "score", str(file), "--json"]
+    arguments = [sys.executable, "-m", "engine.cli", "score", str(file), "--json", *flags]
     subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL)
     return {"seconds": round(time.perf_counter() - start, 1), "peak_mb": peak_memory_mb(children=True)}
 
