@@ -40,11 +40,13 @@ def cohen_kappa(first: Column, second: Column) -> float:
 
 def _on_spelling(lines: Sequence[Cell], first: Rater, second: Rater) -> Agreement:
     words = [
-        (number, *map(fold, versions))
+        (number, fold(written), fold(own), fold(theirs))
         for number, (line, one, other) in enumerate(zip(lines, first.cells, second.cells, strict=True))
         if one and other
         for pair in [pair_of(line, one)]
-        for versions in zip(pair.written, pair.standard, pair_of(line, other).standard, strict=True)
+        for written, own, theirs in zip(
+            pair.written, pair.standard, pair_of(line, other).standard, strict=True
+        )
     ]
     changes = [(number, one != written, other != written) for number, written, one, other in words]
     both = [(number, one == other) for number, written, one, other in words if written not in (one, other)]
