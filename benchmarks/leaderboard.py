@@ -18,8 +18,8 @@ from engine.training.splits import thread_folds
 ENGLISH_ENCODER = {"bert-kimcnn": "Its encoder is English; it is measured on Jigsaw's comments."}
 SHORTENED = {
     "transformer": {"sentences": 100, "epochs": 4},
-    "bert": {"depth": 6, "tokens": 256, "epochs": 2},
-    "distilbert": {"tokens": 256, "epochs": 2},
+    "bert": {"depth": 6, "tokens": 128, "epochs": 2},
+    "distilbert": {"tokens": 128, "epochs": 2},
 }
 
 # Accuracy and macro, weighted and overall F1 in percent, from the HSAN paper's Table 8 (its test part).

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from engine.errors import ModelError
 from engine.models import presets
 from engine.models.card import BUNDLED, CARD_FILE
+from engine.models.presets import Grid, Presets
 from engine.phrases import N_
 
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ class Entry:
 
     path: str
     summary: str
-    presets: presets.Presets
-    grid: presets.Grid = field(default_factory=dict)
+    presets: Presets
+    grid: Grid = field(default_factory=dict)
     tasks: tuple[str, ...] = ("threads", "messages")
     attention: bool = False
     gradients: bool = False
@@ -48,9 +49,9 @@ class Entry:
 def _network(
     path: str,
     summary: str,
-    own: presets.Presets,
+    own: Presets,
     *,
-    grid: presets.Grid = presets.NETWORK_GRID,
+    grid: Grid = presets.NETWORK_GRID,
     heads: bool = False,
 ) -> Entry:
     return Entry(path=path, summary=summary, presets=own, grid=grid, gradients=True, heads=heads)
@@ -60,13 +61,11 @@ def _attending(path: str, summary: str) -> Entry:
     return replace(_network(path, summary, presets.GRU), attention=True)
 
 
-def _pretrained(
-    path: str, summary: str, own: presets.Presets, *, grid: presets.Grid = presets.HUB_GRID
-) -> Entry:
+def _pretrained(path: str, summary: str, own: Presets, *, grid: Grid = presets.HUB_GRID) -> Entry:
     return replace(_network(path, summary, own, grid=grid, heads=True), hub=True)
 
 
-def _normaliser(path: str, summary: str, own: presets.Presets) -> Entry:
+def _normaliser(path: str, summary: str, own: Presets) -> Entry:
     return Entry(path=f"normalisers.{path}", summary=summary, presets=own, tasks=(SPELLING,))
 
 

@@ -98,6 +98,12 @@ def test_the_score_table_counts_a_message_models_labels(upstander, tmp_path):
     assert "not graded" in table and "of 1: insult 0, weather 0, film 1." in table
 
 
+def test_an_encoders_top_layer_trains_on_the_remembered_states_of_the_frozen_ones(tmp_path):
+    corpus = corpus_of([("film",), ("insult",)], exclusive=True)
+    model = fit("bert", corpus, base=str(write_encoder(tmp_path, "bert")), layers=1, epochs=3)
+    assert given(model, "今天 電影", "明天 白痴") == [{"film"}, {"insult"}]
+
+
 def test_the_majority_baseline_gives_the_labels_shares():
     model = fit("majority", corpus_of([("film",), ("film",), ("film",), ("insult",)], exclusive=True))
     assert model.score([prepare("白痴", "zh")])[0].probabilities == {

@@ -105,7 +105,7 @@ class Pretrained(Network):
     def _frozen_states(self, batch: Sequence[Encoded]) -> Tensor:
         """[tokens, width], end to end."""
         if all(one in self.remembered for one in batch):
-            return self.tensor(torch.cat([self.remembered[one] for one in batch])).float()
+            return self.tensor(torch.cat([self.remembered[one].float() for one in batch]))
         lengths = [len(one) for one in batch]
         with torch.no_grad(), torch.autocast(self.offsets.device.type, enabled=False):
             embedded = self.embed(self.tensor(np.concatenate([one.ids for one in batch])))
