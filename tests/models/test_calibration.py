@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.models.hierarchy.calibration import fit_calibration, language_rows, rarely_reached
+from engine.models.hierarchy.calibration import brevity, fit_calibration, language_rows, rarely_reached
 
 
 def test_a_level_beyond_the_sample_is_found_from_its_tail():
@@ -19,6 +19,18 @@ def test_each_language_gets_back_its_true_log_odds_from_an_overconfident_network
     sets = np.arange(len(rows)) // 1000
     one = np.ones((len(rows), 1))
     calibration = fit_calibration(
-        signals, one, rows=rows, targets=labels[:, None] * one, sets=sets, members=one, outputs=["abuse"]
+        signals,
+        one,
+        rows=rows,
+        targets=labels[:, None] * one,
+        sets=sets,
+        members=one,
+        texts=[""] * len(rows),
+        outputs=["abuse"],
     )
     assert np.abs(calibration.logits(signals, rows)[:, 0] - true).mean() < 0.2
+
+
+def test_a_fragment_needs_more_evidence_to_be_urgent_and_a_full_line_none():
+    needed = brevity(["a" * 10, "a" * 40, "好" * 14, "a" * 400])
+    assert needed == pytest.approx([2 * np.log(4), 0, 0, 0])

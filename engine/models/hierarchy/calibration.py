@@ -23,8 +23,17 @@ _CANDIDATES = np.arange(-2, 5, 0.05)
 # What a false alarm costs against a miss, each as a rate. The five cues' false rates add up.
 _FLAG_COST, _CUE_COST = 1.5, 8.0
 # A cue is urgent at least this many log-odds above being shown, and no lower than one ordinary line in
-# this many would reach. Any stricter and most real threats fall short.
-_URGENT_MARGIN, _URGENT_RARITY = 2.5, 3000
+# so many would reach. The few false alarms that a long chat can bear go to the cues that can least wait.
+_URGENT_MARGIN = 2.0
+_URGENT_RARITY = {
+    CUE_OUTPUTS["threat"]: 8_000,
+    CUE_OUTPUTS["self_harm"]: 8_000,
+    CUE_OUTPUTS["private_info"]: 8_000,
+    CUE_OUTPUTS["incitement"]: 16_000,
+    CUE_OUTPUTS["exclusion"]: 80_000,
+}
+# In UTF-8 bytes: 13 Chinese characters.
+_FULL_LINE = 40
 _TAIL = 20
 
 
@@ -50,6 +59,12 @@ def language_rows(languages: Sequence[str]) -> Rows:
     )
 
 
+def brevity(texts: Sequence[str]) -> Floats:
+    """The further log-odds that each text needs to be urgent. Most false alarms are fragments of a few words."""
+    sizes = np.array([len(text.encode(errors="replace")) for text in texts], dtype=np.float32)
+    return 2 * np.log(_FULL_LINE / sizes.clip(1, _FULL_LINE))
+
+
 def fit_calibration(
     signals: Floats,
     shares: Floats,
@@ -58,6 +73,7 @@ def fit_calibration(
     targets: Floats,
     sets: Rows,
     members: Floats,
+    texts: Sequence[str],
     outputs: Sequence[str],
 ) -> Calibration:
     """`sets` numbers the set that each message came from: within a language each set has an equal say.
@@ -86,8 +102,9 @@ def fit_calibration(
     harmless = np.nanmax(targets, axis=1) == 0
     ordinary = ~np.isin(sets, sets[~harmless])
     urgent = shown + _URGENT_MARGIN
+    calm = (logits - brevity(texts)[:, None])[ordinary if ordinary.any() else harmless]
     for cue in cues:
-        level = rarely_reached(logits[ordinary if ordinary.any() else harmless, cue], _URGENT_RARITY)
+        level = rarely_reached(calm[:, cue], _URGENT_RARITY[outputs[cue]])
         urgent[:, cue] = np.maximum(urgent[:, cue], level)
     return Calibration(blend, shown, urgent)
 

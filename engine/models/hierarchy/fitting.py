@@ -105,9 +105,9 @@ def calibrate(
 ) -> Calibration:
     examples = [example for part in sets for example in part.validation]
     numbers = np.repeat(range(len(sets)), [len(part.validation) for part in sets])
-    values, shares = [], []
+    passages, values, shares = _passages(examples), [], []
     for at in tqdm(range(0, len(examples), 1000), "calibrating", leave=False):
-        signals = read_passages(network, ngrams, _passages(examples[at : at + 1000]), outputs)
+        signals = read_passages(network, ngrams, passages[at : at + 1000], outputs)
         values.append(signals.values)
         shares.append(signals.shares)
     return fit_calibration(
@@ -117,6 +117,7 @@ def calibrate(
         targets=target_matrix(examples, outputs),
         sets=numbers,
         members=memberships(sets)[numbers],
+        texts=[passage.text for passage in passages],
         outputs=outputs,
     )
 

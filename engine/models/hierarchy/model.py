@@ -95,17 +95,6 @@ class Hierarchy:
             )
             network.eval().requires_grad_(False)
         ngrams, calibration = Ngrams(**part("ngrams/")), Calibration(**part("calibration/"))
-        if "anchor" in state.arrays:  # TEMPORARY, until the bundled weights are rebuilt
-            ngrams = Ngrams(
-                ngrams.sounds,
-                ngrams.keys,
-                ngrams.idf,
-                np.pad(ngrams.weights, ((0, 1), (0, 0))),
-                np.pad(ngrams.biases, (0, 1)),
-            )
-            return cls(
-                Scorer(outputs, words, ngrams, calibration), sentences, np.array([1, 0, 0], np.float32)
-            )
         return cls(Scorer(outputs, words, ngrams, calibration), sentences, state.arrays["company"])
 
 

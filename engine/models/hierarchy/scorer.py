@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from engine.models.contract import Floats, Probe, Scored
-from engine.models.hierarchy.calibration import NETWORK, NGRAMS, Calibration
+from engine.models.hierarchy.calibration import NETWORK, NGRAMS, Calibration, brevity
 from engine.models.hierarchy.evidence import sentence_evidence, sigmoid
 from engine.models.hierarchy.ngrams import Ngrams
 from engine.models.hierarchy.registers import THREADS, mix_heads
@@ -44,7 +44,8 @@ class Scorer:
         blended = self._blend(passages)
         signals, logits = blended.signals, blended.logits
         rows = self.calibration.rows([passage.language for passage in passages])
-        shown, urgent = self.calibration.shown[rows], self.calibration.urgent[rows]
+        shown = self.calibration.shown[rows]
+        urgent = self.calibration.urgent[rows] + brevity([passage.text for passage in passages])[:, None]
         probabilities, strengths = sigmoid(logits), (logits - shown) / (urgent - shown)
         likeness = signals.shares[:, THREADS] - signals.shares[:, THREADS + 1 :].max(axis=1, initial=0)
         summaries = np.column_stack([logits[:, 0], blended.heads[:, THREADS], likeness, signals.gravity])
