@@ -8,14 +8,15 @@ from benchmarks.trials import trained_row
 from engine.training.public_sets import reddit_misogyny
 from engine.training.splits import thread_folds
 
+BUDGETS = {"han": {"epochs": 3, "sentences": 100}, "hsan": {"epochs": 1}, "majority": {}}
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     split = thread_folds(reddit_misogyny(parser.parse_args().data))[0]
-    names = ("majority", "svm", "han", "hsan", "hsan-paper")
     sizes = {part: len(threads) for part, threads in vars(split).items()}
-    rows = [trained_row("english-threads", name, split, "en") for name in names]
+    rows = [trained_row("english-threads", name, split, "en", changes) for name, changes in BUDGETS.items()]
     publish("english_threads", {"threads": sizes, "rows": rows})
 
 

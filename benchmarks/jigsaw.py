@@ -35,10 +35,7 @@ def main():
     truth = np.array([[example.targets[label] for label in LABELS] for example in test])
 
     budget = {"depth": options.depth, "epochs": options.epochs}
-    started, loop = (
-        time.process_time(),
-        TrainingLoop(checkpoints=Path(f"runs/jigsaw/{options.depth}-{options.epochs}")),
-    )
+    loop = TrainingLoop(checkpoints=Path(f"runs/jigsaw/{options.depth}-{options.epochs}"))
     corpus = Corpus(train=(), validation=(), message_sets=[part], labels=LABELS)
     model = (
         MODELS["bert-kimcnn"].model_class().fit(corpus, loop, settings_for("bert-kimcnn", "paper", budget))
@@ -46,7 +43,6 @@ def main():
     trained = time.process_time()
     scores = model.score([prepare(example.text, example.language) for example in test])
     cost = budget | {
-        "training_seconds": round(trained - started),
         "comments_per_second": round(TEST / (time.process_time() - trained), 1),
         "validation_loss": [round(-score, 4) for score in loop.history["network"]],
     }
