@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import time
 from threading import Event
@@ -19,7 +20,10 @@ def does(monkeypatch, inline_jobs):
     """Gives the kind `trial` its function."""
     monkeypatch.setitem(jobs.KINDS, "trial", "rescoring:trial")
     monkeypatch.setattr(job_process, "_REPORT_SECONDS", 0.01)
-    return lambda function: monkeypatch.setattr(rescoring, "trial", function, raising=False)
+    # A test run started in the background ignores this signal, by which a job is cancelled.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda function: monkeypatch.setattr(rescoring, "trial", function, raising=False)
+    signal.signal(signal.SIGINT, handler)
 
 
 def holding_the_secret(folder):
