@@ -44,7 +44,7 @@ def _row(model: "Listing") -> list[str | None]:
     card, entry = model.card, model.entry
     return [
         model.name + " (default)" * model.default,
-        card and f"{card.version}: {' '.join(card.languages)}",
+        f"{card.version}: {' '.join(card.languages)}" if card else None,
         ", ".join(entry.tasks),
         ", ".join(entry.presets),
         entry.summary,

@@ -75,7 +75,7 @@ class Network(nn.Module, Classifier):
     def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self:
         torch.manual_seed(loop.seed)
         network = cls.untrained(problem, settings)
-        network.offsets[~problem.train.targets.any(axis=0)] = _UNSEEN_LOGIT
+        network.offsets[network.tensor(~problem.train.targets.any(axis=0))] = _UNSEEN_LOGIT
         loop.run(_task(network, problem, loop.seed))
         return network.requires_grad_(False)
 

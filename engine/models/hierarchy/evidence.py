@@ -32,4 +32,4 @@ def by_message(messages: Sequence[Floats], column: int) -> Floats:
 
 
 def sigmoid(odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(odds / 2)
+    return (0.5 + 0.5 * np.tanh(odds / 2)).astype(np.float32)

@@ -117,9 +117,10 @@ class Transformer(WordEncoder):
         ids = torch.from_numpy(tokens.ids)
         states, maps = self.norm(self.embed(ids) + self.positions(torch.arange(len(ids)))), []
         for layer in self.layers:
+            assert isinstance(layer, Layer)
             maps.append(layer.weights(states))
             states = layer(states, [(1, len(ids))])
-        pieces = [self._tokenizer.id_to_token(index) for index in ids.tolist()]
+        pieces = [str(self._tokenizer.id_to_token(index)) for index in ids.tolist()]
         return HeadMaps(pieces, torch.stack(maps).numpy())
 
 
