@@ -2,12 +2,14 @@ import csv
 from io import BytesIO
 from xml.etree import ElementTree
 
+import altair as alt
 import pytest
 from openpyxl import load_workbook
 from PIL import Image
 from pptx import Presentation
 
 from engine.reports.figure_files import FILE_WRITERS
+from engine.reports.images import to_image
 from engine.reports.slides import deck
 from engine.roles.comparison import Mix, comparison
 from engine.roles.figures import Wording
@@ -54,3 +56,8 @@ def test_the_svg_holds_names_as_text_with_the_source():
 def test_the_png_draws_characters_and_not_identical_boxes(pair):
     one, other = (Image.open(BytesIO(FILE_WRITERS["png"](figure_of(title), WORDING))) for title in pair)
     assert one.tobytes() != other.tobytes()
+
+
+def test_the_png_draws_a_han_character_as_the_readers_region_does():
+    chart = alt.Chart({"values": [{}]}).mark_text(text="直骨", size=40)
+    assert to_image(chart, "png", "ja") != to_image(chart, "png", "zh_Hans")
