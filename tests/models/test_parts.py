@@ -5,11 +5,14 @@ import pytest
 import torch
 from torch import nn
 
+from engine.models.corpus import ABUSE
 from engine.models.hierarchy.layers import BiGru, SquashingAttention
 from engine.models.hierarchy.ngrams import fit_ngrams
 from engine.models.hierarchy.pretrained import load_pretrained
 from engine.models.hierarchy.quantised import QuantisedLinear, can_quantise
 from engine.models.prepared import prepare
+from engine.models.registry import DEFAULT_MODEL, folder_of
+from engine.models.storage import load_model
 from tests.tiny_models import write_tiny_bert
 
 
@@ -78,3 +81,24 @@ def test_a_long_message_is_cut_into_passages_that_reach_its_end():
     message = prepare("今天天氣很好。" * 100 + "你這個白痴", "zh")
     assert max(len(passage.text) for passage in message.passages) <= 150
     assert "".join(passage.text for passage in message.passages) == message.cleaned.text
+
+
+def test_the_default_model_scores_alike_on_an_arm_processor(monkeypatch):
+    texts = {
+        "你這個噁心的白痴": "zh",
+        "see you at practice": "en",
+        "お前きもい、消えろ": "ja",
+        "mai gặp nhé": "vi",
+    }
+    messages = [prepare(text, language) for text, language in texts.items()]
+
+    def abuse():
+        model = load_model(folder_of(DEFAULT_MODEL)).model
+        return [scored.probabilities[ABUSE] for scored in model.score(messages)]
+
+    here = abuse()
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"architecture": "arm64", "neon": True})
+    monkeypatch.setattr(torch, "quantize_per_channel", None)
+    on_arm = abuse()
+    assert [chance > 0.5 for chance in on_arm] == [True, False, True, False]
+    assert on_arm == pytest.approx(here, abs=0.03)

@@ -7,7 +7,13 @@ from torch import Tensor, nn
 
 
 def can_quantise() -> bool:
-    return "x86" in torch.backends.quantized.supported_engines
+    """Elsewhere, as on Apple's and other Arm processors, layers stay in float32.
+
+    The list of engines alone doesn't settle it: some Arm builds of torch have listed "x86", whose kernels need AVX2.
+    """
+    return (
+        bool(torch.cpu.get_capabilities().get("avx2")) and "x86" in torch.backends.quantized.supported_engines
+    )
 
 
 class QuantisedLinear:
