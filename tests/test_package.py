@@ -1,8 +1,14 @@
+import ast
 import json
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import engine
 from engine.assets import ASSETS
@@ -34,6 +40,21 @@ def test_the_wheel_carries_its_weights_and_settings_and_scores_from_another_fold
     )
     assert run.returncode == 0, run.stderr
     assert json.loads(run.stdout) == [str(site / "engine/__init__.py"), True]
+
+
+def test_whatever_the_product_imports_is_installed_with_it_or_with_an_extra():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = (own for name, own in project["optional-dependencies"].items() if name != "dev")
+    listed = [*project["dependencies"], *(line for own in extras for line in own)]
+    declared = {canonicalize_name(Requirement(line).name) for line in listed}
+    files = [file for package in ("engine", "dashboard") for file in (CHECKOUT / package).rglob("*.py")]
+    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    providers = packages_distributions()
+    imported = {name for module in modules for name in providers.get(module.partition(".")[0], ())}
+    # GiNZA brings spaCy, and RapidOCR Pillow.
+    assert set(map(canonicalize_name, imported)) - declared <= {"upstander", "spacy", "pillow"}
 
 
 def test_the_bundled_weights_stay_within_60_mb():
