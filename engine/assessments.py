@@ -48,6 +48,7 @@ REASONS: Mapping[str, str] = {
     "nothing_found": N_("No abusive message was found. Pictures, voice and in-jokes are not read."),
     "unvalidated": N_("The model was never tested in this language, so read the thread yourself."),
     "unread_messages": N_("Messages in a language that the model can't read: {count}."),
+    "cut_short": N_("This model stops before the end of a long thread. Messages left unread: {count}."),
     "not_assessed": N_("The model can't read this thread's language, so a person must."),
     "no_text": N_("There are no words to assess, so a person must look."),
 }

@@ -49,12 +49,14 @@ class Grade:
 
     A model that scores no messages gives its words' weights here: for each message, one per cleaned character.
     `abuse` has each message's probability in this company, if that replaces the one from its own words.
+    `unread` counts the last messages, which lie wholly or partly past the length that the model reads.
     """
 
     probabilities: Floats
     attention: Sequence[Floats] | None = None
     word_attention: Sequence[Floats] | None = None
     abuse: Floats | None = None
+    unread: int = 0
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,11 @@ def compare(
         tested[name] = _test(folder, data, items, progress)
     if report:
         report(len(models), len(models) + 1, "Resampling")
+    cut = [
+        f"{name} stopped reading before the end of {one.made.cut_short:,} of the {len(items):,} threads."
+        for name, one in tested.items()
+        if one.made.cut_short
+    ]
     items, tested, left_out = _assessed_by_all(items, tested, data.name)
     scored = _scorecards(tested, items, data, seed)
     first = next(iter(tested.values())).made
@@ -141,7 +146,7 @@ def compare(
         exclusive=first.exclusive,
         seed=seed,
         versions=versions(),
-        warnings=[*left_out, *warnings_about(scored, len(items), data.task)],
+        warnings=[*left_out, *warnings_about(scored, len(items), data.task), *cut],
         models=scored,
         rows=[
             Row(

@@ -41,8 +41,10 @@ def predict(
     """A thread that the model doesn't assess has NaN for its chances. One label alone is made two classes."""
     labels = data.labels
     truth = np.array([[label in item.labels for label in labels] for item in items])
+    cut_short = 0
     if data.task == "threads":
-        results = assess_with(saved, [item.thread for item in items], progress=progress)
+        results = list(assess_with(saved, [item.thread for item in items], progress=progress))
+        cut_short = sum(reason.code == "cut_short" for one in results for reason in one.reasons)
         chances = np.array(
             [
                 list(one.probabilities.values()) if one.probabilities else [np.nan] * len(labels)
@@ -61,7 +63,7 @@ def predict(
             np.hstack([~predicted, predicted]),
         )
         return Predictions((data.unlabelled, *labels), True, *pairs, groups)
-    return Predictions(labels, data.exclusive, truth, chances, predicted, groups)
+    return Predictions(labels, data.exclusive, truth, chances, predicted, groups, cut_short)
 
 
 def _score(

@@ -23,7 +23,10 @@ Points = Sequence[tuple[float, float]]
 
 @dataclass(frozen=True)
 class Predictions:
-    """`truth`, `chances` and `predicted` are [items, labels]. Items of one group are resampled together."""
+    """`truth`, `chances` and `predicted` are [items, labels]. Items of one group are resampled together.
+
+    `cut_short` counts the threads that the model didn't read to their end.
+    """
 
     labels: tuple[str, ...]
     exclusive: bool
@@ -31,11 +34,16 @@ class Predictions:
     chances: Column
     predicted: Column
     groups: Sequence[str]
+    cut_short: int = 0
 
     def only(self, kept: Column) -> "Predictions":
         groups = [group for group, keep in zip(self.groups, kept, strict=True) if keep]
-        return Predictions(
-            self.labels, self.exclusive, self.truth[kept], self.chances[kept], self.predicted[kept], groups
+        return replace(
+            self,
+            truth=self.truth[kept],
+            chances=self.chances[kept],
+            predicted=self.predicted[kept],
+            groups=groups,
         )
 
     @property

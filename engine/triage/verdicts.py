@@ -35,6 +35,8 @@ def complete(
     ]
     if not reasons:
         reasons = [Reason(code="hostile_tone" if bullying else "nothing_found", params={})]
+    if unread := sum(grade.unread for grade in grades):
+        reasons.append(Reason(code="cut_short", params={"count": unread}))
     priority = max(standing.priority for standing in standings)
     messages = list(message_scores(thread, scores)) if scores else []
     for episode, grade in zip(episodes, grades, strict=True):

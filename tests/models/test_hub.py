@@ -54,6 +54,9 @@ def test_a_long_thread_is_cut_to_the_encoders_positions(tmp_path):
     encoded = network.encode(THREAD * 100)
     assert len(encoded) in (503, 504)
     assert network([encoded]).logits.isfinite().all()
+    ends = list(encoded.ids).count(network.shape["end"])
+    assert len(THREAD) * 100 - encoded.unread in (ends, ends - 1)
+    assert network.encode(THREAD).unread == 0
 
 
 @pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer.json"])

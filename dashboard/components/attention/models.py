@@ -29,6 +29,12 @@ def can_read(inspection: Inspection) -> bool:
     return inspection.readable
 
 
+def show_limits(result: Assessment) -> None:
+    for reason in result.reasons:
+        if reason.code in ("unvalidated", "unread_messages", "cut_short"):
+            show_text(reason.phrase, "caption")
+
+
 def grade_row(result: Assessment) -> str:
     chips = "".join(
         chip(f"{severity} {chance:.0%}", severity if severity == result.severity else "plain")

@@ -4,12 +4,11 @@ import streamlit as st
 
 from dashboard.components.attention.exports import offer
 from dashboard.components.attention.heat_map import show_sentence_map
-from dashboard.components.attention.models import can_read, choose_model, choose_rival, grade_row
+from dashboard.components.attention.models import can_read, choose_model, choose_rival, grade_row, show_limits
 from dashboard.components.attention.words import show_words
 from dashboard.components.chips import chip, meta, table
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
-from engine.assessments import Reason
 from engine.explain.explanation import Explanation
 from engine.explain.faithfulness import VERDICTS
 from engine.explain.methods import METHODS
@@ -56,8 +55,7 @@ def show_side_by_side(thread: Thread, screen: Screen) -> None:
                 "Method", methods, default, lambda name: METHODS[name].title, key=f"method-{side}-{default}"
             )
             st.html(grade_row(inspection.result))
-            if inspection.result.validity == "unvalidated":
-                show_text(Reason(code="unvalidated", params={}).phrase, "caption")
+            show_limits(inspection.result)
             explanations.append(_explain(inspection, method, output, positions))
             _show_faithfulness(explanations[-1])
     show_words(thread, explanations, screen)

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard.components.attention.models import can_read, choose_model, choose_rival, grade_row
+from dashboard.components.attention.models import can_read, choose_model, choose_rival, grade_row, show_limits
 from dashboard.components.attention.source import may_show_text
 from dashboard.components.chips import chip, cue_chips, meta, table
 from dashboard.components.screen import Screen
@@ -71,7 +71,8 @@ def _show_change(before: Inspection, changed: Thread, rewritten: list[int]) -> N
             if (was := _score(old := before.result.messages[at]))
         ]
     st.html(f'<div class="up-change">{_headline(before, after)}{table([], rows)}</div>')
-    can_read(after)
+    if can_read(after):
+        show_limits(after.result)
 
 
 def _headline(before: Inspection, after: Inspection) -> str:

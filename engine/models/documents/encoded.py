@@ -15,13 +15,14 @@ class Encoded:
     """Never empty. `spans` [tokens, 3] are each token's message, start and end; a marker's span is empty.
 
     For a network that reads by sentence, `runs` are the sentences' lengths, and `places` their messages and their
-    numbers in those.
+    numbers in those. `unread` counts the messages from the one in which the network stopped reading.
     """
 
     ids: NDArray[np.int64]
     spans: NDArray[np.int64]
     runs: Sequence[int] = ()
     places: Sequence[tuple[int, int]] = ()
+    unread: int = 0
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -104,6 +104,7 @@ class Network(nn.Module, Classifier):
                     probabilities[at],
                     one.by_sentence(documents[row], sentences[at]) if sentences else None,
                     one.by_character(documents[row], words[at]) if words else None,
+                    unread=one.unread,
                 )
         return [grades[row] for row in range(len(documents))]
 

@@ -68,9 +68,10 @@ class OwnWords(Network):
             ) from error
 
     def encode(self, document: Document) -> Encoded:
+        found = sentences_of(document)
         sentences = [
             (number, place, spans[: self.settings.words])
-            for number, place, spans in islice(sentences_of(document), self.settings.sentences)
+            for number, place, spans in islice(found, self.settings.sentences)
         ] or [(0, 0, [(0, 0)])]
         spans = [(number, start, end) for number, _, words in sentences for start, end in words]
         ids = [
@@ -81,6 +82,7 @@ class OwnWords(Network):
             np.array(spans, dtype=np.int64),
             [len(words) for _, _, words in sentences],
             [(number, place) for number, place, _ in sentences],
+            unread=next((len(document) - number for number, _, _ in found), 0),
         )
 
     def embed(self, ids: Tensor) -> Tensor:

@@ -67,14 +67,17 @@ class Pretrained(Network):
         return network
 
     def encode(self, document: Document) -> Encoded:
-        ids, spans = [self.shape["start"]], [(0, 0, 0)]
+        ids, spans, whole = [self.shape["start"]], [(0, 0, 0)], 0
         for number, message in enumerate(document):
             if (room := self.limit - len(ids) - 1) <= 0:
                 break
             pieces = self.tokenizer.encode(message.cleaned.text, add_special_tokens=False)
             ids += [*pieces.ids[:room], self.shape["end"]]
             spans += [*((number, start, end) for start, end in pieces.offsets[:room]), (number, 0, 0)]
-        return Encoded(np.array(ids, dtype=np.int64), np.array(spans, dtype=np.int64))
+            whole += len(pieces) <= room
+        return Encoded(
+            np.array(ids, dtype=np.int64), np.array(spans, dtype=np.int64), unread=len(document) - whole
+        )
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.encoder.get_input_embeddings()(ids)
