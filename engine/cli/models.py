@@ -9,8 +9,22 @@ from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Fil
 
 app = typer.Typer()
 
+
+def _located(model: str | None) -> str | None:
+    if model is None:
+        return None
+    from engine.services.own_models import locate
+
+    return str(locate(model))
+
+
 ModelOption = Annotated[
-    str | None, typer.Option("--model", help="A bundled model's name, or a trained model's folder.")
+    str | None,
+    typer.Option(
+        "--model",
+        help="The name of a bundled model or of one of the workspace's, or a trained model's folder.",
+        callback=_located,
+    ),
 ]
 
 

@@ -1,6 +1,6 @@
 """Every model by name, and where its weights are. A new model is one file and one line here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -180,14 +180,16 @@ def entry_for(name: str) -> Entry:
     return MODELS[name]
 
 
-def folder_of(model: str | None) -> Path:
-    """The weights of a bundled model by its name, or of a trained one by its folder."""
+def folder_of(model: str | None, *, also_known: Iterable[str] = ()) -> Path:
+    """The weights of a bundled model by its name, or of a trained one by its folder. An error lists `also_known`."""
     model = model or DEFAULT_MODEL
     bundled = BUNDLED / model
     if model in MODELS and (bundled.exists() or not Path(model, CARD_FILE).is_file()):
         return bundled
     if not Path(model).is_dir():
         raise ModelError(
-            N_("{name} is neither a model's folder nor one of {names}."), name=model, names=", ".join(MODELS)
+            N_("{name} is neither a model's folder nor one of {names}."),
+            name=model,
+            names=", ".join([*also_known, *MODELS]),
         )
     return Path(model).resolve()

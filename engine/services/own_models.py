@@ -38,7 +38,8 @@ def trained_models() -> dict[str, Card]:
 
 def locate(model: str) -> Path:
     """A model of the workspace by its name, a bundled one, or any model's folder."""
-    folder = own_folder(model) if model in own_models() else folder_of(model)
+    own = own_models()
+    folder = own_folder(model) if model in own else folder_of(model, also_known=own)
     read_card(folder)
     return folder
 

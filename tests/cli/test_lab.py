@@ -5,6 +5,7 @@ import pytest
 
 from engine.models.registry import MODELS
 from engine.services import modelling
+from engine.services.own_models import own_folder
 from engine.training.datasets import dataset_of
 from tests.builders import make_thread
 from tests.cases import thread_file
@@ -81,6 +82,24 @@ def test_threads_that_one_model_can_t_read_are_left_out_for_all(upstander, tmp_p
     result = upstander("compare", file, "--model", "svm", "--json")
     assert result.records[0]["figures"]["accuracy"]["count"] == 4
     assert "svm (which reads zh) can't assess them: 1." in result.err
+
+
+def test_a_model_of_the_workspace_is_found_by_its_name(upstander, graded):
+    label = upstander("train", "svm", graded, "--out", own_folder("mine")).out.strip()
+    for command in ("score", "evaluate"):
+        assert upstander(command, graded, "--model", "mine", "--json").records[0]["model"] == label
+        assert "nor one of mine, hsan-encoder" in upstander(command, graded, "--model", "mien").err
+
+
+def test_a_model_that_stops_reading_early_says_so(upstander, graded, tmp_path):
+    """Each thread has eight messages of two sentences, so the eleventh sentence is in the sixth."""
+    flags = ["--preset", "quick", "--setting", "sentences=10", "--setting", "epochs=1"]
+    upstander("train", "textcnn", graded, "--out", tmp_path / "own", *flags)
+    reason = upstander("score", graded, "--model", tmp_path / "own", "--json").records[0]["reasons"][-1]
+    assert (reason["code"], reason["params"]) == ("cut_short", {"count": 3})
+    compared = upstander("compare", graded, "--model", tmp_path / "own", "--model", "svm").err
+    assert "own stopped reading before the end of 40 of the 40 threads" in compared
+    assert "svm stopped" not in compared
 
 
 def test_a_stopped_search_goes_on_from_its_next_trial_and_keeps_the_best(tmp_path):
