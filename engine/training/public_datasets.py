@@ -46,18 +46,31 @@ def _graded(summary: str, load: Callable[[Path], Sequence[Thread]]) -> PublicSet
 
 
 def _labelled(
-    summary: str, load: Callable[[Path], Split[Example]], labels: tuple[str, ...], *, exclusive: bool = False
+    summary: str,
+    load: Callable[[Path], Split[Example]],
+    labels: tuple[str, ...],
+    *,
+    exclusive: bool = False,
+    groups: Callable[[Path], Mapping[str, str | None]] | None = None,
 ) -> PublicSet:
+    """`groups` says, by text, which messages belong together and so are resampled together."""
+
     def parts(data: Path) -> Split[Item]:
-        numbers = count(1)
+        numbers, group_of = count(1), groups(data) if groups else {}
 
         def item(example: Example) -> Item:
             own = (label for label in labels if example.targets.get(label))
-            return message_item(str(next(numbers)), example.text, example.language, own)
+            return message_item(
+                str(next(numbers)), example.text, example.language, own, group_of.get(example.text)
+            )
 
         return _items(load(data), item)
 
     return PublicSet(summary, "messages", labels, exclusive, parts)
+
+
+def _court_cases(data: Path) -> dict[str, str | None]:
+    return {text: case for case, text, _ in public_sets.ja_court_posts(data)}
 
 
 PUBLIC_SETS: Mapping[str, PublicSet] = {
@@ -71,7 +84,9 @@ PUBLIC_SETS: Mapping[str, PublicSet] = {
         public_sets.VIHSD_CLASSES,
         exclusive=True,
     ),
-    "ja-court": _labelled("Japanese posts, infringing or not", public_sets.ja_court, (ABUSE,)),
+    "ja-court": _labelled(
+        "Japanese posts, infringing or not", public_sets.ja_court, (ABUSE,), groups=_court_cases
+    ),
 }
 
 

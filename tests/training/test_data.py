@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from random import Random
 
@@ -6,6 +7,7 @@ import pytest
 from engine.errors import InputError
 from engine.models.corpus import Example
 from engine.training import public_sets
+from engine.training.public_datasets import public_dataset
 from engine.training.recipes import load_recipe
 from engine.training.school_examples import KINDS, school_lines
 from engine.training.splits import thread_folds
@@ -56,6 +58,15 @@ def test_a_row_that_the_test_file_repeats_is_not_trained_on(tmp_path):
     split = public_sets.vihsd(tmp_path)
     learned = {one.text: one.targets["abuse"] for one in (*split.train, *split.validation)}
     assert learned == {"null": False, "đồ ngốc": True}
+
+
+def test_the_posts_of_one_court_case_are_one_group(tmp_path):
+    (folder := tmp_path / "ja-court/experimentdata").mkdir(parents=True)
+    for name, texts in (("train_0", "あいう"), ("test_0", "えおか")):
+        columns = {"caseID": [7, 7, "negative"], "text": list(texts), "result": [1, 1, 0]}
+        (folder / f"{name}.json").write_text(json.dumps(columns))
+    groups = Counter(item.group for item in public_dataset("ja-court", tmp_path).items)
+    assert sorted(groups.values()) == [1, 1, 4]
 
 
 def test_a_missing_or_unknown_set_is_named(tmp_path):
