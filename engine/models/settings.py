@@ -11,7 +11,7 @@ from engine.errors import ModelError
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """A model reads only the settings that its presets name. The model zoo's page in the docs explains each."""
+    """A model reads only the settings that its presets name."""
 
     __pydantic_config__ = ConfigDict(allow_inf_nan=False)
 
@@ -37,6 +37,31 @@ class Settings:
     gamma: Annotated[float, Field(gt=0)] = 1.0
     cost: Annotated[float, Field(gt=0)] = 1.0
     trees: Annotated[int, Field(ge=1, le=5000)] = 100
+
+
+MEANINGS = {
+    "base": "An encoder's hub name or folder, or a file of word vectors",
+    "learning_rate": "AdamW's highest rate, after the warm-up",
+    "epochs": "The most passes over the training data",
+    "patience": "Epochs without a better validation score before training stops",
+    "batch_size": "Items in a step; a small set gets smaller batches",
+    "dropout": "The share of values dropped in training",
+    "balanced": "Whether each class has an equal say",
+    "hidden": "The width of the word vectors and of each recurrent direction",
+    "sentences": "Sentences read of each thread",
+    "words": "Words read of each sentence",
+    "min_count": "Words rarer than this are unknown",
+    "tokens": "Tokens read of each thread or message",
+    "layers": "Layers or blocks; of a pretrained encoder, the top ones that are trained",
+    "depth": "How many of the encoder's lowest layers are kept",
+    "channels": "Filters of each size, or primary capsules",
+    "filter_size": "Words under a filter",
+    "routing": "Rounds of routing by agreement",
+    "kernel": "linear, rbf, poly or sigmoid",
+    "gamma": "The scale of a kernel that is not linear",
+    "cost": "The SVM's C: higher fits the training data closer",
+    "trees": "Trees in the forest",
+}
 
 
 def checked(values: Mapping[str, object]) -> Settings:

@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.models.corpus import ABUSE
 from engine.readers import DayOrder, ReadOptions
+from engine.reports.spreadsheets import to_csv
 from engine.services.reading import read_upload, threads_in
 from engine.services.training_data import export_training_data, labelled_count
 from engine.training.datasets import Dataset, Task, dataset_of
 from engine.training.label_sheets import open_sheet, sheet_dataset
 from engine.training.public_datasets import public_dataset
+from engine.training.school_examples import examples_in, school_lines
 
 OWN_CASES = "the rated cases"
 
@@ -45,6 +49,14 @@ class DataSource:
 
 def public_source(name: str, folder: str | Path) -> DataSource:
     return DataSource(name=name, folder=str(Path(folder).expanduser().absolute()))
+
+
+@cache
+def example_source() -> DataSource:
+    """The bundled school messages that no bundled model trained on, as a sheet."""
+    lines = (one for one in examples_in(school_lines()).test if ABUSE in one.targets)
+    content = to_csv(["text", "abusive"], [[one.text, int(one.targets[ABUSE])] for one in lines])
+    return DataSource(name="school-messages.csv", content=content, task="messages", labels=["abusive"])
 
 
 def own_cases(task: Task | None = None) -> DataSource:

@@ -49,6 +49,19 @@ def test_bad_data_and_bad_settings_are_refused_before_any_job_starts(open_page, 
     assert jobs.list_jobs("train") == []
 
 
+def test_a_fresh_install_can_train_on_the_example(open_page, shown, inline_jobs):
+    app = open_page("train")
+    assert "Choose data to begin" in shown(app)
+    app.segmented_control(key="lab-kind").set_value("An example").run()
+    widget(app.selectbox, "Model").select("textcnn").run()
+    assert "only the first 100 sentences" in shown(app)
+    assert widget(app.text_input, "`words`").help == "Words read of each sentence"
+    widget(app.selectbox, "Model").select("svm").run()
+    widget(app.button, "Train").click().run()
+    card = own_models.own_models()["svm-1"]
+    assert (card.outputs, card.languages) == (("abuse",), ("en", "ja", "vi", "zh"))
+
+
 def test_a_fresh_install_shows_the_leaderboard_with_the_paper_s_figures_set_apart(open_page, shown):
     text = shown(open_page("compare"))
     assert "hsan-paper" in text and "not a like-for-like result" in text

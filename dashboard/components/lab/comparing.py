@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.components.jobs import show_jobs
 from dashboard.components.lab.results import show_results
-from dashboard.components.lab.source import choose_data
+from dashboard.components.lab.source import choose_data, show_data_guide
 from dashboard.components.lab.training import PRESET_NAMES
 from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.text import show_text
@@ -26,6 +26,9 @@ def show_comparing() -> None:
         with right:
             st.subheader("Models", anchor=False)
             _offer_comparison(*chosen)
+    elif not jobs.list_jobs("compare"):
+        with right:
+            show_data_guide()
     if job := show_jobs("compare"):
         if st.session_state.get("lab-result", (None,))[0] != job.id:
             st.session_state["lab-result"] = (job.id, Comparison.from_json(jobs.result_of(job.id)))

@@ -1,4 +1,4 @@
-"""Chooses labelled data: a public set, an uploaded file or the workspace's rated cases."""
+"""Chooses labelled data: an uploaded file, the workspace's rated cases, a public set or the example."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from dashboard.components.text import show_text
 from engine.errors import UpstanderError
 from engine.readers import DayOrder
 from engine.readers.decoding import ENCODINGS
-from engine.services.data_sources import DataSource, own_cases, public_source
+from engine.services.data_sources import DataSource, example_source, own_cases, public_source
 from engine.services.settings import get_setting, set_setting
 from engine.training.datasets import Dataset, Task
 from engine.training.label_sheets import Outline, open_sheet
@@ -23,6 +23,8 @@ _FOLDER = "public_sets_folder"
 def choose_data(task: Task | None = None) -> tuple[DataSource, Dataset] | None:
     """Once on a page. Given a `task`, only data with that kind of label is offered."""
     kinds = {"A labelled file": _upload, "The rated cases": _cases, "A public set": _public}
+    if task is None:
+        kinds["An example"] = _example
     kind = st.segmented_control(
         "Data", kinds, default="A labelled file", required=True, label_visibility="collapsed", key="lab-kind"
     )
@@ -32,6 +34,22 @@ def choose_data(task: Task | None = None) -> tuple[DataSource, Dataset] | None:
     except UpstanderError as error:
         show_text(str(error), "error")
         return None
+
+
+def show_data_guide() -> None:
+    """Stands where the choices go, until there is data."""
+    with st.container(border=True, key="card-data-guide"):
+        st.markdown(
+            """
+            **Choose data to begin.** With none at hand, try *An example*.
+
+            - **Thread severity** comes from any file that Upstander reads, with a `severity` for each thread:
+              `none`, `slight`, `medium` or `serious`.
+            - **Message labels** come from a sheet with a message a row, and one column of classes or a column of yes
+              and no for each label.
+            """
+        )
+        st.code("text,insult,threat\nSee you at lunch,0,0\nYou are such a loser,1,0", language=None)
 
 
 def loaded(source: DataSource, place: str = "lab-data") -> Dataset:
@@ -53,6 +71,14 @@ def _cases(task: Task | None) -> DataSource:
         "Severity is the raters' consensus or a worker's correction; the model's own verdicts are never used."
     )
     return own_cases(task or _choose_task())
+
+
+def _example(task: Task | None) -> DataSource:
+    st.caption(
+        "School messages in four languages, abusive or not. They are model-written and model-labelled, so use them "
+        "to try the page, and not to judge a model."
+    )
+    return example_source()
 
 
 def _public(task: Task | None) -> DataSource | None:

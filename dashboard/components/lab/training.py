@@ -1,22 +1,26 @@
 """Sets up a training run, and shows what came of it."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from dashboard.components.jobs import show_curves, show_jobs
 from dashboard.components.lab.charts import balance_chart
-from dashboard.components.lab.source import choose_data
+from dashboard.components.lab.source import choose_data, show_data_guide
 from dashboard.components.lab.tables import show_table, show_warnings
 from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.text import show_text
 from engine.models.card import Card
 from engine.models.registry import MODELS, Entry
-from engine.services import lab_jobs, own_models
+from engine.models.settings import MEANINGS
+from engine.services import jobs, lab_jobs, own_models
 from engine.services.data_sources import DataSource
 from engine.training.datasets import Dataset
 from engine.training.metrics import Estimate
 
 PRESET_NAMES = {"quick": "Quick", "full": "Full", "paper": "The paper's"}
 _USUAL_TRIALS = 6
+_DOWNLOADED = " Its encoder is downloaded from huggingface.co, unless `base` names a folder. No text is sent."
 
 
 def show_training() -> None:
@@ -30,6 +34,9 @@ def show_training() -> None:
             seed, hold_out = _offer_run(*chosen)
         with left:
             _show_balance(chosen[1], seed, hold_out)
+    elif not jobs.list_jobs("train"):
+        with right:
+            show_data_guide()
     if job := show_jobs("train"):
         name = job.arguments["model"]
         if card := own_models.own_models().get(name):
@@ -71,14 +78,9 @@ def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
     names = own_models.models_learning(data.task)
     # The first model that needs no download.
     usual = next(at for at, name in enumerate(names) if not MODELS[name].hub)
-    name = st.selectbox(
-        "Model", names, usual, lambda name: f"{name}: {MODELS[name].summary}", label_visibility="collapsed"
-    )
+    name = st.selectbox("Model", names, usual, label_visibility="collapsed")
     entry = MODELS[name]
-    if entry.hub:
-        st.caption(
-            "Its encoder is downloaded from huggingface.co, unless the `base` setting names a folder. No text is sent."
-        )
+    st.caption(f"{entry.summary}.{_DOWNLOADED if entry.hub else ''}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         presets = [preset for preset in PRESET_NAMES if preset in entry.presets]
         preset = st.segmented_control(
@@ -86,6 +88,7 @@ def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
         )
         seed = st.number_input("Seed", 0, 2**31, 0, width=140)
     changes = _ask_changes(name, preset)
+    _show_reach({**entry.presets[preset], **changes}, data)
     search = _ask_search(entry)
     hold_out = bool(data.parts) or st.toggle("Keep a fifth for testing", True)
     if st.button("Train", type="primary", icon=":material/play_arrow:"):
@@ -112,12 +115,21 @@ def _ask_changes(name: str, preset: str) -> dict[str, object]:
             usual = "" if value is None else str(value)
             typed = (
                 columns[number % 3]
-                .text_input(f"`{setting}`", usual, key=f"{name}-{preset}-{setting}")
+                .text_input(f"`{setting}`", usual, help=MEANINGS[setting], key=f"{name}-{preset}-{setting}")
                 .strip()
             )
             if typed not in ("", usual):
                 changes[setting] = typed
     return dict(changes)
+
+
+def _show_reach(settings: Mapping[str, object], data: Dataset) -> None:
+    item = data.task.removesuffix("s")
+    if "tokens" in settings:
+        show_text(f"It reads only the first {settings['tokens']} tokens of each {item}.", "caption")
+    elif "sentences" in settings:
+        reach = f"{settings['sentences']} sentences of each {item}, and {settings['words']} words of each sentence"
+        show_text(f"It reads only the first {reach}.", "caption")
 
 
 def _ask_search(entry: Entry) -> int:
