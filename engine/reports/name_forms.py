@@ -1,19 +1,15 @@
 """The ways in which people shorten and respell a name."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
+from engine.reports.name_lists import CHINESE_SURNAMES, JAPANESE_SURNAMES, NICKNAMES
 from engine.text import fold
 from engine.text.vi import strip_accents
 
-# Both are Simplified, as folded text is.
-CHINESE_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许邓韩冯曹彭曾萧肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢"
-    "姚沈钟锺姜崔谭陆范汪廖石金韦贾夏傅方邹熊白孟秦邱侯江尹薛阎段雷龙黎史陶贺毛郝顾龚邵万钱戴严莫孔常汤赖武"
-    "康施洪庄简游詹颜柯翁温纪连欧卓涂古阮"
-)
-_SURNAME_INITIALS = CHINESE_SURNAMES + "佐铃伊渡山中加吉松井木斋清森池桥阿前藤冈长村近坂远青西福三原竹"
+_SURNAME_INITIALS = {*CHINESE_SURNAMES, *"森原", *(surname[0] for surname in JAPANESE_SURNAMES)}
 
 _PART = regex.compile(
     r"\p{Han}[\p{Han}ヶノ]*|[\p{Hiragana}ー]+|[\p{Katakana}ーｰﾞﾟ]+|\p{Lu}?[\p{Ll}\p{M}]+|[\p{L}\p{M}]+?(?!\p{Lu})"
@@ -28,13 +24,15 @@ _HAN = regex.compile(r"\p{Han}+")
 _WRITTEN_AS_A_NAME = regex.compile(r"\p{Lu}[\p{Ll}\p{M}']+(?:[ -]\p{Lu}[\p{Ll}\p{M}']+){1,3}")
 _NO_NAME = frozenset(
     """the of and you your is it in on at for not am are me we im its mr mrs ms miss dr user deleted account
-    unknown official com net org www""".split()  # noqa: SIM905
+    unknown official anonymous school 学校 com net org www""".split()  # noqa: SIM905
 )
 
 
 # Characters of a phrase, which is no name to cut up, and the words that a pet name would collide with.
 _GRAMMAR = regex.compile("[的了是不我你他她们吗呢什么这那很在吃个没要]")
-_WORDS = regex.compile("小[心时学说孩子人姐]|阿姨|明明|天天|常常|好好|谢谢|哈哈|人人|[妈爸哥姐弟妹]{2}")
+_WORDS = regex.compile(
+    "小[心时学说孩子人姐]|[小大老表学][哥姐]|阿姨|匿名|明明|天天|常常|好好|谢谢|哈哈|人人|[妈爸哥姐弟妹]{2}"
+)
 
 
 def forms(name: str, *, in_crowd: bool) -> Iterator[str]:
@@ -59,11 +57,14 @@ def _short_forms(name: str, in_crowd: bool) -> Iterator[str]:
         if _HAN.fullmatch(word):
             yield word
             yield from (form for form in _han_forms(word) if not _WORDS.fullmatch(fold(form)))
+            if not in_crowd:
+                yield from _pinyin_forms(fold(word))
         elif len(word) > 1:
             yield word
-    if 1 < len(parts) <= 4:
+            yield from NICKNAMES.get(fold(word), ())
+    if 1 < len(parts) <= 5:
         # Run together, as in a hashtag or a file name, in either order and without the middle name.
-        yield from map("".join, (parts, parts[::-1], parts[-2:], parts[:2], (parts[0], parts[-1])))
+        yield from map("".join, (parts, parts[::-1], *pairwise(parts), (parts[0], parts[-1])))
 
 
 def _looks_real(name: str, parts: list[str]) -> bool:
@@ -83,6 +84,24 @@ def _han_forms(name: str) -> Iterator[str]:
             yield from (name[:3], name[-3:])
     if 2 <= len(name) <= 3:
         last = name[-1]
-        yield from (f"小{last}", f"阿{last}", last * 2, f"{last}ちゃん", f"{last}くん", f"{last}さん")
-        if fold(name[0]) in CHINESE_SURNAMES:
-            yield from (f"小{name[0]}", f"老{name[0]}", f"姓{name[0]}", f"{name[0]}同学", f"{name[0]}某")
+        yield from (f"小{last}", f"阿{last}")
+        yield from (last + ending for ending in (last, "哥", "姐", "ちゃん", "くん", "さん"))
+    if len(name) <= 3 and fold(first := name[0]) in CHINESE_SURNAMES:
+        yield from (f"小{first}", f"老{first}", f"姓{first}", f"{first}同学", f"{first}某")
+        if len(name) == 3:
+            yield from (first + mask + name[2] for mask in "xo○〇*某")
+
+
+def _pinyin_forms(name: str) -> Iterator[str]:
+    """刘子涵 gives Liu Zihan, Zi-han and lzh."""
+    if len(name) not in (2, 3) or name[0] not in CHINESE_SURNAMES or _GRAMMAR.search(name):
+        return
+    from pypinyin import lazy_pinyin
+
+    family, *given = lazy_pinyin(name)
+    for whole in {gap.join(given) for gap in ("", " ", "-")}:
+        yield from (family + whole, f"{family} {whole}", f"{whole} {family}")
+        if len(given) == 2:
+            yield whole
+    if len(given) == 2:
+        yield family[0] + given[0][0] + given[1][0]

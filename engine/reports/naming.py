@@ -10,28 +10,36 @@ import regex
 from ahocorasick_rs import AhoCorasick
 
 from engine.reports.name_forms import forms
-from engine.text import Aligned, clean, fold
+from engine.text import Aligned, clean, fold, vi
 from engine.text.folding import fold_aligned
-from engine.text.vi import strip_accents
 
 # Past this many names a thread is a public crowd, not a group who know each other.
 CROWD = 120
 
 # Names that are also everyday words count only with a capital or an @. Hiding the "will" of "I will" would
 # give the name away.
-_EVERYDAY = frozenset(
+EVERYDAY = frozenset(
     """will may can so do he no to be go an my us up an as by or if oh ok one who how why all her him his she
     just big little good bad real love best new day man boy girl baby mom mum dad class team
     ha anh em thi van la co ba con cho chi ban toi tao khong""".split()  # noqa: SIM905
 )
-# Words that merely begin with a short Japanese name.
-_LONGER_WORDS = regex.compile("あい(?:つ|だ|さつ|て)|りんご|ゆうべ|けんか|まいにち|はなし|あやま|なおし")
+# Words that would be common Vietnamese names but for their accents, and often open a sentence.
+_UNLIKE_A_NAME = frozenset(
+    "ảnh ăn báo chị chỉ đang đừng đúng dùng hả làm lần mãi mình năm nhà thứ thử tuần vẫn vì".split()  # noqa: SIM905
+)
+# Words that merely hold a name.
+_LONGER_WORDS = regex.compile(
+    "あい(?:つ|だ|さつ|て)|りんご|ゆうべ|けんか|まいにち|[うあせし]まい|かゆい|はな[いくしすせれんに]|はなかっ|あやま|なおし|さくらんぼ"
+    r"|\b(?:(?:ngày|sáng|chiều|tối) mai|thông minh|đạo đức|thư viện|lan truyền|kiệt sức|tiếng (?:anh|việt|trung|nhật)"
+    r"|vi[ệe]t nam|hà nội|trung quốc|bao giờ|(?:nó|tao|mày|ai|đã) bảo|bảo vệ|bình (?:thường|luận|tĩnh)|học sinh"
+    r"|hạnh phúc|thành (?:công|phố)|quan tâm|trang (?:phục|điểm)|xin lỗi)\b"
+)
+_LONGEST_WORD = 16
 
 _SPACED_LETTER = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
 _SCRIPTS_WITHOUT_SPACES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _HAN = regex.compile(r"\p{Han}")
 _KATAKANA = regex.compile(r"[\p{Katakana}]+")
-_VIETNAMESE = regex.compile("[âêôơưđăĩũ\u1ea0-\u1ef9]")
 _ONE_CHARACTER_WITH_HONORIFIC = regex.compile(r"\p{Han}(?:ちゃん|くん|さん)")
 _HONORIFIC = regex.compile("君|様|先輩|先生|同学")
 
@@ -79,12 +87,17 @@ class NameFinder:
         for index, first, last in self._matcher.find_matches_as_indexes(_key(folded.text), overlapping=True):
             start, end = folded.original(first, last)
             name_end = _name_end(folded.text, first, last, _humps(text, start, end))
-            if name_end is None:
+            if name_end is None or in_longer_word(folded.text, first, last):
                 continue
             called = text[start].isupper() or folded.text[first - 1 : first] == "@"
             fitting = [form for form in self._forms[index] if _fits(form, folded.text[first:last], called)]
             if people := {form.person for form in fitting if form.whole} or {form.person for form in fitting}:
                 yield Mention(*folded.original(first, name_end), people.pop() if len(people) == 1 else "")
+
+
+def in_longer_word(folded: str, start: int, end: int) -> bool:
+    nearby = _LONGER_WORDS.finditer(folded, max(start - _LONGEST_WORD, 0), end + _LONGEST_WORD)
+    return any(word.start() <= start and end <= word.end() and word.span() != (start, end) for word in nearby)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -111,18 +124,19 @@ def _key(folded: str) -> str:
 def _plain(character: str) -> str:
     if "ァ" <= character <= "ヶ":
         return chr(ord(character) - 0x60)
-    bare = strip_accents(character)
+    bare = vi.strip_accents(character)
     return bare if len(bare) == 1 else character
 
 
 def _fits(form: _Form, written: str, called: bool) -> bool:
     """Dũng may be typed "dung", but "đừng" is another word."""
-    if written in _EVERYDAY:
+    if written in EVERYDAY:
         return called
     if written.isascii() or " " in written or _SCRIPTS_WITHOUT_SPACES.search(written):
         return True
     if form.spelling.isascii():
-        return called or len(written) > 4 or not _VIETNAMESE.search(written)
+        likely = called or len(written) > 4 or not vi.is_syllable(form.spelling)
+        return written in vi.NAMES or (likely and written not in _UNLIKE_A_NAME)
     # Hoà and Hòa differ only in where the accent sits, and a capital excuses a missing one.
     typed, own = (set(unicodedata.normalize("NFD", each)) for each in (written, form.spelling))
     return typed == own or (called and typed <= own | {"d"})
@@ -145,9 +159,8 @@ def _name_end(text: str, start: int, end: int, humps: tuple[bool, bool]) -> int 
         written[-1].isdigit() and text[end : end + 1].isdigit()
     ):
         return None
-    if len(written) >= 7:
-        return end
-    if _SPACED_LETTER.match(written) and _SPACED_LETTER.match(before) and not humps[0]:
+    is_long = len(written) >= 7
+    if _SPACED_LETTER.match(written) and _SPACED_LETTER.match(before) and not (humps[0] or is_long):
         return None
     if humps[1] or not _SPACED_LETTER.match(written[-1]):
         return end
@@ -155,7 +168,7 @@ def _name_end(text: str, start: int, end: int, humps: tuple[bool, bool]) -> int 
         end += 1
     # "meis phone" has lost its apostrophe.
     after = end + (len(written) > 2 and text.startswith("s", end))
-    return None if _SPACED_LETTER.match(text, after) else end
+    return None if _SPACED_LETTER.match(text, after) and not is_long else end
 
 
 def _inside_a_word(text: str, start: int, end: int) -> bool:
@@ -164,10 +177,9 @@ def _inside_a_word(text: str, start: int, end: int) -> bool:
         return before != "@" and not _HONORIFIC.match(text, end) and bool(_HAN.search(before + after))
     if _ONE_CHARACTER_WITH_HONORIFIC.fullmatch(text, start, end):
         return bool(_HAN.match(before))
-    if end - start == 2:
-        in_katakana = _KATAKANA.fullmatch(text, start, end) and _KATAKANA.search(before + after)
-        return bool(in_katakana or _LONGER_WORDS.match(text, start))
-    return False
+    return bool(
+        end - start == 2 and _KATAKANA.fullmatch(text, start, end) and _KATAKANA.search(before + after)
+    )
 
 
 def _append(mentions: list[Mention], new: Mention, text: str) -> None:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-import regex
-
 from engine.phrases import N_, Translate
-from engine.reports.name_forms import CHINESE_SURNAMES
+from engine.reports.leads import LEADS, MENTION
 from engine.reports.naming import NameFinder
+from engine.reports.strangers import find_strangers
 from engine.text.contact import find_contact_details
 from engine.text.folding import fold_aligned
 
@@ -18,33 +17,6 @@ CAN_MISS = N_(
 )
 
 Replacement = tuple[int, int, str]
-
-# These are written against folded text.
-_LINK = regex.compile(
-    r"(?:https?://|www\.)[!-~]+"
-    r"|(?<![a-z0-9@.-])[a-z0-9.-]{1,60}\.(?:com|net|org|me|gg|ee|be|cc|cn|tw|jp|vn)/[!-~]+"
-)
-_MENTION = regex.compile(
-    r"(?<![a-z0-9])@[!&]?\K(?!(?:all|everyone|here)\b|[我你他她]|全体|所有人)\w(?:[\w.-]{0,30}\w)?"
-)
-_STRANGER = regex.compile(
-    r"\b(?:mr|mrs|ms|miss)\. ?\K\p{Latin}{2,20}|\b(?:mr|mrs) \K\p{Latin}{2,20}"
-    rf"|[{CHINESE_SURNAMES}]\p{{Han}}{{0,2}}?(?<![的是个位些们班学])(?=同学|老师)(?<![高初国]中|[前同]任|班长)"
-    r"|(?:(?<![おご])\p{Han}{1,3}(?<![皆母父兄姉赤客奥娘屋者猫犬])|[\p{Katakana}ー]{2,8})"
-    r"(?=ちゃん|さん|くん(?!な(?![らんの])))"
-)
-# An IP address, a long number that is no date or round sum, or what reads like a handle or a password.
-_IDENTIFIER = regex.compile(
-    r"(?<![a-z0-9_]|\d[.,])(?:\d{1,3}(?:\.\d{1,3}){3}"
-    r"|(?!(?:19|20)\d\d[01]\d[0-3]\d(?!\d)|(\d)\1{5}|23{5})\d{6,}+(?<!000)"
-    r"|[a-z]\d{5,20}[a-z]?|[a-z]{2,30}[_.@#]?\d{3,20}[a-z]{0,9}|[a-z]{2,30}(?:_[a-z0-9]{2,30}){1,3})"
-    r"(?![a-z0-9])"
-)
-_SECRET = regex.compile(
-    r"(?:\b(?:password|passcode|pass|pin|code|mk|mật khẩu)\b|密码|帐号|账号|学号|パス|暗证番号)"
-    r"\D{0,12}?(?<![!-9;-~])\K(?=[!-~]{0,20}\d)[!-9;-~]{4,40}"
-)
-_WORTH_A_LOOK = regex.compile(r"(?i)[\d@＠/_]|www|m[rsi]|同[學学]|老[師师]|ちゃん|くん|さん")
 
 
 class Pseudonyms:
@@ -103,22 +75,16 @@ class Pseudonyms:
 
     def _unknown(self, text: str, named: list[Replacement]) -> Iterator[Replacement]:
         """Links, accounts and people that the thread doesn't list."""
-        if not _WORTH_A_LOOK.search(text):
-            return
         folded = fold_aligned(text, simplify=True)
         known = {start for start, _, _ in named}
-        for pattern, label in (
-            (_LINK, N_("link")),
-            (_MENTION, N_("name")),
-            (_STRANGER, N_("name")),
-            (_IDENTIFIER, N_("account or number")),
-            (_SECRET, N_("account or number")),
-        ):
+        for pattern, label in LEADS:
             for match in pattern.finditer(folded.text):
                 start, end = folded.original(*match.span())
                 # With no space after a known name, the rest of "@小明你好" is speech and not the name.
-                if not (pattern is _MENTION and {start - 1, start} & known and not match[0].isascii()):
+                if not (pattern is MENTION and {start - 1, start} & known and not match[0].isascii()):
                     yield start, end, self._translate(label)
+        for span in find_strangers(text, folded):
+            yield *folded.original(*span), self._translate(N_("name"))
 
 
 def _numbered(names: Iterable[str], template: str, start: int = 1) -> dict[str, str]:

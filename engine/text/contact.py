@@ -20,10 +20,10 @@ _NATIONAL_ID = (
     r"|[a-z]{1,2}\d{6}\([\da]\)|(?!(?:(?:19|20)\d\d[ -]){2})\d{4}([ -]?)\d{4}\1(?!0000)\d{4})(?![a-z0-9])"
 )
 
-_APP = "line|ig|insta|instagram|snap|snapchat|discord|tiktok|telegram|zalo|fb|facebook|wechat|qq|vx|wx"
+APPS = "line|ig|insta|instagram|snap|snapchat|discord|tiktok|telegram|zalo|fb|facebook|wechat|qq|vx|wx"
 # An app's name, then what can only be an account: a long number, or a word with digits or an underscore.
 _ACCOUNT = (
-    rf"(?:(?<![a-z])(?:{_APP})(?=id|[^a-z])|微信|抖音|微博|赖|インスタ|ライン)"
+    rf"(?:(?<![a-z])(?:{APPS})(?=id|[^a-z])|微信|抖音|微博|赖|インスタ|ライン)"
     r"(?:[ の]?(?:id|[帐账]?号))?(?: is| là)?[ :是は]{0,3}@?\K"
     r"(?:[a-z][a-z0-9.]{1,30}(?:_|\d\d)(?:[a-z0-9_.]{0,30}[a-z0-9_])?|\d{6,12})(?![a-z0-9@/])"
 )

@@ -17,6 +17,20 @@ _COMMON = frozenset(
     minh mn moi mot muon nao nay ngu nguoi nha nhe nhi nhu nhung nua oi phai qua roi sao tao thang thi
     thoi toi trong vai vay vcl vl voi xau""".split()  # noqa: SIM905
 )
+# Common family and given names. Many are also words.
+NAMES = frozenset(
+    """an ân anh ánh bách bạch bảo bích bình bùi cẩm cao châu chi chí chiến chinh chính công cúc cường đại
+    dân đan đặng đăng danh đào đạt diễm diệp diệu đinh định đỗ đoàn đông đức dung dũng dương duy duyên gia
+    giang hà hạ hải hân hằng hạnh hào hảo hậu hiền hiển hiệp hiếu hồ hoa hoà hòa hoài hoàn hoàng hồng huệ
+    hùng hưng hương hường hữu huy huyền huỳnh kha khải khang khanh khánh khoa khôi kiên kiệt kiều kim lam
+    lâm lan lân lê lệ liên linh loan lộc lợi long luân lương lưu ly lý mai mạnh minh my mỹ nam nga ngân nghi
+    nghĩa ngô ngọc nguyên nguyễn nguyệt nhàn nhân nhật nhi như nhung ninh oanh phạm phan phát phi phong phú
+    phúc phùng phụng phước phương phượng quân quang quốc quý quyên quyền quỳnh sang sinh sơn tài tâm tân tấn
+    thạch thái thắng thanh thành thảo thi thị thiên thiện thịnh thọ thơ thu thư thuận thục thương thúy thuý
+    thùy thuỳ thủy thuỷ tiên tiến tín tình toàn trà trâm trần trân trang trí triệu trinh trịnh trọng trúc
+    trung trương trường tú tuấn tùng tường tuyên tuyền tuyết uyên văn vân vi việt vinh vĩnh võ vũ vương vy
+    xuân yên yến""".split()  # noqa: SIM905
+)
 
 
 def strip_accents(text: str) -> str:

@@ -21,17 +21,8 @@ _VOWELLESS = regex.compile("[b-dđf-hj-np-tv-xz]{1,5}")
 _LAUGH = regex.compile("(?:[hk][aeio])+[hk]?|ok")
 _SENTENCE_END = regex.compile(r"[.!?…]")
 _UNITS = frozenset(["cm", "g", "gb", "k", "kb", "kg", "km", "l", "m", "mb", "ml", "mm", "s"])
-# Family and given names as they are typed without accents, where many are also words: Minh, Dung, Trang.
-_NAMES = frozenset(
-    """an anh bach bao bich binh bui cam cao chau chi chien chinh cong cuc cuong dai dan dang danh dao dat diem
-    diep dieu dinh do doan dong duc dung duong duy duyen gia giang ha hai han hang hanh hao hau hien hiep hieu ho
-    hoa hoai hoan hoang hong hue hung huong huu huy huyen huynh kha khai khang khanh khoa khoi kien kiet kieu kim
-    lam lan le lien linh loan loc loi long luan luong luu ly mai manh minh my nam nga ngan nghi nghia ngo ngoc
-    nguyen nguyet nhan nhat nhi nhu nhung ninh oanh pham phan phat phi phong phu phuc phung phuoc phuong quan quang
-    quoc quy quyen quynh sang sinh son tai tam tan thach thai thang thanh thao thi thien thinh tho thu thuan thuc
-    thuong thuy tien tin tinh toan tra tram tran trang tri trieu trinh trong truc trung truong tu tuan tung tuong
-    tuyen tuyet uyen van vi viet vinh vo vu vuong vy xuan yen""".split()  # noqa: SIM905
-)
+# As they are typed without accents, where many are also words: Minh, Dung, Trang.
+_NAMES = frozenset(map(vi.strip_accents, vi.NAMES))
 
 Sign = Literal["vietnamese", "maybe vietnamese", "syllable", "english", "maybe english", "foreign", "none"]
 

@@ -40,6 +40,14 @@ def hidden(text, name, author="u1"):
         ("Trần Văn Dũng", "Đừng tin dung, đúng không Dũng", "Đừng tin ■, đúng không ■"),
         ("Lê Thuý", "con thúy", "con ■"),
         ("Nguyen Huong", "con hương", "con ■"),
+        ("Minh Đức Anh", "Ảnh của mình, thông minh, Minh ơi", "Ảnh của mình, thông minh, ■ ơi"),
+        ("Tran Van Dung", "Đừng tin dũng, Đúng, Vẫn dùng", "Đừng tin ■, Đúng, Vẫn dùng"),
+        ("Jessica Taylor", "jess, Jessie, jessicaaa", "■, ■, ■"),
+        ("xX_DarkLord_Xx", "darklord lol", "■ lol"),
+        ("刘子涵", "Liu Zihan，zi-han，LZH，涵姐，刘X涵", "■，■，■，■，■"),
+        ("Kevin 吳", "小吳", "■"),
+        ("まい", "うまい、おしまい、まいが", "うまい、おしまい、■が"),
+        ("はな", "それはない、はなが来た", "それはない、■が来た"),
         ("김민수", "김민수는", "■는"),
     ],
 )
@@ -66,11 +74,54 @@ def test_account_ids_are_hidden_but_a_letter_or_a_small_number_only_after_an_at_
         ("來自: 140.112.1.9", "來自: [account or number]"),
         ("學號11230417", "學號[account or number]"),
         ("her pin is 3091", "her pin is [account or number]"),
+        ("bit.ly/3xYz, ihatejess.com and evil.co.uk/x.", "[link], [link] and [link]."),
+        ("ask u/bobsmith", "ask u/[name]"),
+        ("回复@想念你的夏天啊:@张三你是不是有病", "回复@[name]:@[name]你是不是有病"),
+        ("snap: jt.lovesu，IG是yijunnn", "snap: [account or number]，IG是[account or number]"),
+        ("her insta is jtxoxo", "her insta is [account or number]"),
+        ("jt at gmail dot com", "[contact details]"),
+        ("打零九一二三四五六七八", "打[contact details]"),
+        ("LS1 4AB、〒160-0023", "[contact details]、[contact details]"),
+        ("she moved to 27 Cobbold Rise", "she moved to [contact details]"),
+        ("12/3 Lê Lợi, phường 4 nha", "[contact details] nha"),
         ("on 20240309 it cost 150000, 666666", "on 20240309 it cost 150000, 666666"),
     ],
 )
 def test_details_links_and_strangers_are_hidden(text, expected):
     assert hidden(text, "Mei Chen") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Emily Carter is a slag, tell priya", "■ is a slag, tell ■"),
+        ("Jack told Miss Green and Dr Okoro", "■ told Miss ■ and Dr ■"),
+        ("蔡佩珊是婊子，不要理許家瑋", "■是婊子，不要理■"),
+        ("班主任王芳说雨桐很烦", "班主任■说■很烦"),
+        ("蔡Ｏ珊跟張教官說了", "■跟■教官說了"),
+        ("鈴木美優ってキモい、あやちゃんと、ゆうくん", "■ってキモい、あやちゃんと、■くん"),
+        ("みさきちゃんが松本に言った", "■ちゃんが■に言った"),
+        ("Quỳnh ngu, con hương, cô Hạnh", "■ ngu, con ■, cô ■"),
+        ("PHẠM THU TRANG và pham thu trang", "■ và ■"),
+    ],
+)
+def test_people_who_never_write_are_hidden_by_a_common_name_or_a_title(text, expected):
+    assert hidden(text, "Mei Chen").replace("[name]", "■") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Will you mark it? Hope so. Oh My God, i miss. you know",
+        "her insta is private, bottom line: nobody cares",
+        "謝謝老師，對方同學，任何同學，歷史老師，連老師都說",
+        "大家小心，一張美麗的照片，國王很富豪",
+        "宿題ちゃんとやれ、おばあちゃんと店員さん、もういくんだ",
+        "Theo tôi, Việt Nam, Hà Nội, con chó. Mai đi học",
+    ],
+)
+def test_everyday_words_that_look_like_names_stay(text):
+    assert hidden(text, "Mei Chen") == text
 
 
 def test_people_are_numbered_in_order_and_a_shared_name_points_at_neither():
