@@ -74,11 +74,9 @@ def _behaviour(case: CaseFile) -> dict[str, _Behaviour]:
         own.cues.update(case.cues_at(position))
         if case.is_flagged(position):
             own.flagged += 1
-            aims = [authors.get(message.reply_to or ""), *sorted(mentions.authors_in(message.text))]
-            for other in dict.fromkeys(aims):
-                if other and other != message.author:
-                    own.aims[other] += 1
-                    people[other].received += 1
+            for other in mentions.targets(message, authors.get(message.reply_to or "")):
+                own.aims[other] += 1
+                people[other].received += 1
     return people
 
 

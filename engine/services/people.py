@@ -104,9 +104,7 @@ def _worrying(db: Connection, case_id: str, names: Mapping[str, str]) -> list[tu
     mentions = Mentions(names)
     found = []
     for concern, line in zip(concerns, lines, strict=True):
-        targets = mentions.authors_in(line.message.text)
-        if line.answers and line.answers.author:
-            targets.add(line.answers.author)
+        targets = mentions.targets(line.message, line.answers.author if line.answers else None)
         distress_only = not concern.flagged and concern.cues == ("self_harm",)
-        found.append((concern, line, set() if distress_only else targets - {concern.author}))
+        found.append((concern, line, set() if distress_only else set(targets)))
     return found

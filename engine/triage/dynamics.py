@@ -35,9 +35,8 @@ def find_dynamics(thread: Thread, episode: range, flagged: Sequence[Message]) ->
     mentions = Mentions({author: thread.name_of(author) for author in author_of.values() if author})
     aimed_at: dict[str, list[Message]] = {}
     for message in flagged:
-        answered = author_of.get(message.reply_to or "")
-        for target in dict.fromkeys([answered, *sorted(mentions.authors_in(message.text))]):
-            if target and message.author not in (target, None):
+        if message.author is not None:
+            for target in mentions.targets(message, author_of.get(message.reply_to or "")):
                 aimed_at.setdefault(target, []).append(message)
     one_sided = [aimed for target, aimed in aimed_at.items() if 2 * abuse_by[target] <= len(aimed)]
     aimed = max(one_sided, key=lambda aimed: len({message.author for message in aimed}), default=[])
