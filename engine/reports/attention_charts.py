@@ -5,21 +5,14 @@ from typing import Any
 
 import altair as alt
 import numpy as np
-import regex
 
 from engine.explain.vocabulary import Group
 from engine.models.contract import Floats
+from engine.reports.charts import drawn
 
 # Attention is unsigned, so it has one hue. Attribution is signed: red raises a score and blue lowers it.
 AMBER, RED, BLUE = "#e2961e", "#d64538", "#3880cc"
 ATTENTION_SHADES = ("#fdf8ef", AMBER, "#8a3f05")
-
-# No SVG file can hold these.
-_UNDRAWABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
-
-
-def drawn(text: str) -> str:
-    return _UNDRAWABLE.sub(" ", text)
 
 
 def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
+import regex
 
 from engine.phrases import N_
 from engine.roles.definitions import COLOURS, GROUP_NAMES
@@ -11,6 +12,12 @@ from engine.roles.figures import Figure, Wording, percent
 
 _STACKING = {group: rank for rank, group in enumerate(GROUP_NAMES)}
 SMALLEST_LABELLED = 0.06
+# No SVG file or slide can hold these.
+_UNDRAWABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
+
+
+def drawn(text: str) -> str:
+    return _UNDRAWABLE.sub(" ", text)
 
 
 def group_colours(groups: dict[str, str], legend: alt.Legend | None) -> alt.Color:

@@ -12,7 +12,7 @@ from engine.explain import faithfulness
 from engine.explain.explanation import Explanation
 from engine.explain.faithfulness import Falls
 from engine.models.contract import HeadMaps
-from engine.reports.attention_charts import drawn
+from engine.reports.charts import drawn
 from engine.reports.images import to_image
 from engine.reports.word_picture import Hide, shown_characters, word_picture
 from engine.services.attended_words import Attended

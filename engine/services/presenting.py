@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.phrases import N_
+from engine.reports.charts import drawn
 from engine.reports.figure_files import FILE_WRITERS
 from engine.reports.pseudonyms import Pseudonyms
 from engine.reports.slides import deck
@@ -29,7 +30,7 @@ def story_of(scenario: Scenario, wording: Wording) -> Story:
     if not times.empty:
         source += f" {times.min():%Y-%m-%d} – {times.max():%Y-%m-%d}"
     events = [replace(event, label=hide(event.label)) for event in scenario.events]
-    return Story(hide(scenario.name), scenario.analysis, events, source, wording)
+    return Story(drawn(hide(scenario.name)), scenario.analysis, events, source, wording)
 
 
 def story_deck(story: Story) -> bytes:
@@ -38,7 +39,7 @@ def story_deck(story: Story) -> bytes:
 
 def mix_of(scenario: Scenario, wording: Wording) -> Mix:
     return Mix(
-        title=_name_hider(scenario, wording).hide(scenario.name),
+        title=drawn(_name_hider(scenario, wording).hide(scenario.name)),
         people=scenario.analysis.people.role.value_counts().to_dict(),
         tags=scenarios.tags(scenario.name),
     )

@@ -13,6 +13,8 @@ from engine.reports.images import to_image
 from engine.reports.slides import deck
 from engine.roles.comparison import Mix, comparison
 from engine.roles.figures import Wording
+from engine.services import presenting, roles
+from tests.scenarios import add_chat
 
 FORMULA = "=1+1 <b>班費</b>"
 WORDING = Wording(renamed={"spreader": "=拡散する人"})
@@ -61,3 +63,12 @@ def test_the_png_draws_characters_and_not_identical_boxes(pair):
 def test_the_png_draws_a_han_character_as_the_readers_region_does():
     chart = alt.Chart({"values": [{}]}).mark_text(text="直骨", size=40)
     assert to_image(chart, "png", "ja") != to_image(chart, "png", "zh_Hans")
+
+
+def test_a_control_character_in_a_scenarios_name_spoils_no_deck():
+    add_chat(scenario="Class\x0bfund")
+    scenario = roles.open_scenario("Class\x0bfund")
+    story = presenting.story_deck(presenting.story_of(scenario, WORDING))
+    compared = presenting.comparison_deck([presenting.mix_of(scenario, WORDING)], WORDING)
+    assert Presentation(BytesIO(story)).slides[0].shapes.title.text == "Class fund"
+    assert Presentation(BytesIO(compared)).slides[0].placeholders[1].text == "Class fund"
