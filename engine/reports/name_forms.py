@@ -24,7 +24,7 @@ _HAN = regex.compile(r"\p{Han}+")
 _WRITTEN_AS_A_NAME = regex.compile(r"\p{Lu}[\p{Ll}\p{M}']+(?:[ -]\p{Lu}[\p{Ll}\p{M}']+){1,3}")
 _NO_NAME = frozenset(
     """the of and you your is it in on at for not am are me we im its mr mrs ms miss dr user deleted account
-    unknown official anonymous school 学校 com net org www""".split()  # noqa: SIM905
+    unknown official anonymous person school 学校 com net org www""".split()  # noqa: SIM905
 )
 
 

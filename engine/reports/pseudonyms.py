@@ -60,6 +60,9 @@ class Pseudonyms:
         found = [*named, *details, *self._unknown(text, named)]
         # The sort is stable, so of two equal spans the one that knows the person wins.
         for start, end, label in sorted(found, key=lambda span: (span[0], -span[1])):
+            # In a text that was hidden before, a label keeps its one pair of brackets.
+            if text[start - 1 : end + 1] == f"[{label}]":
+                start, end = start - 1, end + 1
             if spans and start < spans[-1][1]:
                 spans[-1] = spans[-1][0], max(end, spans[-1][1]), spans[-1][2]
             else:

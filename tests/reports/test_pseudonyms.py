@@ -144,6 +144,12 @@ def test_a_crowds_screen_names_stay_whole_but_real_names_are_taken_apart():
     )
 
 
+def test_hiding_twice_changes_nothing_more():
+    once = Pseudonyms({"x1": "Mei"}).hide("Mei is a horrible person, ask Emily on 0912-345-678")
+    assert once == "[Person 1] is a horrible person, ask [name] on [contact details]"
+    assert Pseudonyms({"Person 1": "Person 1"}).hide(once) == once
+
+
 def test_labels_are_translated():
     translate = {"Person {number}": "人物{number}"}
     assert Pseudonyms({"x1": "Mei"}, lambda text: translate.get(text, text)).hide("Mei") == "[人物1]"
