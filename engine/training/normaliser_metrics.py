@@ -80,4 +80,4 @@ def _share(parts: Column, wholes: Column) -> float:
 
 def _corpus_bleu(rows: Column) -> float:
     read, reference, *grams = rows.sum(axis=0).tolist()
-    return BLEU.compute_bleu(grams[:4], grams[4:], read, reference).score / 100
+    return BLEU.compute_bleu(grams[:4], grams[4:], read, reference, effective_order=True).score / 100

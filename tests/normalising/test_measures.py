@@ -125,3 +125,10 @@ def test_two_raters_versions_of_a_line_stay_in_one_part():
     tested = {pair.written for pair in data.tests["test lines"]}
     assert len(tested) == 12
     assert tested.isdisjoint(pair.written for pair in data.sources[0].whole().train)
+
+
+def test_perfect_lines_of_under_four_words_get_a_full_bleu():
+    figures = normaliser_figures(
+        MostFrequent({}), [Pair.of("xin chào", "xin chào"), Pair.of("đi học", "đi học")]
+    )
+    assert figures["bleu_4"].value == pytest.approx(1)
