@@ -1,11 +1,12 @@
 """Dates whose order or year the whole file has to settle."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from dateutil import parser
 
@@ -48,10 +49,9 @@ class Calendar:
     """
 
     def __init__(self, days: Iterable[str], file: str, options: ReadOptions, usual: DayOrder | None) -> None:
-        written = [day for day, _ in groupby(days) if readings(day)]
         self.guessed_order: DayOrder | None = None
         self.guessed_year: int | None = None
-        self._order = options.day_order or self._settle(written, file, usual)
+        self._order = options.day_order or self._settle(days, file, usual)
         self._year = options.year
         self._given_year = options.year is not None
         self._previous: date | None = None
@@ -84,10 +84,11 @@ class Calendar:
         self._year = self._year or year
         return day.replace(year=year)
 
-    def _settle(self, days: list[str], file: str, usual: DayOrder | None) -> DayOrder:
+    def _settle(self, written: Iterable[str], file: str, usual: DayOrder | None) -> DayOrder:
+        days, backward = _survey(written)
         dates = {order: [readings(day)[order] for day in days if order in readings(day)] for order in _ORDERS}
-        most = max(map(len, dates.values()))
-        orders = [order for order in _ORDERS if len(dates[order]) == most]
+        counts = {order: sum(days[day] for day in days if order in readings(day)) for order in _ORDERS}
+        orders = [order for order in _ORDERS if counts[order] == max(counts.values())]
         unclear = [day for day in days if len({readings(day).get(order) for order in orders} - {None}) > 1]
         if not unclear:
             return orders[0]
@@ -97,7 +98,7 @@ class Calendar:
         else:
             orders = [order for order in orders if order != "ymd"]
         if len({tuple(dates[order]) for order in orders}) > 1:
-            orders = [order for order in orders if _runs_forward(dates[order])] or orders
+            orders = [order for order in orders if order not in backward] or orders
             if len(orders) > 1 and usual not in orders:
                 raise DayOrderNeeded(file, unclear[0])
         self.guessed_order = usual if usual and usual in orders else orders[0]
@@ -151,8 +152,17 @@ def _full_year(text: str | None) -> int:
     return year
 
 
-def _runs_forward(dates: list[date]) -> bool:
-    return all(earlier <= later for earlier, later in pairwise(dates))
+def _survey(written: Iterable[str]) -> tuple[Counter[str], set[DayOrder]]:
+    """In how many runs each date is written, and the orders in which time would ever run backward."""
+    days: Counter[str] = Counter()
+    latest: dict[DayOrder, date] = {}
+    backward: set[DayOrder] = set()
+    for day, _ in groupby(written):
+        if dates := readings(day):
+            days[day] += 1
+            backward.update(order for order in dates if dates[order] < latest.get(order, date.min))
+            latest |= dates
+    return days, backward
 
 
 def _year_comes_first(year_first: list[date], others: list[list[date]]) -> bool:

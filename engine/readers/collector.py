@@ -1,18 +1,18 @@
 """Gathers what a reader finds in a file, and makes the threads and the receipt of it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
 from engine.readers.calendar import Calendar
-from engine.readers.drafts import Draft, Order, Tally
+from engine.readers.drafts import Draft, Entry, Order, Tally
 from engine.readers.fields import as_name, as_text
 from engine.readers.options import DayOrder, ReadOptions
 from engine.readers.receipt import Guesses, Reading, Receipt, Skip
 from engine.readers.times import Written
-from engine.threads import Source, Thread, instant
+from engine.threads import Source, Thread
 
 _PLACES_SHOWN = 10
 _ROUNDED_ID = re.compile(r"\d\.\d+E\+\d+", re.IGNORECASE)
@@ -57,7 +57,7 @@ class Collector:
             self.warn(
                 N_("A spreadsheet program has rounded the long ids, so separate threads may be joined.")
             )
-        self._drafts.append(Draft(tally=self._tally, id=id, platform=platform))
+        self._drafts.append(self._draft(id, platform))
         return self._drafts[-1]
 
     def start_document(self) -> None:
@@ -69,13 +69,14 @@ class Collector:
         for place, record in records:
             try:
                 read(record)
-            except (AttributeError, LookupError, TypeError, ValueError):
-                self.broken(place)
+            except (AttributeError, LookupError, TypeError, ValueError) as error:
+                self._broken(place, record, error)
+            except InputError as error:
+                self.refuse(place, error)
 
-    def broken(self, place: int) -> None:
-        self.skip(Skip.BROKEN)
-        if len(self._places) < _PLACES_SHOWN:
-            self._places.append(place)
+    def refuse(self, place: int, error: InputError) -> None:
+        """A record is past a limit, and so its file is."""
+        raise error
 
     def skip(self, why: Skip, count: int = 1) -> None:
         if count:
@@ -93,24 +94,57 @@ class Collector:
         return {"time": time, "time_guessed": time is not None}
 
     def finish(self, source: Source, format: str, encoding: str | None, original: bytes) -> Reading:
-        calendar = self._resolve_times()
-        threads = tuple(thread for draft in self._drafts if (thread := draft.finish(source)))
+        calendar = self._calendar(entry for draft in self._drafts for entry in draft.entries)
+        threads = tuple(self._threads(self._drafts, calendar, source))
         if not threads:
             raise self._no_messages()
-        self.skip(Skip.EMPTY_THREAD, len(self._drafts) - len(threads))
+        return Reading(
+            threads=threads,
+            receipt=self._receipt(threads, format, encoding, calendar),
+            source=source,
+            platform_ids=self.platform_ids,
+            original=original,
+        )
+
+    def _draft(self, id: str | None, platform: str | None) -> Draft:
+        return Draft(tally=self._tally, id=id, platform=platform)
+
+    def _broken(self, place: int, record: object, error: Exception) -> None:
+        self.skip(Skip.BROKEN)
+        if len(self._places) < _PLACES_SHOWN:
+            self._places.append(place)
+
+    def _calendar(self, entries: Iterable[Entry]) -> Calendar:
+        days = (entry.time.day for entry in entries if isinstance(entry.time, Written))
+        return Calendar(days, self.file, self.options, self.usual_day_order)
+
+    def _threads(self, drafts: Iterable[Draft], calendar: Calendar, source: Source) -> Iterator[Thread]:
+        for draft in drafts:
+            calendar.start_thread()
+            for entry in draft.entries:
+                if entry.time is None:
+                    continue
+                try:
+                    entry.time, guessed = calendar.resolve(entry.time)
+                    entry.time_guessed |= guessed
+                except ValueError as error:
+                    self._tally.unread_time(error)
+                    entry.time = None
+            if thread := draft.finish(source):
+                yield thread
+            else:
+                self.skip(Skip.EMPTY_THREAD)
+
+    def _receipt(
+        self, threads: Sequence[Thread], format: str, encoding: str | None, calendar: Calendar
+    ) -> Receipt:
         if unread := self._tally.unread_times:
             template = N_("Times that could not be read, such as “{example}”, left empty: {count}")
-            self.warn(template, example=as_text(unread[0][:40]), count=len(unread))
-        times = [message.time for thread in threads for message in thread.messages if message.time]
-        receipt = Receipt(
+            self.warn(template, example=as_text(self._tally.unread_example), count=unread)
+        return Receipt.of(
+            threads,
             format=format,
             encoding=encoding,
-            threads=len(threads),
-            messages=sum(len(thread.messages) for thread in threads),
-            people=_count_people(threads),
-            markers=sum(len(thread.markers) for thread in threads),
-            first=min(times, key=instant, default=None),
-            last=max(times, key=instant, default=None),
             skipped=dict(self._tally.skipped),
             places=tuple(self._places),
             guesses=Guesses(
@@ -123,33 +157,9 @@ class Collector:
             headings=self.headings,
             columns=self.columns,
         )
-        return Reading(
-            threads=threads, receipt=receipt, source=source, platform_ids=self.platform_ids, original=original
-        )
-
-    def _resolve_times(self) -> Calendar:
-        times = (entry.time for draft in self._drafts for entry in draft.entries)
-        days = (time.day for time in times if isinstance(time, Written))
-        calendar = Calendar(days, self.file, self.options, self.usual_day_order)
-        for draft in self._drafts:
-            calendar.start_thread()
-            for entry in draft.entries:
-                if entry.time is None:
-                    continue
-                try:
-                    entry.time, guessed = calendar.resolve(entry.time)
-                    entry.time_guessed |= guessed
-                except ValueError as error:
-                    self._tally.unread_times.append(str(error))
-                    entry.time = None
-        return calendar
 
     def _no_messages(self) -> InputError:
         if self._places:
             template = N_("{file} has no message that can be read: line or record {place} is broken.")
             return InputError(template, file=self.file, place=self._places[0])
         return InputError(N_("{file} has no messages with text."), file=self.file)
-
-
-def _count_people(threads: Iterable[Thread]) -> int:
-    return len({message.author for thread in threads for message in thread.messages} - {None})

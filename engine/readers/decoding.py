@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import chardet
 
@@ -17,6 +18,7 @@ ENCODINGS = {
     "cp1252": N_("Windows, Western"),
     "cp1258": N_("Windows, Vietnamese"),
 }
+UNREADABLE = N_("Some characters could not be read and show as �. Check the encoding.")
 
 # What the detector may answer, and the codec to read that with. Windows writes its own superset of Big5.
 _CODECS = {name: name for name in (*ENCODINGS, "utf-16-le") if name != "cp950"}
@@ -26,21 +28,31 @@ _LINE = re.compile(r"^.*$", re.MULTILINE)
 
 def decode(data: bytes, file: str, encoding: str | None) -> tuple[str, str]:
     """The text and its encoding. Bytes that a detected encoding has no character for become U+FFFD."""
-    if encoding:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff"), encoding
-        except LookupError:
-            template = N_("{file} can't be read as {encoding}, which is no encoding: try {known}.")
-            raise EncodingNeeded(template, file=file, encoding=encoding, known=", ".join(ENCODINGS)) from None
-        except UnicodeError:
-            template = N_("{file} is not written in {encoding}: choose another encoding.")
-            raise EncodingNeeded(template, file=file, encoding=encoding) from None
+    codec = encoding or detect(data, file)
+    with decoding(file, codec):
+        return data.decode(codec, errors="strict" if encoding else "replace").removeprefix("\ufeff"), codec
+
+
+def detect(data: bytes, file: str) -> str:
     found = chardet.detect(data, include_encodings=_CODECS, max_bytes=len(data) + 1, compat_names=False)
     codec = _CODECS.get(found["encoding"] or "")
     if codec is None:
         template = N_("{file} is not text in a known encoding: if it is text, choose one (--encoding).")
         raise EncodingNeeded(template, file=file)
-    return data.decode(codec, errors="replace").removeprefix("\ufeff"), codec
+    return codec
+
+
+@contextmanager
+def decoding(file: str, encoding: str) -> Iterator[None]:
+    """Names the cause when the block can't turn the file's bytes into text."""
+    try:
+        yield
+    except LookupError:
+        template = N_("{file} can't be read as {encoding}, which is no encoding: try {known}.")
+        raise EncodingNeeded(template, file=file, encoding=encoding, known=", ".join(ENCODINGS)) from None
+    except UnicodeError:
+        template = N_("{file} is not written in {encoding}: choose another encoding.")
+        raise EncodingNeeded(template, file=file, encoding=encoding) from None
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -11,15 +11,15 @@ from engine.errors import InputError
 from engine.phrases import N_
 from engine.readers import archives, limits, workbooks
 from engine.readers.collector import Collector
-from engine.readers.decoding import decode
+from engine.readers.decoding import UNREADABLE, decode
 from engine.readers.fields import folded
-from engine.readers.formats import Format, RecordFormat
-from engine.readers.json_records import json_records, looks_like_json
+from engine.readers.formats import Format, RecordFormat, TextFormat
+from engine.readers.json_records import json_records, line_records, looks_like_json, starts_json_lines
 from engine.readers.options import ReadOptions
 from engine.readers.receipt import Reading, Skip
 from engine.readers.registry import JSON_FORMATS, TABLE_FORMATS, TEXT_FORMATS
 from engine.readers.sheets import SHEET, read_sheets
-from engine.readers.tables import HEAD_ROWS, Table, delimited_table
+from engine.readers.tables import HEAD_ROWS, Table, delimited_lines, delimited_table
 from engine.threads import Source
 
 _HEAD_CHARACTERS = 200_000
@@ -27,7 +27,7 @@ _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class _Found:
+class Found:
     """A recognised document, ready to be read."""
 
     format: Format
@@ -38,9 +38,9 @@ class _Found:
 
 def read(data: bytes, name: str, options: ReadOptions | None = None) -> Reading:
     """The threads in a file's bytes. `name` is only for the receipt and for errors."""
-    limits.check_file_size(name, len(data))
+    limits.check_upload_size(name, len(data))
     collector = Collector(name, options or ReadOptions())
-    found = _recognise(archives.decompress(data, name), collector, nested=False)
+    found = recognise(data, collector)
     found.read()
     source = Source(file=name, hash=hashlib.sha256(data).hexdigest(), reader=found.format.name)
     format, encoding, original = found.format, found.encoding, found.original
@@ -48,32 +48,53 @@ def read(data: bytes, name: str, options: ReadOptions | None = None) -> Reading:
     return collector.finish(source, format.title, encoding, original)
 
 
-def _recognise(data: bytes, collector: Collector, *, nested: bool) -> _Found:
-    file = collector.file
+def recognise(data: bytes, collector: Collector) -> Found:
+    return _recognise(archives.decompress(data, collector.file), collector, nested=False)
+
+
+def recognise_lines(start: str, lines: Iterator[str], collector: Collector) -> Found | None:
+    """A format with a record on each line, or None for any other. `start` is the first few `lines`."""
+    head = _with_plain_breaks(start[:_HEAD_CHARACTERS])
+    if _text_format(head) or _WEB_PAGE.match(head):
+        return None
+    if not looks_like_json(head):
+        return Found(*_in_tables([delimited_lines(head, lines)], collector), b"")
+    if not starts_json_lines(_with_plain_breaks(start)):
+        return None
+    format, read = _in_json(line_records(enumerate(lines, 1), collector), collector)
+    return None if format.whole else Found(format, read, b"")
+
+
+def refuse_media(data: bytes, file: str) -> None:
     if archives.is_media(data):
         template = N_(
             "{file} is a picture, a video or a PDF: add screenshots on the Add threads page instead."
         )
         raise InputError(template, file=file)
+
+
+def _recognise(data: bytes, collector: Collector, *, nested: bool) -> Found:
+    file = collector.file
+    refuse_media(data, file)
     if data.startswith(workbooks.OLD_EXCEL):
-        return _Found(*_in_tables(workbooks.workbook_tables(data, file), collector), data)
+        return Found(*_in_tables(workbooks.workbook_tables(data, file), collector), data)
     if data.startswith(archives.ZIP):
         return _in_zip(data, collector, nested=nested)
     text, encoding = decode(data, file, collector.options.encoding)
     if not text.strip():
         raise InputError(N_("{file} is empty."), file=file)
     if "\ufffd" in text:
-        collector.warn(N_("Some characters could not be read and show as �. Check the encoding."))
-    return _Found(*_in_text(text, collector), data, encoding)
+        collector.warn(UNREADABLE)
+    return Found(*_in_text(text, collector), data, encoding)
 
 
-def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> _Found:
+def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> Found:
     file = collector.file
     with archives.open_zip(data, file) as archive:
         if workbooks.is_workbook(archive):
             workbooks.check_extent(archive, file)
             tables = workbooks.workbook_tables(data, file)
-            return _Found(*_in_tables(tables, collector), archives.without_pictures(archive, data))
+            return Found(*_in_tables(tables, collector), archives.without_pictures(archive, data))
         members, others = ({}, 0) if nested else archives.documents(archive)
     found, refusal = {}, None
     for name, content in members.items():
@@ -94,25 +115,29 @@ def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> _Found:
 
     first = next(iter(found.values()))
     original = archives.pack({name: member.original for name, member in found.items()})
-    return _Found(first.format, read_members, original, first.encoding)
+    return Found(first.format, read_members, original, first.encoding)
 
 
 def _in_text(text: str, collector: Collector) -> tuple[Format, Callable[[], None]]:
     head = _with_plain_breaks(text[:_HEAD_CHARACTERS])
-    format = next((format for format in TEXT_FORMATS if format.claims(head)), None)
-    # A message in JSON may quote a line of any other format.
-    if format and not head.startswith("{"):
+    if format := _text_format(head):
         return format, lambda: format.read(_with_plain_breaks(text), collector)
     if looks_like_json(head):
-        return _in_json(text, collector)
+        return _in_json(json_records(text, collector), collector)
     if _WEB_PAGE.match(head):
         template = N_("{file} is a web page, but not a PTT article: export the chat as JSON or text instead.")
         raise InputError(template, file=collector.file)
     return _in_tables([delimited_table(text)], collector)
 
 
-def _in_json(text: str, collector: Collector) -> tuple[Format, Callable[[], None]]:
-    records = json_records(text, collector)
+def _text_format(head: str) -> TextFormat | None:
+    # A message in JSON may quote a line of any other format.
+    return None if head.startswith("{") else next((one for one in TEXT_FORMATS if one.claims(head)), None)
+
+
+def _in_json(
+    records: Iterator[tuple[int, object]], collector: Collector
+) -> tuple[RecordFormat, Callable[[], None]]:
     head = list(islice(records, HEAD_ROWS))
     objects = [record for _, record in head if isinstance(record, dict)]
     format = next((format for record in objects for format in JSON_FORMATS if format.claims(record)), None)

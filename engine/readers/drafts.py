@@ -23,7 +23,7 @@ Order = Literal["file", "replies", "time"]
 
 @dataclass(slots=True, kw_only=True)
 class Entry:
-    """A message or, with `kind`, a marker whose `text` is its label."""
+    """A message or, with `kind`, a marker whose `text` is its label. An `enclosed` one came with a message."""
 
     text: str
     kind: MarkerKind | None = None
@@ -37,6 +37,7 @@ class Entry:
     time_guessed: bool = False
     transcribed: bool = False
     opening: bool = False
+    enclosed: bool = False
 
     @property
     def moment(self) -> datetime | None:
@@ -49,7 +50,12 @@ class Tally:
 
     file: str
     skipped: Counter[Skip] = field(default_factory=Counter)
-    unread_times: list[str] = field(default_factory=list)
+    unread_times: int = 0
+    unread_example: str = ""
+
+    def unread_time(self, written: object) -> None:
+        self.unread_times += 1
+        self.unread_example = self.unread_example or str(written)[:40]
 
 
 @dataclass(kw_only=True)
@@ -68,7 +74,8 @@ class Draft:
     profiles: dict[str, Profile] = field(default_factory=dict)
     markers: list[Marker] = field(default_factory=list)
     _known: dict[str, Entry] = field(default_factory=dict)
-    _message_count: int = 0
+    _repeating: bool = False
+    message_count: int = 0
 
     def add(self, text: object, *, author: object = None, name: object = None, **details: Any) -> None:
         """A message from an export: its line breaks become \\n and its ends are trimmed."""
@@ -83,12 +90,12 @@ class Draft:
     ) -> None:
         """A record that may have text, attachments or both."""
         has_text = bool(as_text(text).strip())
-        count = len(self.entries)
+        count = self.message_count
         if has_text or not attached:
             self.add(text, id=id, **details)
-        if len(self.entries) > count or not has_text:
+        if self.message_count > count or not has_text:
             for number, (kind, label) in enumerate(attached):
-                self.mark(kind, label, id=None if has_text or number else id, **details)
+                self.mark(kind, label, id=None if has_text or number else id, enclosed=has_text, **details)
 
     def mark(
         self,
@@ -105,7 +112,6 @@ class Draft:
         self, text: str, *, id: object = None, time: object = None, reply_to: object = None, **details: Any
     ) -> None:
         """An entry exactly as given, unless it repeats an earlier record."""
-        limits.check_message_length(self.tally.file, len(text))
         entry = Entry(
             text=text,
             id=as_text(id) or None,
@@ -113,21 +119,27 @@ class Draft:
             reply_to=as_text(reply_to) or None,
             **details,
         )
-        if entry.id is not None:
-            first = self._known.setdefault(entry.id, entry)
-            if first is not entry and _same_record(first, entry):
+        self.admit(entry)
+
+    def admit(self, entry: Entry) -> None:
+        """The one way in, which keeps out repeats and whatever came with them, and holds the limits."""
+        limits.check_message_length(self.tally.file, len(entry.text))
+        if not entry.enclosed:
+            first = entry if entry.id is None else self._known.setdefault(entry.id, entry)
+            self._repeating = first is not entry and _same_record(first, entry)
+            if self._repeating:
                 self.tally.skipped[Skip.REPEAT] += 1
-                return
-        self._message_count += entry.kind is None
-        limits.check_message_count(self.tally.file, self._message_count)
-        self.entries.append(entry)
+        if not self._repeating:
+            self.message_count += entry.kind is None
+            limits.check_message_count(self.tally.file, self.message_count)
+            self.entries.append(entry)
 
     def time(self, value: object) -> Time:
         """A time that can't be read is reported, and costs the message nothing else."""
         try:
             return parse_time(value)
         except ValueError:
-            self.tally.unread_times.append(str(value))
+            self.tally.unread_time(value)
             return None
 
     def finish(self, source: Source) -> Thread | None:

@@ -41,6 +41,8 @@ def as_count(value: object) -> int | None:
     if not found:
         return None
     count = round(float(f"{found[1]}.{found[2] or 0}") * _SCALES[found[3]])
+    if count >= 2**63:
+        return None
     return -count if written.startswith("-") else count
 
 

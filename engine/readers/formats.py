@@ -17,10 +17,14 @@ class Format:
 
 @dataclass(frozen=True)
 class RecordFormat(Format):
-    """JSON objects, or the rows of a table under lower-case headings, read one at a time."""
+    """JSON objects, or the rows of a table under lower-case headings, read one at a time.
+
+    A reader that looks back at the messages of earlier records needs the `whole` file in memory.
+    """
 
     claims: Callable[[Record], bool]
     read: Callable[[Record, Collector], None]
+    whole: bool = False
 
 
 @dataclass(frozen=True)

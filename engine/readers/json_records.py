@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import jiter
@@ -33,41 +33,56 @@ def looks_like_json(text: str) -> bool:
 
 def json_records(text: str, collector: Collector) -> Iterator[tuple[int, object]]:
     """Each value with its line or its place in the outer list. A broken line gives None."""
-    try:
-        for place, value in _values(text, collector):
-            _check_depth(value, collector.file)
-            records = value if isinstance(value, list) else [value]
-            yield from enumerate(records, 1) if place == 1 else ((place, record) for record in records)
-    except RecursionError:
-        raise limits.too_deep(collector.file) from None
-
-
-def _values(text: str, collector: Collector) -> Iterator[tuple[int, object]]:
     start, place = _skip_space(text, 0), 1
     while start < len(text):
         try:
             value, end = _DECODER.raw_decode(text, start)
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             if place == 1 and _has_object_lines(text):
-                yield from _lines(text)
+                yield from line_records(numbered_lines(text), collector)
+            elif isinstance(error, RecursionError):
+                collector.refuse(place, limits.too_deep(collector.file))
             else:
-                yield place, _salvage(text, start, getattr(error, "pos", start), collector)
+                value = _salvage(text, start, getattr(error, "pos", start), collector)
+                yield from _records(place, value, collector)
             return
         following = _skip_space(text, end)
         if place == 1 and following < len(text) and end <= text.find("\n", start) < following:
-            yield from _lines(text)
+            yield from line_records(numbered_lines(text), collector)
             return
-        yield place, value
+        yield from _records(place, value, collector)
         start, place = following, place + 1
 
 
-def _lines(text: str) -> Iterator[tuple[int, object]]:
-    for number, line in numbered_lines(text):
+def line_records(lines: Iterable[tuple[int, str]], collector: Collector) -> Iterator[tuple[int, object]]:
+    for number, line in lines:
         if line := line.strip().removeprefix("\ufeff"):
             try:
-                yield number, _DECODER.decode(line)
+                value = _DECODER.decode(line)
             except ValueError:
                 yield number, None
+            except RecursionError:
+                collector.refuse(number, limits.too_deep(collector.file))
+            else:
+                yield from _records(number, value, collector)
+
+
+def starts_json_lines(text: str) -> bool:
+    """Whether a long file that starts with these whole lines has a record on each."""
+    first, _, rest = text.lstrip().partition("\n")
+    try:
+        _DECODER.decode(first)
+    except (ValueError, RecursionError):
+        return _has_object_lines(text)
+    return bool(rest.strip())
+
+
+def _records(place: int, value: object, collector: Collector) -> Iterator[tuple[int, object]]:
+    if _is_too_deep(value):
+        collector.refuse(place, limits.too_deep(collector.file))
+        return
+    records = value if isinstance(value, list) else [value]
+    yield from enumerate(records, 1) if place == 1 else ((place, record) for record in records)
 
 
 def _salvage(text: str, start: int, fault: int, collector: Collector) -> object:
@@ -102,7 +117,7 @@ def _skip_space(text: str, position: int) -> int:
     return space.end() if space else position
 
 
-def _check_depth(value: object, file: str) -> None:
+def _is_too_deep(value: object) -> bool:
     first = value[0] if isinstance(value, list) and value else value
     is_reddit = isinstance(first, dict) and first.get("kind") == "Listing"
     level = [value]
@@ -115,5 +130,5 @@ def _check_depth(value: object, file: str) -> None:
             if type(child) in (dict, list)
         ]
         if not level:
-            return
-    raise limits.too_deep(file)
+            return False
+    return True

@@ -7,6 +7,7 @@ FILE_BYTES = 200 * 2**20
 UNPACKED_BYTES = 2**30
 THREAD_MESSAGES = 500_000
 MESSAGE_CHARACTERS = 100_000
+THREAD_CHARACTERS = 200_000_000
 NESTING = 200
 SHEET_CELLS = 20_000_000
 
@@ -14,6 +15,26 @@ SHEET_CELLS = 20_000_000
 def check_file_size(file: str, size: int) -> None:
     if size > FILE_BYTES:
         raise InputError(N_("{file} is larger than the limit of 200 MB: split it into parts."), file=file)
+
+
+def check_upload_size(file: str, size: int) -> None:
+    if size > FILE_BYTES:
+        template = N_("{file} is larger than the limit of 200 MB: score it with “upstander batch” instead.")
+        raise InputError(template, file=file)
+
+
+def check_document_size(file: str, size: int) -> None:
+    if size > FILE_BYTES:
+        raise InputError(
+            "{file} is larger than 200 MB, which only JSON Lines or delimited text may be, "
+            "by itself or compressed: unpack it, or split it into parts.",
+            file=file,
+        )
+
+
+def check_thread_length(file: str, length: int) -> None:
+    if length > THREAD_CHARACTERS:
+        raise InputError("{file} has a thread longer than the limit of 200,000,000 characters.", file=file)
 
 
 def check_unpacked_size(file: str, size: int) -> None:
@@ -38,6 +59,10 @@ def check_cell_count(file: str, count: int) -> None:
         raise InputError(
             N_("{file} has a sheet that spans more than the limit of 20,000,000 cells."), file=file
         )
+
+
+def too_long(file: str) -> InputError:
+    return InputError("{file} has a line longer than the limit of 200,000,000 characters.", file=file)
 
 
 def too_deep(file: str) -> InputError:

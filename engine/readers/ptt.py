@@ -126,4 +126,4 @@ def _claims(record: Record) -> bool:
     return "id" not in record and ("articles" in record or {"article_id", "messages"} <= record.keys())
 
 
-CRAWLER = RecordFormat("ptt-crawler", N_("PTT crawler JSON"), _claims, _read_crawl)
+CRAWLER = RecordFormat("ptt-crawler", N_("PTT crawler JSON"), _claims, _read_crawl, whole=True)

@@ -1,14 +1,16 @@
 """What reading a file gives: its threads, and an account of what was read, skipped and guessed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
+from typing import Any, Self
 
+from engine.assessments import Assessment
 from engine.phrases import N_, Phrase
 from engine.readers.decoding import ENCODINGS
 from engine.readers.options import DayOrder
-from engine.threads import Source, Thread
+from engine.threads import Source, Thread, instant
 
 DAY_ORDERS: dict[DayOrder, str] = {
     "dmy": N_("day, month, year"),
@@ -62,19 +64,32 @@ class Receipt:
     """`places` are the first few broken records. `headings` and `columns` are a sheet's, as it was read."""
 
     format: str
-    encoding: str | None
     threads: int
     messages: int
     people: int
     markers: int
     first: datetime | None
     last: datetime | None
-    skipped: Mapping[Skip, int]
-    places: tuple[int, ...]
-    guesses: Guesses
-    warnings: tuple[Phrase, ...]
+    encoding: str | None = None
+    skipped: Mapping[Skip, int] = field(default_factory=dict)
+    places: tuple[int, ...] = ()
+    guesses: Guesses = Guesses()
+    warnings: tuple[Phrase, ...] = ()
     headings: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, threads: Sequence[Thread], **details: Any) -> Self:
+        times = [message.time for thread in threads for message in thread.messages if message.time]
+        return cls(
+            threads=len(threads),
+            messages=sum(len(thread.messages) for thread in threads),
+            people=len({message.author for thread in threads for message in thread.messages} - {None}),
+            markers=sum(len(thread.markers) for thread in threads),
+            first=min(times, key=instant, default=None),
+            last=max(times, key=instant, default=None),
+            **details,
+        )
 
     def lines(self) -> list[Phrase]:
         """The whole receipt."""
@@ -115,6 +130,7 @@ class Reading:
     means something only in this file. `original` is the text to keep as evidence: the file itself, less
     any media in it. `source.hash` is that of the whole file as it came. `pictures` are the screenshots
     that the text was transcribed from: their hashes are evidence, and they themselves are never kept.
+    A batch's output has no `original`, and comes with `assessments`, one for each thread.
     """
 
     threads: tuple[Thread, ...]
@@ -123,3 +139,4 @@ class Reading:
     platform_ids: bool
     original: bytes = field(repr=False)
     pictures: tuple[Source, ...] = ()
+    assessments: tuple[Assessment, ...] = ()

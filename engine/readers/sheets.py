@@ -146,7 +146,7 @@ class _Sheet:
             self._draft = self._collector.new_thread(None, None)
             self._draft.title = self._title
         draft = self._draft
-        is_new = not draft.entries
+        is_new = not draft.message_count
         draft.title = (as_name(row.get("title")) if is_new else None) or draft.title or key
         draft.scenario = draft.scenario or as_name(row.get("scenario"))
         platform = as_name(row.get("platform"))

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -12,6 +12,9 @@ from engine.readers.columns import is_known
 
 HEAD_ROWS = 40
 
+_SAMPLE_CHARACTERS = 20_000
+# A quote that is still open after this much was never meant to be closed.
+_ROW_CHARACTERS = 20_000_000
 _SEPARATORS = ",\t;|，"
 _DECLARED = re.compile(r'"?sep=([,;|\t])"?\r?\n')
 _PHYSICAL_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -42,38 +45,56 @@ class Table:
 
 
 def delimited_table(text: str) -> Table:
-    if declared := _DECLARED.match(text):
-        text, separator = text[declared.end() :], declared[1]
+    return delimited_lines(text, _lines(text))
+
+
+def delimited_lines(head: str, lines: Iterator[str]) -> Table:
+    """`head` is the start of the text, and `lines` all of it, each with its line break."""
+    if declared := _DECLARED.match(head):
+        next(lines)
+        start, separator = declared.end(), declared[1]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:20_000], candidate))
-    return Table.of(_rows(text, separator), separator=separator)
+        start, separator = 0, max(_SEPARATORS, key=lambda one: _fit(head[:_SAMPLE_CHARACTERS], one))
+    return Table.of(_rows(head[start : start + 1000], lines, separator), separator=separator)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in _PHYSICAL_LINE.finditer(text))
 
 
 def _fit(sample: str, separator: str) -> tuple[int, int]:
     """The right separator shows known headings or, failing that, rows of one width."""
-    rows = [cells for _, cells in islice(_rows(sample, separator), HEAD_ROWS)]
+    rows = [cells for _, cells in islice(_rows(sample, _lines(sample), separator), HEAD_ROWS)]
     known = max((sum(map(is_known, map(str, cells))) for cells in rows), default=0)
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     return known, max(widths.values(), default=0) if separator != "，" or known > 1 else 0
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def _rows(head: str, lines: Iterator[str], separator: str) -> Iterator[Row]:
     """A row whose quotes don't pair up was typed by hand: its line is split as it stands, quotes and all."""
-    position = number = 0
-    padded = f"{separator} " in text[:1000].partition("\n")[0]
+    padded = f"{separator} " in head[:1000].partition("\n")[0]
+    row: list[str] = []
+    again: deque[str] = deque()
+    number = 0
 
-    def lines() -> Iterator[str]:
-        nonlocal position
-        for line in _PHYSICAL_LINE.finditer(text, position):
-            position = line.end()
-            yield line[0]
+    def feed() -> Iterator[str]:
+        size = 0
+        while (line := again.popleft() if again else next(lines, None)) is not None:
+            size = size + len(line) if row else 0
+            row.append(line)
+            if size > _ROW_CHARACTERS:
+                raise csv.Error
+            yield line
 
-    while position < len(text):
-        start = position
+    while True:
         try:
-            for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=padded, strict=True):
-                start, number = position, number + 1
+            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=padded, strict=True):
+                number += 1
+                row.clear()
                 yield number, list(cells)
+            return
         except csv.Error:
-            position, number = start, number + 1
-            yield number, list(next(lines()).rstrip("\r\n").split(separator))
+            number += 1
+            again.extendleft(reversed(row[1:]))
+            yield number, list(row[0].rstrip("\r\n").split(separator))
+            row.clear()

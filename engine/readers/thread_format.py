@@ -12,6 +12,7 @@ from engine.readers.drafts import Draft
 from engine.readers.fields import Record, as_count, as_flag, as_list, as_text
 from engine.readers.formats import RecordFormat
 from engine.readers.labels import read_severity
+from engine.readers.options import ReadOptions
 from engine.threads import FORMAT_VERSION, Marker, MarkerKind, Message, Profile, Source, Thread
 
 _DEFAULTS = {kind: [(f.name, f.default) for f in fields(kind)] for kind in (Message, Marker, Profile, Source)}
@@ -33,6 +34,13 @@ def to_record(thread: Thread) -> dict[str, Any]:
         "source": _plain(thread.source) if thread.source else None,
     }
     return {key: value for key, value in record.items() if value is not None}
+
+
+def from_record(record: Record) -> Thread:
+    """The thread that `to_record` was given, which must have had its source."""
+    collector = Collector(record["id"], ReadOptions())
+    _read(record, collector)
+    return collector.finish(Source(**record["source"]), THREADS.title, None, b"").threads[0]
 
 
 def _plain(item: Message | Marker | Profile | Source) -> dict[str, Any]:
