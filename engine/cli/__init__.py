@@ -6,6 +6,7 @@ import sys
 import typer
 
 from engine.cli import (
+    batch,
     casework,
     catalogue,
     clustering,
@@ -30,6 +31,7 @@ for module in (
     comparing,
     casework,
     roles,
+    batch,
     clustering,
     density,
     normalising,

@@ -12,11 +12,13 @@ from engine.cli.output import print_json_lines, tell
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.readers import Reading
+    from engine.readers import Reading, ReadOptions
 
 app = typer.Typer()
 
-Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports, sheets or thread files.")]
+Files = Annotated[
+    list[Path], typer.Argument(metavar="FILE...", help="Exports, sheets, thread files or a batch's folder.")
+]
 EncodingOption = Annotated[
     str | None, typer.Option("--encoding", help="The files' encoding, such as cp950, if it is misread.")
 ]
@@ -44,27 +46,46 @@ def reading_files(
     column: list[str] | None = None,
     name: list[str] | None = None,
 ) -> Iterator[list["Reading"]]:
+    """All the files that can be read, at once. If none can, it exits before the block."""
+    with reading_in_turn(files, read_options(encoding, day_order, year, column, name)) as each:
+        if readings := list(each):
+            yield readings
+
+
+@contextmanager
+def reading_in_turn(files: list[Path], options: "ReadOptions") -> Iterator[Iterator["Reading"]]:
     """The files that can be read, with receipts on stderr. A bad file exits 2 after the block."""
-    from engine.readers import ReadOptions
     from engine.services.reading import read_files
 
-    options = ReadOptions(
+    errors: list[InputError] = []
+
+    def readings() -> Iterator["Reading"]:
+        for reading in read_files(files, options, on_error=errors.append):
+            tell(f"{reading.source.file}:", *(f"  {line}" for line in reading.receipt.lines()))
+            yield reading
+        tell(*map(str, errors))
+
+    yield readings()
+    if errors:
+        raise typer.Exit(2)
+
+
+def read_options(
+    encoding: str | None,
+    day_order: Literal["dmy", "mdy", "ymd"] | None,
+    year: int | None,
+    column: list[str] | None,
+    name: list[str] | None = None,
+) -> "ReadOptions":
+    from engine.readers import ReadOptions
+
+    return ReadOptions(
         encoding=encoding,
         day_order=day_order,
         year=year,
         columns=columns_in(column or []),
         names=tuple(name or ()),
     )
-    errors: list[InputError] = []
-    readings = []
-    for reading in read_files(files, options, on_error=errors.append):
-        tell(f"{reading.source.file}:", *(f"  {line}" for line in reading.receipt.lines()))
-        readings.append(reading)
-    tell(*map(str, errors))
-    if readings:
-        yield readings
-    if errors:
-        raise typer.Exit(2)
 
 
 @app.command()

@@ -17,6 +17,7 @@ from engine.roles.messages import comment_key
 from engine.roles.signals import read_thread
 from engine.services import scoring
 from engine.services.cases import Case, list_cases, load_case, scenario_names
+from engine.services.known_scores import assess_the_rest
 from engine.services.reading import threads_in
 from engine.services.scenario_memory import SCENARIOS, ReadCase, Remembered
 from engine.threads import Thread
@@ -66,7 +67,10 @@ def analyse_files(
         id(thread): file.source.hash for file in readings if not file.platform_ids for thread in file.threads
     }
     scopes = [files.get(id(thread)) or str(thread.platform) for thread in threads]
-    scored = list(zip(threads, scoring.assess(threads, model=model, progress=progress), strict=True))
+    # A batch's scores stand, unless another model is asked for.
+    label = model and scoring.model_version(model)
+    usable = [file for file in readings if all(label in (None, one.model) for one in file.assessments)]
+    scored = list(zip(threads, assess_the_rest(threads, usable, model=model, progress=progress), strict=True))
     return threads, analyse_scored(scored, scopes=scopes, seed=seed)
 
 

@@ -1,0 +1,1 @@
+"""Bulk scoring: the inputs, the ledger that makes a run resumable, Dask, and the Parquet output."""

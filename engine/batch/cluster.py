@@ -1,0 +1,126 @@
+"""Reaches Dask: a cluster of our own on loopback, or an existing scheduler."""
+
+import logging
+import os
+import re
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from multiprocessing import resource_tracker
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+# Given no host, Dask listens everywhere, and finds its own address by aiming a socket at a public one.
+_LOOPBACK = "127.0.0.1"
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})")
+_WORKER_BYTES = 1.5e9
+_CONNECT_SECONDS = 10
+
+_CLIENT = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
+_LOCAL = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    # Dask's setting hands memory back after every tensor, which slows the model.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
+
+
+def check_ready(scheduler: str | None) -> None:
+    try:
+        for module in ("distributed", "cryptography"):
+            import_module(module)
+    except ImportError:
+        raise InputError('upstander batch needs Dask: pip install "upstander[cluster]".') from None
+    if scheduler is not None and not ((found := _ADDRESS.fullmatch(scheduler)) and int(found[1]) < 2**16):
+        raise InputError("--scheduler {address} is no address like tcp://127.0.0.1:8786.", address=scheduler)
+
+
+def is_on_this_computer(scheduler: str) -> bool:
+    host = urlsplit("//" + scheduler.rpartition("//")[2]).hostname or ""
+    return host in ("localhost", "::1") or re.fullmatch(r"127(\.\d+){3}", host) is not None
+
+
+def usual_workers() -> int:
+    """One for each core, as far as memory allows."""
+    from dask.system import CPU_COUNT
+    from distributed.system import MEMORY_LIMIT
+
+    return max(1, min(CPU_COUNT, int(MEMORY_LIMIT // _WORKER_BYTES)))
+
+
+@contextmanager
+def local_client(workers: int, scratch: Path) -> Iterator["Client"]:
+    """The workers end with this process, however it ends.
+
+    They speak TLS with a key made for this run, or any other account on the computer could give them orders.
+    """
+    from distributed import Client, LocalCluster
+
+    with _configured({**_LOCAL, "temporary-directory": str(scratch.resolve())}), ExitStack() as stack:
+        with _interrupts_held():
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                processes=True,
+                host=_LOOPBACK,
+                security=True,
+                dashboard_address=f"{_LOOPBACK}:0",
+                scheduler_kwargs={"dashboard": False},
+                memory_limit=0,
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(cluster)
+        yield stack.enter_context(Client(cluster, set_as_default=False))
+
+
+@contextmanager
+def scheduler_client(address: str) -> Iterator["Client"]:
+    from distributed import Client
+
+    with _configured({}):
+        try:
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, direct_to_workers=False)
+        except (OSError, TypeError, RuntimeError) as error:
+            template = "No Dask scheduler answers at {address}: {cause}"
+            raise InputError(template, address=address, cause=error) from None
+        with client:
+            yield client
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Threads started meanwhile, and the workers that they start, never hear Ctrl-C: we close them instead."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    # Starting it later would let the signal through again.
+    resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _configured(settings: dict[str, object]) -> Iterator[None]:
+    """Dask logs what we report in our own words, and sets its workers' variables in this process too."""
+    import dask
+
+    environment = dict(os.environ)
+    logging.disable(logging.CRITICAL)
+    try:
+        with dask.config.set({**_CLIENT, **settings}):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]

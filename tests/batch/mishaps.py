@@ -1,0 +1,24 @@
+"""Loaded into the test cluster's workers, where a thread's id says what goes wrong when it is scored."""
+
+import os
+import signal
+from pathlib import Path
+
+from engine.services import scoring
+
+
+def dask_setup(worker):
+    assess_with = scoring.assess_with
+
+    def unreliable(saved, threads, **options):
+        ids = {thread.id for thread in threads}
+        if "crashes" in ids:
+            raise RuntimeError("no such tensor")
+        if "kills-once" in ids and not Path("killed").exists():
+            Path("killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        if "always-kills" in ids:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return assess_with(saved, threads, **options)
+
+    scoring.assess_with = unreliable

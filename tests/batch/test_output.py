@@ -1,0 +1,96 @@
+"""A batch's folder gives back what went in, and `add` and `roles` take its scores as they are."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from unittest.mock import Mock, patch
+
+import pytest
+
+from engine.batch.output import read_batch
+from engine.models.hierarchy.model import Hierarchy
+from engine.services.cases import list_cases, load_case
+from engine.services.demo_scenarios import FOLDER
+from engine.services.reading import read_files, threads_in
+from engine.services.scoring import assess
+from tests.batch.runs import table
+
+SAMPLES = Path(__file__).parents[1] / "readers" / "samples"
+FILES = [
+    FOLDER / "class-fund.jsonl",
+    SAMPLES / "threads.jsonl",
+    SAMPLES / "line_ja.txt",
+    SAMPLES / "weibospider_comment.jsonl",
+]
+MODEL = ("--model", "hsan")
+
+
+@pytest.fixture
+def out(upstander, cluster, tmp_path):
+    assert (
+        upstander("batch", *FILES, *MODEL, "--out", tmp_path / "out", "--scheduler", cluster.address).code
+        == 0
+    )
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def no_scoring():
+    ran = AssertionError("a model ran")
+    return lambda: patch.multiple(Hierarchy, score=Mock(side_effect=ran), grade=Mock(side_effect=ran))
+
+
+def rounded(value):
+    return json.loads(json.dumps(asdict(value)), parse_float=lambda number: round(float(number), 3))
+
+
+def test_threads_and_assessments_come_back_whole(out):
+    files, originals = list(read_batch(out)), list(read_files(FILES))
+    threads = threads_in(originals)
+    assert threads_in(files) == threads
+    assert [(one.source, one.platform_ids) for one in files] == [
+        (one.source, one.platform_ids) for one in originals
+    ]
+    found = [rounded(one) for file in files for one in file.assessments]
+    assert found == [rounded(one) for one in assess(threads, model="hsan")]
+    assert table(out, "messages").abuse.max() > 0.5
+
+
+def test_add_stores_a_scenario_without_running_a_model(upstander, out, no_scoring):
+    with no_scoring():
+        assert upstander("add", out, "--scenario", "Study").code == 0
+        assert "New cases" not in upstander("add", out).err
+        assert "New cases" not in upstander("add", FILES[0]).err
+    cases, threads = list_cases(), table(out, "threads")
+    assert sorted((case.thread_id, case.scenario, case.model) for case in cases) == sorted(
+        (row.id, "Study", row.model) for row in threads.itertuples()
+    )
+    stored = [one.abuse for case in cases for one in load_case(case.id).assessment.messages]
+    assert sorted(filter(None, stored)) == sorted(table(out, "messages").abuse.dropna())
+
+
+@pytest.mark.parametrize("flags", [(), ("--timeline",)])
+def test_roles_are_those_of_the_files_without_running_a_model(upstander, out, no_scoring, flags):
+    expected = upstander("roles", *FILES, *MODEL, "--json", *flags).records
+    with no_scoring():
+        assert upstander("roles", out, "--json", *flags).records == expected
+        with pytest.raises(AssertionError, match="a model ran"):
+            upstander("roles", out, "--model", "hsan-encoder")
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "cause"),
+    [
+        ("threads/part-000000.parquet", None, "unfinished"),
+        ("messages/part-000000.parquet", lambda data: data[:99], "damaged"),
+        ("batch.json", lambda data: data[:99], "damaged"),
+        ("batch.json", lambda data: data.replace(b'"format_version": 1', b'"format_version": 2'), "newer"),
+    ],
+)
+def test_a_folder_that_is_unfinished_damaged_or_newer_is_refused(upstander, out, file, change, cause):
+    if change:
+        (out / file).write_bytes(change((out / file).read_bytes()))
+    else:
+        (out / file).unlink()
+    result = upstander("add", out)
+    assert result.code == 2 and cause in result.err
