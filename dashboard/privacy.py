@@ -20,16 +20,17 @@ _HEADERS = {
 }
 
 
-class LocalOnly:
+class OwnAddressOnly:
     """Refuses requests made under another host's name, as in DNS rebinding, or by another site's page.
 
     Streamlit checks the Host header on its WebSocket only, and meets a foreign Origin by asking a public
-    service for this computer's address.
+    service for this computer's address. `origin` is the address that a team reaches the dashboard at.
     """
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, hosts: Collection[str], origin: str | None) -> None:
         self.app = app
         self.hosts = hosts
+        self.origin = origin
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -39,15 +40,17 @@ class LocalOnly:
                     MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)
 
-        if scope["type"] == "lifespan" or self._is_local(Headers(scope=scope)):
+        if scope["type"] == "lifespan" or self._is_own(Headers(scope=scope)):
             await self.app(scope, receive, send_with_headers)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
-            await PlainTextResponse("Upstander answers this computer only.", 403)(scope, receive, send)
+            await PlainTextResponse("Upstander answers at its own address only.", 403)(scope, receive, send)
 
-    def _is_local(self, headers: Headers) -> bool:
+    def _is_own(self, headers: Headers) -> bool:
         host = headers.get("host", "")
+        if self.origin and host == urlsplit(self.origin).netloc:
+            return headers.get("origin") in (None, self.origin)
         try:
             known = urlsplit(f"//{host}").hostname in self.hosts
         except ValueError:

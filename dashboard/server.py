@@ -1,4 +1,4 @@
-"""Serves the dashboard to this computer alone."""
+"""Serves the dashboard to this computer alone or, with sign-in, to a team."""
 
 import os
 import re
@@ -11,15 +11,19 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from threading import Thread
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
 from streamlit.web.bootstrap import load_config_options
 
-from dashboard.privacy import LocalOnly, keep_text_out_of_logs
-from engine.errors import InputError
+from dashboard.privacy import OwnAddressOnly, keep_text_out_of_logs
+from dashboard.signed_in import OwnDownloads, SignInCookies
+from engine.errors import InputError, UpstanderError
 from engine.phrases import N_
+from engine.services import sign_in
+from engine.services.sign_in import LOOPBACK
 
 _DASHBOARD = Path(__file__).parent
 _CHECKOUT = _DASHBOARD.parent
@@ -31,30 +35,42 @@ _PORTS_TO_TRY = 20
 
 def serve(*, host: str | None, port: int | None, browser: bool) -> None:
     settings = dict(_flattened(tomllib.loads(SETTINGS.read_text(encoding="utf-8"))))
-    local_hosts = settings["server.allowedHosts"]
+    team = sign_in.team()
     address = host or os.environ.get("STREAMLIT_SERVER_ADDRESS") or settings["server.address"]
-    if address not in local_hosts:
+    if not (team or address in LOOPBACK):
         raise InputError(
-            N_("The dashboard has no sign-in, so it can't listen on {host}, only on: {hosts}."),
+            N_("The dashboard can't listen on {host}, only on {hosts}, until {file} sets up sign-in."),
             host=address,
-            hosts=", ".join(local_hosts),
+            hosts=", ".join(LOOPBACK),
+            file=sign_in.settings_file(),
         )
     settings = {name: value for name, value in settings.items() if _variable_for(name) not in os.environ}
     listener = _listen(address, port)
     port = listener.getsockname()[1]
+    url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+    origin = team.auth.origin.replace("{port}", str(port)) if team else None
+    guards = [Middleware(OwnAddressOnly, LOOPBACK, origin)]
+    if origin:
+        guards += [Middleware(OwnDownloads), Middleware(SignInCookies, secure=origin.startswith("https:"))]
+        settings["server.allowedHosts"] = [*LOOPBACK, urlsplit(origin).hostname]
     load_config_options(settings | {"server.address": address, "server.port": port})
     keep_text_out_of_logs()
-    url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
     @asynccontextmanager
     async def announce(app: st.App) -> AsyncIterator[None]:
-        print(f"Upstander is at {url} (Ctrl+C stops it).", file=sys.stderr)
+        where = f"{origin} with sign-in, listening on {url}" if origin else url
+        print(f"Upstander is at {where} (Ctrl+C stops it).", file=sys.stderr)
         if browser:
-            Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            Thread(target=webbrowser.open, args=[origin or url], daemon=True).start()
         yield
 
-    guard = Middleware(LocalOnly, local_hosts)
-    app = st.App(_DASHBOARD / "app.py", lifespan=announce, middleware=[guard], on_script_error=_apologise)
+    app = st.App(
+        _DASHBOARD / "app.py",
+        secrets={"auth": team.auth.model_dump()} if team else None,
+        lifespan=announce,
+        middleware=guards,
+        on_script_error=_apologise,
+    )
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
     with suppress(KeyboardInterrupt):
         server.run(sockets=[listener])
@@ -62,8 +78,13 @@ def serve(*, host: str | None, port: int | None, browser: bool) -> None:
 
 def _apologise(error: Exception) -> bool:
     from dashboard.components.language import _
+    from dashboard.components.text import show_text
 
-    st.error(_("Something went wrong on this page. What you saved is safe; reload to try again."))
+    # A callback or a dialog runs outside the entry script, which shows the others of this kind.
+    if isinstance(error, UpstanderError):
+        show_text(error.phrase, "error")
+    else:
+        st.error(_("Something went wrong on this page. What you saved is safe; reload to try again."))
     return True
 
 
@@ -75,7 +96,9 @@ def _listen(address: str, port: int | None) -> socket.socket:
         with suppress(OSError):
             return socket.create_server((address, each), family=family)
     raise InputError(
-        N_("Port {port} is in use or not allowed, so choose another with --port."), port=ports[0]
+        N_("Port {port} is in use or not allowed on {host}, so choose another with --port or --host."),
+        port=ports[0],
+        host=address,
     )
 
 

@@ -24,3 +24,11 @@ class ModelError(UpstanderError):
 
 class WorkspaceError(UpstanderError):
     """The workspace can't be opened or changed."""
+
+
+class BusyError(WorkspaceError):
+    """Long work holds the workspace for now."""
+
+
+class AccessError(UpstanderError):
+    """An account may not do that."""

@@ -6,11 +6,11 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
+from dashboard.components.own_jobs import POLL_SECONDS, own_jobs
 from dashboard.components.text import show_text
 from engine.services import jobs
 from engine.workspace.jobs import RESUMABLE, Job
 
-_POLL_SECONDS = 1.5
 _MEASURES = {"loss": "Training loss", "validation": "Validation score, or minus the loss"}
 _STOPPED = {
     "cancelled": "Cancelled. It can go on from its last checkpoint.",
@@ -20,7 +20,7 @@ _STOPPED = {
 
 def show_jobs(*kinds: str) -> Job | None:
     """Shows one job of those kinds, the newest unless another is chosen, and returns it once it is done."""
-    found = {job.id: job for job in jobs.list_jobs(*kinds)}
+    found = {job.id: job for job in own_jobs(*kinds)}
     if not found:
         return None
     st.divider()
@@ -34,7 +34,7 @@ def show_jobs(*kinds: str) -> Job | None:
         job = found[chosen]
         _show_buttons(job)
     if job.active:
-        follow(job.id)
+        _follow(job.id)
         return None
     if job.state == "done":
         return job
@@ -84,8 +84,8 @@ def _show_buttons(job: Job) -> None:
         button("Delete this run", "delete", on_click=jobs.delete)
 
 
-@st.fragment(run_every=_POLL_SECONDS)
-def follow(job_id: str) -> None:
+@st.fragment(run_every=POLL_SECONDS)
+def _follow(job_id: str) -> None:
     """The progress of an active job. The whole page reruns when it ends."""
     job = jobs.get_job(job_id)
     if not (job and job.active):

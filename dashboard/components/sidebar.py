@@ -1,24 +1,30 @@
-"""The choices that go with a worker from page to page. The workspace remembers the last ones made."""
+"""The choices that go with a person from page to page. The workspace remembers each account's last ones."""
 
 from typing import Any
 
 import streamlit as st
 
+from dashboard.components.account import preferences, require
+from dashboard.components.chips import meta
 from dashboard.components.language import LANGUAGES, _, current_language
+from dashboard.components.sign_in import offer_signing_out
+from dashboard.components.text import as_html
 from engine.services.casework import usual_worker
-from engine.services.settings import preferences, set_setting
+from engine.services.settings import set_preference
+from engine.services.sign_in import KIND_NAMES, Account
 
 
-def worker() -> str:
-    """Whose name goes in the log."""
-    return st.session_state.get("preference-worker", "").strip() or usual_worker()
-
-
-def show_worker_and_language() -> None:
-    st.session_state.setdefault("preference-worker", usual_worker())
+def show_account_and_language(account: Account) -> None:
     st.session_state["preference-language"] = current_language()
     with st.sidebar:
-        st.text_input(_("Your name, for the log"), max_chars=80, icon=":material/badge:", **_saved("worker"))
+        if account.name:
+            kinds = meta(*(_(name) for kind, name in KIND_NAMES.items() if kind in account.kinds))
+            st.html(f'<div class="up-text"><b>{as_html(account.name)}</b></div>{kinds}')
+            offer_signing_out()
+        else:
+            st.session_state.setdefault("preference-worker", usual_worker())
+            label = _("Your name, for the log")
+            st.text_input(label, max_chars=80, icon=":material/badge:", **_saved("worker"))
         st.selectbox(_("Language"), LANGUAGES, format_func=LANGUAGES.__getitem__, **_saved("language"))
 
 
@@ -36,5 +42,5 @@ def show_screen_switches() -> None:
 
 
 def _saved(name: str) -> dict[str, Any]:
-    key = f"preference-{name}"
-    return {"key": key, "on_change": lambda: set_setting(name, st.session_state[key])}
+    key, account = f"preference-{name}", require(*KIND_NAMES)
+    return {"key": key, "on_change": lambda: set_preference(account.name, name, st.session_state[key])}

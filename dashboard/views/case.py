@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from dashboard.components.account import log_view, preferences
+from dashboard.components.case.accesses import show_accesses
 from dashboard.components.case.chart import show_abuse_over_time
 from dashboard.components.case.conversation import show_conversation
 from dashboard.components.case.correction import offer_correction
@@ -17,7 +19,6 @@ from dashboard.components.links import visit
 from dashboard.components.screen import Screen
 from dashboard.components.sidebar import show_screen_switches
 from engine.services.review import review
-from engine.services.settings import preferences
 
 if not st.query_params.get("id"):
     st.info(_("Choose a case in the inbox."))
@@ -25,6 +26,7 @@ if not st.query_params.get("id"):
     st.stop()
 
 case = review(st.query_params["id"])
+log_view([case.summary.id], "view")
 chosen = preferences()
 screen = Screen(case.names, chosen)
 
@@ -40,8 +42,10 @@ with work:
     show_decision_form(case.summary)
     show_log(case, screen)
 
-names = [_("Conversation"), _("People"), _("Rubric"), _("Source files")]
-conversation, people, rubric, sources = evidence.tabs(names, on_change="rerun", key=f"tab-{visit()}")
+names = [_("Conversation"), _("People"), _("Rubric"), _("Source files"), _("Who has seen it")]
+conversation, people, rubric, sources, accesses = evidence.tabs(
+    names, on_change="rerun", key=f"tab-{visit()}"
+)
 if conversation.open:
     with conversation:
         show_conversation(case, screen)
@@ -53,5 +57,8 @@ with rubric:
     show_rubric(case.summary.id)
 with sources:
     show_sources(case, screen)
+if accesses.open:
+    with accesses:
+        show_accesses(case.summary.id)
 
 offer_correction(case, screen)

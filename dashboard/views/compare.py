@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.components.lab.comparing import show_comparing
 from dashboard.components.lab.leaderboard import show_leaderboard
-from engine.services.jobs import list_jobs
+from dashboard.components.own_jobs import own_jobs
 
 TABS = ["Leaderboard", "On your data"]
 
@@ -14,7 +14,7 @@ st.html(Path(__file__).parents[1] / "components/lab/styles.css")
 st.title("Compare models", anchor=False)
 
 # After a reload, the page opens on the latest work.
-first = st.session_state.setdefault("compare-first-tab", TABS[bool(list_jobs("compare"))])
+first = st.session_state.setdefault("compare-first-tab", TABS[bool(own_jobs("compare"))])
 measured, own = st.tabs(TABS, default=first)
 with measured:
     show_leaderboard()

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from dashboard.components.case_exports import offer_inbox_export
 from dashboard.components.chips import section
-from dashboard.components.downloads import offer_inbox_export
 from dashboard.components.inbox.bulk import keep_ticks_within, show_bulk_actions
 from dashboard.components.inbox.filters import ask_filters
 from dashboard.components.inbox.listing import show_counts, show_group

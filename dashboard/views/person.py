@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from dashboard.components.account import log_view, preferences
 from dashboard.components.language import _
 from dashboard.components.person import show_accounts, show_incidents, show_name
 from dashboard.components.screen import Screen
 from dashboard.components.sidebar import show_screen_switches
 from engine.services.people import timeline
-from engine.services.settings import preferences
 
 person = timeline(st.query_params.get("id", ""))
 if not person.appearances:
@@ -15,6 +15,7 @@ if not person.appearances:
     st.page_link("views/inbox.py")
     st.stop()
 
+log_view(person.cases, "quotations")
 chosen = preferences()
 screens = {case_id: Screen(names, chosen) for case_id, names in person.names.items()}
 

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dashboard.components.language import _
+from dashboard.components.roles.aggregates import show_too_small
 from dashboard.components.roles.choosing import choose_scenario, open_with_progress, show_no_scenarios
 from dashboard.components.roles.drawing import use_styles, wording
 from dashboard.components.roles.stage import offer_downloads, show_player, show_slides
@@ -30,7 +31,7 @@ if name is None:
 words = wording()
 story = story_of(open_with_progress(name), words)
 if not story.figures:
-    st.info(_("This scenario is too small to present: a group of under five could be recognised."))
+    show_too_small()
 elif mode == "player":
     show_player(story.frames, words, f"frame-{name}")
 else:

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from dashboard.components.account import is_a
 from dashboard.components.language import _
 from dashboard.components.links import go_to
+from dashboard.components.roles.aggregates import show_aggregates
 from dashboard.components.roles.choosing import (
     choose_scenario,
     offer_grouping,
@@ -21,17 +23,25 @@ from dashboard.components.roles.quotes import View
 from dashboard.components.roles.setup import show_setup
 from dashboard.components.roles.summary import show_summary
 from dashboard.components.sidebar import show_screen_switches
+from engine.services.presenting import story_of
 
 use_styles()
-show_screen_switches()
+sees_people = is_a("worker")
+if sees_people:
+    show_screen_switches()
 st.title(_("Scenario"), anchor=False)
 with st.container(horizontal=True, vertical_alignment="center"):
     name = choose_scenario()
-    offer_grouping()
+    if sees_people:
+        offer_grouping()
     if name and st.button(_("Present"), icon=":material/co_present:"):
-        go_to("present", name=name)
+        go_to("present", name=st.session_state["scenario"])
 if name is None:
     show_no_scenarios()
+    st.stop()
+
+if not sees_people:
+    show_aggregates(story_of(open_with_progress(name), wording()))
     st.stop()
 
 view = View(open_with_progress(name), wording())

@@ -4,20 +4,21 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.components.account import is_a
 from dashboard.components.chips import section, table
 from dashboard.components.language import _
 from dashboard.components.links import link
-from dashboard.components.roles.choosing import open_with_progress, show_no_scenarios
+from dashboard.components.roles.choosing import open_with_progress, show_no_scenarios, visible_scenarios
 from dashboard.components.roles.drawing import show_figure, wording
 from dashboard.components.roles.setup import show_tags
 from dashboard.components.roles.stage import offer_downloads
 from dashboard.components.text import as_html, show_text
 from engine.roles.comparison import FACTORS, comparison, tag_name
-from engine.services.cases import scenario_names
 from engine.services.presenting import comparison_deck, mix_of
 
 st.title(_("Compare scenarios"), anchor=False)
-names = scenario_names()
+scenarios = visible_scenarios()
+names = list(scenarios)
 if not names:
     show_no_scenarios()
     st.stop()
@@ -34,8 +35,8 @@ if not chosen:
 
 words = wording()
 factor = grouping if grouping in FACTORS else None
-mixes = [mix_of(open_with_progress(name), words) for name in chosen]
-figure = comparison(mixes, factor, words, pooled=False)
+mixes = [mix_of(open_with_progress(scenarios[name]), words) for name in chosen]
+figure = comparison(mixes, factor, words, pooled=not is_a("worker"))
 show_text(figure.headline, "heading")
 show_figure(figure, words, alt=figure.headline)
 show_text(figure.footnote, "caption")
@@ -48,5 +49,6 @@ rows = (
     for name, mix in zip(chosen, mixes, strict=True)
 )
 st.html(table([_("Scenario"), *(_(factor.name) for factor in FACTORS.values())], rows))
-with st.expander(_("Change a scenario's tags")):
-    show_tags(st.selectbox(_("Scenario"), chosen))
+if is_a("worker"):
+    with st.expander(_("Change a scenario's tags")):
+        show_tags(st.selectbox(_("Scenario"), chosen))

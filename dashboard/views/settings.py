@@ -3,10 +3,10 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dashboard.components.account import preferences
 from dashboard.components.language import _
 from dashboard.components.settings.casework import ask_deadlines, ask_retention, ask_urgent_steps
 from dashboard.components.settings.data import offer_backup, offer_rescoring, offer_training_data
-from engine.services.settings import preferences
 
 
 def card(key: str, title: str, about: str) -> DeltaGenerator:

@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.components.lab.adapting import show_adapting
 from dashboard.components.lab.inbox_model import show_own_models
 from dashboard.components.lab.training import show_training
-from engine.services.jobs import list_jobs
+from dashboard.components.own_jobs import own_jobs
 
 TABS = ["Train a model", "The inbox's model", "Your models"]
 
@@ -15,7 +15,7 @@ st.html(Path(__file__).parents[1] / "components/lab/styles.css")
 st.title("Train", anchor=False)
 
 # After a reload, the page opens on the latest work.
-latest = [job.kind for job in list_jobs("train", "adapt")][:1]
+latest = [job.kind for job in own_jobs("train", "adapt")][:1]
 first = st.session_state.setdefault("train-first-tab", TABS[latest == ["adapt"]])
 training, adapting, own = st.tabs(TABS, default=first)
 with training:

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.cli.output import JsonOption, print_json_lines, print_table, printable, scoring_progress
-from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
+from engine.cli.reading import (
+    ColumnOption,
+    DayOrderOption,
+    EncodingOption,
+    Files,
+    YearOption,
+    read_options,
+    reading_in_turn,
+)
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
 
@@ -29,10 +37,10 @@ def add(
     year: YearOption = None,
     column: ColumnOption = None,
 ) -> None:
-    """Read, score and store threads. Lines that are already stored are not added again."""
+    """Read, score and store threads; a batch keeps its scores. Lines that are already stored are not added again."""
     from engine.services.adding import add_reading
 
-    with reading_files(files, encoding, day_order, year, column) as readings:
+    with reading_in_turn(files, read_options(encoding, day_order, year, column)) as readings:
         for reading in readings:
             with scoring_progress() as advance:
                 added = add_reading(reading, scenario=scenario, progress=advance)
@@ -93,10 +101,33 @@ def report(
     whole: Annotated[bool, typer.Option("--whole", help="All of a long chat, not an excerpt.")] = False,
 ) -> None:
     """Write a case's report."""
+    from engine.services.access_log import log_access
+    from engine.services.casework import usual_worker
     from engine.services.reporting import save_report
 
-    save_report(case_id, out, pseudonymise=pseudonymise or bool(hide), also_hide=hide or (), whole=whole)
+    hidden = pseudonymise or bool(hide)
+    save_report(case_id, out, pseudonymise=hidden, also_hide=hide or (), whole=whole)
+    log_access([case_id], "pseudonymised_report" if hidden else "report", who=usual_worker())
     _tell([Phrase(N_("The report is in {file}."), {"file": out})])
+
+
+@app.command()
+def access_log(
+    case_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Without one, every case.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """List who viewed, exported or deleted a case, oldest first."""
+    from engine.services import access_log
+
+    fields = ("at", "who", "action", "id")
+    rows = [
+        (access.at.astimezone().isoformat(timespec="seconds"), access.who, access.action, access.case_id)
+        for access in access_log.access_log(case_id)
+    ]
+    if json:
+        print_json_lines(dict(zip(fields, row, strict=True)) for row in rows)
+    else:
+        print_table(fields, rows)
 
 
 @app.command()
@@ -106,18 +137,20 @@ def delete(
 ) -> None:
     """Delete a case, with every original file that held it."""
     from engine.services.care import delete_cases
+    from engine.services.casework import usual_worker
 
     if not yes:
         raise InputError(N_("Deleting case {id} can't be undone, so confirm it with --yes."), id=case_id)
-    _tell(delete_cases([case_id]).phrases)
+    _tell(delete_cases([case_id], who=usual_worker()).phrases)
 
 
 @app.command()
 def backup(file: Path) -> None:
     """Copy the whole workspace to one file, even while it is in use."""
     from engine.services.care import back_up
+    from engine.services.casework import usual_worker
 
-    back_up(file)
+    back_up(file, who=usual_worker())
     _tell([Phrase(N_("The workspace is backed up to {file}."), {"file": file})])
 
 

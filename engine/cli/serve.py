@@ -13,9 +13,11 @@ def serve(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="By default 8501, or the next free port.")
     ] = None,
-    host: Annotated[str | None, typer.Option(help="127.0.0.1 (the default), localhost or ::1.")] = None,
+    host: Annotated[
+        str | None, typer.Option(help="127.0.0.1 (the default), localhost or ::1; with sign-in, any address.")
+    ] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in the browser.")] = True,
 ) -> None:
-    """Start the dashboard, for this computer only."""
+    """Start the dashboard: for this computer only, unless the workspace has sign-in."""
     # Loaded by name, since the dashboard is built on the engine and not the other way round.
     import_module("dashboard.server").serve(host=host, port=port, browser=browser)

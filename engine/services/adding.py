@@ -63,23 +63,21 @@ def add_reading(
     file: Reading, *, scenario: str | None = None, progress: Progress | None = None, demo: bool = False
 ) -> Added:
     """Store a file's threads with their scores. `progress` gets messages scored and messages to score."""
-    from engine.services import scoring
+    from engine.services.known_scores import assess_the_rest
 
     added = Added()
-    with changing_evidence():
+    with changing_evidence(patience=None):
         with reading() as db:
             plans = list(_plan(db, file))
             scope = _scope(db, file, plans)
         threads = [plan.whole for plan in plans if plan.whole]
-        assessments = (
-            scoring.assess(threads, model=inbox_folder(), detail="attention", progress=progress)
-            if threads
-            else iter(())
-        )
+        model = inbox_folder()
+        assessments = assess_the_rest(threads, [file], model=model, detail="attention", progress=progress)
         for step in _steps(plans):
             scored = [(plan, next(assessments) if plan.whole else None) for plan in step]
             with writing() as db:
-                evidence.keep_original(db, file.source.hash, file.original)
+                if file.original:
+                    evidence.keep_original(db, file.source.hash, file.original)
                 for plan, assessment in scored:
                     if plan.match and plan.match.clear:
                         case_id = plan.match.case_id

@@ -14,6 +14,7 @@ from engine.services.cases import list_cases, load_case
 from engine.services.data_sources import DataSource
 from engine.services.inspecting import models_to_inspect
 from engine.services.job_process import Work
+from engine.services.pseudonymised import for_the_lab
 from engine.services.scoring import assess, model_version
 from engine.text import Span
 from engine.threads import SEVERITIES, Thread
@@ -63,7 +64,11 @@ def count(
         name, order = data.name, (*data.labels, data.unlabelled)
         items = [(item.thread, item.labels or [data.unlabelled]) for item in data.items]
     else:
-        name, order, items = "the stored cases", (), [(load_case(case_id).thread, ()) for case_id in cases]
+        name, order, items = (
+            "the stored cases",
+            (),
+            [(for_the_lab(load_case(case_id).thread), ()) for case_id in cases],
+        )
 
     folder = str(own_models.locate(model))
     results = assess(

@@ -1,13 +1,19 @@
 """Care of the data: deleting, the retention period, backups."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.errors import BusyError
 from engine.phrases import N_, Phrase
+from engine.services.access_log import log_access
+from engine.services.cases import stored_ids
 from engine.services.scenario_memory import forget_scenarios
-from engine.workspace import backups, database, erasure, settings
+from engine.workspace import accesses, backups, database, erasure, settings
 from engine.workspace.database import changing_evidence, reading, writing
+
+_BY_RETENTION = "retention period"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +38,9 @@ def workspace_folder() -> Path:
     return database.folder()
 
 
-def delete_cases(case_ids: Sequence[str]) -> Deleted:
+def delete_cases(case_ids: Sequence[str], *, who: str) -> Deleted:
     with changing_evidence():
-        return _delete(case_ids)
+        return _delete(case_ids, who)
 
 
 def expiring(days: int | None) -> int:
@@ -44,20 +50,25 @@ def expiring(days: int | None) -> int:
 
 
 def apply_retention() -> Deleted | None:
-    """Delete the cases whose time is up, and finish any deletion that was cut short."""
+    """Delete the cases whose time is up, and finish any deletion that was cut short.
+
+    During an import it does nothing, since a page is waiting.
+    """
     with reading() as db:
         days = settings.preferences(db).retention_days
         if not (erasure.expired(db, days) or erasure.scrub_owed(db)):
             return None
-    with changing_evidence():
+    with suppress(BusyError), changing_evidence(patience=0):
         with reading() as db:
             case_ids = erasure.expired(db, days)
-        deleted = _delete(case_ids)
-    return deleted if deleted.count else None
+        deleted = _delete(case_ids, _BY_RETENTION)
+        return deleted if deleted.count else None
+    return None
 
 
-def back_up(target: Path) -> None:
+def back_up(target: Path, *, who: str) -> None:
     backups.back_up(target)
+    log_access(stored_ids(), "backup", who=who)
 
 
 def backup_bytes() -> bytes:
@@ -87,9 +98,10 @@ def _restore(backup: Path, name: str) -> Phrase:
     return Phrase(template, {"file": name, "copy": backups.replaced_copy()})
 
 
-def _delete(case_ids: Sequence[str]) -> Deleted:
+def _delete(case_ids: Sequence[str], who: str) -> Deleted:
     with writing() as db:
         models = erasure.delete(db, case_ids)
+        accesses.append(db, case_ids, "deletion", who)
     forget_scenarios()
     erasure.scrub()
     return Deleted(count=len(case_ids), models=models)

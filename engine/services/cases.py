@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from sqlalchemy import select
+
 from engine.assessments import Assessment
 from engine.threads import Thread
 from engine.workspace import evidence, log, overrules, people, queue, verdicts
@@ -11,7 +13,7 @@ from engine.workspace.log import Event
 from engine.workspace.overrules import Overrules
 from engine.workspace.queue import Filters
 from engine.workspace.records import CaseSummary, SourceFile
-from engine.workspace.tables import cases
+from engine.workspace.tables import cases, sources
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +49,17 @@ def list_cases(filters: Filters | None = None) -> list[CaseSummary]:
     """Most urgent first, and last those that were not assessed."""
     with reading() as db:
         return queue.summaries(db, *queue.conditions(db, filters or Filters()))
+
+
+def stored_ids() -> list[str]:
+    with reading() as db:
+        return queue.distinct_values(db, cases.c.id)
+
+
+def cases_from(hash: str) -> list[str]:
+    """The cases that an original file holds."""
+    with reading() as db:
+        return list(db.scalars(select(sources.c.case_id).distinct().where(sources.c.hash == hash)))
 
 
 def scenario_names() -> list[str]:

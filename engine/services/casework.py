@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from engine.assessments import CUES, Cue
 from engine.errors import InputError, WorkspaceError
 from engine.phrases import N_
+from engine.services import sign_in
 from engine.services.settings import preferences
 from engine.threads import Severity
 from engine.workspace import evidence, log, overrules, standings
@@ -23,9 +24,10 @@ Seen = Mapping[str, int | None]
 
 
 def usual_worker() -> str:
-    """The name last given in the dashboard, or else the login, which a container's user may lack."""
+    """The name last typed in the dashboard, or else the login, which a container's user may lack."""
+    typed = "" if sign_in.is_on() else preferences().worker.strip()
     try:
-        return preferences().worker.strip() or getpass.getuser()
+        return typed or getpass.getuser()
     except (KeyError, OSError):
         return "?"
 

@@ -9,6 +9,7 @@ from engine.errors import InputError
 from engine.models.corpus import ABUSE
 from engine.readers import DayOrder, ReadOptions
 from engine.reports.spreadsheets import to_csv
+from engine.services.pseudonymised import for_the_lab
 from engine.services.reading import read_upload, threads_in
 from engine.services.training_data import export_training_data, labelled_count
 from engine.training.datasets import Dataset, Task, dataset_of
@@ -63,4 +64,4 @@ def own_cases(task: Task | None = None) -> DataSource:
     """As they are now: later ratings don't reach a job that has started."""
     if not labelled_count():
         raise InputError("No case has been rated or corrected yet; that is done on a case's own page.")
-    return DataSource(name=OWN_CASES, content=export_training_data(), task=task)
+    return DataSource(name=OWN_CASES, content=export_training_data(for_the_lab), task=task)

@@ -25,5 +25,5 @@ def demo_cases() -> list[str]:
         return [row.id for row in queue.ranking(db, cases.c.demo)]
 
 
-def remove_demo() -> None:
-    delete_cases(demo_cases())
+def remove_demo(*, who: str) -> None:
+    delete_cases(demo_cases(), who=who)

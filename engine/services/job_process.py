@@ -17,6 +17,8 @@ from engine.workspace import jobs
 from engine.workspace.database import reading, writing
 from engine.workspace.jobs import Job
 
+# People's pages come before any job.
+_NICENESS = 10
 _REPORT_SECONDS = 1
 # After a cancellation, the time for saving a checkpoint. Work inside a library's own loop can't be interrupted.
 _GRACE_SECONDS = 20
@@ -29,9 +31,16 @@ class Work:
     """
 
     def __init__(self, job: Job) -> None:
+        self._id = job.id
         self.folder = jobs.folder_of(job.id)
         self.files = files_of(job.id)
         self.status: dict[str, Any] = {"share": job.share, "note": "", "curves": job.curves}
+
+    def take_files(self) -> dict[str, bytes]:
+        """For work that is never resumed: the workspace keeps no copy."""
+        with writing() as db:
+            jobs.delete_files(db, self._id)
+        return self.files
 
     def progress(self, done: float, total: float, note: str | None = None) -> None:
         self.status = self.status | {
@@ -105,4 +114,6 @@ def _reporting(job_id: str, work: Work) -> Iterator[None]:
 if __name__ == "__main__":
     # A server started in the background ignores this signal, and its children would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     run(sys.argv[1])

@@ -24,7 +24,8 @@ KINDS = {
     "train": "lab_jobs:train",
     "compare": "lab_jobs:compare",
     "adapt": "lab_jobs:adapt",
-    "rescore": "lab_jobs:rescore",
+    "import": "imports:add",
+    "rescore": "rescoring:rescore_in_background",
     "attended": "attended_words:count",
     "density": "density_jobs:study",
     "normaliser": "normaliser_jobs:train",
@@ -49,6 +50,11 @@ def start(
         job_id = jobs.create(db, kind, title, arguments, files or {}, case_ids)
     _spawn(job_id)
     return job_id
+
+
+def set_owner(job_id: str, owner: str) -> None:
+    with writing() as db:
+        jobs.set_owner(db, job_id, owner)
 
 
 def list_jobs(*kinds: str) -> list[Job]:
@@ -80,6 +86,12 @@ def result_of(job_id: str) -> Any:
 def files_of(job_id: str) -> dict[str, bytes]:
     with reading() as db:
         return jobs.files_of(db, job_id)
+
+
+def cases_of(job_id: str) -> list[str]:
+    """The stored cases whose text it holds."""
+    with reading() as db:
+        return jobs.cases_of(db, job_id)
 
 
 def cancel(job_id: str) -> None:
@@ -120,6 +132,7 @@ def _spawn(job_id: str) -> None:
             stdout=log,
             stderr=log,
             env=environment,
-            start_new_session=True,
+            # Out of Ctrl+C's reach. In a session of its own, Linux would ignore its low priority.
+            process_group=0,
         )
     Waiter(target=process.wait, daemon=True).start()

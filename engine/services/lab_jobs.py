@@ -89,15 +89,7 @@ def adapt(work: Work, *, source: Described, model: str, seed: int) -> dict[str, 
 def switch_inbox_model(name: str) -> None:
     """Also scores the stored cases with it, in the background."""
     own_models.choose_inbox_model(name)
-    for earlier in jobs.list_jobs("rescore"):
-        jobs.cancel(earlier.id)
-    if rescoring.outdated_cases():
-        jobs.start("rescore", f"Scoring the cases with {name}", {})
-
-
-def rescore(work: Work) -> int:
-    work.progress(0, 1, "Scoring the cases again")
-    return rescoring.rescore(work.progress)
+    rescoring.start_rescoring()
 
 
 def source_of(job: Job) -> DataSource:

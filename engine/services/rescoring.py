@@ -1,14 +1,20 @@
 """Scores stored cases again: with a newer model, or after two are merged. People's work stays as it is."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from engine.errors import InputError
 from engine.phrases import N_
-from engine.services import scoring
+from engine.services import jobs, scoring
 from engine.services.own_models import inbox_folder
 from engine.workspace import evidence, identity, intake, log, matching, merging, queue
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.tables import grades
+
+if TYPE_CHECKING:
+    from engine.services.job_process import Work
+
+KIND = "rescore"
 
 _CASES_PER_STEP = 50
 
@@ -20,9 +26,21 @@ def outdated_cases() -> list[str]:
         return [row.id for row in queue.ranking(db, grades.c.model != version)]
 
 
+def start_rescoring() -> None:
+    for earlier in jobs.list_jobs(KIND):
+        jobs.cancel(earlier.id)
+    if outdated_cases():
+        jobs.start(KIND, "Scoring the cases again", {})
+
+
+def rescore_in_background(work: "Work") -> int:
+    work.progress(0, 1, "Scoring the cases again")
+    return rescore(work.progress)
+
+
 def rescore(progress: Callable[[int, int], None] | None = None) -> int:
     """Returns the number of cases scored. `progress` gets cases done and cases to do."""
-    with changing_evidence():
+    with changing_evidence(patience=None):
         model, case_ids = inbox_folder(), outdated_cases()
         for start in range(0, len(case_ids), _CASES_PER_STEP):
             with reading() as db:

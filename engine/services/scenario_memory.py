@@ -28,8 +28,11 @@ class Remembered:
 
 
 SCENARIOS: dict[str, Remembered] = {}
+# Each scenario's name without its participants' names, and a hash of those.
+LABELS: dict[str, tuple[str, int]] = {}
 
 
 def forget_scenarios() -> None:
     """Called on every deletion, so that a deleted case's text doesn't linger here."""
     SCENARIOS.clear()
+    LABELS.clear()

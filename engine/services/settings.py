@@ -7,9 +7,13 @@ from engine.workspace.database import reading, writing
 from engine.workspace.settings import Preferences
 
 
-def preferences() -> Preferences:
+def preferences(account: str | None = None) -> Preferences:
     with reading() as db:
-        return settings.preferences(db)
+        return settings.preferences(db, account)
+
+
+def set_preference(account: str | None, name: str, value: object) -> None:
+    set_setting(settings.key_of(name, account), value)
 
 
 def get_setting(key: str, default: Any = None) -> Any:

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from engine.errors import InputError
 from engine.services.cases import load_case
+from engine.services.pseudonymised import for_the_lab
 from engine.threads import Message, Thread
 
+TYPED = "typed"
 MOST_LINES = 400
 MOST_TYPED_CHARACTERS = 20_000
 # Occlusion scores a message once for each of its words, so its cost grows with the square of this.
@@ -19,17 +21,17 @@ def typed_thread(text: str) -> Thread:
     if len(lines) > MOST_LINES:
         raise InputError("Type at most {most} lines here; add a longer chat as a file.", most=MOST_LINES)
     return Thread(
-        id="typed", messages=tuple(Message(id=f"m{at + 1}", text=line) for at, line in enumerate(lines))
+        id=TYPED, messages=tuple(Message(id=f"m{at + 1}", text=line) for at, line in enumerate(lines))
     )
 
 
 def stored_episodes(case_id: str) -> tuple[list[Thread], int]:
     """Each episode of a case as a thread of its own, and the number of the worst."""
     case = load_case(case_id)
-    thread, episodes = case.thread, case.assessment.episodes
+    thread, episodes = for_the_lab(case.thread), case.assessment.episodes
     if not episodes:
         return [replace(thread, messages=thread.messages[:MOST_LINES])], 0
-    place = {message.id: position for position, message in enumerate(thread.messages)}
+    place = {message.id: position for position, message in enumerate(case.thread.messages)}
     parts = [
         replace(thread, messages=thread.messages[place[one.first] : place[one.last] + 1]) for one in episodes
     ]

@@ -1,7 +1,7 @@
 """People's ratings and corrections as training data, and which models learned from which case."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -13,21 +13,27 @@ from engine.workspace import database, evidence, identity, labelled, overrules, 
 from engine.workspace.database import reading, writing
 
 
-def labelled_count() -> int:
+def labelled_cases() -> list[str]:
     with reading() as db:
-        return len(labelled.case_ids(db))
+        return labelled.case_ids(db)
+
+
+def labelled_count() -> int:
+    return len(labelled_cases())
 
 
 def is_stored(case_id: str) -> bool:
     """A thread of the export has its case's id."""
-    with reading() as db:
-        return case_id in labelled.case_ids(db)
+    return case_id in labelled_cases()
 
 
-def export_training_data() -> bytes:
-    """The cases that people rated or corrected, in the thread format. The machine's verdicts are left out."""
+def export_training_data(copy: Callable[[Thread], Thread] = replace) -> bytes:
+    """The cases that people rated or corrected, in the thread format. The machine's verdicts are left out.
+
+    `copy` may change each thread, as long as its messages keep their order.
+    """
     with reading() as db:
-        records = (_record(db, case_id) for case_id in labelled.case_ids(db))
+        records = (_record(db, case_id, copy) for case_id in labelled.case_ids(db))
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
 
 
@@ -41,7 +47,7 @@ def note_training(model: str, threads: Iterable[Thread]) -> None:
         labelled.note_training(db, model, case_ids)
 
 
-def _record(db: Connection, case_id: str) -> dict[str, Any]:
+def _record(db: Connection, case_id: str, copy: Callable[[Thread], Thread]) -> dict[str, Any]:
     from engine.readers.thread_format import to_record
 
     thread, overruled = evidence.load_thread(db, case_id), overrules.load(db, case_id)
@@ -51,10 +57,10 @@ def _record(db: Connection, case_id: str) -> dict[str, Any]:
         replace(message, abusive=overruled.flags.get(message.id, message.abusive))
         for message in thread.messages
     )
-    record = to_record(replace(thread, messages=messages, severity=grade or thread.severity))
-    for message in record["messages"]:
-        if message["id"] in overruled.cues:
-            message["cues"] = overruled.cues[message["id"]]
+    record = to_record(copy(replace(thread, messages=messages, severity=grade or thread.severity)))
+    for message, written in zip(messages, record["messages"], strict=True):
+        if message.id in overruled.cues:
+            written["cues"] = overruled.cues[message.id]
     # Raters are left unnamed, since the file leaves the workspace.
     record["ratings"] = [
         rating and dict(zip(rubric.CRITERIA, rating, strict=True)) for rating in rated.values()

@@ -8,12 +8,12 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from engine.errors import WorkspaceError
+from engine.errors import BusyError, WorkspaceError
 from engine.phrases import N_
 from engine.workspace import migrations
 
@@ -76,11 +76,21 @@ def writing() -> AbstractContextManager[Connection]:
 
 
 @contextmanager
-def changing_evidence() -> Iterator[None]:
-    """Held while adding, rescoring, merging, deleting or restoring, which span several transactions."""
+def changing_evidence(*, patience: float | None = 10) -> Iterator[None]:
+    """Held while adding, rescoring, merging, deleting or restoring, which span several transactions.
+
+    `patience` is the seconds to wait for it. Work that nobody sits and waits for gives None.
+    """
     with explained():
         _make_folder()
-        lock = FileLock(folder() / "workspace.lock", mode=0o600).acquire()
+        try:
+            lock = FileLock(folder() / "workspace.lock", mode=0o600).acquire(
+                -1 if patience is None else patience
+            )
+        except Timeout:
+            raise BusyError(
+                N_("Cases are being added or scored, so try again when that has finished.")
+            ) from None
     with lock:
         yield
 

@@ -20,7 +20,10 @@ RESUMABLE: tuple[State, ...] = ("cancelled", "interrupted", "failed")
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """`note` says what it is doing, or why it failed. `curves` are [epoch, value] by network and by measure."""
+    """`note` says what it is doing, or why it failed. `curves` are [epoch, value] by network and by measure.
+
+    `owner` is the account that started it, where there is sign-in.
+    """
 
     id: str
     kind: str
@@ -31,6 +34,7 @@ class Job:
     share: float
     note: str
     curves: Mapping[str, Mapping[str, Sequence[Sequence[float]]]]
+    owner: str | None
 
     @property
     def active(self) -> bool:
@@ -79,10 +83,22 @@ def files_of(db: Connection, job_id: str) -> dict[str, bytes]:
     }
 
 
+def delete_files(db: Connection, job_id: str) -> None:
+    db.execute(job_files.delete().where(job_files.c.job_id == job_id))
+
+
+def cases_of(db: Connection, job_id: str) -> list[str]:
+    return list(db.scalars(select(job_cases.c.case_id).where(job_cases.c.job_id == job_id)))
+
+
 def update(db: Connection, job_id: str, only_in: Collection[State], **values: Any) -> bool:
     """Returns whether the job was still there, and in one of those states."""
     change = jobs.update().where(jobs.c.id == job_id, jobs.c.state.in_(only_in)).values(**values)
     return db.execute(change).rowcount > 0
+
+
+def set_owner(db: Connection, job_id: str, owner: str) -> None:
+    db.execute(jobs.update().where(jobs.c.id == job_id).values(owner=owner))
 
 
 def delete(db: Connection, job_id: str) -> None:

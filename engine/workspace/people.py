@@ -36,6 +36,11 @@ def names(db: Connection, case_id: str) -> dict[str, str]:
     return {row.author: row.name for row in db.execute(query.order_by(literal_column("rowid")))}
 
 
+def names_in_scenario(db: Connection, scenario: str) -> dict[str, str]:
+    query = select(participants.c.author, participants.c.name).join(cases).where(cases.c.scenario == scenario)
+    return {row.author: row.name for row in db.execute(query)}
+
+
 def appearances(db: Connection, person: str) -> list[Appearance]:
     rows = db.execute(_APPEARANCES.where(accounts.c.person == person).order_by(cases.c.first_seen))
     return [Appearance(**row._asdict()) for row in rows]

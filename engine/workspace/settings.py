@@ -7,10 +7,12 @@ from sqlalchemy import Connection, select
 
 from engine.workspace.tables import settings
 
+_PERSONAL = ("worker", "language", "blur", "pseudonymise")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Preferences:
-    """Each field is stored under its own name. `retention_days` of None keeps cases for ever."""
+    """The first four are each account's own. `retention_days` of None keeps cases for ever."""
 
     worker: str = ""
     language: str | None = None
@@ -32,7 +34,11 @@ def put(db: Connection, key: str, value: object) -> None:
     db.execute(settings.insert().prefix_with("OR REPLACE"), {"key": key, "value": value})
 
 
-def preferences(db: Connection) -> Preferences:
-    names = [field.name for field in fields(Preferences)]
+def key_of(preference: str, account: str | None) -> str:
+    return f"{preference}:{account}" if account and preference in _PERSONAL else preference
+
+
+def preferences(db: Connection, account: str | None = None) -> Preferences:
+    names = {key_of(field.name, account): field.name for field in fields(Preferences)}
     rows = db.execute(select(settings).where(settings.c.key.in_(names)))
-    return Preferences(**{row.key: row.value for row in rows})
+    return Preferences(**{names[row.key]: row.value for row in rows})

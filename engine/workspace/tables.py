@@ -236,6 +236,17 @@ trainings = Table(
     Column("model", Text, primary_key=True),
 )
 
+# No reference to its case, which it outlives.
+accesses = Table(
+    "accesses",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Moment, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("case_id", Text, nullable=False, index=True),
+)
+
 settings = Table(
     "settings",
     metadata,
@@ -258,6 +269,7 @@ jobs = Table(
     Column("note", Text, nullable=False),
     Column("curves", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
+    Column("owner", Text),
 )
 
 job_files = Table(

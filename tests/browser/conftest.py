@@ -22,7 +22,9 @@ class Server:
         skipped = len(self.log.read_text(encoding="utf-8"))
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
-        while not (found := re.search(r"http://\S+", self.log.read_text(encoding="utf-8")[skipped:])):
+        while not (
+            found := re.search(r"http://\S+(?= \(Ctrl)", self.log.read_text(encoding="utf-8")[skipped:])
+        ):
             with pytest.raises(subprocess.TimeoutExpired):
                 self.process.wait(0.1)
         self.url = found[0]

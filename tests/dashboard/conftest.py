@@ -11,11 +11,13 @@ APP = Path(__file__).parents[2] / "dashboard" / "app.py"
 def open_page():
     """`open_page("case", id=…)` runs `views/case.py` through the entry script, with that query."""
 
-    def run(name="inbox", **query):
-        app = AppTest.from_file(APP, default_timeout=60).run()
-        if name != "inbox":
-            app.switch_page(f"views/{name}.py")
-        if name != "inbox" or query:
+    def run(page="inbox", /, user=None, **query):
+        app = AppTest.from_file(APP, default_timeout=60)
+        app.user = user or {}
+        app.run()
+        if page != "inbox":
+            app.switch_page(f"views/{page}.py")
+        if page != "inbox" or query:
             app.query_params.update(query)
             app.run()
         assert not app.exception

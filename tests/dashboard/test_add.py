@@ -1,4 +1,8 @@
+import pytest
+
 from engine.services.cases import list_cases, load_case
+
+pytestmark = pytest.mark.usefixtures("inline_jobs")
 
 UNCLEAR = b"3/9/24, 21:05 - Jo: go away\n"
 

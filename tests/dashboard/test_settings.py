@@ -35,7 +35,7 @@ def test_opening_the_dashboard_applies_the_retention_period(open_page, shown):
     assert "Cases deleted: 1." in shown(open_page())
 
 
-def test_a_newer_model_can_score_the_cases_again(open_page):
+def test_a_newer_model_can_score_the_cases_again(open_page, inline_jobs):
     add_case("hello")
     with scoring_by_words("words@2"):
         open_page("settings").button(key="rescore").click().run()

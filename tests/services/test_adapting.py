@@ -76,7 +76,7 @@ def test_the_adapted_model_learns_the_school_s_word_keeps_its_cues_and_can_be_un
         add_reading(read_upload(thread_file(chat(number)), "new.jsonl", ReadOptions()))
         assert {case.model for case in list_cases()} == {version}
     assert sum(case.severity == "medium" for case in list_cases() if int(case.thread_id[1:]) < 16) == 8
-    assert care.delete_cases([case.id for case in list_cases()]).models == [
+    assert care.delete_cases([case.id for case in list_cases()], who="Kim").models == [
         str(own_models.own_folder("adapted-1"))
     ]
 

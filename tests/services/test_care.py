@@ -8,7 +8,7 @@ from engine.services import care, casework
 from engine.services.cases import list_cases, load_case
 from engine.services.settings import set_setting
 from engine.services.training_data import note_training
-from engine.workspace import database, evidence
+from engine.workspace import backups, database, evidence
 from tests.builders import make_thread
 from tests.cases import add, add_case
 
@@ -33,11 +33,11 @@ def test_deleting_leaves_none_of_the_text_while_the_workspace_is_open(workspace_
         other_window.execute("SELECT count(*) FROM cases").fetchall()
         case_id, neighbour = add(SECRET, make_thread("stays", id="t2")).new
         casework.add_note(case_id, "notenarwhal", who="Ana")
-        care.back_up(tmp_path / "backup")
+        care.back_up(tmp_path / "backup", who="Kim")
         care.restore(tmp_path / "backup")
         assert traces(workspace_folder) == SECRETS
 
-        care.delete_cases([case_id])
+        care.delete_cases([case_id], who="Kim")
 
         assert traces(workspace_folder) == []
     case = load_case(neighbour)
@@ -52,7 +52,7 @@ def test_an_erasure_that_a_reader_blocks_says_so_and_is_finished_later(workspace
         reader.execute("BEGIN")
         reader.execute("SELECT count(*) FROM cases").fetchall()
         with pytest.raises(WorkspaceError, match="traces"):
-            care.delete_cases([case_id])
+            care.delete_cases([case_id], who="Kim")
         reader.execute("COMMIT")
         assert traces(workspace_folder)
         care.apply_retention()
@@ -63,8 +63,8 @@ def test_deleting_names_the_models_trained_on_the_case():
     trained, untrained = add(SECRET).new[0], add_case("hello")
     note_training("from-export", [load_case(trained).thread])
     note_training("from-the-file", [SECRET])
-    assert care.delete_cases([untrained]).models == []
-    assert care.delete_cases([trained]).models == ["from-export", "from-the-file"]
+    assert care.delete_cases([untrained], who="Kim").models == []
+    assert care.delete_cases([trained], who="Kim").models == ["from-export", "from-the-file"]
 
 
 def test_retention_spares_open_escalated_held_and_recent_cases():
@@ -90,7 +90,7 @@ def test_a_backup_made_during_a_write_restores_whole_elsewhere(tmp_path, monkeyp
     before = load_case(case_id)
     with database.writing() as db:
         evidence.update_case(db, case_id, title="not yet saved")
-        care.back_up(tmp_path / "my backup #1?.db")
+        backups.back_up(tmp_path / "my backup #1?.db")
 
     monkeypatch.setenv("UPSTANDER_WORKSPACE", str(tmp_path / "new computer"))
     care.restore(tmp_path / "my backup #1?.db")
@@ -130,10 +130,10 @@ def test_a_backup_replaces_only_a_backup(tmp_path):
     (essay := tmp_path / "essay.txt").write_text("mine")
     for target in (essay, database.database_path(), tmp_path, tmp_path / "no" / "folder"):
         with pytest.raises(InputError):
-            care.back_up(target)
+            care.back_up(target, who="Kim")
     assert essay.read_text() == "mine"
-    care.back_up(tmp_path / "daily")
+    care.back_up(tmp_path / "daily", who="Kim")
     add_case("one")
-    care.back_up(tmp_path / "daily")
+    care.back_up(tmp_path / "daily", who="Kim")
     care.restore(tmp_path / "daily")
     assert len(list_cases()) == 1

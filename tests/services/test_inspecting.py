@@ -145,5 +145,5 @@ def test_the_stored_cases_words_leave_out_names_and_go_with_a_deleted_case(inlin
     (group,) = attended.groupings[attended_words.BY_GRADE]
     words = [word.word for word in group.words]
     assert "白痴" in words and "小明" not in "".join(words)
-    delete_cases([case_id])
+    delete_cases([case_id], who="Kim")
     assert not jobs.list_jobs(attended_words.KIND)

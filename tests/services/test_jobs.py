@@ -77,7 +77,7 @@ def test_deleting_a_case_leaves_nothing_of_the_jobs_that_held_it(does, workspace
     case_id = add_case(SECRET, "and more")
     jobs.start("trial", "Holds it", {}, files={"data": SECRET.encode()}, threads=[load_case(case_id).thread])
     other = jobs.start("trial", "Doesn't", {}, files={"data": b"other"})
-    care.delete_cases([case_id])
+    care.delete_cases([case_id], who="Kim")
     assert [job.id for job in jobs.list_jobs("trial")] == [other]
     assert not holding_the_secret(workspace_folder)
 

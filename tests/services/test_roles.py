@@ -79,7 +79,7 @@ def test_deleting_the_last_case_leaves_nothing_of_the_scenario(workspace_folder)
     roles.confirm_role(reopened("Zanzibar affair"), load_case(case_id).people["Bram"], "spreader", who="Ana")
     scenarios.add_key_event("Zanzibar affair", START, "Quillon is called in")
     scenarios.set_tags("Zanzibar affair", {"topic": "school"})
-    delete_cases([case_id])
+    delete_cases([case_id], who="Kim")
     stored = b"".join(path.read_bytes() for path in workspace_folder.rglob("*") if path.is_file())
     assert not [word for word in (b"Zanzibar", b"Quillon", b"Bram") if word in stored]
     assert SCENARIOS == {}

@@ -42,9 +42,9 @@ def add_files() -> None:
 
 
 def _offer_saving(uploads: list[Upload]) -> None:
-    ready = [(upload, upload.reading) for upload in uploads if upload.reading and not upload.added]
+    ready = [(upload, upload.reading) for upload in uploads if upload.reading and upload.is_ready]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if not ready and any(upload.added for upload in uploads):
+        if not ready and any(upload.saving for upload in uploads):
             if st.button(_("Go to the inbox"), type="primary", key="inbox"):
                 go_to("inbox")
             return
@@ -52,9 +52,8 @@ def _offer_saving(uploads: list[Upload]) -> None:
         label = _("Add to the inbox (files: {count})").format(count=len(ready))
         pressed = st.button(label, type="primary", disabled=not ready, key="add-files")
     if pressed:
-        for number, (upload, reading) in enumerate(ready, 1):
-            label = _("File {number} of {count}").format(number=number, count=len(ready))
-            upload.added = save(reading, scenario, label)
+        for (upload, reading), saving in zip(ready, save([pair[1] for pair in ready], scenario), strict=True):
+            upload.saving = saving
             if upload.options.columns:
                 remember_columns(reading)
         st.rerun()
@@ -69,15 +68,17 @@ def _show_card(upload: Upload) -> None:
             show_question(upload)
             return
         show_receipt(upload.reading.receipt)
-        if upload.added:
-            show_added(upload.added, upload.key("open"))
-        else:
+        if added := upload.saving and upload.saving.added:
+            show_added(added, upload.key("open"))
+        elif upload.is_ready:
             show_preview(upload.reading)
             offer_changes(upload, upload.reading)
 
 
 def _state(upload: Upload) -> str:
-    if upload.reading:
-        return chip(_("Added"), "success") if upload.added else chip(_("Ready to add"), "info")
+    if upload.is_ready:
+        return chip(_("Ready to add"), "info")
+    if upload.saving:
+        return chip(_("Added"), "success") if upload.saving.added else chip(_("Being added"), "info")
     asks = isinstance(upload.error, ColumnsNeeded | DayOrderNeeded)
     return chip(_("Needs your answer"), "warning") if asks else chip(_("Can't be read"), "error")

@@ -1,14 +1,37 @@
 """Scoring and storing what was read, and saying what came of it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import streamlit as st
 
 from dashboard.components.fields import ask_name
 from dashboard.components.language import _, say
 from dashboard.components.links import go_to
+from dashboard.components.own_jobs import claim, own_jobs, show_progress
 from dashboard.components.text import show_text
 from engine.readers import Reading
-from engine.services.adding import Added, add_reading
+from engine.services import imports, jobs
+from engine.services.adding import Added
 from engine.services.cases import scenario_names
+
+
+@dataclass(frozen=True)
+class Saving:
+    """One file's place in an import."""
+
+    job_id: str
+    number: int
+
+    @property
+    def under_way(self) -> bool:
+        job = jobs.get_job(self.job_id)
+        return job is not None and job.active
+
+    @property
+    def added(self) -> Added | None:
+        job = jobs.get_job(self.job_id)
+        return imports.added_by(self.job_id)[self.number] if job and job.state == "done" else None
 
 
 def ask_scenario(key: str) -> str | None:
@@ -16,16 +39,31 @@ def ask_scenario(key: str) -> str | None:
     return ask_name(_("Scenario (optional)"), scenario_names(), help=about, width=320, key=key)
 
 
-def save(reading: Reading, scenario: str | None, label: str) -> Added:
-    bar = st.progress(0.0, label)
+def save(readings: Sequence[Reading], scenario: str | None) -> list[Saving]:
+    job_id = claim(imports.start_import(readings, scenario))
+    return [Saving(job_id, number) for number in range(len(readings))]
 
-    def advance(done: int, total: int) -> None:
-        counts = _("Messages scored: {done} of {total}").format(done=done, total=total)
-        bar.progress(min(done / max(total, 1), 1.0), f"{label} · {counts}")
 
-    added = add_reading(reading, scenario=scenario, progress=advance)
-    bar.empty()
-    return added
+def show_imports() -> None:
+    """Those that are under way or stopped short, whichever window started them."""
+    # The container is always there, so that an import doesn't shift and reset the widgets after it.
+    with st.container(key="imports"):
+        for job in own_jobs(imports.KIND):
+            if job.state == "done":
+                continue
+            with st.container(
+                border=True, horizontal=True, vertical_alignment="center", key=f"card-{job.id}"
+            ):
+                if job.active:
+                    with st.container():
+                        show_progress(job.id, _("Grading and saving. It goes on if you leave this page."))
+                    st.button(_("Stop"), on_click=jobs.cancel, args=[job.id], key=f"stop-{job.id}")
+                else:
+                    stopped = _(
+                        "An import stopped early. What it saved is kept: add the file again to finish."
+                    )
+                    show_text(f"{stopped} {job.note}", "warning")
+                    st.button(_("Dismiss"), on_click=jobs.delete, args=[job.id], key=f"dismiss-{job.id}")
 
 
 def show_added(added: Added, key: str) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from dashboard.components.add.choices import ask_day_order, day_order_question
 from dashboard.components.add.preview import show_receipt
-from dashboard.components.add.saving import ask_scenario, save, show_added
+from dashboard.components.add.saving import Saving, ask_scenario, save, show_added
 from dashboard.components.chips import section
 from dashboard.components.language import _, labels
 from dashboard.components.text import show_text
@@ -31,6 +31,7 @@ class _Table:
     pictures: list[Source] = field(default_factory=list)
     version: int = 0
     question: str | None = None
+    saving: Saving | None = None
     added: Added | None = None
 
     def extend(self, rows: list[Row]) -> None:
@@ -41,6 +42,13 @@ class _Table:
 
 def add_transcript() -> None:
     table: _Table = st.session_state.setdefault("transcript", _Table())
+    if table.saving:
+        if table.saving.under_way:
+            return
+        # The table is emptied only once it is safely stored, since it may be the only copy.
+        if added := table.saving.added:
+            table = st.session_state["transcript"] = _Table(version=table.version + 1, added=added)
+        table.saving = None
     if table.added:
         show_added(table.added, "open-transcript")
     pasting, reading = st.columns(2, gap="medium")
@@ -162,7 +170,9 @@ def _offer_saving(table: _Table) -> None:
     with st.container(horizontal=True):
         pressed = st.button(_("Add to the inbox"), type="primary", key="add-transcript")
         cleared = st.button(_("Empty the table"), key="clear-transcript")
+    if pressed:
+        (table.saving,) = save([reading], scenario)
+    if cleared:
+        st.session_state["transcript"] = _Table(version=table.version + 1)
     if pressed or cleared:
-        added = save(reading, scenario, name) if pressed else None
-        st.session_state["transcript"] = _Table(version=table.version + 1, added=added)
         st.rerun()

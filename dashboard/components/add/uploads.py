@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from dashboard.components.add.saving import Saving
 from engine.errors import InputError
 from engine.readers import Reading, ReadOptions
-from engine.services.adding import Added
 from engine.services.reading import read_upload
 
 
@@ -21,7 +21,7 @@ class Upload:
     options: ReadOptions = field(default_factory=ReadOptions)
     reading: Reading | None = None
     error: InputError | None = None
-    added: Added | None = None
+    saving: Saving | None = None
     estimated: list[dict[str, Any]] | None = None
 
     def read(self, **changes: Any) -> None:
@@ -30,6 +30,11 @@ class Upload:
             self.reading, self.error = read_upload(self.file.getvalue(), self.file.name, self.options), None
         except InputError as error:
             self.reading, self.error = None, error
+
+    @property
+    def is_ready(self) -> bool:
+        """Again, after an import that stopped early."""
+        return bool(self.reading) and not (self.saving and (self.saving.under_way or self.saving.added))
 
     def key(self, widget: str) -> str:
         return f"{widget}-{self.file.file_id}"

@@ -51,7 +51,7 @@ def show_heads(thread: Thread, screen: Screen) -> None:
         chart = head_chart(shown.tokens, weights, first)
         st.altair_chart(chart, width="content", alt="How much each token attends to each other one")
         title = f"Layer {layer}, " + ("the mean of its heads" if head == _MEAN else f"head {head}")
-        offer(explanation_files.of_heads(inspection.result.model, maps, chart, title))
+        offer(explanation_files.of_heads(inspection.result.model, maps, chart, title), thread)
 
 
 def _show_overview(weights: Floats) -> None:

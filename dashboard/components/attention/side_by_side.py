@@ -59,7 +59,7 @@ def show_side_by_side(thread: Thread, screen: Screen) -> None:
             explanations.append(_explain(inspection, method, output, positions))
             _show_faithfulness(explanations[-1])
     show_words(thread, explanations, screen)
-    offer(explanation_files.of_words(thread, explanations, screen.replacements))
+    offer(explanation_files.of_words(thread, explanations, screen.replacements), thread)
     for side, (explanation, column) in enumerate(zip(explanations, st.columns(2), strict=False)):
         if explanation.weighs_sentences:
             with column:

@@ -1,12 +1,15 @@
 """Chooses what the Attention page reads: an episode of a stored case, or typed text."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from dashboard.components.account import log_view, preferences
 from dashboard.components.screen import Screen
-from engine.services import stretches
+from engine.reports.pseudonyms import CAN_MISS
+from engine.services import sign_in, stretches
 from engine.services.cases import list_cases
 from engine.services.review import review
-from engine.services.settings import preferences
 from engine.threads import Thread
 
 _STORED, _TYPED = "Stored thread", "Typed text"
@@ -70,13 +73,18 @@ def _choose() -> tuple[Thread, Screen]:
 
     def label(case_id: str) -> str:
         case = cases[case_id]
-        return f"Case {case_id}" if chosen.pseudonymise else f"{case.title or case.file} ({case_id})"
+        return (
+            f"Case {case_id}"
+            if chosen.pseudonymise or sign_in.is_on()
+            else f"{case.title or case.file} ({case_id})"
+        )
 
     row = right.container(horizontal=True)
     case_id = row.selectbox("Thread", list(cases), list(cases).index(wanted) if wanted else 0, label)
     if case_id != wanted:
         st.query_params["id"] = case_id
         st.rerun()
+    log_view([case_id], "lab")
     episodes, number = stretches.stored_episodes(case_id)
     if len(episodes) > 1:
         names = [
@@ -86,4 +94,7 @@ def _choose() -> tuple[Thread, Screen]:
         number = row.selectbox(
             "Episode", range(len(episodes)), number, names.__getitem__, key=f"episode-{case_id}", width=260
         )
+    if sign_in.is_on():
+        st.caption(f"Names and contact details are replaced before a model reads the thread. {CAN_MISS}")
+        return episodes[number], Screen({}, replace(chosen, pseudonymise=False))
     return episodes[number], Screen(review(case_id).names, chosen)

@@ -2,17 +2,18 @@
 
 import streamlit as st
 
+from dashboard.components.account import preferences
 from dashboard.components.attention.exports import offer
 from dashboard.components.attention.source import may_show_text
 from dashboard.components.jobs import show_jobs
 from dashboard.components.lab.source import choose_data
 from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.own_jobs import claim
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
 from engine.reports.attention_charts import vocabulary_chart
 from engine.services import attended_words, explanation_files
 from engine.services.attended_words import Attended
-from engine.services.settings import preferences
 
 _STORED, _LABELLED = "Every stored case", "Labelled data"
 
@@ -26,9 +27,9 @@ def show_whole_set() -> None:
     if row.button("Find the words", type="primary", icon=":material/play_arrow:", disabled=not ready):
         with errors_at("attended"):
             if chosen:
-                attended_words.start_on_data(model, *chosen)
+                claim(attended_words.start_on_data(model, *chosen))
             else:
-                attended_words.start_on_cases(model)
+                claim(attended_words.start_on_cases(model))
     show_notices("attended")
     if (job := show_jobs(attended_words.KIND)) and may_show_text(Screen({}, preferences())):
         _show(attended_words.result_of(job.id))

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.language import _, labels
 from dashboard.components.messages import model_verdict
 from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.screen import Screen
-from dashboard.components.sidebar import worker
 from dashboard.components.text import show_text
 from engine.assessments import CUE_NAMES, CUES
 from engine.services import casework, review

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.chips import deadline, meta, section
 from dashboard.components.fields import ask_name
 from dashboard.components.language import _, labels, local_time, say
 from dashboard.components.links import link
 from dashboard.components.notices import errors_at, notify, show_notices
 from dashboard.components.screen import Screen
-from dashboard.components.sidebar import worker
 from dashboard.components.text import as_html
 from engine.phrases import N_, Phrase
 from engine.services import casework

@@ -4,11 +4,11 @@ from typing import Literal
 
 import streamlit as st
 
+from dashboard.components.account import is_a, worker
 from dashboard.components.chips import GRADE_NAMES, grade_of, meta
 from dashboard.components.language import _, labels, say
 from dashboard.components.links import link
 from dashboard.components.notices import errors_at, show_notices
-from dashboard.components.sidebar import worker
 from dashboard.components.text import as_html
 from engine.assessments import SEVERITY_NAMES, Reason
 from engine.phrases import N_
@@ -31,7 +31,7 @@ def show_grade(case: Review) -> None:
         show_notices("grade")
         with st.container(horizontal=True, vertical_alignment="center"):
             _ask_grade(summary)
-            if summary.validity != "not_assessed":
+            if summary.validity != "not_assessed" and is_a("researcher"):
                 st.html(link(as_html(_("What the model looked at")), "attention", id=summary.id))
 
 

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from dashboard.components import chips
+from dashboard.components.account import worker
 from dashboard.components.case.manage import show_manage_menu
+from dashboard.components.case_exports import offer_report
 from dashboard.components.chips import meta
-from dashboard.components.downloads import offer_report
 from dashboard.components.inbox.filters import last_filters
 from dashboard.components.language import _, language_name, local_time
 from dashboard.components.links import go_to, link
 from dashboard.components.screen import Screen
-from dashboard.components.sidebar import worker
 from dashboard.components.text import as_html
 from engine.services.inbox import neighbour
 from engine.services.review import Review

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.fields import ask_name
 from dashboard.components.language import _
 from dashboard.components.links import go_to
 from dashboard.components.notices import errors_at, notify
-from dashboard.components.sidebar import worker
 from engine.services import care, casework
 from engine.services.cases import scenario_names, set_scenario
 from engine.workspace.records import CaseSummary
@@ -29,6 +29,7 @@ def show_manage_menu(case: CaseSummary) -> None:
         with st.expander(_("Delete this case"), icon=":material/delete:"):
             st.caption(_("This erases the conversation, its notes and log, and every original that held it."))
             if st.button(_("Delete for good"), key="delete"):
-                with st.spinner(_("Erasing…")):
-                    notify("page", *care.delete_cases([case.id]).phrases, style="info")
-                go_to("inbox")
+                with errors_at("page"), st.spinner(_("Erasing…")):
+                    notify("page", *care.delete_cases([case.id], who=worker()).phrases, style="info")
+                    go_to("inbox")
+                st.rerun()

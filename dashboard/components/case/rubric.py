@@ -5,10 +5,10 @@ from typing import cast
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.chips import chip, meta, table
 from dashboard.components.language import _, labels
 from dashboard.components.notices import errors_at
-from dashboard.components.sidebar import worker
 from dashboard.components.text import as_html
 from engine.assessments import SEVERITY_NAMES
 from engine.phrases import N_
@@ -33,7 +33,7 @@ _ANSWERS = {True: N_("Yes"), False: N_("No")}
 
 
 def show_rubric(case_id: str) -> None:
-    st.caption(_("Each rater answers under their own name, set in the sidebar."))
+    st.caption(_("Each rater answers under their own name, shown in the sidebar."))
     question = _("Is this bullying at all?")
     bullying = st.segmented_control(
         question, _ANSWERS, format_func=labels(_ANSWERS), key=f"bullying-{case_id}"

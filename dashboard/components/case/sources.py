@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from dashboard.components.chips import meta
+from dashboard.components.download import offer_download
 from dashboard.components.language import _, local_time
 from dashboard.components.screen import Screen
-from engine.services.cases import original_file
+from engine.services.cases import cases_from, original_file
 from engine.services.review import Review
 
 
@@ -20,12 +21,13 @@ def show_sources(case: Review, screen: Screen) -> None:
                 f'<div class="up-text up-caption">SHA-256 {source.hash}</div>'
             )
             if source.kept:
-                st.download_button(
+                offer_download(
                     _("Download the original"),
                     partial(original_file, source.hash),
                     source.file,
                     help=_("As it was added, with real names and its other threads, but without media."),
-                    on_click="ignore",
+                    to=["worker"],
+                    log=("original", partial(cases_from, source.hash)),
                     key=f"original-{index}",
                 )
             else:

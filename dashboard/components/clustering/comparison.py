@@ -1,10 +1,13 @@
 """The methods side by side."""
 
+from functools import partial
+
 import plotly.express as px
 import streamlit as st
 
 from dashboard.components.clustering.memory import on_request
 from dashboard.components.clustering.source import Source
+from dashboard.components.download import offer_download
 from engine.clustering.methods import METHODS, MOST_CLUSTERS
 from engine.services.clustering import Comparison, compare
 
@@ -82,11 +85,10 @@ def _show_clusters(comparison: Comparison) -> None:
     downloads = {"runs": comparison.runs.to_csv(index=False), "labels": comparison.labels().to_csv()}
     with st.container(horizontal=True):
         for name, text in downloads.items():
-            st.download_button(
+            offer_download(
                 f"Download the {name}",
-                text,
+                partial(str, text),
                 f"clustering-{name}.csv",
                 "text/csv",
-                icon=":material/download:",
-                on_click="ignore",
+                to=["researcher"],
             )

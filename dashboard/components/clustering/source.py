@@ -7,13 +7,13 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.components.clustering.memory import remembered
+from dashboard.components.roles.choosing import visible_scenarios
 from dashboard.components.text import show_text
 from engine.clustering.columns import classes_in, mixed_table
 from engine.clustering.mixed import MixedTable
 from engine.clustering.numerals import Decimal
 from engine.clustering.sheets import Sheet, read_sheet
 from engine.readers.decoding import ENCODINGS
-from engine.services.cases import scenario_names
 from engine.services.clustering import scenario_table
 
 _HEADER = {"Detect": None, "Headings": True, "Data": False}
@@ -30,7 +30,7 @@ class Source:
 
 
 def choose_source() -> Source | None:
-    names = scenario_names()
+    names = visible_scenarios()
     kinds = ["A scenario", "My own table"]
     kind = st.segmented_control(
         "What to cluster", kinds, default=kinds[not names], required=True, label_visibility="collapsed"
@@ -38,13 +38,13 @@ def choose_source() -> Source | None:
     return _scenario(names) if kind == kinds[0] else _upload()
 
 
-def _scenario(names: list[str]) -> Source | None:
+def _scenario(names: dict[str, str]) -> Source | None:
     if not names:
         st.info("There are no scenarios yet. Group some threads into one on the Scenario page.")
         return None
     name = st.selectbox("Scenario", names, width=420)
     with st.spinner("Working out the participants' features"):
-        table = scenario_table(name)
+        table = scenario_table(names[name])
     return Source(table, table.fingerprint)
 
 

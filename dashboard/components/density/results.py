@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components.density.charts import density_chart, grid_chart
+from dashboard.components.download import offer_download
 from dashboard.components.text import show_text
 from engine.density import tables
 from engine.density.findings import CHANCE, FEWEST_TO_CORRELATE, Findings
@@ -39,13 +40,12 @@ def _show_grid(findings: Findings) -> None:
             format_func=_MEASURES.__getitem__,
             label_visibility="collapsed",
         )
-        st.download_button(
+        offer_download(
             "Download the grid",
-            grid_csv(findings),
+            lambda: grid_csv(findings),
             "feature-density.csv",
             "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
+            to=["researcher"],
         )
     st.altair_chart(
         grid_chart(findings, measure),

@@ -4,6 +4,7 @@ import streamlit as st
 
 from dashboard.components.density.sentence import LANGUAGES
 from dashboard.components.lab.source import choose_data
+from dashboard.components.own_jobs import claim
 from dashboard.components.text import show_text
 from engine.density.classifiers import CLASSIFIERS
 from engine.density.pipelines import pipeline_for
@@ -30,7 +31,7 @@ def offer_study() -> None:
             options.preprocessings and options.classifiers and (options.harmful or len(messages.labels) == 1)
         )
         if st.button("Run the study", type="primary", icon=":material/play_arrow:", disabled=not ready):
-            start_study(source, messages, options)
+            claim(start_study(source, messages, options))
     except InputError as error:
         show_text(str(error), "error")
 

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.fields import ask_name
 from dashboard.components.language import _, labels
 from dashboard.components.notices import errors_at, notify, show_notices
-from dashboard.components.sidebar import worker
 from engine.phrases import N_, Phrase
 from engine.services import casework
 from engine.services.cases import list_cases, set_scenario

@@ -6,6 +6,7 @@ from math import ceil
 import streamlit as st
 
 from dashboard.components import chips
+from dashboard.components.account import preferences
 from dashboard.components.chips import GRADE_NAMES, chip, meta
 from dashboard.components.inbox.bulk import show_tick
 from dashboard.components.language import _, say
@@ -14,7 +15,6 @@ from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
 from engine.assessments import CUES
 from engine.services.inbox import Entry, Inbox, entries
-from engine.services.settings import preferences
 from engine.workspace.queue import Filters
 
 _QUOTE_CHARACTERS = 160

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.chips import meta
 from dashboard.components.fields import progress_bar
 from dashboard.components.language import _
@@ -44,5 +45,5 @@ def show_demo_note() -> None:
             _("The demo's threads and people are invented: a language model wrote them. Some are abusive.")
         )
         if st.button(_("Remove the demo"), type="tertiary", icon=":material/delete:", key="remove-demo"):
-            remove_demo()
+            remove_demo(who=worker())
             st.rerun()

@@ -7,6 +7,7 @@ from dashboard.components.lab.inbox_model import offer_switch, show_inbox_model
 from dashboard.components.lab.source import loaded
 from dashboard.components.lab.tables import show_table, show_warnings
 from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.own_jobs import claim
 from dashboard.components.text import show_text
 from engine.services import adapting, jobs, lab_jobs, own_models
 from engine.services.data_sources import own_cases
@@ -30,7 +31,7 @@ def show_adapting() -> None:
     if st.button("Adapt", type="primary", icon=":material/tune:", disabled=count < adapting.FEWEST_CASES):
         with errors_at("adapt"):
             source = own_cases()
-            lab_jobs.start_adapting(source, loaded(source))
+            claim(lab_jobs.start_adapting(source, loaded(source)))
     show_notices("adapt")
     if job := show_jobs("adapt"):
         _show_result(job.arguments["model"], adapting.Adapted.from_json(jobs.result_of(job.id)))

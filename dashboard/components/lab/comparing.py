@@ -7,6 +7,7 @@ from dashboard.components.lab.results import show_results
 from dashboard.components.lab.source import choose_data, show_data_guide
 from dashboard.components.lab.training import PRESET_NAMES
 from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.own_jobs import claim
 from dashboard.components.text import show_text
 from engine.services import comparing, jobs, lab_jobs
 from engine.services.data_sources import DataSource
@@ -58,7 +59,9 @@ def _offer_comparison(source: DataSource, data: Dataset) -> None:
     )
     if st.button("Compare", type="primary", icon=":material/play_arrow:", disabled=not (models or rivals)):
         with errors_at("compare"):
-            lab_jobs.start_comparing(
-                source, data, models, rivals, preset=preset, held_out=held_out, seed=seed
+            claim(
+                lab_jobs.start_comparing(
+                    source, data, models, rivals, preset=preset, held_out=held_out, seed=seed
+                )
             )
     show_notices("compare")

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from dashboard.components.jobs import follow
+from dashboard.components.account import is_a, require
 from dashboard.components.lab.training import show_figures
 from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.own_jobs import show_progress
 from dashboard.components.text import show_text
 from engine.models.registry import DEFAULT_MODEL
 from engine.services import jobs, lab_jobs, own_models, rescoring
@@ -15,7 +16,7 @@ def show_inbox_model() -> None:
     with st.container(border=True, key="card-inbox-model"):
         with st.container(horizontal=True, vertical_alignment="center"):
             show_text(f"The inbox uses {name}" + (", the bundled model." if name == DEFAULT_MODEL else "."))
-            if chosen != DEFAULT_MODEL:
+            if chosen != DEFAULT_MODEL and is_a("worker"):
                 st.button(
                     "Go back to the bundled model",
                     icon=":material/undo:",
@@ -27,9 +28,9 @@ def show_inbox_model() -> None:
                 f"It should use {chosen}, which is missing from the workspace's models folder.", "warning"
             )
         show_notices("inbox-model")
-        if running := [job for job in jobs.list_jobs("rescore") if job.active]:
-            follow(running[0].id)
-        elif count := len(rescoring.outdated_cases()):
+        if running := [job for job in jobs.list_jobs(rescoring.KIND) if job.active]:
+            show_progress(running[0].id, "Scoring the cases again.")
+        elif is_a("worker") and (count := len(rescoring.outdated_cases())):
             st.button(
                 f"Score again the cases that another model scored: {count:,}", on_click=_switch, args=[name]
             )
@@ -38,6 +39,9 @@ def show_inbox_model() -> None:
 def offer_switch(name: str, place: str) -> None:
     if name == own_models.inbox_model():
         show_text("This is the inbox's model.", "success")
+        return
+    if not is_a("worker"):
+        st.caption("Only an account that is also a worker's can make it the inbox's model.")
         return
     st.button(
         "Make it the inbox's model", type="primary", key=f"switch-{place}", on_click=_switch, args=[name]
@@ -68,9 +72,11 @@ def show_own_models() -> None:
 
 def _switch(name: str) -> None:
     with errors_at("inbox-model"):
+        require("worker")
         lab_jobs.switch_inbox_model(name)
 
 
 def _remove(name: str) -> None:
     with errors_at("own-models"):
+        require("researcher")
         own_models.remove(name)

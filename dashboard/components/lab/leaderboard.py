@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboard.components.download import offer_download
 from dashboard.components.lab.charts import interval_chart
 from dashboard.components.lab.tables import show_table
 from dashboard.components.text import show_text
@@ -23,11 +24,10 @@ def show_leaderboard() -> None:
     show_table(board.table(figure))
     for model, why in board.not_measured.items():
         show_text(f"{model} is not measured. {why}", "caption")
-    st.download_button(
+    offer_download(
         "Download the results",
         LEADERBOARD_FILE.read_bytes,
         LEADERBOARD_FILE.name,
         "application/json",
-        icon=":material/download:",
-        on_click="ignore",
+        to=["researcher"],
     )

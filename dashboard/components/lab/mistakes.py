@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
+from dashboard.components.account import is_a, log_view, preferences, require
 from dashboard.components.chips import chip, meta
 from dashboard.components.lab.charts import matrix_chart
 from dashboard.components.lab.source import loaded
@@ -12,7 +13,6 @@ from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
 from engine.errors import UpstanderError
 from engine.services import lab_jobs
-from engine.services.settings import preferences
 from engine.services.training_data import is_stored
 from engine.threads import Thread
 from engine.training.comparison import Comparison, Row
@@ -66,6 +66,7 @@ def _clicked(cells: Cells, key: str, rows: str | None, columns: str | None) -> t
 
 @st.dialog("Behind this cell", width="large", on_dismiss="rerun")
 def _open(job: Job, result: Comparison, title: str, rows: Sequence[Row]) -> None:
+    require("researcher")
     show_text(f"{title}: {len(rows):,} of {len(result.rows):,} {result.task}.")
     pages = -(-len(rows) // _PAGE)
     page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
@@ -92,6 +93,8 @@ def _open(job: Job, result: Comparison, title: str, rows: Sequence[Row]) -> None
 
 
 def _show_thread(thread: Thread) -> None:
+    if stored := is_stored(thread.id):
+        log_view([thread.id], "lab")
     names = {one.author: thread.name_of(one.author) for one in thread.messages if one.author}
     screen, shown = Screen(names, preferences()), thread.messages[:_MOST_MESSAGES]
     lines = []
@@ -103,7 +106,6 @@ def _show_thread(thread: Thread) -> None:
     st.html(f'<div class="up-opened">{"".join(lines)}</div>')
     if len(shown) < len(thread.messages):
         st.caption(f"The first {len(shown)} of its {len(thread.messages):,} messages.")
-    if is_stored(thread.id):
-        st.html(
-            f"{link('Open the case', 'case', id=thread.id)} · {link('See its attention', 'attention', id=thread.id)}"
-        )
+    if stored:
+        case = f"{link('Open the case', 'case', id=thread.id)} · " if is_a("worker") else ""
+        st.html(case + link("See its attention", "attention", id=thread.id))

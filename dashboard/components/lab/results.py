@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.components.download import offer_download
 from dashboard.components.lab import charts
 from dashboard.components.lab.mistakes import show_confusions, show_disagreements
 from dashboard.components.lab.tables import show_table, show_warnings
@@ -65,11 +66,10 @@ def _show_curves(result: Comparison) -> None:
 def _offer_exports(job: Job, result: Comparison) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         for suffix, export in EXPORTS.items():
-            st.download_button(
+            offer_download(
                 f"Download {suffix.upper()}",
                 partial(export, result),
                 f"comparison-{job.id}.{suffix}",
-                icon=":material/download:",
-                on_click="ignore",
+                to=["researcher"],
             )
         show_text(", ".join(f"{package} {number}" for package, number in result.versions.items()), "caption")

@@ -9,6 +9,7 @@ from dashboard.components.lab.charts import balance_chart
 from dashboard.components.lab.source import choose_data, show_data_guide
 from dashboard.components.lab.tables import show_table, show_warnings
 from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.own_jobs import claim
 from dashboard.components.text import show_text
 from engine.models.card import Card
 from engine.models.registry import MODELS, Entry
@@ -93,15 +94,17 @@ def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
     hold_out = bool(data.parts) or st.toggle("Keep a fifth for testing", True)
     if st.button("Train", type="primary", icon=":material/play_arrow:"):
         with errors_at("train"):
-            lab_jobs.start_training(
-                source,
-                data,
-                name,
-                preset=preset,
-                seed=seed,
-                changes=changes,
-                search=search,
-                hold_out=hold_out,
+            claim(
+                lab_jobs.start_training(
+                    source,
+                    data,
+                    name,
+                    preset=preset,
+                    seed=seed,
+                    changes=changes,
+                    search=search,
+                    hold_out=hold_out,
+                )
             )
     show_notices("train")
     return seed, hold_out

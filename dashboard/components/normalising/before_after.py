@@ -6,6 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from dashboard.components.download import offer_download
 from dashboard.components.text import as_html
 from engine.models.normalisers.rewriting import Normalised
 from engine.services.normalising import commonest_changes, lines_in, normalise
@@ -38,13 +39,12 @@ def show_before_after(model: str) -> None:
         words = sum(len(one.changes) for _, one in changed)
         st.caption(f"Lines: {len(readings):,} · Lines changed: {len(changed):,} · Words changed: {words:,}")
         only_changed = st.toggle("Changed lines only")
-        st.download_button(
+        offer_download(
             "Normalised text",
             lambda: "".join(one.text + "\n" for one in readings),
             f"{Path(file.name).stem if file else 'text'}-normalised.txt",
             "text/plain",
-            icon=":material/download:",
-            on_click="ignore",
+            to=["researcher"],
         )
     _show_lines(changed if only_changed else list(enumerate(readings, 1)))
     if len(changed) > _PAGE:

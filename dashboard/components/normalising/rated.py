@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.components.chips import table
 from dashboard.components.jobs import show_jobs
+from dashboard.components.own_jobs import claim
 from dashboard.components.text import as_html, show_text
 from engine.models.registry import MODELS, SPELLING
 from engine.services import jobs, normaliser_jobs
@@ -62,7 +63,7 @@ def show_rated_file(model: str) -> None:
         )
         preset = st.selectbox("Preset", MODELS[name].presets, width=140)
         if st.button("Train on this file", type="primary"):
-            normaliser_jobs.start(file.getvalue(), file.name, name, preset)
+            claim(normaliser_jobs.start(file.getvalue(), file.name, name, preset))
 
 
 def show_training_runs() -> None:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboard.components.account import is_a, preferences, require
 from dashboard.components.fields import ask_name, progress_bar
 from dashboard.components.language import _
 from dashboard.components.notices import errors_at, show_notices
@@ -9,6 +10,7 @@ from dashboard.components.text import show_text
 from engine.phrases import N_, Phrase
 from engine.services.cases import list_cases, scenario_names
 from engine.services.demo_scenarios import add_demo_scenarios
+from engine.services.pseudonymised import scenario_labels
 from engine.services.roles import Scenario, open_scenario
 from engine.services.scenarios import LONGEST_LABEL, group_cases
 from engine.workspace.queue import Filters
@@ -16,12 +18,21 @@ from engine.workspace.queue import Filters
 _MOST_CHOICES = 500
 
 
+def visible_scenarios() -> dict[str, str]:
+    """Each scenario's name, by what this account sees it called."""
+    if is_a("worker"):
+        return {name: name for name in scenario_names()}
+    return {label: name for name, label in scenario_labels().items()}
+
+
 def choose_scenario() -> str | None:
     """The one in the address, else the last one looked at, else the first."""
-    names = scenario_names()
-    if not names:
+    scenarios = visible_scenarios()
+    if not (names := list(scenarios)):
         return None
+    # A worker's link has the scenario's real name.
     wanted = st.query_params.get("name")
+    wanted = next((label for label, name in scenarios.items() if name == wanted), wanted)
     if wanted and wanted not in names:
         show_text(Phrase(N_("There is no scenario called {name}."), {"name": wanted}), "warning")
     name = next(name for name in (wanted, st.session_state.get("last-scenario"), names[0]) if name in names)
@@ -33,7 +44,7 @@ def choose_scenario() -> str | None:
         on_change=lambda: st.query_params.update(name=st.session_state["scenario"]),
         label_visibility="collapsed",
     )
-    return name
+    return scenarios[name]
 
 
 def open_with_progress(name: str) -> Scenario:
@@ -49,7 +60,7 @@ def open_with_progress(name: str) -> Scenario:
 
 def show_no_scenarios() -> None:
     st.info(_("A scenario is a group of threads about one incident. There are none yet."))
-    if st.button(_("Try three invented scenarios"), type="primary"):
+    if is_a("worker") and st.button(_("Try three invented scenarios"), type="primary"):
         add_demo_scenarios(progress_bar(_("Adding the invented scenarios")))
         st.rerun()
 
@@ -60,10 +71,15 @@ def offer_grouping() -> None:
 
 
 def _grouping_form() -> None:
+    require("worker")
     search = st.text_input(_("Search the threads"))
     cases = list_cases(Filters(search=search))
+    hidden = preferences().pseudonymise
     labels = {
-        case.id: " · ".join(filter(None, (case.title or case.thread_id, case.scenario))) for case in cases
+        case.id: _("(hidden)")
+        if hidden
+        else " · ".join(filter(None, (case.title or case.thread_id, case.scenario)))
+        for case in cases
     }
     if st.checkbox(_("All the threads found: {count}").format(count=len(cases))):
         chosen = list(labels)

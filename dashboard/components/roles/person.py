@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.chips import section
 from dashboard.components.language import _
 from dashboard.components.links import link
 from dashboard.components.roles.quotes import View, show_messages
-from dashboard.components.sidebar import worker
 from dashboard.components.text import as_html, show_text
 from engine.roles.definitions import ROLES
 from engine.roles.portraits import most_involved

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.chips import section, table
 from dashboard.components.language import _
 from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.roles.drawing import role_label
 from dashboard.components.roles.quotes import View, show_messages
-from dashboard.components.sidebar import worker
 from dashboard.components.text import as_html
 from engine.roles.definitions import GROUP_NAMES, ROLES, TARGET
 from engine.roles.figures import percent

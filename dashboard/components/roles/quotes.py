@@ -8,6 +8,7 @@ from functools import cached_property
 import pandas as pd
 import streamlit as st
 
+from dashboard.components.account import log_view, preferences
 from dashboard.components.chips import meta
 from dashboard.components.language import _
 from dashboard.components.links import link
@@ -16,7 +17,6 @@ from dashboard.components.text import as_html
 from engine.roles.definitions import COLOURS
 from engine.roles.figures import Wording
 from engine.services.roles import Scenario
-from engine.services.settings import preferences
 
 _PAGE = 25
 _LONGEST_QUOTE = 400
@@ -58,9 +58,9 @@ def show_messages(view: View, rows: pd.DataFrame, key: str) -> None:
     pages = -(-len(rows) // _PAGE)
     body = st.container()
     page = st.pagination(pages, key=view.key(f"{key}-{len(rows)}")) if pages > 1 else 1
-    quotes = "".join(
-        _quote(view, row) for _index, row in rows.iloc[(page - 1) * _PAGE : page * _PAGE].iterrows()
-    )
+    shown = rows.iloc[(page - 1) * _PAGE : page * _PAGE]
+    log_view(list(shown.thread), "quotations")
+    quotes = "".join(_quote(view, row) for _index, row in shown.iterrows())
     body.html(f'<div class="up-quotes">{quotes}</div>')
 
 

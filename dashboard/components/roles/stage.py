@@ -5,12 +5,14 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.components.download import offer_download
 from dashboard.components.language import _
 from dashboard.components.roles.drawing import ink
 from dashboard.components.text import as_html
 from engine.reports.charts import figure_chart
 from engine.roles.figures import Figure, Wording
 from engine.services.presenting import export_figure
+from engine.services.sign_in import KIND_NAMES
 
 _SECONDS_A_FRAME = 1.6
 _FORMATS = {"png": "image/png", "svg": "image/svg+xml", "csv": "text/csv"}
@@ -56,18 +58,16 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
 
 def offer_downloads(figure: Figure, words: Wording, deck: Callable[[], bytes]) -> None:
     with st.container(horizontal=True):
-        st.download_button(
-            _("PowerPoint deck"),
-            deck,
-            "roles.pptx",
-            _POWERPOINT,
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        offer_download(_("PowerPoint deck"), deck, "roles.pptx", _POWERPOINT, to=KIND_NAMES)
         for kind, mime in _FORMATS.items():
             label = _("This chart as {format}").format(format=kind.upper())
-            st.download_button(
-                label, partial(export_figure, figure, kind, words), f"roles.{kind}", mime, on_click="ignore"
+            offer_download(
+                label,
+                partial(export_figure, figure, kind, words),
+                f"roles.{kind}",
+                mime,
+                to=KIND_NAMES,
+                icon=None,
             )
 
 

@@ -1,15 +1,17 @@
-"""The case report and the inbox's export. Each is made only when its button is clicked."""
+"""The case report and the inbox's export."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from dashboard.components.account import preferences
+from dashboard.components.download import offer_download
 from dashboard.components.language import _, current_language, translator
 from engine.services.cases import list_cases
-from engine.services.settings import preferences
+from engine.workspace.accesses import Action
 from engine.workspace.queue import Filters
 from engine.workspace.records import CaseSummary
 
@@ -44,7 +46,8 @@ def offer_report(case: CaseSummary) -> None:
             translate=translator(),
             language=current_language(),
         )
-        _buttons(make, f"case-{case.id}", {"pdf": "PDF", "html": "HTML"})
+        action: Action = "pseudonymised_report" if hidden else "report"
+        _buttons(make, f"case-{case.id}", {"pdf": "PDF", "html": "HTML"}, action, [case])
 
 
 def offer_inbox_export(filters: Filters) -> None:
@@ -56,20 +59,27 @@ def offer_inbox_export(filters: Filters) -> None:
     with popover:
         st.caption(_("Every case that fits the search and the filters."))
         hidden = st.toggle(_("Hide names in the export"), preferences().pseudonymise, key="export-hidden")
-        make = partial(export_inbox, list_cases(filters), pseudonymise=hidden, translate=translator())
-        _buttons(make, f"inbox-{date.today()}", {"xlsx": "Excel", "csv": "CSV"})
+        cases = list_cases(filters)
+        make = partial(export_inbox, cases, pseudonymise=hidden, translate=translator())
+        _buttons(make, f"inbox-{date.today()}", {"xlsx": "Excel", "csv": "CSV"}, "inbox_export", cases)
 
 
-def _buttons(make: Callable[[Any], bytes], stem: str, formats: dict[Any, str]) -> None:
+def _buttons(
+    make: Callable[[Any], bytes],
+    stem: str,
+    formats: dict[Any, str],
+    action: Action,
+    cases: Sequence[CaseSummary],
+) -> None:
     from engine.services.reporting import MEDIA_TYPES
 
     with st.container(horizontal=True):
         for suffix, name in formats.items():
-            st.download_button(
+            offer_download(
                 name,
                 partial(make, suffix),
                 f"{stem}.{suffix}",
                 MEDIA_TYPES[suffix],
-                icon=":material/download:",
-                on_click="ignore",
+                to=["worker"],
+                log=(action, lambda: [case.id for case in cases]),
             )

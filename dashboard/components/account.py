@@ -1,0 +1,65 @@
+"""Who is at the page, what they may do, and what they chose."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import streamlit as st
+
+from engine.errors import AccessError
+from engine.phrases import N_
+from engine.services import access_log, settings, sign_in
+from engine.services.casework import usual_worker
+from engine.services.sign_in import Account, Kind
+from engine.workspace.accesses import Action
+from engine.workspace.settings import Preferences
+
+
+def account_of(claims: Mapping[str, Any]) -> Account | None:
+    """None for someone who has yet to sign in."""
+    team = sign_in.team()
+    return team.account(claims) if team else sign_in.SOLE_USER
+
+
+def current_account() -> Account | None:
+    return account_of(st.user.to_dict())
+
+
+def is_a(kind: Kind) -> bool:
+    account = current_account()
+    return account is not None and kind in account.kinds
+
+
+def require(*kinds: Kind) -> Account:
+    """Any one of the kinds will do. Callbacks and dialogs run without the entry script, so they ask again."""
+    return permitted(current_account(), kinds)
+
+
+def permitted(account: Account | None, kinds: Collection[Kind]) -> Account:
+    if account is None:
+        raise AccessError(N_("Your sign-in has ended. Reload the page to sign in again."))
+    if account.kinds.isdisjoint(kinds):
+        raise AccessError(N_("Your account can't open this. Ask whoever runs Upstander for your team."))
+    return account
+
+
+def worker() -> str:
+    """Whose name goes in a case's log."""
+    return logged_name(require("worker"))
+
+
+def logged_name(account: Account) -> str:
+    return account.name or st.session_state.get("preference-worker", "").strip() or usual_worker()
+
+
+def preferences() -> Preferences:
+    account = current_account()
+    return settings.preferences(account.name if account else None)
+
+
+def log_view(case_ids: Collection[str], action: Action) -> None:
+    """Once for each visit to a page, however often it reruns."""
+    logged = st.session_state.setdefault("views-logged", set())
+    visit = st.session_state.get("visit", 0)
+    unlogged = [case_id for case_id in dict.fromkeys(case_ids) if (visit, action, case_id) not in logged]
+    access_log.log_access(unlogged, action, who=logged_name(require("worker", "researcher")))
+    logged.update((visit, action, case_id) for case_id in unlogged)

@@ -1,0 +1,33 @@
+"""An account's background jobs, which may hold its uploads and so are shown to nobody else."""
+
+import streamlit as st
+
+from dashboard.components.account import logged_name, require
+from engine.services import access_log, jobs
+from engine.workspace.jobs import Job
+
+POLL_SECONDS = 1.5
+
+
+def claim(job_id: str) -> str:
+    """Must follow every start: under sign-in, a job that nobody has claimed is shown to nobody."""
+    account = require("worker", "researcher")
+    access_log.log_access(jobs.cases_of(job_id), "lab", who=logged_name(account))
+    if account.name:
+        jobs.set_owner(job_id, account.name)
+    return job_id
+
+
+def own_jobs(*kinds: str) -> list[Job]:
+    """The newest first."""
+    name = require("worker", "researcher").name
+    return [job for job in jobs.list_jobs(*kinds) if name in (None, job.owner)]
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def show_progress(job_id: str, label: str) -> None:
+    """The whole page reruns when the job ends."""
+    job = jobs.get_job(job_id)
+    if not (job and job.active):
+        st.rerun()
+    st.progress(job.share, f"{label} {job.share:.0%}")

@@ -1,0 +1,128 @@
+"""What each kind of account gets from each page."""
+
+from pathlib import Path
+
+import pytest
+
+from dashboard.navigation import SECTIONS
+from engine.services import casework, jobs
+from engine.services.access_log import access_log
+from engine.services.cases import load_case
+from engine.threads import Message, Profile, Thread
+from tests.cases import add
+from tests.team import claims, turn_on_sign_in
+
+DASHBOARD = Path(__file__).parents[2] / "dashboard"
+OPEN_TO = {
+    "wen": {"inbox", "case", "person", "add", "settings", "scenario", "scenarios", "present"},
+    "rei": {"attention", "compare", "train", "text_lab", "clustering", "scenario", "scenarios", "present"},
+    "vy": {"scenario", "scenarios", "present"},
+}
+PAGES = sorted(set().union(*OPEN_TO.values()))
+REFUSAL = "Your account can't open this."
+NAMES = ("Marisol", "Torvald", "Quillon", "Ysolde", "Bramwell", "Odalys", "Fenwick", "Isaura")
+
+
+@pytest.fixture
+def case_id():
+    lines = ("Marisol you idiot with your giraffe socks", "see you at lunch", "leave Marisol alone")
+    messages = tuple(
+        Message(id=f"m{at}", author=f"u{at % len(NAMES)}", text=lines[at % 3]) for at in range(1, 25)
+    )
+    profiles = {f"u{at}": Profile(name=name) for at, name in enumerate(NAMES)}
+    thread = Thread(
+        id="t", title="Marisol's chat", scenario="On Marisol", messages=messages, profiles=profiles
+    )
+    (case_id,) = add(thread).new
+    turn_on_sign_in()
+    return case_id
+
+
+def everything_sent(app):
+    """With widgets' options, tables and charts, which a reader of the page's text would miss."""
+    return "\n".join(str(getattr(node, "proto", "")) for node in app) + str(dict(app.query_params))
+
+
+def test_the_tables_here_and_in_the_dashboard_cover_every_page():
+    files = {path.stem for path in DASHBOARD.glob("views/[a-z]*.py")}
+    assert files == set(PAGES) == {view.name for section in SECTIONS for view in section.views}
+
+
+def test_files_leave_a_page_in_one_way_only():
+    sources = {path.name: path.read_text(encoding="utf-8") for path in DASHBOARD.rglob("*.py")}
+    assert [name for name, source in sources.items() if "download_button(" in source] == ["download.py"]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_each_page_gives_each_account_its_own_and_no_more(open_page, shown, case_id, page):
+    for name, pages in OPEN_TO.items():
+        app = open_page(page, user=claims(name), id=case_id)
+        sent = everything_sent(app)
+        # Those without an inbox are taken to their own first page.
+        assert (REFUSAL in shown(app)) == (page not in pages | {"inbox"})
+        if name != "wen":
+            assert [each for each in NAMES if each in sent] == []
+        if name == "vy":
+            assert "giraffe" not in sent
+        if (name, page) in (("wen", "case"), ("rei", "attention")):
+            assert "giraffe" in sent
+
+
+@pytest.mark.parametrize(
+    ("user", "words"),
+    [({}, "Sign in with"), (claims("wen", iat=0), "Sign in with"), (claims("eve"), "has no account here")],
+)
+def test_without_an_account_there_is_only_the_sign_in_page(open_page, shown, case_id, user, words):
+    for page in PAGES:
+        app = open_page(page, user=user, id=case_id)
+        assert words in shown(app)
+        assert "Marisol" not in everything_sent(app)
+    assert access_log() == []
+
+
+def test_views_and_decisions_are_logged_under_the_signed_in_name(open_page, case_id):
+    app = open_page("case", user=claims("wen"), id=case_id)
+    app.pills(key=f"status-{case_id}").set_value("closed")
+    app.text_area(key=f"reason-{case_id}").set_value("Spoke to the class")
+    app.button(key="decide").click().run()
+    open_page("attention", user=claims("rei"), id=case_id)
+    assert [(event.kind, event.who) for event in load_case(case_id).events] == [
+        ("decision", "wen@example.org")
+    ]
+    logged = dict.fromkeys((access.who, access.action) for access in access_log(case_id))
+    assert list(logged) == [("wen@example.org", "view"), ("rei@example.org", "lab")]
+    assert [access.action for access in access_log(case_id)].count("view") == 1
+
+
+def test_someone_taken_off_the_list_can_neither_read_on_nor_decide(open_page, case_id):
+    app = open_page("case", user=claims("wen"), id=case_id)
+    turn_on_sign_in(workers=[])
+    app.pills(key=f"status-{case_id}").set_value("closed")
+    app.text_area(key=f"reason-{case_id}").set_value("Spoke to the class")
+    app.button(key="decide").click().run()
+    assert "giraffe" not in everything_sent(app)
+    assert load_case(case_id).events == []
+
+
+def test_one_account_s_choices_are_not_another_s(open_page, case_id):
+    open_page(user=claims("wen")).toggle(key="preference-blur").set_value(True).run()
+    blurred = [open_page(user=claims(name)).toggle(key="preference-blur").value for name in ("wen", "wyn")]
+    assert blurred == [True, False]
+
+
+def test_a_researcher_s_runs_are_shown_to_nobody_else(open_page, case_id, monkeypatch):
+    monkeypatch.setattr(jobs, "_spawn", lambda job_id: None)
+    jobs.set_owner(jobs.start("train", "on okapi.csv", {"model": "svm-1"}), "rei@example.org")
+    jobs.start("train", "on tapir.csv", {"model": "svm-2"})
+    sent = {name: everything_sent(open_page("train", user=claims(name))) for name in ("rei", "ren")}
+    assert ("okapi" in sent["rei"], "okapi" in sent["ren"], "tapir" in sent["rei"]) == (True, False, False)
+
+
+def test_the_access_log_outlives_its_case_and_lists_what_the_commands_did(upstander, case_id, tmp_path):
+    upstander("report", case_id, "--out", tmp_path / "report.html", "--pseudonymise")
+    upstander("backup", tmp_path / "backup")
+    upstander("delete", case_id, "--yes")
+    records = upstander("access-log", case_id, "--json").records
+    assert [record["action"] for record in records] == ["pseudonymised_report", "backup", "deletion"]
+    assert {(record["id"], record["who"]) for record in records} == {(case_id, casework.usual_worker())}
+    assert upstander("access-log", "nothing").code == 2
