@@ -3,7 +3,6 @@
 import csv
 import os
 import tomllib
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -16,6 +15,7 @@ from engine.assets import ASSETS
 from engine.errors import InputError
 from engine.phrases import N_
 from engine.text import LANGUAGES, fold
+from engine.text.vi import strip_accents
 
 EMOTIONS = ("happy", "good", "surprise", "anger", "sad", "fear", "disgust")
 PRONOUNS = ("first_person", "second_person", "third_person")
@@ -38,11 +38,6 @@ _NEGATION_REACH = 8
 def searchable(text: str) -> str:
     """Folded text with each Latin word in brackets, so that "rat" is not found in "rather"."""
     return _LATIN_WORD.sub(rf"{_OPENING}\1{_CLOSING}", fold(text).replace("'", ""))
-
-
-def unaccented(text: str) -> str:
-    letters = unicodedata.normalize("NFD", text.replace("đ", "d"))
-    return unicodedata.normalize("NFC", regex.sub(r"(?<=\p{Latin}\p{M}*)\p{M}", "", letters))
 
 
 class Lexicon:
@@ -109,7 +104,7 @@ def _spellings(entry: str, language: str) -> set[str]:
     spelling = searchable(entry.removesuffix("*"))
     if entry.endswith("*"):
         spelling = spelling.removesuffix(_CLOSING)
-    return {spelling, unaccented(spelling)} if language == "vi" and " " in entry else {spelling}
+    return {spelling, strip_accents(spelling)} if language == "vi" and " " in entry else {spelling}
 
 
 def _is_quoted(text: str, position: int) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import regex
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from engine.roles.lexicon import Lexicon, searchable, unaccented
+from engine.roles.lexicon import Lexicon, searchable
+from engine.text.vi import strip_accents
 from engine.threads import Thread
 
 _PART = regex.compile(r"\p{Latin}{2,}|\p{Han}{2,}|[\p{Hiragana}ー]{2,}|[\p{Katakana}ー]{2,}")
@@ -24,12 +25,12 @@ class Names:
         in_full: dict[str, set[str]] = defaultdict(set)
         for author in {message.author for message in thread.messages if message.author}:
             name = thread.name_of(author)
-            for handle in (name, author):
+            for handle in {name, author}:
                 in_full[searchable(f"@{handle}")].add(author)
             if is_chat:
                 for form in _short_forms(name):
                     owners[searchable(f"@{form}")].add(author)
-                    for spelling in (searchable(form), unaccented(searchable(form))):
+                    for spelling in (searchable(form), strip_accents(searchable(form))):
                         if len(spelling) > 1 and spelling not in lexicon:
                             owners[spelling].add(author)
         unique = {form: min(authors) for form, authors in (owners | in_full).items() if len(authors) == 1}

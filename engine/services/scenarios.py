@@ -34,11 +34,6 @@ def rename_scenario(scenario: str, name: str) -> str:
     return name
 
 
-def key_events(scenario: str) -> list[KeyEvent]:
-    with reading() as db:
-        return scenarios.events(db, scenario)
-
-
 def add_key_event(scenario: str, time: datetime, label: str) -> None:
     with writing() as db:
         scenarios.add_events(db, scenario, [KeyEvent(time, _label(label))])

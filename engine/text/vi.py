@@ -31,11 +31,12 @@ NAMES = frozenset(
     trung trương trường tú tuấn tùng tường tuyên tuyền tuyết uyên văn vân vi việt vinh vĩnh võ vũ vương vy
     xuân yên yến""".split()  # noqa: SIM905
 )
+_ACCENT = regex.compile("[\u0300-\u036f]")
 
 
 def strip_accents(text: str) -> str:
     letters = unicodedata.normalize("NFD", text.replace("đ", "d").replace("Đ", "D"))
-    return unicodedata.normalize("NFC", regex.sub("[\u0300-\u036f]", "", letters))
+    return unicodedata.normalize("NFC", _ACCENT.sub("", letters))
 
 
 def is_syllable(bare: str) -> bool:
