@@ -67,7 +67,7 @@ def batch(
 
 
 def _account(outcome: "Outcome", out: Path) -> Iterator[str]:
-    from engine.batch.folder import SET_ASIDE, Folder
+    from engine.batch.folder import MANIFEST, SET_ASIDE, Folder
 
     files = defaultdict(list)
     for file, remarks in outcome.remarks.items():
@@ -75,6 +75,8 @@ def _account(outcome: "Outcome", out: Path) -> Iterator[str]:
             files[remark].append(file)
     for remark, (first, *others) in islice(files.items(), _SHOWN):
         yield f"{first}{f' and {len(others):,} more' if others else ''}: {remark}"
+    if len(files) > _SHOWN:
+        yield f"Every file's skips, guesses and warnings are in {out / MANIFEST}."
     totals = outcome.totals
     counts = {
         "Parts kept from an earlier run": outcome.kept,

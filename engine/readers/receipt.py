@@ -93,7 +93,10 @@ class Receipt:
 
     def lines(self) -> list[Phrase]:
         """The whole receipt."""
-        return [*self.summary(), *self.skips(), *self.guesses.lines(), *self.warnings]
+        return [*self.summary(), *self.remarks()]
+
+    def remarks(self) -> list[Phrase]:
+        return [*self.skips(), *self.guesses.lines(), *self.warnings]
 
     def summary(self) -> list[Phrase]:
         name = Phrase(self.format)

@@ -17,6 +17,7 @@ from engine.readers.collector import Collector
 from engine.readers.drafts import Draft, Entry, Order, Tally
 from engine.readers.fields import as_name
 from engine.readers.options import ReadOptions
+from engine.readers.receipt import Skip
 from engine.threads import Source, Thread
 
 HELD_BYTES = 2**25
@@ -116,7 +117,7 @@ class Spool(Collector):
         self._note(place, str(error))
 
     def results(self, source: Source) -> Iterator[Fault | Placed | Phrase]:
-        """Once the file is read: its bad records, its threads as they began, and its guesses and warnings."""
+        """Once the file is read: its bad records, its threads as they began, and its receipt's remarks."""
         self._put_away()
         found = self._refused
         for place, reason in self._db.execute("SELECT place, reason FROM faults"):
@@ -135,8 +136,8 @@ class Spool(Collector):
                 yield Placed(thread, place, source.reader, self.platform_ids)
         if not found:
             raise self._no_messages()
-        receipt = self._receipt((), "", None, calendar)
-        yield from (*receipt.guesses.lines(), *receipt.warnings)
+        del self._tally.skipped[Skip.BROKEN]
+        yield from self._receipt((), "", None, calendar).remarks()
 
     def _draft(self, id: str | None, platform: str | None) -> Draft:
         place = self._within[0] if self._within else None
