@@ -8,12 +8,12 @@ from dashboard.components.language import _
 from dashboard.components.roles.aggregates import show_too_small
 from dashboard.components.roles.choosing import choose_scenario, open_with_progress, show_no_scenarios
 from dashboard.components.roles.drawing import use_styles, wording
-from dashboard.components.roles.stage import offer_downloads, show_player, show_slides
+from dashboard.components.roles.stage import offer_downloads, offer_full_screen, show_player, show_slides
 from engine.services.presenting import story_deck, story_of
 
 use_styles()
 modes = {"slides": _("Slides"), "player": _("Time player")}
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center", key="backstage"):
     name = choose_scenario()
     if name:
         mode = st.segmented_control(
@@ -24,7 +24,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
             required=True,
             label_visibility="collapsed",
         )
+        offer_full_screen()
 if name is None:
+    st.title(_("Present"), anchor=False)
     show_no_scenarios()
     st.stop()
 

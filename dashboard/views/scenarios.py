@@ -27,7 +27,9 @@ groupings = {"scenario": _("Each scenario on its own")} | {
     key: _(factor.name) for key, factor in FACTORS.items()
 }
 which, how = st.columns([3, 1])
-chosen = which.multiselect(_("Scenarios"), names, default=names[:10], placeholder=_("Choose scenarios"))
+chosen = which.multiselect(
+    _("Scenarios"), names, default=names[:10], placeholder=_("Choose scenarios"), wrap=True
+)
 grouping = how.selectbox(_("Group by"), groupings, format_func=groupings.__getitem__)
 if not chosen:
     st.info(_("Choose the scenarios to compare."))

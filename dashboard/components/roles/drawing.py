@@ -36,4 +36,5 @@ def show_legend(roles: list[str], words: Wording) -> None:
 
 def show_figure(figure: Figure, words: Wording, *, alt: str) -> None:
     height = 10 + 30 * len(figure.groups) if figure.layout == "bars" else 100 + 56 * len(figure.categories)
-    st.altair_chart(figure_chart(figure, words, ink=ink()), height=height, width="stretch", alt=alt)
+    chart = figure_chart(figure, words, ink=ink()).properties(background="transparent")
+    st.altair_chart(chart, height=height, width="stretch", alt=alt)

@@ -34,6 +34,7 @@ def show_network(view: View) -> None:
     show_legend([role for role in ROLES if role in set(network.people.role)], view.words)
     for group in chosen.selection.selected:
         if group.get("data_type") == "node" and group["data_indices"][0] < len(network.people):
+            st.html(f'<div class="up-opened" data-node="{group["data_indices"][0]}">&nbsp;</div>')
             show_person(view, network.people.index[group["data_indices"][0]])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
@@ -14,9 +15,19 @@ from engine.roles.figures import Figure, Wording
 from engine.services.presenting import export_figure
 from engine.services.sign_in import KIND_NAMES
 
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_LISTENER = "listener-stage"
+_USUAL_HEIGHT = 420
 _SECONDS_A_FRAME = 1.6
 _FORMATS = {"png": "image/png", "svg": "image/svg+xml", "csv": "text/csv"}
 _POWERPOINT = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+
+
+def offer_full_screen() -> None:
+    st.button(_("Full screen"), icon=":material/fullscreen:", shortcut="F", key="full-screen")
+    st.components.v2.component("stage", js=_SCRIPT)(
+        key=_LISTENER, data=_chart_height(), on_height_change=lambda: None
+    )
 
 
 def show_slides(figures: Sequence[Figure], words: Wording, key: str) -> Figure:
@@ -25,9 +36,15 @@ def show_slides(figures: Sequence[Figure], words: Wording, key: str) -> Figure:
     _show_large(figures[index], words)
     with st.container(horizontal=True, horizontal_alignment="center", vertical_alignment="center"):
         back, forward = (partial(st.session_state.update, {key: index + step}) for step in (-1, 1))
-        st.button(_("Previous"), shortcut="Left", disabled=index == 0, on_click=back)
+        st.button(_("Previous"), shortcut="Left", disabled=index == 0, on_click=back, key="previous-slide")
         st.text(f"{index + 1} / {len(figures)}")
-        st.button(_("Next"), shortcut="Right", disabled=index == len(figures) - 1, on_click=forward)
+        st.button(
+            _("Next"),
+            shortcut="Right",
+            disabled=index == len(figures) - 1,
+            on_click=forward,
+            key="next-slide",
+        )
     return figures[index]
 
 
@@ -35,8 +52,7 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
     if len(frames) < 2:
         st.info(_("The time player needs at least two time steps with five or more people in each."))
         return
-    screen = st.container()
-    playing = st.toggle(_("Play"), key=f"playing-{key}")
+    playing = st.session_state.get(f"playing-{key}", False)
     st.session_state["frame-is-new"] = True
 
     @st.fragment(run_every=_SECONDS_A_FRAME if playing else None)
@@ -44,7 +60,11 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
         advance = playing and not st.session_state.pop("frame-is-new", False)
         st.session_state[key] = (st.session_state.get(key, 0) + advance) % len(frames)
         _show_large(frames[st.session_state[key]], words, frames)
-        st.select_slider(
+        controls = st.container(horizontal=True, vertical_alignment="center", gap="large")
+        if controls.toggle(_("Play"), key=f"playing-{key}") != playing:
+            # Only a run of the whole page starts or stops the clock.
+            st.rerun()
+        controls.select_slider(
             _("Time"),
             range(len(frames)),
             format_func=lambda index: frames[index].categories[0],
@@ -52,12 +72,11 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
             label_visibility="collapsed",
         )
 
-    with screen:
-        frame()
+    frame()
 
 
 def offer_downloads(figure: Figure, words: Wording, deck: Callable[[], bytes]) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, key="downloads"):
         offer_download(_("PowerPoint deck"), deck, "roles.pptx", _POWERPOINT, to=KIND_NAMES)
         for kind, mime in _FORMATS.items():
             label = _("This chart as {format}").format(format=kind.upper())
@@ -71,8 +90,14 @@ def offer_downloads(figure: Figure, words: Wording, deck: Callable[[], bytes]) -
             )
 
 
+def _chart_height() -> int:
+    """What the browser last said there is room for."""
+    return st.session_state.get(_LISTENER, {}).get("height") or _USUAL_HEIGHT
+
+
 def _show_large(figure: Figure, words: Wording, frames: Sequence[Figure] = ()) -> None:
     st.html(f'<div class="up-headline" role="heading" aria-level="2">{as_html(figure.headline)}</div>')
-    chart = figure_chart(figure, words, type_size=21, ink=ink(), frames=frames)
-    st.altair_chart(chart, height=440, width="stretch", alt=figure.headline)
+    height = _chart_height()
+    chart = figure_chart(figure, words, type_size=10 + height // 40, ink=ink(), frames=frames)
+    st.altair_chart(chart, height=height, width="stretch", alt=figure.headline)
     st.html(f'<div class="up-footnote">{as_html(figure.footnote)}</div>')
