@@ -5,9 +5,11 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.components.account import current_account, permitted, preferences
-from dashboard.components.language import _, use_language
+from dashboard.components.keys import listen_for_keys
+from dashboard.components.language import use_language
 from dashboard.components.links import follow_links
 from dashboard.components.notices import errors_at, notify, show_notices
+from dashboard.components.promise import promise
 from dashboard.components.sidebar import show_account_and_language
 from dashboard.components.sign_in import show_sign_in
 from dashboard.components.text import show_text
@@ -28,13 +30,11 @@ try:
     if account is None or not account.kinds:
         show_sign_in(account)
         st.stop()
-    about = _(
-        "Upstander shows which chats and threads need you first, and why. Nothing leaves this computer."
-    )
     # With an item of its own, the menu appears, and with it the choice of light or dark.
-    st.set_page_config(menu_items={"About": about})
+    st.set_page_config(menu_items={"About": promise()})
     show_account_and_language(account)
     follow_links()
+    listen_for_keys()
     if not page.url_path and "worker" not in account.kinds:
         st.switch_page(first_page(account))
     permitted(account, kinds_for(page))

@@ -36,7 +36,7 @@ def section(title: str, note: str = "", tone: str = "") -> str:
 def table(headings: Sequence[str], html_rows: Iterable[Sequence[object]]) -> str:
     head = "".join(f"<th>{as_html(heading)}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in html_rows)
-    return f'<table class="up-table"><tr>{head}</tr>{body}</table>'
+    return f'<table class="up-table">{head and f"<tr>{head}</tr>"}{body}</table>'
 
 
 def grade_of(case: CaseSummary) -> Grade:

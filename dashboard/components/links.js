@@ -1,8 +1,8 @@
-// Follows the dashboard's own links without reloading, uncovers blurred text, and scrolls to a linked message.
+// Follows the dashboard's own links without reloading, uncovers blurred text, and scrolls to what was asked for.
 export default function ({ setTriggerValue }) {
   window.upstanderLinks?.abort();
   const { signal } = (window.upstanderLinks = new AbortController());
-  const scrolled = (window.upstanderScrolled ??= new WeakSet());
+  const seen = (window.upstanderSeen ??= {});
 
   const follow = (event) => {
     const blurred = event.target.closest(".up-blur");
@@ -12,8 +12,7 @@ export default function ({ setTriggerValue }) {
       blurred.classList.remove("up-blur");
     } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
       event.preventDefault();
-      window.upstanderStayed = link.search.includes(location.search.split("&")[0] || "none");
-      setTriggerValue("followed", link.getAttribute("href"));
+      setTriggerValue(link.matches(".up-in-place") ? "joined" : "followed", link.getAttribute("href"));
     }
   };
   document.addEventListener("click", follow, { signal });
@@ -23,14 +22,38 @@ export default function ({ setTriggerValue }) {
     { signal },
   );
 
-  const reveal = () => {
+  // Streamlit stays as far down as it was, where the next case's warning would be out of sight.
+  const startAtTheTop = () => {
+    const title = document.querySelector("h1[data-case]");
+    if (!title || title === seen.title) return;
+    const same = title.dataset.case === seen.title?.dataset.case && !seen.away;
+    seen.title = title;
+    if (same) return;
+    title.tabIndex = -1;
+    title.focus({ preventScroll: true });
+    title.closest("main").scrollTop = 0;
+  };
+  const showTheMessage = () => {
     const box = document.querySelector(".up-conversation");
-    if (!box || scrolled.has(box) || !box.clientHeight) return;
-    scrolled.add(box);
+    if (!box || box === seen.box || !box.clientHeight) return;
+    const [before, now] = [seen.box?.dataset, box.dataset];
+    seen.box = box;
     const target = box.querySelector(".up-focus");
     box.scrollTop = target ? target.offsetTop - box.clientHeight / 3 : 0;
-    if (window.upstanderStayed) (target ?? box).scrollIntoView({ block: "nearest", behavior: "smooth" });
-    window.upstanderStayed = false;
+    if (before?.case === now.case && before?.visit !== now.visit && !seen.away)
+      box.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    seen.away = false;
+  };
+  const showWhatWasClicked = () => {
+    const details = document.querySelector(".up-opened");
+    if (details && details !== seen.details) details.scrollIntoView({ block: "center", behavior: "smooth" });
+    seen.details = details;
+  };
+  const reveal = () => {
+    seen.away ||= !location.pathname.endsWith("/case");
+    startAtTheTop();
+    showTheMessage();
+    showWhatWasClicked();
   };
   const observer = new MutationObserver(reveal);
   observer.observe(document.body, { childList: true, subtree: true });

@@ -11,7 +11,10 @@ _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 def link(content: str, page: str, *, style: str = "", **query: str) -> str:
-    """An anchor around `content`, which is HTML."""
+    """An anchor around `content`, which is HTML.
+
+    With the style `up-in-place`, its query joins the page's own, and the controls keep their values.
+    """
     address = f"{page}?{urlencode(query)}" if query else page
     return f'<a data-link class="{style}" href="{as_html(address)}">{content}</a>'
 
@@ -28,6 +31,9 @@ def visit() -> int:
 
 def follow_links() -> None:
     listener = st.components.v2.component("links", js=_SCRIPT)
-    if followed := listener(key="links", on_followed_change=lambda: None).followed:
-        address = urlsplit(followed)
+    clicks = listener(key="listener-links", on_followed_change=lambda: None, on_joined_change=lambda: None)
+    if clicks.joined:
+        st.query_params.update(parse_qsl(urlsplit(clicks.joined).query))
+    if clicks.followed:
+        address = urlsplit(clicks.followed)
         go_to(address.path, **dict(parse_qsl(address.query)))

@@ -22,9 +22,8 @@ def show_account_and_language(account: Account) -> None:
             st.html(f'<div class="up-text"><b>{as_html(account.name)}</b></div>{kinds}')
             offer_signing_out()
         else:
-            st.session_state.setdefault("preference-worker", usual_worker())
             label = _("Your name, for the log")
-            st.text_input(label, max_chars=80, icon=":material/badge:", **_saved("worker"))
+            st.text_input(label, usual_worker(), max_chars=80, icon=":material/badge:", **_saved("worker"))
         st.selectbox(_("Language"), LANGUAGES, format_func=LANGUAGES.__getitem__, **_saved("language"))
 
 

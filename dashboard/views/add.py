@@ -3,12 +3,13 @@
 import streamlit as st
 
 from dashboard.components.add.files import add_files
-from dashboard.components.add.saving import show_imports
+from dashboard.components.add.imports import show_imports
 from dashboard.components.add.transcript import add_transcript
 from dashboard.components.language import _
+from dashboard.components.promise import where_data_stays
 
 st.title(_("Add threads"), anchor=False)
-st.caption(_("Everything stays on this computer, and nothing is saved until you add it."))
+st.caption(f"{where_data_stays()} {_('A file is saved only when you add it.')}")
 show_imports()
 files, transcript = st.tabs([_("Files"), _("Pasted text and screenshots")])
 with files:

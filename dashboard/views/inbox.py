@@ -2,19 +2,21 @@
 
 import streamlit as st
 
+from dashboard.components.add.imports import show_imports, unfinished_imports
 from dashboard.components.case_exports import offer_inbox_export
 from dashboard.components.chips import section
 from dashboard.components.inbox.bulk import keep_ticks_within, show_bulk_actions
 from dashboard.components.inbox.filters import ask_filters
 from dashboard.components.inbox.listing import show_counts, show_group
 from dashboard.components.inbox.welcome import show_demo_note, show_welcome
+from dashboard.components.keys import INBOX_KEYS, offer_keys
 from dashboard.components.language import _
 from dashboard.components.links import go_to
 from dashboard.components.sidebar import show_screen_switches
 from engine.services.inbox import choices, inbox
 
 known = choices()
-if not known.languages:
+if not (known.languages or unfinished_imports()):
     st.title(_("Welcome to Upstander"), anchor=False)
     show_welcome()
     st.stop()
@@ -22,10 +24,15 @@ if not known.languages:
 show_screen_switches()
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title(_("Inbox"), anchor=False)
+show_imports()
+if not known.languages:
+    st.stop()
+
 counts = st.container()
 filters = ask_filters(known)
 found = inbox(filters)
 with top:
+    offer_keys(INBOX_KEYS)
     offer_inbox_export(filters)
     if st.button(_("Open the first case"), type="primary", shortcut="N", disabled=not found.ids):
         go_to("case", id=found.ids[0])

@@ -14,7 +14,7 @@ from engine.services.adding import Added, add_reading
 if TYPE_CHECKING:
     from engine.services.job_process import Work
 
-KIND = "import"
+KIND = jobs.IMPORT
 
 _KEPT_FOR = timedelta(days=1)
 

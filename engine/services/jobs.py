@@ -19,12 +19,14 @@ from engine.workspace import database, identity, jobs
 from engine.workspace.database import reading, writing
 from engine.workspace.jobs import RESUMABLE, Job
 
+# Named here, since the inbox lists these jobs and must start without the readers.
+IMPORT = "import"
 # Each kind's `function(work, **arguments)` under `engine.services`. It returns what JSON can hold.
 KINDS = {
     "train": "lab_jobs:train",
     "compare": "lab_jobs:compare",
     "adapt": "lab_jobs:adapt",
-    "import": "imports:add",
+    IMPORT: "imports:add",
     "rescore": "rescoring:rescore_in_background",
     "attended": "attended_words:count",
     "density": "density_jobs:study",

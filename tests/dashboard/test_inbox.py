@@ -1,3 +1,4 @@
+from engine.services import imports, jobs
 from engine.services.cases import list_cases
 from tests.cases import UNREADABLE, add_case, scoring_by_words
 
@@ -50,3 +51,11 @@ def test_a_bulk_decision_needs_a_reason_and_reaches_only_what_the_filters_show(o
 
     assert [case.status for case in list_cases()] == ["new", "no_action", "no_action"]
     assert "Cases changed: 2." in shown(app)
+
+
+def test_the_first_import_shows_in_place_of_the_welcome(open_page, shown, monkeypatch):
+    monkeypatch.setattr(jobs, "_spawn", lambda job_id: None)
+    imports.start_import([], None)
+    app = open_page()
+    assert "Welcome" not in shown(app)
+    assert "Grading and saving" in app.get("progress")[0].proto.text

@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.components.fields import ask_name
 from dashboard.components.language import _, say
 from dashboard.components.links import go_to
-from dashboard.components.own_jobs import claim, own_jobs, show_progress
+from dashboard.components.own_jobs import claim
 from dashboard.components.text import show_text
 from engine.readers import Reading
 from engine.services import imports, jobs
@@ -42,28 +42,6 @@ def ask_scenario(key: str) -> str | None:
 def save(readings: Sequence[Reading], scenario: str | None) -> list[Saving]:
     job_id = claim(imports.start_import(readings, scenario))
     return [Saving(job_id, number) for number in range(len(readings))]
-
-
-def show_imports() -> None:
-    """Those that are under way or stopped short, whichever window started them."""
-    # The container is always there, so that an import doesn't shift and reset the widgets after it.
-    with st.container(key="imports"):
-        for job in own_jobs(imports.KIND):
-            if job.state == "done":
-                continue
-            with st.container(
-                border=True, horizontal=True, vertical_alignment="center", key=f"card-{job.id}"
-            ):
-                if job.active:
-                    with st.container():
-                        show_progress(job.id, _("Grading and saving. It goes on if you leave this page."))
-                    st.button(_("Stop"), on_click=jobs.cancel, args=[job.id], key=f"stop-{job.id}")
-                else:
-                    stopped = _(
-                        "An import stopped early. What it saved is kept: add the file again to finish."
-                    )
-                    show_text(f"{stopped} {job.note}", "warning")
-                    st.button(_("Dismiss"), on_click=jobs.delete, args=[job.id], key=f"dismiss-{job.id}")
 
 
 def show_added(added: Added, key: str) -> None:

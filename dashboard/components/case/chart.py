@@ -8,7 +8,8 @@ from dashboard.components.links import go_to, visit
 from engine.services import review
 from engine.services.review import Review
 
-_COLOURS = ["#cf5a4b", "#a9b5b3"]
+# They differ in lightness as well as in hue.
+_COLOURS = ["#c0392b", "#c3ccca"]
 
 
 def show_abuse_over_time(case: Review) -> None:

@@ -1,6 +1,6 @@
 """The conversation in order, a page at a time. The address says where it opens and what it shows."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
 
@@ -37,7 +37,7 @@ def show_conversation(case: Review, screen: Screen) -> None:
 
     positions = _chosen(case, words.strip(), worrying_only)
     whole = len(positions) == case.summary.message_count
-    focus = _focus(case) if whole else None
+    focus = _focus(case, positions, searching=bool(words.strip()))
     if not whole:
         st.caption(
             _("Messages shown: {shown} of {count}").format(
@@ -66,8 +66,11 @@ def show_conversation(case: Review, screen: Screen) -> None:
             *_rows(case, lines, readings, screen, focus, whole),
         ]
     )
-    body = body or divider(_("No messages."))
-    box.html(f'<div class="up-conversation" lang="{case.summary.language}" data-visit="{key}">{body}</div>')
+    if whole and lines:
+        earlier, later = _links_beyond(case, lines)
+        body = earlier + body + later
+    marks = f'lang="{case.summary.language}" data-case="{case.summary.id}" data-visit="{visit()}"'
+    box.html(f'<div class="up-conversation" {marks}>{body or divider(_("No messages."))}</div>')
 
 
 def _chosen(case: Review, words: str, worrying_only: bool) -> Sequence[int]:
@@ -87,9 +90,30 @@ def _chosen(case: Review, words: str, worrying_only: bool) -> Sequence[int]:
     return [position for position, concern in case.concerns.items() if concern.cues]
 
 
-def _focus(case: Review) -> int | None:
-    asked = st.query_params.get("message", "")
-    return review.positions_of(case, [asked]).get(asked, case.opening_position)
+def _focus(case: Review, positions: Sequence[int], *, searching: bool) -> int | None:
+    message_id = st.query_params.get("message", "")
+    asked = review.positions_of(case, [message_id]).get(message_id)
+    if asked is None:
+        return case.opening_position if len(positions) == case.summary.message_count else None
+    if searching:
+        return asked if asked in positions else None
+    # A correction may have taken the message off this list, and reading then goes on at the next.
+    return next(iter(positions[bisect_left(positions, asked) :]), None)
+
+
+def _links_beyond(case: Review, lines: Sequence[Line]) -> tuple[str, str]:
+    """To the nearest worrying messages on earlier and on later pages."""
+
+    def to(nearest: Sequence[int], label: str) -> str:
+        return "".join(
+            link(as_html(label), "case", style="up-beyond", id=case.summary.id, message=line.message.id)
+            for line in review.lines(case, nearest)
+        )
+
+    worrying = list(case.concerns)
+    earlier = worrying[: bisect_left(worrying, lines[0].position)]
+    later = worrying[bisect_right(worrying, lines[-1].position) :]
+    return to(earlier[-1:], _("Earlier flagged messages")), to(later[:1], _("Later flagged messages"))
 
 
 def _rows(
@@ -117,12 +141,13 @@ def _rows(
         if message.author is not None:
             author = link(author, "person", style="up-author", id=case.people[message.author])
         context = "" if whole else link(as_html(_("Show in context")), "case", **here)
+        change = as_html(_("Change flag or cues"))
         yield message_html(
             line,
             case.concerns.get(line.position),
             screen,
             author=author,
-            actions=context + link(as_html(_("Change flag or cues")), "case", **here, correct="1"),
+            actions=context + link(change, "case", style="up-correct up-in-place", **here, correct="1"),
             cited=message.id in cited,
             focus=line.position == focus,
             reading=readings.get(line.position),
@@ -136,4 +161,4 @@ def _legend(case: Review) -> str:
         return meta()
     sentence = f'<span class="up-sentence">{as_html(_("Sentences"))}</span>'
     word = f'<mark class="up-word">{as_html(_("Words"))}</mark>'
-    return f'<div class="up-row up-meta">{as_html(_("What the model weighed most:"))}{sentence}{word}</div>'
+    return f'<div class="up-row up-small">{meta(_("What the model weighed most:"))}{sentence}{word}</div>'

@@ -38,7 +38,7 @@ def show_cues(case: Review, screen: Screen, chosen: Preferences) -> None:
     if len(cued) > _QUOTES:
         label = _("Show all: {count}").format(count=len(cued))
         more = f'<div class="up-cue">{link(as_html(label), "case", id=case.summary.id, show="cues")}</div>'
-    quotes = f"<div>{section(title, tone=tone)}{_quotes(case, cued, screen)}{more}</div>"
+    quotes = f'<div>{section(title, tone=tone)}<div class="up-cues">{_quotes(case, cued, screen)}{more}</div></div>'
     st.html(f'<div class="up-alarm up-{tone}">{quotes}{_steps(chosen) if urgent else ""}</div>')
 
 

@@ -8,6 +8,7 @@ from dashboard.components.case.manage import show_manage_menu
 from dashboard.components.case_exports import offer_report
 from dashboard.components.chips import meta
 from dashboard.components.inbox.filters import last_filters
+from dashboard.components.keys import CASE_KEYS, offer_keys
 from dashboard.components.language import _, language_name, local_time
 from dashboard.components.links import go_to, link
 from dashboard.components.screen import Screen
@@ -24,6 +25,7 @@ def show_toolbar(case: CaseSummary) -> None:
         if st.button(_("Inbox"), icon=":material/arrow_back:", type="tertiary", shortcut="I"):
             go_to("inbox")
         st.space("stretch")
+        offer_keys(CASE_KEYS)
         offer_report(case)
         show_manage_menu(case)
         previous = st.button(_("Previous"), shortcut="P", key="previous")
@@ -43,7 +45,8 @@ def show_title(case: CaseSummary, screen: Screen) -> None:
         _("Case {id}").format(id=case.id),
     )
     st.html(
-        f'<h1 class="up-title" dir="auto">{screen.html(case.label)}</h1><div class="up-row">'
+        f'<h1 class="up-title" dir="auto" data-case="{case.id}">{screen.html(case.label)}</h1>'
+        '<div class="up-row">'
         f"{chips.grade_chips(case)}{chips.status_chip(case)}{chips.demo_chip(case)}{facts}</div>"
     )
 

@@ -31,4 +31,6 @@ def show_sources(case: Review, screen: Screen) -> None:
                     key=f"original-{index}",
                 )
             else:
-                st.caption(_("Only its hash is kept: it is a picture, or it held a case that was deleted."))
+                st.caption(
+                    _("Only its hash is kept: it is a picture, came from a batch, or held a deleted case.")
+                )

@@ -67,11 +67,11 @@ def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
         words = screen.html(entry.quote.text, offensive=offensive, most=_QUOTE_CHARACTERS)
         quote = f'<q class="up-quote up-clip" dir="auto" lang="{case.language}">{words}</q>'
     content = f"""
-        <div>{chips.grade_chips(case)}{overruled}</div>
+        <div>{chips.grade_chips(case)}{overruled}{chips.demo_chip(case)}</div>
         <div>
             <div class="up-row">
                 <span class="up-label up-clip" dir="auto">{screen.html(case.label)}</span>
-                {chips.cue_chips(case.cues)}{untested}{chips.demo_chip(case)}
+                {chips.cue_chips(case.cues)}{untested}
             </div>
             <span class="up-why up-clip">{as_html(why)}</span>{quote}
         </div>
