@@ -52,7 +52,8 @@ def serve(*, host: str | None, port: int | None, browser: bool) -> None:
     guards = [Middleware(OwnAddressOnly, LOOPBACK, origin)]
     if origin:
         guards += [Middleware(OwnDownloads), Middleware(SignInCookies, secure=origin.startswith("https:"))]
-        settings["server.allowedHosts"] = [*LOOPBACK, urlsplit(origin).hostname]
+        # The guards know Streamlit's addresses only at the root.
+        settings |= {"server.allowedHosts": [*LOOPBACK, urlsplit(origin).hostname], "server.baseUrlPath": ""}
     load_config_options(settings | {"server.address": address, "server.port": port})
     keep_text_out_of_logs()
 

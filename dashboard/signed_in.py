@@ -33,7 +33,7 @@ class OwnDownloads:
 
         if scope["type"] == "websocket":
             await self.app(scope, receive, send_and_grant)
-        elif "/media/" in scope.get("path", "") and not self._may_fetch(scope):
+        elif scope.get("path", "").startswith("/media/") and not self._may_fetch(scope):
             await PlainTextResponse("Download this from its page.", 403)(scope, receive, send)
         else:
             await self.app(scope, receive, send)

@@ -28,12 +28,13 @@ def team(workspace_folder, provider):
 @pytest.fixture
 def sign_in(browser, server):
     """Each person has a browser of their own, whose first request is the given link."""
-    contexts = []
+    contexts, refused = [], []
 
     def as_person(name, link):
         contexts.append(browser.new_context(viewport={"width": 1440, "height": 1000}, locale="en-GB"))
         contexts[-1].set_default_timeout(90_000)
         page = contexts[-1].new_page()
+        page.on("response", lambda response: response.status == 403 and refused.append(response.url))
         page.goto(server.url + link)
         expect(page.get_by_text("Sign in with your organisation")).to_be_visible()
         expect(page.locator("body")).not_to_contain_text("giraffe")
@@ -46,6 +47,8 @@ def sign_in(browser, server):
     yield as_person
     for context in contexts:
         context.close()
+    # Fonts and scripts must get past the guard on downloads.
+    assert refused == []
 
 
 def download_report(page):
