@@ -22,22 +22,22 @@ def _schedule(learning_rate: float, epochs: int, patience: int, batch_size: int)
     return {"learning_rate": learning_rate, "epochs": epochs, "patience": patience, "batch_size": batch_size}
 
 
-def _word_network(paper: Preset | None = None, **own: object) -> Presets:
+def _word_network(paper: Preset | None = None, *, full_dropout: float = 0.3, **own: object) -> Presets:
     """For a network that learns its own word vectors. `own` goes into every preset, and `paper` into that one."""
     small = {"base": None, "hidden": 32, "dropout": 0.1, "balanced": True, "sentences": 210, "words": 30}
     published = {"hidden": 300, "balanced": False, "words": 10, "min_count": 1, **(paper or {})}
     return {
-        "full": {**_schedule(5e-3, 5, 2, 8), **small, "min_count": 5, **own},
+        "full": {**_schedule(1e-2, 8, 4, 16), **small, "dropout": full_dropout, "min_count": 5, **own},
         "paper": {**_schedule(1e-4, 50, 50, 32), **small, **own, **published},
         "quick": {**_schedule(1e-2, 6, 3, 8), **small, "min_count": 2, "sentences": 100, **own},
     }
 
 
 def _fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
-    """The paper trains all `layers` of the encoder; on a processor we train the top one."""
-    small = {"base": base, "depth": layers, "layers": 1, "tokens": tokens, "dropout": 0.1, "balanced": True}
+    """The paper trains all `layers` of the encoder; on a processor we train the top two."""
+    small = {"base": base, "depth": layers, "layers": 2, "tokens": tokens, "dropout": 0.1, "balanced": True}
     return {
-        "full": {**_schedule(2e-4, 3, 3, 8), **small},
+        "full": {**_schedule(2e-4, 5, 3, 8), **small},
         "paper": {**_schedule(1e-5, 50, 5, 8), **small, "layers": layers, "balanced": False},
         "quick": {
             **_schedule(5e-3, 20, 20, 8),
@@ -51,10 +51,10 @@ def _fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
 
 
 GRU = _word_network()
-TEXTCNN = _word_network({"channels": 300}, channels=64)
+TEXTCNN = _word_network({"channels": 300}, full_dropout=0.1, channels=64)
 DPCNN = _word_network({"channels": 300, "layers": 7}, channels=32, filter_size=3, layers=4)
 TRANSFORMER = _word_network(layers=2)
-CAPSULE = _word_network({"channels": 32}, channels=8, filter_size=3, routing=2)
+CAPSULE = _word_network({"channels": 32}, full_dropout=0.1, channels=8, filter_size=3, routing=2)
 
 BERT = _fine_tuned("google-bert/bert-base-chinese", layers=12)
 DISTILBERT = _fine_tuned("distilbert/distilbert-base-multilingual-cased", layers=6)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.contract import HeadMaps
-from engine.models.documents.encoded import Encoded
+from engine.models.documents.encoded import Encoded, by_length
 from engine.models.documents.layers import mean_over, pad
 from engine.models.documents.network import Reading, Shape
 from engine.models.documents.own_words import OwnWords
@@ -16,6 +16,7 @@ from engine.models.settings import Settings
 
 _HEADS = 4
 _MAPPED_WORDS = 128
+_TOKENS_AT_ONCE = 768
 
 
 class Transformer(OwnWords):
@@ -26,14 +27,20 @@ class Transformer(OwnWords):
             nn.TransformerEncoderLayer(width, _HEADS, 4 * width, dropout=0, batch_first=True, norm_first=True)
             for _ in range(max(settings.layers, 1))
         )
+        self.norm = nn.LayerNorm(width, elementwise_affine=False)
         self.head = nn.Linear(width, len(labels.names))
 
     def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
-        words, mask = pad(embedded, [len(one) for one in batch])
-        states = _placed(words)
-        for layer in self.layers:
-            states = layer(states, src_key_padding_mask=~mask)
-        return Reading(self.head(self.drop(mean_over(states, mask))))
+        documents = embedded.split([len(one) for one in batch])
+        means: dict[int, Tensor] = {}
+        # Self-attention costs the square of the padded length, so long documents are read one at a time.
+        for rows in by_length(batch, _TOKENS_AT_ONCE):
+            words, mask = pad(torch.cat([documents[row] for row in rows]), [len(batch[row]) for row in rows])
+            states = _placed(words)
+            for layer in self.layers:
+                states = layer(states, src_key_padding_mask=None if mask.all() else ~mask)
+            means.update(zip(rows, mean_over(self.norm(states), mask), strict=True))
+        return Reading(self.head(self.drop(torch.stack([means[row] for row in range(len(batch))]))))
 
     @torch.no_grad()
     def head_maps(self, message: Prepared) -> HeadMaps:

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from random import Random
 from typing import Any, Self
 
 import torch
@@ -14,15 +13,15 @@ from engine.models.contract import Floats, Grade, State, TextProbe
 from engine.models.documents.classifier import Classifier
 from engine.models.documents.encoded import Encoded, by_length
 from engine.models.documents.problem import Labels, Problem
+from engine.models.documents.training import Training
 from engine.models.documents.words import Document
 from engine.models.settings import Settings
-from engine.models.task import Loop, Task
+from engine.models.task import Loop
 
 # The JSON that a network needs to be built again, beside its settings: a vocabulary, above all.
 Shape = Mapping[str, Any]
 
 _UNSEEN_LOGIT = -30.0
-_FEWEST_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class Reading:
 
 class Network(nn.Module, Classifier):
     offsets: Tensor
+    temperature: Tensor
 
     def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
         super().__init__()
@@ -43,6 +43,7 @@ class Network(nn.Module, Classifier):
         self.drop = nn.Dropout(settings.dropout)
         # Keeps the labels that training never met from being predicted.
         self.register_buffer("offsets", torch.zeros(len(labels.names)))
+        self.register_buffer("temperature", torch.ones(()))
 
     @classmethod
     @abstractmethod
@@ -76,7 +77,9 @@ class Network(nn.Module, Classifier):
         torch.manual_seed(loop.seed)
         network = cls.untrained(problem, settings)
         network.offsets[network.tensor(~problem.train.targets.any(axis=0))] = _UNSEEN_LOGIT
-        loop.run(_task(network, problem, loop.seed))
+        training = Training(network, problem, loop.seed)
+        loop.run(training.task())
+        network.temperature.fill_(training.best_temperature())
         return network.requires_grad_(False)
 
     @classmethod
@@ -96,7 +99,7 @@ class Network(nn.Module, Classifier):
         for rows in by_length(encoded):
             batch = [encoded[row] for row in rows]
             reading = self(batch)
-            probabilities = self.labels.probabilities((reading.logits + self.offsets).numpy())
+            probabilities = self.labels.probabilities(self._calibrated(reading.logits).numpy())
             words = _split(reading.words, [len(one) for one in batch])
             sentences = _split(reading.sentences, [len(one.runs) for one in batch])
             for at, (row, one) in enumerate(zip(rows, batch, strict=True)):
@@ -114,57 +117,15 @@ class Network(nn.Module, Classifier):
         is_marker = self.tensor(encoded.spans[:, 1] == encoded.spans[:, 2])
 
         def forward(embedded: Tensor) -> Tensor:
-            return self([encoded] * len(embedded), embedded.flatten(0, 1)).logits + self.offsets
+            return self._calibrated(self([encoded] * len(embedded), embedded.flatten(0, 1)).logits)
 
         return TextProbe(
             forward, embedded, embedded * is_marker[:, None], encoded.spans, self.labels.exclusive
         )
 
+    def _calibrated(self, logits: Tensor) -> Tensor:
+        return logits / self.temperature + self.offsets
+
 
 def _split(weights: Tensor | None, lengths: list[int]) -> list[Floats]:
     return [] if weights is None else [own.numpy() for own in weights.split(lengths)]
-
-
-def _task(network: Network, problem: Problem, seed: int) -> Task:
-    settings = network.settings
-    train, validation = (
-        [network.encode(document) for document in part.documents]
-        for part in (problem.train, problem.validation)
-    )
-    # In full batches, an epoch of a few dozen documents would be too few steps to learn anything.
-    size = min(settings.batch_size, max(len(train) // _FEWEST_STEPS, 1))
-    # Batches of like length waste less on padding, but a thread's length goes with its severity.
-    span = size * (2 if problem.labels.of_threads else 8)
-    class_weights = problem.class_weights(settings.balanced)
-
-    def errors(documents: Sequence[Encoded], targets: Floats, rows: list[int]) -> Tensor:
-        logits = network([documents[row] for row in rows]).logits.float()
-        # An exclusive label sets its document's weight; otherwise every weight is 1.
-        weights = network.tensor(class_weights[targets[rows].argmax(axis=1)])
-        return weights * network.errors(logits, network.tensor(targets[rows]))
-
-    def batches(epoch: int) -> list[list[int]]:
-        random = Random(f"{seed}/{epoch}")
-        rows = random.sample(range(len(train)), len(train))
-        pools = (
-            sorted(rows[at : at + span], key=lambda row: len(train[row])) for at in range(0, len(rows), span)
-        )
-        cut = [pool[at : at + size] for pool in pools for at in range(0, len(pool), size)]
-        return random.sample(cut, len(cut))
-
-    def validate() -> float:
-        losses = [errors(validation, problem.validation.targets, rows) for rows in by_length(validation)]
-        return -torch.cat(losses).mean().item()
-
-    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    return Task(
-        name="network",
-        network=network,
-        batches=batches,
-        loss=lambda rows: errors(train, problem.train.targets, rows).mean(),
-        validate=validate,
-        parameter_groups=[{"params": trained, "lr": settings.learning_rate}],
-        epochs=settings.epochs,
-        patience=settings.patience,
-        mixed_precision=network.wants_mixed_precision(),
-    )
