@@ -5,6 +5,7 @@ Two linear parts move, each by a penalised step: the n-grams' evidence of abuse,
 rehearse their own earlier answers to the bundled school messages, in every language.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ REHEARSED_LINES = 2000
 _REHEARSED_THREADS = 200
 _MOST_UNLABELLED = 2000
 _FOLDS = 3
+_TAUGHT_SHARE = 0.02
 _AT_ONCE = 250
 
 
@@ -81,14 +83,16 @@ def adapt(
     )
     rows = _message_rows(model.scorer, messages, lambda share: progress(share / 2))
 
-    taught = {message.language for message, label, _ in own if label is not None}
+    taught = _taught_languages([message for message, label, _ in own if label is not None])
     foreign = model.scorer.ngrams.features(
         ["", *(line.cleaned.text for line in lines if line.language not in taught)]
     )
 
     def scorer_without(fold: int | None) -> Scorer:
-        known = [None if own_fold == fold else label for label, own_fold in zip(labels, folds, strict=True)]
-        return _with_words_shifted(model.scorer, rows, known, foreign.indices)
+        # The fold's rows go altogether. Rehearsed, they would keep their old scores, which new messages don't.
+        kept = [at for at, own_fold in enumerate(folds) if own_fold != fold]
+        others = _Rows(rows.features[kept], rows.logits[kept])
+        return _with_words_shifted(model.scorer, others, [labels[at] for at in kept], foreign.indices)
 
     # As in training, the grade learns from the scores of messages whose own labels were not seen.
     graded: list[tuple[Sequence[Scored], int | None]] = []
@@ -101,6 +105,12 @@ def adapt(
                 progress(0.5 + 0.4 * len(graded) / len(threads))
     graded += [(thread, None) for thread in _made_up_threads(model.score(lines), random)]
     return type(model)(scorer_without(None), _with_grades_shifted(model.sentences, graded), model.company)
+
+
+def _taught_languages(labelled: Sequence[Prepared]) -> set[str]:
+    """A stray message, or one whose language was misread, teaches too little to let that language's n-grams move."""
+    counts = Counter(message.language for message in labelled)
+    return {language for language, count in counts.items() if count >= _TAUGHT_SHARE * len(labelled)}
 
 
 def _message_rows(scorer: Scorer, messages: Sequence[Prepared], progress: Callable[[float], None]) -> _Rows:
@@ -166,7 +176,7 @@ def _step(rows: _Rows, labels: Sequence[int | None], restraint: Restraint) -> Fl
     if not (known.any() and shape[0]):
         return np.zeros(shape, dtype=np.float32)
     classes = np.array([label for label in labels if label is not None], dtype=int)
-    targets, weights = special.softmax(rows.logits, axis=1), np.full(len(known), restraint.rehearsal)
+    targets, weights = special.softmax(rows.logits, axis=1), np.full(len(known), restraint.rehearsal, float)
     targets[known] = np.eye(shape[1])[classes]
     weights[known] = len(classes) / len(set(classes)) / np.bincount(classes)[classes]
 

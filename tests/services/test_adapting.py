@@ -1,11 +1,12 @@
 import shutil
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 from engine.errors import ModelError
-from engine.models.corpus import ABUSE
-from engine.models.prepared import prepare
+from engine.models.corpus import ABUSE, Example
+from engine.models.prepared import prepare, prepare_thread
 from engine.models.registry import DEFAULT_MODEL, folder_of
 from engine.readers import ReadOptions
 from engine.services import adapting, care, casework, jobs, lab_jobs, own_models, scoring
@@ -79,6 +80,46 @@ def test_the_adapted_model_learns_the_school_s_word_keeps_its_cues_and_can_be_un
     assert care.delete_cases([case.id for case in list_cases()], who="Kim").models == [
         str(own_models.own_folder("adapted-1"))
     ]
+
+
+def labelled_chat(number):
+    thread = chat(number)
+    messages = tuple(replace(one, abusive="teapot" in one.text) for one in thread.messages)
+    return replace(thread, messages=messages, severity="medium" if number % 2 else "none")
+
+
+def adapted_to(threads):
+    school = [
+        Example(text=text, language=code, targets={}) for code, own in ELSEWHERE.items() for text in own
+    ]
+    episodes = [range(len(thread.messages)) for thread in threads]
+    return adaptation.adapt(scoring.open_model().model, threads, episodes, school, 0, lambda share: None)
+
+
+def abuse(scores):
+    return [one.probabilities[ABUSE] for one in scores]
+
+
+def test_the_grade_learns_from_the_scores_that_a_new_thread_would_get(monkeypatch):
+    taught = []
+    monkeypatch.setattr(
+        adaptation, "_with_grades_shifted", lambda network, rows: taught.append(rows) or network
+    )
+    threads = [labelled_chat(number) for number in range(1, 10)]
+    adapted_to(threads)
+    stranger = adapted_to([thread for at, thread in enumerate(threads) if at % 3])
+    first_thread, _grade = taught[0][0]
+    assert abuse(first_thread) == pytest.approx(abuse(stranger.score(prepare_thread(threads[0]))), abs=1e-3)
+
+
+def test_one_stray_message_doesn_t_change_its_language():
+    stray = make_thread(ELSEWHERE["vi"][1], id="stray")
+    stray = replace(stray, messages=(replace(stray.messages[0], abusive=True),))
+    after = adapted_to([*map(labelled_chat, range(12)), stray])
+    texts = [prepare(text, "vi") for text in ELSEWHERE["vi"]]
+    assert abuse(after.score(texts)) == pytest.approx(
+        abuse(scoring.open_model().model.score(texts)), abs=1e-5
+    )
 
 
 def test_a_model_without_the_cues_can_t_run_the_inbox():
