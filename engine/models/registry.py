@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "hsan-encoder"
 DEFAULT_NORMALISER = "vi-context"
 SPELLING = "spelling"
-PRESETS = ("full", "paper", "quick")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,9 +18,8 @@ from engine.models.storage import SavedModel, load_model, save_weights
 from engine.services.predicting import predict
 from engine.services.scoring import assess_with
 from engine.services.training_data import note_training
-from engine.threads import Thread
 from engine.training.card_page import card_page
-from engine.training.datasets import Dataset, Item, dataset_of, key_of
+from engine.training.datasets import Dataset, Item, key_of
 from engine.training.metrics import Estimate, f1_overall, thread_figures
 from engine.training.overlap import note_seen
 from engine.training.public_datasets import recipe_dataset
@@ -99,10 +98,6 @@ def train(run: Run, data: Dataset, *, watch: "Watch | None" = None, scratch: Pat
         str(run.out.absolute()), [one for one in data.threads if key_of(one.messages) not in spared]
     )
     return card
-
-
-def train_on_threads(run: Run, threads: Sequence[Thread]) -> Card:
-    return train(run, dataset_of(threads))
 
 
 def train_on_recipe(run: Run, data: Path, *, without: Collection[str] = (), fold: int = 0) -> Card:

@@ -9,8 +9,9 @@ from engine.errors import ModelError
 from engine.models.contract import Differentiable, MultiHeaded, TextDifferentiable
 from engine.models.prepared import prepare, prepare_thread
 from engine.models.registry import MODELS
-from engine.services.modelling import Run, train_on_threads
+from engine.services.modelling import Run, train
 from engine.services.scoring import assess, open_model
+from engine.training.datasets import dataset_of
 from tests.builders import make_thread
 from tests.models.tiny_encoders import write_encoder
 from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
@@ -37,7 +38,7 @@ def folder(name, tmp_path_factory):
     run = Run(name=name, out=root / "model", preset="quick", base=base and str(base))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UPSTANDER_WORKSPACE", str(root / "workspace"))
-        train_on_threads(run, separable_threads())
+        train(run, dataset_of(separable_threads()))
     # A saved model needs nothing of what it started from.
     shutil.rmtree(root / "base", ignore_errors=True)
     return run.out
