@@ -7,7 +7,7 @@ from dashboard.components.lab.results import show_results
 from dashboard.components.lab.source import choose_data, show_data_guide
 from dashboard.components.lab.training import PRESET_NAMES
 from dashboard.components.notices import errors_at, show_notices
-from dashboard.components.own_jobs import claim
+from dashboard.components.own_jobs import claim, own_jobs
 from dashboard.components.text import show_text
 from engine.services import comparing, jobs, lab_jobs
 from engine.services.data_sources import DataSource
@@ -27,7 +27,7 @@ def show_comparing() -> None:
         with right:
             st.subheader("Models", anchor=False)
             _offer_comparison(*chosen)
-    elif not jobs.list_jobs("compare"):
+    elif not own_jobs("compare"):
         with right:
             show_data_guide()
     if job := show_jobs("compare"):

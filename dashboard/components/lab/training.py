@@ -9,12 +9,12 @@ from dashboard.components.lab.charts import balance_chart
 from dashboard.components.lab.source import choose_data, show_data_guide
 from dashboard.components.lab.tables import show_table, show_warnings
 from dashboard.components.notices import errors_at, show_notices
-from dashboard.components.own_jobs import claim
+from dashboard.components.own_jobs import claim, own_jobs
 from dashboard.components.text import show_text
 from engine.models.card import Card
 from engine.models.registry import MODELS, Entry
 from engine.models.settings import MEANINGS
-from engine.services import jobs, lab_jobs, own_models
+from engine.services import lab_jobs, own_models
 from engine.services.data_sources import DataSource
 from engine.training.datasets import Dataset
 from engine.training.metrics import Estimate
@@ -35,7 +35,7 @@ def show_training() -> None:
             seed, hold_out = _offer_run(*chosen)
         with left:
             _show_balance(chosen[1], seed, hold_out)
-    elif not jobs.list_jobs("train"):
+    elif not own_jobs("train"):
         with right:
             show_data_guide()
     if job := show_jobs("train"):
