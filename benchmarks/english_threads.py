@@ -16,7 +16,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     split = thread_folds(reddit_misogyny(parser.parse_args().data))[0]
     sizes = {part: len(threads) for part, threads in vars(split).items()}
-    rows = [trained_row("english-threads", name, split, "en", changes) for name, changes in BUDGETS.items()]
+    rows = [trained_row(name, split, "en", changes) for name, changes in BUDGETS.items()]
     publish("english_threads", {"threads": sizes, "rows": rows})
 
 

@@ -4,6 +4,7 @@ The bundled models learned from this split's training part, so they are measured
 """
 
 import argparse
+import json
 from pathlib import Path
 
 from benchmarks.results import publish
@@ -12,15 +13,11 @@ from engine.assets import ASSETS
 from engine.errors import ModelError
 from engine.models.card import BUNDLED
 from engine.models.registry import MODELS
+from engine.services.leaderboard import LEADERBOARD_FILE
 from engine.training.public_sets import sccd
 from engine.training.splits import thread_folds
 
 ENGLISH_ENCODER = {"bert-kimcnn": "Its encoder is English; it is measured on Jigsaw's comments."}
-SHORTENED = {
-    "transformer": {"sentences": 100, "epochs": 4},
-    "bert": {"depth": 6, "tokens": 128, "epochs": 2},
-    "distilbert": {"tokens": 128, "epochs": 2},
-}
 
 # Accuracy and macro, weighted and overall F1 in percent, from the HSAN paper's Table 8 (its test part).
 PAPER_TEST = {
@@ -46,43 +43,51 @@ PAPER_VALIDATION = {
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", nargs="+", help="Measure these models and publish nothing.")
-    options = parser.parse_args()
-    split = thread_folds(sccd(options.data))[0]
     names = [
         name for name, entry in MODELS.items() if "threads" in entry.tasks and name not in ENGLISH_ENCODER
     ]
-    rows, not_measured = [], dict(ENGLISH_ENCODER)
-    for name in options.only or names:
-        try:
-            rows.append(row_of(name, split))
-        except ModelError as error:
-            not_measured[name] = f"The benchmark could not train it: {error}"
-    if options.only:
-        print(rows, not_measured)
-        return
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        choices=names,
+        default=names,
+        help="Measure these, and keep the other published rows.",
+    )
+    options = parser.parse_args()
+    split = thread_folds(sccd(options.data))[0]
     sizes = (
         f"{len(split.train)} training, {len(split.validation)} validation and {len(split.test)} test threads"
     )
-    figures = {
-        "data": f"SCCD, Weibo threads in four severities: {sizes}",
-        "seed": SEED,
-        "rows": rows,
-        "not_measured": not_measured,
-        "paper": {
-            "data": "The HSAN paper's own 5,000 PTT threads in three severities, which are not public",
-            "rows": [*paper_rows(PAPER_TEST, "test"), *paper_rows(PAPER_VALIDATION, "validation")],
-        },
+    about = {"data": f"SCCD, Weibo threads in four severities: {sizes}", "seed": SEED}
+    paper = {
+        "data": "The HSAN paper's own 5,000 PTT threads in three severities, which are not public",
+        "rows": [*paper_rows(PAPER_TEST, "test"), *paper_rows(PAPER_VALIDATION, "validation")],
     }
-    publish("leaderboard", figures, ASSETS)
+    published = json.loads(LEADERBOARD_FILE.read_text(encoding="utf-8"))["figures"]
+    if options.only != names and not about.items() <= published.items():
+        parser.error("The published rows are of another split or seed, so all must be measured again.")
+    rows = {row["model"]: row for row in published["rows"]}
+    failures = published["not_measured"] | ENGLISH_ENCODER
+    for name in options.only:
+        try:
+            rows[name] = row_of(name, split)
+        except ModelError as error:
+            rows.pop(name, None)
+            failures[name] = f"The benchmark could not train it: {error}"
+        # After each model, so that a stopped run loses only one.
+        measured = {
+            "rows": [rows[one] for one in names if one in rows],
+            "not_measured": {one: why for one, why in failures.items() if one not in rows},
+        }
+        publish("leaderboard", about | measured | {"paper": paper}, ASSETS)
 
 
 def row_of(name, split):
     if (BUNDLED / name).exists():
-        return bundled_row("leaderboard", name, split.test)
-    return trained_row("leaderboard", name, split, "zh", SHORTENED.get(name))
+        return bundled_row(name, split.test)
+    return trained_row(name, split, "zh")
 
 
 def paper_rows(table, part):

@@ -1,6 +1,5 @@
-"""One model's row on one split of threads. Rows are kept under `runs/`, so a stopped benchmark goes on."""
+"""One model's row on one split of threads."""
 
-import json
 import tempfile
 import time
 from dataclasses import asdict
@@ -9,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from engine.models.card import BUNDLED, Card, read_card, write_card
+from engine.models.card import BUNDLED, Card, write_card
 from engine.models.corpus import Corpus
 from engine.models.registry import MODELS, settings_for
 from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE, load_model, save_weights
@@ -21,26 +20,23 @@ from engine.training.metrics import estimate, f1_macro, f1_weighted, thread_figu
 SEED = 0
 
 
-def trained_row(benchmark, name, split, language, changes=None):
+def trained_row(name, split, language, changes=None):
     """Trains the `full` preset with `changes`. The test threads are graded by the model as it was saved."""
-    values = {**MODELS[name].presets["full"], **(changes or {})}
-    budget = ", ".join(f"{key} {value}" for key, value in values.items() if value is not None)
-    return _kept(benchmark, name, {"budget": budget}, lambda: _train(name, changes, split, language))
+    settings = {**MODELS[name].presets["full"], **(changes or {})}
+    return _train(name, changes, split, language) | {"budget": _budget(settings), "settings": settings}
 
 
-def bundled_row(benchmark, name, threads):
-    folder = BUNDLED / name
-    known = {"version": read_card(folder).version, "budget": "the bundled weights", "training_seconds": None}
-    return _kept(benchmark, name, known, lambda: _measure(folder, threads))
+def bundled_row(name, threads):
+    return _measure(BUNDLED / name, threads) | {"budget": "the bundled weights", "training_seconds": None}
 
 
-def _kept(benchmark, name, known, make):
-    """The kept row, unless it differs in what is `known` beforehand."""
-    file = Path("runs") / benchmark / f"{name}.json"
-    if not (file.exists() and known.items() <= json.loads(file.read_text()).items()):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(make() | known))
-    return json.loads(file.read_text())
+def _budget(settings):
+    """The settings that decide how much work a model may do."""
+    parts = [f"up to {settings['epochs']} epochs"] if "epochs" in settings else []
+    parts += [f"the first {settings[unit]} {unit}" for unit in ("sentences", "tokens") if unit in settings]
+    if "depth" in settings:
+        parts.append(f"the top {settings['layers']} of {settings['depth']} layers trained")
+    return ", ".join(parts) or "the full preset"
 
 
 def _train(name, changes, split, language):
