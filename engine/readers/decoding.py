@@ -34,7 +34,14 @@ def decode(data: bytes, file: str, encoding: str | None) -> tuple[str, str]:
 
 
 def detect(data: bytes, file: str) -> str:
-    found = chardet.detect(data, include_encodings=_CODECS, max_bytes=len(data) + 1, compat_names=False)
+    # One damaged character rules out every encoding, and should cost a UTF-8 file no other.
+    found = chardet.detect(
+        data,
+        include_encodings=_CODECS,
+        no_match_encoding="utf-8",
+        max_bytes=len(data) + 1,
+        compat_names=False,
+    )
     codec = _CODECS.get(found["encoding"] or "")
     if codec is None:
         template = N_("{file} is not text in a known encoding: if it is text, choose one (--encoding).")

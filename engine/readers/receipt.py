@@ -107,9 +107,7 @@ class Receipt:
                 {"threads": self.threads, "messages": self.messages, "people": self.people},
             ),
         ]
-        if self.encoding not in (None, "utf-8"):
-            encoding = Phrase(ENCODINGS[self.encoding]) if self.encoding in ENCODINGS else self.encoding
-            lines.append(Phrase(N_("Encoding: {encoding}"), {"encoding": encoding}))
+        lines += self.unusual_encoding()
         if self.first and self.last:
             span = {"first": f"{self.first:%Y-%m-%d %H:%M}", "last": f"{self.last:%Y-%m-%d %H:%M}"}
             lines.append(Phrase(N_("From {first} to {last}"), span))
@@ -117,6 +115,12 @@ class Receipt:
             template = N_("Stickers, media and unsent messages, kept as markers: {count}")
             lines.append(Phrase(template, {"count": self.markers}))
         return lines
+
+    def unusual_encoding(self) -> list[Phrase]:
+        if self.encoding in (None, "utf-8"):
+            return []
+        encoding = Phrase(ENCODINGS[self.encoding]) if self.encoding in ENCODINGS else self.encoding
+        return [Phrase(N_("Encoding: {encoding}"), {"encoding": encoding})]
 
     def skips(self) -> list[Phrase]:
         places = ", ".join(map(str, self.places))

@@ -14,7 +14,7 @@ from engine.phrases import N_
 from engine.readers.times import CLOCK
 from engine.readers.transcripts import DAY, Row, on_day
 
-INSTALL = 'pip install "upstander[ocr]"'
+INSTALL = 'pip install -c constraints.txt -e ".[ocr]"'
 
 _MOST_PIXELS = 40_000_000
 _CLOCK = re.compile(rf"(?:(?:Read|既読|已讀|已读) ?\d*? ?)?({CLOCK})[ ✓✔√]*")

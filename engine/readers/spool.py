@@ -116,7 +116,7 @@ class Spool(Collector):
         self._refused = True
         self._note(place, str(error))
 
-    def results(self, source: Source) -> Iterator[Fault | Placed | Phrase]:
+    def results(self, source: Source, encoding: str | None) -> Iterator[Fault | Placed | Phrase]:
         """Once the file is read: its bad records, its threads as they began, and its receipt's remarks."""
         self._put_away()
         found = self._refused
@@ -137,7 +137,8 @@ class Spool(Collector):
         if not found:
             raise self._no_messages()
         del self._tally.skipped[Skip.BROKEN]
-        yield from self._receipt((), "", None, calendar).remarks()
+        receipt = self._receipt((), "", encoding, calendar)
+        yield from (*receipt.unusual_encoding(), *receipt.remarks())
 
     def _draft(self, id: str | None, platform: str | None) -> Draft:
         place = self._within[0] if self._within else None

@@ -4,6 +4,7 @@ import io
 import sqlite3
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from typing import IO
@@ -38,20 +39,20 @@ def stream(
                 found = recognise(packed.read(), spool)
             found.read()
             source = Source(file=Path(name).name, hash=hash, reader=found.format.name)
+            encoding = found.encoding
             del found  # and with it a whole document's text
-            yield from spool.results(source)
+            yield from spool.results(source, encoding)
     finally:
         scratch.unlink(missing_ok=True)
 
 
 def _in_lines(packed: IO[bytes], spool: Spool) -> Found | None:
     with archives.reporting_damage(spool.file):
-        unpacked = archives.unpacking(packed)
-        head = unpacked.read(HEAD_BYTES + 1)
-        refuse_media(head, spool.file)
-        if len(head) <= HEAD_BYTES or head.startswith((archives.ZIP, workbooks.OLD_EXCEL)):
-            return None
-        encoding = spool.options.encoding or detect(_telling_part(head, unpacked), spool.file)
+        head = archives.unpacking(packed).read(HEAD_BYTES + 1)
+    refuse_media(head, spool.file)
+    if len(head) <= HEAD_BYTES or head.startswith((archives.ZIP, workbooks.OLD_EXCEL)):
+        return None
+    encoding = spool.options.encoding or detect(head, spool.file)
     spool.spills = True
     lines = _lines(packed, encoding, spool)
     start, size = [], 0
@@ -64,15 +65,7 @@ def _in_lines(packed: IO[bytes], spool: Spool) -> Found | None:
     found = recognise_lines(text, chain(start, lines), spool) if text.strip() else None
     if found is None:
         lines.close()
-    return found
-
-
-def _telling_part(head: bytes, rest: IO[bytes]) -> bytes:
-    """Whole lines from the first stretch that is more than ASCII, which every encoding writes alike."""
-    part = head
-    while part.isascii() and b"\0" not in part and (following := rest.read(HEAD_BYTES)):
-        part = following
-    return part if b"\0" in part else part + rest.readline(HEAD_BYTES)
+    return found and replace(found, encoding=encoding)
 
 
 def _lines(packed: IO[bytes], encoding: str, spool: Spool) -> Generator[str, None, None]:

@@ -74,6 +74,11 @@ def test_a_file_cut_inside_a_character_is_kept_with_a_warning():
     assert "could not be read" in receipt(cut)
 
 
+def test_one_damaged_character_costs_a_file_no_other():
+    sheet = "text\n你這個噁心的白痴\n".encode() + "你".encode()[:2] + "\n離我們遠一點".encode()
+    assert [text for _, text in said(sheet)] == ["你這個噁心的白痴", "\ufffd", "離我們遠一點"]
+
+
 def test_a_chosen_encoding_is_obeyed_or_refused_by_name():
     sheet = "text\nпривет".encode("koi8-r")
     assert said(sheet, encoding="koi8-r") == [(None, "привет")]

@@ -11,7 +11,9 @@ import pytest
 import zstandard
 
 from engine.errors import InputError
+from engine.phrases import Phrase
 from engine.readers import ReadOptions, limits, read, spool, streaming
+from engine.readers.decoding import UNREADABLE
 from engine.readers.spool import Fault, Placed
 from tests.readers.files import json_lines, zipped
 
@@ -99,10 +101,12 @@ def test_a_repeat_in_a_later_part_brings_no_second_attachment(streamed):
     assert (len(only.messages), len(only.markers)) == (2, 1)
 
 
-def test_the_encoding_is_found_after_a_long_start_in_ascii(streamed):
-    last = "你这个人怎么这样说话，大家都看不下去了，请你马上道歉"
-    (only,), _ = streamed(("text\n" + "hello\n" * 200 + f"{last}\n" * 3).encode("gb18030"))
-    assert only.messages[-1].text == last
+def test_an_encoding_that_shows_only_after_the_start_is_warned_of_and_can_be_chosen(streamed, tmp_path):
+    sheet = ("text\n" + "hello\n" * 200 + "请你马上道歉").encode("gb18030")
+    found = streaming.stream(io.BytesIO(sheet), "file", "", ReadOptions(), tmp_path / "s")
+    assert Phrase(UNREADABLE) in list(found)
+    (only,), _ = streamed(sheet, encoding="gb18030")
+    assert only.messages[-1].text == "请你马上道歉"
 
 
 @pytest.mark.parametrize("head_bytes", [200, 10**7], ids=["streamed", "whole"])
