@@ -46,7 +46,7 @@ def generated(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--comments", type=int, default=300_000, help="in all, over ten scenarios")
+    parser.add_argument("--comments", type=int, default=1_470_000, help="in all, over ten scenarios")
     size = parser.parse_args().comments // SCENARIOS
     threads = threads_in(read_files(sorted(FOLDER.glob("*.jsonl"))))
     models = list(zip(threads, assess(threads), strict=True))

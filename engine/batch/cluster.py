@@ -27,7 +27,10 @@ _CLIENT = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
 _LOCAL = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    # Nobody sees these measurements, and they take time from the model.
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
     # Dask's setting hands memory back after every tensor, which slows the model.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
@@ -38,7 +41,10 @@ def check_ready(scheduler: str | None) -> None:
         for module in ("distributed", "cryptography"):
             import_module(module)
     except ImportError:
-        raise InputError('upstander batch needs Dask: pip install "upstander[cluster]".') from None
+        install = 'pip install -c constraints.txt -e ".[cluster]"'
+        raise InputError(
+            "upstander batch needs Dask: in Upstander's folder, run {install}", install=install
+        ) from None
     if scheduler is not None and not ((found := _ADDRESS.fullmatch(scheduler)) and int(found[1]) < 2**16):
         raise InputError("--scheduler {address} is no address like tcp://127.0.0.1:8786.", address=scheduler)
 

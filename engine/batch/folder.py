@@ -163,7 +163,7 @@ class Folder:
         scratch = self.work / "scratch"
         self.work.mkdir(mode=0o700, exist_ok=True)
         shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
+        scratch.mkdir(exist_ok=True)
         try:
             yield scratch
         finally:

@@ -14,9 +14,6 @@ from engine.batch.folder import Folder, Manifest, SetAside, Totals, is_batch
 from engine.batch.inputs import Input, find_files, identify, open_watched
 from engine.batch.ledger import Ledger, Shard
 from engine.errors import InputError
-from engine.models.card import BUNDLED, CARD_FILE
-from engine.models.registry import folder_of
-from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE
 from engine.phrases import Phrase
 from engine.readers import ReadOptions
 from engine.readers.spool import Fault, Placed
@@ -29,6 +26,7 @@ from engine.services.scoring import model_version
 Stage = Literal["checking", "reading", "sorting", "scoring", "waiting for a worker"]
 Progress = Callable[[Stage, int, int | None], None]
 
+_SORTED_IN_A_MOMENT = 50_000
 _ELSEWHERE = "give --out another folder, or delete that one."
 
 
@@ -151,8 +149,9 @@ def _read(
             messages = 0
             for item in stream(packed, file.name, file.key, options, scratch / "spool.db"):
                 yield item
-                if isinstance(item, Placed):
-                    progress("sorting", messages := messages + len(item.thread.messages), None)
+                messages += len(item.thread.messages) if isinstance(item, Placed) else 0
+                if messages > _SORTED_IN_A_MOMENT:
+                    progress("sorting", messages, None)
         if file.has_changed():
             raise InputError("{file} changed while it was being read.", file=file.name)
 
@@ -179,7 +178,7 @@ def _score(
     progress: Progress,
 ) -> None:
     from engine.batch.dispatch import Dispatcher
-    from engine.services.batch_worker import score_shard
+    from engine.services.batch_worker import model_for_workers, score_shard
 
     waiting = [shard for shard in shards if not folder.has_part(shard.number)]
     if not waiting:
@@ -187,28 +186,17 @@ def _score(
     total = sum(shard.messages for shard in shards)
     before = total - sum(shard.messages for shard in waiting)
     progress("scoring", before, total)
-    weights = folder_of(job.model)
-    workers = min(job.workers or cluster.usual_workers(), len(waiting))
-    with (
-        cluster.scheduler_client(job.scheduler)
-        if job.scheduler
-        else cluster.local_client(workers, scratch) as client
-    ):
-        files: object = None
-        if job.scheduler and weights.parent != BUNDLED:
-            # As a task, which the scheduler can run again for a worker that comes later.
-            content = {name: (weights / name).read_bytes() for name in (CARD_FILE, CONFIG_FILE, WEIGHTS_FILE)}
-            files = client.submit(dict, content, pure=False)
-        model = weights.name if weights.parent == BUNDLED else str(weights)
-        dispatcher = Dispatcher(
-            client,
-            score_shard,
-            (label, model, files),
-            lambda done, staffed: progress(
-                "scoring" if staffed else "waiting for a worker", before + done, total
-            ),
-        )
-        for shard, part in dispatcher.parts(waiting, ledger):
+
+    def advance(done: int, has_workers: bool) -> None:
+        progress("scoring" if has_workers else "waiting for a worker", before + done, total)
+
+    if job.scheduler:
+        connection = cluster.scheduler_client(job.scheduler)
+    else:
+        connection = cluster.local_client(min(job.workers or cluster.usual_workers(), len(waiting)), scratch)
+    with connection as client:
+        model = model_for_workers(client, job.model, same_disk=not job.scheduler)
+        for shard, part in Dispatcher(client, score_shard, (label, *model), advance).parts(waiting, ledger):
             folder.write_part(shard.number, part)
 
 

@@ -6,21 +6,35 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from distributed import get_worker
+from distributed import Client, Future, get_worker
 
 from engine.batch.folder import Part
 from engine.batch.ledger import Queued
 from engine.batch.tables import to_tables
 from engine.errors import UpstanderError
-from engine.models.storage import SavedModel
+from engine.models.card import BUNDLED, CARD_FILE
+from engine.models.registry import folder_of
+from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE, SavedModel
 from engine.services import scoring
 
 _loading = threading.Lock()
 _models: dict[str, SavedModel] = {}
 
 
+def model_for_workers(client: Client, model: str | None, *, same_disk: bool) -> tuple[str, Future | None]:
+    """The `model` and the `files` that `score_shard` takes."""
+    folder = folder_of(model)
+    if folder.parent == BUNDLED:
+        return folder.name, None
+    if same_disk:
+        return str(folder), None
+    files = {name: (folder / name).read_bytes() for name in (CARD_FILE, CONFIG_FILE, WEIGHTS_FILE)}
+    # As a task, which the scheduler can run again for a worker that comes later.
+    return folder.name, client.submit(dict, files, pure=False)
+
+
 def score_shard(
-    shard: bytes, topic: str, label: str, model: str | None, files: Mapping[str, bytes] | None
+    shard: bytes, topic: str, label: str, model: str, files: Mapping[str, bytes] | None
 ) -> Part | str:
     """The model is `label`: by its name or folder here, or else made of `files`."""
     try:
@@ -29,12 +43,10 @@ def score_shard(
         return str(error) if isinstance(error, UpstanderError) else f"{label} can't be loaded: {error!r}"
     worker = get_worker()
     task = worker.get_current_task()
-    return score_threads(saved, pickle.loads(shard), lambda done, _: worker.log_event(topic, (task, done)))
+    return _score(saved, pickle.loads(shard), lambda done, _: worker.log_event(topic, (task, done)))
 
 
-def score_threads(
-    saved: SavedModel, queued: Sequence[Queued], progress: Callable[[int, int], None] | None
-) -> Part:
+def _score(saved: SavedModel, queued: Sequence[Queued], progress: Callable[[int, int], None] | None) -> Part:
     """A thread that crashes the model is found by halving, and costs the others nothing."""
     try:
         threads = [one.thread() for one in queued]
@@ -45,10 +57,10 @@ def score_threads(
             reason = f"The model failed on the thread: {ascii(error)[:200]}"
             return Part(*to_tables([]), [queued[0].failure(reason)])
     half = len(queued) // 2
-    return Part.of([score_threads(saved, some, None) for some in (queued[:half], queued[half:])])
+    return Part.of([_score(saved, some, None) for some in (queued[:half], queued[half:])])
 
 
-def _model(label: str, model: str | None, files: Mapping[str, bytes] | None) -> SavedModel:
+def _model(label: str, model: str, files: Mapping[str, bytes] | None) -> SavedModel:
     with _loading:
         if label not in _models:
             with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:

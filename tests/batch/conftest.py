@@ -12,6 +12,7 @@ import pytest
 from tests.batch.runs import wait_for
 
 HERE = Path(__file__).parent
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
 class Processes:
@@ -29,6 +30,14 @@ class Processes:
 
     def batch(self, *arguments):
         return self.start("engine.cli", "batch", *arguments, stderr=subprocess.PIPE, text=True)
+
+    def scheduler(self):
+        file = self.folder / "scheduler.json"
+        arguments = ("dask", "scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", file)
+        process = self.start(*arguments, stderr=subprocess.DEVNULL, cwd=self.folder)
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+        return process
 
     def seen(self, kind):
         """Each process id with a host that it used, or with weights that it opened."""
@@ -50,20 +59,16 @@ def processes(tmp_path):
     own.stop()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def cluster(tmp_path_factory):
     """A scheduler and two workers, which Dask starts again when they die."""
     own = Processes(folder := tmp_path_factory.mktemp("cluster"))
-    local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    quiet = {"stderr": subprocess.DEVNULL, "cwd": folder}
-    file = folder / "scheduler.json"
-    own.start("dask", "scheduler", *local, "--port", 0, "--scheduler-file", file, **quiet)
-    wait_for(lambda: file.exists() and file.read_text().endswith("}"))
-    own.address = json.loads(file.read_text())["address"]
+    own.scheduler()
     own.start(
-        *("dask", "worker", own.address, *local, "--nworkers", 2, "--nthreads", 1),
+        *("dask", "worker", own.address, *LOOPBACK, "--nworkers", 2, "--nthreads", 1),
         *("--local-directory", folder, "--preload", "tests.batch.mishaps"),
-        **quiet,
+        stderr=subprocess.DEVNULL,
+        cwd=folder,
     )
     yield own
     own.stop()

@@ -86,7 +86,7 @@ def test_a_mistake_gets_one_sentence_and_makes_no_folder(upstander, tmp_path, mo
 def test_without_dask_it_gives_the_install_line(upstander, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = upstander("batch", write(tmp_path / "a.jsonl", chats(1)), "--out", tmp_path / "out")
-    assert result.code == 2 and 'pip install "upstander[cluster]"' in result.err
+    assert result.code == 2 and 'pip install -c constraints.txt -e ".[cluster]"' in result.err
 
 
 def test_only_a_loopback_scheduler_counts_as_this_computer():

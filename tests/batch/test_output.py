@@ -8,6 +8,7 @@ from unittest.mock import Mock, patch
 import pytest
 
 from engine.batch.output import read_batch
+from engine.batch.tables import MESSAGES, THREADS
 from engine.models.hierarchy.model import Hierarchy
 from engine.services.cases import list_cases, load_case
 from engine.services.demo_scenarios import FOLDER
@@ -94,3 +95,18 @@ def test_a_folder_that_is_unfinished_damaged_or_newer_is_refused(upstander, out,
         (out / file).unlink()
     result = upstander("add", out)
     assert result.code == 2 and cause in result.err
+
+
+def test_a_folder_of_the_first_release_opens_whole():
+    """The folder is never written again: a later version of the format gets its own."""
+    files = list(read_batch(Path(__file__).parent / "released" / "version-1"))
+    assert threads_in(files) == threads_in(read_files([SAMPLES / "threads.jsonl", SAMPLES / "line_ja.txt"]))
+    for file in files:
+        for thread, assessment in zip(file.threads, file.assessments, strict=True):
+            assert [one.id for one in assessment.messages] == [one.id for one in thread.messages]
+            assert assessment.severity and all(one.abuse is not None for one in assessment.messages)
+
+
+def test_every_column_is_documented():
+    page = (Path(__file__).parents[2] / "docs" / "batch.md").read_text(encoding="utf-8")
+    assert [name for name in (*THREADS.names, *MESSAGES.names) if f"`{name}`" not in page] == []

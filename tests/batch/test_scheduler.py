@@ -12,6 +12,7 @@ import engine
 from engine.batch import cluster as clusters
 from engine.batch.folder import Folder
 from engine.models.card import BUNDLED
+from engine.readers import ReadOptions
 from engine.services import batch
 from tests.batch.runs import MODEL, assert_exactly_once, chats, parts, set_aside, table, write
 from tests.readers.files import json_lines
@@ -198,3 +199,17 @@ def test_a_scheduler_that_does_not_answer_is_named(upstander, tmp_path, out, mon
             "batch", write(tmp_path / "a", chats(1)), *MODEL, "--out", out, "--scheduler", address
         )
     assert result.code == 2 and f"No Dask scheduler answers at {address}" in result.err
+
+
+def test_a_scheduler_with_no_worker_is_waited_for_until_it_is_gone(processes, tmp_path, out, monkeypatch):
+    monkeypatch.setattr(clusters, "_CONNECT_SECONDS", 3)
+    scheduler = processes.scheduler()
+    inputs = [write(tmp_path / "a", chats(1))]
+    job = batch.Job(inputs=inputs, out=out, options=ReadOptions(), model="svm", scheduler=processes.address)
+
+    def progress(stage, done, total):
+        if stage == "waiting for a worker" and scheduler.poll() is None:
+            scheduler.kill()
+
+    with pytest.raises(engine.UpstanderError, match="scheduler is gone"):
+        batch.run_batch(job, progress)
