@@ -99,7 +99,7 @@ def test_a_folder_that_is_unfinished_damaged_or_newer_is_refused(upstander, out,
 
 def test_a_folder_of_the_first_release_opens_whole():
     """The folder is never written again: a later version of the format gets its own."""
-    files = list(read_batch(Path(__file__).parent / "released" / "version-1"))
+    files = list(read_batch(Path(__file__).parents[1] / "releases/version-1/batch"))
     assert threads_in(files) == threads_in(read_files([SAMPLES / "threads.jsonl", SAMPLES / "line_ja.txt"]))
     for file in files:
         for thread, assessment in zip(file.threads, file.assessments, strict=True):
