@@ -1,5 +1,8 @@
+from unittest.mock import patch
+
 import pytest
 
+from engine.services import jobs
 from engine.services.cases import list_cases, load_case
 
 pytestmark = pytest.mark.usefixtures("inline_jobs")
@@ -68,3 +71,12 @@ def test_pasted_text_is_saved_as_transcribed_once_its_day_order_is_known(open_pa
         3,
         True,
     )
+
+
+def test_adding_again_clears_the_warning_of_the_import_that_stopped(open_page, shown):
+    app = upload(open_page, sheet=b"author,text\nJo,go away\n")
+    with patch("engine.services.jobs._spawn", jobs.cancel):
+        app.button(key="add-files").click().run()
+    assert "stopped early" in shown(app)
+    app.button(key="add-files").click().run()
+    assert ("stopped early" in shown(app), "New cases: 1." in shown(app)) == (False, True)

@@ -52,7 +52,8 @@ def _offer_saving(uploads: list[Upload]) -> None:
         label = _("Add to the inbox (files: {count})").format(count=len(ready))
         pressed = st.button(label, type="primary", disabled=not ready, key="add-files")
     if pressed:
-        for (upload, reading), saving in zip(ready, save([pair[1] for pair in ready], scenario), strict=True):
+        savings = save([pair[1] for pair in ready], scenario, [pair[0].saving for pair in ready])
+        for (upload, reading), saving in zip(ready, savings, strict=True):
             upload.saving = saving
             if upload.options.columns:
                 remember_columns(reading)

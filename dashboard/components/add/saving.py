@@ -1,6 +1,6 @@
 """Scoring and storing what was read, and saying what came of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -39,7 +39,10 @@ def ask_scenario(key: str) -> str | None:
     return ask_name(_("Scenario (optional)"), scenario_names(), help=about, width=320, key=key)
 
 
-def save(readings: Sequence[Reading], scenario: str | None) -> list[Saving]:
+def save(readings: Sequence[Reading], scenario: str | None, earlier: Iterable[Saving | None]) -> list[Saving]:
+    """`earlier` are the tries that stopped short, whose warnings this one answers."""
+    for stopped in {saving.job_id for saving in earlier if saving}:
+        jobs.delete(stopped)
     job_id = claim(imports.start_import(readings, scenario))
     return [Saving(job_id, number) for number in range(len(readings))]
 

@@ -48,7 +48,6 @@ def add_transcript() -> None:
         # The table is emptied only once it is safely stored, since it may be the only copy.
         if added := table.saving.added:
             table = st.session_state["transcript"] = _Table(version=table.version + 1, added=added)
-        table.saving = None
     if table.added:
         show_added(table.added, "open-transcript")
     pasting, reading = st.columns(2, gap="medium")
@@ -171,7 +170,7 @@ def _offer_saving(table: _Table) -> None:
         pressed = st.button(_("Add to the inbox"), type="primary", key="add-transcript")
         cleared = st.button(_("Empty the table"), key="clear-transcript")
     if pressed:
-        (table.saving,) = save([reading], scenario)
+        (table.saving,) = save([reading], scenario, [table.saving])
     if cleared:
         st.session_state["transcript"] = _Table(version=table.version + 1)
     if pressed or cleared:
