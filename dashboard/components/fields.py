@@ -1,6 +1,7 @@
 """Widgets that several pages share."""
 
 from collections.abc import Callable, Iterable
+from math import ceil
 from typing import Any
 
 import streamlit as st
@@ -13,6 +14,13 @@ def ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
     names = list(dict.fromkeys(known))
     placeholder = _("Choose or type a name")
     return st.selectbox(label, names, index=None, accept_new_options=True, placeholder=placeholder, **options)
+
+
+def ask_page(count: int, per_page: int, **options: Any) -> slice:
+    """Which of `count` items to show. The page numbers appear only if there are several."""
+    pages = ceil(count / per_page)
+    page = st.pagination(pages, **options) if pages > 1 else 1
+    return slice((page - 1) * per_page, page * per_page)
 
 
 def progress_bar(label: str | None = None) -> Callable[[int, int], None]:

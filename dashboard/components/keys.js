@@ -39,8 +39,22 @@ export default function () {
   };
   const onAnItem = { arrowdown: () => step(ANY, true), arrowup: () => step(ANY, false) };
 
+  // An open popover sits at the very end of the page's tab order, far from its button.
+  const keepTabInPopover = (event) => {
+    const body = find("[data-testid=stPopoverBody]");
+    const stops = all("a, button, input, textarea, summary", body).filter(
+      (each) => each.tabIndex >= 0 && !each.disabled && each.checkVisibility(),
+    );
+    const [first, edge] = event.shiftKey ? [stops.at(-1), stops[0]] : [stops[0], stops.at(-1)];
+    if (first && (event.target === edge || !body.contains(event.target))) {
+      event.preventDefault();
+      first.focus();
+    }
+  };
+
   const press = (event) => {
     const [key, field] = [event.key.toLowerCase(), event.target];
+    if (key === "tab") return keepTabInPopover(event);
     if (overlay() || event.isComposing) return;
     if (field.matches("textarea, input:not([type=checkbox], [type=radio]), canvas")) {
       // Both leave the field, so that the next key is a command again.

@@ -22,6 +22,14 @@ export default function ({ setTriggerValue }) {
     { signal },
   );
 
+  // Streamlit changes page in two steps, and Back would land on the first: the old page with the new query.
+  for (const act of ["click", "keydown"])
+    document.addEventListener(act, () => (seen.acted = true), { signal, capture: true });
+  history.pushState = (...entry) => {
+    History.prototype[seen.acted ? "pushState" : "replaceState"].apply(history, entry);
+    seen.acted = false;
+  };
+
   // Streamlit stays as far down as it was, where the next case's warning would be out of sight.
   const startAtTheTop = () => {
     const title = document.querySelector("h1[data-case]");

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from itertools import groupby
-from math import ceil
 
 import streamlit as st
 
 from dashboard.components.chips import chip, meta, section
+from dashboard.components.fields import ask_page
 from dashboard.components.language import _
 from dashboard.components.links import link
 from dashboard.components.messages import divider, message_html
@@ -39,10 +39,9 @@ def show_incidents(person: Timeline, screens: Screens) -> None:
         st.caption(_("Nothing was flagged. The model misses some abuse, and often whom it is aimed at."))
         return
     place = st.container()
-    pages = ceil(len(person.incidents) / _PAGE)
-    page = st.pagination(pages) if pages > 1 else 1
+    page = ask_page(len(person.incidents), _PAGE)
     body = ""
-    for (case_id, day), run in groupby(person.incidents[(page - 1) * _PAGE : page * _PAGE], _occasion):
+    for (case_id, day), run in groupby(person.incidents[page], _occasion):
         screen = screens[case_id]
         body += divider(" · ".join(filter(None, [day, screen.plain(person.cases[case_id].label)])))
         name = next(screen.name(each.author) for each in person.appearances if each.case_id == case_id)

@@ -43,5 +43,14 @@ def test_a_case_is_read_corrected_and_decided_without_a_mouse(page, server):
     press("n")
     expect(page.get_by_role("heading", name="Friendly")).to_be_in_viewport()
 
+    page.locator("a.up-author").click()
+    expect(page.get_by_role("heading", name="Timeline")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("heading", name="Friendly")).to_be_visible()
+    page.get_by_role("button", name="More").press("Enter")
+    expect(page.get_by_text("Delete this case")).to_be_visible()
+    press("Shift+Tab")
+    expect(focused).to_contain_text("Delete this case")
+
     rude = next(case for case in list_cases() if case.title == "Rude")
     assert (rude.status, rude.flagged_count) == ("escalated", 2)

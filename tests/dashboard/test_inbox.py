@@ -42,7 +42,7 @@ def test_a_bulk_decision_needs_a_reason_and_reaches_only_what_the_filters_show(o
     app = open_page().checkbox(key=f"tick-{hidden}").check().run()
     app.text_input(key="filter-search").set_value("lunch").run()
     app.checkbox(key=f"tick-{first}").check().run().button(key="bulk-all").click().run()
-    app.segmented_control(key="bulk-status").set_value("no_action")
+    app.pills(key="bulk-status").set_value("no_action")
     app.button(key="bulk-decide").click().run()
     assert "Give a reason" in app.bottom.get("html")[0].proto.body
 
@@ -50,7 +50,7 @@ def test_a_bulk_decision_needs_a_reason_and_reaches_only_what_the_filters_show(o
     app.button(key="bulk-decide").click().run()
 
     assert [case.status for case in list_cases()] == ["new", "no_action", "no_action"]
-    assert "Cases changed: 2." in shown(app)
+    assert app.toast[0].value == "Cases changed: 2."
 
 
 def test_the_first_import_shows_in_place_of_the_welcome(open_page, shown, monkeypatch):

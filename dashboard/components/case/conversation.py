@@ -2,12 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from math import ceil
 
 import streamlit as st
 
 from dashboard.components.case.readings import offer_readings
 from dashboard.components.chips import meta
+from dashboard.components.fields import ask_page
 from dashboard.components.language import _, say
 from dashboard.components.links import go_to, link, visit
 from dashboard.components.messages import divider, marker_html, message_html
@@ -44,22 +44,16 @@ def show_conversation(case: Review, screen: Screen) -> None:
                 shown=len(positions), count=case.summary.message_count
             )
         )
-    pages = ceil(len(positions) / PAGE)
     box = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(_legend(case))
         first = bisect_left(positions, focus or 0) // PAGE + 1
-        page = (
-            st.pagination(
-                pages, default=first, max_visible_pages=5, key=f"page-{key}-{hash((words, worrying_only))}"
-            )
-            if pages > 1
-            else 1
-        )
-    lines = review.lines(case, positions[(page - 1) * PAGE : page * PAGE])
+        listing = f"page-{key}-{hash((words, worrying_only))}"
+        page = ask_page(len(positions), PAGE, default=first, max_visible_pages=5, key=listing)
+    lines = review.lines(case, positions[page])
     with controls:
         readings = offer_readings(case, lines, screen)
-    opening = [marker for marker in case.markers if marker.after is None] if whole and page == 1 else []
+    opening = [marker for marker in case.markers if marker.after is None] if whole and not page.start else []
     body = "".join(
         [
             *(marker_html(each, screen) for each in opening),

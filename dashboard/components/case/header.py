@@ -21,7 +21,7 @@ _PLATFORMS = {name.lower(): name for name in ("PTT", "LINE", "WhatsApp", "WeChat
 
 
 def show_toolbar(case: CaseSummary) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if st.button(_("Inbox"), icon=":material/arrow_back:", type="tertiary", shortcut="I"):
             go_to("inbox")
         st.space("stretch")

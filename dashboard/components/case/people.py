@@ -1,10 +1,9 @@
 """Who took part: what each person did, and a role only where a worker has confirmed one."""
 
-from math import ceil
-
 import streamlit as st
 
 from dashboard.components.chips import table
+from dashboard.components.fields import ask_page
 from dashboard.components.language import _, say
 from dashboard.components.links import link
 from dashboard.components.screen import Screen
@@ -23,8 +22,7 @@ def show_people(case: Review, screen: Screen) -> None:
         st.caption(_("This file doesn't say who wrote its messages."))
         return
     place = st.container()
-    pages = ceil(len(everyone) / _PAGE)
-    page = st.pagination(pages, key=f"people-{case.summary.id}") if pages > 1 else 1
+    page = ask_page(len(everyone), _PAGE, key=f"people-{case.summary.id}")
     headings = [_("Person"), _("Messages"), _("Flagged"), _("Aimed at them"), _("Confirmed role")]
     rows = [
         [
@@ -34,7 +32,7 @@ def show_people(case: Review, screen: Screen) -> None:
             each.received or "–",
             as_html(say(roles[each.author])) if each.author in roles else "–",
         ]
-        for each in everyone[(page - 1) * _PAGE : page * _PAGE]
+        for each in everyone[page]
     ]
     place.html(table(headings, rows))
     st.caption(_("“Aimed at them” counts worrying messages that answer or name a person, so it misses some."))

@@ -8,8 +8,7 @@ import streamlit as st
 from dashboard.components.account import worker
 from dashboard.components.fields import ask_name
 from dashboard.components.language import _, labels
-from dashboard.components.notices import errors_at, notify, show_notices
-from engine.phrases import N_, Phrase
+from dashboard.components.notices import errors_at, show_notices
 from engine.services import casework
 from engine.services.cases import list_cases, set_scenario
 from engine.services.inbox import Choices
@@ -43,26 +42,25 @@ def keep_ticks_within(case_ids: Collection[str]) -> None:
 def show_bulk_actions(filters: Filters, choices: Choices, total: int) -> None:
     if not ticked():
         return
-    with st.bottom:
-        show_notices("bulk")
-        with st.container(horizontal=True, vertical_alignment="center", border=True, key="card-bulk"):
-            st.markdown(f"**{_('Selected: {count}').format(count=len(ticked()))}**", width="content")
-            with st.popover(_("Decide"), type="primary"), st.form("bulk-decision", border=False):
-                st.segmented_control(
-                    _("Status"), DECISIONS, format_func=labels(STATUS_NAMES), key="bulk-status"
-                )
-                st.text_area(_("Reason"), key="bulk-reason")
-                st.form_submit_button(_("Save decision"), on_click=_decide, key="bulk-decide")
-            with st.popover(_("Assign")), st.form("bulk-assignment", border=False):
-                ask_name(_("Assignee"), [worker(), *choices.assignees], key="bulk-assignee")
-                st.form_submit_button(_("Save"), on_click=_assign, key="bulk-assign")
-            with st.popover(_("Scenario")), st.form("bulk-grouping", border=False):
-                ask_name(_("Scenario"), choices.scenarios, key="bulk-scenario")
-                st.form_submit_button(_("Save"), on_click=_group, key="bulk-group")
-            st.space("stretch")
-            label = _("Select all: {count}").format(count=total)
-            st.button(label, type="tertiary", on_click=_tick_all, args=[filters], key="bulk-all")
-            st.button(_("Clear selection"), type="tertiary", on_click=ticked().clear)
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center", border=True, key="card-bulk"):
+        st.markdown(f"**{_('Selected: {count}').format(count=len(ticked()))}**", width="content")
+        with st.popover(_("Decide"), type="primary"), st.form("bulk-decision", border=False):
+            st.pills(_("Status"), DECISIONS, format_func=labels(STATUS_NAMES), key="bulk-status")
+            st.text_area(_("Reason"), key="bulk-reason")
+            st.form_submit_button(_("Save decision"), on_click=_decide, key="bulk-decide")
+            show_notices("bulk-decide")
+        with st.popover(_("Assign")), st.form("bulk-assignment", border=False):
+            ask_name(_("Assignee"), [worker(), *choices.assignees], key="bulk-assignee")
+            st.form_submit_button(_("Save"), on_click=_assign, key="bulk-assign")
+            show_notices("bulk-assign")
+        with st.popover(_("Scenario")), st.form("bulk-grouping", border=False):
+            ask_name(_("Scenario"), choices.scenarios, key="bulk-scenario")
+            st.form_submit_button(_("Save"), on_click=_group, key="bulk-group")
+            show_notices("bulk-group")
+        st.space("stretch")
+        label = _("Select all: {count}").format(count=total)
+        st.button(label, type="tertiary", on_click=_tick_all, args=[filters], key="bulk-all")
+        st.button(_("Clear selection"), type="tertiary", on_click=ticked().clear)
 
 
 def _tick_all(filters: Filters) -> None:
@@ -70,27 +68,27 @@ def _tick_all(filters: Filters) -> None:
 
 
 def _decide() -> None:
-    with _acting():
+    with _acting("bulk-decide"):
         casework.decide(
             ticked(), st.session_state["bulk-status"], st.session_state["bulk-reason"], who=worker()
         )
 
 
 def _assign() -> None:
-    with _acting():
+    with _acting("bulk-assign"):
         casework.assign(ticked(), st.session_state["bulk-assignee"], who=worker())
 
 
 def _group() -> None:
-    with _acting():
+    with _acting("bulk-group"):
         set_scenario(list(ticked()), st.session_state["bulk-scenario"])
 
 
 @contextmanager
-def _acting() -> Iterator[None]:
-    with errors_at("bulk"):
+def _acting(place: str) -> Iterator[None]:
+    with errors_at(place):
         yield
-        notify("page", Phrase(N_("Cases changed: {count}."), {"count": len(ticked())}))
+        st.toast(_("Cases changed: {count}.").format(count=len(ticked())))
         ticked().clear()
     if ticked():
         # The page now shows the error beside the cases as they are, so a second try is an informed one.

@@ -1,13 +1,13 @@
 """The counts and the ranked lists."""
 
 from collections.abc import Sequence
-from math import ceil
 
 import streamlit as st
 
 from dashboard.components import chips
 from dashboard.components.account import preferences
 from dashboard.components.chips import GRADE_NAMES, chip, meta
+from dashboard.components.fields import ask_page
 from dashboard.components.inbox.bulk import show_tick
 from dashboard.components.language import _, say
 from dashboard.components.links import link
@@ -45,12 +45,11 @@ def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filter
     with st.container(gap="xsmall", key=f"group-{name}"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.html(heading)
-            pages = ceil(len(case_ids) / per_page)
             # Other filters mean another list, which starts on its first page.
             key = f"page-{name}-{hash(repr(filters))}"
-            page = st.pagination(pages, key=key, persist_state="session") if pages > 1 else 1
+            page = ask_page(len(case_ids), per_page, key=key, persist_state="session")
         chosen = preferences()
-        for entry in entries(case_ids[(page - 1) * per_page : page * per_page], filters.search):
+        for entry in entries(case_ids[page], filters.search):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
                 show_tick(entry.summary)
                 st.html(_entry(entry, Screen(entry.names, chosen), searched=bool(filters.search)))

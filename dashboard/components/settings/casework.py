@@ -52,4 +52,5 @@ def ask_retention(chosen: Preferences) -> None:
         set_setting("retention_days", days)
         if deleted := care.apply_retention():
             notify("page", *deleted.phrases, style="info")
+        st.toast(_("Saved."))
         st.rerun()
