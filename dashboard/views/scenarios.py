@@ -9,13 +9,14 @@ from dashboard.components.chips import section, table
 from dashboard.components.language import _
 from dashboard.components.links import link
 from dashboard.components.roles.choosing import open_with_progress, show_no_scenarios, visible_scenarios
-from dashboard.components.roles.drawing import show_figure, wording
+from dashboard.components.roles.drawing import show_figure, use_styles, wording
 from dashboard.components.roles.setup import show_tags
 from dashboard.components.roles.stage import offer_downloads
 from dashboard.components.text import as_html, show_text
 from engine.roles.comparison import FACTORS, comparison, tag_name
 from engine.services.presenting import comparison_deck, mix_of
 
+use_styles()
 st.title(_("Compare scenarios"), anchor=False)
 scenarios = visible_scenarios()
 names = list(scenarios)
@@ -26,7 +27,7 @@ if not names:
 groupings = {"scenario": _("Each scenario on its own")} | {
     key: _(factor.name) for key, factor in FACTORS.items()
 }
-which, how = st.columns([3, 1])
+which, how = st.columns([2, 1])
 chosen = which.multiselect(
     _("Scenarios"), names, default=names[:10], placeholder=_("Choose scenarios"), wrap=True
 )

@@ -39,6 +39,7 @@ def figure_chart(
     type_size: int = 13,
     ink: str = "#1F2430",
     frames: Sequence[Figure] = (),
+    legend: bool = True,
 ) -> Any:
     """`ink` is the colour of text on the page. Bars share their axes with `frames`, so that these hold still."""
     table = figure.table.assign(
@@ -55,7 +56,7 @@ def figure_chart(
     if figure.layout == "bars":
         bars, labels = _bars(table, [figure, *frames], type_size, ink)
     else:
-        bars, labels = _stacks(figure, table)
+        bars, labels = _stacks(figure, table, legend)
     return (
         alt.layer(bars.encode(tooltip=tooltip), labels)
         .configure_axis(
@@ -89,7 +90,7 @@ def _bars(table: Any, frames: Sequence[Figure], type_size: int, ink: str) -> tup
     )
 
 
-def _stacks(figure: Figure, table: Any) -> tuple[Any, Any]:
+def _stacks(figure: Figure, table: Any, with_legend: bool) -> tuple[Any, Any]:
     counts = figure.layout == "counts"
     table = table.sort_values("order")
     size = table.people if counts else table.share
@@ -117,7 +118,7 @@ def _stacks(figure: Figure, table: Any) -> tuple[Any, Any]:
         categories,
         along("start:Q", axis=None, scale=scale),
         along_end("end:Q"),
-        group_colours(figure.groups, legend),
+        group_colours(figure.groups, legend if with_legend else None),
     )
     labels = base.mark_text(baseline="middle").encode(
         categories,

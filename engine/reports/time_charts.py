@@ -59,9 +59,7 @@ def timeline_chart(
         .encode(
             time_axis,
             alt.Y("bottom:Q", title=title, axis=axis, scale=alt.Scale(domain=[0, top.max()])),
-            group_colours(
-                groups, alt.Legend(orient="bottom", columns=5, labelLimit=240, symbolStrokeWidth=0)
-            ),
+            group_colours(groups, None),
             x2="end:T",
             y2="top:Q",
             tooltip=[

@@ -76,9 +76,7 @@ def _grouping_form() -> None:
     cases = list_cases(Filters(search=search))
     hidden = preferences().pseudonymise
     labels = {
-        case.id: _("(hidden)")
-        if hidden
-        else " · ".join(filter(None, (case.title or case.thread_id, case.scenario)))
+        case.id: _("(hidden)") if hidden else " · ".join(filter(None, (case.label, case.scenario)))
         for case in cases
     }
     if st.checkbox(_("All the threads found: {count}").format(count=len(cases))):

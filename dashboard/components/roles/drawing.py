@@ -35,6 +35,9 @@ def show_legend(roles: list[str], words: Wording) -> None:
 
 
 def show_figure(figure: Figure, words: Wording, *, alt: str) -> None:
-    height = 10 + 30 * len(figure.groups) if figure.layout == "bars" else 100 + 56 * len(figure.categories)
-    chart = figure_chart(figure, words, ink=ink()).properties(background="transparent")
+    height = 10 + 30 * len(figure.groups) if figure.layout == "bars" else 10 + 56 * len(figure.categories)
+    chart = figure_chart(figure, words, ink=ink(), legend=False).properties(background="transparent")
     st.altair_chart(chart, height=height, width="stretch", alt=alt)
+    # A chart's own legend can't wrap, and a narrow window cuts it off.
+    if figure.layout != "bars":
+        show_legend(list(figure.groups), words)

@@ -5,10 +5,11 @@ import streamlit as st
 
 from dashboard.components.chips import section
 from dashboard.components.language import _
-from dashboard.components.roles.drawing import ink, show_figure
+from dashboard.components.roles.drawing import ink, show_figure, show_legend
 from dashboard.components.roles.quotes import View, show_messages
 from dashboard.components.text import show_text
 from engine.reports.time_charts import BRUSH, brushed_window, overview_chart, timeline_chart
+from engine.roles.definitions import ROLES
 from engine.roles.figures import exact_figure
 from engine.roles.timeline import (
     STEPS,
@@ -91,6 +92,7 @@ def _timeline(view: View, times: pd.Series) -> None:
         counts, step, view.words, shares=measure == "share", surges=found, events=events, ink=ink()
     )
     st.altair_chart(chart, width="stretch", alt=_("Roles over time"))
+    show_legend([role for role in ROLES if role in set(counts.role)], view.words)
     numbered = (f"{number}: {view.screen.plain(event.label)}" for number, event in enumerate(events, 1))
     show_text("\n".join([*numbered, *map(_describe, found)]), "caption")
 

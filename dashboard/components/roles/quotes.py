@@ -10,6 +10,7 @@ import streamlit as st
 
 from dashboard.components.account import log_view, preferences
 from dashboard.components.chips import meta
+from dashboard.components.fields import ask_page
 from dashboard.components.language import _
 from dashboard.components.links import link
 from dashboard.components.screen import Screen
@@ -55,10 +56,9 @@ class View:
 
 def show_messages(view: View, rows: pd.DataFrame, key: str) -> None:
     """`rows` are from the analysis's messages, in the order to show."""
-    pages = -(-len(rows) // _PAGE)
     body = st.container()
-    page = st.pagination(pages, key=view.key(f"{key}-{len(rows)}")) if pages > 1 else 1
-    shown = rows.iloc[(page - 1) * _PAGE : page * _PAGE]
+    page = ask_page(len(rows), _PAGE, key=view.key(f"{key}-{len(rows)}"))
+    shown = rows.iloc[page]
     log_view(list(shown.thread), "quotations")
     quotes = "".join(_quote(view, row) for _index, row in shown.iterrows())
     body.html(f'<div class="up-quotes">{quotes}</div>')

@@ -18,7 +18,7 @@ def show_setup(view: View) -> None:
     threads, about = st.columns([3, 2], gap="large")
     with threads:
         st.html(section(_("Threads")))
-        titles = {case.id: case.title or case.thread_id for case in scenario.cases}
+        titles = {case.id: case.label for case in scenario.cases}
         rows = (
             (
                 link(view.screen.html(titles[case.id], most=80), "case", id=case.id),
