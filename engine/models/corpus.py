@@ -12,6 +12,8 @@ from engine.threads import Thread
 ABUSE = "abuse"
 CUE_OUTPUTS = {cue: f"cue:{cue}" for cue in CUES}
 OUTPUTS = (ABUSE, *LABELS, *CUE_OUTPUTS.values())
+# The stage, counted from 0, that trains `hsan-encoder`'s second reader of cues.
+SECOND_READING = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,7 +38,7 @@ class MessageSet:
     register: str = "messages"
     train: Sequence[Example]
     validation: Sequence[Example]
-    repeats: tuple[float, ...] = (1, 1, 0.15)
+    repeats: tuple[float, ...] = (1, 1, 0.15, 0.1)
     vary: Callable[[Example, Random], Example] | None = None
 
 

@@ -6,10 +6,12 @@ from typing import Self, cast
 
 from engine.models.contract import HeadMaps
 from engine.models.corpus import OUTPUTS, Corpus
+from engine.models.hierarchy.examples import thread_messages
 from engine.models.hierarchy.fitting import Plan, fit_hierarchy
 from engine.models.hierarchy.model import Hierarchy
 from engine.models.hierarchy.pretrained import load_pretrained
-from engine.models.hierarchy.transformer import Transformer
+from engine.models.hierarchy.second_training import SAY, SHARED_LAYERS, with_second_reader
+from engine.models.hierarchy.transformer import Layer, Transformer
 from engine.models.hierarchy.word_training import WordSchedule
 from engine.models.prepared import Passage, Prepared
 from engine.models.settings import Settings
@@ -24,6 +26,7 @@ PLANS = {
     "quick": Plan(stages=(_ONE_EPOCH,), fold_words=_ONE_EPOCH, folds=2, sentence_steps=120),
 }
 _LAYERS = {"full": 6, "quick": 2}
+_SECOND_DEPTH = 10
 
 
 class HsanEncoder(Hierarchy):
@@ -45,4 +48,13 @@ class HsanEncoder(Hierarchy):
                 part.requires_grad_(False)
             return encoder
 
-        return cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS))
+        model = cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS))
+        if settings.preset == "full" and SAY.keys() & model.outputs:
+            model.add_second_reader(corpus, loop, str(settings.base))
+        return model
+
+    def add_second_reader(self, corpus: Corpus, loop: Loop, base: str) -> None:
+        whole = load_pretrained(base, [], layers=_SECOND_DEPTH, vocabulary=100)
+        layers = cast(list[Layer], list(whole.layers[SHARED_LAYERS:]))
+        sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
+        self.scorer = with_second_reader(self.scorer, sets, layers, loop)

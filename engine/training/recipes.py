@@ -26,7 +26,7 @@ SCCD = DataCredit(
 class Ingredient:
     credit: DataCredit
     load: Callable[[Path], Split[Example]]
-    repeats: tuple[float, float, float]
+    repeats: tuple[float, float, float, float]
     register: str = "forums"
 
 
@@ -53,14 +53,14 @@ _COURT = _credit(
 # Every recipe has SCCD's threads, the only ones with a severity. A model that isn't listed has those alone.
 RECIPES: Mapping[str, tuple[Ingredient, ...]] = {
     "hsan-encoder": (
-        Ingredient(_SCHOOL, lambda _: examples_in(school_lines(["examples"])), (2.5, 1, 0.4), "school"),
-        Ingredient(_CONTRASTS, lambda _: examples_in(school_lines(["contrasts"])), (0, 0, 1), "school"),
-        Ingredient(_COLD, public_sets.cold, (0.45, 1.5, 0.12)),
-        Ingredient(_JIGSAW, public_sets.jigsaw, (0.45, 0.9, 0.07)),
-        Ingredient(_SPANS, public_sets.toxic_spans, (0.3, 0.15, 0.04)),
-        Ingredient(_VIHSD, public_sets.vihsd, (0.8, 1.2, 0.2)),
-        Ingredient(_COURT, public_sets.ja_court, (1, 0.5, 0.2)),
-        Ingredient(_EVERYDAY, lambda _: examples_in(everyday_lines()), (0, 0, 0), "school"),
+        Ingredient(_SCHOOL, lambda _: examples_in(school_lines(["examples"])), (2.5, 1, 0.4, 2), "school"),
+        Ingredient(_CONTRASTS, lambda _: examples_in(school_lines(["contrasts"])), (0, 0, 1, 2), "school"),
+        Ingredient(_COLD, public_sets.cold, (0.45, 1.5, 0.12, 0.02)),
+        Ingredient(_JIGSAW, public_sets.jigsaw, (0.45, 0.9, 0.07, 0.02)),
+        Ingredient(_SPANS, public_sets.toxic_spans, (0.3, 0.15, 0.04, 0)),
+        Ingredient(_VIHSD, public_sets.vihsd, (0.8, 1.2, 0.2, 0.05)),
+        Ingredient(_COURT, public_sets.ja_court, (1, 0.5, 0.2, 0)),
+        Ingredient(_EVERYDAY, lambda _: examples_in(everyday_lines()), (0, 0, 0, 1.5), "school"),
     ),
 }
 

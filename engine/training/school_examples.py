@@ -58,8 +58,8 @@ def school_lines(folders: Sequence[str] = ("examples", "contrasts")) -> Split[Sc
 
 
 def everyday_lines() -> Split[SchoolLine]:
-    """Harmless chats that are never trained on: one part sets the threshold for urgency, the other tests it."""
-    validation, test = (
+    """Harmless chats: one part teaches the second reader, one sets the threshold for urgency, one tests it."""
+    train, validation, test = (
         [
             SchoolLine(
                 "ordinary", file.stem, Example(text=text, language=file.stem[:2], targets=KINDS["ordinary"])
@@ -67,9 +67,9 @@ def everyday_lines() -> Split[SchoolLine]:
             for file in sorted((ASSETS / "everyday_chats" / part).glob("*.txt"))
             for text in file.read_text(encoding="utf-8").splitlines()
         ]
-        for part in ("validation", "test")
+        for part in ("train", "validation", "test")
     )
-    return Split([], validation, test)
+    return Split(train, validation, test)
 
 
 def examples_in(lines: Split[SchoolLine]) -> Split[Example]:

@@ -80,17 +80,28 @@ def fit_calibration(
 
     `members` mark each message's true register, and `shares` are the model's guess at it.
     """
+    labels = head_targets(targets, members)
+    weights = _label_weights(labels, rows, sets)
+    heads = range(labels.shape[1])
+    blend = np.stack([_blend(signals[:, at], rows, labels[:, at], weights[:, at]) for at in heads], axis=1)
+    logits = mix_heads((signals * blend[rows]).sum(axis=-1), shares)
+    return Calibration(
+        blend, *fit_thresholds(logits, rows=rows, targets=targets, sets=sets, texts=texts, outputs=outputs)
+    )
+
+
+def _label_weights(targets: Floats, rows: Rows, sets: Rows) -> Floats:
+    """A set without one positive for an output, such as a forum's for self-harm, would only shift its rate."""
     _, group, sizes = np.unique(sets * _ROWS + rows, return_inverse=True, return_counts=True)
     say = np.minimum(500 / sizes, 2.5)[group]
+    return np.stack([say * np.isfinite(one) * np.isin(sets, sets[one == 1]) for one in targets.T], axis=1)
 
-    def weigh(labels: Floats) -> Floats:
-        # A set without one positive for an output, such as a forum's for self-harm, would only shift its rate.
-        return say * np.isfinite(labels) * np.isin(sets, sets[labels == 1])
 
-    by_head = enumerate(head_targets(targets, members).T)
-    blend = np.stack([_blend(signals[:, head], rows, labels, weigh(labels)) for head, labels in by_head], 1)
-    logits = mix_heads((signals * blend[rows]).sum(axis=-1), shares)
-    weights = np.stack([weigh(labels) for labels in targets.T], axis=1)
+def fit_thresholds(
+    logits: Floats, *, rows: Rows, targets: Floats, sets: Rows, texts: Sequence[str], outputs: Sequence[str]
+) -> tuple[Floats, Floats]:
+    """Those at which an output is shown, and those at which it is urgent."""
+    weights = _label_weights(targets, rows, sets)
     shown = np.zeros((_ROWS, len(outputs)), dtype=np.float32)
     cues = [index for index, output in enumerate(outputs) if output in CUE_OUTPUTS.values()]
     for columns, cost in (([outputs.index(ABUSE)], _FLAG_COST), (cues, _CUE_COST)):
@@ -106,7 +117,7 @@ def fit_calibration(
     for cue in cues:
         level = rarely_reached(calm[:, cue], _URGENT_RARITY[outputs[cue]])
         urgent[:, cue] = np.maximum(urgent[:, cue], level)
-    return Calibration(blend, shown, urgent)
+    return shown, urgent
 
 
 def rarely_reached(values: Floats, rarity: int) -> float:

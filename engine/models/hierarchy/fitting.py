@@ -8,7 +8,7 @@ import torch
 from tqdm import tqdm
 
 from engine.models.contract import Floats
-from engine.models.corpus import ABUSE, Corpus, Example, MessageSet
+from engine.models.corpus import ABUSE, SECOND_READING, Corpus, Example, MessageSet
 from engine.models.hierarchy.calibration import Calibration, fit_calibration, language_rows
 from engine.models.hierarchy.company import fit_company
 from engine.models.hierarchy.examples import GRAVITY, message_labels, thread_messages, with_guessed_marks
@@ -93,7 +93,12 @@ def fit_scorer(
 
 def fit_register_ngrams(sets: Sequence[MessageSet], outputs: Sequence[str], seed: int) -> Ngrams:
     """A set with no harmless message, such as one of marked insults, would only teach them its topics."""
-    trains = [part.train if any(not one.targets.get(ABUSE) for one in part.train) else () for part in sets]
+    trains = [
+        part.train
+        if any(part.repeats[:SECOND_READING]) and any(not one.targets.get(ABUSE) for one in part.train)
+        else ()
+        for part in sets
+    ]
     examples = [example for train in trains for example in train]
     members = memberships(sets)[np.repeat(range(len(sets)), [len(train) for train in trains])]
     heads = head_targets(target_matrix(examples, (*outputs, *GRAVITY)), members)

@@ -14,6 +14,7 @@ from engine.models.hierarchy.calibration import Calibration
 from engine.models.hierarchy.company import abuse_in_company
 from engine.models.hierarchy.ngrams import Ngrams
 from engine.models.hierarchy.scorer import Scorer
+from engine.models.hierarchy.second_reader import SecondReader
 from engine.models.hierarchy.sentence_network import SentenceNetwork
 from engine.models.hierarchy.word_network import WordEncoder, WordNetwork
 from engine.models.prepared import Prepared
@@ -75,8 +76,13 @@ class Hierarchy:
                 field.name: getattr(scorer.calibration, field.name) for field in fields(Calibration)
             },
         }
-        arrays = {f"{part}/{name}": array for part, own in parts.items() for name, array in own.items()}
         config = {"outputs": self.outputs, "encoder": scorer.network.encoder.describe()}
+        if scorer.second:
+            parts["second"], config["second"] = (
+                scorer.second.arrays(),
+                scorer.second.network.encoder.describe(),
+            )
+        arrays = {f"{part}/{name}": array for part, own in parts.items() for name, array in own.items()}
         return State(config, arrays | {"company": self.company})
 
     @classmethod
@@ -95,7 +101,9 @@ class Hierarchy:
             )
             network.eval().requires_grad_(False)
         ngrams, calibration = Ngrams(**part("ngrams/")), Calibration(**part("calibration/"))
-        return cls(Scorer(outputs, words, ngrams, calibration), sentences, state.arrays["company"])
+        shape = state.config.get("second")
+        second = SecondReader.restored(words, part("second/"), **shape) if shape else None
+        return cls(Scorer(outputs, words, ngrams, calibration, second), sentences, state.arrays["company"])
 
 
 def _weights(network: nn.Module) -> Arrays:

@@ -11,6 +11,7 @@ from engine.models.hierarchy.calibration import NETWORK, NGRAMS, Calibration, br
 from engine.models.hierarchy.evidence import sentence_evidence, sigmoid
 from engine.models.hierarchy.ngrams import Ngrams
 from engine.models.hierarchy.registers import THREADS, mix_heads
+from engine.models.hierarchy.second_reader import SecondReader
 from engine.models.hierarchy.signals import Signals, read_passages
 from engine.models.hierarchy.word_network import WordNetwork
 from engine.models.prepared import Passage, Prepared
@@ -35,6 +36,7 @@ class Scorer:
     network: WordNetwork
     ngrams: Ngrams
     calibration: Calibration
+    second: SecondReader | None = None
 
     def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
         """A message scores as its worst passage does, for each output."""
@@ -67,6 +69,9 @@ class Scorer:
             )
         return scores
 
+    def logits(self, passages: Sequence[Passage]) -> Floats:
+        return self._blend(passages).logits
+
     def probe(self, message: Prepared) -> Probe:
         """Of the passage that gives the message its abuse score."""
         blended = self._blend(message.passages)
@@ -93,10 +98,11 @@ class Scorer:
         heads = self.calibration.logits(signals.values, rows)
         heads[[not passage.text for passage in passages]] = _NO_WORDS
         abuse = self.calibration.blend[rows, : signals.shares.shape[1]] * signals.shares[:, :, None]
+        logits = mix_heads(heads, signals.shares)
         return _Blended(
             signals,
             heads,
-            mix_heads(heads, signals.shares),
+            self.second.revise(logits, signals.tokens) if self.second else logits,
             abuse[:, :, NETWORK].sum(axis=1),
             signals.found.character_pushes(abuse[:, :, NGRAMS]),
         )

@@ -43,7 +43,7 @@ def read_passages(
     tokens = network.encoder.tokenize(passages)
     logits = np.zeros((len(passages), len(outputs)), dtype=np.float32)
     attention, pushes = {}, {}
-    for batch in _batches(tokens):
+    for batch in by_length(tokens):
         pooled = network([tokens[index] for index in batch])
         logits[batch] = pooled.logits.numpy()
         weights, abuse, start = pooled.attention.numpy(), pooled.pushes[:, 0].numpy(), 0
@@ -64,11 +64,13 @@ def read_passages(
     )
 
 
-def _batches(tokens: Sequence[Tokens]) -> Iterator[list[int]]:
+def by_length(tokens: Sequence[Tokens]) -> Iterator[list[int]]:
+    """The passages' places, in batches of about one length."""
     batch: list[int] = []
     for index in sorted(range(len(tokens)), key=lambda index: len(tokens[index])):
         if batch and len(batch) * len(tokens[index]) > _BATCH_TOKENS:
             yield batch
             batch = []
         batch.append(index)
-    yield batch
+    if batch:
+        yield batch

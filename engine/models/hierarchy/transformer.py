@@ -3,10 +3,10 @@
 Nothing is padded, so no work is wasted and a passage's result can't depend on its neighbours.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.models.contract import HeadMaps
+from engine.models.hierarchy.four_bit import FourBitLinear
 from engine.models.hierarchy.quantised import QuantisedLinear, can_quantise
 from engine.models.hierarchy.word_network import Tokens, WordEncoder
 from engine.models.prepared import Passage
@@ -54,6 +55,13 @@ class Layer(nn.Module):
         """One passage's self-attention, [heads, tokens, tokens]."""
         query, key, _ = self.query_key_value(states).view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
         return (query @ key.mT / query.shape[-1] ** 0.5).softmax(dim=-1)
+
+    def in_four_bits(self) -> Self:
+        """After training, for good."""
+        for name, part in list(self.named_children()):
+            if isinstance(part, nn.Linear):
+                self.add_module(name, FourBitLinear(part))
+        return self
 
     @property
     def _exact(self) -> Sequence[nn.Linear]:
@@ -100,6 +108,9 @@ class Transformer(WordEncoder):
         return self.words(ids)
 
     def forward(self, embedded: Tensor, runs: Sequence[int]) -> Tensor:
+        return self.through(self.layers, embedded, runs)
+
+    def through(self, layers: Iterable[nn.Module], embedded: Tensor, runs: Sequence[int]) -> Tensor:
         tokens = len(embedded)
         if self.training and (filler := -tokens % 32):
             # The processor compiles a bfloat16 kernel for each new size, so a blank passage rounds it up.
@@ -107,7 +118,7 @@ class Transformer(WordEncoder):
         positions = torch.from_numpy(np.concatenate([np.arange(run) for run in runs])).to(embedded.device)
         blocks = [(len(list(same)), length) for length, same in groupby(runs)]
         states = self.norm(embedded + self.positions(positions))
-        for layer in self.layers:
+        for layer in layers:
             states = layer(states, blocks)
         return states[:tokens]
 
