@@ -42,10 +42,14 @@ class Screen:
     def blurs(self) -> bool:
         return self._blur
 
+    def replacements(self, text: str) -> list[tuple[int, int, str]]:
+        """The spans that must be hidden, in order, each with what stands for it."""
+        return self._pseudonyms.spans(text) if self._pseudonyms else []
+
     def pieces(self, text: str) -> list[str]:
         """Each character's HTML. A hidden name's first character stands for all of it."""
         pieces = list(map(as_html, text))
-        for start, end, replacement in self._pseudonyms.spans(text) if self._pseudonyms else ():
+        for start, end, replacement in self.replacements(text):
             pieces[start:end] = [
                 _wrapped(as_html(replacement), "span", "up-alias", True),
                 *[""] * (end - start - 1),
