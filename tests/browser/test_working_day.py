@@ -81,7 +81,7 @@ def test_a_whole_day(page, server, workspace_folder):
     page.get_by_text("Delete this case").click()
     button("Delete for good").click()
     expect(page.locator(".up-label")).to_have_text(["校外教學 第四組"])
-    for path in [*workspace_folder.iterdir(), server.log]:
+    for path in filter(Path.is_file, [*workspace_folder.rglob("*"), server.log]):
         assert "大隊接力".encode() not in path.read_bytes()
 
 
