@@ -5,7 +5,7 @@ import numpy as np
 from engine.models.contract import Floats, HeadMaps
 
 # More tokens than this can't be labelled legibly.
-WINDOW = 48
+WINDOW = 32
 
 
 def window(maps: HeadMaps, first: int) -> HeadMaps:
@@ -22,6 +22,7 @@ def map_of(maps: HeadMaps, layer: int, head: int | None) -> Floats:
 def mosaic(weights: Floats) -> Floats:
     """Every map as a tile scaled to its largest weight: a column for each layer, a row for each head, NaN between."""
     scaled = weights / weights.max(axis=(2, 3), keepdims=True).clip(1e-9)
-    tiles = np.pad(scaled, ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=np.nan)
+    gap = (0, 1 + weights.shape[2] // 10)
+    tiles = np.pad(scaled, ((0, 0), (0, 0), gap, gap), constant_values=np.nan)
     _, heads, side, _ = tiles.shape
     return tiles.transpose(1, 2, 0, 3).reshape(heads * side, -1)

@@ -51,16 +51,21 @@ def head_chart(tokens: Sequence[str], weights: Floats, first: int = 0) -> Any:
         {"from": labels[row], "to": labels[column], "weight": round(float(weight), 4)}
         for (row, column), weight in np.ndenumerate(weights)
     ]
-    step = alt.Step(min(max(480 // len(labels), 12), 34))
+    step = alt.Step(min(max(450 // len(labels), 14), 34))
+    # The numbers only keep equal tokens apart, and are for the tooltip.
+    axis: dict[str, Any] = {
+        "labelOverlap": False,
+        "labelExpr": "slice(datum.label, 0, lastindexof(datum.label, ' · '))",
+    }
     return (
         alt.Chart(inline(rows), width=step, height=step)
         .mark_rect()
         .encode(
-            alt.X("to:N", title="attends to this one", sort=None).axis(labelAngle=-60, labelOverlap=False),
-            alt.Y("from:N", title="This token", sort=None).axis(labelOverlap=False),
-            alt.Color("weight:Q", title="Weight").scale(
-                range=ATTENTION_SHADES, domainMin=0, interpolate="rgb"
-            ),
+            alt.X("to:N", title="attends to this one", sort=None).axis(labelAngle=-60, **axis),
+            alt.Y("from:N", title="This token", sort=None).axis(labelLimit=90, labelFlush=False, **axis),
+            alt.Color("weight:Q", title="Weight")
+            .scale(range=ATTENTION_SHADES, domainMin=0, interpolate="rgb")
+            .legend(orient="top", gradientThickness=10, tickCount=3),
             tooltip=["from:N", "to:N", "weight:Q"],
         )
     )

@@ -56,10 +56,12 @@ def show_heads(thread: Thread, screen: Screen) -> None:
 
 def _show_overview(weights: Floats) -> None:
     layers, count, tokens, _ = weights.shape
-    step = 1 / (tokens + 1)
-    start = 0.5 + step
+    tiles = heads.mosaic(weights)
+    step = count / len(tiles)
+    # Each tile is centred on its layer's and its head's number.
+    start = 1 - step * (tokens - 1) / 2
     shades = go.Heatmap(
-        z=heads.mosaic(weights),
+        z=tiles,
         x0=start,
         y0=start,
         dx=step,
@@ -74,5 +76,8 @@ def _show_overview(weights: Floats) -> None:
     figure.update_yaxes(
         title="Head", dtick=1, showgrid=False, autorange="reversed", scaleanchor="x", constrain="domain"
     )
-    figure.update_layout(height=70 + count * min(380 // layers, 58), margin={"l": 0, "r": 0, "t": 0, "b": 0})
+    figure.update_layout(
+        height=70 + count * min(380 // layers, max(480 // count, 40), 110),
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+    )
     st.plotly_chart(figure, config={"displayModeBar": False})

@@ -49,7 +49,7 @@ def _heading(own: Explanation) -> str:
 def _about(own: Explanation, position: int) -> str:
     score = own.result.messages[position]
     if own.output is None:
-        note = meta(f"adds {own.effects[position]:+.2f} to the grade")
+        note = meta(f"adds {own.effects[position]:+z.2f} to the grade")
         label = None if score.abuse is None else f"abuse {score.abuse:.0%}"
     else:
         note, label = "", f"{own.output} {own.scores[position]:.0%}"
