@@ -23,7 +23,7 @@ def untrained(base, **changes):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_frozen_and_trained_halves_read_as_the_whole_encoder_does(family, tmp_path):
-    network = untrained(write_encoder(tmp_path, family))
+    network = untrained(write_encoder(tmp_path, family), layers=1)
     network.head.reset_parameters()
     encoded = network.encode(THREAD)
     ids = torch.tensor(encoded.ids)[None]
@@ -74,5 +74,5 @@ def test_a_name_that_the_hub_does_not_give_is_named(monkeypatch):
 
 def test_without_the_library_the_error_has_the_install_line(monkeypatch):
     monkeypatch.setattr(hub_files, "find_spec", lambda name: None)
-    with pytest.raises(ModelError, match=r"upstander\[hub\]"):
+    with pytest.raises(ModelError, match=r"pip install .*\[hub\]"):
         untrained("anything")

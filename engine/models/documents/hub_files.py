@@ -70,7 +70,10 @@ def build(shape: Shape) -> Any:
 
 def _transformers() -> Any:
     if not find_spec("transformers"):
-        raise ModelError("This model needs the transformers library: pip install 'upstander[hub]'.")
+        install = 'pip install -c constraints.txt -e ".[hub]"'
+        raise ModelError(
+            "This model needs transformers. In Upstander's folder, run: {install}", install=install
+        )
     import transformers
 
     transformers.logging.set_verbosity_error()
