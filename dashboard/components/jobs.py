@@ -11,7 +11,7 @@ from dashboard.components.text import show_text
 from engine.services import jobs
 from engine.workspace.jobs import RESUMABLE, Job
 
-_MEASURES = {"loss": "Training loss", "validation": "Validation score, or minus the loss"}
+_MEASURES = {"loss": "Training loss", "validation": "Validation score (higher is better)"}
 _STOPPED = {
     "cancelled": "Cancelled. It can go on from its last checkpoint.",
     "interrupted": "Its process ended before it was done. It can go on from its last checkpoint.",
@@ -57,6 +57,8 @@ def show_curves(job: Job) -> None:
     for column, (measure, title) in zip(
         st.columns(len(_MEASURES), gap="medium"), _MEASURES.items(), strict=True
     ):
+        if measure not in set(table.measure):
+            continue
         chart = (
             alt.Chart(table[table.measure == measure], title=title)
             .mark_line(point=measure != "loss")

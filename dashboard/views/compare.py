@@ -15,7 +15,7 @@ st.title("Compare models", anchor=False)
 
 # After a reload, the page opens on the latest work.
 first = st.session_state.setdefault("compare-first-tab", TABS[bool(own_jobs("compare"))])
-measured, own = st.tabs(TABS, default=first)
+measured, own = st.tabs(TABS, default=TABS[1] if st.query_params.get("tab") == "data" else first)
 with measured:
     show_leaderboard()
 with own:

@@ -41,6 +41,7 @@ def evaluate(
     from engine.services import comparing
     from engine.services.reading import threads_in
     from engine.services.scoring import model_version
+    from engine.training.metrics import title_of
 
     label = model_version(model)
     with reading_files(files, encoding, day_order, year, column) as readings, scoring_progress() as progress:
@@ -49,7 +50,7 @@ def evaluate(
         if as_json:
             print_json_lines({"model": label, "figure": name} | asdict(one) for name, one in figures.items())
         else:
-            rows = ([name.replace("_", " "), figure, figure.count] for name, figure in figures.items())
+            rows = ([title_of(name), figure, figure.count] for name, figure in figures.items())
             print_table([label, "Value (95% interval)", "Items"], rows)
 
 

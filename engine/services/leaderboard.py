@@ -7,17 +7,20 @@ from typing import Any
 
 from engine.assets import ASSETS
 from engine.training.comparison_tables import Table
-from engine.training.metrics import Estimate
+from engine.training.metrics import Estimate, title_of
 
 LEADERBOARD_FILE = ASSETS / "leaderboard.json"
 
 FIGURES = {
-    "four_level_f1_overall": "Overall F1",
-    "three_level_f1_overall": "Overall F1, three levels",
-    "bullying_or_not_macro_f1": "Bullying or not, macro F1",
-    "accuracy": "Accuracy",
-    "f1_macro": "Macro F1",
-    "f1_weighted": "Weighted F1",
+    name: title_of(name)
+    for name in (
+        "four_level_f1_overall",
+        "three_level_f1_overall",
+        "bullying_or_not_macro_f1",
+        "accuracy",
+        "f1_macro",
+        "f1_weighted",
+    )
 }
 # The paper has three levels throughout.
 PAPER_FIGURES = {
@@ -59,7 +62,10 @@ class Leaderboard:
 
     @property
     def description(self) -> str:
-        return f"Measured on {self.data.rstrip('.')}. Seed {self.seed}; {self.hardware['processor']}."
+        return (
+            f"Measured on {self.data.rstrip('.')}. Seed {self.seed}; {self.hardware['processor']}. Each model was "
+            "trained once, and an interval doesn't cover the luck of that seed."
+        )
 
     def ranked(self, figure: str = "four_level_f1_overall") -> list[Measured]:
         return sorted(self.rows, key=lambda row: -row.figures[figure].value)

@@ -14,6 +14,19 @@ Column = NDArray[Any]
 
 RESAMPLES = 500
 
+_TITLES = {
+    "accuracy": "Accuracy",
+    "f1_macro": "Macro F1",
+    "f1_weighted": "Weighted F1",
+    "f1_overall": "Overall F1",
+    "four_level_f1_overall": "Overall F1",
+    "three_level_f1_overall": "Overall F1, three levels",
+    "bullying_or_not_macro_f1": "Bullying or not, macro F1",
+    "serious_graded_none": "Serious threads graded none",
+    "message_auc": "Messages' abuse, AUC",
+    "sentence_attention_auc": "Attention on abusive messages, AUC",
+}
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -24,6 +37,10 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+
+
+def title_of(figure: str) -> str:
+    return _TITLES.get(figure) or figure.replace("auc_of_", "AUC of ", 1)
 
 
 def f1_scores(truth: Column, predicted: Column) -> tuple[float, float]:

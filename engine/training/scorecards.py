@@ -6,14 +6,19 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from engine.training.metrics import Column, Estimate, auc, estimate, f1_macro, f1_overall, f1_weighted, rate
+from engine.training.metrics import (
+    Column,
+    Estimate,
+    auc,
+    estimate,
+    f1_macro,
+    f1_overall,
+    f1_weighted,
+    rate,
+    title_of,
+)
 
-FIGURE_NAMES = {
-    "accuracy": "Accuracy",
-    "f1_macro": "Macro F1",
-    "f1_weighted": "Weighted F1",
-    "f1_overall": "Overall F1",
-}
+FIGURE_NAMES = {name: title_of(name) for name in ("accuracy", "f1_macro", "f1_weighted", "f1_overall")}
 
 _CURVE_POINTS = 120
 _BINS = 10

@@ -25,6 +25,7 @@ def test_a_model_is_trained_kept_over_a_reload_and_compared_on_the_part_it_spare
 
     app = open_page("compare")
     upload(app, content)
+    assert widget(app.multiselect, "Trained models").value == ["hsan-encoder", "svm-1"]
     widget(app.multiselect, "Trained models").set_value(["svm-1"])
     widget(app.multiselect, "Models to train now, on the same split").set_value(["majority"]).run()
     widget(app.button, "Compare").click().run()

@@ -11,7 +11,7 @@ from dashboard.components.own_jobs import claim, own_jobs
 from dashboard.components.text import show_text
 from engine.services import comparing, jobs, lab_jobs
 from engine.services.data_sources import DataSource
-from engine.services.own_models import models_learning
+from engine.services.own_models import models_learning, own_models
 from engine.training.comparison import Comparison
 from engine.training.datasets import Dataset
 
@@ -41,8 +41,10 @@ def _offer_comparison(source: DataSource, data: Dataset) -> None:
         show_text(f"{data.name} has no labelled {data.task}.", "warning")
         return
     trained = comparing.models_for(data)
+    own = [name for name in own_models() if name in trained[1:]]
+    usual = [trained[0], *own[1 - _OFFERED :]] if own else trained[:_OFFERED]
     models = st.multiselect(
-        "Trained models", trained, trained[:_OFFERED], help="Each of the others is tested against the first."
+        "Trained models", trained, usual, help="Each of the others is tested against the first."
     )
     rivals = st.multiselect("Models to train now, on the same split", models_learning(data.task))
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -64,4 +66,5 @@ def _offer_comparison(source: DataSource, data: Dataset) -> None:
                     source, data, models, rivals, preset=preset, held_out=held_out, seed=seed
                 )
             )
+            st.caption("It has started: its progress is below.")
     show_notices("compare")

@@ -17,7 +17,7 @@ from engine.models.settings import MEANINGS
 from engine.services import lab_jobs, own_models
 from engine.services.data_sources import DataSource
 from engine.training.datasets import Dataset
-from engine.training.metrics import Estimate
+from engine.training.metrics import Estimate, title_of
 
 PRESET_NAMES = {"quick": "Quick", "full": "Full", "paper": "The paper's"}
 _USUAL_TRIALS = 6
@@ -43,7 +43,10 @@ def show_training() -> None:
         if card := own_models.own_models().get(name):
             show_text(f"It is saved as {name}, in {own_models.own_folder(name)}", "success")
             st.page_link(
-                "views/compare.py", label="Compare it with other models", icon=":material/arrow_forward:"
+                "views/compare.py",
+                query_params={"tab": "data"},
+                label="Compare it with other models",
+                icon=":material/arrow_forward:",
             )
             show_figures(card)
         else:
@@ -53,7 +56,7 @@ def show_training() -> None:
 
 def show_figures(card: Card) -> None:
     for part, figures in card.figures.items():
-        rows = [[name.replace("_", " "), str(Estimate(**one)), one["count"]] for name, one in figures.items()]
+        rows = [[title_of(name), str(Estimate(**one)), one["count"]] for name, one in figures.items()]
         show_table(([f"On: {part}", "Value (95% interval)", "Items"], rows))
     if tried := card.training.get("search"):
         st.caption("The search kept the settings with the best overall F1 on the validation part.")
@@ -106,6 +109,7 @@ def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
                     hold_out=hold_out,
                 )
             )
+            st.caption("It has started: its progress is below.")
     show_notices("train")
     return seed, hold_out
 
