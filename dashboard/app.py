@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard.components.account import current_account, permitted, preferences
+from dashboard.components.account import arrive_at, current_account, permitted, preferences
 from dashboard.components.keys import listen_for_keys
 from dashboard.components.language import use_language
 from dashboard.components.links import follow_links
@@ -38,6 +38,7 @@ try:
     if not page.url_path and "worker" not in account.kinds:
         st.switch_page(first_page(account))
     permitted(account, kinds_for(page))
+    arrive_at((page.url_path, st.query_params.get("id")))
     if "tidied" not in st.session_state and "worker" in account.kinds:
         st.session_state["tidied"] = True
         with errors_at("page"):

@@ -14,10 +14,10 @@ from engine.workspace.accesses import Action
 from engine.workspace.settings import Preferences
 
 
-def account_of(claims: Mapping[str, Any]) -> Account | None:
+def account_of(claims: Mapping[str, Any], *, grace_hours: float = 0) -> Account | None:
     """None for someone who has yet to sign in."""
     team = sign_in.team()
-    return team.account(claims) if team else sign_in.SOLE_USER
+    return team.account(claims, grace_hours=grace_hours) if team else sign_in.SOLE_USER
 
 
 def current_account() -> Account | None:
@@ -43,8 +43,8 @@ def permitted(account: Account | None, kinds: Collection[Kind]) -> Account:
 
 
 def worker() -> str:
-    """Whose name goes in a case's log."""
-    return logged_name(require("worker"))
+    """Whose name goes in a case's log. What they were typing when their sign-in ran out is still saved."""
+    return logged_name(permitted(account_of(st.user.to_dict(), grace_hours=1), ["worker"]))
 
 
 def logged_name(account: Account) -> str:
@@ -56,10 +56,15 @@ def preferences() -> Preferences:
     return settings.preferences(account.name if account else None)
 
 
+def arrive_at(place: object) -> None:
+    """Views are logged anew whenever the `place` changes."""
+    if st.session_state.get("place") != place:
+        st.session_state.update({"place": place, "views-logged": set()})
+
+
 def log_view(case_ids: Collection[str], action: Action) -> None:
     """Once for each visit to a page, however often it reruns."""
-    logged = st.session_state.setdefault("views-logged", set())
-    visit = st.session_state.get("visit", 0)
-    unlogged = [case_id for case_id in dict.fromkeys(case_ids) if (visit, action, case_id) not in logged]
+    logged = st.session_state["views-logged"]
+    unlogged = [case_id for case_id in dict.fromkeys(case_ids) if (action, case_id) not in logged]
     access_log.log_access(unlogged, action, who=logged_name(require("worker", "researcher")))
-    logged.update((visit, action, case_id) for case_id in unlogged)
+    logged.update((action, case_id) for case_id in unlogged)

@@ -14,7 +14,7 @@ from dashboard.components.roles.setup import show_tags
 from dashboard.components.roles.stage import offer_downloads
 from dashboard.components.text import as_html, show_text
 from engine.roles.comparison import FACTORS, comparison, tag_name
-from engine.services.presenting import comparison_deck, mix_of
+from engine.services.presenting import comparison_deck, mixes_of
 
 use_styles()
 st.title(_("Compare scenarios"), anchor=False)
@@ -38,7 +38,7 @@ if not chosen:
 
 words = wording()
 factor = grouping if grouping in FACTORS else None
-mixes = [mix_of(open_with_progress(scenarios[name]), words) for name in chosen]
+mixes = mixes_of([open_with_progress(scenarios[name]) for name in chosen], words)
 figure = comparison(mixes, factor, words, pooled=not is_a("worker"))
 show_text(figure.headline, "heading")
 show_figure(figure, words, alt=figure.headline)

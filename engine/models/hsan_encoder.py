@@ -48,13 +48,14 @@ class HsanEncoder(Hierarchy):
                 part.requires_grad_(False)
             return encoder
 
-        model = cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS))
-        if settings.preset == "full" and SAY.keys() & model.outputs:
-            model.add_second_reader(corpus, loop, str(settings.base))
-        return model
-
-    def add_second_reader(self, corpus: Corpus, loop: Loop, base: str) -> None:
-        whole = load_pretrained(base, [], layers=_SECOND_DEPTH, vocabulary=100)
-        layers = cast(list[Layer], list(whole.layers[SHARED_LAYERS:]))
-        sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
-        self.scorer = with_second_reader(self.scorer, sets, layers, loop)
+        examples = (example for part in corpus.message_sets for example in part.train)
+        layers: list[Layer] = []
+        # Loaded first, so that an encoder with too few layers is refused before hours of training.
+        if settings.preset == "full" and any(one.targets.get(cue) for one in examples for cue in SAY):
+            whole = load_pretrained(str(settings.base), [], layers=_SECOND_DEPTH, vocabulary=100)
+            layers = cast(list[Layer], list(whole.layers[SHARED_LAYERS:]))
+        scorer, sentences, company = fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS)
+        if layers:
+            sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
+            scorer = with_second_reader(scorer, sets, layers, loop)
+        return cls(scorer, sentences, company)

@@ -76,7 +76,7 @@ def scenario_table(name: str) -> MixedTable:
     from engine.services.roles import participant_features
 
     features = participant_features(name)
-    return MixedTable(name, features, [column for column in CATEGORICAL if column in features])
+    return MixedTable("The scenario", features, [column for column in CATEGORICAL if column in features])
 
 
 def elbow_curve(table: MixedTable, *, seed: int, progress: Progress) -> ElbowCurve:

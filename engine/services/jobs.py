@@ -76,6 +76,9 @@ def get_job(job_id: str) -> Job | None:
     with suppress(Timeout), lock_of(job_id).acquire(timeout=0), writing() as db:
         jobs.update(db, job_id, ["stopping"], state="cancelled")
         jobs.update(db, job_id, [job.state], state="interrupted")
+        # An import is never resumed, and may have been stopped before it took its files.
+        if job.kind == "import":
+            jobs.delete_files(db, job_id)
         return jobs.find(db, job_id)
     return job
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 from engine.phrases import N_
 from engine.reports.charts import drawn
 from engine.reports.figure_files import FILE_WRITERS
-from engine.reports.pseudonyms import Pseudonyms
 from engine.reports.slides import deck
 from engine.roles.comparison import FACTORS, Mix, comparison
-from engine.roles.definitions import TARGET
 from engine.roles.figures import Figure, Wording
 from engine.roles.story import Story
 from engine.services import scenarios
+from engine.services.pseudonymised import told_apart, without_names
 from engine.services.roles import Scenario
 
 
 def story_of(scenario: Scenario, wording: Wording) -> Story:
-    hide = _name_hider(scenario, wording).hide
+    typed = [scenario.name, *(event.label for event in scenario.events)]
+    title, *labels = without_names(scenario.name, typed, wording.translate)
     times = scenario.analysis.messages.time.dropna()
     template = (
         N_("Source: Upstander, from invented demo threads. Threads: {threads}. Messages: {messages}.")
@@ -29,20 +29,24 @@ def story_of(scenario: Scenario, wording: Wording) -> Story:
     )
     if not times.empty:
         source += f" {times.min():%Y-%m-%d} – {times.max():%Y-%m-%d}"
-    events = [replace(event, label=hide(event.label)) for event in scenario.events]
-    return Story(drawn(hide(scenario.name)), scenario.analysis, events, source, wording)
+    events = [replace(event, label=label) for event, label in zip(scenario.events, labels, strict=True)]
+    return Story(drawn(title), scenario.analysis, events, source, wording)
 
 
 def story_deck(story: Story) -> bytes:
     return deck(story.title, story.source, story.figures, story.wording.language)
 
 
-def mix_of(scenario: Scenario, wording: Wording) -> Mix:
-    return Mix(
-        title=drawn(_name_hider(scenario, wording).hide(scenario.name)),
-        people=scenario.analysis.people.role.value_counts().to_dict(),
-        tags=scenarios.tags(scenario.name),
-    )
+def mixes_of(compared: Sequence[Scenario], wording: Wording) -> list[Mix]:
+    titles = told_apart(drawn(without_names(one.name, [one.name], wording.translate)[0]) for one in compared)
+    return [
+        Mix(
+            title=title,
+            people=one.analysis.people.role.value_counts().to_dict(),
+            tags=scenarios.tags(one.name),
+        )
+        for one, title in zip(compared, titles, strict=True)
+    ]
 
 
 def comparison_deck(mixes: Sequence[Mix], wording: Wording) -> bytes:
@@ -57,10 +61,3 @@ def comparison_deck(mixes: Sequence[Mix], wording: Wording) -> bytes:
 def export_figure(figure: Figure, kind: str, wording: Wording) -> bytes:
     """`kind` is png, svg or csv."""
     return FILE_WRITERS[kind](figure, wording)
-
-
-def _name_hider(scenario: Scenario, wording: Wording) -> Pseudonyms:
-    """A title or an event may name a target or a member of a chat, whom the audience could know."""
-    people, messages = scenario.analysis.people, scenario.analysis.messages
-    known = people[(people.role == TARGET) | people.index.isin(messages.person[messages.in_chat])]
-    return Pseudonyms(known["name"].dropna().to_dict(), translate=wording.translate)

@@ -1,5 +1,8 @@
 """What leaves casework for the rest of a team: threads for the lab, and scenarios' names for anyone."""
 
+from collections.abc import Iterable, Sequence
+
+from engine.phrases import N_, Translate
 from engine.reports.pseudonyms import Pseudonyms
 from engine.services import sign_in
 from engine.services.cases import scenario_names
@@ -40,18 +43,25 @@ def for_the_lab(thread: Thread) -> Thread:
 
 def scenario_labels() -> dict[str, str]:
     """By each scenario's name, a label of its own in which no participant is named."""
-    labels: dict[str, str] = {}
-    for name in scenario_names():
-        label = _label(name)
-        labels[name] = f"{label} ({len(labels) + 1})" if label in labels.values() else label
-    return labels
+    names = scenario_names()
+    return dict(zip(names, told_apart(without_names(name, [name])[0] for name in names), strict=True))
 
 
-def _label(scenario: str) -> str:
+def without_names(scenario: str, texts: Sequence[str], translate: Translate = N_) -> Sequence[str]:
+    """What workers typed about a scenario, such as its name and its events, for an audience."""
     with reading() as db:
         names = people.names_in_scenario(db, scenario)
-    label, basis = LABELS.get(scenario, ("", None))
-    if basis != (now := hash(tuple(names.items()))):
-        label = Pseudonyms(names).hide(scenario)
-        LABELS[scenario] = label, now
-    return label
+    key, basis = (scenario, *texts, translate(N_("Person {number}"))), hash(tuple(names.items()))
+    hidden, known = LABELS.get(key, ((), None))
+    if known != basis:
+        hidden = tuple(map(Pseudonyms(names, translate).hide, texts))
+        LABELS[key] = hidden, basis
+    return hidden
+
+
+def told_apart(labels: Iterable[str]) -> list[str]:
+    """Hiding can make two labels equal, so a repeat gets its place in the list."""
+    apart: list[str] = []
+    for label in labels:
+        apart.append(f"{label} ({len(apart) + 1})" if label in apart else label)
+    return apart

@@ -28,8 +28,8 @@ class Remembered:
 
 
 SCENARIOS: dict[str, Remembered] = {}
-# Each scenario's name without its participants' names, and a hash of those.
-LABELS: dict[str, tuple[str, int]] = {}
+# Texts about a scenario without its participants' names, and a hash of those names.
+LABELS: dict[tuple[str, ...], tuple[tuple[str, ...], int]] = {}
 
 
 def forget_scenarios() -> None:

@@ -98,10 +98,11 @@ class Team(BaseModel):
     auth: Provider
     accounts: Accounts
 
-    def account(self, claims: Mapping[str, Any]) -> Account | None:
+    def account(self, claims: Mapping[str, Any], *, grace_hours: float = 0) -> Account | None:
         """None unless they signed in lately enough. Someone who is on no list gets an account of no kind."""
         listed = self.accounts
-        if claims.get("is_logged_in") is not True or time.time() > claims.get("iat", 0) + 3600 * listed.hours:
+        ends = claims.get("iat", 0) + 3600 * (listed.hours + grace_hours)
+        if claims.get("is_logged_in") is not True or time.time() > ends:
             return None
         # Some providers let anyone type any address.
         doubted = ("email",) if claims.get("email_verified") in (False, "false") else ()

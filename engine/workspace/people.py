@@ -37,8 +37,13 @@ def names(db: Connection, case_id: str) -> dict[str, str]:
 
 
 def names_in_scenario(db: Connection, scenario: str) -> dict[str, str]:
+    """In the order of first appearance. Where two sources use one id, the later name is its own key."""
     query = select(participants.c.author, participants.c.name).join(cases).where(cases.c.scenario == scenario)
-    return {row.author: row.name for row in db.execute(query)}
+    names: dict[str, str] = {}
+    for row in db.execute(query.order_by(literal_column("participants.rowid"))):
+        if names.setdefault(row.author, row.name) != row.name:
+            names[row.name] = row.name
+    return names
 
 
 def appearances(db: Connection, person: str) -> list[Appearance]:

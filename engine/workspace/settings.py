@@ -7,17 +7,18 @@ from sqlalchemy import Connection, select
 
 from engine.workspace.tables import settings
 
-_PERSONAL = ("worker", "language", "blur", "pseudonymise")
+_PERSONAL = ("worker", "language", "blur", "pseudonymise", "public_sets_folder")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Preferences:
-    """The first four are each account's own. `retention_days` of None keeps cases for ever."""
+    """The first five are each account's own. `retention_days` of None keeps cases for ever."""
 
     worker: str = ""
     language: str | None = None
     blur: bool = False
     pseudonymise: bool = False
+    public_sets_folder: str = ""
     urgent_deadline_hours: int = 24
     deadline_hours: int = 120
     contacts: str = ""

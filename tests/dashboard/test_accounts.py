@@ -5,9 +5,12 @@ from pathlib import Path
 import pytest
 
 from dashboard.navigation import SECTIONS
+from engine.roles.figures import Wording
 from engine.services import casework, jobs
 from engine.services.access_log import access_log
-from engine.services.cases import load_case
+from engine.services.cases import load_case, scenario_names
+from engine.services.presenting import mixes_of
+from engine.services.roles import open_scenario
 from engine.threads import Message, Profile, Thread
 from tests.cases import add
 from tests.team import claims, turn_on_sign_in
@@ -102,6 +105,38 @@ def test_someone_taken_off_the_list_can_neither_read_on_nor_decide(open_page, ca
     app.button(key="decide").click().run()
     assert "giraffe" not in everything_sent(app)
     assert load_case(case_id).events == []
+
+
+def test_a_decision_typed_as_the_sign_in_runs_out_is_saved(open_page, shown, case_id):
+    app = open_page("case", user=claims("wen"), id=case_id)
+    app.user["iat"] -= 12.5 * 3600
+    app.pills(key=f"status-{case_id}").set_value("closed")
+    app.text_area(key=f"reason-{case_id}").set_value("Spoke to the class")
+    app.button(key="decide").click().run()
+    assert "Sign in with" in shown(app)
+    assert [event.text for event in load_case(case_id).events] == ["Spoke to the class"]
+
+
+def test_coming_back_to_a_case_is_another_view(open_page, case_id):
+    app = open_page("case", user=claims("wen"), id=case_id)
+    app.switch_page("views/settings.py").run().switch_page("views/case.py")
+    app.query_params["id"] = case_id
+    app.run()
+    assert [access.action for access in access_log(case_id)] == ["view", "view"]
+
+
+def test_scenarios_named_after_any_poster_are_hidden_and_stay_apart(open_page):
+    for name in ("Quillon", "Bramwell"):
+        posters = [name, *(f"u{at}" for at in range(9))]
+        messages = tuple(
+            Message(id=who, author=who, text=f"what a match {at}") for at, who in enumerate(posters)
+        )
+        add(Thread(id=name, scenario=f"About {name}", messages=messages))
+    turn_on_sign_in()
+    sent = everything_sent(open_page("scenarios", user=claims("vy")))
+    assert "Quillon" not in sent and "Bramwell" not in sent
+    mixes = mixes_of([open_scenario(name) for name in scenario_names()], Wording())
+    assert len({mix.title for mix in mixes}) == 2
 
 
 def test_one_account_s_choices_are_not_another_s(open_page, case_id):

@@ -69,6 +69,6 @@ def test_a_control_character_in_a_scenarios_name_spoils_no_deck():
     add_chat(scenario="Class\x0bfund")
     scenario = roles.open_scenario("Class\x0bfund")
     story = presenting.story_deck(presenting.story_of(scenario, WORDING))
-    compared = presenting.comparison_deck([presenting.mix_of(scenario, WORDING)], WORDING)
+    compared = presenting.comparison_deck(presenting.mixes_of([scenario], WORDING), WORDING)
     assert Presentation(BytesIO(story)).slides[0].shapes.title.text == "Class fund"
     assert Presentation(BytesIO(compared)).slides[0].placeholders[1].text == "Class fund"

@@ -33,6 +33,13 @@ def test_a_background_import_stores_what_was_read_and_keeps_no_copy(inline_jobs,
     assert "Marisol" not in str(jobs.get_job(job_id))
 
 
+def test_an_import_stopped_before_it_starts_keeps_no_copy(monkeypatch):
+    monkeypatch.setattr(jobs, "_spawn", lambda job_id: None)
+    job_id = imports.start_import([read(b"text\ngo away", "sheet.csv")], None)
+    jobs.cancel(job_id)
+    assert (jobs.get_job(job_id).state, jobs.files_of(job_id)) == ("cancelled", {})
+
+
 def test_ten_people_deciding_during_an_import_lose_nothing(monkeypatch):
     monkeypatch.setattr(adding, "_MESSAGES_PER_STEP", 1)
     case_ids = [add_case(f"you idiot {number}", id=f"old{number}") for number in range(10)]

@@ -1,5 +1,6 @@
 import json
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -114,6 +115,8 @@ def test_rated_cases_reach_the_lab_pseudonymised_and_with_their_labels():
 
 def test_a_scenario_s_label_names_no_participant():
     add(CHAT)
+    namesake = (Message(id="m1", author="u78", text="hello"),)
+    add(replace(CHAT, id="other", messages=namesake, profiles={"u78": Profile(name="Odalys")}, source=None))
     ((name, label),) = scenario_labels().items()
     assert name == "About Marisol"
     assert label.startswith("About [Person ")

@@ -24,12 +24,16 @@ _KINDS = {"sticker": N_("Sticker"), "media": N_("Photo or video"), "unsent": N_(
 
 @dataclass
 class _Table:
-    """`rows` are what the editor starts from and `edited` what it shows. `version` makes the widgets anew."""
+    """`rows` are what the editor starts from and `edited` what it shows. A new `version` makes the editor
+    anew, and `pastes` the box for pasting. `screenshots` are the ids of the uploads that have been read.
+    """
 
     rows: list[Row] = field(default_factory=list)
     edited: list[Row] = field(default_factory=list)
     pictures: list[Source] = field(default_factory=list)
+    screenshots: set[str] = field(default_factory=set)
     version: int = 0
+    pastes: int = 0
     question: str | None = None
     saving: Saving | None = None
     added: Added | None = None
@@ -39,15 +43,15 @@ class _Table:
         self.version += 1
         self.added = None
 
+    def emptied(self, added: Added | None = None) -> "_Table":
+        return _Table(version=self.version + 1, pastes=self.pastes, added=added)
+
 
 def add_transcript() -> None:
     table: _Table = st.session_state.setdefault("transcript", _Table())
-    if table.saving:
-        if table.saving.under_way:
-            return
-        # The table is emptied only once it is safely stored, since it may be the only copy.
-        if added := table.saving.added:
-            table = st.session_state["transcript"] = _Table(version=table.version + 1, added=added)
+    # The table is emptied only once it is safely stored, since it may be the only copy.
+    if added := table.saving and table.saving.added:
+        table = st.session_state["transcript"] = table.emptied(added)
     if table.added:
         show_added(table.added, "open-transcript")
     pasting, reading = st.columns(2, gap="medium")
@@ -66,15 +70,15 @@ def add_transcript() -> None:
 def _offer_paste(table: _Table) -> None:
     name = _("Pasted text")
     example = _("Mei: is the party still on?\nJo: who asked you")
-    text = st.text_area(name, height=150, placeholder=example, key=f"paste-{table.version}")
+    text = st.text_area(name, height=150, placeholder=example, key=f"paste-{table.pastes}")
     order = None
     if table.question:
         show_text(day_order_question(table.question), "warning")
-        order = ask_day_order(None, key=f"paste-order-{table.version}")
+        order = ask_day_order(None, key=f"paste-order-{table.pastes}")
     if (st.button(_("Put the text in the table"), key="split") or order) and text.strip():
         try:
             table.extend(rows_from_text(text, name, ReadOptions(day_order=order)))
-            table.question = None
+            table.question, table.pastes = None, table.pastes + 1
         except DayOrderNeeded as question:
             table.question = question.example
         st.rerun()
@@ -93,8 +97,7 @@ def _offer_screenshots(table: _Table) -> None:
     show_text(
         _("Reads Chinese, Japanese and English. It drops Vietnamese letters: type those chats."), "warning"
     )
-    done: set[str] = st.session_state.setdefault("screenshots-read", set())
-    unread = [file for file in files if file.file_id not in done]
+    unread = [file for file in files if file.file_id not in table.screenshots]
     if st.button(_("Read the screenshots into the table"), disabled=not unread, key="recognise"):
         bar = st.progress(0.0)
         for number, file in enumerate(unread):
@@ -106,7 +109,7 @@ def _offer_screenshots(table: _Table) -> None:
             else:
                 table.extend(rows)
                 table.pictures.append(picture)
-                done.add(file.file_id)
+                table.screenshots.add(file.file_id)
         bar.empty()
 
 
@@ -166,12 +169,13 @@ def _offer_saving(table: _Table) -> None:
         st.number_input(
             _("Year of the first date without one"), 1970, 2100, guesses.year, width=240, key="table-year"
         )
+    busy = table.saving is not None and table.saving.under_way
     with st.container(horizontal=True):
-        pressed = st.button(_("Add to the inbox"), type="primary", key="add-transcript")
-        cleared = st.button(_("Empty the table"), key="clear-transcript")
+        pressed = st.button(_("Add to the inbox"), type="primary", key="add-transcript", disabled=busy)
+        cleared = st.button(_("Empty the table"), key="clear-transcript", disabled=busy)
     if pressed:
         (table.saving,) = save([reading], scenario, [table.saving])
     if cleared:
-        st.session_state["transcript"] = _Table(version=table.version + 1)
+        st.session_state["transcript"] = table.emptied()
     if pressed or cleared:
         st.rerun()

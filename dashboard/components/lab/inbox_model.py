@@ -8,7 +8,7 @@ from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.own_jobs import show_progress
 from dashboard.components.text import show_text
 from engine.models.registry import DEFAULT_MODEL
-from engine.services import jobs, lab_jobs, own_models, rescoring
+from engine.services import jobs, lab_jobs, own_models, rescoring, sign_in
 
 
 def show_inbox_model() -> None:
@@ -55,9 +55,12 @@ def show_own_models() -> None:
         st.info("No model has been trained in this workspace yet.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Model", cards, format_func=lambda name: f"{name} · {cards[name].data[-1].source}"
-        )
+        # In a team, the data may be a file of another account's.
+        labels = {
+            name: name if sign_in.is_on() else f"{name} · {card.data[-1].source}"
+            for name, card in cards.items()
+        }
+        name = st.selectbox("Model", labels, format_func=labels.__getitem__)
         with st.popover("Remove", icon=":material/delete:", key=f"removing-{name}"):
             st.button("Remove it for good", on_click=_remove, args=[name])
     show_notices("own-models")

@@ -93,8 +93,10 @@ def _open(job: Job, result: Comparison, title: str, rows: Sequence[Row]) -> None
 
 
 def _show_thread(thread: Thread) -> None:
-    if stored := is_stored(thread.id):
-        log_view([thread.id], "lab")
+    # A single message is a thread of its own, whose id starts with its case's.
+    case_id = thread.id.partition("/")[0]
+    if stored := is_stored(case_id):
+        log_view([case_id], "lab")
     names = {one.author: thread.name_of(one.author) for one in thread.messages if one.author}
     screen, shown = Screen(names, preferences()), thread.messages[:_MOST_MESSAGES]
     lines = []
@@ -107,5 +109,5 @@ def _show_thread(thread: Thread) -> None:
     if len(shown) < len(thread.messages):
         st.caption(f"The first {len(shown)} of its {len(thread.messages):,} messages.")
     if stored:
-        case = f"{link('Open the case', 'case', id=thread.id)} · " if is_a("worker") else ""
-        st.html(case + link("See its attention", "attention", id=thread.id))
+        case = f"{link('Open the case', 'case', id=case_id)} · " if is_a("worker") else ""
+        st.html(case + link("See its attention", "attention", id=case_id))

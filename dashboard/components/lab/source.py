@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import streamlit as st
 
+from dashboard.components.account import preferences, require
 from dashboard.components.text import show_text
 from engine.errors import UpstanderError
 from engine.readers import DayOrder
 from engine.readers.decoding import ENCODINGS
 from engine.services.data_sources import DataSource, example_source, own_cases, public_source
-from engine.services.settings import get_setting, set_setting
+from engine.services.settings import set_preference
 from engine.training.datasets import Dataset, Task
 from engine.training.label_sheets import Outline, open_sheet
 from engine.training.public_datasets import PUBLIC_SETS
@@ -17,7 +18,6 @@ from engine.training.public_datasets import PUBLIC_SETS
 _TASKS: dict[Task, str] = {"threads": "Thread severity", "messages": "Message labels"}
 _DAY_ORDERS: dict[DayOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _COLUMNS = {"text": "Message text", "thread": "Thread or case"}
-_FOLDER = "public_sets_folder"
 
 
 def choose_data(task: Task | None = None) -> tuple[DataSource, Dataset] | None:
@@ -86,10 +86,12 @@ def _public(task: Task | None) -> DataSource | None:
     name = st.selectbox("Set", names, format_func=lambda name: f"{name}: {PUBLIC_SETS[name].summary}")
     folder = st.text_input(
         "The folder that holds it",
-        get_setting(_FOLDER, ""),
+        preferences().public_sets_folder,
         help="The sets don't come with Upstander. The researcher's guide lists their files and terms.",
         key="lab-folder",
-        on_change=lambda: set_setting(_FOLDER, st.session_state["lab-folder"]),
+        on_change=lambda: set_preference(
+            require("researcher").name, "public_sets_folder", st.session_state["lab-folder"]
+        ),
     )
     # A path copied from a file manager comes in quotes.
     folder = folder.strip().strip("\"'")

@@ -1,4 +1,4 @@
-"""A linear layer kept at four bits a weight, on disk and in memory."""
+"""A linear layer stored at four bits a weight."""
 
 from math import gcd
 

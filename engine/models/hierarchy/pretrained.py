@@ -35,8 +35,9 @@ def load_pretrained(base: str, texts: Sequence[str], *, layers: int, vocabulary:
         return _cut_down(files, texts, layers, vocabulary)
     except (OSError, KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
         raise ModelError(
-            "{base} holds no BERT with a SentencePiece vocabulary; it needs {files}.",
+            "{base} holds no BERT of at least {layers} layers with a SentencePiece vocabulary; it needs {files}.",
             base=base,
+            layers=layers,
             files=", ".join(_FILES),
         ) from error
 
