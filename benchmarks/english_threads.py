@@ -8,7 +8,7 @@ from benchmarks.trials import trained_row
 from engine.training.public_sets import reddit_misogyny
 from engine.training.splits import thread_folds
 
-BUDGETS = {"han": {"epochs": 3, "sentences": 100}, "hsan": {"epochs": 1}, "majority": {}}
+BUDGETS = {"han": {}, "hsan": {"epochs": 1}, "majority": {}}
 
 
 def main():

@@ -20,10 +20,10 @@ from engine.training.metrics import estimate, f1_macro, f1_weighted, thread_figu
 SEED = 0
 
 
-def trained_row(name, split, language, changes=None):
+def trained_row(name, split, language, changes=None, seed=SEED):
     """Trains the `full` preset with `changes`. The test threads are graded by the model as it was saved."""
     settings = {**MODELS[name].presets["full"], **(changes or {})}
-    return _train(name, changes, split, language) | {"budget": _budget(settings), "settings": settings}
+    return _train(name, changes, split, language, seed) | {"budget": _budget(settings), "settings": settings}
 
 
 def bundled_row(name, threads):
@@ -39,9 +39,9 @@ def _budget(settings):
     return ", ".join(parts) or "the full preset"
 
 
-def _train(name, changes, split, language):
+def _train(name, changes, split, language, seed):
     torch.set_num_threads(1)
-    started, loop = time.process_time(), TrainingLoop(seed=SEED)
+    started, loop = time.process_time(), TrainingLoop(seed=seed)
     corpus = Corpus(train=split.train, validation=split.validation)
     model = MODELS[name].model_class().fit(corpus, loop, settings_for(name, "full", changes))
     cost = {
