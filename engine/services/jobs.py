@@ -129,7 +129,9 @@ def lock_of(job_id: str) -> FileLock:
 
 def _spawn(job_id: str) -> None:
     lock_of(job_id)
-    environment = os.environ | {"UPSTANDER_WORKSPACE": str(database.folder()), "TQDM_DISABLE": "1"}
+    # Otherwise torch's threads spin while they wait for one that a page has pushed aside.
+    environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
+    environment |= {"UPSTANDER_WORKSPACE": str(database.folder()), "TQDM_DISABLE": "1"}
     with (jobs.folder_of(job_id) / LOG_FILE).open("wb") as log:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "engine.services.job_process", job_id],
