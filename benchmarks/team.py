@@ -1,9 +1,10 @@
-"""Ten signed-in workers triage in Chromium while an import runs: how long their pages take, and what is lost.
+"""Ten signed-in workers triage while an import runs: how long their pages take, and what is lost.
 
 The workspace is that of `benchmarks.workspace`, with 10,000 threads and 500,000 messages. An eleventh worker adds a
 file of the bundled harmless chats through the Add page, and the default model scores it. Until that ends, each of
-the ten opens a case, saves a decision and returns to the inbox, pausing 3 to 7 seconds after each step. The browsers
-and the sign-in provider share the server's cores.
+the ten opens a case, saves a decision and returns to the inbox, pausing 3 to 7 seconds after each step. One of them
+works in Chromium, on the server's own cores. The other nine send a browser's requests and draw nothing: a team's
+browsers run on their own computers, and ten here would be measuring each other.
 """
 
 import asyncio
@@ -13,7 +14,7 @@ import os
 import secrets
 import shutil
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from random import Random
 from time import perf_counter
 
@@ -22,6 +23,7 @@ from oidc_provider_mock import run_server_in_thread
 from playwright.async_api import Browser, Page, async_playwright
 from tqdm import tqdm
 
+from benchmarks.remote_worker import RemoteWorker
 from benchmarks.results import publish
 from benchmarks.serving import dashboard, empty_workspace
 from benchmarks.workspace import fill
@@ -30,7 +32,7 @@ from engine.services.access_log import access_log
 from engine.services.review import review
 from engine.training.school_examples import everyday_lines
 
-WORKERS, IMPORTED, THREAD = 10, 50_000, 50
+WORKERS, IMPORTED, THREAD = 10, 20_000, 50
 PAUSE_SECONDS = (3, 7)
 
 _IDLE = '[data-test-script-state="notRunning"]'
@@ -70,11 +72,38 @@ async def signed_in(browser: Browser, url: str, number: int) -> Page:
     await page.get_by_role("button", name="Sign in").click()
     await page.locator("input[name=sub]").fill(f"{number}@example.org")
     await page.get_by_role("button", name="Authorize").click()
-    await page.locator(".up-entry").nth(number).dispatch_event("click")
-    await page.wait_for_selector(".up-conversation")
-    await page.keyboard.press("i")
     await page.wait_for_selector(".up-entry")
     return page
+
+
+class ChromiumWorker:
+    """Each step lasts until the page is drawn."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+
+    @property
+    def case_id(self) -> str:
+        return self._page.url.split("id=")[1]
+
+    async def open_inbox(self) -> None:
+        await self._page.keyboard.press("i")
+        await self._drawn(".up-entry")
+
+    async def open_case(self) -> None:
+        await self._page.locator(".up-entry").nth(1).dispatch_event("click")
+        await self._drawn(".up-conversation")
+
+    async def decide(self, reason: str) -> bool:
+        await self._page.get_by_role("radio", name="Closed").dispatch_event("click")
+        await self._page.get_by_placeholder("Why?").fill(reason)
+        await self._page.get_by_role("button", name="Save decision").click()
+        await self._drawn(".st-key-notices_decision .up-text")
+        return await self._page.locator(".st-key-notices_decision .up-success").count() > 0
+
+    async def _drawn(self, selector: str) -> None:
+        for each in (selector, _IDLE):
+            await self._page.wait_for_function("s => document.querySelector(s)", arg=each, polling=50)
 
 
 class Shift:
@@ -86,42 +115,44 @@ class Shift:
         self.refused = 0
         self.over = False
 
-    async def work(self, page: Page, number: int) -> None:
+    async def work(self, worker: ChromiumWorker | RemoteWorker, number: int) -> None:
         random = Random(number)
 
-        async def step(name: str, act: Callable[[], Awaitable[object]], selector: str) -> None:
+        async def step(act: Awaitable[object]) -> object:
             await asyncio.sleep(random.uniform(*PAUSE_SECONDS))
             started = perf_counter()
-            await act()
-            for each in (selector, _IDLE):
-                await page.wait_for_function("s => document.querySelector(s)", arg=each, polling=50)
-            self.seconds[name].append(perf_counter() - started)
+            result = await act
+            self.seconds[type(worker).__name__].append(perf_counter() - started)
+            return result
 
         while not self.over:
-            entry = page.locator(".up-entry").nth(number + 1)
-            await step("case", lambda entry=entry: entry.dispatch_event("click"), ".up-conversation")
-            reason = secrets.token_hex(4)
-            await page.get_by_role("radio", name="Closed").dispatch_event("click")
-            await page.get_by_placeholder("Why?").fill(reason)
-            save = page.get_by_role("button", name="Save decision")
-            await step("decision", save.click, ".st-key-notices_decision .up-text")
-            if await page.locator(".st-key-notices_decision .up-success").count():
-                self.decisions.append((page.url.split("id=")[1], f"{number}@example.org", reason))
+            await step(worker.open_case())
+            if await step(worker.decide(reason := secrets.token_hex(4))):
+                self.decisions.append((worker.case_id, f"{number}@example.org", reason))
             else:
                 self.refused += 1
-            await step("inbox", lambda: page.keyboard.press("i"), ".up-entry")
+            await step(worker.open_inbox())
+
+
+async def remote(browser: Browser, url: str, number: int) -> RemoteWorker:
+    page = await signed_in(browser, url, number)
+    cookies = {cookie["name"]: cookie["value"] for cookie in await page.context.cookies()}
+    await page.close()
+    return await RemoteWorker.connected(url, cookies, number)
 
 
 async def run(url: str) -> tuple[Shift, float]:
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        *pages, adder = [await signed_in(browser, url, number) for number in range(WORKERS + 1)]
+        workers = [ChromiumWorker(await signed_in(browser, url, 0))]
+        workers += [await remote(browser, url, number) for number in range(1, WORKERS)]
+        adder = await signed_in(browser, url, WORKERS)
         await adder.goto(f"{url}/add")
         file = {"name": "chats.jsonl", "mimeType": "text/plain", "buffer": new_threads()}
         await adder.locator("input[type=file]").first.wait_for(state="attached")
 
         shift, started = Shift(), perf_counter()
-        working = asyncio.gather(*(shift.work(page, number) for number, page in enumerate(pages)))
+        working = asyncio.gather(*(shift.work(one, number) for number, one in enumerate(workers)))
         await adder.locator("input[type=file]").first.set_input_files(file)
         await adder.get_by_role("button", name="Add to the inbox (files: 1)").click()
         await adder.get_by_role("button", name="Stop").wait_for()
