@@ -34,7 +34,7 @@ def test_an_uploaded_table_gets_its_elbow_and_a_comparison_until_it_changes(open
 
 def test_a_scenario_is_offered_first_when_there_is_one(open_page, monkeypatch):
     table = MixedTable("Class 3B", pd.DataFrame({"abuse": [0.1, 0.5, 0.9, None]}))
-    monkeypatch.setattr("dashboard.components.clustering.source.scenario_names", lambda: [table.name])
+    monkeypatch.setattr("dashboard.components.roles.choosing.scenario_names", lambda: [table.name])
     monkeypatch.setattr("dashboard.components.clustering.source.scenario_table", {table.name: table}.get)
     app = open_page("clustering")
     widget(app.button, "Compare the methods").click().run()

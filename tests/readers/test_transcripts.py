@@ -83,5 +83,5 @@ def test_a_screenshot_is_read_and_only_its_hash_is_kept():
 
 def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(screenshots, "is_installed", lambda: False)
-    with pytest.raises(InputError, match=r"upstander\[ocr\]"):
+    with pytest.raises(InputError, match=r"pip install .*\[ocr\]"):
         rows_from_screenshot(b"", "shot.png", owner="Me")

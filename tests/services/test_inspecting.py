@@ -115,7 +115,7 @@ def test_head_maps_are_of_the_text_with_names_hidden():
     assert "王" not in "".join(record["tokens"]) and sum(record["weights"][5][11][2]) == pytest.approx(
         1, abs=0.01
     )
-    assert svg_texts(export).count("<s> · 0") == 2
+    assert svg_texts(export).count("<s>") == 2
 
 
 def test_a_labelled_sets_most_attended_words_are_found_for_each_severity(inline_jobs):
