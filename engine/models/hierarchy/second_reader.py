@@ -76,8 +76,7 @@ class SecondReader:
         trunk = first.encoder
         assert isinstance(trunk, Transformer)
         shape = {name: trunk.describe()[name] for name in ("width", "heads", "inner")}
-        with torch.device("meta"):
-            own = [Layer(**shape).in_four_bits() for _ in range(layers)]
+        own = [Layer(**shape).in_four_bits(blank=True) for _ in range(layers)]
         network = WordNetwork(Branch(trunk, shared, own), len(first.bias))
         weights = {name: torch.from_numpy(array) for name, array in arrays.items()}
         gate, say = weights.pop("gate").numpy(), weights.pop("say").numpy()

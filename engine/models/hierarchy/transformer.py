@@ -56,11 +56,11 @@ class Layer(nn.Module):
         query, key, _ = self.query_key_value(states).view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
         return (query @ key.mT / query.shape[-1] ** 0.5).softmax(dim=-1)
 
-    def in_four_bits(self) -> Self:
+    def in_four_bits(self, *, blank: bool = False) -> Self:
         """After training, for good."""
         for name, part in list(self.named_children()):
             if isinstance(part, nn.Linear):
-                self.add_module(name, FourBitLinear(part))
+                self.add_module(name, FourBitLinear(part, blank=blank))
         return self
 
     @property
