@@ -1,4 +1,4 @@
-"""Linear layers in 8-bit integers, about three times as fast as float32 on an x86 processor."""
+"""Linear layers in 8-bit integers, which an x86 processor multiplies faster than float32."""
 
 import warnings
 
