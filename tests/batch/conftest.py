@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -55,7 +56,10 @@ class Processes:
 
 @pytest.fixture
 def processes(tmp_path):
+    # A suite started in a shell's background ignores interrupts, and its children would inherit that.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield (own := Processes(tmp_path))
+    signal.signal(signal.SIGINT, handler)
     own.stop()
 
 
