@@ -28,7 +28,7 @@ def vocabulary_chart(groups: Sequence[Group], count: int) -> Any:
         rows = [vars(word) | {"word": drawn(word.word)} for word in group.words[:count]]
         title = alt.Title(drawn(group.name), subtitle=f"n = {group.threads:,}", anchor="start", frame="group")
         panels.append(
-            alt.Chart(inline(rows), title=title, width=160, height=alt.Step(21))
+            alt.Chart(inline(rows), title=title, width=110, height=alt.Step(21))
             .mark_bar(color=AMBER)
             .encode(
                 alt.X("score:Q", title="Attention").scale(domain=[0, top]).axis(tickCount=3),

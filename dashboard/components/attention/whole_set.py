@@ -43,7 +43,8 @@ def _show(attended: Attended) -> None:
     if attended.unread:
         show_text(f"Left out, because the model can't read them: {attended.unread:,}.", "warning")
     chart = vocabulary_chart(attended.groupings[way], count)
-    st.altair_chart(chart, width="content", alt="The most attended words in each group")
+    with st.container(key="attended-words"):
+        st.altair_chart(chart, width="content", alt="The most attended words in each group")
     st.caption(
         "A bar is the mean of a word's weight times its sentence's, shrunk if the word is rare. "
         "Participants' names, links and contact details are left out."
