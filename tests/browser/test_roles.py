@@ -1,5 +1,6 @@
 from io import BytesIO
 
+import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
 
@@ -8,6 +9,15 @@ from tests.cases import add_case
 from tests.scenarios import add_crowd
 
 IMAGE = "![x](http://outside.invalid/a.png) <img src=http://outside.invalid/b.png> f**k"
+# After its request for the page, what the browser sends waits for `catchUp()`.
+SLOW_LINK = """
+const send = WebSocket.prototype.send, waiting = [];
+WebSocket.prototype.send = function (first) {
+  send.call(this, first);
+  this.send = (message) => waiting.push(message.slice());
+  window.catchUp = () => ((this.send = send), waiting.forEach((message) => this.send(message)));
+};
+"""
 
 
 def test_zoom_read_and_present_a_scenario(page, server):
@@ -39,3 +49,18 @@ def test_zoom_read_and_present_a_scenario(page, server):
     expect(page.get_by_text("Who was active: 03-09")).to_be_visible()
     page.get_by_text("Play", exact=True).click()
     expect(page.get_by_text("Who was active: 03-10")).to_be_visible()
+
+
+@pytest.mark.parametrize("height", [1000, 800], ids=["redrawn taller", "already the right height"])
+def test_no_download_is_offered_that_fitting_the_screen_would_cancel(page, server, height):
+    add_crowd()
+    page.set_viewport_size({"width": 1440, "height": height})
+    page.add_init_script(SLOW_LINK)
+    page.goto(f"{server.url}/present?name=Crowd")
+    button = page.get_by_role("button", name="This chart as CSV")
+    expect(button).to_be_disabled()
+
+    page.evaluate("catchUp()")
+    with page.expect_download() as download:
+        button.click()
+    assert "25% of the participants" in download.value.path().read_text(encoding="utf-8")

@@ -26,7 +26,7 @@ _POWERPOINT = "application/vnd.openxmlformats-officedocument.presentationml.pres
 def offer_full_screen() -> None:
     st.button(_("Full screen"), icon=":material/fullscreen:", shortcut="F", key="full-screen")
     st.components.v2.component("stage", js=_SCRIPT)(
-        key=_LISTENER, data=_chart_height(), on_height_change=lambda: None
+        key=_LISTENER, data=_reported_height(), on_height_change=lambda: None
     )
 
 
@@ -76,28 +76,23 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
 
 
 def offer_downloads(figure: Figure, words: Wording, deck: Callable[[], bytes]) -> None:
+    # The browser's first report reruns the page, and a click that crosses a rerun asks for a file that is gone.
+    offer = partial(offer_download, to=KIND_NAMES, disabled=_reported_height() is None)
     with st.container(horizontal=True, key="downloads"):
-        offer_download(_("PowerPoint deck"), deck, "roles.pptx", _POWERPOINT, to=KIND_NAMES)
+        offer(_("PowerPoint deck"), deck, "roles.pptx", _POWERPOINT)
         for kind, mime in _FORMATS.items():
             label = _("This chart as {format}").format(format=kind.upper())
-            offer_download(
-                label,
-                partial(export_figure, figure, kind, words),
-                f"roles.{kind}",
-                mime,
-                to=KIND_NAMES,
-                icon=None,
-            )
+            offer(label, partial(export_figure, figure, kind, words), f"roles.{kind}", mime, icon=None)
 
 
-def _chart_height() -> int:
+def _reported_height() -> int | None:
     """What the browser last said there is room for."""
-    return st.session_state.get(_LISTENER, {}).get("height") or _USUAL_HEIGHT
+    return st.session_state.get(_LISTENER, {}).get("height")
 
 
 def _show_large(figure: Figure, words: Wording, frames: Sequence[Figure] = ()) -> None:
     st.html(f'<div class="up-headline" role="heading" aria-level="2">{as_html(figure.headline)}</div>')
-    height = _chart_height()
+    height = _reported_height() or _USUAL_HEIGHT
     chart = figure_chart(figure, words, type_size=10 + height // 40, ink=ink(), frames=frames)
     st.altair_chart(chart, height=height, width="stretch", alt=figure.headline)
     st.html(f'<div class="up-footnote">{as_html(figure.footnote)}</div>')
