@@ -8,16 +8,11 @@ import numpy as np
 
 from engine.explain.vocabulary import Group
 from engine.models.contract import Floats
-from engine.reports.charts import drawn
+from engine.reports.charts import drawn, inline
 
 # Attention is unsigned, so it has one hue. Attribution is signed: red raises a score and blue lowers it.
 AMBER, RED, BLUE = "#e2961e", "#d64538", "#3880cc"
 ATTENTION_SHADES = ("#fdf8ef", AMBER, "#8a3f05")
-
-
-def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Rows as a chart's data, free of Altair's limit on their number."""
-    return {"values": rows}
 
 
 def vocabulary_chart(groups: Sequence[Group], count: int) -> Any:

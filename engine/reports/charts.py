@@ -20,6 +20,15 @@ def drawn(text: str) -> str:
     return _UNDRAWABLE.sub(" ", text)
 
 
+def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Rows as the data of a chart that may be exported.
+
+    Altair hands a data frame to a transformer that all threads share. It limits the number of rows, and
+    while any page draws a chart it sends them to that page instead.
+    """
+    return {"values": rows}
+
+
 def group_colours(groups: dict[str, str], legend: alt.Legend | None) -> alt.Color:
     """One colour for each role everywhere. `groups` gives the label of each."""
     scale = alt.Scale(domain=list(groups.values()), range=[COLOURS[group] for group in groups])
@@ -75,7 +84,7 @@ def _bars(table: Any, frames: Sequence[Figure], type_size: int, ink: str) -> tup
     groups = dict(sorted(shown.items(), key=lambda item: _STACKING[item[0]]))
     widest = max(frame.table.share.max() for frame in frames)
     table = table.assign(value=table.percent + table.people.map(" ({:,})".format))
-    base = alt.Chart(table).encode(
+    base = alt.Chart(inline(table.to_dict("records"))).encode(
         y=alt.Y(
             "label:N",
             title=None,
@@ -113,7 +122,7 @@ def _stacks(figure: Figure, table: Any, with_legend: bool) -> tuple[Any, Any]:
     )
     scale = alt.Scale(domain=[0, end.max()], nice=False)
     legend = alt.Legend(orient="top", columns=4, symbolStrokeColor="#8A8A8A", symbolStrokeWidth=0.5)
-    base = alt.Chart(table)
+    base = alt.Chart(inline(table.to_dict("records")))
     bars = base.mark_bar(stroke="#FFFFFF", strokeWidth=1).encode(
         categories,
         along("start:Q", axis=None, scale=scale),

@@ -9,8 +9,8 @@ from wcwidth import wcswidth, wrap
 
 from engine.explain.explanation import Explanation, Line
 from engine.explain.faithfulness import VERDICTS
-from engine.reports.attention_charts import AMBER, BLUE, RED, inline
-from engine.reports.charts import drawn
+from engine.reports.attention_charts import AMBER, BLUE, RED
+from engine.reports.charts import drawn, inline
 from engine.reports.pseudonyms import Replacement
 from engine.threads import Thread
 

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 from io import BytesIO
 from xml.etree import ElementTree
 
@@ -52,6 +53,16 @@ def test_the_table_has_denominators_and_no_formula():
 def test_the_svg_holds_names_as_text_with_the_source():
     text = " ".join(ElementTree.fromstring(FILE_WRITERS["svg"](figure_of(), WORDING)).itertext())
     assert all(part in text for part in (FORMULA, "(n=20)", "Source: Upstander"))
+
+
+@pytest.mark.parametrize("layout", ["bars", "rows"])
+def test_an_image_is_the_same_while_a_page_is_drawing_a_chart(layout):
+    figure = replace(figure_of(), layout=layout)
+    alone = FILE_WRITERS["svg"](figure, WORDING)
+    # What Streamlit does, for every thread at once, while it draws.
+    alt.data_transformers.register("elsewhere", lambda table: {"name": "sent-to-the-page"})
+    with alt.data_transformers.enable("elsewhere"):
+        assert FILE_WRITERS["svg"](figure, WORDING) == alone
 
 
 @pytest.mark.parametrize("pair", ["班費", "ぽポ"])
