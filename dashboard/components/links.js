@@ -41,17 +41,29 @@ export default function ({ setTriggerValue }) {
     title.focus({ preventScroll: true });
     title.closest("main").scrollTop = 0;
   };
+  const aim = (box) => {
+    const target = box.querySelector(".up-focus");
+    box.scrollTop = target ? target.offsetTop - box.clientHeight / 3 : 0;
+  };
   const showTheMessage = () => {
     const box = document.querySelector(".up-conversation");
     if (!box || box === seen.box || !box.clientHeight) return;
     const [before, now] = [seen.box?.dataset, box.dataset];
     seen.box = box;
-    const target = box.querySelector(".up-focus");
-    box.scrollTop = target ? target.offsetTop - box.clientHeight / 3 : 0;
+    seen.aiming = true;
+    aim(box);
     if (before?.case === now.case && before?.visit !== now.visit && !seen.away)
       box.scrollIntoView({ block: "nearest", behavior: "smooth" });
     seen.away = false;
   };
+  // The box may be shown or styled after it appears, so each new size aims it again until the reader takes over.
+  const sizes = new ResizeObserver(() => {
+    showTheMessage();
+    if (seen.aiming) aim(seen.box);
+  });
+  for (const act of ["wheel", "pointerdown", "keydown"])
+    document.addEventListener(act, () => (seen.aiming = false), { signal, capture: true, passive: true });
+
   const showWhatWasClicked = () => {
     const details = document.querySelector(".up-opened");
     if (details && details !== seen.details) details.scrollIntoView({ block: "center", behavior: "smooth" });
@@ -62,9 +74,10 @@ export default function ({ setTriggerValue }) {
     startAtTheTop();
     showTheMessage();
     showWhatWasClicked();
+    for (const box of document.querySelectorAll(".up-conversation")) sizes.observe(box);
   };
   const observer = new MutationObserver(reveal);
   observer.observe(document.body, { childList: true, subtree: true });
-  signal.addEventListener("abort", () => observer.disconnect());
+  signal.addEventListener("abort", () => (observer.disconnect(), sizes.disconnect()));
   reveal();
 }

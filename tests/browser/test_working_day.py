@@ -127,3 +127,26 @@ def test_a_long_chat_scrolls_to_its_worst_line_which_is_blurred_until_clicked(pa
     expect(page.locator(".up-blur")).to_have_count(0)
     page.get_by_text("Show messages").click()
     expect(page.locator(".up-message")).to_have_count(1)
+
+
+def test_a_chat_styled_late_scrolls_to_its_worst_line_and_then_follows_the_reader(page, server):
+    case_id = add_case(*(f"line {n}" if n != 60 else "you idiot" for n in range(100)))
+    page.add_init_script("""
+        document.adoptedStyleSheets = [(window.unready = new CSSStyleSheet())];
+        unready.replaceSync(".up-conversation { max-height: none !important }");
+    """)
+    page.goto(f"{server.url}/case?id={case_id}")
+    page.wait_for_function("window.upstanderLinks && document.querySelector('.up-focus')")
+    settle(page)
+    page.wait_for_load_state("networkidle")
+
+    page.evaluate("unready.disabled = true")
+    expect(page.locator(".up-focus")).to_be_in_viewport()
+
+    page.locator(".up-focus").hover()
+    page.mouse.wheel(0, -10_000)
+    first = page.locator(".up-message").first
+    expect(first).to_be_in_viewport()
+    page.set_viewport_size({"width": 1300, "height": 900})
+    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+    expect(first).to_be_in_viewport()
