@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.results import publish
 from engine.cli.lab_options import reporting
-from engine.services.adapting import adapt
-from engine.training.public_sets import reddit_misogyny
+from engine.lab.data.corpora import reddit_misogyny
+from engine.lab.training.adapt import adapt_model
 
 THREADS = 200
 
@@ -26,7 +26,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch, reporting() as report:
         os.environ["UPSTANDER_WORKSPACE"] = scratch
         start = time.process_time()
-        result = adapt(threads, "reddit-misogyny", Path(scratch) / "adapted", report=report)
+        result = adapt_model(threads, "reddit-misogyny", Path(scratch) / "adapted", report=report)
     figures: dict[str, object] = {"threads": THREADS, "cpu_seconds": round(time.process_time() - start)}
     for title, check in result.checks.items():
         before, after = check.models

@@ -14,7 +14,7 @@ import pandas as pd
 import psutil
 
 from benchmarks.results import publish
-from engine.services.scoring import model_version
+from engine.scoring.pipeline import model_version
 
 ENCODING = "gb18030"
 ESTIMATED = (1_470_000, 100_000_000)

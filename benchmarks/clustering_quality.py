@@ -8,8 +8,8 @@ from tqdm import tqdm
 from benchmarks import uci
 from benchmarks.k_prototypes import K_PROTOTYPES
 from benchmarks.results import publish
-from engine.clustering.methods import METHODS
-from engine.services.clustering import compare
+from engine.lab.clustering.compare import compare
+from engine.lab.clustering.methods import METHODS
 
 CLUSTERS = 9
 

@@ -16,7 +16,7 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks import uci
 from benchmarks.k_prototypes import K_PROTOTYPES
 from benchmarks.results import peak_memory_mb, publish
-from engine.clustering.methods import METHODS
+from engine.lab.clustering.methods import METHODS
 
 CLUSTERS = 9
 SEEDS = 3

@@ -14,13 +14,13 @@ from benchmarks import ngram_baseline, school
 from benchmarks.deletion import deletion_figures
 from benchmarks.results import publish
 from engine.assessments import LABELS
-from engine.models.corpus import ABUSE, Example
+from engine.lab.data.augmentation import homophone
+from engine.lab.data.recipes import Mixture, load_recipe
+from engine.lab.evaluation.metrics import Estimate, auc, estimate, thread_figures
+from engine.models.base import ABUSE, Example
 from engine.models.registry import DEFAULT_MODEL
-from engine.services.scoring import assess, model_version
+from engine.scoring.pipeline import assess, model_version
 from engine.text import fold
-from engine.training.metrics import Estimate, auc, estimate, thread_figures
-from engine.training.recipes import Mixture, load_recipe
-from engine.training.variations import homophone
 
 Figures = dict[str, Estimate]
 

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 
 from engine.assessments import Assessment
-from engine.services.scoring import assess
+from engine.lab.evaluation.metrics import Estimate, estimate
+from engine.scoring.pipeline import assess
 from engine.threads import Thread
-from engine.training.metrics import Estimate, estimate
 
 SHARE = 0.2
 

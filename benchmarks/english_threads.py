@@ -5,8 +5,8 @@ from pathlib import Path
 
 from benchmarks.results import publish
 from benchmarks.trials import trained_row
-from engine.training.public_sets import reddit_misogyny
-from engine.training.splits import thread_folds
+from engine.lab.data.corpora import reddit_misogyny
+from engine.lab.data.dataset import thread_folds
 
 BUDGETS = {"han": {}, "hsan": {"epochs": 1}, "majority": {}}
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmarks.results import publish
 from benchmarks.scoring_speed import command, write
-from engine.services.scoring import model_version
+from engine.lab.data.corpora import sccd, toxic_spans
+from engine.scoring.pipeline import model_version
 from engine.threads import Message, Thread
-from engine.training.public_sets import sccd, toxic_spans
 
 MESSAGES = 51
 

@@ -11,11 +11,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.results import publish
 from engine.cli.lab_options import reporting
-from engine.density.cache import Cache
-from engine.density.court import court_dataset
-from engine.density.findings import findings_of
-from engine.services.density import Options, plan
-from engine.training.metrics import f1_macro
+from engine.lab.density.grid import Cache
+from engine.lab.density.results import findings_of
+from engine.lab.density.sample import court_dataset
+from engine.lab.density.study import Options, plan
+from engine.lab.evaluation.metrics import f1_macro
 
 
 def grid_of(dataset):

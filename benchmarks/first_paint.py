@@ -7,7 +7,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.results import publish
 from benchmarks.serving import chromium, dashboard, empty_workspace
-from engine.services.demo import load_demo
+from engine.demo import load_demo
 
 RUNS = 3
 

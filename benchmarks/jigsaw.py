@@ -11,12 +11,11 @@ from benchmarks import ngram_baseline
 from benchmarks.default_model import mean_auc
 from benchmarks.results import publish
 from engine.assessments import LABELS
-from engine.models.corpus import Corpus, MessageSet
-from engine.models.prepared import prepare
+from engine.lab.data import corpora
+from engine.lab.evaluation.metrics import auc, estimate
+from engine.lab.training.loop import TrainingLoop
+from engine.models.base import Corpus, MessageSet, prepare
 from engine.models.registry import MODELS, settings_for
-from engine.training import public_sets
-from engine.training.loop import TrainingLoop
-from engine.training.metrics import auc, estimate
 
 TRAIN, VALIDATION, TEST = 10_000, 1_000, 2_000
 
@@ -27,7 +26,7 @@ def main():
     parser.add_argument("--depth", type=int, default=12, help="How many of BERT's layers to keep.")
     parser.add_argument("--epochs", type=int, default=10)
     options = parser.parse_args()
-    split = public_sets.jigsaw(options.data)
+    split = corpora.jigsaw(options.data)
     # All at the natural rate, as in the article: the training part begins with such rows.
     train = [*split.validation[VALIDATION:], *split.train][:TRAIN]
     part = MessageSet(name="jigsaw", train=train, validation=split.validation[:VALIDATION])

@@ -3,8 +3,8 @@
 import numpy as np
 from kmodes.kprototypes import KPrototypes
 
-from engine.clustering.methods import Method
-from engine.clustering.mixed import MixedTable
+from engine.lab.clustering.methods import Method
+from engine.lab.clustering.table import MixedTable
 
 
 def _fit(table: MixedTable, clusters: int, seed: int) -> np.ndarray:

@@ -11,11 +11,11 @@ from benchmarks.results import publish
 from benchmarks.trials import SEED, bundled_row, trained_row
 from engine.assets import ASSETS
 from engine.errors import ModelError
+from engine.lab.data.corpora import sccd
+from engine.lab.data.dataset import thread_folds
+from engine.lab.evaluation.results import LEADERBOARD_FILE
 from engine.models.card import BUNDLED
 from engine.models.registry import MODELS
-from engine.services.leaderboard import LEADERBOARD_FILE
-from engine.training.public_sets import sccd
-from engine.training.splits import thread_folds
 
 ENGLISH_ENCODER = {"bert-kimcnn": "Its encoder is English; it is measured on Jigsaw's comments."}
 

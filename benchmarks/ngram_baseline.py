@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from engine.assessments import Assessment, MessageScore
-from engine.models.corpus import Example
+from engine.models.base import Example
 from engine.threads import SEVERITIES, Thread
 
 Scores = dict[str, np.ndarray]

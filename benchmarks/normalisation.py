@@ -7,14 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.results import publish
+from engine.lab.data import corpora
+from engine.lab.normalization.data import lexnorm_vihsd, public_pairs, vilexnorm
+from engine.lab.normalization.metrics import normaliser_figures
+from engine.lab.normalization.train import fit_normaliser
+from engine.lab.training.train import Run
 from engine.models.card import CARD_FILE, read_card
 from engine.models.registry import DEFAULT_NORMALISER, MODELS, SPELLING, folder_of
-from engine.services.modelling import Run
-from engine.services.normaliser_training import train
-from engine.services.normalising import normalise, open_normaliser
-from engine.training import public_sets
-from engine.training.normaliser_metrics import normaliser_figures
-from engine.training.normaliser_sets import lexnorm_vihsd, public_pairs, vilexnorm
+from engine.models.vietnamese.normalize import normalise, open_normaliser
 
 LEFT_OUT = {"paper": ("vilexnorm", "vihsd"), "vilexnorm": ("lexnorm-vihsd", "vihsd"), "both": ("vihsd",)}
 OTHER_LINES = 5000
@@ -44,7 +44,7 @@ def main():
 def trained(name, pairs, data):
     folder = Path("runs/normalisation") / f"{name}-{pairs}"
     if not (folder / CARD_FILE).exists():
-        train(Run(name=name, out=folder), public_pairs(data, without=LEFT_OUT[pairs]))
+        fit_normaliser(Run(name=name, out=folder), public_pairs(data, without=LEFT_OUT[pairs]))
     return folder
 
 
@@ -59,9 +59,9 @@ def row_of(folder, tests):
 def other_languages(data):
     """How many lines that aren't Vietnamese the bundled model changes."""
     texts = {
-        "en": [one.text for one in public_sets.jigsaw(data).test],
-        "zh": [one.text for one in public_sets.cold(data).test],
-        "ja": [one.text for one in public_sets.ja_court(data).test],
+        "en": [one.text for one in corpora.jigsaw(data).test],
+        "zh": [one.text for one in corpora.cold(data).test],
+        "ja": [one.text for one in corpora.ja_court(data).test],
         "fr": pd.read_csv(data / "cyberagression" / "messages.csv").TEXT.dropna(),
     }
     figures = {}

@@ -10,16 +10,15 @@ import numpy as np
 
 from benchmarks.normalisation import trained
 from benchmarks.results import publish
-from engine.models.corpus import Corpus, MessageSet
-from engine.models.prepared import prepare
+from engine.lab.data import corpora
+from engine.lab.data.corpora import VIHSD_CLASSES
+from engine.lab.data.dataset import Split
+from engine.lab.evaluation.metrics import estimate, f1_macro
+from engine.lab.normalization.data import letters_of, lexnorm_vihsd
+from engine.lab.training.loop import TrainingLoop
+from engine.models.base import Corpus, MessageSet, prepare
 from engine.models.registry import MODELS, settings_for
-from engine.services.normalising import normalise
-from engine.training import public_sets
-from engine.training.loop import TrainingLoop
-from engine.training.metrics import estimate, f1_macro
-from engine.training.normaliser_sets import letters_of, lexnorm_vihsd
-from engine.training.public_sets import VIHSD_CLASSES
-from engine.training.splits import Split
+from engine.models.vietnamese.normalize import normalise
 
 FOLDS = 10
 SETTINGS = {"paper_size": {"batch_size": 32, "epochs": 8}, "all": {"batch_size": 128, "epochs": 3}}
@@ -29,7 +28,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
-    everything = public_sets.vihsd_classes(data)
+    everything = corpora.vihsd_classes(data)
     figures = {
         "all": compared("all", [everything], None),
         "paper_size": compared(

@@ -6,18 +6,17 @@ from pathlib import Path
 
 from benchmarks.normalised_classifiers import accuracy, gain_in
 from benchmarks.results import publish
-from engine.models.corpus import ABUSE
-from engine.models.prepared import prepare
-from engine.services.normalising import normalise
-from engine.services.scoring import open_model
-from engine.training import public_sets
-from engine.training.metrics import auc, estimate, f1_macro
+from engine.lab.data import corpora
+from engine.lab.evaluation.metrics import auc, estimate, f1_macro
+from engine.models.base import ABUSE, prepare
+from engine.models.vietnamese.normalize import normalise
+from engine.scoring.pipeline import open_model
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    split, saved = public_sets.vihsd(parser.parse_args().data), open_model()
+    split, saved = corpora.vihsd(parser.parse_args().data), open_model()
     figures = {
         "validation": compared(saved.model, split.validation),
         "test": compared(saved.model, split.test),

@@ -10,13 +10,13 @@ import time
 from pathlib import Path
 
 from benchmarks.results import peak_memory_mb, publish
-from engine.training import public_sets
+from engine.lab.data import corpora
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    split = public_sets.vihsd(parser.parse_args().data)
+    split = corpora.vihsd(parser.parse_args().data)
     lines = [" ".join(one.text.split()) for one in (*split.test, *split.validation, *split.train)]
     figures = {
         "all": timed(lines),

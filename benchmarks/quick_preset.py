@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.results import publish
 from benchmarks.scoring_speed import write
 from benchmarks.serving import empty_workspace
+from engine.lab.data.corpora import sccd
 from engine.models.registry import MODELS
-from engine.training.public_sets import sccd
 
 THREADS, MESSAGES = 200, 15
 

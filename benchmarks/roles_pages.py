@@ -12,8 +12,9 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.results import publish
 from benchmarks.serving import empty_workspace
-from engine.services.adding import add_reading
-from engine.services.reading import read_files
+from dashboard.navigation import page_file
+from engine.casework.importing import add_reading
+from engine.workspace.files import read_files
 
 APP = Path(__file__).parents[1] / "dashboard" / "app.py"
 SECTIONS = ("Key events", "Roles", "Movement", "Network", "People", "Threads and tags", "Overview")
@@ -30,14 +31,14 @@ def controls(name: str, clock: Callable[[], float] = perf_counter) -> dict[str, 
         assert not app.exception, app.exception
         seconds[control] = round(clock() - started, 2)
 
-    app.switch_page("views/scenario.py")
+    app.switch_page(page_file("scenario"))
     answer("first computation")
     for section in SECTIONS:
         app.session_state["section"] = section
         answer(section)
     app.segmented_control[0].set_value("share")
     answer("count or share")
-    app.switch_page("views/present.py")
+    app.switch_page(page_file("present"))
     answer("Present")
     next(button for button in app.button if button.label == "Next").click()
     answer("next slide")

@@ -11,12 +11,12 @@ import pandas as pd
 
 from benchmarks.results import publish
 from engine.assessments import Assessment
-from engine.services.reading import read_files, threads_in
-from engine.services.roles import analyse_scored
-from engine.services.scoring import assess, model_version
+from engine.lab.data import corpora
+from engine.lab.data.dataset import thread_folds
+from engine.roles.scenarios import analyse_scored
+from engine.scoring.pipeline import assess, model_version
 from engine.threads import Message, Thread
-from engine.training import public_sets
-from engine.training.splits import thread_folds
+from engine.workspace.files import read_files, threads_in
 
 OWN_CHATS = Path(__file__).parent / "data" / "school_chats.jsonl"
 KNOWN_SIDES = {
@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("--chats", type=Path, help="more school chats, each with an `expect` key")
     arguments = parser.parse_args()
     # The bundled models never saw the first fold's test threads.
-    sccd = thread_folds(public_sets.sccd(arguments.data))[0].test
+    sccd = thread_folds(corpora.sccd(arguments.data))[0].test
     figures = {
         "model": model_version(),
         "sccd_serious": crowd(score([thread for thread in sccd if thread.severity == "serious"])),

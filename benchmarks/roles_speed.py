@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 
 from benchmarks.results import peak_memory_mb, publish
 from engine.assessments import Assessment
+from engine.demo import SCENARIOS_FOLDER
+from engine.roles.scenarios import analyse_scored
 from engine.roles.timeline import message_times, sensible_step, timeline
-from engine.services.demo_scenarios import FOLDER
-from engine.services.reading import read_files, threads_in
-from engine.services.roles import analyse_scored
-from engine.services.scoring import assess
+from engine.scoring.pipeline import assess
 from engine.threads import Thread
+from engine.workspace.files import read_files, threads_in
 
 SCENARIOS = 10
 THREAD_SIZE = 500
@@ -48,7 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--comments", type=int, default=1_470_000, help="in all, over ten scenarios")
     size = parser.parse_args().comments // SCENARIOS
-    threads = threads_in(read_files(sorted(FOLDER.glob("*.jsonl"))))
+    threads = threads_in(read_files(sorted(SCENARIOS_FOLDER.glob("*.jsonl"))))
     models = list(zip(threads, assess(threads), strict=True))
     chance = random.Random(0)
     seconds, comments, participants = 0.0, 0, 0

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from benchmarks.deletion import deletion_figures
 from benchmarks.results import publish
-from engine.services.modelling import Run, train_on_recipe
-from engine.services.scoring import assess
-from engine.training.metrics import thread_figures
-from engine.training.public_sets import sccd
-from engine.training.splits import thread_folds
+from engine.lab.data.corpora import sccd
+from engine.lab.data.dataset import thread_folds
+from engine.lab.evaluation.metrics import thread_figures
+from engine.lab.training.train import Run, train_on_recipe
+from engine.scoring.pipeline import assess
 
 
 def main() -> None:

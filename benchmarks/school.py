@@ -5,12 +5,12 @@ from typing import Any
 
 from benchmarks.ngram_baseline import fit_messages
 from engine.assessments import CUES, MessageScore
-from engine.models.corpus import ABUSE, CUE_OUTPUTS, Example
-from engine.services.scoring import assess
+from engine.lab.data.recipes import SchoolLine, everyday_lines, school_lines
+from engine.lab.evaluation.metrics import Estimate, auc, estimate, rate
+from engine.models.base import ABUSE, CUE_OUTPUTS, Example
+from engine.scoring.pipeline import assess
 from engine.text import LANGUAGES
 from engine.threads import Message, Thread
-from engine.training.metrics import Estimate, auc, estimate, rate
-from engine.training.school_examples import SchoolLine, everyday_lines, school_lines
 
 CHAT_LINES = 400
 CHATS_PER_LANGUAGE = 4

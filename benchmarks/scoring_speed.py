@@ -12,10 +12,10 @@ from pathlib import Path
 import torch
 
 from benchmarks.results import peak_memory_mb, publish
-from engine.readers.thread_format import to_record
-from engine.services.reading import read_files, threads_in
-from engine.services.scoring import assess, model_version
-from engine.training.public_sets import sccd
+from engine.lab.data.corpora import sccd
+from engine.readers.formats.thread_format import to_record
+from engine.scoring.pipeline import assess, model_version
+from engine.workspace.files import read_files, threads_in
 
 REFERENCE = "FacebookAI/xlm-roberta-base"
 

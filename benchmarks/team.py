@@ -27,10 +27,11 @@ from benchmarks.remote_worker import RemoteWorker
 from benchmarks.results import publish
 from benchmarks.serving import dashboard, empty_workspace
 from benchmarks.workspace import fill
-from engine.services import imports, jobs, sign_in
-from engine.services.access_log import access_log
-from engine.services.review import review
-from engine.training.school_examples import everyday_lines
+from engine.casework import importing
+from engine.casework.case import review
+from engine.lab.data.recipes import everyday_lines
+from engine.workspace import accounts, jobs
+from engine.workspace.audit import access_log
 
 WORKERS, IMPORTED, THREAD = 10, 20_000, 50
 PAUSE_SECONDS = (3, 7)
@@ -39,7 +40,7 @@ _IDLE = '[data-test-script-state="notRunning"]'
 
 
 def set_up_sign_in(provider: str) -> None:
-    sign_in.settings_file().write_text(
+    accounts.settings_file().write_text(
         f"""
         [auth]
         redirect_uri = "http://127.0.0.1:{{port}}/oauth2callback"
@@ -158,7 +159,7 @@ async def run(url: str) -> tuple[Shift, float]:
         await adder.get_by_role("button", name="Stop").wait_for()
         await adder.close()
         with tqdm(total=1.0, bar_format="importing {l_bar}{bar}", disable=None) as bar:
-            while (job := jobs.list_jobs(imports.KIND)[0]).active and not working.done():
+            while (job := jobs.list_jobs(importing.KIND)[0]).active and not working.done():
                 bar.update(job.share - bar.n)
                 await asyncio.sleep(2)
         took, shift.over = perf_counter() - started, True
@@ -183,7 +184,7 @@ def main() -> None:
         every = np.concatenate(list(shift.seconds.values()))
         figures = {
             "workers": WORKERS,
-            "imported_messages": imports.added_by(jobs.list_jobs(imports.KIND)[0].id)[0].new_messages,
+            "imported_messages": importing.added_by(jobs.list_jobs(importing.KIND)[0].id)[0].new_messages,
             "import_seconds": round(took),
             "page_loads": len(every),
             "share_under_2_seconds": round(float((every < 2).mean()), 3),

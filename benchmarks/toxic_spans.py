@@ -10,14 +10,14 @@ import numpy as np
 
 from benchmarks.results import publish
 from engine.assessments import MessageScore, WordWeight
-from engine.models.corpus import ABUSE, Example
+from engine.lab.data.corpora import toxic_spans
+from engine.lab.evaluation.metrics import estimate
+from engine.lab.explain.inspect import Inspection
+from engine.models.base import ABUSE, Example
 from engine.models.registry import DEFAULT_MODEL
-from engine.services.inspecting import Inspection
-from engine.services.scoring import Detail, assess, model_version
+from engine.scoring.pipeline import Detail, assess, model_version
 from engine.text import Span
 from engine.threads import Message, Thread
-from engine.training.metrics import estimate
-from engine.training.public_sets import toxic_spans
 
 DELETED_WORDS = 3
 SAMPLE = 40

@@ -6,8 +6,8 @@ from statistics import mean, stdev
 
 from benchmarks.results import publish
 from benchmarks.trials import trained_row
-from engine.training.public_sets import sccd
-from engine.training.splits import thread_folds
+from engine.lab.data.corpora import sccd
+from engine.lab.data.dataset import thread_folds
 
 NAMES, SEEDS = ("hsan-paper", "han"), range(1, 4)
 

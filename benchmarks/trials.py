@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from engine.lab.evaluation.metrics import estimate, f1_macro, f1_weighted, thread_figures
+from engine.lab.training.loop import TrainingLoop
+from engine.models.base import Corpus
 from engine.models.card import BUNDLED, Card, write_card
-from engine.models.corpus import Corpus
 from engine.models.registry import MODELS, settings_for
 from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE, load_model, save_weights
-from engine.services.scoring import assess_with
+from engine.scoring.pipeline import assess_with
 from engine.threads import SEVERITIES
-from engine.training.loop import TrainingLoop
-from engine.training.metrics import estimate, f1_macro, f1_weighted, thread_figures
 
 SEED = 0
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from engine.clustering.mixed import MixedTable
+from engine.lab.clustering.table import MixedTable
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 

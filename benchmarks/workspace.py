@@ -18,9 +18,10 @@ from tqdm import tqdm
 from benchmarks.results import publish
 from benchmarks.serving import chromium, dashboard, empty_workspace
 from engine.assessments import Assessment, Episode, MessageScore, Reason, SentenceWeight, WordWeight
-from engine.services.cases import list_cases
+from engine.casework import importing
+from engine.casework.case import list_cases
 from engine.threads import SEVERITIES, Message, Source, Thread
-from engine.workspace import database, evidence, intake, tables
+from engine.workspace import cases, database, schema
 
 ORIGINALS, COPIES, SHORT_THREAD, LONG_CHAT = 99, 100, 45, 50_045
 EPISODE, WORST = 200, 41_000
@@ -91,13 +92,13 @@ def fill() -> None:
     with database.writing() as db:
         for number, size in enumerate([LONG_CHAT, *[SHORT_THREAD] * ORIGINALS]):
             thread, assessment = generate(number, size, random)
-            case_id = evidence.create_case(db, thread, scope=source.hash, platform_wide=False, demo=False)
-            intake.store(db, case_id, thread, assessment)
-            evidence.add_source(db, case_id, source, thread.id)
-        originals = list(db.scalars(select(tables.cases.c.id).where(tables.cases.c.thread_id != "t0")))
+            case_id = cases.create_case(db, thread, scope=source.hash, platform_wide=False, demo=False)
+            importing.store(db, case_id, thread, assessment)
+            cases.add_source(db, case_id, source, thread.id)
+        originals = list(db.scalars(select(schema.cases.c.id).where(schema.cases.c.thread_id != "t0")))
         for copy in tqdm(range(COPIES), unit=" copies", disable=None):
-            for table in tables.metadata.sorted_tables:
-                key = table.c.id if table is tables.cases else table.c.get("case_id")
+            for table in schema.metadata.sorted_tables:
+                key = table.c.id if table is schema.cases else table.c.get("case_id")
                 if key is not None:
                     columns = [key + f"-{copy}" if column is key else column for column in table.c]
                     db.execute(

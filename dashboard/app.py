@@ -14,8 +14,8 @@ from dashboard.components.sidebar import show_account_and_language
 from dashboard.components.sign_in import show_sign_in
 from dashboard.components.text import show_text
 from dashboard.navigation import first_page, kinds_for, navigation
+from engine.casework.retention import apply_retention
 from engine.errors import UpstanderError
-from engine.services.care import apply_retention
 
 HERE = Path(__file__).parent
 

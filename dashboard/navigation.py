@@ -7,13 +7,14 @@ import streamlit as st
 
 from dashboard.components.language import _
 from engine.phrases import N_
-from engine.services.sign_in import KIND_NAMES, Account, Kind
+from engine.workspace.accounts import KIND_NAMES, Account, Kind
 
 
 @dataclass(frozen=True)
 class View:
-    """A file in `views/`. One that isn't `listed` is reached by links alone."""
+    """A page, whose script is `views/<feature>/<name>/page.py`. One that isn't `listed` is reached by links alone."""
 
+    feature: str
     name: str
     title: str
     icon: str
@@ -21,7 +22,7 @@ class View:
 
     @property
     def file(self) -> str:
-        return f"views/{self.name}.py"
+        return f"views/{self.feature}/{self.name}/page.py"
 
     @property
     def url_path(self) -> str:
@@ -40,33 +41,33 @@ SECTIONS = [
         N_("Triage"),
         ["worker"],
         [
-            View("inbox", N_("Inbox"), "inbox"),
-            View("case", N_("Case"), "forum", listed=False),
-            View("person", N_("Person"), "person", listed=False),
-            View("add", N_("Add threads"), "upload_file"),
+            View("casework", "inbox", N_("Inbox"), "inbox"),
+            View("casework", "case", N_("Case"), "forum", listed=False),
+            View("casework", "person", N_("Person"), "person", listed=False),
+            View("casework", "add", N_("Add threads"), "upload_file"),
         ],
     ),
     Section(
         N_("Roles"),
         list(KIND_NAMES),
         [
-            View("scenario", N_("Scenario"), "groups"),
-            View("scenarios", N_("Compare scenarios"), "compare_arrows"),
-            View("present", N_("Present"), "co_present"),
+            View("roles", "scenario", N_("Scenario"), "groups"),
+            View("roles", "scenarios", N_("Compare scenarios"), "compare_arrows"),
+            View("roles", "present", N_("Present"), "co_present"),
         ],
     ),
     Section(
         N_("Research"),
         ["researcher"],
         [
-            View("attention", N_("Attention"), "highlight"),
-            View("compare", N_("Compare models"), "leaderboard"),
-            View("train", N_("Train"), "model_training"),
-            View("text_lab", N_("Text lab"), "science"),
-            View("clustering", N_("Clustering"), "scatter_plot"),
+            View("lab", "attention", N_("Attention"), "highlight"),
+            View("lab", "compare", N_("Compare models"), "leaderboard"),
+            View("lab", "train", N_("Train"), "model_training"),
+            View("lab", "text_lab", N_("Text lab"), "science"),
+            View("lab", "clustering", N_("Clustering"), "scatter_plot"),
         ],
     ),
-    Section(N_("Workspace"), ["worker"], [View("settings", N_("Settings"), "settings")]),
+    Section(N_("Workspace"), ["worker"], [View("casework", "settings", N_("Settings"), "settings")]),
 ]
 
 
@@ -90,10 +91,15 @@ def navigation(account: Account | None) -> st.Page:
     return st.navigation(pages, position="sidebar" if kinds else "hidden", expanded=True)
 
 
+def page_file(name: str) -> str:
+    """Return a page's script, as `st.switch_page` and `st.page_link` take it."""
+    return {view.name: view.file for section in SECTIONS for view in section.views}[name]
+
+
 def kinds_for(page: st.Page) -> Collection[Kind]:
     return next(each.kinds for each in SECTIONS if any(view.url_path == page.url_path for view in each.views))
 
 
 def first_page(account: Account) -> str:
     """Where someone starts who has no inbox."""
-    return "views/attention.py" if "researcher" in account.kinds else "views/scenario.py"
+    return page_file("attention" if "researcher" in account.kinds else "scenario")

@@ -22,8 +22,8 @@ from dashboard.privacy import OwnAddressOnly, keep_text_out_of_logs
 from dashboard.signed_in import OwnDownloads, SignInCookies
 from engine.errors import InputError, UpstanderError
 from engine.phrases import N_
-from engine.services import sign_in
-from engine.services.sign_in import LOOPBACK
+from engine.workspace import accounts
+from engine.workspace.accounts import LOOPBACK
 
 _DASHBOARD = Path(__file__).parent
 _CHECKOUT = _DASHBOARD.parent
@@ -35,14 +35,14 @@ _PORTS_TO_TRY = 20
 
 def serve(*, host: str | None, port: int | None, browser: bool) -> None:
     settings = dict(_flattened(tomllib.loads(SETTINGS.read_text(encoding="utf-8"))))
-    team = sign_in.team()
+    team = accounts.team()
     address = host or os.environ.get("STREAMLIT_SERVER_ADDRESS") or settings["server.address"]
     if not (team or address in LOOPBACK):
         raise InputError(
             N_("The dashboard can't listen on {host}, only on {hosts}, until {file} sets up sign-in."),
             host=address,
             hosts=", ".join(LOOPBACK),
-            file=sign_in.settings_file(),
+            file=accounts.settings_file(),
         )
     settings = {name: value for name, value in settings.items() if _variable_for(name) not in os.environ}
     listener = _listen(address, port)

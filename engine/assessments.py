@@ -32,6 +32,20 @@ CUE_NAMES: Mapping[Cue, str] = {
     "exclusion": N_("Exclusion"),
 }
 
+# Cases store confirmed roles under these keys. `engine.roles` defines the roles themselves.
+ROLE_NAMES: Mapping[str, str] = {
+    "purposeful_perpetrator": N_("Purposeful perpetrator"),
+    "zealous_perpetrator": N_("Zealous perpetrator"),
+    "controlled_perpetrator": N_("Controlled perpetrator"),
+    "fueling_bystander": N_("Fuelling bystander"),
+    "spreader": N_("Spreader"),
+    "conforming_bystander": N_("Conforming bystander"),
+    "target": N_("Target"),
+    "calm_analyst": N_("Calm analyst"),
+    "sympathetic_bystander": N_("Sympathetic bystander"),
+    "encouraging_bystander": N_("Encouraging bystander"),
+}
+
 # Counts follow a colon or stay above one, so that no sentence needs a plural form.
 REASONS: Mapping[str, str] = {
     "threat": N_("Someone may be threatened or blackmailed. Messages: {count}."),

@@ -5,9 +5,9 @@ import re
 from unittest.mock import patch
 
 from engine.assessments import Assessment, Episode, MessageScore, Reason, SentenceWeight, WordWeight
+from engine.casework.importing import add_reading
 from engine.readers import read
-from engine.readers.thread_format import to_record
-from engine.services.adding import add_reading
+from engine.readers.formats.thread_format import to_record
 from engine.threads import SEVERITIES
 from tests.builders import make_thread
 
@@ -69,7 +69,7 @@ def _score(message):
 
 def scoring_by_words(model="words@1"):
     return patch.multiple(
-        "engine.services.scoring",
+        "engine.scoring.pipeline",
         assess=lambda threads, **options: (assess_by_words(thread, model) for thread in threads),
         model_version=lambda chosen: model,
     )

@@ -48,6 +48,6 @@ def upstander():
 @pytest.fixture
 def inline_jobs(monkeypatch):
     """A background job runs in this process, and is over when `jobs.start` returns."""
-    from engine.services import job_process, jobs
+    from engine.workspace import job_process, jobs
 
     monkeypatch.setattr(jobs, "_spawn", job_process.run)

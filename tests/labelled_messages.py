@@ -2,9 +2,9 @@
 
 import random
 
-from engine.density.features import Features
-from engine.density.sample import sample_of
-from engine.training.datasets import Dataset, message_item
+from engine.lab.data.dataset import Dataset, message_item
+from engine.lab.density.features import Features
+from engine.lab.density.sample import sample_of
 
 FILLER = "we saw the new film at school today and it was very long".split()  # noqa: SIM905
 

@@ -2,7 +2,7 @@
 
 import time
 
-from engine.services import sign_in
+from engine.workspace import accounts
 
 SECRET = "zebra" * 8
 
@@ -14,7 +14,7 @@ def turn_on_sign_in(
     workers=("wen@example.org", "wyn@example.org"),
     more="",
 ):
-    path = sign_in.settings_file()
+    path = accounts.settings_file()
     path.parent.mkdir(exist_ok=True)
     path.write_text(
         f"""

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine.services import care
-from engine.services.access_log import access_log
-from engine.services.cases import list_cases, load_case, original_file
-from engine.services.rating import ratings_of
-from engine.services.settings import preferences
+from engine.casework import retention
+from engine.casework.case import list_cases, load_case, original_file
+from engine.casework.ratings import ratings_of
 from engine.threads import Marker, Message, Profile
 from engine.workspace import database, scenarios
+from engine.workspace.audit import access_log
+from engine.workspace.settings import preferences
 from tests.tiny_models import separable_threads
 
 FIRST = Path(__file__).parent / "releases/version-1"
@@ -49,7 +49,7 @@ def test_a_thread_file_reads_as_it_was_written():
 @pytest.mark.parametrize("as_backup", [True, False])
 def test_a_workspace_keeps_its_evidence_scores_and_people_s_work(workspace_folder, tmp_path, as_backup):
     if as_backup:
-        care.restore(Path(shutil.copy(FIRST / "workspace.backup", tmp_path)))
+        retention.restore(Path(shutil.copy(FIRST / "workspace.backup", tmp_path)))
     else:
         workspace_folder.mkdir()
         shutil.copy(FIRST / "workspace.backup", database.database_path())

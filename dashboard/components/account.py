@@ -5,19 +5,19 @@ from typing import Any
 
 import streamlit as st
 
+from engine.casework.decisions import usual_worker
 from engine.errors import AccessError
 from engine.phrases import N_
-from engine.services import access_log, settings, sign_in
-from engine.services.casework import usual_worker
-from engine.services.sign_in import Account, Kind
-from engine.workspace.accesses import Action
+from engine.workspace import accounts, audit, settings
+from engine.workspace.accounts import Account, Kind
+from engine.workspace.audit import Action
 from engine.workspace.settings import Preferences
 
 
 def account_of(claims: Mapping[str, Any], *, grace_hours: float = 0) -> Account | None:
     """None for someone who has yet to sign in."""
-    team = sign_in.team()
-    return team.account(claims, grace_hours=grace_hours) if team else sign_in.SOLE_USER
+    team = accounts.team()
+    return team.account(claims, grace_hours=grace_hours) if team else accounts.SOLE_USER
 
 
 def current_account() -> Account | None:
@@ -66,5 +66,5 @@ def log_view(case_ids: Collection[str], action: Action) -> None:
     """Once for each visit to a page, however often it reruns."""
     logged = st.session_state["views-logged"]
     unlogged = [case_id for case_id in dict.fromkeys(case_ids) if (action, case_id) not in logged]
-    access_log.log_access(unlogged, action, who=logged_name(require("worker", "researcher")))
+    audit.log_access(unlogged, action, who=logged_name(require("worker", "researcher")))
     logged.update((action, case_id) for case_id in unlogged)

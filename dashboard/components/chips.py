@@ -8,10 +8,10 @@ from babel.dates import format_timedelta
 from dashboard.components.language import _, current_language
 from dashboard.components.text import as_html
 from engine.assessments import CUE_NAMES, SEVERITY_NAMES, Cue
+from engine.casework.inbox import Grade
 from engine.phrases import N_
 from engine.threads import SEVERITIES
-from engine.workspace.queue import Grade
-from engine.workspace.records import OPEN, STATUS_NAMES, CaseSummary
+from engine.workspace.schema import OPEN, STATUS_NAMES, CaseSummary
 
 GRADE_NAMES: Mapping[Grade, str] = {
     **{severity: SEVERITY_NAMES[severity] for severity in reversed(SEVERITIES)},

@@ -6,9 +6,8 @@ from typing import Any
 import streamlit as st
 
 from dashboard.components.account import account_of, logged_name, permitted, require
-from engine.services.access_log import log_access
-from engine.services.sign_in import Kind
-from engine.workspace.accesses import Action
+from engine.workspace.accounts import Kind
+from engine.workspace.audit import Action, log_access
 
 
 def offer_download(

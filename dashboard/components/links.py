@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import streamlit as st
 
 from dashboard.components.text import as_html
+from dashboard.navigation import page_file
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
@@ -21,7 +22,7 @@ def link(content: str, page: str, *, style: str = "", **query: str) -> str:
 
 def go_to(page: str, **query: str) -> None:
     st.session_state["visit"] = visit() + 1
-    st.switch_page(f"views/{page}.py", query_params=query)
+    st.switch_page(page_file(page), query_params=query)
 
 
 def visit() -> int:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.components.account import logged_name, require
-from engine.services import access_log, jobs
+from engine.workspace import audit, jobs
 from engine.workspace.jobs import Job
 
 POLL_SECONDS = 1.5
@@ -12,7 +12,7 @@ POLL_SECONDS = 1.5
 def claim(job_id: str) -> str:
     """Must follow every start: under sign-in, a job that nobody has claimed is shown to nobody."""
     account = require("worker", "researcher")
-    access_log.log_access(jobs.cases_of(job_id), "lab", who=logged_name(account))
+    audit.log_access(jobs.cases_of(job_id), "lab", who=logged_name(account))
     if account.name:
         jobs.set_owner(job_id, account.name)
     return job_id

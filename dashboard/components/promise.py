@@ -1,7 +1,7 @@
 """What Upstander is for, and where the children's words stay."""
 
 from dashboard.components.language import _
-from engine.services import sign_in
+from engine.workspace import accounts
 
 
 def promise() -> str:
@@ -9,6 +9,6 @@ def promise() -> str:
 
 
 def where_data_stays() -> str:
-    if sign_in.is_on():
+    if accounts.is_on():
         return _("What you add stays on your organisation's server.")
     return _("Nothing leaves this computer.")

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from dashboard.components.language import _, translator
 from dashboard.components.text import as_html
-from engine.services.highlights import Highlights
+from engine.scoring.highlights import Highlights
 from engine.workspace.settings import Preferences
 
 _NO_HIGHLIGHTS = Highlights()
@@ -20,7 +20,7 @@ class Screen:
         self._blur = chosen.blur
         self._pseudonyms = None
         if chosen.pseudonymise:
-            from engine.reports.pseudonyms import Pseudonyms
+            from engine.privacy.pseudonyms import Pseudonyms
 
             self._pseudonyms = Pseudonyms(names, translate=translator())
 

@@ -9,9 +9,9 @@ from dashboard.components.chips import meta
 from dashboard.components.language import LANGUAGES, _, current_language
 from dashboard.components.sign_in import offer_signing_out
 from dashboard.components.text import as_html
-from engine.services.casework import usual_worker
-from engine.services.settings import set_preference
-from engine.services.sign_in import KIND_NAMES, Account
+from engine.casework.decisions import usual_worker
+from engine.workspace.accounts import KIND_NAMES, Account
+from engine.workspace.settings import set_preference
 
 
 def show_account_and_language(account: Account) -> None:
@@ -35,7 +35,7 @@ def show_screen_switches() -> None:
     with st.sidebar:
         st.toggle(_("Blur offensive text"), help=_("Click a blurred message to read it."), **_saved("blur"))
         if st.toggle(_("Hide names"), **_saved("pseudonymise")):
-            from engine.reports.pseudonyms import CAN_MISS
+            from engine.privacy.pseudonyms import CAN_MISS
 
             st.caption(_(CAN_MISS))
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.components.language import _
 from dashboard.components.text import show_text
-from engine.services.sign_in import Account
+from engine.workspace.accounts import Account
 
 
 def show_sign_in(account: Account | None) -> None:

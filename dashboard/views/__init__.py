@@ -1,1 +1,1 @@
-"""One file per page."""
+"""The pages by feature. Each has a folder with its script, `page.py`, and its own parts."""

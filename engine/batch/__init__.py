@@ -1,1 +1,1 @@
-"""Bulk scoring: the inputs, the ledger that makes a run resumable, Dask, and the Parquet output."""
+"""Scores files of any size into a folder of Parquet, in runs that can be resumed."""

@@ -11,7 +11,7 @@ from typing import Any
 from engine.batch.folder import is_batch
 from engine.errors import InputError
 from engine.phrases import N_
-from engine.readers.fields import as_text
+from engine.readers.values import as_text
 
 _BUFFER = 2**20
 

@@ -12,9 +12,9 @@ from engine.batch.inputs import Input
 from engine.errors import InputError
 from engine.phrases import Phrase
 from engine.readers import limits
-from engine.readers.parts import are_parts, joined
-from engine.readers.spool import Fault, Placed
-from engine.readers.thread_format import from_record, to_record
+from engine.readers.builder import are_parts, joined
+from engine.readers.formats.thread_format import from_record, to_record
+from engine.readers.streaming import Fault, Placed
 from engine.threads import Thread
 
 # A run is cut into about this many shards, each between these numbers of messages.

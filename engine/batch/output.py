@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from engine.assessments import Assessment
 from engine.batch.folder import Folder
-from engine.batch.tables import from_tables
+from engine.batch.schema import from_tables
 from engine.errors import InputError
 from engine.phrases import N_
 from engine.readers import Reading, Receipt

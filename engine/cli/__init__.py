@@ -1,4 +1,4 @@
-"""The `upstander` command. Each module holds a few thin commands and imports its services late."""
+"""The `upstander` command. Each module holds a few thin commands and imports the engine late."""
 
 import io
 import sys

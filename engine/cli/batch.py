@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,7 +18,7 @@ from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Yea
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.services.batch import Outcome, Progress
+    from engine.batch.run import Outcome, Progress
 
 app = typer.Typer()
 
@@ -44,7 +45,8 @@ def batch(
 ) -> None:
     """Score files of any size into Parquet. If it is stopped, run it again and it goes on."""
     from engine.batch.cluster import check_ready, is_on_this_computer
-    from engine.services.batch import Job, run_batch
+    from engine.batch.run import Job, run_batch
+    from engine.workspace.files import recall_columns
 
     check_ready(scheduler)
     if scheduler and workers:
@@ -53,7 +55,7 @@ def batch(
         where = "which may be on other computers" if is_on_this_computer(scheduler) else "off this computer"
         sealed = "" if scheduler.startswith("tls://") else ", unencrypted"
         tell(f"The messages' text is sent to the scheduler at {scheduler} and its workers, {where}{sealed}.")
-    options = read_options(encoding, day_order, year, column)
+    options = replace(read_options(encoding, day_order, year, column), recall=recall_columns)
     job = Job(inputs=inputs, out=out, options=options, model=model, scheduler=scheduler, workers=workers)
     try:
         with _bar() if sys.stderr.isatty() else _log() as progress:

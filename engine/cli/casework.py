@@ -21,7 +21,7 @@ from engine.errors import InputError
 from engine.phrases import N_, Phrase
 
 if TYPE_CHECKING:
-    from engine.workspace.records import CaseSummary
+    from engine.workspace.schema import CaseSummary
 
 app = typer.Typer()
 
@@ -38,7 +38,7 @@ def add(
     column: ColumnOption = None,
 ) -> None:
     """Read, score and store threads; a batch keeps its scores. Lines that are already stored are not added again."""
-    from engine.services.adding import add_reading
+    from engine.casework.importing import add_reading
 
     with reading_in_turn(files, read_options(encoding, day_order, year, column)) as readings:
         for reading in readings:
@@ -50,7 +50,7 @@ def add(
 @app.command()
 def inbox(json: JsonOption = False) -> None:
     """List the stored threads, most urgent first, and last those that were not assessed."""
-    from engine.services.cases import list_cases
+    from engine.casework.case import list_cases
 
     cases = list_cases()
     if json:
@@ -81,9 +81,9 @@ def decide(
     by: Annotated[str | None, typer.Option(help="Who decides. By default, the dashboard's user.")] = None,
 ) -> None:
     """Log a decision on a case."""
-    from engine.services import casework
+    from engine.casework import decisions
 
-    casework.decide({case_id: None}, status, reason, who=by or casework.usual_worker())
+    decisions.decide({case_id: None}, status, reason, who=by or decisions.usual_worker())
     _tell([Phrase(N_("The decision is logged."))])
 
 
@@ -101,9 +101,9 @@ def report(
     whole: Annotated[bool, typer.Option("--whole", help="All of a long chat, not an excerpt.")] = False,
 ) -> None:
     """Write a case's report."""
-    from engine.services.access_log import log_access
-    from engine.services.casework import usual_worker
-    from engine.services.reporting import save_report
+    from engine.casework.decisions import usual_worker
+    from engine.casework.report.build import save_report
+    from engine.workspace.audit import log_access
 
     hidden = pseudonymise or bool(hide)
     save_report(case_id, out, pseudonymise=hidden, also_hide=hide or (), whole=whole)
@@ -117,12 +117,12 @@ def access_log(
     json: JsonOption = False,
 ) -> None:
     """List who viewed, exported or deleted a case, oldest first."""
-    from engine.services import access_log
+    from engine.workspace import audit
 
     fields = ("at", "who", "action", "id")
     rows = [
         (access.at.astimezone().isoformat(timespec="seconds"), access.who, access.action, access.case_id)
-        for access in access_log.access_log(case_id)
+        for access in audit.access_log(case_id)
     ]
     if json:
         print_json_lines(dict(zip(fields, row, strict=True)) for row in rows)
@@ -136,8 +136,8 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", help="Confirm; this can't be undone.")] = False,
 ) -> None:
     """Delete a case, with every original file that held it."""
-    from engine.services.care import delete_cases
-    from engine.services.casework import usual_worker
+    from engine.casework.decisions import usual_worker
+    from engine.casework.retention import delete_cases
 
     if not yes:
         raise InputError(N_("Deleting case {id} can't be undone, so confirm it with --yes."), id=case_id)
@@ -147,8 +147,8 @@ def delete(
 @app.command()
 def backup(file: Path) -> None:
     """Copy the whole workspace to one file, even while it is in use."""
-    from engine.services.care import back_up
-    from engine.services.casework import usual_worker
+    from engine.casework.decisions import usual_worker
+    from engine.casework.retention import back_up
 
     back_up(file, who=usual_worker())
     _tell([Phrase(N_("The workspace is backed up to {file}."), {"file": file})])
@@ -157,9 +157,9 @@ def backup(file: Path) -> None:
 @app.command()
 def restore(file: Path) -> None:
     """Replace the workspace with a backup."""
-    from engine.services import care
+    from engine.casework import retention
 
-    _tell([care.restore(file)])
+    _tell([retention.restore(file)])
 
 
 def _record(case: "CaseSummary") -> dict[str, object]:

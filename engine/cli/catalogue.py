@@ -7,7 +7,7 @@ import typer
 from engine.cli.output import JsonOption, print_json_lines, print_table
 
 if TYPE_CHECKING:
-    from engine.services.catalogue import Listing
+    from engine.models.registry import Listing
 
 app = typer.Typer()
 
@@ -15,7 +15,7 @@ app = typer.Typer()
 @app.command()
 def models(as_json: JsonOption = False) -> None:
     """List the models. Those without bundled weights must be trained before use."""
-    from engine.services.catalogue import list_models
+    from engine.models.registry import list_models
 
     if as_json:
         print_json_lines(map(_record, list_models()))

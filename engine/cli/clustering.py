@@ -34,9 +34,9 @@ def cluster(
     """Cluster the rows of a table of numbers and categories, which may have gaps."""
     from tqdm import tqdm
 
-    from engine.clustering.elbow import MOST_TRIED
-    from engine.clustering.methods import method_named
-    from engine.services.clustering import elbow_curve, open_table
+    from engine.dek.elbow import MOST_TRIED
+    from engine.lab.clustering.compare import elbow_curve, open_table
+    from engine.lab.clustering.methods import method_named
 
     chosen = method_named(method)
     table, notes = open_table(

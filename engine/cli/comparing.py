@@ -38,14 +38,14 @@ def evaluate(
     column: ColumnOption = None,
 ) -> None:
     """Measure a model against the labels in the files, with 95% intervals."""
-    from engine.services import comparing
-    from engine.services.reading import threads_in
-    from engine.services.scoring import model_version
-    from engine.training.metrics import title_of
+    from engine.lab.evaluation.compare import evaluate_model
+    from engine.lab.evaluation.metrics import title_of
+    from engine.scoring.pipeline import model_version
+    from engine.workspace.files import threads_in
 
     label = model_version(model)
     with reading_files(files, encoding, day_order, year, column) as readings, scoring_progress() as progress:
-        figures, warnings = comparing.evaluate(threads_in(readings), model=model, progress=progress)
+        figures, warnings = evaluate_model(threads_in(readings), model=model, progress=progress)
         tell(*warnings)
         if as_json:
             print_json_lines({"model": label, "figure": name} | asdict(one) for name, one in figures.items())
@@ -85,14 +85,15 @@ def compare(
     column: ColumnOption = None,
 ) -> None:
     """Compare models on the same labelled data. With no arguments, print the measured leaderboard."""
-    from engine.services import comparing, own_models
-    from engine.training import comparison_tables as tables
+    from engine.lab.evaluation import results
+    from engine.lab.evaluation.compare import EXPORTS, compare_models, models_for, train_rivals
+    from engine.workspace import models
 
     if not (files or model or train or cases or data or dataset or out):
         return _print_leaderboard(as_json)
-    if out and (out.suffix[1:].lower() not in comparing.EXPORTS or not out.absolute().parent.is_dir()):
+    if out and (out.suffix[1:].lower() not in EXPORTS or not out.absolute().parent.is_dir()):
         raise InputError("{file} must be a .json or .csv file in a folder that exists.", file=out)
-    folders = {name: own_models.locate(name) for name in model or ()}
+    folders = {name: models.locate(name) for name in model or ()}
     labelled = labelled_data(
         files,
         cases=cases,
@@ -106,33 +107,29 @@ def compare(
         column=column,
     )
     if not (model or train):
-        folders = {name: own_models.locate(name) for name in comparing.models_for(labelled)}
+        folders = {name: models.locate(name) for name in models_for(labelled)}
     with reporting() as report, TemporaryDirectory() as scratch:
-        folders |= comparing.train_rivals(
-            train or (), labelled, Path(scratch), preset=preset, seed=seed, report=report
-        )
-        result = comparing.compare(
-            folders, labelled, held_out=held_out or bool(train), seed=seed, report=report
-        )
+        folders |= train_rivals(train or (), labelled, Path(scratch), preset=preset, seed=seed, report=report)
+        result = compare_models(folders, labelled, held_out=held_out or bool(train), seed=seed, report=report)
     tell(result.description, *result.warnings)
     if as_json:
         print_json_lines(result.records())
     else:
-        for table in (tables.summary, tables.by_label, tables.paired_tests, tables.by_slice):
+        for table in (results.summary, results.by_label, results.paired_tests, results.by_slice):
             headings, rows = table(result)
             if rows:
                 print_table(headings, rows)
                 print()
     if out:
         try:
-            out.write_bytes(comparing.EXPORTS[out.suffix[1:].lower()](result))
+            out.write_bytes(EXPORTS[out.suffix[1:].lower()](result))
         except OSError as error:
             raise InputError("{file} can't be written: {cause}.", file=out, cause=error.strerror) from None
     return None
 
 
 def _print_leaderboard(as_json: bool) -> None:
-    from engine.services.leaderboard import leaderboard
+    from engine.lab.evaluation.results import leaderboard
 
     board = leaderboard()
     tell(board.description)

@@ -58,10 +58,10 @@ def density(
     column: ColumnOption = None,
 ) -> None:
     """Cross-validate classifiers under each preprocessing, and relate their F1 to feature density."""
-    from engine.density import tables
-    from engine.density.cache import Cache
-    from engine.density.court import COURT
-    from engine.services.density import Options, messages_in, plan
+    from engine.lab.density import results
+    from engine.lab.density.grid import Cache
+    from engine.lab.density.sample import COURT
+    from engine.lab.density.study import Options, messages_in, plan
 
     labelled = labelled_data(
         files,
@@ -92,9 +92,9 @@ def density(
         print_json_lines([asdict(findings) | {"advice": findings.advice}])
         return
     for table in (
-        tables.densities(findings),
-        tables.f1_grid(findings),
-        tables.patterns(findings, findings.recommended),
+        results.densities(findings),
+        results.f1_grid(findings),
+        results.patterns(findings, findings.recommended),
     ):
         print_table(*table)
         print()
@@ -108,7 +108,7 @@ def preprocess(
     as_json: JsonOption = False,
 ) -> None:
     """Show a sentence under each preprocessing of the feature-density study."""
-    from engine.services.density import preprocessed
+    from engine.lab.density.study import preprocessed
     from engine.text import language_of
 
     found = preprocessed(text, language or language_of(text)).items()

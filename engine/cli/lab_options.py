@@ -12,8 +12,8 @@ from engine.cli.reading import columns_in, reading_files
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.services.comparing import Report
-    from engine.training.datasets import Dataset
+    from engine.lab.data.dataset import Dataset
+    from engine.lab.evaluation.compare import Report
 
 LabelledFiles = Annotated[
     list[Path] | None,
@@ -54,9 +54,10 @@ def labelled_data(
     year: int | None = None,
     column: list[str] | None = None,
 ) -> "Dataset":
-    from engine.services.data_sources import DataSource, own_cases, public_source
-    from engine.services.reading import file_contents, threads_in
-    from engine.training.datasets import dataset_of
+    from engine.lab.data.dataset import dataset_of
+    from engine.lab.data.sources import DataSource, own_cases, public_source
+    from engine.readers.io import file_contents
+    from engine.workspace.files import threads_in
 
     if bool(files) + cases + bool(data) != 1 or (dataset and not data):
         raise InputError("Give either labelled files, or --cases, or --data with the folder of public sets.")

@@ -13,7 +13,7 @@ app = typer.Typer()
 def _located(model: str | None) -> str | None:
     if model is None:
         return None
-    from engine.services.own_models import locate
+    from engine.workspace.models import locate
 
     return str(locate(model))
 
@@ -43,8 +43,8 @@ def score(
 ) -> None:
     """Grade threads without storing anything."""
     from engine.cli import score_format
-    from engine.services.reading import threads_in
-    from engine.services.scoring import assess, model_version
+    from engine.scoring.pipeline import assess, model_version
+    from engine.workspace.files import threads_in
 
     model_version(model)
     with reading_files(files, encoding, day_order, year, column) as readings, scoring_progress() as progress:

@@ -13,8 +13,8 @@ from engine.cli.reading import EncodingOption
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.services.modelling import Run
-    from engine.training.pair_files import RatedFile
+    from engine.lab.normalization.data import RatedFile
+    from engine.lab.training.train import Run
 
 app = typer.Typer()
 
@@ -40,7 +40,7 @@ def normalize(
     """Put Vietnamese chat into standard spelling: one line out for each line in."""
     from tqdm import tqdm
 
-    from engine.services.normalising import lines_in, normalise
+    from engine.models.vietnamese.normalize import lines_in, normalise
 
     if measure:
         _print_figures(_rated(file, encoding), model, as_json)
@@ -72,7 +72,7 @@ def agreement(
     encoding: EncodingOption = None,
 ) -> None:
     """Cohen's kappa between raters who respelled, or labelled, the same lines."""
-    from engine.services.rated_files import rater_agreement
+    from engine.lab.normalization.metrics import rater_agreement
 
     found = rater_agreement(_rated(file, encoding))
     if as_json:
@@ -88,22 +88,22 @@ def agreement(
 def train_normaliser(
     run: "Run", files: Sequence[Path], data: Path | None, without: Sequence[str], encoding: str | None
 ) -> None:
-    from engine.services.normaliser_training import train
-    from engine.training.agreement import agreements
-    from engine.training.normaliser_sets import own_pairs, public_pairs
+    from engine.lab.normalization.data import own_pairs, public_pairs
+    from engine.lab.normalization.metrics import agreements
+    from engine.lab.normalization.train import fit_normaliser
 
     if bool(files) == bool(data) or (without and not data):
         raise InputError("Give either files of pairs, or --data with the folder of public sets.")
     rated = [_rated(file, encoding) for file in files]
     for one in (one for file in rated for one in agreements(file)):
         tell(f"Cohen's kappa of {' and '.join(one.raters)}: {one.kappa or 'undefined'}.")
-    card = train(run, public_pairs(data, without=without) if data else own_pairs(rated, run.seed))
+    card = fit_normaliser(run, public_pairs(data, without=without) if data else own_pairs(rated, run.seed))
     tell(f"Its card is {run.out / 'README.md'}. To use it: upstander normalize FILE --model {run.out}")
     print(card.label)
 
 
 def _print_figures(rated: "RatedFile", model: str | None, as_json: bool) -> None:
-    from engine.services.rated_files import measure
+    from engine.lab.normalization.metrics import measure
 
     figures = measure(rated, model)
     if as_json:
@@ -114,13 +114,13 @@ def _print_figures(rated: "RatedFile", model: str | None, as_json: bool) -> None
 
 
 def _rated(file: Path, encoding: str | None) -> "RatedFile":
-    from engine.training.pair_files import read_rated
+    from engine.lab.normalization.data import read_rated
 
     return read_rated(_contents(file), file.name, encoding)
 
 
 def _contents(file: Path) -> bytes:
+    from engine.readers.io import file_contents
     from engine.readers.limits import FILE_BYTES
-    from engine.services.reading import file_contents
 
     return sys.stdin.buffer.read(FILE_BYTES + 1) if str(file) == "-" else file_contents(file)

@@ -55,7 +55,7 @@ def reading_files(
 @contextmanager
 def reading_in_turn(files: list[Path], options: "ReadOptions") -> Iterator[Iterator["Reading"]]:
     """The files that can be read, with receipts on stderr. A bad file exits 2 after the block."""
-    from engine.services.reading import read_files
+    from engine.workspace.files import read_files
 
     errors: list[InputError] = []
 
@@ -104,8 +104,8 @@ def read(
     ] = False,
 ) -> None:
     """Print any supported file in the thread format."""
-    from engine.readers.thread_format import to_record
-    from engine.services.reading import threads_in
+    from engine.readers.formats.thread_format import to_record
+    from engine.workspace.files import threads_in
 
     with reading_files(files, encoding, day_order, year, column, name) as readings:
         # A source that came with a thread file is part of that thread, and is always printed.

@@ -33,7 +33,7 @@ def roles(
 ) -> None:
     """Suggest a role for each participant of the files, taken as one scenario. Stores nothing."""
     with reading_files(files, encoding, day_order, year, column) as readings:
-        from engine.services.roles import analyse_files
+        from engine.roles.scenarios import analyse_files
 
         with scoring_progress() as progress:
             threads, analysis = analyse_files(readings, model=model, seed=seed, progress=progress)

@@ -60,12 +60,12 @@ def train(
     column: ColumnOption = None,
 ) -> None:
     """Train a model on labelled threads or messages, and write its card."""
+    from engine.lab.data.public import recipe_dataset
+    from engine.lab.training.train import Run, check, train_model
     from engine.models.registry import SPELLING, entry_for, settings_for
-    from engine.services import modelling
-    from engine.training.public_datasets import recipe_dataset
 
     changes = _changes(setting or [])
-    run = modelling.Run(
+    run = Run(
         name=name,
         out=out,
         preset=preset,
@@ -100,10 +100,10 @@ def train(
             year=year,
             column=column,
         )
-    modelling.check(run, labelled)
+    check(run, labelled)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in labelled.balance(labelled.items).items())
     tell(f"Labelled {labelled.task}: {counts}.", *labelled.warnings())
-    card = modelling.train(run, labelled)
+    card = train_model(run, labelled)
     tell(f"Its card is {out / 'README.md'}. To use it: upstander score FILE --model {out}")
     print(card.label)
 
@@ -119,16 +119,16 @@ def adapt(
     column: ColumnOption = None,
 ) -> None:
     """Adapt the bundled model to the workspace's rated cases, or to files, and compare before and after."""
-    from engine.services import adapting, lab_jobs, own_models
+    from engine.lab import jobs
+    from engine.lab.training.adapt import STEM, adapt_model
+    from engine.workspace import models
 
     data = labelled_data(
         files, cases=not files, encoding=encoding, day_order=day_order, year=year, column=column
     )
-    name = lab_jobs.fresh_name(adapting.STEM)
+    name = jobs.fresh_name(STEM)
     with reporting() as report:
-        result = adapting.adapt(
-            data.threads, data.name, own_models.own_folder(name), seed=seed, report=report
-        )
+        result = adapt_model(data.threads, data.name, models.own_folder(name), seed=seed, report=report)
     if as_json:
         print_json_lines(
             record | {"check": title, "name": name}
@@ -148,14 +148,15 @@ def inbox_model(
     name: Annotated[str | None, typer.Argument(help="An adapted model, or hsan-encoder to go back.")] = None,
 ) -> None:
     """Print the inbox's model, or choose one and score the cases again. Decisions stay as they are."""
-    from engine.services import own_models, rescoring
+    from engine.casework import rescoring
+    from engine.workspace import models
 
     if name:
-        own_models.choose_inbox_model(name)
+        models.choose_inbox_model(name)
         with reporting() as report:
             count = rescoring.rescore(lambda done, total: report(done, total, "Scoring"))
         tell(f"Cases scored again: {count}.")
-    print(own_models.inbox_model())
+    print(models.inbox_model())
 
 
 def _changes(flags: list[str]) -> dict[str, object]:

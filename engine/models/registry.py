@@ -1,4 +1,4 @@
-"""Every model by name, and where its weights are. A new model is one file and one line here."""
+"""Lists every model by name, with its presets and where its weights are."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from engine.errors import ModelError
 from engine.models import presets
-from engine.models.card import BUNDLED, CARD_FILE
+from engine.models.card import BUNDLED, CARD_FILE, Card, read_card
 from engine.models.presets import Grid, Presets
 from engine.phrases import N_
 
 if TYPE_CHECKING:
-    from engine.models.contract import Trainable
+    from engine.models.base import Trainable
     from engine.models.settings import Settings
+
 
 DEFAULT_MODEL = "hsan-encoder"
 DEFAULT_NORMALISER = "vi-context"
@@ -65,12 +66,12 @@ def _pretrained(path: str, summary: str, own: Presets, *, grid: Grid = presets.H
 
 
 def _normaliser(path: str, summary: str, own: Presets) -> Entry:
-    return Entry(path=f"normalisers.{path}", summary=summary, presets=own, tasks=(SPELLING,))
+    return Entry(path=f"vietnamese.{path}", summary=summary, presets=own, tasks=(SPELLING,))
 
 
 MODELS = {
     "hsan-encoder": Entry(
-        path="hsan_encoder:HsanEncoder",
+        path="hsan.model:HsanEncoder",
         summary="Squashing attention over a small multilingual encoder",
         presets=presets.HSAN_ENCODER,
         tasks=("threads",),
@@ -81,7 +82,7 @@ MODELS = {
         multilingual=True,
     ),
     "hsan": Entry(
-        path="hsan:Hsan",
+        path="hsan.model:Hsan",
         summary="Squashing attention over word and sentence GRUs",
         presets=presets.HSAN,
         grid=presets.NETWORK_GRID,
@@ -90,45 +91,49 @@ MODELS = {
         gradients=True,
     ),
     "hsan-paper": _attending(
-        "recurrent:HsanPaper", "HSAN as printed: word and sentence GRUs, squashing attention"
+        "zoo.rnn:HsanPaper", "HSAN as printed: word and sentence GRUs, squashing attention"
     ),
-    "han": _attending("recurrent:Han", "Word and sentence GRUs with softmax attention"),
-    "gru-squash": _attending("recurrent:GruSquash", "One GRU over all the words, with squashing attention"),
-    "gru-soft": _attending("recurrent:GruSoft", "One GRU over all the words, with softmax attention"),
-    "gru": _network("recurrent:Gru", "One GRU over all the words, without attention", presets.GRU),
-    "textcnn": _network("textcnn:TextCnn", "Filters over word vectors, and max-pooling", presets.TEXTCNN),
-    "textrcnn": _network("textrcnn:TextRcnn", "An LSTM over the words, and max-pooling", presets.GRU),
+    "han": _attending("zoo.rnn:Han", "Word and sentence GRUs with softmax attention"),
+    "gru-squash": _attending("zoo.rnn:GruSquash", "One GRU over all the words, with squashing attention"),
+    "gru-soft": _attending("zoo.rnn:GruSoft", "One GRU over all the words, with softmax attention"),
+    "gru": _network("zoo.rnn:Gru", "One GRU over all the words, without attention", presets.GRU),
+    "textcnn": _network("zoo.cnn:TextCnn", "Filters over word vectors, and max-pooling", presets.TEXTCNN),
+    "textrcnn": _network("zoo.rnn:TextRcnn", "An LSTM over the words, and max-pooling", presets.GRU),
     "dpcnn": _network(
-        "dpcnn:Dpcnn", "A deep pyramid of convolutions", presets.DPCNN, grid=presets.DPCNN_GRID
+        "zoo.cnn:Dpcnn", "A deep pyramid of convolutions", presets.DPCNN, grid=presets.DPCNN_GRID
     ),
     "transformer": _network(
-        "transformer:Transformer", "Self-attention, trained from nothing", presets.TRANSFORMER, heads=True
+        "zoo.transformer:Transformer", "Self-attention, trained from nothing", presets.TRANSFORMER, heads=True
     ),
     "capsule": _network(
-        "capsule:Capsule", "Capsules with dynamic routing", presets.CAPSULE, grid=presets.CAPSULE_GRID
+        "zoo.cnn:Capsule", "Capsules with dynamic routing", presets.CAPSULE, grid=presets.CAPSULE_GRID
     ),
-    "bert": _pretrained("bert:Bert", "Chinese BERT and a linear layer", presets.BERT),
-    "distilbert": _pretrained("bert:Bert", "Multilingual DistilBERT and a linear layer", presets.DISTILBERT),
+    "bert": _pretrained("zoo.bert:Bert", "Chinese BERT and a linear layer", presets.BERT),
+    "distilbert": _pretrained(
+        "zoo.bert:Bert", "Multilingual DistilBERT and a linear layer", presets.DISTILBERT
+    ),
     "longformer": _pretrained(
-        "bert:Bert", "Longformer, for 4,096 tokens, and a linear layer", presets.LONGFORMER
+        "zoo.bert:Bert", "Longformer, for 4,096 tokens, and a linear layer", presets.LONGFORMER
     ),
     "bert-kimcnn": _pretrained(
-        "bert_kimcnn:BertKimCnn",
+        "zoo.bert:BertKimCnn",
         "Filters over a frozen English BERT's token vectors",
         presets.KIMCNN,
         grid={},
     ),
     "random-forest": Entry(
-        path="random_forest:RandomForest",
+        path="zoo.baselines:RandomForest",
         summary="TF-IDF of the words and a random forest",
         presets=presets.FOREST,
         grid=presets.FOREST_GRID,
     ),
     "majority": Entry(
-        path="majority:Majority", summary="Always the commonest label: the baseline", presets=presets.MAJORITY
+        path="zoo.baselines:Majority",
+        summary="Always the commonest label: the baseline",
+        presets=presets.MAJORITY,
     ),
     "svm": Entry(
-        path="svm:Svm",
+        path="zoo.baselines:Svm",
         summary="TF-IDF of the words and an SVM",
         presets=presets.SVM,
         grid=presets.SVM_GRID,
@@ -192,3 +197,21 @@ def folder_of(model: str | None, *, also_known: Iterable[str] = ()) -> Path:
             names=", ".join([*also_known, *MODELS]),
         )
     return Path(model).resolve()
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    entry: Entry
+    card: Card | None
+
+    @property
+    def default(self) -> bool:
+        return self.name == DEFAULT_MODEL
+
+
+def list_models() -> list[Listing]:
+    return [
+        Listing(name, entry, read_card(BUNDLED / name) if (BUNDLED / name).exists() else None)
+        for name, entry in MODELS.items()
+    ]

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
 from engine.errors import ModelError
+from engine.models.base import Model, State
 from engine.models.card import Card, read_card
-from engine.models.contract import Model, State
 from engine.models.registry import Entry, entry_for
 from engine.phrases import N_
 

@@ -1,6 +1,6 @@
 """Readers: a file's bytes in, threads and a receipt out."""
 
-from engine.readers.detection import read
+from engine.readers.detect import read
 from engine.readers.options import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, ReadOptions
 from engine.readers.receipt import Reading, Receipt
 

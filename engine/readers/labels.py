@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from engine.phrases import N_
-from engine.readers.collector import Collector
-from engine.readers.fields import as_flag, as_text, folded
+from engine.readers.builder import Collector
+from engine.readers.values import as_flag, as_text, folded
 from engine.threads import Severity
 
 _NAMES: dict[Severity, str] = {

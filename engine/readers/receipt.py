@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from engine.assessments import Assessment
 from engine.phrases import N_, Phrase
-from engine.readers.decoding import ENCODINGS
+from engine.readers.io import ENCODINGS
 from engine.readers.options import DayOrder
 from engine.threads import Source, Thread, instant
 

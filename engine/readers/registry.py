@@ -1,13 +1,13 @@
 """Every format, in the order in which it is offered a file. A new one is a module and a line here."""
 
-from engine.readers import (
+from engine.readers.base import RecordFormat, TextFormat
+from engine.readers.formats import (
     convokit,
     discord,
     fivech,
     line,
     messenger,
     ptt,
-    ptt_screen,
     reddit,
     telegram,
     thread_format,
@@ -15,7 +15,6 @@ from engine.readers import (
     whatsapp,
     youtube,
 )
-from engine.readers.formats import RecordFormat, TextFormat
 
 JSON_FORMATS: tuple[RecordFormat, ...] = (
     ptt.CRAWLER,
@@ -40,9 +39,9 @@ TABLE_FORMATS: tuple[RecordFormat, ...] = (
 )
 
 TEXT_FORMATS: tuple[TextFormat, ...] = (
-    ptt_screen.PAGE,
+    ptt.PAGE,
     fivech.FIVECH,
     line.LINE,
     whatsapp.WHATSAPP,
-    ptt_screen.PASTE,
+    ptt.PASTE,
 )

@@ -1,4 +1,4 @@
-"""From a scenario's scored threads to everybody's role."""
+"""Assigns each participant a role by clustering their features, and describes the roles and who answers whom."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +9,56 @@ import numpy as np
 import pandas as pd
 
 from engine.phrases import N_, Phrase
-from engine.roles.assignment import MIN_PEOPLE, assign_roles, cluster_people
 from engine.roles.definitions import SIDE_OF, TARGET
-from engine.roles.features import participant_features, profile_table
+from engine.roles.features import (
+    CATEGORICAL,
+    CLEAR,
+    TRAIT_NAMES,
+    distances,
+    message_traits,
+    nearest_roles,
+    participant_features,
+    person_traits,
+    profile_table,
+    role_profiles,
+)
 from engine.roles.messages import People, message_table
-from engine.roles.profiles import role_profiles
 from engine.roles.signals import ReadThread
-from engine.roles.traits import message_traits, person_traits
+from engine.text import fold
+
+CLUSTERS = 9
+MIN_PEOPLE = 45
+
+_MISFIT = 0.15
+
+
+def cluster_people(features: pd.DataFrame, seed: int) -> pd.Series | None:
+    """Each person's cluster, or None when there are too few different people to cluster."""
+    if len(features) < MIN_PEOPLE or len(features.drop_duplicates()) <= CLUSTERS:
+        return None
+
+    from engine.dek import DEK
+
+    varying = features.loc[:, features.nunique() > 1]
+    categorical = [column for column in CATEGORICAL if column in varying]
+    dek = DEK(n_clusters=CLUSTERS, categorical=categorical, random_state=seed).fit(varying)
+    return pd.Series(dek.labels_, index=features.index)
+
+
+def assign_roles(traits: pd.DataFrame, clusters: pd.Series | None) -> pd.DataFrame:
+    """Each person's `role`, and the `cluster` that gave it, which is -1 for a person matched directly.
+
+    A cluster also gathers people by mood and profile, so a member whom its role fits much worse than
+    another is matched directly: nobody becomes a perpetrator by resembling one.
+    """
+    own = distances(traits)
+    roles = pd.DataFrame({"role": own.idxmin(axis=1), "cluster": -1})
+    if clusters is None:
+        return roles
+    shared = clusters.map(nearest_roles(traits.groupby(clusters).median()))
+    to_shared = own.to_numpy()[np.arange(len(own)), own.columns.get_indexer(shared)]
+    fits = to_shared <= own.min(axis=1) + _MISFIT
+    return pd.DataFrame({"role": shared.where(fits, roles.role), "cluster": clusters.where(fits, -1)})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,3 +181,80 @@ def _notes(rows: pd.DataFrame, people: int, *, clustered: bool) -> tuple[Phrase,
         template = N_("Messages without a time, which the charts over time leave out: {count}.")
         notes.append(Phrase(template, {"count": count}))
     return tuple(notes)
+
+
+MOST_PEOPLE = 60
+
+
+@dataclass(frozen=True)
+class Network:
+    """`links` go from `person` to `at`, with `messages` and `attacks`. `connected` counts everyone."""
+
+    people: pd.DataFrame
+    links: pd.DataFrame
+    connected: int
+
+
+def reply_network(analysis: Analysis) -> Network:
+    """The best-connected people only: a larger network can't be read."""
+    rows = analysis.messages[["person", "at", "attack"]].dropna(subset="at")
+    rows = rows[rows.person != rows["at"]]
+    links = (
+        (rows.attack > 0).groupby([rows.person, rows["at"]]).agg(messages="size", attacks="sum").reset_index()
+    )
+    degree = pd.concat([links.person, links["at"]]).value_counts()
+    kept = degree.index[:MOST_PEOPLE]
+    links = links[links.person.isin(kept) & links["at"].isin(kept)]
+    kept = kept[kept.isin(links.person) | kept.isin(links["at"])]
+    return Network(analysis.people.loc[kept].assign(links=degree), links, len(degree))
+
+
+_WORD_FEATURES = {
+    "race_words": N_("Words about race"),
+    "gender_words": N_("Words about gender"),
+    "appearance_words": N_("Words about looks"),
+    "addresses_others": N_("Answering or naming others"),
+}
+_NOTABLE_GAP = 0.15
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The share of a role's people who show something, and the share of everybody else."""
+
+    name: str
+    inside: float
+    outside: float
+
+
+def differences(analysis: Analysis, role: str, limit: int = 3) -> list[Difference]:
+    shows = (analysis.traits >= CLEAR).join(analysis.features[list(_WORD_FEATURES)] > 0)
+    members = analysis.people.role == role
+    inside, outside = shows[members].mean(), shows[~members].mean()
+    gaps = (inside - outside).abs().nlargest(limit)
+    names = {**TRAIT_NAMES, **_WORD_FEATURES}
+    return [Difference(names[key], inside[key], outside[key]) for key in gaps.index[gaps >= _NOTABLE_GAP]]
+
+
+def typical_messages(analysis: Analysis, role: str) -> pd.DataFrame:
+    """The role's messages: first each member's most telling one, and repeated wording last."""
+    order = analysis.telling()[analysis.message_roles == role].sort_values(ascending=False, kind="stable")
+    rows = analysis.messages.loc[order.index]
+    repeats = rows.person.duplicated() | rows.text.duplicated()
+    return rows.loc[repeats.sort_values(kind="stable").index]
+
+
+def most_involved(people: pd.DataFrame, search: str = "") -> pd.DataFrame:
+    """The people whose name holds `search`: targets first, then by attacks and defences."""
+    found = people.dropna(subset="name")
+    if term := fold(search).strip():
+        found = found.loc[[term in fold(name) for name in found["name"]]]
+    involvement = found.attacks + found.attacked + found.defences
+    ranked = found.assign(target=found.role == TARGET, involvement=involvement)
+    return ranked.sort_values(["target", "involvement", "messages"], ascending=False)
+
+
+def clusters_in(analysis: Analysis, role: str) -> pd.Series:
+    """How many of the role's people each cluster gave it."""
+    clusters = analysis.people.cluster[analysis.people.role == role]
+    return clusters[clusters >= 0].value_counts()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from engine.assessments import ROLE_NAMES
 from engine.phrases import N_
 
 Side = Literal["negative", "neutral", "positive"]
@@ -24,33 +25,44 @@ class Role:
 # so that the charts read with any kind of colour blindness.
 ROLES: Mapping[str, Role] = {
     "purposeful_perpetrator": Role(
-        N_("Purposeful perpetrator"),
+        ROLE_NAMES["purposeful_perpetrator"],
         "negative",
         "#6B1212",
         N_("Attacks again and again, across threads or in earlier posts."),
     ),
     "zealous_perpetrator": Role(
-        N_("Zealous perpetrator"), "negative", "#C62F1E", N_("Attacks with open insults or threats.")
+        ROLE_NAMES["zealous_perpetrator"], "negative", "#C62F1E", N_("Attacks with open insults or threats.")
     ),
     "controlled_perpetrator": Role(
-        N_("Controlled perpetrator"), "negative", "#F28522", N_("Attacks, but holds back the worst words.")
+        ROLE_NAMES["controlled_perpetrator"],
+        "negative",
+        "#F28522",
+        N_("Attacks, but holds back the worst words."),
     ),
     "fueling_bystander": Role(
-        N_("Fuelling bystander"), "negative", "#F9BE86", N_("Sneers, laughs along or eggs others on.")
+        ROLE_NAMES["fueling_bystander"], "negative", "#F9BE86", N_("Sneers, laughs along or eggs others on.")
     ),
-    "spreader": Role(N_("Spreader"), "neutral", "#6E6E6E", N_("Carries the story to a wider audience.")),
+    "spreader": Role(
+        ROLE_NAMES["spreader"], "neutral", "#6E6E6E", N_("Carries the story to a wider audience.")
+    ),
     "conforming_bystander": Role(
-        N_("Conforming bystander"), "neutral", "#C4C4C4", N_("Goes with the flow and takes no side.")
+        ROLE_NAMES["conforming_bystander"], "neutral", "#C4C4C4", N_("Goes with the flow and takes no side.")
     ),
-    TARGET: Role(N_("Target"), "neutral", "#FFF200", N_("The person whom the abuse seems aimed at.")),
+    TARGET: Role(ROLE_NAMES[TARGET], "neutral", "#FFF200", N_("The person whom the abuse seems aimed at.")),
     "calm_analyst": Role(
-        N_("Calm analyst"), "positive", "#8FCBF5", N_("Weighs facts and reasons without attacking anyone.")
+        ROLE_NAMES["calm_analyst"],
+        "positive",
+        "#8FCBF5",
+        N_("Weighs facts and reasons without attacking anyone."),
     ),
     "sympathetic_bystander": Role(
-        N_("Sympathetic bystander"), "positive", "#3F8FE0", N_("Shows that they feel for the target.")
+        ROLE_NAMES["sympathetic_bystander"], "positive", "#3F8FE0", N_("Shows that they feel for the target.")
     ),
     "encouraging_bystander": Role(
-        N_("Encouraging bystander"), "positive", "#16479E", N_("Stands up for someone or cheers them on.")
+        ROLE_NAMES["encouraging_bystander"],
+        "positive",
+        "#16479E",
+        N_("Stands up for someone or cheers them on."),
     ),
 }
 

@@ -1,21 +1,25 @@
-"""Finds the bundled word lists' entries in a message, all groups in one pass."""
+"""Finds the bundled word lists' entries in a message, and extends the insults with a scenario's own."""
 
 import csv
 import os
 import tomllib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import regex
 from ahocorasick_rs import AhoCorasick, MatchKind
 
+from engine.assessments import Assessment
 from engine.assets import ASSETS
 from engine.errors import InputError
 from engine.phrases import N_
-from engine.text import LANGUAGES, fold
-from engine.text.vi import strip_accents
+from engine.text import LANGUAGES, words
+from engine.text.cleaning import WORD_END, WORD_START, searchable
+from engine.text.lang.vi import strip_accents
+from engine.threads import Thread
 
 EMOTIONS = ("happy", "good", "surprise", "anger", "sad", "fear", "disgust")
 PRONOUNS = ("first_person", "second_person", "third_person")
@@ -29,15 +33,8 @@ _DLUT_CLASSES = {
     "fear": "NI NC NG",
     "disgust": "NE ND NN NK NL",
 }
-_LATIN_WORD = regex.compile(r"([\p{Latin}0-9]+) *")
-_OPENING, _CLOSING = "\x02", "\x03"
 _QUOTATION = regex.compile(r'"[^"]{1,60}"|“[^”]{1,60}”|「[^」]{1,60}」|『[^』]{1,60}』')
 _NEGATION_REACH = 8
-
-
-def searchable(text: str) -> str:
-    """Folded text with each Latin word in brackets, so that "rat" is not found in "rather"."""
-    return _LATIN_WORD.sub(rf"{_OPENING}\1{_CLOSING}", fold(text).replace("'", ""))
 
 
 class Lexicon:
@@ -58,7 +55,7 @@ class Lexicon:
         for index, start, end in self._matcher.find_matches_as_indexes(text):
             groups = self._groups[index]
             if "negation" in groups:
-                denied_until = end + (_NEGATION_REACH if text[start] == _OPENING else 2)
+                denied_until = end + (_NEGATION_REACH if text[start] == WORD_START else 2)
             if "insult" in groups and (start <= denied_until or _is_quoted(text, start)):
                 groups = ("mention",)
             found += groups
@@ -103,7 +100,7 @@ def _entries(language: str) -> dict[str, set[str]]:
 def _spellings(entry: str, language: str) -> set[str]:
     spelling = searchable(entry.removesuffix("*"))
     if entry.endswith("*"):
-        spelling = spelling.removesuffix(_CLOSING)
+        spelling = spelling.removesuffix(WORD_END)
     return {spelling, strip_accents(spelling)} if language == "vi" and " " in entry else {spelling}
 
 
@@ -124,3 +121,50 @@ def _dlut(path: Path) -> Iterator[tuple[str, str]]:
     if not rows:
         raise InputError(N_("{file} is not the DLUT emotion ontology saved as UTF-8 CSV."), file=path.name)
     return ((row[0].strip(), emotions[row[4].strip()]) for row in rows)
+
+
+Embed = Callable[[Sequence[str]], np.ndarray]
+
+_SAMPLE = 1500
+_MIN_USES = 3
+_ORDINARY_WORDS = 500
+
+
+def extended_insults(scored: Sequence[tuple[Thread, Assessment]], embed: Embed) -> Lexicon:
+    texts: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for thread, assessment in scored:
+        for message, score in zip(thread.messages, assessment.messages, strict=True):
+            if score.flagged is not None:
+                texts[assessment.language, score.flagged].append(message.text)
+    return Lexicon(
+        {
+            searchable(word): ["extended_insult"]
+            for language in LANGUAGES
+            if len(texts[language, True]) >= _MIN_USES and texts[language, False]
+            for word in _insult_like(texts[language, True], texts[language, False], language, embed)
+        }
+    )
+
+
+def _insult_like(flagged: Sequence[str], others: Sequence[str], language: str, embed: Embed) -> list[str]:
+    """Embeddings put opposites close together too, so a word must also be typical of flagged messages.
+
+    What counts as near differs between models, so it is nearer than 99 in 100 ordinary words.
+    """
+    abusive, ordinary = _uses(flagged, language), _uses(others, language)
+    candidates = [word for word, uses in abusive.items() if uses >= max(_MIN_USES, 6 * ordinary[word])]
+    usual = [word for word, _ in ordinary.most_common(_ORDINARY_WORDS) if word not in candidates]
+    if not (candidates and usual):
+        return []
+    seeds = embed([entry.removesuffix("*") for entry in word_lists(language)["insult"] if " " not in entry])
+    nearness, usual_nearness = ((embed(group) @ seeds.T).max(axis=1) for group in (candidates, usual))
+    bar = np.quantile(usual_nearness, 0.99)
+    return [word for word, near in zip(candidates, nearness, strict=True) if near > bar]
+
+
+def _uses(texts: Sequence[str], language: str) -> Counter[str]:
+    """In how many messages of an evenly spread sample each unlisted word occurs."""
+    sample = texts[:: len(texts) // _SAMPLE + 1]
+    uses = Counter(form for text in sample for form in sorted({word.form for word in words(text, language)}))
+    listed = lexicon_for(language).groups_in
+    return Counter({word: n for word, n in uses.items() if len(word) > 1 and not listed(searchable(word))})

@@ -8,10 +8,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from engine.roles.chats import chat_stances
+from engine.roles.chat_rules import chat_stances
 from engine.roles.lexicon import word_lists
 from engine.roles.signals import ReadThread, Signal
-from engine.roles.stances import Cast, Stance, crowd_stances
+from engine.roles.stance import Cast, Stance, crowd_stances
 
 # By thread key, the person behind each author. Merged aliases share a person.
 People = Mapping[str, Mapping[str, str]]

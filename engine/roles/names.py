@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import regex
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from engine.roles.lexicon import Lexicon, searchable
-from engine.text.vi import strip_accents
+from engine.roles.lexicon import Lexicon
+from engine.text.cleaning import searchable
+from engine.text.lang.vi import strip_accents
 from engine.threads import Thread
 
 _PART = regex.compile(r"\p{Latin}{2,}|\p{Han}{2,}|[\p{Hiragana}ー]{2,}|[\p{Katakana}ー]{2,}")

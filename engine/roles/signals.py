@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.assessments import Assessment, MessageScore
-from engine.roles.lexicon import Lexicon, lexicon_for, searchable
+from engine.roles.lexicon import Lexicon, lexicon_for
 from engine.roles.names import Names
 from engine.text import language_of, message_languages
+from engine.text.cleaning import searchable
 from engine.threads import Message, Severity, Thread
 
 _LARGEST_CHAT = 80

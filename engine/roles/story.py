@@ -1,19 +1,112 @@
-"""A scenario told in figures for an audience: one message a chart, and nothing that points to a person."""
+"""Tells a scenario, or a comparison of scenarios, as figures that hide groups small enough to identify."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
-from engine.phrases import N_
+from engine.phrases import N_, Translate
 from engine.roles.analysis import Analysis
-from engine.roles.definitions import SIDE_OF, SIDES, SMALL_GROUPS
-from engine.roles.events import KeyEvent
-from engine.roles.figures import Figure, Layout, Wording, percent, with_shares
-from engine.roles.movement import phase_starts, transitions
-from engine.roles.suppression import suppressed
-from engine.roles.timeline import STEPS, before_and_after, message_times, sensible_step, step_label, timeline
+from engine.roles.definitions import GROUP_NAMES, SIDE_OF, SIDES, SMALL_GROUPS
+from engine.roles.timeline import (
+    STEPS,
+    before_and_after,
+    message_times,
+    phase_starts,
+    sensible_step,
+    step_label,
+    timeline,
+    transitions,
+)
+from engine.workspace.scenarios import KeyEvent
+
+# One bar for each group; a column of people, or of shares, for each category; a row of shares for each.
+Layout = Literal["bars", "counts", "shares", "rows"]
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The interface's language, and the names that people gave to roles."""
+
+    translate: Translate = N_
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    language: str = "en"
+
+    def say(self, template: str, /, **params: object) -> str:
+        return self.translate(template).format(**params)
+
+    def name(self, group: str) -> str:
+        return self.renamed.get(group) or self.translate(GROUP_NAMES[group])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    """`table` has a row for each `category` and `group`, with its `label`, `people`, `total` and `share`.
+
+    `categories` gives their order.
+    """
+
+    layout: Layout
+    headline: str
+    footnote: str
+    categories: Sequence[str]
+    table: pd.DataFrame
+
+    @property
+    def groups(self) -> dict[str, str]:
+        """The label of each group that occurs, in stacking order."""
+        labels = dict(zip(self.table.group, self.table.label, strict=True))
+        return {group: labels[group] for group in GROUP_NAMES if group in labels}
+
+    @property
+    def captions(self) -> dict[str, str]:
+        """Each category as its axis shows it, with the denominator wherever shares hide that."""
+        totals = (
+            {} if self.layout == "counts" else dict(zip(self.table.category, self.table.total, strict=True))
+        )
+        return {name: f"{name}\n(n={totals[name]:,})" if name in totals else name for name in self.categories}
+
+
+def with_shares(counts: pd.DataFrame, wording: Wording) -> pd.DataFrame:
+    """A figure's table from the `people` in each `category` and `group`."""
+    total = counts.groupby("category").people.transform("sum")
+    return counts[["category", "group", "people"]].assign(
+        label=counts.group.map(wording.name), total=total, share=counts.people / total
+    )
+
+
+def exact_figure(layout: Layout, counts: pd.DataFrame, wording: Wording) -> Figure:
+    """For a worker's own screen: `people` by `category` and `role`, with no group hidden."""
+    table = with_shares(counts.rename(columns={"role": "group"}), wording)
+    return Figure(
+        layout=layout, headline="", footnote="", categories=list(table.category.unique()), table=table
+    )
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+SMALLEST_GROUP = 5
+
+
+def suppressed(counts: pd.DataFrame) -> pd.DataFrame:
+    """Within each `category`, pool every `group` of under five `people`.
+
+    A pool that is itself too small takes in the next smallest group, since the total would give it
+    away. A category that is too small as a whole is left out.
+    """
+    totals = counts.groupby("category", sort=False).people.transform("sum")
+    counts = counts[totals >= SMALLEST_GROUP]
+    small = counts.people < SMALLEST_GROUP
+    pooled = counts.people.where(small, 0).groupby(counts.category).transform("sum")
+    next_smallest = counts.people.mask(small).groupby(counts.category).rank(method="first") == 1
+    hidden = small | (next_smallest & pooled.between(1, SMALLEST_GROUP - 1))
+    groups = counts.assign(group=counts.group.mask(hidden, SMALL_GROUPS))
+    return groups.groupby(["category", "group"], sort=False, as_index=False).people.sum()
+
 
 POOLED = N_("Groups of under five are pooled or left out.")
 ESTIMATED = N_("Roles are a model's estimate.")
@@ -155,3 +248,91 @@ def _hostile_share(table: pd.DataFrame, category: str) -> float | None:
     rows = table[table.category == category]
     shares = dict(zip(rows.group, rows.share, strict=True))
     return shares.get("negative", None if not shares or SMALL_GROUPS in shares else 0.0)
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    values: Mapping[str, str]
+
+
+_YES_OR_NO = {"yes": N_("Yes"), "no": N_("No")}
+
+FACTORS: Mapping[str, Factor] = {
+    "topic": Factor(
+        N_("Topic"),
+        {
+            "school": N_("School life"),
+            "appearance": N_("Appearance"),
+            "relationships": N_("Relationships"),
+            "gender": N_("Gender"),
+            "sports": N_("Sports"),
+            "entertainment": N_("Entertainment"),
+            "animals": N_("Animals"),
+            "health": N_("Health"),
+            "other": N_("Another topic"),
+        },
+    ),
+    "gender": Factor(
+        N_("Who the topic draws"),
+        {"female": N_("Mostly girls or women"), "male": N_("Mostly boys or men"), "mixed": N_("Mixed")},
+    ),
+    "intervention": Factor(N_("An authority stepped in"), _YES_OR_NO),
+    "morality": Factor(N_("A moral line was seen as crossed"), _YES_OR_NO),
+    "fault": Factor(N_("The target was seen as at fault"), _YES_OR_NO),
+    "image": Factor(
+        N_("The target's image beforehand"),
+        {"good": N_("Well regarded"), "poor": N_("Poorly regarded"), "unknown": N_("Little known")},
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Mix:
+    """A scenario's people by role, and its value for each factor that was tagged."""
+
+    title: str
+    people: Mapping[str, int]
+    tags: Mapping[str, str]
+
+
+def comparison(mixes: Sequence[Mix], factor: str | None, wording: Wording, *, pooled: bool) -> Figure:
+    """A row for each scenario or, given a factor, for each of its values, with its scenarios added up."""
+    records = [
+        (_category(mix, factor, wording), role, people)
+        for mix in mixes
+        for role, people in mix.people.items()
+    ]
+    counts = pd.DataFrame(records, columns=["category", "group", "people"])
+    counts = counts.groupby(["category", "group"], sort=False, as_index=False).people.sum()
+    table = with_shares(suppressed(counts) if pooled else counts, wording)
+    hostile = table.share.where(table.group.map(SIDE_OF) == "negative", 0).groupby(table.category).sum()
+    hostile = hostile.sort_values(ascending=False, kind="stable")
+    if hostile.any() and len(hostile) > 1:
+        template = N_("The largest hostile share shown: {name} ({share})")
+        headline = wording.say(template, name=hostile.index[0], share=percent(hostile.iloc[0]))
+    else:
+        headline = wording.say(N_("The mix of roles"))
+    notes = [
+        N_("n counts participants, or comments where a file has no authors."),
+        *[POOLED] * pooled,
+        ESTIMATED,
+    ]
+    source = wording.say(N_("Source: Upstander. Scenarios: {count}."), count=len(mixes))
+    return Figure(
+        layout="rows",
+        headline=headline,
+        footnote=" ".join([*map(wording.say, notes), source]),
+        categories=list(hostile.index),
+        table=table,
+    )
+
+
+def tag_name(mix: Mix, factor: str) -> str:
+    return FACTORS[factor].values.get(mix.tags.get(factor, ""), N_("Not tagged"))
+
+
+def _category(mix: Mix, factor: str | None, wording: Wording) -> str:
+    if factor is None:
+        return mix.title
+    return f"{wording.say(FACTORS[factor].name)}: {wording.say(tag_name(mix, factor))}"

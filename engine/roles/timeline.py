@@ -1,14 +1,54 @@
-"""Who is active when: role counts by time step, surges, and before and after an event."""
+"""Follows roles over time: counts by time step, surges, and movement between phases."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
 import pandas as pd
 
 from engine.phrases import N_
 from engine.roles.analysis import Analysis
-from engine.roles.periods import role_counts
+from engine.roles.definitions import ROLES, TARGET
+from engine.roles.features import nearest_roles, person_traits
+
+
+def roles_by_period(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
+    """A `role` for each `period` and `person`. `periods` holds one for each message that is to count.
+
+    Whoever also wrote outside a period is matched to the profiles on that period's messages alone. A
+    target, and anyone whom a worker reassigned, keeps one role throughout.
+    """
+    rows = analysis.messages.loc[periods.index, ["person", "thread", "attack", "cued", "at"]]
+    grouped = rows.groupby([periods.rename("period"), rows.person], sort=False)
+    pairs = grouped.size().rename("messages").reset_index()
+    overall = analysis.people.loc[pairs.person, ["messages", "role", "suggested"]].reset_index(drop=True)
+    afresh = (
+        (pairs.messages < overall.messages) & (overall.role == overall.suggested) & (overall.role != TARGET)
+    )
+    roles = overall.role
+    if afresh.any():
+        rows = rows.assign(person=grouped.ngroup())
+        rows = rows[afresh.to_numpy()[rows.person]]
+        persons = pairs.person[afresh]
+        targets = analysis.people.index[analysis.people.role == TARGET]
+        profiles = analysis.profiles.loc[persons].set_axis(persons.index)
+        traits = person_traits(rows, analysis.shown.loc[rows.index], profiles, targets)
+        traits["persistence"] = persons.map(analysis.traits.persistence) * (traits.attack > 0)
+        roles = roles.mask(afresh, nearest_roles(traits))
+    return pairs[["period", "person"]].assign(role=roles)
+
+
+def role_counts(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
+    """`people` and their `share` for each `period` and `role`, in order."""
+    counts = (
+        roles_by_period(analysis, periods).groupby(["period", "role"]).size().rename("people").reset_index()
+    )
+    counts["share"] = counts.people / counts.groupby("period").people.transform("sum")
+    order = counts.role.map({role: rank for rank, role in enumerate(ROLES)})
+    return (
+        counts.assign(order=order).sort_values(["period", "order"], ignore_index=True).drop(columns="order")
+    )
 
 
 @dataclass(frozen=True)
@@ -109,3 +149,27 @@ def surges(counts: pd.DataFrame, step: str) -> list[Surge]:
 def before_and_after(analysis: Analysis, moment: datetime) -> pd.DataFrame:
     """Role counts by whether they are `after` the moment. Someone active on both sides counts in both."""
     return role_counts(analysis, message_times(analysis) >= moment).rename(columns={"period": "after"})
+
+
+MIN_RETURNING = 5
+
+
+def phase_starts(times: pd.Series, events: Sequence[datetime]) -> list[datetime]:
+    """When each phase begins: at the key events, or else after each third of the messages."""
+    first, last = times.min(), times.max()
+    cuts = {event for event in events if first < event <= last}
+    return [first, *sorted(cuts or set(times.quantile([1 / 3, 2 / 3], interpolation="higher")) - {first})]
+
+
+def transitions(analysis: Analysis, starts: Sequence[datetime]) -> pd.DataFrame:
+    """`people` who had `role` in `phase` and `next_role` in the one after; empty when too few return."""
+    times = message_times(analysis)
+    phases = np.searchsorted(pd.DatetimeIndex(starts).as_unit("us"), times, side="right") - 1
+    roles = roles_by_period(analysis, pd.Series(phases, index=times.index)).rename(
+        columns={"period": "phase"}
+    )
+    roles = roles[roles.role != TARGET]
+    pairs = roles.merge(roles.assign(phase=roles.phase - 1).rename(columns={"role": "next_role"}))
+    if pairs.person.nunique() < MIN_RETURNING:
+        pairs = pairs.iloc[:0]
+    return pairs.groupby(["phase", "role", "next_role"]).size().rename("people").reset_index()

@@ -1,12 +1,96 @@
-"""The copy of a message that models read: folded, without links and tags, and with disguises undone."""
+"""Makes the copy of a message that models and searches read, with offsets back into the original."""
 
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
-from engine.text.aligned import Aligned, Span
-from engine.text.folding import fold_aligned
-from engine.text.scripts import CJK
+from engine.text.lang import zh
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Aligned:
+    """Character `i` of `text` stands for `original[starts[i]:ends[i]]`."""
+
+    text: str
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+    def original(self, start: int, end: int) -> Span:
+        return self.starts[start], self.ends[end - 1]
+
+    def replace(self, spans: Iterable[Span], filler: str = "") -> "Aligned":
+        """Put `filler`, at most one character, in place of each span. The spans come in order."""
+        pieces: list[str] = []
+        starts: list[int] = []
+        ends: list[int] = []
+        position = 0
+        for start, end in spans:
+            pieces += self.text[position:start], filler
+            starts += self.starts[position : start + len(filler)]
+            ends += self.ends[position : start + len(filler)]
+            position = end
+        if not pieces:
+            return self
+        return Aligned(
+            "".join(pieces) + self.text[position:],
+            [*starts, *self.starts[position:]],
+            [*ends, *self.ends[position:]],
+        )
+
+
+# Half-width kana carry their voicing in a separate character that isn't a combining mark.
+_MARKS = r"[\p{M}ﾞﾟ]"
+_CLUSTER = regex.compile(rf"(?s).{_MARKS}{{0,8}}")
+_HAS_MARK = regex.compile(_MARKS)
+_INVISIBLE = regex.compile(r"(?![\n\t\r])[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cs}]")
+
+
+def fold(text: str) -> str:
+    """The text as search and word lists compare it, so that 噁心 finds 恶心."""
+    return fold_aligned(text, simplify=True).text
+
+
+def fold_aligned(text: str, *, simplify: bool) -> Aligned:
+    if not _HAS_MARK.search(text):
+        pieces = [_fold_cluster(character, simplify) for character in text]
+        folded = "".join(pieces)
+        if len(folded) == len(text) and all(pieces):
+            return Aligned(folded, range(len(text)), range(1, len(text) + 1))
+    pieces = []
+    starts: list[int] = []
+    ends: list[int] = []
+    for cluster in _CLUSTER.finditer(text):
+        piece = _fold_cluster(cluster[0], simplify)
+        pieces.append(piece)
+        starts += [cluster.start()] * len(piece)
+        ends += [cluster.end()] * len(piece)
+    return Aligned("".join(pieces), starts, ends)
+
+
+@lru_cache(maxsize=1 << 16)
+def _fold_cluster(cluster: str, simplify: bool) -> str:
+    folded = unicodedata.normalize("NFKC", _INVISIBLE.sub("", cluster)).lower().replace("’", "'")
+    return zh.simplify(folded) if simplify and not folded.isascii() else folded
+
+
+_LATIN_WORD = regex.compile(r"([\p{Latin}0-9]+) *")
+WORD_START, WORD_END = "\x02", "\x03"
+
+
+def searchable(text: str) -> str:
+    """Folded text with each Latin word in brackets, so that "rat" is not found in "rather"."""
+    return _LATIN_WORD.sub(rf"{WORD_START}\1{WORD_END}", fold(text).replace("'", ""))
+
+
+HAN = r"[\p{Han}\p{Bopomofo}]"
+KANA = r"[\p{Hiragana}\p{Katakana}]"
+CJK = r"[\p{Han}\p{Bopomofo}\p{Hiragana}\p{Katakana}ー]"
+
 
 _LINK_OR_TAG = regex.compile(
     r"(?:https?://|www\.)[!-~]*"

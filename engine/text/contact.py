@@ -8,8 +8,7 @@ from collections.abc import Iterator
 import phonenumbers
 import regex
 
-from engine.text.aligned import Span
-from engine.text.folding import fold_aligned
+from engine.text.cleaning import Span, fold_aligned
 
 # Every pattern is written against folded text: lower case, Simplified, ASCII digits.
 _EMAIL = r"(?<![a-z0-9.+_-])[a-z0-9.+_-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,3}\.[a-z]{2,24}"

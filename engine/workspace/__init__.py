@@ -1,1 +1,1 @@
-"""The database of cases: what was read, what the machine said, and what people did about it."""
+"""The database of cases, with its settings, accounts, jobs, models and backups."""

@@ -1,17 +1,28 @@
-"""Records of background jobs. A job's files and result may quote cases, so it is deleted with any of them."""
+"""Starts, records, cancels and resumes long work that runs in a process of its own.
 
+That process holds a file lock while it lives, and watches its row in the database for a cancellation.
+"""
+
+import os
 import secrets
 import shutil
+import subprocess
+import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from threading import Thread as Waiter
 from typing import Any, Literal
 
+from filelock import FileLock, Timeout
 from sqlalchemy import ColumnElement, Connection, literal, select
 
-from engine.workspace import database
-from engine.workspace.tables import among, cases, job_cases, job_files, jobs
+from engine.threads import Thread
+from engine.workspace import database, matching
+from engine.workspace.database import reading, writing
+from engine.workspace.schema import among, cases, job_cases, job_files, jobs
 
 State = Literal["starting", "running", "stopping", "cancelled", "interrupted", "failed", "done"]
 ACTIVE: tuple[State, ...] = ("starting", "running", "stopping")
@@ -46,7 +57,7 @@ def folder_of(job_id: str) -> Path:
     return database.folder() / "jobs" / job_id
 
 
-def create(
+def create_record(
     db: Connection,
     kind: str,
     title: str,
@@ -64,7 +75,7 @@ def create(
     return job_id
 
 
-def find(db: Connection, job_id: str) -> Job | None:
+def find_record(db: Connection, job_id: str) -> Job | None:
     return next(iter(_where(db, jobs.c.id == job_id)), None)
 
 
@@ -73,11 +84,11 @@ def of_kinds(db: Connection, kinds: Collection[str]) -> list[Job]:
     return _where(db, jobs.c.kind.in_(kinds))
 
 
-def result_of(db: Connection, job_id: str) -> Any:
+def _load_result(db: Connection, job_id: str) -> Any:
     return db.scalar(select(jobs.c.result).where(jobs.c.id == job_id))
 
 
-def files_of(db: Connection, job_id: str) -> dict[str, bytes]:
+def _load_files(db: Connection, job_id: str) -> dict[str, bytes]:
     return {
         row.name: row.content for row in db.execute(job_files.select().where(job_files.c.job_id == job_id))
     }
@@ -87,21 +98,21 @@ def delete_files(db: Connection, job_id: str) -> None:
     db.execute(job_files.delete().where(job_files.c.job_id == job_id))
 
 
-def cases_of(db: Connection, job_id: str) -> list[str]:
+def _load_cases(db: Connection, job_id: str) -> list[str]:
     return list(db.scalars(select(job_cases.c.case_id).where(job_cases.c.job_id == job_id)))
 
 
-def update(db: Connection, job_id: str, only_in: Collection[State], **values: Any) -> bool:
+def update_record(db: Connection, job_id: str, only_in: Collection[State], **values: Any) -> bool:
     """Returns whether the job was still there, and in one of those states."""
     change = jobs.update().where(jobs.c.id == job_id, jobs.c.state.in_(only_in)).values(**values)
     return db.execute(change).rowcount > 0
 
 
-def set_owner(db: Connection, job_id: str, owner: str) -> None:
+def _store_owner(db: Connection, job_id: str, owner: str) -> None:
     db.execute(jobs.update().where(jobs.c.id == job_id).values(owner=owner))
 
 
-def delete(db: Connection, job_id: str) -> None:
+def delete_record(db: Connection, job_id: str) -> None:
     db.execute(jobs.delete().where(jobs.c.id == job_id))
 
 
@@ -123,3 +134,129 @@ def _where(db: Connection, condition: ColumnElement[bool]) -> list[Job]:
     columns = (jobs.c[field.name] for field in fields(Job))
     rows = db.execute(select(*columns).where(condition).order_by(jobs.c.started.desc()))
     return [Job(**row._asdict()) for row in rows]
+
+
+# Named here, since the inbox lists these jobs and must start without the readers.
+IMPORT = "import"
+# Each kind's `function(work, **arguments)` under `engine`. It returns what JSON can hold.
+KINDS = {
+    "train": "lab.jobs:run_training",
+    "compare": "lab.jobs:run_comparison",
+    "adapt": "lab.jobs:run_adaptation",
+    IMPORT: "casework.importing:run_import",
+    "rescore": "casework.rescoring:rescore_in_background",
+    "attended": "lab.explain.vocabulary:count_attended_words",
+    "density": "lab.density.study:run_study_job",
+    "normaliser": "lab.normalization.train:run_training",
+}
+LOG_FILE = "log.txt"
+
+_TIME_TO_START = timedelta(minutes=2)
+
+
+def start(
+    kind: str,
+    title: str,
+    arguments: Mapping[str, Any],
+    *,
+    files: Mapping[str, bytes] | None = None,
+    threads: Iterable[Thread] = (),
+) -> str:
+    """Returns the job's id. Where its `threads` are stored cases, deleting one of those deletes the job."""
+    with reading() as db:
+        case_ids = matching.cases_holding(db, threads)
+    with writing() as db:
+        job_id = create_record(db, kind, title, arguments, files or {}, case_ids)
+    _spawn(job_id)
+    return job_id
+
+
+def set_owner(job_id: str, owner: str) -> None:
+    with writing() as db:
+        _store_owner(db, job_id, owner)
+
+
+def list_jobs(*kinds: str) -> list[Job]:
+    """The newest first."""
+    with reading() as db:
+        found = of_kinds(db, kinds)
+    return [fresh for job in found if (fresh := get_job(job.id) if job.active else job)]
+
+
+def get_job(job_id: str) -> Job | None:
+    with reading() as db:
+        job = find_record(db, job_id)
+    if not (job and job.active) or (
+        job.state == "starting" and datetime.now(UTC) - job.started < _TIME_TO_START
+    ):
+        return job
+    with suppress(Timeout), lock_of(job_id).acquire(timeout=0), writing() as db:
+        update_record(db, job_id, ["stopping"], state="cancelled")
+        update_record(db, job_id, [job.state], state="interrupted")
+        # An import is never resumed, and may have been stopped before it took its files.
+        if job.kind == "import":
+            delete_files(db, job_id)
+        return find_record(db, job_id)
+    return job
+
+
+def result_of(job_id: str) -> Any:
+    with reading() as db:
+        return _load_result(db, job_id)
+
+
+def files_of(job_id: str) -> dict[str, bytes]:
+    with reading() as db:
+        return _load_files(db, job_id)
+
+
+def cases_of(job_id: str) -> list[str]:
+    """The stored cases whose text it holds."""
+    with reading() as db:
+        return _load_cases(db, job_id)
+
+
+def cancel(job_id: str) -> None:
+    with writing() as db:
+        update_record(db, job_id, ["starting", "running"], state="stopping")
+
+
+def resume(job_id: str) -> None:
+    """Its function runs again, and finds what it left in its folder."""
+    with writing() as db:
+        stopped = update_record(db, job_id, RESUMABLE, state="starting", started=datetime.now(UTC), note="")
+    if stopped:
+        _spawn(job_id)
+
+
+def delete(job_id: str) -> None:
+    """With its files, result and checkpoints. A model that it finished stays."""
+    with writing() as db:
+        delete_record(db, job_id)
+        remove_orphaned_folders(db)
+
+
+def lock_of(job_id: str) -> FileLock:
+    folder = folder_of(job_id)
+    with database.explained():
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+    return FileLock(folder / "running.lock", mode=0o600)
+
+
+def _spawn(job_id: str) -> None:
+    lock_of(job_id)
+    # Otherwise torch's threads spin while they wait for one that a page has pushed aside.
+    environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
+    environment |= {"UPSTANDER_WORKSPACE": str(database.folder()), "TQDM_DISABLE": "1"}
+    with (folder_of(job_id) / LOG_FILE).open("wb") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "engine.workspace.job_process", job_id],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=environment,
+            # Out of Ctrl+C's reach. In a session of its own, Linux would ignore its low priority.
+            process_group=0,
+        )
+    Waiter(target=process.wait, daemon=True).start()

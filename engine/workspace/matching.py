@@ -1,24 +1,19 @@
-"""Whether a thread from a new file continues a stored one, and the two joined if so."""
+"""Finds the stored case that a thread continues, by its messages and never by a file's name."""
 
-import json
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from hashlib import blake2b
-from itertools import count, pairwise
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
-from engine.threads import Marker, Message, Thread, instant
+from sqlalchemy import Connection, func, select
+
+from engine.threads import Message, Thread
+from engine.workspace.cases import fingerprint, load_messages
+from engine.workspace.schema import among, cases, messages, sources, twins
 
 # Two unrelated chats can share a greeting or two, but hardly three lines with their authors and times.
 CONVINCING_LINES = 3
 CONVINCING_SHARE = 0.8
-
-
-def fingerprint(message: Message) -> int:
-    """Author, time and text as one 64-bit number."""
-    content = json.dumps([message.author, message.time and instant(message.time), message.text])
-    return int.from_bytes(blake2b(content.encode(), digest_size=8).digest(), signed=True)
 
 
 def pair_messages(stored: Sequence[Message], incoming: Sequence[Message]) -> dict[int, int]:
@@ -74,89 +69,83 @@ class Overlap:
         return self.shared >= (1 if self.same_id else 2)
 
 
-def join(stored: Thread, incoming: Thread) -> tuple[Thread, Mapping[str, str]]:
-    """The stored thread with the incoming one's new lines, and the id that each incoming message has there.
+_CANDIDATES = 5
 
-    Stored messages keep their ids, words and order. An edited message joins beside its first wording.
-    """
-    pairs = pair_messages(stored.messages, incoming.messages)
-    ids = _assign_ids(stored.messages, incoming.messages, pairs)
-    kept = list(stored.messages)
-    before = defaultdict[int, list[Message]](list)
-    anchors = list(pairs)
-    times = _latest_times(stored.messages)
-    place = 0
-    for position, message in enumerate(incoming.messages):
-        if position in pairs:
-            place = pairs[position] + 1
-            if kept[place - 1].time_guessed and not message.time_guessed:
-                kept[place - 1] = replace(kept[place - 1], time=message.time, time_guessed=False)
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Match:
+    """A stored case like the thread. Unless that is `clear`, a worker is asked."""
+
+    case_id: str
+    clear: bool
+    shared: int = 0
+
+
+def find_match(
+    db: Connection, thread: Thread, *, hash: str, platform_wide: bool, taken: Collection[str] = ()
+) -> Match | None:
+    """`hash` is that of the thread's file, and `taken` are the cases that its other threads extend."""
+    same_id = db.execute(
+        select(cases.c.id, cases.c.platform, cases.c.platform_wide, cases.c.message_count, sources.c.hash)
+        .join(sources)
+        .where(sources.c.thread_id == thread.id)
+    ).all()
+    for case in same_id:
+        same_post = platform_wide and case.platform_wide and case.platform == thread.platform
+        same_empty_thread = case.hash == hash and case.message_count == len(thread.messages) == 0
+        if same_post or same_empty_thread:
+            return Match(case_id=case.id, clear=True)
+
+    namesakes = {case.id for case in same_id}
+    best: tuple[tuple[bool, bool, int, int], Match] | None = None
+    for case_id in sorted(namesakes.union(_sharing_lines(db, thread, platform_wide))):
+        if case_id in taken:
             continue
-        # A new line goes between the known lines around it: by its time, or else last.
-        following = bisect_left(anchors, position)
-        limit = max(place, pairs[anchors[following]] if following < len(anchors) else len(kept))
-        place = bisect_right(times, instant(message.time), place, limit) if message.time else limit
-        reply_to = message.reply_to and ids.get(message.reply_to, message.reply_to)
-        is_opening_post = message.id == incoming.id
-        before[0 if is_opening_post else place].append(
-            replace(message, id=ids[message.id], reply_to=reply_to)
-        )
-    messages = [
-        message for index in range(len(kept) + 1) for message in before[index] + kept[index : index + 1]
+        stored = load_messages(db, case_id)
+        overlap = Overlap.of(stored, thread.messages, same_id=case_id in namesakes)
+        rank = (overlap.clear, overlap.same_id, overlap.shared, -len(stored))
+        if overlap.worth_asking and (best is None or rank > best[0]):
+            best = rank, Match(case_id=case_id, clear=overlap.clear, shared=overlap.shared)
+    return best[1] if best else None
+
+
+def cases_holding(db: Connection, threads: Iterable[Thread]) -> set[str]:
+    """The cases that the threads were exported from, or else those that have their lines."""
+    lines = [(thread, {fingerprint(message) for message in thread.messages}) for thread in threads]
+    found = set(db.scalars(select(cases.c.id).where(among(cases.c.id, (thread.id for thread, _ in lines)))))
+    every_line = among(messages.c.fingerprint, (line for _, own in lines for line in own))
+    stored = set(db.scalars(select(messages.c.fingerprint).where(every_line)))
+    matches = [
+        find_match(db, thread, hash="", platform_wide=False)
+        for thread, own in lines
+        if thread.id not in found and own & stored
     ]
-    joined = replace(
-        stored,
-        messages=tuple(messages),
-        title=stored.title or incoming.title,
-        severity=stored.severity or incoming.severity,
-        profiles={**incoming.profiles, **stored.profiles},
-        markers=_join_markers(stored.markers, incoming.markers, ids),
+    return found | {match.case_id for match in matches if match and match.clear}
+
+
+def ask_about(db: Connection, case_id: str, match: Match) -> None:
+    db.execute(twins.insert(), {"case_id": case_id, "earlier_id": match.case_id, "shared": match.shared})
+
+
+def open_question(db: Connection, case_id: str) -> Match | None:
+    row = db.execute(twins.select().where(twins.c.case_id == case_id)).first()
+    return Match(case_id=row.earlier_id, clear=False, shared=row.shared) if row else None
+
+
+def close_question(db: Connection, case_id: str) -> None:
+    db.execute(twins.delete().where(twins.c.case_id == case_id))
+
+
+def _sharing_lines(db: Connection, thread: Thread, platform_wide: bool) -> list[str]:
+    shared = func.count(messages.c.fingerprint.distinct())
+    query = (
+        select(messages.c.case_id)
+        .where(among(messages.c.fingerprint, map(fingerprint, thread.messages)))
+        .group_by(messages.c.case_id)
+        .order_by(shared.desc())
+        .limit(_CANDIDATES)
     )
-    return joined, ids
-
-
-def new_ids(stored: Thread, joined: Thread) -> frozenset[str]:
-    return frozenset(each.id for each in joined.messages) - {each.id for each in stored.messages}
-
-
-def _assign_ids(
-    stored: Sequence[Message], incoming: Sequence[Message], pairs: Mapping[int, int]
-) -> dict[str, str]:
-    taken = {message.id for message in stored}
-    reserved = taken | {message.id for message in incoming}
-    ids = {}
-    for position, message in enumerate(incoming):
-        if position in pairs:
-            ids[message.id] = stored[pairs[position]].id
-        elif message.id in taken:
-            ids[message.id] = next(new for n in count(2) if (new := f"{message.id}~{n}") not in reserved)
-        else:
-            ids[message.id] = message.id
-    return ids
-
-
-def _latest_times(messages: Sequence[Message]) -> list[float]:
-    """The latest time so far at each message, which is sorted even where the messages are not."""
-    times, latest = [], float("-inf")
-    for message in messages:
-        latest = max(latest, instant(message.time)) if message.time else latest
-        times.append(latest)
-    return times
-
-
-def _join_markers(
-    stored: Sequence[Marker], incoming: Sequence[Marker], ids: Mapping[str, str]
-) -> tuple[Marker, ...]:
-    def keys(marker: Marker) -> list[Hashable]:
-        # An export that starts later puts its first markers after no message, but at the same time.
-        by_place = (marker.kind, marker.author, marker.after, marker.time and marker.time.time())
-        return [by_place, (marker.kind, marker.author, marker.time)] if marker.time else [by_place]
-
-    known = Counter(key for marker in stored for key in keys(marker))
-    markers = list(stored)
-    for marker in incoming:
-        placed = replace(marker, after=marker.after and ids.get(marker.after))
-        if all(known[key] <= 0 for key in keys(placed)):
-            markers.append(placed)
-        known.subtract(keys(placed))
-    return tuple(markers)
+    if platform_wide:
+        # Two posts with different ids on one platform are different posts, whatever they say.
+        query = query.join(cases).where(~(cases.c.platform_wide & (cases.c.platform == thread.platform)))
+    return list(db.scalars(query))

@@ -1,14 +1,39 @@
-"""What people say of scenarios and of the roles in them. The machine's roles are never stored."""
+"""Stores what people say of scenarios: key events, tags and confirmed roles."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import Boolean, Column, ColumnElement, Connection, DateTime, Table, Text, bindparam, select
 
-from engine.roles.events import KeyEvent
-from engine.workspace.tables import Moment, case_column, cases, metadata
+from engine.assessments import ROLE_NAMES
+from engine.phrases import Phrase
+from engine.workspace.cases import person_keys
+from engine.workspace.database import reading
+from engine.workspace.schema import Moment, case_column, cases, metadata
+from engine.workspace.settings import get_setting
+
+
+@dataclass(frozen=True)
+class KeyEvent:
+    """`time` is on the scenario's own wall clock, without an offset."""
+
+    time: datetime
+    label: str
+
+
+# What `engine.roles` found in each scenario, kept in memory only so that a page's controls answer at once.
+SCENARIOS: dict[str, Any] = {}
+# Texts about a scenario without its participants' names, and a hash of those names.
+LABELS: dict[tuple[str, ...], tuple[tuple[str, ...], int]] = {}
+
+
+def forget_scenarios() -> None:
+    """Called on every deletion, so that a deleted case's text doesn't linger here."""
+    SCENARIOS.clear()
+    LABELS.clear()
+
 
 role_marks = Table(
     "role_marks",
@@ -129,3 +154,22 @@ def _marks(db: Connection, which: ColumnElement[bool]) -> list[Mark]:
         )
         for row in db.execute(query)
     ]
+
+
+ROLE_NAMES_SETTING = "role_names"
+
+
+def role_names() -> dict[str, str]:
+    """The names that people gave to roles. They hold in every scenario, so that these stay comparable."""
+    return get_setting(ROLE_NAMES_SETTING, {})
+
+
+def confirmed_roles(case_id: str) -> dict[str, Phrase]:
+    """By author, the only roles that Triage and reports may show: those that a worker confirmed."""
+    with reading() as db:
+        marks = [mark for mark in marks_in_case(db, case_id) if mark.on.kind == "author"]
+        persons = person_keys(db, case_id) if marks else {}
+    names = {role: Phrase(name) for role, name in ROLE_NAMES.items()}
+    names |= {role: Phrase("{name}", {"name": name}) for role, name in role_names().items()}
+    roles = {persons.get(mark.on.subject): names[mark.role] for mark in marks if mark.confirmed}
+    return {author: roles[person] for author, person in persons.items() if person in roles}

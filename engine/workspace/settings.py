@@ -1,11 +1,12 @@
-"""A small store of JSON values, and the settings that casework keeps in it."""
+"""Stores the workspace's settings and each account's preferences."""
 
 from dataclasses import dataclass, fields
 from typing import Any
 
 from sqlalchemy import Connection, select
 
-from engine.workspace.tables import settings
+from engine.workspace.database import reading, writing
+from engine.workspace.schema import settings
 
 _PERSONAL = ("worker", "language", "blur", "pseudonymise", "public_sets_folder")
 
@@ -39,7 +40,27 @@ def key_of(preference: str, account: str | None) -> str:
     return f"{preference}:{account}" if account and preference in _PERSONAL else preference
 
 
-def preferences(db: Connection, account: str | None = None) -> Preferences:
+def load_preferences(db: Connection, account: str | None = None) -> Preferences:
     names = {key_of(field.name, account): field.name for field in fields(Preferences)}
     rows = db.execute(select(settings).where(settings.c.key.in_(names)))
     return Preferences(**{names[row.key]: row.value for row in rows})
+
+
+def preferences(account: str | None = None) -> Preferences:
+    with reading() as db:
+        return load_preferences(db, account)
+
+
+def set_preference(account: str | None, name: str, value: object) -> None:
+    set_setting(key_of(name, account), value)
+
+
+def get_setting(key: str, default: Any = None) -> Any:
+    with reading() as db:
+        return get(db, key, default)
+
+
+def set_setting(key: str, value: object) -> None:
+    """`value` is anything that JSON can hold. It outlives every case, so keep users' text out of it."""
+    with writing() as db:
+        put(db, key, value)

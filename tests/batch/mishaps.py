@@ -4,11 +4,11 @@ import os
 import signal
 from pathlib import Path
 
-from engine.services import scoring
+from engine.scoring import pipeline
 
 
 def dask_setup(worker):
-    assess_with = scoring.assess_with
+    assess_with = pipeline.assess_with
 
     def unreliable(saved, threads, **options):
         ids = {thread.id for thread in threads}
@@ -21,4 +21,4 @@ def dask_setup(worker):
             os.kill(os.getpid(), signal.SIGKILL)
         return assess_with(saved, threads, **options)
 
-    scoring.assess_with = unreliable
+    pipeline.assess_with = unreliable

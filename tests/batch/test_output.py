@@ -8,17 +8,17 @@ from unittest.mock import Mock, patch
 import pytest
 
 from engine.batch.output import read_batch
-from engine.batch.tables import MESSAGES, THREADS
-from engine.models.hierarchy.model import Hierarchy
-from engine.services.cases import list_cases, load_case
-from engine.services.demo_scenarios import FOLDER
-from engine.services.reading import read_files, threads_in
-from engine.services.scoring import assess
+from engine.batch.schema import MESSAGES, THREADS
+from engine.casework.case import list_cases, load_case
+from engine.demo import SCENARIOS_FOLDER
+from engine.models.hsan.model import Hierarchy
+from engine.scoring.pipeline import assess
+from engine.workspace.files import read_files, threads_in
 from tests.batch.runs import table
 
 SAMPLES = Path(__file__).parents[1] / "readers" / "samples"
 FILES = [
-    FOLDER / "class-fund.jsonl",
+    SCENARIOS_FOLDER / "class-fund.jsonl",
     SAMPLES / "threads.jsonl",
     SAMPLES / "line_ja.txt",
     SAMPLES / "weibospider_comment.jsonl",

@@ -10,10 +10,10 @@ import pytest
 
 import engine
 from engine.batch import cluster as clusters
+from engine.batch import run as batch
 from engine.batch.folder import Folder
 from engine.models.card import BUNDLED
 from engine.readers import ReadOptions
-from engine.services import batch
 from tests.batch.runs import MODEL, assert_exactly_once, chats, parts, set_aside, table, write
 from tests.readers.files import json_lines
 

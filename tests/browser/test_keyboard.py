@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from engine.services.cases import list_cases
-from engine.services.settings import set_setting
+from engine.casework.case import list_cases
+from engine.workspace.settings import set_setting
 from tests.cases import add_case
 
 

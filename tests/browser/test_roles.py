@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
 
-from engine.services.cases import set_scenario
+from engine.casework.case import set_scenario
 from tests.cases import add_case
 from tests.scenarios import add_crowd
 

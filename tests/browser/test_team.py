@@ -4,7 +4,7 @@ import pytest
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
-from engine.services.access_log import access_log
+from engine.workspace.audit import access_log
 from tests.cases import add_case
 from tests.team import turn_on_sign_in
 

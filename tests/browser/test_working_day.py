@@ -4,9 +4,9 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from engine.assets import ASSETS
-from engine.services import casework
-from engine.services.cases import list_cases, load_case
-from engine.services.settings import set_setting
+from engine.casework import decisions
+from engine.casework.case import list_cases, load_case
+from engine.workspace.settings import set_setting
 from tests.builders import make_thread
 from tests.cases import add, add_case, thread_file
 
@@ -88,8 +88,8 @@ def test_a_whole_day(page, server, workspace_folder):
 def test_markup_in_any_of_people_s_words_appears_literally_and_fetches_nothing(page, server):
     thread = make_thread(f"{MARKUP} hurt you", authors=[MARKUP], title=MARKUP, platform=MARKUP)
     (case_id,) = add(thread, name=MARKUP, scenario=MARKUP).new
-    casework.assign({case_id: None}, MARKUP, who=MARKUP)
-    casework.add_note(case_id, MARKUP, who=MARKUP)
+    decisions.assign({case_id: None}, MARKUP, who=MARKUP)
+    decisions.add_note(case_id, MARKUP, who=MARKUP)
     set_setting("contacts", MARKUP)
     requests = []
     page.on("request", lambda request: requests.append(request.url))

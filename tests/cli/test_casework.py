@@ -1,6 +1,6 @@
 import pytest
 
-from engine.services.cases import load_case
+from engine.casework.case import load_case
 from tests.builders import make_thread
 from tests.cases import UNREADABLE, add_case, scoring_by_words, thread_file
 

@@ -1,7 +1,7 @@
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from engine.clustering.methods import METHODS
+from engine.lab.clustering.methods import METHODS
 from tests.mixed_tables import planted
 
 FRAME, GROUPS = planted(gaps=0.02)

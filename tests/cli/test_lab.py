@@ -3,10 +3,10 @@ import json
 
 import pytest
 
+from engine.lab.data.dataset import dataset_of
+from engine.lab.training import train
 from engine.models.registry import MODELS
-from engine.services import modelling
-from engine.services.own_models import own_folder
-from engine.training.datasets import dataset_of
+from engine.workspace.models import own_folder
 from tests.builders import make_thread
 from tests.cases import thread_file
 from tests.tiny_models import CRUEL, KIND, separable_threads
@@ -103,7 +103,7 @@ def test_a_model_that_stops_reading_early_says_so(upstander, graded, tmp_path):
 
 
 def test_a_stopped_search_goes_on_from_its_next_trial_and_keeps_the_best(tmp_path):
-    run = modelling.Run(name="svm", out=tmp_path / "own", changes={"kernel": "rbf", "cost": 0.5}, search=3)
+    run = train.Run(name="svm", out=tmp_path / "own", changes={"kernel": "rbf", "cost": 0.5}, search=3)
     data, begun = dataset_of(separable_threads()), []
 
     def watch(name, share, curves):
@@ -112,8 +112,8 @@ def test_a_stopped_search_goes_on_from_its_next_trial_and_keeps_the_best(tmp_pat
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        modelling.train(run, data, watch=watch)
-    training = modelling.train(run, data, watch=watch).training
+        train.train_model(run, data, watch=watch)
+    training = train.train_model(run, data, watch=watch).training
     assert len(begun) == 4 and begun[1] == begun[2] and len(set(begun)) == 3
     best = max(training["search"], key=lambda trial: trial["validation_f1_overall"])
     assert training["settings"].items() >= {"kernel": "rbf", "cost": 0.5, "gamma": best["gamma"]}.items()

@@ -4,19 +4,21 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from dashboard.navigation import page_file
+
 APP = Path(__file__).parents[2] / "dashboard" / "app.py"
 
 
 @pytest.fixture
 def open_page():
-    """`open_page("case", id=…)` runs `views/case.py` through the entry script, with that query."""
+    """`open_page("case", id=…)` runs the Case page through the entry script, with that query."""
 
     def run(page="inbox", /, user=None, **query):
         app = AppTest.from_file(APP, default_timeout=60)
         app.user = user or {}
         app.run()
         if page != "inbox":
-            app.switch_page(f"views/{page}.py")
+            app.switch_page(page_file(page))
         if page != "inbox" or query:
             app.query_params.update(query)
             app.run()

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from dashboard.navigation import SECTIONS
-from engine.roles.figures import Wording
-from engine.services import casework, jobs
-from engine.services.access_log import access_log
-from engine.services.cases import load_case, scenario_names
-from engine.services.presenting import mixes_of
-from engine.services.roles import open_scenario
+from dashboard.navigation import SECTIONS, page_file
+from engine.casework import decisions
+from engine.casework.case import load_case, scenario_names
+from engine.roles.scenarios import open_scenario
+from engine.roles.slides import mixes_of
+from engine.roles.story import Wording
 from engine.threads import Message, Profile, Thread
+from engine.workspace import jobs
+from engine.workspace.audit import access_log
 from tests.cases import add
 from tests.team import claims, turn_on_sign_in
 
@@ -47,7 +48,7 @@ def everything_sent(app):
 
 
 def test_the_tables_here_and_in_the_dashboard_cover_every_page():
-    files = {path.stem for path in DASHBOARD.glob("views/[a-z]*.py")}
+    files = {path.parent.name for path in DASHBOARD.glob("views/*/*/page.py")}
     assert files == set(PAGES) == {view.name for section in SECTIONS for view in section.views}
 
 
@@ -119,7 +120,7 @@ def test_a_decision_typed_as_the_sign_in_runs_out_is_saved(open_page, shown, cas
 
 def test_coming_back_to_a_case_is_another_view(open_page, case_id):
     app = open_page("case", user=claims("wen"), id=case_id)
-    app.switch_page("views/settings.py").run().switch_page("views/case.py")
+    app.switch_page(page_file("settings")).run().switch_page(page_file("case"))
     app.query_params["id"] = case_id
     app.run()
     assert [access.action for access in access_log(case_id)] == ["view", "view"]
@@ -159,5 +160,5 @@ def test_the_access_log_outlives_its_case_and_lists_what_the_commands_did(upstan
     upstander("delete", case_id, "--yes")
     records = upstander("access-log", case_id, "--json").records
     assert [record["action"] for record in records] == ["pseudonymised_report", "backup", "deletion"]
-    assert {(record["id"], record["who"]) for record in records} == {(case_id, casework.usual_worker())}
+    assert {(record["id"], record["who"]) for record in records} == {(case_id, decisions.usual_worker())}
     assert upstander("access-log", "nothing").code == 2

@@ -3,7 +3,7 @@ from babel.messages import Catalog
 
 from dashboard import catalogues
 from dashboard.components import language
-from engine.services.settings import preferences
+from engine.workspace.settings import preferences
 from tests.cases import add_case
 
 

@@ -6,12 +6,11 @@ from dataclasses import replace
 import pytest
 
 from engine.errors import ModelError
-from engine.models.contract import Differentiable, MultiHeaded, TextDifferentiable
-from engine.models.prepared import prepare, prepare_thread
+from engine.lab.data.dataset import dataset_of
+from engine.lab.training.train import Run, train_model
+from engine.models.base import Differentiable, MultiHeaded, TextDifferentiable, prepare, prepare_thread
 from engine.models.registry import MODELS
-from engine.services.modelling import Run, train
-from engine.services.scoring import assess, open_model
-from engine.training.datasets import dataset_of
+from engine.scoring.pipeline import assess, open_model
 from tests.builders import make_thread
 from tests.models.tiny_encoders import write_encoder
 from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
@@ -38,7 +37,7 @@ def folder(name, tmp_path_factory):
     run = Run(name=name, out=root / "model", preset="quick", base=base and str(base))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UPSTANDER_WORKSPACE", str(root / "workspace"))
-        train(run, dataset_of(separable_threads()))
+        train_model(run, dataset_of(separable_threads()))
     # A saved model needs nothing of what it started from.
     shutil.rmtree(root / "base", ignore_errors=True)
     return run.out

@@ -8,13 +8,13 @@ import torch
 from sklearn.ensemble import RandomForestRegressor
 from torch import nn
 
-from engine.models.capsule import Capsule, squash
-from engine.models.documents.layers import Bidirectional
-from engine.models.documents.problem import Labels
-from engine.models.prepared import prepare
-from engine.models.random_forest import flatten, vote
-from engine.models.recurrent import Han, HsanPaper, Squashing
+from engine.models.base import prepare
+from engine.models.layers import Bidirectional
 from engine.models.registry import settings_for
+from engine.models.zoo.base import Labels
+from engine.models.zoo.baselines import flatten, vote
+from engine.models.zoo.cnn import Capsule, squash
+from engine.models.zoo.rnn import Han, HsanPaper, Squashing
 
 LABELS = Labels(names=("a", "b"), exclusive=True, of_threads=True)
 SHAPE = {"words": ["one", "two"], "mean_words": 5, "mean_sentences": 2}

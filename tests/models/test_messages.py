@@ -5,13 +5,12 @@ from dataclasses import replace
 import pytest
 
 from engine.errors import ModelError
+from engine.lab.training.loop import TrainingLoop
+from engine.models.base import Corpus, Example, MessageSet, prepare
 from engine.models.card import Card, write_card
-from engine.models.corpus import Corpus, Example, MessageSet
-from engine.models.prepared import prepare
 from engine.models.registry import MODELS, settings_for
 from engine.models.storage import load_model, save_weights
-from engine.services.scoring import assess
-from engine.training.loop import TrainingLoop
+from engine.scoring.pipeline import assess
 from tests.builders import make_thread
 from tests.models.tiny_encoders import write_encoder
 

@@ -9,7 +9,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.readers import ReadOptions, read, registry
-from engine.readers.thread_format import to_record
+from engine.readers.formats.thread_format import to_record
 from engine.threads import instant
 
 SAMPLES = Path(__file__).parent / "samples"

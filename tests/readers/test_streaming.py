@@ -12,9 +12,9 @@ import zstandard
 
 from engine.errors import InputError
 from engine.phrases import Phrase
-from engine.readers import ReadOptions, limits, read, spool, streaming
-from engine.readers.decoding import UNREADABLE
-from engine.readers.spool import Fault, Placed
+from engine.readers import ReadOptions, limits, read, streaming
+from engine.readers.io import UNREADABLE
+from engine.readers.streaming import Fault, Placed
 from tests.readers.files import json_lines, zipped
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -25,7 +25,7 @@ EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
 def streamed(monkeypatch, tmp_path):
     """Every file counts as large, and drafts are put away after each record."""
     monkeypatch.setattr(streaming, "HEAD_BYTES", 200)
-    monkeypatch.setattr(spool, "HELD_BYTES", 0)
+    monkeypatch.setattr(streaming, "HELD_BYTES", 0)
 
     def run(content, hash="", **options):
         data = content.encode() if isinstance(content, str) else content
@@ -171,7 +171,7 @@ def test_a_large_file_that_can_t_be_streamed_is_refused_by_cause(
 
 def test_what_is_held_does_not_grow_with_the_file(monkeypatch, tmp_path):
     monkeypatch.setattr(streaming, "HEAD_BYTES", 1000)
-    monkeypatch.setattr(spool, "HELD_BYTES", 100_000)
+    monkeypatch.setattr(streaming, "HELD_BYTES", 100_000)
 
     def peak(size):
         records = (comment(number, number % (size // 10), body="word " * 200) for number in range(size))

@@ -3,10 +3,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from engine.roles.assignment import assign_roles
-from engine.roles.features import CATEGORICAL
-from engine.roles.portraits import differences, typical_messages
-from engine.roles.traits import TRAIT_NAMES
+from engine.roles.analysis import assign_roles, differences, typical_messages
+from engine.roles.features import CATEGORICAL, TRAIT_NAMES
 from engine.threads import Profile
 from tests.scenarios import CROWD_LINES, analysed, crowd, scored
 

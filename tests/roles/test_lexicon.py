@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from engine.errors import InputError
-from engine.roles.extension import extended_insults
-from engine.roles.lexicon import lexicon_for, searchable, word_lists
+from engine.roles.lexicon import extended_insults, lexicon_for, word_lists
 from engine.roles.names import Names
 from engine.text import LANGUAGES
+from engine.text.cleaning import searchable
 from engine.threads import Profile
 from tests.builders import make_thread
 from tests.scenarios import scored

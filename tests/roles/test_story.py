@@ -7,12 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.roles.comparison import Mix, comparison
 from engine.roles.definitions import ROLES
-from engine.roles.events import KeyEvent
-from engine.roles.figures import Wording
-from engine.roles.story import Story
-from engine.roles.suppression import suppressed
+from engine.roles.story import Mix, Story, Wording, comparison, suppressed
+from engine.workspace.scenarios import KeyEvent
 from tests.builders import START
 from tests.scenarios import analysed, crowd, scored
 

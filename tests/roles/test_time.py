@@ -4,9 +4,16 @@ from datetime import datetime, timedelta
 import pandas as pd
 import pytest
 
-from engine.roles.movement import phase_starts, transitions
-from engine.roles.network import reply_network
-from engine.roles.timeline import before_and_after, message_times, sensible_step, surges, timeline
+from engine.roles.analysis import reply_network
+from engine.roles.timeline import (
+    before_and_after,
+    message_times,
+    phase_starts,
+    sensible_step,
+    surges,
+    timeline,
+    transitions,
+)
 from tests.builders import START
 from tests.scenarios import CROWD_LINES, analysed, crowd, scored
 

@@ -7,15 +7,15 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy.exc import IntegrityError
 
-from engine.services import casework
-from engine.workspace import database, scenarios, tables
+from engine.casework import decisions
+from engine.workspace import database, scenarios, schema
 from tests.cases import add_case
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses():
-    assert scenarios.role_marks.metadata is tables.metadata
+    assert scenarios.role_marks.metadata is schema.metadata
     with database.reading() as db:
-        assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
+        assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
         assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
@@ -39,7 +39,7 @@ def test_a_folder_that_holds_other_things_keeps_its_permissions(workspace_folder
 
 @pytest.mark.parametrize("statement", ["UPDATE events SET text = 'other'", "DELETE FROM events"])
 def test_the_log_cannot_be_rewritten(statement):
-    casework.decide({add_case("hello"): None}, "closed", "Dealt with", who="Ana")
+    decisions.decide({add_case("hello"): None}, "closed", "Dealt with", who="Ana")
     with pytest.raises(IntegrityError, match="append-only"), database.writing() as db:
         db.exec_driver_sql(statement)
 

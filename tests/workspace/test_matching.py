@@ -4,8 +4,8 @@ from datetime import timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.casework.duplicates import join
 from engine.threads import Marker
-from engine.workspace.matching import join
 from tests.builders import START, make_thread
 
 

@@ -1,1 +1,0 @@
-"""The Text lab's tab for the feature-density study."""

@@ -1,1 +1,0 @@
-"""The Text lab's Vietnamese normalisation."""

@@ -1,0 +1,1 @@
+"""The social workers' pages, and the parts that they share."""

@@ -1,0 +1,273 @@
+"""Adds uploaded files, each with its own receipt and the questions that it raises."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from dashboard.components.chips import chip, section, table
+from dashboard.components.language import _, labels
+from dashboard.components.links import go_to
+from dashboard.components.text import as_html, show_text
+from dashboard.views.casework.add.saving import (
+    Saving,
+    ask_scenario,
+    save,
+    show_added,
+    show_preview,
+    show_receipt,
+)
+from engine.errors import InputError
+from engine.phrases import N_, Phrase
+from engine.readers import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, Reading, ReadOptions
+from engine.readers.columns import FIELDS
+from engine.readers.io import ENCODINGS
+from engine.readers.receipt import DAY_ORDERS
+from engine.workspace.files import read_upload, remember_columns
+
+
+@dataclass
+class Upload:
+    """Has a `reading` or an `error`. `estimated` are the rows first offered for correcting times."""
+
+    file: UploadedFile
+    options: ReadOptions = field(default_factory=ReadOptions)
+    reading: Reading | None = None
+    error: InputError | None = None
+    saving: Saving | None = None
+    estimated: list[dict[str, Any]] | None = None
+
+    def read(self, **changes: Any) -> None:
+        self.options = replace(self.options, **changes)
+        try:
+            self.reading, self.error = read_upload(self.file.getvalue(), self.file.name, self.options), None
+        except InputError as error:
+            self.reading, self.error = None, error
+
+    @property
+    def is_ready(self) -> bool:
+        """Again, after an import that stopped early."""
+        return bool(self.reading) and not (self.saving and (self.saving.under_way or self.saving.added))
+
+    def key(self, widget: str) -> str:
+        return f"{widget}-{self.file.file_id}"
+
+
+def read_uploads(files: Sequence[UploadedFile], progress_text: str) -> list[Upload]:
+    known: dict[str, Upload] = st.session_state.get("uploads", {})
+    uploads = {file.file_id: known.get(file.file_id) or Upload(file) for file in files}
+    st.session_state["uploads"] = uploads
+    unread = [upload for upload in uploads.values() if not (upload.reading or upload.error)]
+    bar = st.empty()
+    for number, upload in enumerate(unread):
+        bar.progress(number / len(unread), progress_text)
+        upload.read()
+    bar.empty()
+    return list(uploads.values())
+
+
+_MAIN_FIELDS = ("text", "author", "time", "date", "thread")
+_FIELDS_PER_ROW = 5
+_TIMES_OFFERED = 2_000
+
+
+def show_question(upload: Upload) -> None:
+    """Why the file isn't read yet, with the choice that would settle it if there is one."""
+    match upload.error:
+        case DayOrderNeeded(example=example):
+            show_text(day_order_question(example), "warning")
+            _choose_day_order(upload, None)
+        case ColumnsNeeded(headings=headings, columns=columns, rows=rows):
+            show_text(
+                _("Which column holds the messages? Your choice is remembered for sheets like this."),
+                "warning",
+            )
+            st.dataframe([dict(zip(headings, row, strict=False)) for row in rows])
+            _choose_columns(upload, headings, columns, _MAIN_FIELDS)
+            _choose_encoding(upload, None)
+        case EncodingNeeded():
+            template = N_("{file} could not be read as text. If it is text, choose its encoding.")
+            show_text(Phrase(template, {"file": upload.file.name}), "error")
+            _choose_encoding(upload, None)
+        case error if error:
+            show_text(error.phrase, "error")
+            if upload.options.encoding:
+                _choose_encoding(upload, None)
+
+
+def offer_changes(upload: Upload, reading: Reading) -> None:
+    receipt, options = reading.receipt, upload.options
+    with st.expander(_("Change how this file is read"), key=upload.key("changes")):
+        with st.container(horizontal=True):
+            if order := options.day_order or receipt.guesses.day_order:
+                _choose_day_order(upload, order)
+            if receipt.guesses.year:
+                label = _("Year of the first date without one")
+                st.number_input(
+                    label, 1970, 2100, receipt.guesses.year, width=240, **_changes(upload, "year")
+                )
+            if receipt.encoding:
+                _choose_encoding(upload, receipt.encoding)
+        if receipt.guesses.names:
+            label = _("Names that have a space in them")
+            st.multiselect(
+                label, options.names, options.names, accept_new_options=True, **_changes(upload, "names")
+            )
+        if receipt.headings:
+            _choose_columns(upload, receipt.headings, receipt.columns, list(FIELDS))
+        if receipt.guesses.estimated_times or options.times:
+            _correct_times(upload, reading)
+
+
+def day_order_question(example: str) -> Phrase:
+    return Phrase(
+        N_("A date such as {example} could be day first or month first. Which is it?"), {"example": example}
+    )
+
+
+def ask_day_order(current: DayOrder | None, **widget: Any) -> DayOrder | None:
+    orders = list(DAY_ORDERS)
+    index = orders.index(current) if current else None
+    return st.radio(_("Dates are written as"), orders, index, labels(DAY_ORDERS), horizontal=True, **widget)
+
+
+def _changes(upload: Upload, option: str, **also: Any) -> dict[str, Any]:
+    """A widget's arguments, for its value to become this option."""
+    key = upload.key(option)
+    return {"key": key, "on_change": lambda: upload.read(**{option: st.session_state[key]}, **also)}
+
+
+def _choose_day_order(upload: Upload, current: DayOrder | None) -> None:
+    ask_day_order(current, **_changes(upload, "day_order"))
+
+
+def _choose_encoding(upload: Upload, found: str | None) -> None:
+    names, current = list(ENCODINGS), upload.options.encoding or found
+    st.selectbox(
+        _("Encoding, if the text looks garbled"),
+        names,
+        names.index(current) if current in names else None,
+        labels(ENCODINGS),
+        placeholder=_("Choose"),
+        width=300,
+        **_changes(upload, "encoding", columns={}),
+    )
+
+
+def _choose_columns(
+    upload: Upload, headings: Sequence[str], columns: Mapping[str, str], fields: Sequence[str]
+) -> None:
+    def choose(field: str, key: str) -> None:
+        upload.read(columns=dict.fromkeys(FIELDS, "") | dict(columns) | {field: st.session_state[key] or ""})
+
+    for start in range(0, len(fields), _FIELDS_PER_ROW):
+        for name, place in zip(
+            fields[start:], st.columns(_FIELDS_PER_ROW, vertical_alignment="bottom"), strict=False
+        ):
+            key = upload.key(f"column-{name}-{upload.options.encoding}")
+            st.session_state[key] = columns.get(name)
+            place.selectbox(
+                _(FIELDS[name]),
+                headings,
+                None,
+                placeholder=_("None"),
+                key=key,
+                on_change=choose,
+                args=(name, key),
+            )
+
+
+def _correct_times(upload: Upload, reading: Reading) -> None:
+    if upload.estimated is None:
+        guessed = (m for thread in reading.threads for m in thread.messages if m.time_guessed)
+        upload.estimated = [
+            {"id": m.id, "time": m.time, "text": m.text} for m in islice(guessed, _TIMES_OFFERED)
+        ]
+    rows, key = upload.estimated, upload.key("times")
+
+    def correct() -> None:
+        edits = {rows[n]["id"]: edit.get("time") for n, edit in st.session_state[key]["edited_rows"].items()}
+        upload.read(times={id: datetime.fromisoformat(time) if time else None for id, time in edits.items()})
+
+    st.caption(_("Estimated times: correct the ones that you know, or clear them."))
+    config = {
+        "id": None,
+        "time": st.column_config.DatetimeColumn(_("Time (UTC)"), format="YYYY-MM-DD HH:mm", step=60),
+        "text": st.column_config.TextColumn(_("Message"), width="large", disabled=True),
+    }
+    st.data_editor(rows, column_config=config, key=key, on_change=correct)
+
+
+_HOW_TO_EXPORT = {
+    "LINE": N_("In the chat: menu, Settings, Export chat history. Add the .txt file."),
+    "WhatsApp": N_("In the chat: menu, Export chat, Without media. Add the .txt or .zip file."),
+    "Messenger, Instagram": N_("Accounts Centre, Download your information, in JSON. Add message_1.json."),
+    "Telegram": N_("In Telegram Desktop: menu, Export chat history, in JSON. Add result.json."),
+    "PTT": N_("Save the article's web page, or paste its text on the next tab."),
+    "Excel, CSV": N_("One message a row. Columns for the author, the time and the thread help."),
+    "Discord, Reddit, YouTube, Weibo, 5ch": N_("Add the file as the export tool saved it."),
+}
+
+
+def add_files() -> None:
+    files = st.file_uploader(
+        _("Drop exports, saved pages or spreadsheets here"), accept_multiple_files=True, key="files"
+    )
+    uploads = read_uploads(files, _("Reading…"))
+    if not uploads:
+        rows = ([as_html(app), as_html(_(steps))] for app, steps in _HOW_TO_EXPORT.items())
+        st.html(section(_("How to get the file")) + table([_("Source"), _("What to do")], rows))
+        return
+    actions = st.container()
+    for upload in uploads:
+        _show_card(upload)
+    with actions:
+        _offer_saving(uploads)
+
+
+def _offer_saving(uploads: list[Upload]) -> None:
+    ready = [(upload, upload.reading) for upload in uploads if upload.reading and upload.is_ready]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if not ready and any(upload.saving for upload in uploads):
+            if st.button(_("Go to the inbox"), type="primary", key="inbox"):
+                go_to("inbox")
+            return
+        scenario = ask_scenario("files-scenario")
+        label = _("Add to the inbox (files: {count})").format(count=len(ready))
+        pressed = st.button(label, type="primary", disabled=not ready, key="add-files")
+    if pressed:
+        savings = save([pair[1] for pair in ready], scenario, [pair[0].saving for pair in ready])
+        for (upload, reading), saving in zip(ready, savings, strict=True):
+            upload.saving = saving
+            if upload.options.columns:
+                remember_columns(reading)
+        st.rerun()
+
+
+def _show_card(upload: Upload) -> None:
+    with st.container(border=True, key=upload.key("card")):
+        st.html(
+            f'<div class="up-row"><b class="up-text">{as_html(upload.file.name)}</b>{_state(upload)}</div>'
+        )
+        if upload.reading is None:
+            show_question(upload)
+            return
+        show_receipt(upload.reading.receipt)
+        if added := upload.saving and upload.saving.added:
+            show_added(added, upload.key("open"))
+        elif upload.is_ready:
+            show_preview(upload.reading)
+            offer_changes(upload, upload.reading)
+
+
+def _state(upload: Upload) -> str:
+    if upload.is_ready:
+        return chip(_("Ready to add"), "info")
+    if upload.saving:
+        return chip(_("Added"), "success") if upload.saving.added else chip(_("Being added"), "info")
+    asks = isinstance(upload.error, ColumnsNeeded | DayOrderNeeded)
+    return chip(_("Needs your answer"), "warning") if asks else chip(_("Can't be read"), "error")

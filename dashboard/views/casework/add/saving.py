@@ -1,0 +1,94 @@
+"""Previews what was read, then scores and stores it and says what came of it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import streamlit as st
+
+from dashboard.components.chips import meta
+from dashboard.components.fields import ask_name
+from dashboard.components.language import _, say
+from dashboard.components.links import go_to
+from dashboard.components.own_jobs import claim
+from dashboard.components.text import show_text
+from engine.casework import importing
+from engine.casework.case import scenario_names
+from engine.casework.importing import Added
+from engine.readers import Reading, Receipt
+from engine.workspace import jobs
+
+_ROWS = 200
+
+
+def show_receipt(receipt: Receipt) -> None:
+    st.html(meta(*map(say, [*receipt.summary(), *receipt.skips()])))
+    for guess in receipt.guesses.lines():
+        show_text(guess, "info")
+    for warning in receipt.warnings:
+        show_text(warning, "warning")
+
+
+def show_preview(reading: Reading) -> None:
+    messages = ((thread, message) for thread in reading.threads for message in thread.messages)
+    rows = [
+        {
+            "thread": thread.title or thread.id,
+            "author": thread.name_of(message.author) if message.author else "",
+            "time": ("≈ " * message.time_guessed + f"{message.time:%Y-%m-%d %H:%M}") if message.time else "",
+            "text": message.text,
+        }
+        for thread, message in islice(messages, _ROWS)
+    ]
+    st.dataframe(
+        rows,
+        height=min(len(rows), 5) * 33 + 36,
+        row_height=33,
+        column_config={
+            "thread": st.column_config.TextColumn(_("Thread"), width=190)
+            if len(reading.threads) > 1
+            else None,
+            "author": st.column_config.TextColumn(_("Author"), width=130),
+            "time": st.column_config.TextColumn(_("Time"), width=140, help=_("≈ marks a guessed time.")),
+            "text": st.column_config.TextColumn(_("Message"), width="large"),
+        },
+    )
+
+
+@dataclass(frozen=True)
+class Saving:
+    """One file's place in an import."""
+
+    job_id: str
+    number: int
+
+    @property
+    def under_way(self) -> bool:
+        job = jobs.get_job(self.job_id)
+        return job is not None and job.active
+
+    @property
+    def added(self) -> Added | None:
+        job = jobs.get_job(self.job_id)
+        return importing.added_by(self.job_id)[self.number] if job and job.state == "done" else None
+
+
+def ask_scenario(key: str) -> str | None:
+    about = _("A name for threads about one incident, so that their roles can be analysed together.")
+    return ask_name(_("Scenario (optional)"), scenario_names(), help=about, width=320, key=key)
+
+
+def save(readings: Sequence[Reading], scenario: str | None, earlier: Iterable[Saving | None]) -> list[Saving]:
+    """`earlier` are the tries that stopped short, whose warnings this one answers."""
+    for stopped in {saving.job_id for saving in earlier if saving}:
+        jobs.delete(stopped)
+    job_id = claim(importing.start_import(readings, scenario))
+    return [Saving(job_id, number) for number in range(len(readings))]
+
+
+def show_added(added: Added, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_text(" ".join(map(say, added.phrases)), "success")
+        cases = [*added.new, *added.extended, *added.unchanged]
+        if len(cases) == 1 and st.button(_("Open the case"), key=key):
+            go_to("case", id=cases[0])

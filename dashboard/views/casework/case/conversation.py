@@ -1,0 +1,267 @@
+"""Shows the conversation a page at a time, with a chart of its abuse and a way to correct each message."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+
+import streamlit as st
+
+from dashboard.components.account import worker
+from dashboard.components.chips import meta, section
+from dashboard.components.fields import ask_page
+from dashboard.components.language import _, labels, say
+from dashboard.components.links import go_to, link, visit
+from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.screen import Screen
+from dashboard.components.text import as_html, show_text
+from dashboard.views.casework.messages import divider, marker_html, message_html, model_verdict
+from engine.assessments import CUE_NAMES, CUES
+from engine.casework import decisions
+from engine.casework.case import Review, abuse_over_time, positions_of, review_lines, search
+from engine.models.vietnamese.normalize import is_vietnamese, normalise
+from engine.workspace.cases import Line
+
+
+def offer_readings(case: Review, lines: Sequence[Line], screen: Screen) -> dict[int, str]:
+    """By position, for the messages whose reading differs."""
+    if case.summary.language != "vi" and not any(is_vietnamese(line.message.text) for line in lines):
+        return {}
+    hint = _("Shows Vietnamese short forms and teen spelling written out, under each message.")
+    if not st.toggle(_("Standard spelling"), key="standard-spelling", help=hint):
+        return {}
+    # Names are hidden first: respelled, one might no longer be found.
+    texts = [screen.plain(line.message.text) for line in lines]
+    readings = normalise(texts, names=list(case.names.values()))
+    return {line.position: one.text for line, one in zip(lines, readings, strict=True) if one.changes}
+
+
+PAGE = 100
+
+
+def show_conversation(case: Review, screen: Screen) -> None:
+    # A link that is followed starts the controls afresh.
+    key = f"{case.summary.id}-{visit()}"
+    with (controls := st.container(horizontal=True, vertical_alignment="center")):
+        words = st.text_input(
+            _("Find in this conversation"),
+            placeholder=_("Find in this conversation"),
+            icon=":material/search:",
+            label_visibility="collapsed",
+            key=f"find-{key}",
+        )
+        worrying_only = st.toggle(_("Flagged only"), key=f"flagged-{key}", disabled=not case.concerns)
+        if case.worst and case.concerns and st.button(_("Worst episode"), shortcut="W", key="worst"):
+            go_to("case", id=case.summary.id)
+
+    positions = _chosen(case, words.strip(), worrying_only)
+    whole = len(positions) == case.summary.message_count
+    focus = _focus(case, positions, searching=bool(words.strip()))
+    if not whole:
+        st.caption(
+            _("Messages shown: {shown} of {count}").format(
+                shown=len(positions), count=case.summary.message_count
+            )
+        )
+    box = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(_legend(case))
+        first = bisect_left(positions, focus or 0) // PAGE + 1
+        listing = f"page-{key}-{hash((words, worrying_only))}"
+        page = ask_page(len(positions), PAGE, default=first, max_visible_pages=5, key=listing)
+    lines = review_lines(case, positions[page])
+    with controls:
+        readings = offer_readings(case, lines, screen)
+    opening = [marker for marker in case.markers if marker.after is None] if whole and not page.start else []
+    body = "".join(
+        [
+            *(marker_html(each, screen) for each in opening),
+            *_rows(case, lines, readings, screen, focus, whole),
+        ]
+    )
+    if whole and lines:
+        earlier, later = _links_beyond(case, lines)
+        body = earlier + body + later
+    marks = f'lang="{case.summary.language}" data-case="{case.summary.id}" data-visit="{visit()}"'
+    box.html(f'<div class="up-conversation" {marks}>{body or divider(_("No messages."))}</div>')
+
+
+def _chosen(case: Review, words: str, worrying_only: bool) -> Sequence[int]:
+    if words:
+        return [each for each in search(case, words) if not worrying_only or each in case.concerns]
+    if worrying_only:
+        return list(case.concerns)
+    shown = st.query_params.get("show")
+    reason = next((reason for reason in case.grade.reasons if reason.code == shown), None)
+    if not (reason or shown == "cues"):
+        return range(case.summary.message_count)
+    about = say(reason.phrase) if reason else _("Possible warning signs")
+    back = link(as_html(_("Show the whole conversation")), "case", id=case.summary.id)
+    st.html(f'<div class="up-text up-info">{as_html(about)} {back}</div>')
+    if reason:
+        return sorted(positions_of(case, reason.message_ids).values())
+    return [position for position, concern in case.concerns.items() if concern.cues]
+
+
+def _focus(case: Review, positions: Sequence[int], *, searching: bool) -> int | None:
+    message_id = st.query_params.get("message", "")
+    asked = positions_of(case, [message_id]).get(message_id)
+    if asked is None:
+        return case.opening_position if len(positions) == case.summary.message_count else None
+    if searching:
+        return asked if asked in positions else None
+    # A correction may have taken the message off this list, and reading then goes on at the next.
+    return next(iter(positions[bisect_left(positions, asked) :]), None)
+
+
+def _links_beyond(case: Review, lines: Sequence[Line]) -> tuple[str, str]:
+    """To the nearest worrying messages on earlier and on later pages."""
+
+    def to(nearest: Sequence[int], label: str) -> str:
+        return "".join(
+            link(as_html(label), "case", style="up-beyond", id=case.summary.id, message=line.message.id)
+            for line in review_lines(case, nearest)
+        )
+
+    worrying = list(case.concerns)
+    earlier = worrying[: bisect_left(worrying, lines[0].position)]
+    later = worrying[bisect_right(worrying, lines[-1].position) :]
+    return to(earlier[-1:], _("Earlier flagged messages")), to(later[:1], _("Later flagged messages"))
+
+
+def _rows(
+    case: Review,
+    lines: Sequence[Line],
+    readings: Mapping[int, str],
+    screen: Screen,
+    focus: int | None,
+    whole: bool,
+) -> Iterator[str]:
+    cited = {
+        id for reason in case.grade.reasons if reason.code == "hostile_tone" for id in reason.message_ids
+    }
+    several_episodes = whole and len(case.grade.episodes) > 1 and case.concerns
+    day = None
+    for line in lines:
+        message = line.message
+        if several_episodes and case.worst and line.position == case.worst.start:
+            yield divider(_("The worst episode starts here"), "serious")
+        if message.time and message.time.date() != day:
+            day = message.time.date()
+            yield divider(day.isoformat())
+        here = {"id": case.summary.id, "message": message.id}
+        author = as_html(screen.name(message.author))
+        if message.author is not None:
+            author = link(author, "person", style="up-author", id=case.people[message.author])
+        context = "" if whole else link(as_html(_("Show in context")), "case", **here)
+        change = as_html(_("Change flag or cues"))
+        yield message_html(
+            line,
+            case.concerns.get(line.position),
+            screen,
+            author=author,
+            actions=context + link(change, "case", style="up-correct up-in-place", **here, correct="1"),
+            cited=message.id in cited,
+            focus=line.position == focus,
+            reading=readings.get(line.position),
+        )
+        if whole:
+            yield from (marker_html(marker, screen) for marker in line.markers)
+
+
+def _legend(case: Review) -> str:
+    if not case.concerns:
+        return meta()
+    sentence = f'<span class="up-sentence">{as_html(_("Sentences"))}</span>'
+    word = f'<mark class="up-word">{as_html(_("Words"))}</mark>'
+    return f'<div class="up-row up-small">{meta(_("What the model weighed most:"))}{sentence}{word}</div>'
+
+
+_QUOTE_CHARACTERS = 600
+
+
+def offer_correction(case: Review, screen: Screen) -> None:
+    """Open while the address says `correct`."""
+    if "correct" not in st.query_params:
+        return
+    positions = positions_of(case, [st.query_params.get("message", "")])
+    for line in review_lines(case, positions.values()):
+        st.dialog(_("Change flag or cues"), on_dismiss=_close)(_form)(case, line, screen)
+
+
+def _form(case: Review, line: Line, screen: Screen) -> None:
+    concern = case.concerns.get(line.position)
+    was_flagged, had = (concern.flagged, concern.cues) if concern else (False, ())
+    st.html(f'<q class="up-text" dir="auto">{screen.html(line.message.text, most=_QUOTE_CHARACTERS)}</q>')
+    show_text(model_verdict(line), "caption")
+    key = f"{case.summary.id}-{line.position}"
+
+    def save() -> None:
+        flagged, cues, reason = (st.session_state[f"{part}-{key}"] for part in ("abusive", "cues", "why"))
+        with errors_at("correction"):
+            decisions.overrule_message(
+                case.summary.id,
+                line.message.id,
+                flagged=flagged,
+                cues=None if set(cues) == set(had) else cues,
+                reason=reason,
+                who=worker(),
+                seen=case.summary.revision,
+            )
+            _close()
+
+    with st.form("correction", border=False):
+        st.toggle(_("The author abuses someone"), was_flagged, key=f"abusive-{key}")
+        names = labels(CUE_NAMES)
+        st.pills(_("Cues"), CUES, selection_mode="multi", default=had, format_func=names, key=f"cues-{key}")
+        st.text_input(_("Why? (optional)"), key=f"why-{key}")
+        saved = st.form_submit_button(_("Save correction"), type="primary", on_click=save, key="correct")
+    # A click in a dialog reruns the dialog alone, which would leave the page and its revision stale.
+    if saved:
+        st.rerun()
+    show_notices("correction")
+
+
+def _close() -> None:
+    st.query_params.pop("correct", None)
+
+
+# They differ in lightness as well as in hue.
+_COLOURS = ["#c0392b", "#c3ccca"]
+
+
+def show_abuse_over_time(case: Review) -> None:
+    if case.summary.validity == "not_assessed" and not case.concerns:
+        return
+    steps = abuse_over_time(case)
+    if len(steps) < 2:
+        return
+    import altair as alt
+
+    kinds = [_("Flagged or with a cue"), _("Other messages")]
+    rows = [
+        {"step": index, "when": step.label, "kind": kind, "count": count, "order": order}
+        for index, step in enumerate(steps)
+        for order, (kind, count) in enumerate(zip(kinds, (step.worrying, step.other), strict=True))
+    ]
+    axis = alt.Axis(labelAngle=0, labelOverlap=True, labelSeparation=24, labelFlush=True, ticks=False)
+    chart = (
+        alt.Chart(alt.Data(values=rows), height=210)
+        .mark_bar(cursor="pointer")
+        .encode(
+            x=alt.X("when:O", sort=None, title=None, axis=axis),
+            y=alt.Y("count:Q", title=None, axis=alt.Axis(tickCount=3, tickMinStep=1)),
+            color=alt.Color("kind:N", scale=alt.Scale(domain=kinds, range=_COLOURS)).legend(
+                orient="top", title=None
+            ),
+            order="order:Q",
+            tooltip=[alt.Tooltip("when:O", title=_("Time")), alt.Tooltip("count:Q", title=_("Messages"))],
+        )
+        .add_params(alt.selection_point("bar", fields=["step"]))
+        .configure(background="transparent")
+    )
+    st.html(section(_("Abuse over time")))
+    key = f"chart-{case.summary.id}-{visit()}"
+    event = st.altair_chart(chart, on_select="rerun", key=key, alt=_("Abuse over time"))
+    for point in event.selection.get("bar", []):
+        position = steps[point["step"]].position
+        for line in review_lines(case, [] if position is None else [position]):
+            go_to("case", id=case.summary.id, message=line.message.id)

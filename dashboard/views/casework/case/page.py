@@ -1,0 +1,68 @@
+"""One case: why it needs you, what was said, and what was done about it."""
+
+import streamlit as st
+
+from dashboard.components.account import log_view, preferences
+from dashboard.components.language import _
+from dashboard.components.links import visit
+from dashboard.components.screen import Screen
+from dashboard.components.sidebar import show_screen_switches
+from dashboard.navigation import page_file
+from dashboard.views.casework.case.actions import (
+    ask_about_twin,
+    show_decision_form,
+    show_log,
+    show_title,
+    show_toolbar,
+)
+from dashboard.views.casework.case.assessment import show_cues, show_grade, show_rubric
+from dashboard.views.casework.case.conversation import (
+    offer_correction,
+    show_abuse_over_time,
+    show_conversation,
+)
+from dashboard.views.casework.case.details import show_accesses, show_people, show_sources
+from engine.casework.case import review
+
+if not st.query_params.get("id"):
+    st.info(_("Choose a case in the inbox."))
+    st.page_link(page_file("inbox"))
+    st.stop()
+
+case = review(st.query_params["id"])
+log_view([case.summary.id], "view")
+chosen = preferences()
+screen = Screen(case.names, chosen)
+
+show_screen_switches()
+show_toolbar(case.summary)
+show_title(case.summary, screen)
+ask_about_twin(case)
+show_cues(case, screen, chosen)
+
+evidence, work = st.columns([5, 3], gap="medium")
+with work:
+    show_grade(case)
+    show_decision_form(case.summary)
+    show_log(case, screen)
+
+names = [_("Conversation"), _("People"), _("Rubric"), _("Source files"), _("Who has seen it")]
+conversation, people, rubric, sources, accesses = evidence.tabs(
+    names, on_change="rerun", key=f"tab-{visit()}"
+)
+if conversation.open:
+    with conversation:
+        show_conversation(case, screen)
+        show_abuse_over_time(case)
+if people.open:
+    with people:
+        show_people(case, screen)
+with rubric:
+    show_rubric(case.summary.id)
+with sources:
+    show_sources(case, screen)
+if accesses.open:
+    with accesses:
+        show_accesses(case.summary.id)
+
+offer_correction(case, screen)

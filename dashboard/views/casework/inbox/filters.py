@@ -1,0 +1,84 @@
+"""The search box and the filters."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from dashboard.components.chips import GRADE_NAMES
+from dashboard.components.language import _, labels, language_name
+from engine.assessments import CUE_NAMES
+from engine.casework.inbox import Choices, Filters
+from engine.phrases import N_
+from engine.workspace.schema import FINISHED, OPEN, STATUS_NAMES
+
+_VIEWS = {"open": (N_("Open cases"), OPEN), "finished": (N_("Finished"), FINISHED), "all": (N_("All"), ())}
+
+
+def last_filters() -> Filters:
+    """As the worker left them, for stepping from case to case."""
+    return st.session_state.get("filters", Filters(statuses=OPEN))
+
+
+def ask_filters(choices: Choices) -> Filters:
+    if only := st.query_params.pop("only", None):
+        st.session_state["filter-grades"] = [only] if only in GRADE_NAMES else []
+        st.session_state["filter-overdue"] = only == "overdue"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        search = st.text_input(
+            _("Search"),
+            placeholder=_("Search words, names and titles"),
+            icon=":material/search:",
+            label_visibility="collapsed",
+            **_kept("search"),
+        )
+        view = st.segmented_control(
+            _("Show"),
+            _VIEWS,
+            default="open",
+            required=True,
+            format_func=labels({view: name for view, (name, _statuses) in _VIEWS.items()}),
+            label_visibility="collapsed",
+            **_kept("view"),
+        )
+        names = ("grades", "cues", "statuses", "languages", "scenario", "assignee", "overdue")
+        in_use = sum(st.session_state.get(f"filter-{name}") not in (None, [], False) for name in names)
+        label = _("Filters: {count}").format(count=in_use) if in_use else _("Filters")
+        with st.popover(label, icon=":material/filter_list:", key="filters-popover"):
+            grades = _pills(_("Grade"), GRADE_NAMES, "grades")
+            cues = _pills(_("Cue"), CUE_NAMES, "cues")
+            statuses = _pills(_("Status"), STATUS_NAMES, "statuses")
+            spoken = {code: language_name(code) for code in choices.languages}
+            languages = _pills(_("Language"), spoken, "languages")
+            scenario = st.selectbox(
+                _("Scenario"), choices.scenarios, index=None, placeholder=_("All"), **_kept("scenario")
+            )
+            nobody = _("Unassigned")
+            assignee = st.selectbox(
+                _("Assignee"),
+                ["", *choices.assignees],
+                index=None,
+                placeholder=_("All"),
+                format_func=lambda name: name or nobody,
+                **_kept("assignee"),
+            )
+            overdue = st.toggle(_("Overdue only"), **_kept("overdue"))
+    filters = st.session_state["filters"] = Filters(
+        search=search,
+        statuses=statuses or _VIEWS[view][1],
+        severities=grades,
+        cues=cues,
+        languages=languages,
+        scenario=scenario,
+        assignee=assignee,
+        overdue=overdue,
+    )
+    return filters
+
+
+def _pills(label: str, names: Mapping[Any, str], key: str) -> list[Any]:
+    return st.pills(label, list(names), selection_mode="multi", format_func=labels(names), **_kept(key))
+
+
+def _kept(name: str) -> dict[str, Any]:
+    return {"key": f"filter-{name}", "persist_state": "session"}

@@ -1,0 +1,203 @@
+"""Shows the counts and the ranked lists with their bulk actions, or a welcome in an empty workspace."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+import streamlit as st
+
+from dashboard.components import chips
+from dashboard.components.account import preferences, worker
+from dashboard.components.chips import GRADE_NAMES, chip, meta
+from dashboard.components.fields import ask_name, ask_page, progress_bar
+from dashboard.components.language import _, labels, say
+from dashboard.components.links import go_to, link
+from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.promise import promise
+from dashboard.components.screen import Screen
+from dashboard.components.text import as_html
+from engine.assessments import CUES
+from engine.casework import decisions
+from engine.casework.case import list_cases, set_scenario
+from engine.casework.inbox import Choices, Entry, Filters, Inbox, entries
+from engine.demo import demo_cases, load_demo, remove_demo
+from engine.phrases import N_
+from engine.workspace.schema import DECISIONS, STATUS_NAMES, CaseSummary
+
+
+def ticked() -> dict[str, int]:
+    """Each ticked case's revision when it was ticked."""
+    return st.session_state.setdefault("ticked", {})
+
+
+def show_tick(case: CaseSummary) -> None:
+    def toggle() -> None:
+        if ticked().pop(case.id, None) is None:
+            ticked()[case.id] = case.revision
+
+    key = f"tick-{case.id}"
+    st.session_state[key] = case.id in ticked()
+    st.checkbox(
+        _("Select case {id}").format(id=case.id), key=key, on_change=toggle, label_visibility="collapsed"
+    )
+
+
+def keep_ticks_within(case_ids: Collection[str]) -> None:
+    """An action never reaches a case that the filters hide."""
+    for case_id in ticked().keys() - case_ids:
+        del ticked()[case_id]
+
+
+def show_bulk_actions(filters: Filters, choices: Choices, total: int) -> None:
+    if not ticked():
+        return
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center", border=True, key="card-bulk"):
+        st.markdown(f"**{_('Selected: {count}').format(count=len(ticked()))}**", width="content")
+        with st.popover(_("Decide"), type="primary"), st.form("bulk-decision", border=False):
+            st.pills(_("Status"), DECISIONS, format_func=labels(STATUS_NAMES), key="bulk-status")
+            st.text_area(_("Reason"), key="bulk-reason")
+            st.form_submit_button(_("Save decision"), on_click=_decide, key="bulk-decide")
+            show_notices("bulk-decide")
+        with st.popover(_("Assign")), st.form("bulk-assignment", border=False):
+            ask_name(_("Assignee"), [worker(), *choices.assignees], key="bulk-assignee")
+            st.form_submit_button(_("Save"), on_click=_assign, key="bulk-assign")
+            show_notices("bulk-assign")
+        with st.popover(_("Scenario")), st.form("bulk-grouping", border=False):
+            ask_name(_("Scenario"), choices.scenarios, key="bulk-scenario")
+            st.form_submit_button(_("Save"), on_click=_group, key="bulk-group")
+            show_notices("bulk-group")
+        st.space("stretch")
+        label = _("Select all: {count}").format(count=total)
+        st.button(label, type="tertiary", on_click=_tick_all, args=[filters], key="bulk-all")
+        st.button(_("Clear selection"), type="tertiary", on_click=ticked().clear)
+
+
+def _tick_all(filters: Filters) -> None:
+    ticked().update({case.id: case.revision for case in list_cases(filters)})
+
+
+def _decide() -> None:
+    with _acting("bulk-decide"):
+        decisions.decide(
+            ticked(), st.session_state["bulk-status"], st.session_state["bulk-reason"], who=worker()
+        )
+
+
+def _assign() -> None:
+    with _acting("bulk-assign"):
+        decisions.assign(ticked(), st.session_state["bulk-assignee"], who=worker())
+
+
+def _group() -> None:
+    with _acting("bulk-group"):
+        set_scenario(list(ticked()), st.session_state["bulk-scenario"])
+
+
+@contextmanager
+def _acting(place: str) -> Iterator[None]:
+    with errors_at(place):
+        yield
+        st.toast(_("Cases changed: {count}.").format(count=len(ticked())))
+        ticked().clear()
+    if ticked():
+        # The page now shows the error beside the cases as they are, so a second try is an informed one.
+        ticked().update({case.id: case.revision for case in list_cases() if case.id in ticked()})
+
+
+_QUOTE_CHARACTERS = 160
+
+
+def show_counts(inbox: Inbox, filters: Filters) -> None:
+    tiles = [_tile(_("Urgent"), len(inbox.urgent), "urgent", "", chosen=False)]
+    for grade, name in GRADE_NAMES.items():
+        tiles.append(
+            _tile(_(name), inbox.grades.get(grade, 0), grade, grade, chosen=grade in filters.severities)
+        )
+    tiles.append(_tile(_("Overdue"), inbox.overdue, "urgent", "overdue", chosen=filters.overdue))
+    st.html(f'<div class="up-counts">{"".join(tiles)}</div>')
+
+
+def _tile(name: str, count: int, tone: str, only: str, *, chosen: bool) -> str:
+    """A click shows only those cases, and a second click all again."""
+    style = f"up-count up-{tone if count else 'zero'} {'up-chosen' if chosen else ''}"
+    return link(
+        f"<b>{count:,}</b>{meta(name)}", "inbox", style=style, only=only if only and not chosen else "all"
+    )
+
+
+def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filters, *, per_page: int) -> None:
+    """`heading` is HTML."""
+    if not case_ids:
+        return
+    with st.container(gap="xsmall", key=f"group-{name}"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.html(heading)
+            # Other filters mean another list, which starts on its first page.
+            key = f"page-{name}-{hash(repr(filters))}"
+            page = ask_page(len(case_ids), per_page, key=key, persist_state="session")
+        chosen = preferences()
+        for entry in entries(case_ids[page], filters.search):
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+                show_tick(entry.summary)
+                st.html(_entry(entry, Screen(entry.names, chosen), searched=bool(filters.search)))
+
+
+def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
+    case = entry.summary
+    overruled = meta(_("Set by a worker")) if case.severity != case.model_severity else ""
+    untested = chip(_("Untested language"), "not_assessed") if case.validity == "unvalidated" else ""
+    why = " ".join(say(reason.phrase) for reason in entry.reasons if reason.code not in CUES)
+    quote = ""
+    if entry.quote:
+        offensive = bool(case.flagged_count or case.cues) or case.validity == "not_assessed"
+        words = screen.html(entry.quote.text, offensive=offensive, most=_QUOTE_CHARACTERS)
+        quote = f'<q class="up-quote up-clip" dir="auto" lang="{case.language}">{words}</q>'
+    content = f"""
+        <div>{chips.grade_chips(case)}{overruled}{chips.demo_chip(case)}</div>
+        <div>
+            <div class="up-row">
+                <span class="up-label up-clip" dir="auto">{screen.html(case.label)}</span>
+                {chips.cue_chips(case.cues)}{untested}
+            </div>
+            <span class="up-why up-clip">{as_html(why)}</span>{quote}
+        </div>
+        <div>
+            <span class="up-row">{meta(case.assignee)}{chips.status_chip(case)}</span>
+            {meta(_("Messages: {count}").format(count=f"{case.message_count:,}"))}{chips.deadline(case)}
+        </div>"""
+    found = {"message": entry.quote.id} if searched and entry.quote else {}
+    tone = "urgent" if case.urgent else chips.grade_of(case)
+    return link(content, "case", style=f"up-entry up-{tone}", id=case.id, **found)
+
+
+_INVENTED = N_("The demo's threads and people are invented: a language model wrote them. Some are abusive.")
+
+
+def show_welcome() -> None:
+    steps = [
+        (_("Add threads"), _("Drop in chat exports or sheets, in Chinese, English, Japanese or Vietnamese.")),
+        (_("Read the worst first"), _("Threads are ranked, with the words behind each grade highlighted.")),
+        (_("You decide"), _("A grade only points you to a thread. Log your decision and print a report.")),
+    ]
+    cards = "".join(
+        f'<div class="up-count up-person"><b>{number}</b><strong>{as_html(title)}</strong>{meta(text)}</div>'
+        for number, (title, text) in enumerate(steps, 1)
+    )
+    st.html(f'<div class="up-welcome">{as_html(promise())}</div><div class="up-steps">{cards}</div>')
+    with st.container(horizontal=True):
+        if st.button(_("Add threads"), type="primary", icon=":material/upload_file:"):
+            go_to("add")
+        wanted = st.button(_("Try the demo"), icon=":material/play_circle:", key="demo")
+    st.caption(_(_INVENTED))
+    if wanted:
+        load_demo(progress_bar(_("Reading and grading the demo…")))
+        st.rerun()
+
+
+def show_demo_note() -> None:
+    if not demo_cases():
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(_(_INVENTED))
+        if st.button(_("Remove the demo"), type="tertiary", icon=":material/delete:", key="remove-demo"):
+            remove_demo(who=worker())
+            st.rerun()

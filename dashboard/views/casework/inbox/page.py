@@ -1,0 +1,60 @@
+"""Which thread first?"""
+
+import streamlit as st
+
+from dashboard.components.chips import section
+from dashboard.components.keys import INBOX_KEYS, offer_keys
+from dashboard.components.language import _
+from dashboard.components.links import go_to
+from dashboard.components.sidebar import show_screen_switches
+from dashboard.views.casework.exports import offer_inbox_export
+from dashboard.views.casework.imports import show_imports, unfinished_imports
+from dashboard.views.casework.inbox.filters import ask_filters
+from dashboard.views.casework.inbox.listing import (
+    keep_ticks_within,
+    show_bulk_actions,
+    show_counts,
+    show_demo_note,
+    show_group,
+    show_welcome,
+)
+from engine.casework.inbox import choices, inbox
+
+known = choices()
+if not (known.languages or unfinished_imports()):
+    st.title(_("Welcome to Upstander"), anchor=False)
+    show_welcome()
+    st.stop()
+
+show_screen_switches()
+top = st.container(horizontal=True, vertical_alignment="center")
+top.title(_("Inbox"), anchor=False)
+show_imports()
+if not known.languages:
+    st.stop()
+
+counts = st.container()
+filters = ask_filters(known)
+found = inbox(filters)
+with top:
+    offer_keys(INBOX_KEYS)
+    offer_inbox_export(filters)
+    if st.button(_("Open the first case"), type="primary", shortcut="N", disabled=not found.ids):
+        go_to("case", id=found.ids[0])
+with counts:
+    show_counts(found, filters)
+
+keep_ticks_within(found.ids)
+heading = section(_("Urgent"), _("Someone may be in danger. Read these now."), "urgent")
+show_group("urgent", heading, found.urgent, filters, per_page=5)
+heading = section(_("Ranked by concern"), _("A grade points you to a thread. You decide."))
+show_group("ranked", heading, found.ranked, filters, per_page=15)
+heading = section(
+    _("Not assessed"), _("The model can't read these, which doesn't make them safe."), "not_assessed"
+)
+show_group("not-assessed", heading, found.not_assessed, filters, per_page=5)
+if not found.ids:
+    st.info(_("No case fits this search and these filters."), icon=":material/inbox:")
+
+show_demo_note()
+show_bulk_actions(filters, known, len(found.ids))

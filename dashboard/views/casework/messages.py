@@ -1,0 +1,94 @@
+"""One message, or one marker, as HTML."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from dashboard.components.chips import chip, cue_chips, meta
+from dashboard.components.language import _
+from dashboard.components.screen import Screen
+from dashboard.components.text import as_html
+from engine.assessments import CUE_NAMES
+from engine.casework.decisions import Concern
+from engine.phrases import N_
+from engine.scoring.highlights import Highlights, highlights
+from engine.threads import Marker, MarkerKind
+from engine.workspace.cases import Line
+
+_ANSWERED_CHARACTERS = 80
+_MARKERS: Mapping[MarkerKind, str] = {
+    "sticker": N_("Sticker, not read"),
+    "media": N_("Picture, video or voice, not read"),
+    "unsent": N_("Unsent message"),
+}
+
+
+def message_html(
+    line: Line,
+    concern: Concern | None,
+    screen: Screen,
+    *,
+    author: str,
+    actions: str,
+    cited: bool = False,
+    focus: bool = False,
+    reading: str | None = None,
+) -> str:
+    """`author` and `actions` are HTML. A `cited` message is highlighted even if it has no flag.
+
+    `reading` is its text in standard spelling.
+    """
+    message = line.message
+    guessed = _("Time guessed") if message.time_guessed else None
+    transcribed = chip(_("Transcribed, may hold errors")) if message.transcribed else ""
+    answers = ""
+    if line.answers:
+        words = screen.html(line.answers.text, offensive=True, most=_ANSWERED_CHARACTERS)
+        name = as_html(screen.name(line.answers.author))
+        answers = f'<div class="up-answers up-clip" dir="auto"><bdi>{name}</bdi>: {words}</div>'
+    marks = highlights(line.score) if concern or cited else Highlights()
+    styles = f"up-message {'up-worrying' if concern else ''} {'up-focus' if focus else ''}"
+    return f"""<div class="{styles}">
+        <div class="up-row">
+            <bdi>{author}</bdi>{meta(_clock(message.time), guessed)}{transcribed}{_verdicts(line, concern)}
+            <span class="up-actions">{actions}</span>
+        </div>{answers}
+        <div class="up-text" dir="auto">{screen.html(message.text, marks, offensive=bool(concern))}</div>
+        {_reading_html(reading, screen, bool(concern)) if reading else ""}
+    </div>"""
+
+
+def marker_html(marker: Marker, screen: Screen) -> str:
+    label = marker.label and screen.plain(marker.label)
+    author = marker.author and screen.name(marker.author)
+    return (
+        f'<div class="up-marker">{meta(author, _clock(marker.time), _(_MARKERS[marker.kind]), label)}</div>'
+    )
+
+
+def divider(text: str, tone: str = "plain") -> str:
+    return f'<div class="up-divider up-{tone}">{as_html(text)}</div>'
+
+
+def _reading_html(reading: str, screen: Screen, offensive: bool) -> str:
+    label = meta(_("Machine's reading, may be wrong:"))
+    return f'<div class="up-text up-reading">{label} {screen.html(reading, offensive=offensive)}</div>'
+
+
+def _verdicts(line: Line, concern: Concern | None) -> str:
+    """What holds now and, where a worker overruled it, what the model said."""
+    flagged, cues = (concern.flagged, concern.cues) if concern else (False, ())
+    html = (chip(_("Flagged"), "medium") if flagged else "") + cue_chips(cues)
+    if (flagged, set(cues)) != (bool(line.score.flagged), set(line.score.cues or ())):
+        html += chip(_("Corrected by a worker"), "person") + meta(model_verdict(line))
+    return html
+
+
+def model_verdict(line: Line) -> str:
+    score = line.score
+    flag = {True: _("Flagged"), False: _("Not flagged"), None: _("Not assessed")}[score.flagged]
+    verdict = ", ".join([flag, *(_(CUE_NAMES[cue]) for cue in score.cues or ())])
+    return _("The model said: {verdict}").format(verdict=verdict)
+
+
+def _clock(time: datetime | None) -> str | None:
+    return f"{time:%H:%M}" if time else None

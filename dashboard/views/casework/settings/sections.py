@@ -1,0 +1,129 @@
+"""Shows the settings for how the organisation works, and for the data that the workspace holds."""
+
+from datetime import date
+
+import streamlit as st
+
+from dashboard.components.chips import table
+from dashboard.components.download import offer_download
+from dashboard.components.language import _
+from dashboard.components.links import go_to
+from dashboard.components.notices import errors_at, notify, show_notices
+from dashboard.components.own_jobs import show_progress
+from dashboard.components.text import show_text
+from dashboard.views.casework.case.assessment import CRITERION_NAMES, usual_checklist
+from engine.casework import ratings, rescoring, retention, training_data
+from engine.casework.case import stored_ids
+from engine.phrases import N_
+from engine.scoring.pipeline import model_version
+from engine.workspace import accounts, jobs
+from engine.workspace.models import inbox_folder
+from engine.workspace.settings import Preferences, set_setting
+
+_MOST_HOURS = 24 * 365
+_MOST_DAYS = 365 * 100
+
+
+def ask_urgent_steps(chosen: Preferences) -> None:
+    with st.form("urgent", border=False):
+        hint = _("Your safeguarding lead, a helpline, the police: one a line.")
+        contacts = st.text_area(_("Who to call"), chosen.contacts, placeholder=hint, key="contacts")
+        steps = chosen.checklist or usual_checklist()
+        checklist = st.text_area(_("What to do, one step a line"), steps, height=130, key="checklist")
+        if st.form_submit_button(_("Save"), key="save-urgent"):
+            set_setting("contacts", contacts.strip())
+            # The usual list is left unset, so that it keeps following the interface's language.
+            set_setting("checklist", "" if checklist == usual_checklist() else checklist.strip())
+            st.toast(_("Saved."))
+
+
+def ask_deadlines(chosen: Preferences) -> None:
+    with st.form("deadlines", border=False):
+        left, right = st.columns(2)
+        urgent = left.number_input(_("Hours for urgent cases"), 1, _MOST_HOURS, chosen.urgent_deadline_hours)
+        other = right.number_input(_("Hours for other cases"), 1, _MOST_HOURS, chosen.deadline_hours)
+        if st.form_submit_button(_("Save"), key="save-deadlines"):
+            set_setting("urgent_deadline_hours", urgent)
+            set_setting("deadline_hours", other)
+            st.toast(_("Saved."))
+
+
+def ask_retention(chosen: Preferences) -> None:
+    on = st.toggle(_("Delete finished cases after a time"), chosen.retention_days is not None, key="retain")
+    days = None
+    if on:
+        days = st.number_input(
+            _("Days since the last change"), 1, _MOST_DAYS, chosen.retention_days or 365, key="days"
+        )
+    if days == chosen.retention_days:
+        return
+    if count := retention.expiring(days):
+        st.warning(_("Cases that saving this deletes at once, for good: {count}.").format(count=count))
+    if st.button(_("Save"), key="save-retention"):
+        set_setting("retention_days", days)
+        if deleted := retention.apply_retention():
+            notify("page", *deleted.phrases, style="info")
+        st.toast(_("Saved."))
+        st.rerun()
+
+
+def offer_rescoring() -> None:
+    show_text(_("The model in use is {model}.").format(model=model_version(inbox_folder())))
+    count = len(rescoring.outdated_cases())
+    if not count:
+        st.caption(_("Every case has its scores from this model."))
+        return
+    st.caption(_("Cases that another model scored: {count}.").format(count=count))
+    latest = next(iter(jobs.list_jobs(rescoring.KIND)), None)
+    if latest and latest.active:
+        show_progress(latest.id, _("Grading and saving. It goes on if you leave this page."))
+        return
+    if latest and latest.state == "failed":
+        show_text(latest.note, "error")
+    if st.button(_("Score them again"), key="rescore"):
+        rescoring.start_rescoring()
+        st.rerun()
+
+
+def offer_training_data() -> None:
+    count = training_data.labelled_count()
+    st.markdown(_("Cases with ratings or corrections: {count}.").format(count=count))
+    offer_download(
+        _("Export training data"),
+        training_data.export_training_data,
+        "upstander-training.jsonl",
+        to=["worker"],
+        log=("training_export", training_data.labelled_cases),
+        disabled=not count,
+    )
+    agreement = ratings.agreement()
+    if agreement.cases:
+        names = {"bullying": N_("Is this bullying at all?"), **CRITERION_NAMES}
+        alphas = ["–" if alpha is None else f"{alpha:.2f}" for alpha in agreement.alphas.values()]
+        st.html(table([_(names[question]) for question in agreement.alphas], [alphas]))
+        about = _("Raters' agreement (Krippendorff's alpha): 1 is perfect, 0 is chance. Cases: {count}.")
+        st.caption(about.format(count=agreement.cases))
+
+
+def offer_backup() -> None:
+    if accounts.is_on():
+        # A backup holds other accounts' uploads, and restoring one would roll back the access log.
+        st.markdown(
+            _("With sign-in, whoever runs the server does this with `upstander backup` and `restore`.")
+        )
+        return
+    show_text(_("The workspace is in {folder}").format(folder=retention.workspace_folder()), "caption")
+    name = f"upstander-{date.today()}.backup"
+    offer_download(
+        _("Download a backup"), retention.backup_bytes, name, to=["worker"], log=("backup", stored_ids)
+    )
+    with st.expander(_("Restore a backup")):
+        file = st.file_uploader(_("A backup file"), key="backup")
+        if (
+            st.button(_("Replace this workspace with the backup"), disabled=file is None, key="restore")
+            and file
+        ):
+            with errors_at("restore"):
+                notify("page", retention.restore_bytes(file.getvalue(), file.name))
+                go_to("inbox")
+        show_notices("restore")

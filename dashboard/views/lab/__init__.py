@@ -1,0 +1,1 @@
+"""The researchers' pages, and the parts that they share."""

@@ -1,0 +1,214 @@
+"""Chooses the table to cluster, and shows its elbow plot and the methods side by side."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import pandas as pd
+import plotly.express as px
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from dashboard.components.download import offer_download
+from dashboard.components.text import show_text
+from dashboard.views.roles.choosing import visible_scenarios
+from engine.lab.clustering.compare import Comparison, Progress, compare, elbow_curve, scenario_table
+from engine.lab.clustering.methods import METHODS, MOST_CLUSTERS
+from engine.lab.clustering.table import Decimal, MixedTable, Sheet, classes_in, mixed_table, read_sheet
+from engine.readers.io import ENCODINGS
+
+Result = TypeVar("Result")
+
+
+def remembered(name: str, key: object, make: Callable[[], Result]) -> Result:
+    if not _is_kept(name, key):
+        st.session_state[f"clustering-{name}"] = (key, make())
+    return st.session_state[f"clustering-{name}"][1]
+
+
+def on_request(label: str, key: object, make: Callable[[Progress], Result]) -> Result | None:
+    """Long work waits for its button, and shows its progress."""
+    slot = st.empty()
+    if not (_is_kept(label, key) or slot.button(label, type="primary")):
+        return None
+
+    def progress(done: int, total: int) -> None:
+        slot.progress(done / total, f"Fitted {done} of {total}")
+
+    slot.progress(0.0, "Fitting")
+    try:
+        return remembered(label, key, lambda: make(progress))
+    finally:
+        slot.empty()
+
+
+def _is_kept(name: str, key: object) -> bool:
+    kept = st.session_state.get(f"clustering-{name}")
+    return kept is not None and kept[0] == key
+
+
+_HEADER = {"Detect": None, "Headings": True, "Data": False}
+_DECIMAL: dict[str, Decimal | None] = {"Detect": None, "Point": ".", "Comma": ","}
+
+
+@dataclass(frozen=True)
+class Source:
+    """`key` changes whenever the table does, and with it every result."""
+
+    table: MixedTable
+    key: object
+    classes: pd.Series | None = None
+
+
+def choose_source() -> Source | None:
+    names = visible_scenarios()
+    kinds = ["A scenario", "My own table"]
+    kind = st.segmented_control(
+        "What to cluster", kinds, default=kinds[not names], required=True, label_visibility="collapsed"
+    )
+    return _scenario(names) if kind == kinds[0] else _upload()
+
+
+def _scenario(names: dict[str, str]) -> Source | None:
+    if not names:
+        st.info("There are no scenarios yet. Group some threads into one on the Scenario page.")
+        return None
+    name = st.selectbox("Scenario", names, width=420)
+    with st.spinner("Working out the participants' features"):
+        table = scenario_table(names[name])
+    return Source(table, table.fingerprint)
+
+
+def _upload() -> Source | None:
+    file = st.file_uploader("A CSV file or a workbook, with a row per case. It isn't stored.")
+    if file is None:
+        return None
+    with st.expander("How to read it"), st.container(horizontal=True):
+        header = _HEADER[st.selectbox("First row", _HEADER, key=f"header-{file.file_id}")]
+        decimal = _DECIMAL[st.selectbox("Decimal mark", _DECIMAL, key=f"decimal-{file.file_id}")]
+        encoding = st.selectbox("Encoding", ENCODINGS, None, key=f"code-{file.file_id}", placeholder="Detect")
+    sheet = _sheet(file, encoding, header)
+    headings = list(sheet.cells.columns)
+    left, middle, right = st.columns(3)
+    categorical = left.multiselect("Categories written as numbers", headings, placeholder="None")
+    ignored = middle.multiselect("Columns to leave out", headings, placeholder="None")
+    known = right.selectbox("Known classes, for ARI", headings, None, placeholder="None")
+    ignore = [*ignored, known] if known else ignored
+    key = (file.file_id, encoding, header, decimal, categorical, ignored, known)
+    table, notes = remembered(
+        "table", key, lambda: mixed_table(sheet, categorical=categorical, ignore=ignore, decimal=decimal)
+    )
+    for note in notes:
+        show_text(note, "caption")
+    return Source(table, key, classes_in(sheet, known) if known else None)
+
+
+def _sheet(file: UploadedFile, encoding: str | None, header: bool | None) -> Sheet:
+    key = (file.file_id, encoding, header)
+    return remembered(
+        "sheet", key, lambda: read_sheet(file.getvalue(), file.name, encoding=encoding, header=header)
+    )
+
+
+def show_elbow(source: Source) -> int | None:
+    """The K at the elbow, once it has been asked for."""
+    st.subheader("How many clusters?", anchor=False)
+    st.caption(
+        "DEK's sum of squared Gower distances (SSE) for each K. The elbow is where the steep part ends."
+    )
+    curve = on_request(
+        "Find the elbow", source.key, lambda progress: elbow_curve(source.table, seed=0, progress=progress)
+    )
+    if curve is None:
+        return None
+    figure = px.line(x=curve.sse.index, y=curve.sse, markers=True, labels={"x": "K", "y": "SSE"})
+    figure.add_vline(
+        curve.clusters, line_dash="dot", line_color="grey", annotation_text=f" Elbow: K = {curve.clusters}"
+    )
+    figure.update_layout(xaxis_dtick=1, yaxis_rangemode="tozero", margin={"t": 10, "b": 0})
+    st.plotly_chart(figure, height=280, config={"displayModeBar": False})
+    return curve.clusters
+
+
+_USUAL_CLUSTERS = 9
+# Each measure's heading, number format and meaning.
+_MEASURES = {
+    "cost": ("Gower cost ↓", "%.2f", "The sum of distances to each cluster's medians and modes."),
+    "davies_bouldin": ("Davies-Bouldin ↓", "%.3f", "Clusters' spread against their centres' distance."),
+    "silhouette": ("Silhouette ↑", "%.3f", "How much nearer rows are to their own cluster than to the next."),
+    "dunn": ("Dunn ↑", "%.3f", "The least distance between clusters over the greatest within one."),
+    "ari": ("ARI ↑", "%.3f", "Agreement with the known classes: 0 is chance and 1 is perfect."),
+    "smallest": ("Smallest cluster", "%g", "Its number of rows."),
+    "clusters": ("Clusters found", "%g", "Some methods leave clusters empty."),
+    "seconds": ("Seconds", "%.2f", "The time of one fit."),
+}
+
+
+def show_comparison(source: Source, suggested: int | None) -> None:
+    st.subheader("Which method?", anchor=False)
+    most = min(MOST_CLUSTERS, source.table.different_rows)
+    with st.container(horizontal=True):
+        clusters = st.number_input("K", 2, most, min(max(suggested or _USUAL_CLUSTERS, 2), most), width=140)
+        seeds = st.number_input("Seeds", 1, 20, 3, width=140)
+    names = st.pills(
+        "Methods",
+        METHODS,
+        selection_mode="multi",
+        default=[name for name, method in METHODS.items() if not method.slow],
+        format_func=lambda name: METHODS[name].title + " (slow)" * METHODS[name].slow,
+    )
+    if not names:
+        st.info("Choose at least one method.")
+        return
+    methods = [method for name, method in METHODS.items() if name in names]
+    comparison = on_request(
+        "Compare the methods",
+        (source.key, clusters, seeds, set(names)),
+        lambda progress: compare(
+            source.table, methods, clusters=clusters, seeds=seeds, classes=source.classes, progress=progress
+        ),
+    )
+    if comparison:
+        _show_measures(comparison)
+        _show_clusters(comparison)
+
+
+def _show_measures(comparison: Comparison) -> None:
+    medians = comparison.medians.dropna(axis=1, how="all")
+    measures = [name for name in _MEASURES if name in medians]
+    columns = {
+        name: st.column_config.NumberColumn(heading, format=format, help=meaning)
+        for name, (heading, format, meaning) in _MEASURES.items()
+    }
+    st.dataframe(medians, hide_index=True, column_config={"method": "Method", **columns})
+    st.caption(
+        "Medians over the seeds, all by Gower's distance, whose cost DEK minimises. Silhouette, Davies-Bouldin "
+        "and Dunn reward splitting off a few outliers, so read them beside the smallest cluster."
+    )
+    measure = st.selectbox(
+        "Every seed's result for", measures, format_func=lambda name: _MEASURES[name][0], width=280
+    )
+    figure = px.strip(
+        comparison.runs, measure, "method", hover_data="seed", labels={measure: _MEASURES[measure][0]}
+    )
+    figure.update_traces(marker={"size": 10, "opacity": 0.7})
+    figure.update_yaxes(title=None, autorange="reversed", showgrid=True)
+    figure.update_layout(margin={"t": 0, "b": 0})
+    st.plotly_chart(figure, height=80 + 30 * len(medians), config={"displayModeBar": False})
+
+
+def _show_clusters(comparison: Comparison) -> None:
+    st.subheader("What is in the clusters?", anchor=False)
+    method = st.selectbox("Medians and modes in the lowest-cost run of", list(comparison.best), width=280)
+    st.dataframe(comparison.centres(method))
+    downloads = {"runs": comparison.runs.to_csv(index=False), "labels": comparison.labels().to_csv()}
+    with st.container(horizontal=True):
+        for name, text in downloads.items():
+            offer_download(
+                f"Download the {name}",
+                partial(str, text),
+                f"clustering-{name}.csv",
+                "text/csv",
+                to=["researcher"],
+            )

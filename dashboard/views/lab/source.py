@@ -1,0 +1,145 @@
+"""Chooses labelled data: an uploaded file, the workspace's rated cases, a public set or the example."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from dashboard.components.account import preferences, require
+from dashboard.components.text import show_text
+from engine.errors import UpstanderError
+from engine.lab.data.dataset import Dataset, Task
+from engine.lab.data.public import PUBLIC_SETS
+from engine.lab.data.sources import DataSource, Outline, example_source, open_sheet, own_cases, public_source
+from engine.readers import DayOrder
+from engine.readers.io import ENCODINGS
+from engine.workspace.settings import set_preference
+
+_TASKS: dict[Task, str] = {"threads": "Thread severity", "messages": "Message labels"}
+_DAY_ORDERS: dict[DayOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+_COLUMNS = {"text": "Message text", "thread": "Thread or case"}
+
+
+def choose_data(task: Task | None = None) -> tuple[DataSource, Dataset] | None:
+    """Once on a page. Given a `task`, only data with that kind of label is offered."""
+    kinds = {"A labelled file": _upload, "The rated cases": _cases, "A public set": _public}
+    if task is None:
+        kinds["An example"] = _example
+    kind = st.segmented_control(
+        "Data", kinds, default="A labelled file", required=True, label_visibility="collapsed", key="lab-kind"
+    )
+    try:
+        source = kinds[kind](task)
+        return (source, loaded(source)) if source else None
+    except UpstanderError as error:
+        show_text(str(error), "error")
+        return None
+
+
+def show_data_guide() -> None:
+    """Stands where the choices go, until there is data."""
+    with st.container(border=True, key="card-data-guide"):
+        st.markdown(
+            """
+            **Choose data to begin.** With none at hand, try *An example*.
+
+            - **Thread severity** comes from any file that Upstander reads, with a `severity` for each thread:
+              `none`, `slight`, `medium` or `serious`.
+            - **Message labels** come from a sheet with a message a row, and one column of classes or a column of yes
+              and no for each label.
+            """
+        )
+        st.code("text,insult,threat\nSee you at lunch,0,0\nYou are such a loser,1,0", language=None)
+
+
+def loaded(source: DataSource, place: str = "lab-data") -> Dataset:
+    """Read once, and kept for as long as the source stays the same."""
+    if st.session_state.get(place, (None,))[0] != source:
+        with st.spinner("Reading the data…"):
+            st.session_state[place] = (source, source.load())
+    return st.session_state[place][1]
+
+
+def _choose_task(default: Task = "threads", key: str = "lab-task") -> Task:
+    return st.radio(
+        "Labels", _TASKS, list(_TASKS).index(default), _TASKS.__getitem__, key=key, horizontal=True
+    )
+
+
+def _cases(task: Task | None) -> DataSource:
+    st.caption(
+        "Severity is the raters' consensus or a worker's correction; the model's own verdicts are never used."
+    )
+    return own_cases(task or _choose_task())
+
+
+def _example(task: Task | None) -> DataSource:
+    st.caption(
+        "School messages in four languages, abusive or not. They are model-written and model-labelled, so use them "
+        "to try the page, and not to judge a model."
+    )
+    return example_source()
+
+
+def _public(task: Task | None) -> DataSource | None:
+    names = [name for name, public in PUBLIC_SETS.items() if task in (None, public.task)]
+    name = st.selectbox("Set", names, format_func=lambda name: f"{name}: {PUBLIC_SETS[name].summary}")
+    folder = st.text_input(
+        "The folder that holds it",
+        preferences().public_sets_folder,
+        help="The sets don't come with Upstander. The researcher's guide lists their files and terms.",
+        key="lab-folder",
+        on_change=lambda: set_preference(
+            require("researcher").name, "public_sets_folder", st.session_state["lab-folder"]
+        ),
+    )
+    # A path copied from a file manager comes in quotes.
+    folder = folder.strip().strip("\"'")
+    return public_source(name, folder) if folder else None
+
+
+def _upload(task: Task | None) -> DataSource | None:
+    file = st.file_uploader(
+        "Labelled threads, or a sheet of messages with columns of labels",
+        key="lab-file",
+    )
+    if file is None:
+        return None
+    with st.expander("How to read it"), st.container(horizontal=True):
+        encoding = st.selectbox("Encoding", ENCODINGS, None, placeholder="Detect", key=f"code-{file.file_id}")
+        day_order = st.selectbox(
+            "Dates",
+            _DAY_ORDERS,
+            None,
+            _DAY_ORDERS.__getitem__,
+            placeholder="Detect",
+            key=f"days-{file.file_id}",
+        )
+    source = DataSource(name=file.name, content=file.getvalue(), encoding=encoding, day_order=day_order)
+    if st.session_state.get("lab-sheet", (None,))[0] != source:
+        sheet = open_sheet(source.content, source.name, encoding)
+        st.session_state["lab-sheet"] = (source, sheet and sheet.outline())
+    outline = st.session_state["lab-sheet"][1]
+    task = task or _choose_task(
+        "messages" if outline and "severity" not in outline.columns else "threads", f"task-{file.file_id}"
+    )
+    source = replace(source, task=task)
+    return _with_columns(source, outline, file.file_id) if outline else source
+
+
+def _with_columns(source: DataSource, outline: Outline, key: str) -> DataSource:
+    columns = {}
+    for place, (field, title) in zip(st.columns(len(_COLUMNS)), _COLUMNS.items(), strict=True):
+        usual = outline.columns.get(field)
+        chosen = place.selectbox(title, outline.headings, usual, placeholder="None", key=f"{field}-{key}")
+        if chosen:
+            columns[field] = chosen
+    if source.task == "threads":
+        return replace(source, columns=columns)
+    labels = st.multiselect(
+        "Label columns",
+        outline.headings,
+        outline.labels,
+        help="One column of classes, or a column of yes and no for each label.",
+        key=f"labels-{key}",
+    )
+    return replace(source, columns=columns, labels=labels)

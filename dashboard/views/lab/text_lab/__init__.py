@@ -1,0 +1,1 @@
+"""The Text lab page."""

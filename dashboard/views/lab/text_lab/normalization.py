@@ -1,0 +1,186 @@
+"""Shows Vietnamese lines in standard spelling, and measures or trains a normaliser on rated lines."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.components.chips import table
+from dashboard.components.download import offer_download
+from dashboard.components.own_jobs import claim
+from dashboard.components.text import as_html, show_text
+from dashboard.views.lab.jobs import show_jobs
+from engine.errors import UpstanderError
+from engine.lab.evaluation.metrics import Estimate
+from engine.lab.normalization import train
+from engine.lab.normalization.metrics import Summary, summarise
+from engine.lab.normalization.train import trained_normalisers
+from engine.models.registry import MODELS, SPELLING
+from engine.models.vietnamese.normalize import Normalised, commonest_changes, lines_in, normalise
+from engine.workspace import jobs
+from engine.workspace.models import models_learning
+
+_PAGE = 25
+_SHOWN_CHARACTERS = 2000
+_PROGRESS_EVERY = 1000
+_SAMPLE = """hnay ko ai cho t ngồi chung hết, buồn wá 😢
+Linh ơi m xem cái này chưa https://example.org/ko-dc
+hom nay troi dep qua
+mn đừng nói v nữa, bạn ấy có làm j đâu
+I told u it was a joke"""
+
+
+def show_before_after(model: str) -> None:
+    left, right = st.columns([3, 2])
+    typed = left.text_area("A comment a line", _SAMPLE, height=170, key="normalising-text")
+    file = right.file_uploader("Or a text file. It isn't stored.", key="normalising-file")
+    key = (model, file.file_id if file else typed)
+    if st.session_state.get("normalising-key") != key:
+        lines = lines_in(file.getvalue(), file.name) if file else typed.split("\n")
+        st.session_state.update({"normalising-readings": _read(lines, model), "normalising-key": key})
+    readings: list[Normalised] = st.session_state["normalising-readings"]
+    if not any(one.original.strip() for one in readings):
+        st.info("There is no text yet.")
+        return
+
+    changed = [(number, one) for number, one in enumerate(readings, 1) if one.changes]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        words = sum(len(one.changes) for _, one in changed)
+        st.caption(f"Lines: {len(readings):,} · Lines changed: {len(changed):,} · Words changed: {words:,}")
+        only_changed = st.toggle("Changed lines only")
+        offer_download(
+            "Normalised text",
+            lambda: "".join(one.text + "\n" for one in readings),
+            f"{Path(file.name).stem if file else 'text'}-normalised.txt",
+            "text/plain",
+            to=["researcher"],
+        )
+    _show_lines(changed if only_changed else list(enumerate(readings, 1)))
+    if len(changed) > _PAGE:
+        with st.expander("The commonest changes"):
+            columns = ("Written", "Read as", "Times")
+            st.dataframe(
+                [dict(zip(columns, row, strict=True)) for row in commonest_changes(readings)], width=520
+            )
+
+
+def _read(lines: Sequence[str], model: str) -> list[Normalised]:
+    slot, readings = st.empty(), []
+    for done, reading in enumerate(normalise(lines, model=model), 1):
+        readings.append(reading)
+        if done % _PROGRESS_EVERY == 0:
+            slot.progress(done / len(lines), f"Read {done:,} of {len(lines):,} lines")
+    slot.empty()
+    return readings
+
+
+def _show_lines(numbered: Sequence[tuple[int, Normalised]]) -> None:
+    box, pages = st.container(), ceil(len(numbered) / _PAGE)
+    page = st.pagination(pages, max_visible_pages=5, key=f"normalising-page-{pages}") if pages > 1 else 1
+    rows = "".join(
+        f'<tr><td>{number}</td><td dir="auto">{before}</td><td dir="auto">{after}</td></tr>'
+        for number, reading in numbered[(page - 1) * _PAGE : page * _PAGE]
+        for before, after in [_marked(reading)]
+    )
+    head = "<tr><th>Line</th><th>As written</th><th>As read</th></tr>"
+    box.html(f'<table class="up-table up-respelled">{head}{rows}</table>')
+
+
+def _marked(reading: Normalised) -> tuple[str, str]:
+    before, after, room = "", "", _SHOWN_CHARACTERS
+    for written, read in reading.pieces():
+        if written == read:
+            before, after = before + as_html(written[:room]), after + as_html(read[:room])
+        else:
+            before, after = f"{before}<del>{as_html(written)}</del>", f"{after}<ins>{as_html(read)}</ins>"
+        if (room := room - len(written)) < 0:
+            return before + "…", after + "…"
+    return before, after
+
+
+_FIGURES = {
+    "sentence_f1": "F1 per sentence",
+    "bleu_4": "BLEU-4",
+    "word_errors_removed": "Word errors removed",
+    "correct_words_changed": "Correct words changed",
+}
+
+
+def show_rated_file(model: str) -> None:
+    st.caption(
+        "A table with the columns `original` and `normalized` measures the normaliser and can train another. "
+        "With `rater1` and `rater2` in place of `normalized`, it also shows how well the two agree."
+    )
+    file = st.file_uploader(
+        "CSV, a workbook or JSON. It is stored only if you train on it.", key="rated-file"
+    )
+    if file is None:
+        return
+    if st.session_state.get("rated-key") != (model, file.file_id):
+        with st.spinner("Measuring"):
+            found = summarise(file.getvalue(), file.name, model)
+        st.session_state.update({"rated-summary": found, "rated-key": (model, file.file_id)})
+    summary: Summary = st.session_state["rated-summary"]
+    if summary.agreements:
+        rows = (
+            [
+                as_html(" and ".join(one.raters)),
+                one.about.capitalize(),
+                one.kappa or "Undefined",
+                one.same or "Undefined",
+            ]
+            for one in summary.agreements
+        )
+        st.html(table(["Raters", "On", "Cohen's kappa", "Same answer"], rows))
+        st.caption(
+            "For spellings, kappa is on whether a word needs changing, and the same answer is counted among the "
+            "words that both changed. In brackets, 95% intervals."
+        )
+    if not summary.figures:
+        return
+    _show_figures(summary.figures)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Model to train",
+            models_learning(SPELLING),
+            format_func=lambda one: f"{one}: {MODELS[one].summary}",
+        )
+        preset = st.selectbox("Preset", MODELS[name].presets, width=140)
+        if st.button("Train on this file", type="primary"):
+            claim(train.start(file.getvalue(), file.name, name, preset))
+
+
+def show_training_runs() -> None:
+    if job := show_jobs(train.KIND):
+        show_text(f"{job.arguments['model']} is saved, and can be chosen as the normaliser above.", "success")
+        result = jobs.result_of(job.id)
+        _show_figures(
+            {name: {key: Estimate(**one) for key, one in own.items()} for name, own in result.items()}
+        )
+        st.caption("On the tenth of the file's lines that training never saw.")
+
+
+def _show_figures(by_model: Mapping[str, Mapping[str, Estimate]]) -> None:
+    rows = (
+        [as_html(name), *(figures[key] for key in _FIGURES), f"{figures['bleu_4'].count:,}"]
+        for name, figures in by_model.items()
+    )
+    st.html(table(["Normaliser", *_FIGURES.values(), "Lines"], rows))
+
+
+def show_normalising() -> None:
+    st.html(Path(__file__).with_name("normalization.css"))
+    st.caption(
+        "Puts chat Vietnamese into standard spelling. Names, links, emoji, punctuation and other languages stay as "
+        "they are. A reading is a guess, and the original stays the evidence."
+    )
+    folders = trained_normalisers()
+    name = st.selectbox("Normaliser", folders, width=320)
+    for title, show in (("Before and after", show_before_after), ("Your own rated lines", show_rated_file)):
+        st.subheader(title, anchor=False)
+        try:
+            show(folders[name])
+        except UpstanderError as error:
+            show_text(error.phrase, "error")
+    show_training_runs()

@@ -1,0 +1,145 @@
+"""Adapts the bundled model to the rated cases, and chooses the model that the inbox uses."""
+
+import streamlit as st
+
+from dashboard.components.account import is_a, require
+from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.own_jobs import claim, show_progress
+from dashboard.components.text import show_text
+from dashboard.views.lab.figures import show_table, show_warnings
+from dashboard.views.lab.jobs import show_jobs
+from dashboard.views.lab.source import loaded
+from dashboard.views.lab.training import show_figures
+from engine.casework import rescoring
+from engine.casework.training_data import labelled_count
+from engine.lab.data.sources import own_cases
+from engine.lab.evaluation.results import Cell, by_slice
+from engine.lab.jobs import start_adapting, switch_inbox_model
+from engine.lab.training import adapt
+from engine.models.registry import DEFAULT_MODEL
+from engine.workspace import accounts, jobs, models
+
+
+def show_inbox_model() -> None:
+    name, chosen = models.inbox_model(), models.chosen_inbox_model()
+    with st.container(border=True, key="card-inbox-model"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show_text(f"The inbox uses {name}" + (", the bundled model." if name == DEFAULT_MODEL else "."))
+            if chosen != DEFAULT_MODEL and is_a("worker"):
+                st.button(
+                    "Go back to the bundled model",
+                    icon=":material/undo:",
+                    on_click=_switch,
+                    args=[DEFAULT_MODEL],
+                )
+        if chosen != name:
+            show_text(
+                f"It should use {chosen}, which is missing from the workspace's models folder.", "warning"
+            )
+        show_notices("inbox-model")
+        if running := [job for job in jobs.list_jobs(rescoring.KIND) if job.active]:
+            show_progress(running[0].id, "Scoring the cases again.")
+        elif is_a("worker") and (count := len(rescoring.outdated_cases())):
+            st.button(
+                f"Score again the cases that another model scored: {count:,}", on_click=_switch, args=[name]
+            )
+
+
+def offer_switch(name: str, place: str) -> None:
+    if name == models.inbox_model():
+        show_text("This is the inbox's model.", "success")
+        return
+    if not is_a("worker"):
+        st.caption("Only an account that is also a worker's can make it the inbox's model.")
+        return
+    st.button(
+        "Make it the inbox's model", type="primary", key=f"switch-{place}", on_click=_switch, args=[name]
+    )
+    st.caption("Every case is then scored again. Decisions, notes, ratings and corrections stay as they are.")
+
+
+def show_own_models() -> None:
+    cards = models.own_models()
+    if not cards:
+        st.info("No model has been trained in this workspace yet.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        # In a team, the data may be a file of another account's.
+        labels = {
+            name: name if accounts.is_on() else f"{name} · {card.data[-1].source}"
+            for name, card in cards.items()
+        }
+        name = st.selectbox("Model", labels, format_func=labels.__getitem__)
+        with st.popover("Remove", icon=":material/delete:", key=f"removing-{name}"):
+            st.button("Remove it for good", on_click=_remove, args=[name])
+    show_notices("own-models")
+    show_text(f"{cards[name].label}, in {models.own_folder(name)}", "caption")
+    show_figures(cards[name])
+    if models.can_run_inbox(cards[name]):
+        offer_switch(name, "own")
+    st.caption(
+        "A model holds words from its training data, so treat it as you treat them. Backups leave it out."
+    )
+
+
+def _switch(name: str) -> None:
+    with errors_at("inbox-model"):
+        require("worker")
+        switch_inbox_model(name)
+
+
+def _remove(name: str) -> None:
+    with errors_at("own-models"):
+        require("researcher")
+        models.remove(name)
+
+
+def show_adapting() -> None:
+    show_inbox_model()
+    st.subheader("Adapt the bundled model", anchor=False)
+    st.markdown(
+        "It learns your own words for abuse from **corrected messages**, and your standard of severity from **rated "
+        "cases**. Its cues stay exactly as they are, and nothing is downloaded. A quarter of the cases is kept to "
+        "test it, and the inbox doesn't change until you say so.",
+        width=900,
+    )
+    count = labelled_count()
+    st.caption(
+        f"Cases with ratings or corrections: {count:,}. It needs {adapt.FEWEST_CASES}, and many more help."
+    )
+    if st.button("Adapt", type="primary", icon=":material/tune:", disabled=count < adapt.FEWEST_CASES):
+        with errors_at("adapt"):
+            source = own_cases()
+            claim(start_adapting(source, loaded(source)))
+    show_notices("adapt")
+    if job := show_jobs("adapt"):
+        _show_result(job.arguments["model"], adapt.Adapted.from_json(jobs.result_of(job.id)))
+
+
+def _show_result(name: str, result: adapt.Adapted) -> None:
+    st.subheader("Before and after", anchor=False)
+    show_table(result.table())
+    st.caption(
+        "The school messages check that nothing was forgotten; they are model-written and model-labelled. "
+        "Corrections are the bundled model's own mistakes, so it looks worse on them than it is on all messages."
+    )
+    show_warnings(result.warnings())
+    with st.expander("By language and length"):
+        for title, check in result.checks.items():
+            show_text(title, "caption")
+            show_table(by_slice(check))
+    if result.moves:
+        st.markdown(
+            f"**What would change** in the {sum(move[2] for move in result.moves):,} most pressing open cases"
+        )
+        rows: list[list[Cell]] = [
+            [before, after, count] for before, after, count in result.moves if before != after
+        ]
+        if rows:
+            show_table((["Grade before", "After", "Cases"], rows))
+        else:
+            st.caption("No grade would change.")
+    if name in models.own_models():
+        offer_switch(name, "adapted")
+    else:
+        show_text(f"{name} has been removed.", "info")

@@ -1,0 +1,1 @@
+"""The role analysis pages, and the parts that they share."""

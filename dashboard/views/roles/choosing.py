@@ -1,0 +1,101 @@
+"""Which scenario a page is about, and the form that groups threads into one."""
+
+import streamlit as st
+
+from dashboard.components.account import is_a, preferences, require
+from dashboard.components.fields import ask_name, progress_bar
+from dashboard.components.language import _
+from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.text import show_text
+from engine.casework.case import list_cases, scenario_names
+from engine.casework.inbox import Filters
+from engine.demo import add_demo_scenarios
+from engine.phrases import N_, Phrase
+from engine.roles.editing import LONGEST_LABEL, group_cases
+from engine.roles.scenarios import Scenario, open_scenario, scenario_labels
+
+_MOST_CHOICES = 500
+
+
+def visible_scenarios() -> dict[str, str]:
+    """Each scenario's name, by what this account sees it called."""
+    if is_a("worker"):
+        return {name: name for name in scenario_names()}
+    return {label: name for name, label in scenario_labels().items()}
+
+
+def choose_scenario() -> str | None:
+    """The one in the address, else the last one looked at, else the first."""
+    scenarios = visible_scenarios()
+    if not (names := list(scenarios)):
+        return None
+    # A worker's link has the scenario's real name.
+    wanted = st.query_params.get("name")
+    wanted = next((label for label, name in scenarios.items() if name == wanted), wanted)
+    if wanted and wanted not in names:
+        show_text(Phrase(N_("There is no scenario called {name}."), {"name": wanted}), "warning")
+    name = next(name for name in (wanted, st.session_state.get("last-scenario"), names[0]) if name in names)
+    st.session_state["scenario"] = st.session_state["last-scenario"] = name
+    st.selectbox(
+        _("Scenario"),
+        names,
+        key="scenario",
+        on_change=lambda: st.query_params.update(name=st.session_state["scenario"]),
+        label_visibility="collapsed",
+    )
+    return scenarios[name]
+
+
+def open_with_progress(name: str) -> Scenario:
+    slot = st.empty()
+
+    def progress(done: int, total: int) -> None:
+        slot.progress(done / total, _("Finding the roles. This takes a moment the first time."))
+
+    scenario = open_scenario(name, progress)
+    slot.empty()
+    return scenario
+
+
+def show_no_scenarios() -> None:
+    st.info(_("A scenario is a group of threads about one incident. There are none yet."))
+    if is_a("worker") and st.button(_("Try three invented scenarios"), type="primary"):
+        add_demo_scenarios(progress_bar(_("Adding the invented scenarios")))
+        st.rerun()
+
+
+def offer_grouping() -> None:
+    if st.button(_("Group threads"), icon=":material/library_add:"):
+        st.dialog(_("Group threads into a scenario"), width="medium")(_grouping_form)()
+
+
+def _grouping_form() -> None:
+    require("worker")
+    search = st.text_input(_("Search the threads"))
+    cases = list_cases(Filters(search=search))
+    hidden = preferences().pseudonymise
+    labels = {
+        case.id: _("(hidden)") if hidden else " · ".join(filter(None, (case.label, case.scenario)))
+        for case in cases
+    }
+    if st.checkbox(_("All the threads found: {count}").format(count=len(cases))):
+        chosen = list(labels)
+    else:
+        chosen = st.multiselect(
+            _("Threads"),
+            list(labels)[:_MOST_CHOICES],
+            format_func=lambda case_id: f"{labels[case_id]} ({case_id})",
+            placeholder=_("Choose threads"),
+        )
+    name = ask_name(_("Scenario"), scenario_names(), help=names_help())
+    if st.button(_("Group threads"), type="primary", disabled=not (chosen and name)):
+        with errors_at("grouping"):
+            st.query_params["name"] = group_cases(chosen, name or "")
+            st.rerun()
+    show_notices("grouping")
+
+
+def names_help() -> str:
+    return _("This appears on slides, so leave people's names out. At most {limit} characters.").format(
+        limit=LONGEST_LABEL
+    )

@@ -1,0 +1,60 @@
+"""Draws roles on a page, including the view for accounts that may see no person and no message."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.components.chips import section, table
+from dashboard.components.language import _, current_language, translator
+from dashboard.components.text import as_html, show_text
+from engine.roles.charts import figure_chart
+from engine.roles.definitions import COLOURS, ROLES
+from engine.roles.story import Figure, Story, Wording
+from engine.workspace.scenarios import role_names
+
+
+def use_styles() -> None:
+    st.html(Path(__file__).with_name("styles.css"))
+
+
+def wording() -> Wording:
+    return Wording(translator(), role_names(), current_language())
+
+
+def ink() -> str:
+    return "#E4E9E7" if st.context.theme.type == "dark" else "#1F2A2A"
+
+
+def role_label(role: str, words: Wording) -> str:
+    """HTML: the role's colour and name."""
+    return f'<span class="up-swatch" style="background:{COLOURS[role]}"></span>{as_html(words.name(role))}'
+
+
+def show_legend(roles: list[str], words: Wording) -> None:
+    entries = "".join(f'<span class="up-meta">{role_label(role, words)}</span>' for role in roles)
+    st.html(f'<div class="up-row up-legend">{entries}</div>')
+
+
+def show_figure(figure: Figure, words: Wording, *, alt: str) -> None:
+    height = 10 + 30 * len(figure.groups) if figure.layout == "bars" else 10 + 56 * len(figure.categories)
+    chart = figure_chart(figure, words, ink=ink(), legend=False).properties(background="transparent")
+    st.altair_chart(chart, height=height, width="stretch", alt=alt)
+    # A chart's own legend can't wrap, and a narrow window cuts it off.
+    if figure.layout != "bars":
+        show_legend(list(figure.groups), words)
+
+
+def show_aggregates(story: Story) -> None:
+    if not story.figures:
+        show_too_small()
+        return
+    for figure in story.figures:
+        st.html(section(figure.headline))
+        show_figure(figure, story.wording, alt=figure.headline)
+        show_text(figure.footnote, "caption")
+    rows = ([role_label(role, story.wording), as_html(_(one.description))] for role, one in ROLES.items())
+    st.html(section(_("Roles")) + table([_("Role"), _("What they do")], rows))
+
+
+def show_too_small() -> None:
+    st.info(_("This scenario is too small to present: a group of under five could be recognised."))

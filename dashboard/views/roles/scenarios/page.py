@@ -1,0 +1,57 @@
+"""Scenarios' role mixes side by side."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components.account import is_a
+from dashboard.components.chips import section, table
+from dashboard.components.language import _
+from dashboard.components.links import link
+from dashboard.components.text import as_html, show_text
+from dashboard.views.roles.choosing import open_with_progress, show_no_scenarios, visible_scenarios
+from dashboard.views.roles.drawing import show_figure, use_styles, wording
+from dashboard.views.roles.setup import show_tags
+from dashboard.views.roles.stage import offer_downloads
+from engine.roles.slides import comparison_deck, mixes_of
+from engine.roles.story import FACTORS, comparison, tag_name
+
+use_styles()
+st.title(_("Compare scenarios"), anchor=False)
+scenarios = visible_scenarios()
+names = list(scenarios)
+if not names:
+    show_no_scenarios()
+    st.stop()
+
+groupings = {"scenario": _("Each scenario on its own")} | {
+    key: _(factor.name) for key, factor in FACTORS.items()
+}
+which, how = st.columns([2, 1])
+chosen = which.multiselect(
+    _("Scenarios"), names, default=names[:10], placeholder=_("Choose scenarios"), wrap=True
+)
+grouping = how.selectbox(_("Group by"), groupings, format_func=groupings.__getitem__)
+if not chosen:
+    st.info(_("Choose the scenarios to compare."))
+    st.stop()
+
+words = wording()
+factor = grouping if grouping in FACTORS else None
+mixes = mixes_of([open_with_progress(scenarios[name]) for name in chosen], words)
+figure = comparison(mixes, factor, words, pooled=not is_a("worker"))
+show_text(figure.headline, "heading")
+show_figure(figure, words, alt=figure.headline)
+show_text(figure.footnote, "caption")
+st.caption(_("A few scenarios can hint at a cause, but not prove one. Downloads pool groups of under five."))
+offer_downloads(comparison(mixes, factor, words, pooled=True), words, partial(comparison_deck, mixes, words))
+
+st.html(section(_("Tags")))
+rows = (
+    [link(as_html(name), "scenario", name=name), *(as_html(_(tag_name(mix, key))) for key in FACTORS)]
+    for name, mix in zip(chosen, mixes, strict=True)
+)
+st.html(table([_("Scenario"), *(_(factor.name) for factor in FACTORS.values())], rows))
+if is_a("worker"):
+    with st.expander(_("Change a scenario's tags")):
+        show_tags(st.selectbox(_("Scenario"), chosen))

@@ -1,0 +1,226 @@
+"""Finds and loads stored cases, and reads one with its conversation and its abuse over time."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, select
+
+from engine.assessments import Assessment
+from engine.casework import decisions, inbox
+from engine.casework.decisions import Concern, Overrules
+from engine.casework.inbox import Filters
+from engine.threads import Marker, Thread
+from engine.workspace import audit, matching
+from engine.workspace.audit import Event
+from engine.workspace.cases import (
+    Line,
+    load_assessment,
+    load_grade,
+    load_lines,
+    load_markers,
+    load_original,
+    load_thread,
+    message_positions,
+    person_keys,
+    person_names,
+    positions_saying,
+    source_files,
+    update_case,
+    wall_clocks,
+)
+from engine.workspace.database import reading, writing
+from engine.workspace.matching import Match
+from engine.workspace.schema import CaseSummary, SourceFile, cases, sources
+
+MOST_STEPS = 40
+
+_MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)
+_WIDTHS = [timedelta(minutes=n) for n in _MINUTES] + [timedelta(days=n) for n in (1, 2, 3, 7, 14, 28)]
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Step:
+    """`position` is that of its first worrying message, or else of its first message."""
+
+    label: str
+    worrying: int
+    other: int
+    position: int | None
+
+
+def activity_steps(times: Sequence[datetime | None], worrying: Collection[int]) -> list[Step]:
+    """By time where most messages have one, and otherwise by their order."""
+    known = [time for time in times if time]
+    indexes, labels = _by_time(times, known) if len(known) * 2 > len(times) else _by_order(len(times))
+    totals = Counter(indexes)
+    bad = Counter(indexes[position] for position in worrying)
+    first = {index: position for position, index in reversed(list(enumerate(indexes)))}
+    first |= {indexes[position]: position for position in sorted(worrying, reverse=True)}
+    return [
+        Step(label=label, worrying=bad[index], other=totals[index] - bad[index], position=first.get(index))
+        for index, label in enumerate(labels)
+    ]
+
+
+def _by_time(times: Sequence[datetime | None], known: Sequence[datetime]) -> tuple[list[int], list[str]]:
+    earliest, latest = min(known), max(known)
+    least = (latest - earliest) / MOST_STEPS
+    width = _WIDTHS[bisect_left(_WIDTHS, least)] if least <= _WIDTHS[-1] else _DAY * (least.days + 1)
+    midnight = earliest.replace(hour=0, minute=0, second=0)
+    start = midnight + (earliest - midnight) // width * width
+    indexes, index = [], 0
+    for time in times:
+        # A message without a time counts with the one before it.
+        index = (time - start) // width if time else index
+        indexes.append(index)
+    pattern = "%Y-%m-%d" if width >= _DAY else "%H:%M" if earliest.date() == latest.date() else "%m-%d %H:%M"
+    return indexes, [f"{start + width * n:{pattern}}" for n in range(max(indexes) + 1)]
+
+
+def _by_order(count: int) -> tuple[list[int], list[str]]:
+    width = count // MOST_STEPS + 1
+    return [position // width for position in range(count)], [f"#{n + 1}" for n in range(0, count, width)]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    """A whole case. `thread.id` and `assessment.id` are the case's id, and `assessment` is the machine's.
+
+    `people` gives each author a key that is equal across cases for one person, merged aliases included.
+    """
+
+    summary: CaseSummary
+    thread: Thread
+    assessment: Assessment
+    overrules: Overrules
+    events: Sequence[Event]
+    sources: Sequence[SourceFile]
+    people: Mapping[str, str]
+
+
+def load_case(case_id: str) -> Case:
+    with reading() as db:
+        return Case(
+            summary=inbox.summary(db, case_id),
+            thread=load_thread(db, case_id),
+            assessment=load_assessment(db, case_id),
+            overrules=decisions.load(db, case_id),
+            events=audit.event_history(db, case_id),
+            sources=source_files(db, case_id),
+            people=person_keys(db, case_id),
+        )
+
+
+def list_cases(filters: Filters | None = None) -> list[CaseSummary]:
+    """Most urgent first, and last those that were not assessed."""
+    with reading() as db:
+        return inbox.summaries(db, *inbox.conditions(db, filters or Filters()))
+
+
+def stored_ids() -> list[str]:
+    with reading() as db:
+        return inbox.distinct_values(db, cases.c.id)
+
+
+def cases_from(hash: str) -> list[str]:
+    """The cases that an original file holds."""
+    with reading() as db:
+        return list(db.scalars(select(sources.c.case_id).distinct().where(sources.c.hash == hash)))
+
+
+def scenario_names() -> list[str]:
+    with reading() as db:
+        return inbox.distinct_values(db, cases.c.scenario)
+
+
+def set_scenario(case_ids: Sequence[str], scenario: str | None) -> None:
+    """None or an empty name takes the cases out of their scenario."""
+    with writing() as db:
+        for case_id in case_ids:
+            update_case(db, case_id, scenario=(scenario or "").strip() or None)
+
+
+def original_file(hash: str) -> bytes:
+    with reading() as db:
+        return load_original(db, hash)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """`grade` is the machine's assessment without its messages. `concerns` are by position, in order.
+
+    `worst` is the positions of the worst episode, and `twin` an earlier case that this one may repeat.
+    """
+
+    summary: CaseSummary
+    grade: Assessment
+    overrules: Overrules
+    concerns: Mapping[int, Concern]
+    worst: range | None
+    names: Mapping[str, str]
+    people: Mapping[str, str]
+    markers: Sequence[Marker]
+    events: Sequence[Event]
+    sources: Sequence[SourceFile]
+    twin: Match | None
+
+    @property
+    def opening_position(self) -> int | None:
+        """Where reading starts: at the worst episode's first worrying message, or its first urgent one."""
+        inside = [concern for concern in self.concerns.values() if concern.position in (self.worst or ())]
+        first = min(inside, key=lambda concern: not concern.urgent, default=None)
+        if first:
+            return first.position
+        return self.worst.start if self.worst and self.grade.severity != "none" else None
+
+
+def review(case_id: str) -> Review:
+    with reading() as db:
+        summary = inbox.summary(db, case_id)
+        grade = load_grade(db, case_id)
+        overruled = decisions.load(db, case_id)
+        return Review(
+            summary=summary,
+            grade=grade,
+            overrules=overruled,
+            concerns={concern.position: concern for concern in decisions.concerns(db, case_id, overruled)},
+            worst=_worst(db, grade),
+            names=person_names(db, case_id),
+            people=person_keys(db, case_id),
+            markers=load_markers(db, case_id),
+            events=audit.event_history(db, case_id),
+            sources=source_files(db, case_id),
+            twin=matching.open_question(db, case_id),
+        )
+
+
+def review_lines(case: Review, positions: Iterable[int]) -> list[Line]:
+    with reading() as db:
+        return load_lines(db, case.summary.id, positions, case.markers)
+
+
+def positions_of(case: Review, message_ids: Sequence[str]) -> dict[str, int]:
+    with reading() as db:
+        return message_positions(db, case.summary.id, message_ids)
+
+
+def search(case: Review, words: str) -> list[int]:
+    with reading() as db:
+        return positions_saying(db, case.summary.id, inbox.search_term(words))
+
+
+def abuse_over_time(case: Review) -> list[Step]:
+    with reading() as db:
+        return activity_steps(wall_clocks(db, case.summary.id), case.concerns)
+
+
+def _worst(db: Connection, grade: Assessment) -> range | None:
+    episode = grade.worst_episode
+    if episode is None:
+        return None
+    ends = message_positions(db, grade.id, [episode.first, episode.last]).values()
+    return range(min(ends), max(ends) + 1)

@@ -1,0 +1,172 @@
+"""A case as a report, and the inbox as a spreadsheet."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from engine.casework.case import Case, load_case
+from engine.casework.decisions import describe
+from engine.casework.ratings import ratings_of
+from engine.casework.report.casefile import CaseFile, LogEntry, chosen_positions
+from engine.casework.report.render import Voice, render_html, render_pdf
+from engine.casework.report.sections import compose
+from engine.errors import InputError
+from engine.export import spreadsheets
+from engine.export.spreadsheets import Cell
+from engine.phrases import N_, Phrase, Translate
+from engine.privacy.pseudonyms import Pseudonyms
+from engine.threads import Source
+from engine.workspace import cases
+from engine.workspace.audit import Event
+from engine.workspace.database import reading
+from engine.workspace.scenarios import confirmed_roles
+from engine.workspace.schema import STATUS_NAMES, CaseSummary
+
+ReportFormat = Literal["html", "pdf"]
+SheetFormat = Literal["xlsx", "csv"]
+
+MEDIA_TYPES: Mapping[ReportFormat | SheetFormat, str] = {
+    "html": "text/html",
+    "pdf": "application/pdf",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+}
+MOST_IN_A_PDF = 5_000
+
+_SUFFIXES: Mapping[str, ReportFormat] = {".html": "html", ".htm": "html", ".pdf": "pdf"}
+_HEADINGS = (
+    *(N_("Case"), N_("Title"), N_("Urgent"), N_("Grade"), N_("Grade (machine output)")),
+    *(N_("Priority (machine output)"), N_("Cues"), N_("Status"), N_("Assignee"), N_("First seen"), N_("Due")),
+    *(N_("Messages"), N_("Flagged messages"), N_("Platform"), N_("Scenario"), N_("Language"), N_("Model")),
+)
+
+
+def case_report(
+    case_id: str,
+    format: ReportFormat,
+    *,
+    pseudonymise: bool = False,
+    also_hide: Sequence[str] = (),
+    whole: bool = False,
+    translate: Translate = N_,
+    language: str = "en",
+) -> bytes:
+    """`also_hide` names people who never write, and pseudonymises. `whole` prints even the longest chat."""
+    case = load_case(case_id)
+    file = _case_file(case)
+    shown = range(len(case.thread.messages)) if whole else chosen_positions(file)
+    if format == "pdf" and len(shown) > MOST_IN_A_PDF:
+        raise InputError(
+            N_("A PDF holds up to {limit} messages, so save the whole of case {id} as HTML."),
+            limit=f"{MOST_IN_A_PDF:,}",
+            id=case_id,
+        )
+    pseudonyms = None
+    if pseudonymise or also_hide:
+        pseudonyms = Pseudonyms(file.names, translate, workers=_workers(case.events), others=also_hide)
+    document = compose(file, shown, Voice(file.names, translate, pseudonyms), language)
+    return render_pdf(document) if format == "pdf" else render_html(document)
+
+
+def save_report(
+    case_id: str,
+    path: Path,
+    *,
+    pseudonymise: bool = False,
+    also_hide: Sequence[str] = (),
+    whole: bool = False,
+) -> None:
+    """The suffix chooses the format. The file is private to the user, and appears whole or not at all."""
+    format = _SUFFIXES.get(path.suffix.lower())
+    if format is None:
+        raise InputError(N_("{file} must end in .html or .pdf."), file=path)
+    report = case_report(case_id, format, pseudonymise=pseudonymise, also_hide=also_hide, whole=whole)
+    try:
+        with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+            partial = Path(scratch) / "report"
+            partial.touch(mode=0o600)
+            partial.write_bytes(report)
+            partial.replace(path)
+    except OSError as error:
+        raise InputError(N_("{file} can't be written: {cause}."), file=path, cause=error.strerror) from error
+
+
+def export_inbox(
+    cases: Sequence[CaseSummary],
+    format: SheetFormat,
+    *,
+    pseudonymise: bool = False,
+    translate: Translate = N_,
+) -> bytes:
+    """A pseudonymised export has no titles or scenario names: nobody could proofread thousands of them."""
+    workers = sorted({case.assignee for case in cases if case.assignee})
+    voice = Voice({}, translate, Pseudonyms({}, translate, workers=workers) if pseudonymise else None)
+    scenarios = {
+        name: voice.say(N_("Scenario {number}"), number=number) if pseudonymise else voice.quote(name)
+        for number, name in enumerate(dict.fromkeys(case.scenario for case in cases if case.scenario), 1)
+    }
+    rows = [_row(case, voice, scenarios.get(case.scenario or "")) for case in cases]
+    write = spreadsheets.to_xlsx if format == "xlsx" else spreadsheets.to_csv
+    return write(list(map(translate, _HEADINGS)), rows)
+
+
+def _case_file(case: Case) -> CaseFile:
+    with reading() as db:
+        names = cases.person_names(db, case.summary.id)
+    return CaseFile(
+        thread=case.thread,
+        assessment=case.assessment,
+        names=names,
+        status=Phrase(STATUS_NAMES[case.summary.status]),
+        first_seen=case.summary.first_seen,
+        standing=case.summary.severity,
+        urgent=case.summary.urgent,
+        assignee=case.summary.assignee,
+        grade=case.overrules.grade,
+        flags=case.overrules.flags,
+        cues=case.overrules.cues,
+        roles=confirmed_roles(case.summary.id),
+        ratings=ratings_of(case.summary.id).by_rater,
+        log=[
+            LogEntry(
+                at=event.at, who=event.who, what=describe(event), text=event.text, message_id=event.subject
+            )
+            for event in case.events
+        ],
+        sources=[
+            (Source(file=each.file, hash=each.hash, reader=each.reader), each.added) for each in case.sources
+        ],
+    )
+
+
+def _workers(events: Iterable[Event]) -> list[str]:
+    named = ((event.who, event.value if event.kind == "assignment" else None) for event in events)
+    return [name for pair in named for name in pair if name]
+
+
+def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[Cell]:
+    return [
+        case.id,
+        voice.say(N_("(hidden)")) if voice.pseudonyms else voice.quote(case.label),
+        voice.say(N_("Urgent")) if case.urgent else None,
+        voice.grade(case.severity),
+        voice.grade(case.model_severity),
+        None if case.priority is None else round(case.priority, 2),
+        " · ".join(voice.cues(case.cues)) or None,
+        voice.say(STATUS_NAMES[case.status]),
+        case.assignee and voice.worker(case.assignee),
+        _on_this_clock(case.first_seen),
+        case.due and _on_this_clock(case.due),
+        case.message_count,
+        None if case.validity == "not_assessed" and not case.flagged_count else case.flagged_count,
+        case.platform and voice.quote(case.platform),
+        scenario,
+        case.language,
+        case.model,
+    ]
+
+
+def _on_this_clock(time: datetime) -> datetime:
+    return time.astimezone().replace(tzinfo=None, microsecond=0)

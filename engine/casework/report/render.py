@@ -1,0 +1,160 @@
+"""Holds a report's content as plain strings, and renders it as HTML or PDF."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from importlib.resources import files
+from json import dumps
+from typing import Literal
+
+import regex
+import typst
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from engine.assessments import CUE_NAMES, SEVERITY_NAMES, Cue
+from engine.export import images
+from engine.phrases import N_, Phrase, Translate
+from engine.privacy.pseudonyms import Pseudonyms
+from engine.threads import Severity
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Line:
+    """A row of the conversation. `remarks` are facts from the source; `machine` and `human` are verdicts."""
+
+    kind: Literal["message", "worrying", "marker", "gap"]
+    text: str
+    language: str
+    number: str = ""
+    who: str = ""
+    when: str = ""
+    remarks: str = ""
+    machine: str = ""
+    human: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Column:
+    """`share` is of the table's width, in percent. `machine` marks a column of machine output."""
+
+    heading: str
+    share: int
+    machine: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Section:
+    heading: str
+    paragraphs: Sequence[str] = ()
+    columns: Sequence[Column] = ()
+    rows: Sequence[Sequence[str]] = ()
+    lines: Sequence[Line] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    """`language` is that of the headings, and `script` the one whose Han characters are the default.
+
+    Both are interface languages, such as "en" and "zh_Hant".
+    """
+
+    label: str
+    title: str
+    language: str
+    script: str
+    facts: Sequence[tuple[str, str]]
+    notices: Sequence[str]
+    sections: Sequence[Section]
+    credit: str
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("engine.casework.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render_html(document: Document) -> bytes:
+    characters = set(dumps(asdict(document), ensure_ascii=False))
+    # Base64 would be shorter, but spells names by chance to whoever searches a pseudonymised file for them.
+    faces = ["%" + font.hex("%") for font in images.subsets(characters, document.script)]
+    return _TEMPLATES.get_template("case.html").render(report=document, faces=faces).encode()
+
+
+# Controls that no page can show, and the two overrides that would print words backwards.
+_UNPRINTABLE = regex.compile(r"(?![\t\n]|\r\n)[\p{Cc}\p{Cs}\u202d\u202e\ufffe\uffff]")
+
+
+def code_point(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
+
+
+@dataclass(frozen=True)
+class Voice:
+    """All of users' text passes through `quote`, `author` or `worker`."""
+
+    names: Mapping[str, str]
+    translate: Translate = N_
+    pseudonyms: Pseudonyms | None = None
+
+    def say(self, template: str, **values: object) -> str:
+        return self.translate(template).format(**values)
+
+    def phrase(self, phrase: Phrase) -> str:
+        """A phrase whose values may be users' text."""
+        values = {
+            name: self.phrase(value) if isinstance(value, Phrase) else self.quote(str(value))
+            for name, value in phrase.params.items()
+        }
+        return self.say(phrase.template, **values)
+
+    def quote(self, text: str) -> str:
+        return _printable(self.pseudonyms.hide(text) if self.pseudonyms else text)
+
+    def author(self, author: str | None) -> str:
+        if author is None:
+            return self.say(N_("Unknown author"))
+        return self.pseudonyms.name(author) if self.pseudonyms else _printable(self.names.get(author, author))
+
+    def worker(self, name: str) -> str:
+        return self.pseudonyms.worker(name) if self.pseudonyms else _printable(name)
+
+    def grade(self, severity: Severity | None) -> str:
+        return self.say(SEVERITY_NAMES[severity] if severity else N_("Not assessed"))
+
+    def cues(self, cues: Iterable[Cue]) -> list[str]:
+        return [self.say(CUE_NAMES[cue]) for cue in cues]
+
+
+def written_time(time: datetime) -> str:
+    """As the source has it: with its seconds and its offset, where it has them."""
+    clock = time.replace(tzinfo=None).isoformat(" ", "seconds" if time.second else "minutes")
+    offset = f"{time:%z}"
+    return f"{clock} {offset[:3]}:{offset[3:5]}" if offset else clock
+
+
+def local_time(time: datetime) -> str:
+    """When something happened in the workspace, on this computer's clock."""
+    return written_time(time.astimezone().replace(second=0))
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: code_point(match[0]), text).replace("\r\n", "\n")
+
+
+# Characters that need no glyph, and the styled letters (𝓶𝓮𝓲) that Typst's own maths font draws.
+_NEEDS_NO_FONT = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}\U0001D400-\U0001D7FF\u2102-\u2134]")
+
+
+def render_pdf(document: Document) -> bytes:
+    content = dumps(asdict(document) | {"fonts": images.font_families(document.script)}, ensure_ascii=False)
+    # A code point says which character it was, where an empty box would lose it.
+    boxes = [each for each in set(content) if not (_NEEDS_NO_FONT.match(each) or images.drawable(each))]
+    return typst.compile(
+        (files("engine.casework.report") / "templates" / "case.typ").read_bytes(),
+        font_paths=typst.Fonts(include_system_fonts=False, font_paths=list(images.FOLDERS)),
+        sys_inputs={"report": content.translate({ord(each): code_point(each) for each in boxes})},
+    )

@@ -1,0 +1,77 @@
+"""Scores stored cases again: with a newer model, or after two are merged. People's work stays as it is."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from engine.casework import duplicates, importing, inbox
+from engine.errors import InputError
+from engine.phrases import N_
+from engine.scoring import pipeline
+from engine.workspace import audit, cases, jobs, matching
+from engine.workspace.database import changing_evidence, reading, writing
+from engine.workspace.models import inbox_folder
+from engine.workspace.schema import grades
+
+if TYPE_CHECKING:
+    from engine.workspace.job_process import Work
+
+KIND = "rescore"
+
+_CASES_PER_STEP = 50
+
+
+def outdated_cases() -> list[str]:
+    """The cases that another model than the inbox's scored."""
+    version = pipeline.model_version(inbox_folder())
+    with reading() as db:
+        return [row.id for row in inbox.ranking(db, grades.c.model != version)]
+
+
+def start_rescoring() -> None:
+    for earlier in jobs.list_jobs(KIND):
+        jobs.cancel(earlier.id)
+    if outdated_cases():
+        jobs.start(KIND, "Scoring the cases again", {})
+
+
+def rescore_in_background(work: "Work") -> int:
+    work.progress(0, 1, "Scoring the cases again")
+    return rescore(work.progress)
+
+
+def rescore(progress: Callable[[int, int], None] | None = None) -> int:
+    """Returns the number of cases scored. `progress` gets cases done and cases to do."""
+    with changing_evidence(patience=None):
+        model, case_ids = inbox_folder(), outdated_cases()
+        for start in range(0, len(case_ids), _CASES_PER_STEP):
+            with reading() as db:
+                threads = [cases.load_thread(db, id) for id in case_ids[start : start + _CASES_PER_STEP]]
+            assessments = list(pipeline.assess(threads, model=model, detail="attention"))
+            with writing() as db:
+                for thread, assessment in zip(threads, assessments, strict=True):
+                    importing.rescore(db, thread.id, assessment)
+            if progress:
+                progress(start + len(threads), len(case_ids))
+    return len(case_ids)
+
+
+def merge_with_twin(case_id: str, *, who: str) -> str:
+    """Join a case to the earlier one that it may repeat, and return that one's id."""
+    with changing_evidence():
+        with reading() as db:
+            twin = matching.open_question(db, case_id)
+            if twin is None:
+                raise InputError(N_("Someone has already answered this in another window."))
+            earlier = cases.load_thread(db, twin.case_id)
+            whole, ids = duplicates.join(earlier, cases.load_thread(db, case_id))
+        (assessment,) = pipeline.assess([whole], model=inbox_folder(), detail="attention")
+        with writing() as db:
+            duplicates.absorb(db, case_id, earlier.id, ids)
+            audit.append_event(db, earlier.id, "merged", who=who, value=case_id)
+            importing.extend(db, earlier.id, whole, assessment, duplicates.new_ids(earlier, whole))
+    return earlier.id
+
+
+def keep_apart(case_id: str) -> None:
+    with writing() as db:
+        matching.close_question(db, case_id)

@@ -1,0 +1,5 @@
+"""DEK clusters tables that mix numbers and categories and have gaps. It knows nothing of bullying."""
+
+from engine.dek.estimator import DEK
+
+__all__ = ["DEK"]

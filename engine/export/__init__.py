@@ -1,0 +1,1 @@
+"""Writes charts and tables as files."""

@@ -1,0 +1,1 @@
+"""The researchers' tools. Only the commands and the dashboard import them."""

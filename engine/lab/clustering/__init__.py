@@ -1,0 +1,1 @@
+"""Compares DEK with other clustering methods on a table."""

@@ -1,0 +1,295 @@
+"""Holds labelled data in one shape, splits it, and checks what a model has already seen of it."""
+
+import hashlib
+import zlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.lab.data.augmentation import disguise
+from engine.models.base import ABUSE, Corpus, Example, MessageSet
+from engine.models.card import DataCredit
+from engine.readers.values import folded
+from engine.text import message_languages, thread_language
+from engine.threads import SEVERITIES, Message, Thread
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Split(Generic[T]):
+    train: Sequence[T]
+    validation: Sequence[T]
+    test: Sequence[T]
+
+
+def thread_folds(threads: Sequence[Thread], *, folds: int = 5, seed: int = 0) -> list[Split[Thread]]:
+    """Each fold is the test part once, with severities in proportion; five give the HSAN paper's 7:1:2."""
+    from sklearn.model_selection import StratifiedKFold
+
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
+    splits = []
+    for rest, test in splitter.split(threads, [thread.severity for thread in threads]):
+        train, validation = hold_out([threads[index] for index in rest], every=8, seed=seed)
+        splits.append(Split(train, validation, [threads[index] for index in test]))
+    return splits
+
+
+def hold_out(threads: Sequence[Thread], *, every: int, seed: int = 0) -> tuple[list[Thread], list[Thread]]:
+    """The kept threads, and one in `every` of each severity that has more than one."""
+    return hold_out_by(
+        threads, lambda thread: thread.id, lambda same: same[0].severity, every=every, seed=seed
+    )
+
+
+def hold_out_by(
+    items: Iterable[T],
+    key: Callable[[T], str],
+    stratum: Callable[[Sequence[T]], object],
+    *,
+    every: int,
+    seed: int,
+) -> tuple[list[T], list[T]]:
+    """Items with one key stay together. Holds out one such group in `every` of each stratum that has several."""
+    groups: dict[str, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    strata: dict[object, list[str]] = {}
+    for name, group in groups.items():
+        strata.setdefault(stratum(group), []).append(name)
+    kept: list[T] = []
+    held: list[T] = []
+    for names in strata.values():
+        names.sort(key=lambda name: _fraction(f"{seed}/{name}"))
+        count = max(round(len(names) / every), 1) if len(names) > 1 else 0
+        held += (item for name in names[:count] for item in groups[name])
+        kept += (item for name in names[count:] for item in groups[name])
+    return kept, held
+
+
+def split_by_key(items: Iterable[T], key: Callable[[T], str], *, validation: float, test: float) -> Split[T]:
+    """Items with one key stay together, and keep their part when the set grows."""
+    parts: tuple[list[T], list[T], list[T]] = ([], [], [])
+    for item in items:
+        fraction = _fraction(key(item))
+        parts[2 if fraction < test else 1 if fraction < test + validation else 0].append(item)
+    return Split(*parts)
+
+
+def _fraction(key: str) -> float:
+    return int.from_bytes(hashlib.sha256(key.encode(errors="replace")).digest()[:4]) / 2**32
+
+
+Task = Literal["threads", "messages"]
+
+FEWEST_PER_CLASS = 3
+# A class is rare when the largest is this many times its size.
+_RARE = 10
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    """A thread, or a message as a thread of its own. Items of one `group` are never split apart."""
+
+    thread: Thread
+    language: str
+    labels: frozenset[str]
+    key: str
+    group: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset:
+    """An item has exactly one of `labels` if they are `exclusive`, and else any number.
+
+    `threads` are those that it was read from, some of which may be stored cases. `parts` is a public set's fixed
+    split, and `extras` are further messages for the models that can use them.
+    """
+
+    name: str
+    task: Task
+    labels: tuple[str, ...]
+    exclusive: bool
+    items: Sequence[Item]
+    credits: tuple[DataCredit, ...]
+    threads: Sequence[Thread] = ()
+    parts: Split[Item] | None = None
+    extras: Sequence[MessageSet] = ()
+
+    def split(self, seed: int, *, test: bool = True) -> Split[Item]:
+        """7:1:2 by thread, as in the HSAN paper, or 7:1 without a `test` part."""
+        if self.parts:
+            return self.parts
+        frequency = Counter(label for item in self.items for label in item.labels)
+
+        def rarest(group: Sequence[Item]) -> str:
+            labels = sorted(label for item in group for label in item.labels)
+            return min(labels, key=frequency.__getitem__, default="")
+
+        rest, tested = (
+            hold_out_by(self.items, _group, rarest, every=5, seed=seed) if test else (self.items, [])
+        )
+        return Split(*hold_out_by(rest, _group, rarest, every=8, seed=seed), tested)
+
+    def threads_by_key(self, keys: Collection[str]) -> dict[str, Thread]:
+        return {item.key: item.thread for item in self.items if item.key in keys}
+
+    def balance(self, items: Sequence[Item]) -> dict[str, int]:
+        """How many of the items have each label, or none of them."""
+        counts = {label: sum(label in item.labels for item in items) for label in self.labels}
+        return counts if self.exclusive else counts | {self.unlabelled: sum(not one.labels for one in items)}
+
+    @property
+    def unlabelled(self) -> str:
+        return f"not {self.labels[0]}" if len(self.labels) == 1 else "none of these"
+
+    def warnings(self) -> list[str]:
+        """What the balance of classes bodes for training."""
+        counts = {
+            label: count for label, count in self.balance(self.items).items() if label in self.labels or count
+        }
+        largest, warnings = max(counts.values(), default=0), []
+        if absent := [label for label, count in counts.items() if not count]:
+            warnings.append(
+                f"There is no example of {', '.join(absent)}, so the model can't learn to predict that."
+            )
+        if rare := [f"{label} ({count:,})" for label, count in counts.items() if 0 < count < largest / _RARE]:
+            warnings.append(f"These are rare, so watch their recall and not the accuracy: {', '.join(rare)}.")
+        return warnings
+
+    def check_trainable(self, split: Split[Item]) -> None:
+        counts = {label: count for label, count in self.balance(self.items).items() if count}
+        if sum(count >= FEWEST_PER_CLASS for count in counts.values()) < 2:
+            raise InputError(
+                "Training needs two {classes} with {fewest} {items} each, but {name} has {found}.",
+                classes="severities" if self.task == "threads" else "classes",
+                fewest=FEWEST_PER_CLASS,
+                items=self.task,
+                name=self.name,
+                found=", ".join(f"{count} {label}" for label, count in counts.items())
+                or ("no thread with a severity" if self.task == "threads" else "no message with a label"),
+            )
+        if not split.validation or len({item.labels for item in split.train}) < 2:
+            raise InputError(
+                "{name} has too few different threads to train on some and validate on others.",
+                name=self.name,
+            )
+
+    def corpus(self, split: Split[Item]) -> Corpus:
+        if self.task == "threads":
+            train, validation = ([item.thread for item in part] for part in (split.train, split.validation))
+            return Corpus(train=train, validation=validation, message_sets=self.extras, vary=disguise)
+        messages = MessageSet(
+            name=self.name, train=self._examples(split.train), validation=self._examples(split.validation)
+        )
+        return Corpus(
+            train=(), validation=(), message_sets=[messages], labels=self.labels, exclusive=self.exclusive
+        )
+
+    def _examples(self, items: Sequence[Item]) -> list[Example]:
+        return [
+            Example(
+                text=item.thread.messages[0].text,
+                language=item.language,
+                targets={label: label in item.labels for label in self.labels},
+            )
+            for item in items
+        ]
+
+
+def dataset_of(threads: Sequence[Thread], task: Task | None = None, *, name: str | None = None) -> Dataset:
+    """The threads' severities, or their messages' `abusive` labels. With no `task`, the first that they have."""
+    name = name or ", ".join(dict.fromkeys(thread.source.file for thread in threads if thread.source))
+    dataset = partial(Dataset, name=name, credits=own_credit(name), threads=threads)
+    graded = [thread for thread in threads if thread.severity and thread.messages]
+    flagged = any(message.abusive is not None for thread in threads for message in thread.messages)
+    if task == "threads" or (task is None and (graded or not flagged)):
+        items = [thread_item(thread) for thread in graded]
+        return dataset(task="threads", labels=SEVERITIES, exclusive=True, items=items)
+    items = []
+    for thread in threads:
+        # A sheet without a column for the thread reads as one thread, though its rows are unrelated.
+        group = key_of(thread.messages) if len(threads) > 1 else None
+        items += [
+            message_item(
+                f"{thread.id}/{message.id}", message.text, language, [ABUSE] * message.abusive, group
+            )
+            for message, language in zip(thread.messages, message_languages(thread), strict=True)
+            if message.abusive is not None
+        ]
+    return dataset(task="messages", labels=(ABUSE,), exclusive=False, items=items)
+
+
+def thread_item(thread: Thread) -> Item:
+    labels, key = frozenset([str(thread.severity)]), key_of(thread.messages)
+    return Item(thread=thread, language=thread_language(thread), labels=labels, key=key, group=key)
+
+
+def message_item(id: str, text: str, language: str, labels: Iterable[str], group: str | None = None) -> Item:
+    thread = Thread(id=id, messages=(Message(id=id, text=text),))
+    key = key_of(thread.messages)
+    return Item(thread=thread, language=language, labels=frozenset(labels), key=key, group=group or key)
+
+
+def own_credit(name: str) -> tuple[DataCredit]:
+    return (DataCredit(name="own", source=name, labelled_by="as in the files", terms="those of the files"),)
+
+
+def key_of(messages: Iterable[Message]) -> str:
+    """The same for the same words, whatever the file, the ids and the order of its threads."""
+    text = "\0".join(folded(message.text) for message in messages)
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def _group(item: Item) -> str:
+    return item.group
+
+
+SEEN_FILE = "seen.npy"
+
+# In UTF-8 bytes: four Chinese characters. Anything shorter is written again and again by chance.
+_DISTINCTIVE = 12
+
+
+def note_seen(corpus: Corpus, folder: Path, *, inherited: Path | None = None) -> None:
+    """Validation data counts too, since it chose the epoch. `inherited` is the folder of the model it started from."""
+    texts = [message.text for thread in (*corpus.train, *corpus.validation) for message in thread.messages]
+    texts += [example.text for part in corpus.message_sets for example in (*part.train, *part.validation)]
+    hashes = _hashes(texts).union((inherited and _seen(inherited)) or ())
+    np.save(folder / SEEN_FILE, np.array(sorted(hashes), dtype=np.uint32))
+
+
+def count_seen(threads: Sequence[Thread], folder: Path) -> int | None:
+    """The threads of which the model met over half the messages; None if it has no record."""
+    seen = _seen(folder)
+    if seen is None:
+        return None
+    lines = (_hashes(message.text for message in thread.messages) for thread in threads)
+    return sum(2 * len(own & seen) > len(own) for own in lines)
+
+
+def overlap_warnings(model: str, seen: int | None, total: int, items: str) -> list[str]:
+    if seen is None:
+        return [f"{model} has no record of its training data, so overlap with the test data is unchecked."]
+    flattered = (
+        f"{model} was trained or tuned on {seen:,} of the {total:,} test {items}, which flatters its figures."
+    )
+    return [flattered] if seen else []
+
+
+def _seen(folder: Path) -> set[int] | None:
+    try:
+        return set(np.load(folder / SEEN_FILE).tolist())
+    except (OSError, ValueError, EOFError):
+        return None
+
+
+def _hashes(texts: Iterable[str]) -> set[int]:
+    lines = (" ".join(folded(text).split()).encode(errors="replace") for text in texts)
+    return {zlib.crc32(line) for line in lines if len(line) >= _DISTINCTIVE}

@@ -1,0 +1,250 @@
+"""Opens labelled data from an uploaded sheet, the workspace's cases or a public set, in a form that a job can keep."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from engine.casework.training_data import export_training_data, labelled_count
+from engine.errors import InputError
+from engine.export.spreadsheets import to_csv
+from engine.lab.data.dataset import Dataset, Task, dataset_of, message_item, own_credit
+from engine.lab.data.public import public_dataset
+from engine.lab.data.recipes import examples_in, school_lines
+from engine.models.base import ABUSE
+from engine.privacy.pseudonyms import Pseudonyms
+from engine.readers import DayOrder, ReadOptions, limits
+from engine.readers.columns import map_columns, vote_columns
+from engine.readers.io import decode
+from engine.readers.tables import delimited_table, sheets_in
+from engine.readers.values import as_flag, as_text, folded
+from engine.text import language_of
+from engine.threads import Message, Thread
+from engine.workspace import accounts
+from engine.workspace.files import read_upload, threads_in
+
+
+def for_the_lab(thread: Thread) -> Thread:
+    """Under sign-in the lab gets only this copy, so no model, chart or file of its can hold more.
+
+    The copy is built from the fields that the lab needs. Its messages are in the same order, with new ids,
+    since a platform's own would lead to the post.
+    """
+    if not accounts.is_on():
+        return thread
+    authors = [
+        *(one.author for one in thread.messages),
+        *(one.author for one in thread.markers),
+        *thread.profiles,
+    ]
+    hidden = Pseudonyms({author: thread.name_of(author) for author in authors if author})
+    ids = {message.id: f"m{number}" for number, message in enumerate(thread.messages, 1)}
+    messages = tuple(
+        Message(
+            id=ids[message.id],
+            text=hidden.hide(message.text),
+            author=message.author and hidden.name(message.author),
+            time=message.time,
+            reply_to=ids.get(message.reply_to or ""),
+            abusive=message.abusive,
+        )
+        for message in thread.messages
+    )
+    return Thread(id=thread.id, messages=messages, severity=thread.severity)
+
+
+MOST_LABELS = 50
+
+_SEPARATOR = re.compile("[;|；]")
+
+# The labels, whether they are exclusive, and each row's; None for a row that nobody labelled.
+_Labelling = tuple[tuple[str, ...], bool, list[set[str] | None]]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a sheet seems to hold. `labels` are its columns of yes and no, or else the one headed as a label."""
+
+    headings: Sequence[str]
+    columns: Mapping[str, int]
+    labels: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`rows` are by their number in the file, and have a cell for each heading."""
+
+    file: str
+    headings: Sequence[str]
+    rows: Mapping[int, Sequence[str]]
+
+    def values(self, column: int) -> list[str]:
+        return [folded(cells[column]) for cells in self.rows.values()]
+
+    def outline(self) -> Outline:
+        known = map_columns(self.headings, {}, self.file)
+        others = {column for field, column in known.items() if field != "abusive"} | {
+            *vote_columns(self.headings)
+        }
+        flags = [at for at in range(len(self.headings)) if at not in others and _are_flags(self.values(at))]
+        labels = flags if len(flags) > 1 or "abusive" not in known else [known["abusive"]]
+        return Outline(self.headings, known, [self.headings[at] for at in labels])
+
+
+def open_sheet(data: bytes, file: str, encoding: str | None = None) -> Sheet | None:
+    """None for a file that is no table. Of a workbook, the sheet with the most columns."""
+    limits.check_file_size(file, len(data))
+    tables = sheets_in(data, file)
+    if tables is None:
+        text, _ = decode(data, file, encoding)
+        tables = [] if text.lstrip().startswith(("{", "[", "<")) else [delimited_table(text)]
+    widths = [[sum(bool(str(cell).strip()) for cell in cells) for _, cells in table.head] for table in tables]
+    if not any(width > 1 for own in widths for width in own):
+        return None
+    table, own = max(zip(tables, widths, strict=True), key=lambda pair: max(pair[1], default=0))
+    # Above the headings there may be a title.
+    top = next(at for at, width in enumerate(own) if width > 1)
+    headings = [as_text(cell).strip() or str(at + 1) for at, cell in enumerate(table.head[top][1])]
+    rows = {}
+    for number, cells in table.below(top):
+        if any(str(cell).strip() for cell in cells[len(headings) :]):
+            return None
+        rows[number] = [*map(as_text, cells), *[""] * (len(headings) - len(cells))]
+        limits.check_message_count(file, len(rows))
+        limits.check_message_length(file, max(map(len, rows[number])))
+    return Sheet(file, headings, rows)
+
+
+def sheet_dataset(sheet: Sheet, labels: Sequence[str], chosen: Mapping[str, str]) -> Dataset:
+    """`labels` are headings: one column of classes, or a column of yes and no for each label.
+
+    `chosen` names the `text` and `thread` columns where their headings are not the usual ones.
+    """
+    found = [map_columns(sheet.headings, {"abusive": label}, sheet.file)["abusive"] for label in labels]
+    columns = list(dict.fromkeys(found))
+    known = map_columns(sheet.headings, chosen, sheet.file)
+    if known.get("text") in (None, *columns):
+        raise InputError(
+            "{file} has no known column of messages among {headings}: choose one (--column text=HEADING).",
+            file=sheet.file,
+            headings=", ".join(heading[:30] for heading in sheet.headings[:12]),
+        )
+    if len(columns) > 1 or _are_flags(sheet.values(columns[0])):
+        names = [ABUSE] if columns == [known.get("abusive")] else [sheet.headings[at] for at in columns]
+        classes, exclusive, answers = _from_flags(sheet, dict(zip(names, columns, strict=False)))
+    else:
+        classes, exclusive, answers = _from_classes(sheet.values(columns[0]))
+    if len(classes) > MOST_LABELS:
+        raise InputError(
+            "{file} has {count} different labels in {columns}, and the limit is {most}: is that the right column?",
+            file=sheet.file,
+            count=len(classes),
+            columns=", ".join(labels),
+            most=MOST_LABELS,
+        )
+    items = [
+        message_item(f"row {number}", text, language_of(text), answer, group)
+        for (number, cells), answer, group in zip(
+            sheet.rows.items(), answers, _threads(sheet, known.get("thread"), columns), strict=True
+        )
+        if answer is not None and (text := cells[known["text"]]).strip()
+    ]
+    return Dataset(
+        name=sheet.file,
+        task="messages",
+        labels=classes,
+        exclusive=exclusive,
+        items=items,
+        credits=own_credit(sheet.file),
+    )
+
+
+def _are_flags(values: Sequence[str]) -> bool:
+    written = set(values) - {""}
+    return 0 < len(written) <= 6 and all(as_flag(value) is not None for value in written)
+
+
+def _from_flags(sheet: Sheet, columns: Mapping[str, int]) -> _Labelling:
+    """A blank means no. But where a no is written out, a row that is all blank was never labelled."""
+    rows = []
+    for number, cells in sheet.rows.items():
+        rows.append({name: as_flag(cells[at]) for name, at in columns.items() if cells[at].strip()})
+        for name in (name for name, flag in rows[-1].items() if flag is None):
+            raise InputError(
+                "{file} has “{value}” for {label} in row {row}, where 1 or 0, or yes or no, is expected.",
+                file=sheet.file,
+                value=cells[columns[name]][:30],
+                label=name,
+                row=number,
+            )
+    spelt_out = any(False in row.values() for row in rows)
+    answers = [
+        None if spelt_out and not row else {name for name, flag in row.items() if flag} for row in rows
+    ]
+    return tuple(columns), False, answers
+
+
+def _from_classes(values: Sequence[str]) -> _Labelling:
+    answers = [{part.strip() for part in _SEPARATOR.split(value)} - {""} for value in values]
+    exclusive = all(len(answer) <= 1 for answer in answers)
+    classes = tuple(sorted(set().union(*answers)))
+    return classes, exclusive, [None if exclusive and not answer else answer for answer in answers]
+
+
+def _threads(sheet: Sheet, column: int | None, labels: Sequence[int]) -> list[str | None]:
+    """Each row's thread, if the sheet has several. A blank continues the one above."""
+    names: list[str | None] = []
+    for value in sheet.values(column) if column is not None and column not in labels else ():
+        names.append(value or (names[-1] if names else None))
+    return names if len(set(names)) > 1 else [None] * len(sheet.rows)
+
+
+OWN_CASES = "the rated cases"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSource:
+    """The public set `name` in `folder`, or a file's name and `content`. `labels` are a sheet's headings."""
+
+    name: str
+    folder: str | None = None
+    content: bytes = field(default=b"", repr=False)
+    task: Task | None = None
+    labels: Sequence[str] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    day_order: DayOrder | None = None
+
+    def load(self) -> Dataset:
+        if self.folder:
+            return public_dataset(self.name, Path(self.folder))
+        if not self.labels:
+            options = ReadOptions(encoding=self.encoding, day_order=self.day_order, columns=self.columns)
+            threads = threads_in([read_upload(self.content, self.name, options)])
+            return dataset_of(threads, self.task, name=self.name)
+        if sheet := open_sheet(self.content, self.name, self.encoding):
+            return sheet_dataset(sheet, self.labels, self.columns)
+        raise InputError(
+            "{file} is not a table with one cell under each heading, so it has no columns of labels.",
+            file=self.name,
+        )
+
+
+def public_source(name: str, folder: str | Path) -> DataSource:
+    return DataSource(name=name, folder=str(Path(folder).expanduser().absolute()))
+
+
+@cache
+def example_source() -> DataSource:
+    """The bundled school messages that no bundled model trained on, as a sheet."""
+    lines = (one for one in examples_in(school_lines()).test if ABUSE in one.targets)
+    content = to_csv(["text", "abusive"], [[one.text, int(one.targets[ABUSE])] for one in lines])
+    return DataSource(name="school-messages.csv", content=content, task="messages", labels=["abusive"])
+
+
+def own_cases(task: Task | None = None) -> DataSource:
+    """As they are now: later ratings don't reach a job that has started."""
+    if not labelled_count():
+        raise InputError("No case has been rated or corrected yet; that is done on a case's own page.")
+    return DataSource(name=OWN_CASES, content=export_training_data(for_the_lab), task=task)

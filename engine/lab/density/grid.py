@@ -1,0 +1,167 @@
+"""Cross-validates every classifier under every preprocessing, keeping finished steps on disk."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.lab.density.classifiers import CLASSIFIERS, Telling, telling
+from engine.lab.density.features import Features
+from engine.lab.density.preprocessing import PREPROCESSINGS, Pipeline, Token
+from engine.lab.density.sample import Flags, Sample
+
+_RELEASE = version("upstander")
+
+
+@dataclass(frozen=True)
+class Step:
+    """`seconds` is the processor time that it first took."""
+
+    value: Any
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Cache:
+    """Without a `folder` nothing is kept. Steps found in `earlier` folders are copied, as those may be deleted."""
+
+    folder: Path | None = None
+    earlier: Sequence[Path] = ()
+
+    def step(self, inputs: object, work: Callable[[], Any]) -> Step:
+        """`inputs` are all that the result depends on. Both must fit in JSON."""
+        name = f"{fingerprint([_RELEASE, inputs])}.json"
+        if self.folder and (step := _read(self.folder / name)):
+            return step
+        step = next(filter(None, (_read(folder / name) for folder in self.earlier)), None) or _timed(work)
+        if self.folder:
+            _write(step, self.folder / name)
+        return step
+
+
+def fingerprint(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+
+def _timed(work: Callable[[], Any]) -> Step:
+    started = time.process_time()
+    return Step(work(), time.process_time() - started)
+
+
+def _read(file: Path) -> Step | None:
+    """A file that was cut short counts as missing."""
+    try:
+        return Step(*json.loads(file.read_bytes()))
+    except (OSError, ValueError):
+        return None
+
+
+def _write(step: Step, file: Path) -> None:
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.write_text(json.dumps([step.value, step.seconds]), encoding="ascii")
+    except OSError as error:
+        raise InputError(
+            "{folder} can't be used as a cache: {cause}.", folder=file.parent, cause=error.strerror
+        ) from None
+
+
+Progress = Callable[[float, float, str], None]
+
+_PARSED_AT_ONCE = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """One preprocessing. By classifier, `predicted` is each message's label from the fold that tested it."""
+
+    preprocessing: str
+    distinct: int
+    total: int
+    predicted: dict[str, Flags]
+    seconds: dict[str, float]
+    telling: list[Telling]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`seconds` is the processor time of all its steps, as they first ran."""
+
+    sample: Sample
+    parser: str
+    trials: list[Trial]
+    seconds: float
+
+
+def run_grid(
+    sample: Sample,
+    pipeline: Pipeline,
+    preprocessings: Sequence[str],
+    classifiers: Sequence[str],
+    *,
+    cache: Cache,
+    progress: Progress,
+) -> Grid:
+    starts = range(0, len(sample.texts), _PARSED_AT_ONCE)
+    total = len(starts) + len(preprocessings) * (len(classifiers) + 1)
+    spent: list[float] = []
+
+    def step(note: str, inputs: object, work: Callable[[], list]) -> list:
+        progress(len(spent), total, note)
+        finished = cache.step(inputs, work)
+        spent.append(finished.seconds)
+        return finished.value
+
+    parses: list[list[Token]] = []
+    for start in starts:
+        texts = sample.texts[start : start + _PARSED_AT_ONCE]
+        parsed = step(f"Parsing with {pipeline.name}", [pipeline.name, texts], partial(pipeline.parse, texts))
+        parses += ([Token(*token) for token in tokens] for tokens in parsed)
+    _check_words(sample, parses)
+    split = [sample.seed, *(column.tolist() for column in (sample.harmful, sample.cases, sample.folds))]
+    trials = []
+    for name in preprocessings:
+        documents = [list(PREPROCESSINGS[name].elements(tokens)) for tokens in parses]
+        features, key = Features(sample, documents), fingerprint([documents, split])
+        telling = step(f"{name}: finding patterns", key, partial(_telling, features))
+        predicted, seconds = {}, {}
+        for classifier in classifiers:
+            note = f"{name}: {CLASSIFIERS[classifier].title}"
+            labels = step(note, [key, classifier], partial(_cross_validated, classifier, features))
+            predicted[classifier], seconds[classifier] = np.array(labels), spent[-1]
+        trials.append(
+            Trial(
+                preprocessing=name,
+                distinct=len(features.elements),
+                total=features.total,
+                predicted=predicted,
+                seconds=seconds,
+                telling=[Telling(**pattern) for pattern in telling],
+            )
+        )
+    return Grid(sample, pipeline.name, trials, sum(spent))
+
+
+def _cross_validated(classifier: str, features: Features) -> list[bool]:
+    folds = features.sample.folds
+    predicted = np.zeros(len(folds), bool)
+    for fold in range(features.sample.fold_count):
+        predicted[folds == fold] = CLASSIFIERS[classifier].classify(features, fold)
+    return predicted.tolist()
+
+
+def _telling(features: Features) -> list[dict[str, object]]:
+    return [asdict(pattern) for pattern in telling(features)]
+
+
+def _check_words(sample: Sample, parses: Sequence[Sequence[Token]]) -> None:
+    if len({fold for fold, tokens in zip(sample.folds, parses, strict=True) if tokens}) < 2:
+        raise InputError("{file} has hardly any words: is that the column of messages?", file=sample.name)

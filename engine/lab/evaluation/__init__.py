@@ -1,0 +1,1 @@
+"""Tests models against known labels and compares them."""

@@ -1,0 +1,298 @@
+"""Holds a comparison's results and the shipped leaderboard, and lays them out as tables."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass
+from typing import Any
+
+from engine.assets import ASSETS
+from engine.lab.data.dataset import Task, overlap_warnings
+from engine.lab.evaluation.metrics import FIGURE_NAMES, Bin, Estimate, LabelFigures, Paired, Slice, title_of
+
+Answer = tuple[str, ...]
+
+# With fewer items than this in a class, its figures are mostly chance.
+_FEW = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorecard:
+    """`model` is unique in its comparison, and `version` is `name@version`. `seen` counts items it learned from."""
+
+    model: str
+    version: str
+    training_seed: int | None
+    figures: Mapping[str, Estimate]
+    labels: Mapping[str, LabelFigures]
+    never_predicted: Sequence[str]
+    reliability: Sequence[Bin]
+    calibration_error: float
+    slices: Sequence[Slice]
+    size_mb: float
+    items_per_second: float
+    seen: int | None
+    against_first: Paired | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """One item: its labels, and each model's, in the models' order."""
+
+    id: str
+    key: str
+    truth: Answer
+    predicted: Sequence[Answer]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """`part` says which of the data was used."""
+
+    data: str
+    part: str
+    task: Task
+    labels: tuple[str, ...]
+    exclusive: bool
+    seed: int
+    versions: Mapping[str, str]
+    warnings: Sequence[str]
+    models: Sequence[Scorecard]
+    rows: Sequence[Row]
+
+    @property
+    def description(self) -> str:
+        return f"{len(self.rows):,} {self.task}: {self.part} of {self.data}. Seed {self.seed}; 95% intervals."
+
+    def confusion(self, model: int, label: str | None = None) -> dict[tuple[str, str], list[Row]]:
+        """The rows by true and by predicted class. Labels that aren't exclusive have a matrix for each `label`."""
+        classes = self.labels if label is None else (f"not {label}", label)
+        cells: dict[tuple[str, str], list[Row]] = {(true, said): [] for true in classes for said in classes}
+        for row in self.rows:
+            true, said = (
+                answer[0] if label is None else classes[label in answer]
+                for answer in (row.truth, row.predicted[model])
+            )
+            cells[true, said].append(row)
+        return cells
+
+    def disagreements(self, first: int, second: int) -> list[Row]:
+        return [row for row in self.rows if row.predicted[first] != row.predicted[second]]
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """One for each model, whole in itself."""
+        shared = {name: getattr(self, name) for name in ("data", "part", "task", "seed", "versions")}
+        return ({"format_version": 1} | asdict(card) | shared for card in self.models)
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> "Comparison":
+        from pydantic import TypeAdapter
+
+        return TypeAdapter(cls).validate_python(record)
+
+
+def warnings_about(cards: Sequence[Scorecard], total: int, items: str) -> list[str]:
+    """What a reader must know before trusting the figures."""
+    warnings = [text for card in cards for text in overlap_warnings(card.model, card.seen, total, items)]
+    warnings += [
+        f"{card.model} never predicts {', '.join(card.never_predicted)}."
+        for card in cards
+        if card.never_predicted
+    ]
+    if rare := [
+        f"{label} ({one.support})" for label, one in cards[0].labels.items() if 0 < one.support < _FEW
+    ]:
+        warnings.append(f"There are too few test {items} to judge recall for {', '.join(rare)}.")
+    return warnings
+
+
+Cell = str | int | float | None
+Table = tuple[list[str], list[list[Cell]]]
+
+SIGNIFICANT = 0.05
+
+
+def summary(result: Comparison) -> Table:
+    headings = [
+        "Model",
+        *FIGURE_NAMES.values(),
+        "Calibration error",
+        "MB",
+        f"{result.task.capitalize()} a second",
+    ]
+    return headings, [
+        [
+            card.model,
+            *(str(card.figures[name]) for name in FIGURE_NAMES),
+            round(card.calibration_error, 3),
+            card.size_mb,
+            card.items_per_second,
+        ]
+        for card in result.models
+    ]
+
+
+def by_label(result: Comparison) -> Table:
+    headings = ["Label", "Model", "True", "Predicted", "Recall", "Precision", "ROC AUC", "Average precision"]
+    rows: list[list[Cell]] = []
+    for label in result.labels:
+        for card in result.models:
+            one = card.labels[label]
+            figures = (one.recall, one.precision, one.auc, one.average_precision)
+            if one.support or one.predicted:
+                rows.append([label, card.model, one.support, one.predicted, *map(_written, figures)])
+    return headings, rows
+
+
+def paired_tests(result: Comparison) -> Table:
+    first = result.models[0].model
+    headings = [f"Against {first}", "Change in overall F1", "Now right", "Now wrong", "p (Holm)", "Reading"]
+    return headings, [
+        [
+            card.model,
+            str(one.difference),
+            one.gained,
+            one.lost,
+            one.p_holm,
+            verdict(one.difference, one.p_holm),
+        ]
+        for card in result.models
+        if (one := card.against_first)
+    ]
+
+
+def by_slice(result: Comparison) -> Table:
+    headings = ["Slice", result.task.capitalize(), *(f"{card.model}: overall F1" for card in result.models)]
+    return headings, [
+        [f"{same[0].by}: {same[0].name}", same[0].f1_overall.count, *(str(one.f1_overall) for one in same)]
+        for same in zip(*(card.slices for card in result.models), strict=True)
+    ]
+
+
+def every_figure(result: Comparison) -> Table:
+    """One figure a row, each with what is needed to repeat it."""
+    headings = ["model", "version", "figure", "of", "value", "low", "high", "count", "data", "part", "seed"]
+    shared: list[Cell] = [result.data, result.part, result.seed, *result.versions.values()]
+    rows: list[list[Cell]] = []
+    for card in result.models:
+        figures: list[tuple[str, str, Estimate | float | None]] = [
+            *((name, "", figure) for name, figure in card.figures.items()),
+            *(
+                (name, "", getattr(card, name))
+                for name in ("calibration_error", "size_mb", "items_per_second", "seen")
+            ),
+            *(("f1_overall", f"{one.by}: {one.name}", one.f1_overall) for one in card.slices),
+        ]
+        for label, one in card.labels.items():
+            names = ("support", "predicted", "recall", "precision", "auc", "average_precision")
+            figures += [(name, label, getattr(one, name)) for name in names]
+        if paired := card.against_first:
+            first = result.models[0].model
+            figures += [("f1_overall_gain", first, paired.difference), ("p_holm", first, paired.p_holm)]
+        for name, of, figure in figures:
+            values = astuple(figure) if isinstance(figure, Estimate) else (figure, None, None, None)
+            rows.append([card.model, card.version, name, of, *values, *shared])
+    return [*headings, *result.versions], rows
+
+
+def verdict(difference: Estimate, p_value: float) -> str:
+    if p_value >= SIGNIFICANT:
+        return "could be chance"
+    return "better" if difference.value > 0 else "worse"
+
+
+def _written(figure: Estimate | float | None) -> str:
+    return "–" if figure is None else f"{figure:.3f}" if isinstance(figure, float) else str(figure)
+
+
+LEADERBOARD_FILE = ASSETS / "leaderboard.json"
+
+FIGURES = {
+    name: title_of(name)
+    for name in (
+        "four_level_f1_overall",
+        "three_level_f1_overall",
+        "bullying_or_not_macro_f1",
+        "accuracy",
+        "f1_macro",
+        "f1_weighted",
+    )
+}
+# The paper has three levels throughout.
+PAPER_FIGURES = {
+    "four_level_f1_overall": "f1_overall",
+    "three_level_f1_overall": "f1_overall",
+    "accuracy": "accuracy",
+    "f1_macro": "f1_macro",
+    "f1_weighted": "f1_weighted",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measured:
+    model: str
+    budget: str
+    figures: Mapping[str, Estimate]
+    never_predicted: Sequence[str]
+    size_mb: float
+    threads_per_second: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paper:
+    """Figures from other data, as each model's `model` and its figures by name."""
+
+    data: str
+    rows: Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaderboard:
+    data: str
+    seed: int
+    rows: Sequence[Measured]
+    not_measured: Mapping[str, str]
+    paper: Paper
+    hardware: Mapping[str, Any]
+    versions: Mapping[str, str]
+
+    @property
+    def description(self) -> str:
+        return (
+            f"Measured on {self.data.rstrip('.')}. Seed {self.seed}; {self.hardware['processor']}. Each model was "
+            "trained once, and an interval doesn't cover the luck of that seed."
+        )
+
+    def ranked(self, figure: str = "four_level_f1_overall") -> list[Measured]:
+        return sorted(self.rows, key=lambda row: -row.figures[figure].value)
+
+    def in_paper(self, figure: str) -> dict[str, float]:
+        """By model: the paper's nearest figure to one of ours, if it has any."""
+        name = PAPER_FIGURES.get(figure)
+        return {row["model"]: row[name] for row in self.paper.rows if name and row.get(name)}
+
+    def table(self, figure: str = "four_level_f1_overall") -> Table:
+        headings = ["Model", FIGURES[figure], "Never predicts", "MB", "Threads a second", "Training budget"]
+        return headings, [
+            [
+                row.model,
+                str(row.figures[figure]),
+                ", ".join(row.never_predicted),
+                row.size_mb,
+                row.threads_per_second,
+                row.budget,
+            ]
+            for row in self.ranked(figure)
+        ]
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        return (
+            asdict(row) | {"data": self.data, "seed": self.seed, "versions": self.versions}
+            for row in self.ranked()
+        )
+
+
+def leaderboard() -> Leaderboard:
+    from pydantic import TypeAdapter
+
+    record = json.loads(LEADERBOARD_FILE.read_text(encoding="utf-8"))
+    return TypeAdapter(Leaderboard).validate_python(record | record["figures"])

@@ -1,0 +1,280 @@
+"""Draws explanations as charts and pictures, and exports them as SVG, PNG or JSON."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from typing import Any, Literal
+
+import altair as alt
+import numpy as np
+from wcwidth import wcswidth, wrap
+
+from engine.export.images import to_image
+from engine.lab.explain import faithfulness
+from engine.lab.explain.faithfulness import VERDICTS, Falls
+from engine.lab.explain.inspect import Explanation, Line
+from engine.lab.explain.vocabulary import Attended, Group
+from engine.models.base import Floats, HeadMaps
+from engine.privacy.pseudonyms import Replacement
+from engine.roles.charts import drawn, inline
+from engine.threads import Thread
+
+# Attention is unsigned, so it has one hue. Attribution is signed: red raises a score and blue lowers it.
+AMBER, RED, BLUE = "#e2961e", "#d64538", "#3880cc"
+ATTENTION_SHADES = ("#fdf8ef", AMBER, "#8a3f05")
+
+
+def vocabulary_chart(groups: Sequence[Group], count: int) -> Any:
+    """A panel for each group with its top `count` words, all on one scale."""
+    top = max((word.score for group in groups for word in group.words[:count]), default=1)
+    panels = []
+    for group in groups:
+        rows = [vars(word) | {"word": drawn(word.word)} for word in group.words[:count]]
+        title = alt.Title(drawn(group.name), subtitle=f"n = {group.threads:,}", anchor="start", frame="group")
+        panels.append(
+            alt.Chart(inline(rows), title=title, width=110, height=alt.Step(21))
+            .mark_bar(color=AMBER)
+            .encode(
+                alt.X("score:Q", title="Attention").scale(domain=[0, top]).axis(tickCount=3),
+                alt.Y("word:N", title=None, sort=None).axis(labelFontSize=13, labelLimit=100, minExtent=70),
+                tooltip=[
+                    alt.Tooltip("word:N", title="Word"),
+                    alt.Tooltip("attention:Q", title="Mean attention", format=".3f"),
+                    alt.Tooltip("count:Q", title="Occurrences"),
+                    alt.Tooltip("threads:Q", title="Threads"),
+                ],
+            )
+        )
+    return alt.concat(*panels, columns=4)
+
+
+def head_chart(tokens: Sequence[str], weights: Floats, first: int = 0) -> Any:
+    """`weights` [tokens, tokens] are a window of a head's map that starts at token number `first`."""
+    labels = [f"{drawn(token)} · {first + at}" for at, token in enumerate(tokens)]
+    rows = [
+        {"from": labels[row], "to": labels[column], "weight": round(float(weight), 4)}
+        for (row, column), weight in np.ndenumerate(weights)
+    ]
+    step = alt.Step(min(max(450 // len(labels), 14), 34))
+    # The numbers only keep equal tokens apart, and are for the tooltip.
+    axis: dict[str, Any] = {
+        "labelOverlap": False,
+        "labelExpr": "slice(datum.label, 0, lastindexof(datum.label, ' · '))",
+    }
+    return (
+        alt.Chart(inline(rows), width=step, height=step)
+        .mark_rect()
+        .encode(
+            alt.X("to:N", title="attends to this one", sort=None).axis(labelAngle=-60, **axis),
+            alt.Y("from:N", title="This token", sort=None).axis(labelLimit=90, labelFlush=False, **axis),
+            alt.Color("weight:Q", title="Weight")
+            .scale(range=ATTENTION_SHADES, domainMin=0, interpolate="rgb")
+            .legend(orient="top", gradientThickness=10, tickCount=3),
+            tooltip=["from:N", "to:N", "weight:Q"],
+        )
+    )
+
+
+Hide = Callable[[str], Sequence[Replacement]]
+
+# In pixels. A Latin letter is one column wide, and a Chinese character two.
+_WIDTH, _ROW, _COLUMN, _PADDING = 620, 25, 7.4, 8
+_BAR_START, _TEXT_START = 34, 76
+_LONGEST_TILE = 46
+
+
+def shown_characters(text: str, hide: Hide) -> list[str]:
+    """What to show for each character. The first character of a hidden name stands for all of it."""
+    characters = list(text)
+    for start, end, label in hide(text):
+        characters[start:end] = [label, *[""] * (end - start - 1)]
+    return characters
+
+
+def word_picture(thread: Thread, explanations: Sequence[Explanation], hide: Hide) -> Any:
+    """The explanations are of the same messages."""
+    panels = [_Panel(explanation) for explanation in explanations]
+    top = 0
+    for position in explanations[0].lines:
+        characters = shown_characters(thread.messages[position].text, hide)
+        top = max(panel.add_message(position, characters, top) for panel in panels) + _ROW // 2
+    charts = (panel.chart(top) for panel in panels)
+    return (
+        alt.hconcat(*charts, spacing=30, padding=20)
+        .resolve_scale(color="independent")
+        .configure_view(stroke=None)
+    )
+
+
+@dataclass
+class _Panel:
+    explanation: Explanation
+    texts: list[dict[str, Any]] = field(default_factory=list)
+    tiles: list[dict[str, Any]] = field(default_factory=list)
+    bars: list[dict[str, Any]] = field(default_factory=list)
+
+    def add_message(self, position: int, characters: Sequence[str], top: int) -> int:
+        """Returns where it ends."""
+        self.texts.append({"x": _BAR_START / 2, "y": top + _ROW / 2, "text": str(position + 1)})
+        bottom = top
+        for line in self.explanation.lines[position]:
+            bottom = self._add_line(line, characters, bottom)
+        return max(bottom, top + _ROW)
+
+    def chart(self, height: int) -> Any:
+        own = self.explanation
+        scale = (
+            alt.Scale(
+                domain=[-own.strongest, 0, own.strongest], range=[BLUE, "#ffffff", RED], interpolate="rgb"
+            )
+            if own.signed
+            else alt.Scale(domain=[0, own.strongest], range=["#ffffff", AMBER], interpolate="rgb")
+        )
+        place: dict[str, Any] = {"x": alt.X("x:Q", scale=None), "y": alt.Y("y:Q", scale=None)}
+        box = place | {"x2": "x2:Q", "y2": "y2:Q"}
+        shade = alt.Color("value:Q", title=drawn(own.unit), scale=scale).legend(orient="bottom")
+        title = alt.Title(drawn(own.title), subtitle=_facts(own), anchor="start", fontSize=17, offset=14)
+        return alt.layer(
+            alt.Chart(inline(self.tiles)).mark_rect(cornerRadius=3).encode(color=shade, **box),
+            alt.Chart(inline(self.bars)).mark_rect(color="#c9791a").encode(**box),
+            alt.Chart(inline(self.texts)).mark_text(fontSize=14).encode(text="text:N", **place),
+        ).properties(title=title, width=_WIDTH, height=height)
+
+    def _add_line(self, line: Line, characters: Sequence[str], top: int) -> int:
+        if line.weight is not None:
+            length = (_TEXT_START - _BAR_START - _PADDING) * line.weight / self.explanation.heaviest_sentence
+            self.bars.append({"x": _BAR_START, "x2": _BAR_START + length, "y": top + 9, "y2": top + _ROW - 9})
+        left: float = _TEXT_START
+        for (start, end), value in line.runs():
+            for text in wrap(drawn("".join(characters[start:end])).strip(), _LONGEST_TILE):
+                width = _columns(text) * _COLUMN + _PADDING
+                if left + width > _WIDTH:
+                    left, top = _TEXT_START, top + _ROW
+                self.texts.append({"x": left + width / 2, "y": top + _ROW / 2, "text": text})
+                if value is not None:
+                    self.tiles.append(
+                        {
+                            "x": left,
+                            "x2": left + width - 1,
+                            "y": top + 1,
+                            "y2": top + _ROW - 1,
+                            "value": value,
+                        }
+                    )
+                left += width
+        return top + _ROW
+
+
+def _columns(text: str) -> float:
+    broad = sum(letter.isupper() or letter in "mw" for letter in text)
+    return max(wcswidth(text), 1) + broad / 2
+
+
+def _facts(explanation: Explanation) -> list[str]:
+    result, tested = explanation.result, explanation.faithfulness
+    chances = [f"{severity} {chance:.0%}" for severity, chance in (result.probabilities or {}).items()]
+    return [
+        " · ".join([result.model, *chances]),
+        f"Comprehensiveness {tested.top.comprehensiveness:.3f} (random {tested.random.comprehensiveness:.3f}), "
+        f"sufficiency {tested.top.sufficiency:.3f} (random {tested.random.sufficiency:.3f})",
+        VERDICTS[tested.verdict] + "." + " Bars weigh the sentences." * explanation.weighs_sentences,
+    ]
+
+
+Format = Literal["svg", "png", "json"]
+MEDIA_TYPES: Mapping[Format, str] = {"svg": "image/svg+xml", "png": "image/png", "json": "application/json"}
+
+
+@dataclass(frozen=True)
+class Export:
+    """Neither the chart nor the record is made until its file is asked for."""
+
+    stem: str
+    chart: Callable[[], Any]
+    record: Callable[[], Mapping[str, Any]]
+
+    def file(self, suffix: Format, language: str = "en") -> bytes:
+        if suffix != "json":
+            return to_image(self.chart(), suffix, language)
+        record = {"format_version": 1, "upstander": version("upstander"), **self.record()}
+        return json.dumps(record, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+
+
+def of_words(thread: Thread, explanations: Sequence[Explanation], hide: Hide) -> Export:
+    return Export(
+        "explanation",
+        lambda: word_picture(thread, explanations, hide),
+        lambda: {"explanations": [_explanation(thread, one, hide) for one in explanations]},
+    )
+
+
+def of_heads(model: str, maps: HeadMaps, chart: Any, title: str) -> Export:
+    """The picture is `chart`, and the numbers are those of every head."""
+    return Export(
+        "heads",
+        lambda: _titled(chart, title, model),
+        lambda: {
+            "model": model,
+            "tokens": maps.tokens,
+            "weights": maps.weights.astype(float).round(4).tolist(),
+        },
+    )
+
+
+def of_vocabulary(attended: Attended, chart: Any) -> Export:
+    return Export(
+        "attended-words",
+        lambda: _titled(chart, f"The most attended words in {attended.data}", attended.model),
+        lambda: asdict(attended),
+    )
+
+
+def _titled(chart: Any, title: str, model: str) -> Any:
+    heading = alt.Title(drawn(title), subtitle=model, anchor="start", fontSize=17, offset=14)
+    return chart.properties(title=heading, padding=20)
+
+
+def _explanation(thread: Thread, own: Explanation, hide: Hide) -> dict[str, Any]:
+    return {
+        "model": own.result.model,
+        "method": own.method,
+        "output": own.output,
+        "unit": own.unit,
+        "severity": own.result.severity,
+        "probabilities": own.result.probabilities,
+        "convergence_gap": own.gap,
+        "faithfulness": {
+            "verdict": own.faithfulness.verdict,
+            "shares": faithfulness.SHARES,
+            "top": _falls(own.faithfulness.top),
+            "random": _falls(own.faithfulness.random),
+        },
+        "messages": [_message(thread.messages[position].text, own, position, hide) for position in own.lines],
+    }
+
+
+def _message(text: str, own: Explanation, position: int, hide: Hide) -> dict[str, Any]:
+    characters = shown_characters(text, hide)
+    return {
+        "number": position + 1,
+        "text": "".join(characters),
+        "score": own.scores.get(position),
+        "effect": own.effects.get(position),
+        "sentences": [
+            {
+                "start": line.span[0],
+                "end": line.span[1],
+                "attention": line.weight,
+                "words": [
+                    {"start": start, "end": end, "text": "".join(characters[start:end]), "value": value}
+                    for (start, end), value in line.words
+                ],
+            }
+            for line in own.lines[position]
+        ],
+    }
+
+
+def _falls(falls: Falls) -> dict[str, Any]:
+    return {"comprehensiveness": falls.comprehensiveness, "sufficiency": falls.sufficiency, **asdict(falls)}

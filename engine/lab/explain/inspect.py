@@ -1,0 +1,362 @@
+"""Looks inside a model as it reads one part of a thread: its attention, attributions and heads."""
+
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from math import isclose
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from engine.assessments import Assessment
+from engine.casework.case import load_case
+from engine.errors import InputError
+from engine.lab.data.sources import for_the_lab
+from engine.lab.explain import faithfulness
+from engine.lab.explain.faithfulness import Faithfulness
+from engine.lab.explain.methods import METHODS, Weights
+from engine.lab.explain.subject import LEVELS, Advance, Subject, Word
+from engine.models.base import (
+    Floats,
+    HeadMaps,
+    MultiHeaded,
+    Prepared,
+    Scored,
+    Stretch,
+    ThreadGrader,
+    prepare,
+    prepare_thread,
+)
+from engine.models.registry import MODELS, SPELLING
+from engine.models.storage import SavedModel
+from engine.scoring.pipeline import assess_as_one, open_model
+from engine.text import Span
+from engine.threads import Message, Thread
+from engine.workspace import models
+
+# Below these, the shades stay pale, so that noise in a harmless thread doesn't look like evidence.
+_LEAST_LOG_ODDS, _LEAST_GRADES = 1.0, 0.05
+
+
+@dataclass(frozen=True)
+class Line:
+    """A sentence of the original text with its words' values, and its own weight where the method gives one."""
+
+    span: Span
+    weight: float | None
+    words: Sequence[tuple[Span, float]]
+
+    def runs(self) -> Iterator[tuple[Span, float | None]]:
+        """The words and what lies between them, which has no value."""
+        position, stop = self.span
+        for (start, end), value in self.words:
+            # One written character, such as ½, can be read as two words.
+            if start >= position:
+                yield (position, start), None
+                yield (start, end), value
+                position = end
+        yield (position, stop), None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """Of the expected grade or, given an `output`, of that score of each message.
+
+    The mappings go by the explained messages' positions: their `lines`, their `scores` for the output and, for the
+    grade, their `effects`, which are how far it falls without each.
+    """
+
+    model: str
+    method: str
+    output: str | None
+    result: Assessment
+    lines: Mapping[int, Sequence[Line]]
+    scores: Mapping[int, float]
+    effects: Mapping[int, float]
+    faithfulness: Faithfulness
+    gap: float | None
+
+    @property
+    def title(self) -> str:
+        return f"{self.model}: {METHODS[self.method].title.lower()}"
+
+    @property
+    def signed(self) -> bool:
+        return METHODS[self.method].signed
+
+    @property
+    def unit(self) -> str:
+        if not self.signed:
+            return "attention"
+        return "expected grade" if self.output is None else f"log-odds of {self.output}"
+
+    @property
+    def weighs_sentences(self) -> bool:
+        return any(line.weight is not None for own in self.lines.values() for line in own)
+
+    @cached_property
+    def heaviest_sentence(self) -> float:
+        return full_shade(sentence_weights(self.result))
+
+    @cached_property
+    def strongest(self) -> float:
+        """The value that gets the full shade."""
+        if self.signed:
+            least = _LEAST_GRADES if self.output is None else _LEAST_LOG_ODDS
+            lines = (line for own in self.lines.values() for line in own)
+            return max([least, *(abs(value) for line in lines for _, value in line.words)])
+        sentences = (sentence for score in self.result.messages for sentence in score.sentences or ())
+        return full_shade([word.attention for sentence in sentences for word in sentence.words])
+
+
+def sentence_weights(result: Assessment) -> list[float]:
+    return [sentence.attention for score in result.messages for sentence in score.sentences or ()]
+
+
+def full_shade(weights: Sequence[float]) -> float:
+    """A softmax's weights share 1 between them and are all small, so the largest gets the full shade."""
+    return max(weights) if isclose(sum(weights), 1, abs_tol=1e-3) else 1.0
+
+
+# More tokens than this can't be labelled legibly.
+WINDOW = 32
+
+
+def window(maps: HeadMaps, first: int) -> HeadMaps:
+    """The weights among `WINDOW` tokens, as they are: a row adds up to 1 only over the whole message."""
+    kept = slice(first, first + WINDOW)
+    return HeadMaps(maps.tokens[kept], maps.weights[:, :, kept, kept])
+
+
+def map_of(maps: HeadMaps, layer: int, head: int | None) -> Floats:
+    """One head's map, or with no `head` the layer's mean."""
+    return maps.weights[layer].mean(axis=0) if head is None else maps.weights[layer, head]
+
+
+def mosaic(weights: Floats) -> Floats:
+    """Every map as a tile scaled to its largest weight: a column for each layer, a row for each head, NaN between."""
+    scaled = weights / weights.max(axis=(2, 3), keepdims=True).clip(1e-9)
+    gap = (0, 1 + weights.shape[2] // 10)
+    tiles = np.pad(scaled, ((0, 0), (0, 0), gap, gap), constant_values=np.nan)
+    _, heads, side, _ = tiles.shape
+    return tiles.transpose(1, 2, 0, 3).reshape(heads * side, -1)
+
+
+# The bundled rival of squashing attention.
+_SOFTMAX_MODEL = "han"
+
+Kept = TypeVar("Kept")
+Progress = Callable[[float], None]
+
+
+def models_to_inspect() -> list[str]:
+    """Every trained model that scores threads or messages, the inbox's first."""
+    cards, first = models.trained_models(), models.inbox_model()
+    names = (
+        name
+        for name, card in cards.items()
+        if card.name in MODELS and SPELLING not in MODELS[card.name].tasks
+    )
+    return sorted(names, key=lambda name: name != first)
+
+
+def first_rival(language: str) -> str:
+    """The softmax model if it knows the language, and else the inbox's own, for a second method."""
+    card = models.trained_models().get(_SOFTMAX_MODEL)
+    return _SOFTMAX_MODEL if card and language in card.languages else models.inbox_model()
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """One model on one stretch. `memory` keeps results between calls, as numbers and offsets without any text."""
+
+    model: str
+    thread: Thread
+    memory: dict[Hashable, Any]
+
+    @cached_property
+    def saved(self) -> SavedModel:
+        return open_model(str(models.locate(self.model)))
+
+    @property
+    def result(self) -> Assessment:
+        return self._reading[0]
+
+    @property
+    def readable(self) -> bool:
+        return self.result.validity != "not_assessed"
+
+    @property
+    def expected_grade(self) -> float | None:
+        chances = self.result.probabilities
+        return float(LEVELS @ list(chances.values())) if chances else None
+
+    @property
+    def outputs(self) -> list[str | None]:
+        """What can be explained: the grade, as None, and each message's scores."""
+        return [*[None] * isinstance(self.saved.model, ThreadGrader), *self.saved.model.outputs]
+
+    @property
+    def has_heads(self) -> bool:
+        return isinstance(self.saved.model, MultiHeaded)
+
+    def read(self) -> Self:
+        """Scores the stretch now, which otherwise happens when a result is first wanted."""
+        _ = self._reading
+        return self
+
+    def methods(self, output: str | None) -> list[str]:
+        fitting = (name for name, method in METHODS.items() if method.fits(self.saved, output))
+        return list(fitting) if output in self.outputs else []
+
+    def can_rank(self, output: str | None) -> bool:
+        return output is not None or self.saved.entry.attention
+
+    def ranking(self, output: str | None) -> list[int]:
+        """The messages' positions: by that score, or for the grade by their most attended sentence."""
+        if output is None:
+            peaks = [
+                max((one.attention for one in score.sentences or ()), default=0.0)
+                for score in self.result.messages
+            ]
+        else:
+            peaks = [scored.probabilities[output] for scored in self._reading[1]]
+        return sorted(range(len(peaks)), key=lambda position: -peaks[position])
+
+    def explain(
+        self, method: str, output: str | None, positions: Sequence[int], progress: Progress | None = None
+    ) -> Explanation:
+        """The words of the messages at `positions`, with the explanation's faithfulness over those words."""
+        whole = Subject(self.saved.model, Stretch(self._messages, self._reading[1]), positions)
+        subjects = [whole] if output is None else [whole.about_message(at, output) for at in positions]
+        tested = [subject for subject in subjects if subject.words]
+        advance = _counter(progress, len(whole.words) + faithfulness.TRIALS * len(tested))
+        parts = [self._weigh_and_test(subject, method, advance) for subject in tested]
+        values = {
+            word: value
+            for subject, (weights, _) in zip(tested, parts, strict=True)
+            for word, value in zip(subject.words, weights.values.tolist(), strict=True)
+        }
+        weighed = output is None and not METHODS[method].signed
+        return Explanation(
+            model=self.model,
+            method=method,
+            output=output,
+            result=self.result,
+            lines={at: self._lines(at, values, weighed=weighed) for at in positions},
+            scores={} if output is None else {one.positions[0]: one.score for one in subjects},
+            effects=self._kept(("effects", *positions), partial(_effects, whole)) if output is None else {},
+            faithfulness=faithfulness.averaged([test for _, test in parts]),
+            gap=max((own.gap for own, _ in parts if own.gap is not None), default=None),
+        )
+
+    def head_maps(self, position: int, rewrite: Callable[[str], str]) -> HeadMaps:
+        """Of that message once `rewrite` has hidden what must not be shown."""
+        assert isinstance(self.saved.model, MultiHeaded)
+        message = self._messages[position]
+        return self.saved.model.head_maps(prepare(rewrite(message.original), message.language))
+
+    def on(self, thread: Thread) -> Self:
+        return replace(self, thread=thread)
+
+    def _weigh_and_test(
+        self, subject: Subject, method: str, advance: Advance
+    ) -> tuple[Weights, Faithfulness]:
+        about = (subject.output, *subject.positions)
+        weights = self._kept(("weights", method, about), lambda: METHODS[method].weigh(subject, advance))
+        top = self._kept(
+            ("top", method, about), lambda: faithfulness.falls_by(subject, weights.ranks, advance)
+        )
+        random = self._kept(("random", about), lambda: faithfulness.random_falls(subject, advance))
+        return weights, Faithfulness(top, random)
+
+    def _lines(self, position: int, values: Mapping[Word, float], *, weighed: bool) -> list[Line]:
+        message, weights = self._messages[position], self.result.messages[position].sentences
+        own = [word for word in values if word.position == position]
+        return [
+            Line(
+                message.cleaned.original(*sentence),
+                weights[number].attention if weighed and weights else None,
+                [(word.span, values[word]) for word in own if word.sentence == number],
+            )
+            for number, sentence in enumerate(message.sentences)
+        ]
+
+    @cached_property
+    def _messages(self) -> list[Prepared]:
+        return prepare_thread(self.thread)
+
+    @cached_property
+    def _reading(self) -> tuple[Assessment, Sequence[Scored]]:
+        return self._kept("reading", partial(assess_as_one, self.saved, self.thread))
+
+    @cached_property
+    def _key(self) -> int:
+        return hash((self.saved.card.version, self.thread.platform, self.thread.messages))
+
+    def _kept(self, what: Hashable, make: Callable[[], Kept]) -> Kept:
+        if (key := (self._key, what)) not in self.memory:
+            self.memory[key] = make()
+        return self.memory[key]
+
+
+def _counter(progress: Progress | None, total: int) -> Advance:
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        if progress:
+            progress(done / total)
+
+    return advance
+
+
+def _effects(whole: Subject) -> dict[int, float]:
+    return dict(zip(whole.positions, (whole.score - whole.without_each_message()).tolist(), strict=True))
+
+
+TYPED = "typed"
+MOST_LINES = 400
+MOST_TYPED_CHARACTERS = 20_000
+# Occlusion scores a message once for each of its words, so its cost grows with the square of this.
+LONGEST_MESSAGE = 2_000
+
+
+def typed_thread(text: str) -> Thread:
+    """One message a line."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    if len(lines) > MOST_LINES:
+        raise InputError("Type at most {most} lines here; add a longer chat as a file.", most=MOST_LINES)
+    return Thread(
+        id=TYPED, messages=tuple(Message(id=f"m{at + 1}", text=line) for at, line in enumerate(lines))
+    )
+
+
+def stored_episodes(case_id: str) -> tuple[list[Thread], int]:
+    """Each episode of a case as a thread of its own, and the number of the worst."""
+    case = load_case(case_id)
+    thread, episodes = for_the_lab(case.thread), case.assessment.episodes
+    if not episodes:
+        return [replace(thread, messages=thread.messages[:MOST_LINES])], 0
+    place = {message.id: position for position, message in enumerate(case.thread.messages)}
+    parts = [
+        replace(thread, messages=thread.messages[place[one.first] : place[one.last] + 1]) for one in episodes
+    ]
+    return parts, episodes.index(case.assessment.worst_episode)
+
+
+def shortened(thread: Thread) -> tuple[Thread, int]:
+    """A copy with no message longer than `LONGEST_MESSAGE`, and how many were cut."""
+    texts = {at: one.text for at, one in enumerate(thread.messages) if len(one.text) > LONGEST_MESSAGE}
+    return edited(thread, texts), len(texts)
+
+
+def edited(thread: Thread, texts: Mapping[int, str], dropped: Collection[int] = ()) -> Thread:
+    """A copy with new `texts`, cut at `LONGEST_MESSAGE`, and without the `dropped` messages. Both go by position."""
+    messages = (
+        replace(message, text=texts[at][:LONGEST_MESSAGE]) if at in texts else message
+        for at, message in enumerate(thread.messages)
+        if at not in dropped
+    )
+    return replace(thread, messages=tuple(messages))

@@ -1,0 +1,118 @@
+"""The model lab's work as background jobs: for each kind, what starts it and what its process runs."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from engine.casework import rescoring
+from engine.lab.data.dataset import Dataset
+from engine.lab.data.sources import DataSource
+from engine.lab.evaluation import compare
+from engine.lab.evaluation.predict import check_suits
+from engine.lab.training import adapt, train
+from engine.lab.training.train import Run
+from engine.models.card import read_card
+from engine.workspace import jobs
+from engine.workspace.job_process import Work
+from engine.workspace.jobs import Job
+from engine.workspace.models import choose_inbox_model, locate, own_folder
+
+Described = Mapping[str, Any]
+
+_FILE = "data"
+
+
+def start_training(source: DataSource, data: Dataset, name: str, **options: Any) -> str:
+    """`data` is what `source` loads, and `options` are those of `Run`."""
+    model = fresh_name(name)
+    train.check(Run(name=name, out=Path(model), **options), data)
+    arguments = {"model": model, "name": name, "options": options}
+    return start_on("train", f"{model} on {data.name}", source, data, arguments)
+
+
+def run_training(work: Work, *, source: Described, model: str, name: str, options: Described) -> None:
+    work.progress(0, 1, "Reading the data")
+    run = Run(name=name, out=own_folder(model), **options)
+    train.train_model(run, source_in(source, work.files).load(), watch=work.watch, scratch=work.folder)
+
+
+def start_comparing(
+    source: DataSource,
+    data: Dataset,
+    models: Sequence[str],
+    rivals: Sequence[str] = (),
+    *,
+    preset: str = "quick",
+    held_out: bool = False,
+    seed: int = 0,
+) -> str:
+    """`models` are trained already. `rivals` are trained first, on the rest of the same split."""
+    for model in models:
+        check_suits(model, read_card(locate(model)), data)
+    compare.rival_runs(rivals, data, Path(), preset=preset, seed=seed)
+    arguments = {"models": models, "rivals": rivals, "preset": preset, "held_out": held_out, "seed": seed}
+    return start_on("compare", f"{', '.join([*models, *rivals])} on {data.name}", source, data, arguments)
+
+
+def run_comparison(
+    work: Work,
+    *,
+    source: Described,
+    models: Sequence[str],
+    rivals: Sequence[str],
+    preset: str,
+    held_out: bool,
+    seed: int,
+) -> dict[str, Any]:
+    work.progress(0, 1, "Reading the data")
+    data, scratch = source_in(source, work.files).load(), work.folder / "rivals"
+    folders = {model: locate(model) for model in models}
+    folders |= compare.train_rivals(rivals, data, scratch, preset=preset, seed=seed, report=work.progress)
+    result = compare.compare_models(
+        folders, data, held_out=held_out or bool(rivals), seed=seed, report=work.progress
+    )
+    if rivals:
+        shutil.rmtree(scratch)
+    return asdict(result)
+
+
+def start_adapting(source: DataSource, data: Dataset, *, seed: int = 0) -> str:
+    adapt.usable(data.threads, data.name)
+    model = fresh_name(adapt.STEM)
+    return start_on("adapt", f"{model} from {data.name}", source, data, {"model": model, "seed": seed})
+
+
+def run_adaptation(work: Work, *, source: Described, model: str, seed: int) -> dict[str, Any]:
+    data, out = source_in(source, work.files).load(), own_folder(model)
+    return asdict(adapt.adapt_model(data.threads, data.name, out, seed=seed, report=work.progress))
+
+
+def switch_inbox_model(name: str) -> None:
+    """Also scores the stored cases with it, in the background."""
+    choose_inbox_model(name)
+    rescoring.start_rescoring()
+
+
+def source_of(job: Job) -> DataSource:
+    return source_in(job.arguments["source"], jobs.files_of(job.id))
+
+
+def fresh_name(stem: str) -> str:
+    """For a new model of the workspace: one that no folder has, and no job is to write."""
+    reserved = {job.arguments["model"] for job in jobs.list_jobs("train", "adapt", "normaliser")}
+    names = (f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in reserved and not own_folder(name).exists())
+
+
+def start_on(kind: str, title: str, source: DataSource, data: Dataset, arguments: Described) -> str:
+    """The job's function gets the `arguments`, and a `source` for `source_in`."""
+    described = {name: value for name, value in asdict(source).items() if name != "content"}
+    files = {_FILE: source.content}
+    return jobs.start(kind, title, {"source": described, **arguments}, files=files, threads=data.threads)
+
+
+def source_in(described: Described, files: Mapping[str, bytes]) -> DataSource:
+    return DataSource(content=files[_FILE], **described)

@@ -1,0 +1,259 @@
+"""Loads Vietnamese lines with their standard spelling, from the public sets or a researcher's file."""
+
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from engine.errors import InputError
+from engine.lab.data import corpora
+from engine.lab.data.dataset import Split, split_by_key
+from engine.models.card import DataCredit
+from engine.models.vietnamese.lexicon import Pair, Source, composed
+from engine.readers import limits
+from engine.readers.io import decode
+from engine.readers.tables import Table, delimited_table, sheets_in
+from engine.text import fold
+from engine.text.lang.vi import tokens_of
+
+_WRITTEN = re.compile(r"original|input|text|free_text|comment|sentence|token|raw|(câu |văn bản )?gốc")
+_ANSWER = re.compile(
+    r"(norm(ali[sz]ed)?|output|standard|rater|annotator|label|(câu )?chuẩn)([\W_].*|\w|\d+)?"
+)
+# Answers are spellings if this share of them has a word of its line, or there are more kinds than this.
+_SHARE_ALIKE, _MOST_LABELS = 0.2, 12
+
+# A line as text, or as a list of tokens.
+Cell = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Rater:
+    """One rater's answer to each line; empty where they gave none."""
+
+    heading: str
+    cells: Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class RatedFile:
+    """`spellings` are the columns that respell the lines, and `labels` those that class them."""
+
+    file: str
+    lines: Sequence[Cell]
+    spellings: Sequence[Rater]
+    labels: Sequence[Rater]
+
+    def pairs(self) -> list[Pair]:
+        rows = zip(self.lines, *(column.cells for column in self.spellings), strict=True)
+        found = [
+            pair
+            for line, *cells in rows
+            for pair in dict.fromkeys(pair_of(line, one) for one in cells if one)
+        ]
+        if not found:
+            raise InputError(
+                "{file} has no standard spellings: it needs a column called normalized beside original.",
+                file=self.file,
+            )
+        return found
+
+
+def pair_of(line: Cell, answer: Cell) -> Pair:
+    """Lists of one length are aligned already."""
+    if isinstance(line, str) or isinstance(answer, str) or len(line) != len(answer):
+        return Pair.of(text_of(line), text_of(answer))
+    parts = [Pair.of(word, standard) for word, standard in zip(line, answer, strict=True)]
+    return Pair(
+        tuple(word for part in parts for word in part.written),
+        tuple(word for part in parts for word in part.standard),
+    )
+
+
+def text_of(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else " ".join(cell)
+
+
+def read_rated(data: bytes, file: str, encoding: str | None = None) -> RatedFile:
+    limits.check_file_size(file, len(data))
+    for table in _tables(data, file, encoding):
+        for top, (_, row) in enumerate(table.head):
+            headings = [fold(str(cell)).strip() for cell in row]
+            written = next((n for n, one in enumerate(headings) if _WRITTEN.fullmatch(one)), None)
+            answers = [n for n, one in enumerate(headings) if _ANSWER.fullmatch(one)]
+            if written is not None and answers:
+                lines, *cells = zip(*_rows(table, top, [written, *answers], file), strict=True)
+                columns = [Rater(str(row[n]).strip(), own) for n, own in zip(answers, cells, strict=True)]
+                spellings = [column for column in columns if _respells(lines, column.cells)]
+                return RatedFile(file, lines, spellings, [one for one in columns if one not in spellings])
+    raise InputError(
+        "{file} needs a column called original, and one called normalized or two called rater1 and rater2.",
+        file=file,
+    )
+
+
+def _tables(data: bytes, file: str, encoding: str | None) -> list[Table]:
+    if (sheets := sheets_in(data, file)) is not None:
+        return sheets
+    text = decode(data, file, encoding)[0].strip("\r\n ")
+    if not text.startswith(("[", "{")):
+        return [delimited_table(text)]
+    try:
+        records = (
+            json.loads(text)
+            if text[0] == "["
+            else [json.loads(one) for one in text.split("\n") if one.strip()]
+        )
+        keys = list(dict.fromkeys(key for record in records for key in record))
+        return [Table.of(enumerate([keys, *([record.get(key) for key in keys] for record in records)]))]
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        raise InputError("{file} is not a JSON list of records, or JSON Lines.", file=file) from None
+
+
+def _rows(table: Table, top: int, columns: Sequence[int], file: str) -> list[list[Cell]]:
+    rows, width = [], len(table.head[top][1])
+    for number, row in table.below(top):
+        if any(str(cell).strip() for cell in row[width:]):
+            raise InputError(
+                "{file} has more cells in row {row} than it has headings: put quotes round text with a comma.",
+                file=file,
+                row=number,
+            )
+        cells = [_cell(row[n]) if n < len(row) else "" for n in columns]
+        limits.check_message_length(file, max(len(text_of(cell)) for cell in cells))
+        if text_of(cells[0]).strip():
+            rows.append(cells)
+    if not rows:
+        raise InputError("{file} has headings but no rows.", file=file)
+    return rows
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, list):
+        return [str(token) for token in value]
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return "" if value is None else composed(text).strip()
+
+
+def _respells(lines: Sequence[Cell], cells: Sequence[Cell]) -> bool:
+    given = [(text_of(line), text_of(cell)) for line, cell in zip(lines, cells, strict=True) if cell]
+    alike = sum(not set(line.lower().split()).isdisjoint(cell.lower().split()) for line, cell in given)
+    return alike > _SHARE_ALIKE * len(given) or len({cell for _, cell in given}) > _MOST_LABELS
+
+
+FEWEST_LINES = 30
+
+# The paper's validation part is the head of its training file: its Table 4 counts these lines' words.
+_PAPER_VALIDATION = 219
+
+_TEAM = "its authors' team"
+_PAPER = DataCredit(
+    name="lexnorm-vihsd",
+    source="The pairs of “Automatic Textual Normalization for Hate Speech Detection”",
+    labelled_by=_TEAM,
+    terms="research only",
+)
+_VILEXNORM = DataCredit(
+    name="vilexnorm", source="ViLexNorm (EACL 2024)", labelled_by=_TEAM, terms="CC BY-NC-SA 4.0"
+)
+_VIHSD = DataCredit(
+    name="vihsd",
+    source="ViHSD (Luu et al. 2021), as plain text",
+    labelled_by="no labels used",
+    terms="research only",
+)
+
+
+@dataclass(frozen=True)
+class PairData:
+    """`tests` are the parts that training never sees, by name."""
+
+    sources: Sequence[Source]
+    tests: Mapping[str, Sequence[Pair]]
+    credits: tuple[DataCredit, ...]
+
+
+def lexnorm_vihsd(data: Path) -> Split[Pair]:
+    """The paper's own split."""
+    train, test = (_pairs(data / _PAPER.name / name) for name in ("train_data.json", "test_data.json"))
+    return Split(train[_PAPER_VALIDATION:], train[:_PAPER_VALIDATION], test)
+
+
+def vilexnorm(data: Path) -> Split[Pair]:
+    """Its development file is our test part."""
+    train, test = (_pairs(data / _VILEXNORM.name / name) for name in ("train.csv", "dev.csv"))
+    split = split_by_key(train, _key, validation=0.06, test=0)
+    return Split(split.train, split.validation, test)
+
+
+def public_pairs(data: Path, *, without: Collection[str] = ()) -> PairData:
+    """As the bundled normaliser is made. The paper's pairs come from ViHSD, whose other comments add context."""
+    credits = tuple(one for one in (_PAPER, _VILEXNORM, _VIHSD) if one.name not in without)
+    if len(credits) + len(set(without)) != 3 or not set(credits) - {_VIHSD}:
+        raise InputError("A normaliser can go without vihsd, and without lexnorm-vihsd or vilexnorm.")
+    sources, tests = [], {}
+    if _PAPER in credits:
+        split = lexnorm_vihsd(data)
+        sources.append(_source(split, _other_comments(data, split) if _VIHSD in credits else ()))
+        tests["the paper's test set"] = split.test
+    else:
+        credits = (_VILEXNORM,)
+    if _VILEXNORM in credits:
+        split = vilexnorm(data)
+        sources.append(_source(split))
+        tests["ViLexNorm's development set"] = split.test
+    return PairData(sources, tests, credits)
+
+
+def own_pairs(files: Sequence[RatedFile], seed: int = 0) -> PairData:
+    """Split 8:1:1 as in the paper, with the versions of one line kept together."""
+    lines: dict[str, list[Pair]] = {}
+    for pair in (pair for file in files for pair in file.pairs()):
+        lines.setdefault(_key(pair), []).append(pair)
+    names = ", ".join(file.file for file in files)
+    changed = sum(any(pair.written != pair.standard for pair in own) for own in lines.values())
+    if changed < FEWEST_LINES:
+        raise InputError(
+            "Training needs {fewest} different lines with a change, but {files} has {found}.",
+            fewest=FEWEST_LINES,
+            files=names,
+            found=changed,
+        )
+    order, tenth = Random(seed).sample(list(lines.values()), len(lines)), len(lines) // 10
+    parts = (order[2 * tenth :], order[tenth : 2 * tenth], order[:tenth])
+    split = Split(*([pair for own in part for pair in own] for part in parts))
+    credit = DataCredit(name="own", source=names, labelled_by="as in the files", terms="those of the files")
+    return PairData([_source(split)], {"test lines": split.test}, (credit,))
+
+
+def letters_of(text: str) -> str:
+    """The same for a comment and for its tokenised copy."""
+    return "".join(filter(str.isalpha, fold(text)))
+
+
+def _source(split: Split[Pair], plain: Sequence[tuple[str, ...]] = ()) -> Source:
+    train, validation = ([pair.in_tokens() for pair in part] for part in (split.train, split.validation))
+    return Source(train=train, validation=validation, plain=plain)
+
+
+def _other_comments(data: Path, split: Split[Pair]) -> list[tuple[str, ...]]:
+    """Those of ViHSD's training part that have accents, and are in none of the paper's three parts."""
+    paired = {_key(pair) for pair in (*split.train, *split.validation, *split.test)}
+    comments = {letters_of(one.text): one.text for one in corpora.vihsd(data).train}
+    return [
+        tuple(token.form.lower() for token in tokens_of(text))
+        for letters, text in comments.items()
+        if not letters.isascii() and letters not in paired
+    ]
+
+
+def _key(pair: Pair) -> str:
+    return letters_of(" ".join(pair.written))
+
+
+def _pairs(file: Path) -> Sequence[Pair]:
+    if not file.is_file():
+        raise InputError("{file} is missing: put that set in the data folder, or leave it out.", file=file)
+    return read_rated(file.read_bytes(), file.name).pairs()

@@ -1,0 +1,288 @@
+"""Defines what every model offers, what it learns from, and how a message is prepared for it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.assessments import CUES, LABELS
+from engine.text import Aligned, Span, clean, message_languages, sentence_spans
+from engine.threads import Thread
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+    from engine.models.settings import Settings
+
+
+# Jigsaw's `threat` label and the `threat` cue are different outputs.
+ABUSE = "abuse"
+CUE_OUTPUTS = {cue: f"cue:{cue}" for cue in CUES}
+OUTPUTS = (ABUSE, *LABELS, *CUE_OUTPUTS.values())
+# The stage, counted from 0, that trains `hsan-encoder`'s second reader of cues.
+SECOND_READING = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    """One labelled message. An output missing from `targets` is unknown; `marks` span the harmful words."""
+
+    text: str
+    language: str
+    targets: Mapping[str, bool]
+    marks: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class MessageSet:
+    """A model may train in stages that lean to different sets.
+
+    An epoch of the nth stage goes `repeats[n]` times through `train`, and passes each example through `vary`.
+    Sets of one `register` are alike in their text and in what counts as abuse.
+    """
+
+    name: str
+    register: str = "messages"
+    train: Sequence[Example]
+    validation: Sequence[Example]
+    repeats: tuple[float, ...] = (1, 1, 0.15, 0.1)
+    vary: Callable[[Example, Random], Example] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    """Threads with a known severity, and sets of single messages for the models that can use them.
+
+    With `labels`, the task is instead to give those labels to the messages of `message_sets`, and there are no
+    threads. A message has each label whose target is true: exactly one if they are `exclusive`.
+    """
+
+    train: Sequence[Thread]
+    validation: Sequence[Thread]
+    message_sets: Sequence[MessageSet] = ()
+    labels: tuple[str, ...] = ()
+    exclusive: bool = False
+    vary: Callable[[Example, Random], Example] | None = None
+
+
+# In UTF-8 bytes, which cost about the same number of tokens in each language: 150 Chinese characters.
+PASSAGE_BYTES = 450
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Whole sentences that a network reads at once. `start` indexes the cleaned text, `sentences` `text`."""
+
+    text: str
+    start: int
+    sentences: tuple[Span, ...]
+    language: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """A long message is read to its end, in several passages. One without words has one empty passage."""
+
+    original: str
+    language: str
+    cleaned: Aligned
+    passages: tuple[Passage, ...]
+
+    @property
+    def sentences(self) -> list[Span]:
+        """Spans of the cleaned text."""
+        return [
+            (passage.start + start, passage.start + end)
+            for passage in self.passages
+            for start, end in passage.sentences
+        ]
+
+
+def prepare_thread(thread: Thread) -> list[Prepared]:
+    pairs = zip(thread.messages, message_languages(thread), strict=True)
+    return [prepare(message.text, language) for message, language in pairs]
+
+
+def prepare(text: str, language: str) -> Prepared:
+    cleaned = clean(text, language)
+    groups: list[list[Span]] = []
+    for sentence in sentence_spans(cleaned.text):
+        if not groups or len(cleaned.text[groups[-1][0][0] : sentence[1]].encode()) > PASSAGE_BYTES:
+            groups.append([])
+        groups[-1].append(sentence)
+    passages = []
+    for group in groups:
+        first, last = group[0][0], group[-1][1]
+        sentences = tuple((start - first, end - first) for start, end in group)
+        passages.append(Passage(cleaned.text[first:last], first, sentences, language))
+    return Prepared(text, language, cleaned, tuple(passages) or (Passage("", 0, (), language),))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """`batches(epoch)` must give the same batches each time; a higher `validate()` is better."""
+
+    name: str
+    network: "nn.Module"
+    batches: Callable[[int], Sequence[Any]]
+    loss: Callable[[Any], "Tensor"]
+    validate: Callable[[], float]
+    parameter_groups: Sequence[dict[str, Any]]
+    epochs: int
+    patience: int = 2
+    mixed_precision: bool = False
+
+
+class Loop(Protocol):
+    seed: int
+
+    def run(self, task: Task) -> None:
+        """Train the task's network in place, and leave it with the weights of its best epoch."""
+
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """One message's result, by output.
+
+    `strengths` has the outputs that pass their threshold: 0 just there, 1 or more past the stricter one.
+    `evidence` is whatever the model's own grader needs. `attention` has a weight per cleaned character, and with it
+    may come each character's `contribution`: its exact term in the abuse log-odds.
+    """
+
+    probabilities: Mapping[str, float]
+    strengths: Mapping[str, float]
+    evidence: Floats
+    attention: Floats | None = None
+    contribution: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Messages that are graded together, with their scores if the model gives any."""
+
+    messages: Sequence[Prepared]
+    scores: Sequence[Scored] = ()
+
+
+@dataclass(frozen=True)
+class Grade:
+    """`probabilities` follow `SEVERITIES`. `attention` has, for each message, a weight per sentence.
+
+    A model that scores no messages gives its words' weights here: for each message, one per cleaned character.
+    `abuse` has each message's probability in this company, if that replaces the one from its own words.
+    `unread` counts the last messages, which lie wholly or partly past the length that the model reads.
+    """
+
+    probabilities: Floats
+    attention: Sequence[Floats] | None = None
+    word_attention: Sequence[Floats] | None = None
+    abuse: Floats | None = None
+    unread: int = 0
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A message's abuse log-odds as `forward([n, tokens, width]) -> [n]` plus a linear part.
+
+    `spans` [tokens, 2] index the cleaned text, and `linear` is each cleaned character's exact share.
+    """
+
+    forward: Callable[["Tensor"], "Tensor"]
+    embedded: "Tensor"
+    baseline: "Tensor"
+    spans: NDArray[np.int64]
+    linear: Floats
+
+
+@dataclass(frozen=True)
+class TextProbe:
+    """A thread's or a message's logits as `forward([n, tokens, width]) -> [n, outputs]`.
+
+    The outputs are `SEVERITIES` for a grader, and else the model's own. `spans` [tokens, 3] give a token's message,
+    and its start and end in that message's cleaned text; a token that stands for no text has an empty span.
+    `exclusive` logits go through a softmax, and the others through a sigmoid each.
+    """
+
+    forward: Callable[["Tensor"], "Tensor"]
+    embedded: "Tensor"
+    baseline: "Tensor"
+    spans: NDArray[np.int64]
+    exclusive: bool
+
+
+@dataclass(frozen=True)
+class HeadMaps:
+    """`weights` [layers, heads, tokens, tokens]: how much the token of each row attends to that of each column."""
+
+    tokens: Sequence[str]
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class State:
+    """All that is saved of a model: plain JSON, and arrays of numbers."""
+
+    config: Mapping[str, Any]
+    arrays: Mapping[str, NDArray[Any]]
+
+
+class Model(Protocol):
+    """`outputs` are what it says of a message. It is a `ThreadGrader`, a `MessageScorer`, both, or a `Normaliser`."""
+
+    outputs: tuple[str, ...]
+
+    def state(self) -> State: ...
+
+
+class Trainable(Protocol):
+    """The class that a registry entry names."""
+
+    def fit(self, corpus: Corpus, loop: Loop, settings: "Settings") -> Model: ...
+
+    def from_state(self, state: State) -> Model: ...
+
+
+@runtime_checkable
+class ThreadGrader(Protocol):
+    def grade(self, stretches: Sequence[Stretch]) -> list[Grade]: ...
+
+
+@runtime_checkable
+class MessageScorer(Protocol):
+    def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]: ...
+
+
+@runtime_checkable
+class Normaliser(Protocol):
+    """Its class is fitted to a list of `normalisers.pairs.Source` in place of a corpus."""
+
+    def normalise(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
+        """For each token of each line, its standard spelling in lower case: one word or several."""
+
+
+@runtime_checkable
+class Differentiable(Protocol):
+    def probe(self, message: Prepared) -> Probe: ...
+
+
+@runtime_checkable
+class TextDifferentiable(Protocol):
+    def probe_text(self, messages: Sequence[Prepared]) -> TextProbe:
+        """Of a thread's messages for a grader, and of a single one for a message scorer."""
+
+
+@runtime_checkable
+class MultiHeaded(Protocol):
+    def head_maps(self, message: Prepared) -> HeadMaps: ...
+
+
+@runtime_checkable
+class Embedder(Protocol):
+    def embed(self, messages: Sequence[Prepared]) -> Floats:
+        """A unit vector for each word or short text."""

@@ -1,0 +1,1 @@
+"""The hierarchical squashing-attention network (HSAN) that scores the inbox."""

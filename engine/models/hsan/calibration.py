@@ -1,0 +1,183 @@
+"""Blends the signals into calibrated probabilities for each kind of text, and chooses the thresholds.
+
+Pooled, their labels blur each other. So the n-grams and the calibration have one abuse head for each register,
+followed by one head for every other output, and a passage mixes the abuse heads by how much it reads like each.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.models.base import ABUSE, CUE_OUTPUTS, Floats, MessageSet
+from engine.text import LANGUAGES
+
+# The graded threads' own messages come first.
+THREADS = 0
+
+
+def memberships(sets: Sequence[MessageSet]) -> Floats:
+    """[sets, registers], 1 where the set is of that register."""
+    names = dict.fromkeys(part.register for part in sets)
+    return np.array([[part.register == name for name in names] for part in sets], dtype=np.float32)
+
+
+def head_targets(targets: Floats, members: Floats) -> Floats:
+    """[messages, outputs] to [messages, heads]: a register's head knows the abuse labels of its own messages alone."""
+    return np.hstack([np.where(members == 1, targets[:, :1], np.nan), targets[:, 1:]]).astype(np.float32)
+
+
+def mix_heads(logits: Floats, shares: Floats) -> Floats:
+    """[passages, heads] to [passages, outputs]."""
+    count = shares.shape[1]
+    return np.hstack([(logits[:, :count] * shares).sum(axis=1, keepdims=True), logits[:, count:]])
+
+
+Rows = NDArray[np.int64]
+
+# A passage's signals for each head, in this order.
+NETWORK, NGRAMS, CONTACT, CONSTANT = range(4)
+
+# The last row of each table serves any other language, and is what the languages share.
+_ROWS = len(LANGUAGES) + 1
+_OWN_SCALE = 0.2
+_CANDIDATES = np.arange(-2, 5, 0.05)
+# What a false alarm costs against a miss, each as a rate. The five cues' false rates add up.
+_FLAG_COST, _CUE_COST = 1.5, 8.0
+# A cue is urgent at least this many log-odds above being shown, and no lower than one ordinary line in
+# so many would reach. The few false alarms that a long chat can bear go to the cues that can least wait.
+_URGENT_MARGIN = 2.0
+_URGENT_RARITY = {
+    CUE_OUTPUTS["threat"]: 8_000,
+    CUE_OUTPUTS["self_harm"]: 8_000,
+    CUE_OUTPUTS["private_info"]: 8_000,
+    CUE_OUTPUTS["incitement"]: 16_000,
+    CUE_OUTPUTS["exclusion"]: 80_000,
+}
+# In UTF-8 bytes: 13 Chinese characters.
+_FULL_LINE = 40
+_TAIL = 20
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`blend` is [languages, heads, signals]; the thresholds are log-odds, [languages, outputs]."""
+
+    blend: Floats
+    shown: Floats
+    urgent: Floats
+
+    def rows(self, languages: Sequence[str]) -> Rows:
+        """A language added to `LANGUAGES` after this model was saved gets the shared row."""
+        return np.minimum(language_rows(languages), len(self.blend) - 1)
+
+    def logits(self, signals: Floats, rows: Rows) -> Floats:
+        return (signals * self.blend[rows]).sum(axis=-1)
+
+
+def language_rows(languages: Sequence[str]) -> Rows:
+    return np.array(
+        [LANGUAGES.index(name) if name in LANGUAGES else _ROWS - 1 for name in languages], dtype=np.int64
+    )
+
+
+def brevity(texts: Sequence[str]) -> Floats:
+    """The further log-odds that each text needs to be urgent. Most false alarms are fragments of a few words."""
+    sizes = np.array([len(text.encode(errors="replace")) for text in texts], dtype=np.float32)
+    return 2 * np.log(_FULL_LINE / sizes.clip(1, _FULL_LINE))
+
+
+def fit_calibration(
+    signals: Floats,
+    shares: Floats,
+    *,
+    rows: Rows,
+    targets: Floats,
+    sets: Rows,
+    members: Floats,
+    texts: Sequence[str],
+    outputs: Sequence[str],
+) -> Calibration:
+    """`sets` numbers the set that each message came from: within a language each set has an equal say.
+
+    `members` mark each message's true register, and `shares` are the model's guess at it.
+    """
+    labels = head_targets(targets, members)
+    weights = _label_weights(labels, rows, sets)
+    heads = range(labels.shape[1])
+    blend = np.stack([_blend(signals[:, at], rows, labels[:, at], weights[:, at]) for at in heads], axis=1)
+    logits = mix_heads((signals * blend[rows]).sum(axis=-1), shares)
+    return Calibration(
+        blend, *fit_thresholds(logits, rows=rows, targets=targets, sets=sets, texts=texts, outputs=outputs)
+    )
+
+
+def _label_weights(targets: Floats, rows: Rows, sets: Rows) -> Floats:
+    """A set without one positive for an output, such as a forum's for self-harm, would only shift its rate."""
+    _, group, sizes = np.unique(sets * _ROWS + rows, return_inverse=True, return_counts=True)
+    say = np.minimum(500 / sizes, 2.5)[group]
+    return np.stack([say * np.isfinite(one) * np.isin(sets, sets[one == 1]) for one in targets.T], axis=1)
+
+
+def fit_thresholds(
+    logits: Floats, *, rows: Rows, targets: Floats, sets: Rows, texts: Sequence[str], outputs: Sequence[str]
+) -> tuple[Floats, Floats]:
+    """Those at which an output is shown, and those at which it is urgent."""
+    weights = _label_weights(targets, rows, sets)
+    shown = np.zeros((_ROWS, len(outputs)), dtype=np.float32)
+    cues = [index for index, output in enumerate(outputs) if output in CUE_OUTPUTS.values()]
+    for columns, cost in (([outputs.index(ABUSE)], _FLAG_COST), (cues, _CUE_COST)):
+        for row in range(_ROWS):
+            # The other languages count a little, which steadies a threshold that rests on few examples.
+            near = weights[:, columns] * np.where(rows == row, 1.0, 0.1)[:, None]
+            shown[row, columns] = _threshold(logits[:, columns], targets[:, columns], near, cost)
+    # Sets with nothing harmful in them stand for an ordinary chat; failing those, every harmless line does.
+    harmless = np.nanmax(targets, axis=1) == 0
+    ordinary = ~np.isin(sets, sets[~harmless])
+    urgent = shown + _URGENT_MARGIN
+    calm = (logits - brevity(texts)[:, None])[ordinary if ordinary.any() else harmless]
+    for cue in cues:
+        level = rarely_reached(calm[:, cue], _URGENT_RARITY[outputs[cue]])
+        urgent[:, cue] = np.maximum(urgent[:, cue], level)
+    return shown, urgent
+
+
+def rarely_reached(values: Floats, rarity: int) -> float:
+    """The level that one value in `rarity` reaches. That is beyond the sample, so its tail is taken as exponential."""
+    tail = np.sort(values)[-_TAIL - 1 :]
+    return float(tail[0] + (tail - tail[0]).mean() * np.log(len(tail) * rarity / len(values)))
+
+
+def fit_logistic(features: Floats, labels: Floats, weights: Floats, certain: Floats) -> Floats:
+    """Coefficients without an intercept of their own.
+
+    `certain` is two made-up rows, a clear yes and a clear no, which keep a tiny validation set from turning a
+    signal upside down.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    used = weights > 0
+    regression = LogisticRegression(fit_intercept=False, max_iter=1000).fit(
+        np.concatenate([features[used], certain]), [*labels[used], 1, 0], [*weights[used], 3, 3]
+    )
+    return regression.coef_[0].astype(np.float32)
+
+
+def _blend(signals: Floats, rows: Rows, labels: Floats, weights: Floats) -> Floats:
+    """Coefficients shared by all languages, plus a more strongly penalised difference for each."""
+    own = (np.eye(_ROWS)[rows, :-1, None] * _OWN_SCALE * signals[:, None]).reshape(len(rows), -1)
+    certain = np.zeros((2, _ROWS * signals.shape[1]), dtype=np.float32)
+    certain[:, [NETWORK, NGRAMS, CONSTANT]] = [[2, 2, 1], [-2, -2, 1]]
+    fitted = fit_logistic(np.hstack([signals, own]), labels, weights, certain).reshape(_ROWS, -1)
+    return np.vstack([fitted[0] + _OWN_SCALE * fitted[1:], fitted[:1]])
+
+
+def _threshold(logits: Floats, labels: Floats, weights: Floats, cost: float) -> float:
+    """The best of hit rate less `cost` times false rate, on a smoothed curve."""
+    yes, no = weights * (labels == 1), weights * (labels == 0)
+    if not (yes.any() and no.any()):
+        return 0.0
+    gain = (yes / yes.sum() - cost * no / no.sum()).ravel()
+    passing = 0.5 + 0.5 * np.tanh(1.5 * (logits.ravel() - _CANDIDATES[:, None]))
+    return float(_CANDIDATES[np.argmax(passing @ gain)])

@@ -1,0 +1,82 @@
+"""A deeper network that reads again the few passages that may hold a cue.
+
+Telling a threat from a turn of phrase takes more layers than can be spent on every message. So this one branches
+off the first network's lower layers, learns the cues alone, and is stored at four bits a weight.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from engine.models.base import Floats, Passage
+from engine.models.hsan.encoder import Layer, Transformer
+from engine.models.hsan.word_level import Tokens, WordEncoder, WordNetwork, by_length
+
+_TRUNK = "encoder.trunk."
+
+
+class Branch(WordEncoder):
+    """The `trunk`'s first `shared` layers, which stay as they are, and then layers of its own."""
+
+    def __init__(self, trunk: Transformer, shared: int, layers: Sequence[nn.Module]) -> None:
+        super().__init__()
+        self.trunk, self.shared, self.width = trunk.requires_grad_(False), shared, trunk.width
+        self.layers = nn.ModuleList(layers)
+
+    def describe(self) -> dict[str, Any]:
+        return {"shared": self.shared, "layers": len(self.layers)}
+
+    def tokenize(self, passages: Sequence[Passage]) -> list[Tokens]:
+        return self.trunk.tokenize(passages)
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.trunk.embed(ids)
+
+    def forward(self, embedded: Tensor, runs: Sequence[int]) -> Tensor:
+        return self.trunk.through([*self.trunk.layers[: self.shared], *self.layers], embedded, runs)
+
+
+@dataclass(frozen=True)
+class SecondReader:
+    """`network` has the first one's outputs, though it learns only some.
+
+    A passage is read again if an output's log-odds reach its `gate`. `say` is the second opinion's share in each.
+    """
+
+    network: WordNetwork
+    gate: Floats
+    say: Floats
+
+    @torch.inference_mode()
+    def revise(self, logits: Floats, tokens: Sequence[Tokens]) -> Floats:
+        """[passages, outputs], with the doubtful passages judged again."""
+        places = np.flatnonzero((logits >= self.gate).any(axis=1))
+        doubtful, revised = [tokens[at] for at in places.tolist()], logits.copy()
+        for batch in by_length(doubtful):
+            second = self.network([doubtful[at] for at in batch]).logits.numpy()
+            revised[places[batch]] += self.say * (second - logits[places[batch]])
+        return revised
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        weights = self.network.state_dict().items()
+        own = {name: tensor.numpy() for name, tensor in weights if not name.startswith(_TRUNK)}
+        return own | {"gate": self.gate, "say": self.say}
+
+    @classmethod
+    def restored(
+        cls, first: WordNetwork, arrays: Mapping[str, NDArray[Any]], *, shared: int, layers: int
+    ) -> Self:
+        trunk = first.encoder
+        assert isinstance(trunk, Transformer)
+        shape = {name: trunk.describe()[name] for name in ("width", "heads", "inner")}
+        own = [Layer(**shape).in_four_bits(blank=True) for _ in range(layers)]
+        network = WordNetwork(Branch(trunk, shared, own), len(first.bias))
+        weights = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        gate, say = weights.pop("gate").numpy(), weights.pop("say").numpy()
+        network.load_state_dict(weights | trunk.state_dict(prefix=_TRUNK, keep_vars=True), assign=True)
+        return cls(network.eval().requires_grad_(False), gate, say)

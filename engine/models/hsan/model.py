@@ -1,0 +1,256 @@
+"""The `hsan` and `hsan-encoder` models: a trained hierarchy behind the model contract."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields, replace
+from functools import lru_cache, partial
+from typing import Any, ClassVar, Self, cast
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from engine.models.base import (
+    ABUSE,
+    OUTPUTS,
+    Corpus,
+    Floats,
+    Grade,
+    HeadMaps,
+    Loop,
+    Passage,
+    Prepared,
+    Probe,
+    Scored,
+    State,
+    Stretch,
+)
+from engine.models.hsan.calibration import Calibration
+from engine.models.hsan.cue_rescorer import SecondReader
+from engine.models.hsan.encoder import Layer, Transformer, load_pretrained
+from engine.models.hsan.ngrams import Ngrams
+from engine.models.hsan.scorer import Scorer
+from engine.models.hsan.sentence_level import SentenceNetwork, abuse_in_company
+from engine.models.hsan.train import (
+    SAY,
+    SHARED_LAYERS,
+    Plan,
+    WordSchedule,
+    fit_hierarchy,
+    thread_messages,
+    with_second_reader,
+)
+from engine.models.hsan.word_level import Tokens, WordEncoder, WordNetwork
+from engine.models.layers import BiGru
+from engine.models.settings import Settings
+from engine.text import Span, word_spans
+
+Arrays = Mapping[str, NDArray[Any]]
+
+_PADDED_SENTENCES = 50_000
+
+
+class Hierarchy:
+    encoder_class: ClassVar[type[WordEncoder]]
+
+    def __init__(self, scorer: Scorer, sentences: SentenceNetwork, company: Floats) -> None:
+        self.scorer, self.sentences, self.company = scorer, sentences, company
+        self.outputs = scorer.outputs
+
+    def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
+        return self.scorer.score(messages, attention=attention)
+
+    def probe(self, message: Prepared) -> Probe:
+        return self.scorer.probe(message)
+
+    @torch.inference_mode()
+    def grade(self, stretches: Sequence[Stretch]) -> list[Grade]:
+        threads = [[scored.evidence for scored in stretch.scores] for stretch in stretches]
+        size = max(_PADDED_SENTENCES // max((sum(map(len, thread)) for thread in threads), default=1), 1)
+        grades = []
+        for at in range(0, len(threads), size):
+            batch = threads[at : at + size]
+            logits, odds = self.sentences(batch)
+            ends = np.cumsum([len(message) for thread in batch for message in thread])
+            weights = iter(np.split(odds.sigmoid().numpy(), ends))
+            grades += [
+                Grade(
+                    probabilities,
+                    [next(weights) for _ in thread],
+                    abuse=abuse_in_company(thread, self.company),
+                )
+                for probabilities, thread in zip(logits.softmax(dim=1).numpy(), batch, strict=True)
+            ]
+        return grades
+
+    @torch.inference_mode()
+    def embed(self, messages: Sequence[Prepared]) -> Floats:
+        network = self.scorer.network
+        vectors = [
+            network.encoder.embed(network.ids([tokens]))[network.real([tokens])].sum(dim=0)
+            for tokens in network.encoder.tokenize([message.passages[0] for message in messages])
+        ]
+        return nn.functional.normalize(torch.stack(vectors), dim=1).numpy()
+
+    def state(self) -> State:
+        scorer = self.scorer
+        parts: dict[str, Arrays] = {
+            "words": _weights(scorer.network),
+            "sentences": _weights(self.sentences),
+            "ngrams": {field.name: getattr(scorer.ngrams, field.name) for field in fields(Ngrams)},
+            "calibration": {
+                field.name: getattr(scorer.calibration, field.name) for field in fields(Calibration)
+            },
+        }
+        config = {"outputs": self.outputs, "encoder": scorer.network.encoder.describe()}
+        if scorer.second:
+            parts["second"], config["second"] = (
+                scorer.second.arrays(),
+                scorer.second.network.encoder.describe(),
+            )
+        arrays = {f"{part}/{name}": array for part, own in parts.items() for name, array in own.items()}
+        return State(config, arrays | {"company": self.company})
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        def part(prefix: str) -> Arrays:
+            return {
+                key.partition("/")[2]: array for key, array in state.arrays.items() if key.startswith(prefix)
+            }
+
+        outputs = tuple(state.config["outputs"])
+        words = WordNetwork(cls.encoder_class(**state.config["encoder"]), len(outputs))
+        sentences = SentenceNetwork()
+        for network, arrays in ((words, part("words/")), (sentences, part("sentences/"))):
+            network.load_state_dict(
+                {name: torch.from_numpy(array) for name, array in arrays.items()}, assign=True
+            )
+            network.eval().requires_grad_(False)
+        ngrams, calibration = Ngrams(**part("ngrams/")), Calibration(**part("calibration/"))
+        shape = state.config.get("second")
+        second = SecondReader.restored(words, part("second/"), **shape) if shape else None
+        return cls(Scorer(outputs, words, ngrams, calibration, second), sentences, state.arrays["company"])
+
+
+def _weights(network: nn.Module) -> Arrays:
+    return {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+
+
+_PIECES_PER_WORD = 5
+# For each preset: the batch size, the folds, and the steps of the sentence level.
+_SIZES = {"full": (96, 4, 180), "quick": (32, 2, 120)}
+
+
+class WordGru(WordEncoder):
+    """A word is the sum of its own vector and its characters', so that an unseen word still means something."""
+
+    def __init__(self, *, pieces: Sequence[str], embedding: int = 64, hidden: int = 48) -> None:
+        super().__init__()
+        self.width = 2 * hidden
+        self._shape = {"pieces": pieces, "embedding": embedding, "hidden": hidden}
+        self._ids = {piece: index + 1 for index, piece in enumerate(pieces)}
+        self.pieces = nn.Embedding(len(pieces) + 1, embedding, padding_idx=0)
+        self.pieces.weight.data *= 0.05
+        self.drop = nn.Dropout(0.5)
+        self.gru = BiGru(embedding, hidden)
+
+    def describe(self) -> dict[str, Any]:
+        return self._shape
+
+    def tokenize(self, passages: Sequence[Passage]) -> list[Tokens]:
+        batch = []
+        for passage in passages:
+            sentences = _sentences(passage) or (((0, 0),),)
+            spans = [span for sentence in sentences for span in sentence]
+            ids = np.zeros((len(spans), _PIECES_PER_WORD), dtype=np.int64)
+            for row, (start, end) in zip(ids, spans, strict=True):
+                own = [self._ids.get(piece, 0) for piece in _pieces(passage.text[start:end])]
+                row[: len(own)] = own
+            batch.append(Tokens(ids, np.array(spans, dtype=np.int64), tuple(map(len, sentences))))
+        return batch
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.pieces(ids).sum(dim=1)
+
+    def forward(self, embedded: Tensor, runs: Sequence[int]) -> Tensor:
+        return self.gru(self.drop(embedded), runs)
+
+
+class Hsan(Hierarchy):
+    encoder_class = WordGru
+
+    @classmethod
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
+        batch_size, folds, steps = _SIZES[settings.preset]
+        rate = settings.learning_rate
+        words = WordSchedule(
+            epochs=settings.epochs, batch_size=batch_size, encoder_rate=rate, head_rate=rate, guess_marks=True
+        )
+        plan = Plan(stages=(words,), fold_words=words, folds=folds, sentence_steps=steps)
+        return cls(*fit_hierarchy(corpus, loop, plan, partial(_new_encoder, settings.hidden), (ABUSE,)))
+
+
+def _new_encoder(hidden: int, passages: Sequence[Passage]) -> WordGru:
+    counts = Counter(piece for passage in passages for word in _words(passage) for piece in _pieces(word))
+    return WordGru(pieces=[piece for piece, count in counts.most_common(15_000) if count > 2], hidden=hidden)
+
+
+@lru_cache(maxsize=1 << 16)
+def _sentences(passage: Passage) -> tuple[tuple[Span, ...], ...]:
+    sentences = (
+        tuple(word_spans(passage.text, sentence, passage.language)) for sentence in passage.sentences
+    )
+    return tuple(words for words in sentences if words)
+
+
+def _words(passage: Passage) -> Iterator[str]:
+    return (passage.text[start:end] for sentence in _sentences(passage) for start, end in sentence)
+
+
+def _pieces(word: str) -> list[str]:
+    return [word] if len(word) < 2 or word.isascii() else [word, *word[: _PIECES_PER_WORD - 1]]
+
+
+_WORDS = WordSchedule(epochs=3, batch_size=32, encoder_rate=1.2e-4, head_rate=1e-3, mixed_precision=True)
+_ONE_EPOCH = replace(_WORDS, epochs=1)
+# All sets at once, then the forums again, then mostly school chat.
+_STAGES = (_WORDS, replace(_ONE_EPOCH, head_rate=5e-4), replace(_WORDS, encoder_rate=1e-4, head_rate=5e-4))
+PLANS = {
+    "full": Plan(stages=_STAGES, fold_words=_ONE_EPOCH, folds=2, sentence_steps=180),
+    "quick": Plan(stages=(_ONE_EPOCH,), fold_words=_ONE_EPOCH, folds=2, sentence_steps=120),
+}
+_LAYERS = {"full": 6, "quick": 2}
+_SECOND_DEPTH = 10
+
+
+class HsanEncoder(Hierarchy):
+    encoder_class = Transformer
+
+    def head_maps(self, message: Prepared) -> HeadMaps:
+        """Of its first passage."""
+        return cast(Transformer, self.scorer.network.encoder).head_maps(message.passages[0])
+
+    @classmethod
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
+        def new_encoder(passages: Sequence[Passage]) -> Transformer:
+            texts = [passage.text for passage in passages]
+            encoder = load_pretrained(
+                str(settings.base), texts, layers=_LAYERS[settings.preset], vocabulary=64_000
+            )
+            # Frozen, the embeddings stay in step with the pieces that training never meets.
+            for part in (encoder.norm, encoder.layers[0]):
+                part.requires_grad_(False)
+            return encoder
+
+        examples = (example for part in corpus.message_sets for example in part.train)
+        layers: list[Layer] = []
+        # Loaded first, so that an encoder with too few layers is refused before hours of training.
+        if settings.preset == "full" and any(one.targets.get(cue) for one in examples for cue in SAY):
+            whole = load_pretrained(str(settings.base), [], layers=_SECOND_DEPTH, vocabulary=100)
+            layers = cast(list[Layer], list(whole.layers[SHARED_LAYERS:]))
+        scorer, sentences, company = fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS)
+        if layers:
+            sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
+            scorer = with_second_reader(scorer, sets, layers, loop)
+        return cls(scorer, sentences, company)

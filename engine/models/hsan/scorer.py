@@ -1,0 +1,198 @@
+"""Scores messages by their own words, blending the word network with the n-grams."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engine.models.base import CUE_OUTPUTS, Floats, Passage, Prepared, Probe, Scored
+from engine.models.hsan.calibration import (
+    CONSTANT,
+    CONTACT,
+    NETWORK,
+    NGRAMS,
+    THREADS,
+    Calibration,
+    brevity,
+    mix_heads,
+)
+from engine.models.hsan.cue_rescorer import SecondReader
+from engine.models.hsan.ngrams import Found, Ngrams
+from engine.models.hsan.sentence_level import sentence_evidence, sigmoid
+from engine.models.hsan.word_level import Tokens, WordNetwork, by_length
+from engine.text.contact import find_contact_details
+
+# Whether a message of a bullying thread comes from one of these grades: what its words say of gravity.
+GRAVITY = {"medium_or_worse": ("medium", "serious"), "serious": ("serious",)}
+
+
+@dataclass(frozen=True)
+class Signals:
+    """`values` are [passages, heads, signals] and `shares` [passages, registers]. The lists follow the passages."""
+
+    values: Floats
+    shares: Floats
+    gravity: Floats
+    found: Found
+    tokens: Sequence[Tokens]
+    attention: Sequence[Floats]
+    token_pushes: Sequence[Floats]
+
+
+@torch.inference_mode()
+def read_passages(
+    network: WordNetwork, ngrams: Ngrams, passages: Sequence[Passage], outputs: Sequence[str]
+) -> Signals:
+    """The n-grams' rows are the heads, then gravity, then a likeness to each register."""
+    found = ngrams.find([passage.text for passage in passages])
+    registers = (found.logits.shape[1] - len(GRAVITY) - len(outputs) + 1) // 2
+    heads, gravity, likeness = np.split(found.logits, [-registers - len(GRAVITY), -registers], axis=1)
+
+    tokens = network.encoder.tokenize(passages)
+    logits = np.zeros((len(passages), len(outputs)), dtype=np.float32)
+    attention, pushes = {}, {}
+    for batch in by_length(tokens):
+        pooled = network([tokens[index] for index in batch])
+        logits[batch] = pooled.logits.numpy()
+        weights, abuse, start = pooled.attention.numpy(), pooled.pushes[:, 0].numpy(), 0
+        for index in batch:
+            own = slice(start, start := start + len(tokens[index]))
+            attention[index], pushes[index] = weights[own], abuse[own]
+
+    values = np.zeros((*heads.shape, 4), dtype=np.float32)
+    values[:, :, NETWORK] = logits[:, [0] * registers + list(range(1, len(outputs)))]
+    values[:, :, NGRAMS], values[:, :, CONSTANT] = heads, 1
+    if (private := CUE_OUTPUTS["private_info"]) in outputs:
+        values[:, outputs.index(private) + registers - 1, CONTACT] = [
+            bool(find_contact_details(one.text)) for one in passages
+        ]
+    shares, order = torch.from_numpy(likeness).softmax(dim=1).numpy(), range(len(passages))
+    return Signals(
+        values, shares, gravity, found, tokens, [attention[at] for at in order], [pushes[at] for at in order]
+    )
+
+
+_NO_WORDS = -10
+
+
+@dataclass(frozen=True)
+class _Blended:
+    """Each passage's log-odds by head, and what its network and its characters add to those of abuse."""
+
+    signals: Signals
+    heads: Floats
+    logits: Floats
+    network_weights: Floats
+    character_pushes: Sequence[Floats]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    outputs: tuple[str, ...]
+    network: WordNetwork
+    ngrams: Ngrams
+    calibration: Calibration
+    second: SecondReader | None = None
+
+    def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
+        """A message scores as its worst passage does, for each output."""
+        passages = list(dict.fromkeys(passage for message in messages for passage in message.passages))
+        if not passages:
+            return []
+        blended = self._blend(passages)
+        signals, logits = blended.signals, blended.logits
+        rows = self.calibration.rows([passage.language for passage in passages])
+        shown = self.calibration.shown[rows]
+        urgent = self.calibration.urgent[rows] + brevity([passage.text for passage in passages])[:, None]
+        probabilities, strengths = sigmoid(logits), (logits - shown) / (urgent - shown)
+        likeness = signals.shares[:, THREADS] - signals.shares[:, THREADS + 1 :].max(axis=1, initial=0)
+        summaries = np.column_stack([logits[:, 0], blended.heads[:, THREADS], likeness, signals.gravity])
+        place = {passage: index for index, passage in enumerate(passages)}
+        scores = []
+        for message in messages:
+            own = [place[passage] for passage in message.passages]
+            strongest = zip(self.outputs, strengths[own].max(axis=0).tolist(), strict=True)
+            scores.append(
+                Scored(
+                    dict(zip(self.outputs, probabilities[own].max(axis=0).tolist(), strict=True)),
+                    {output: strength for output, strength in strongest if strength >= 0},
+                    sentence_evidence(
+                        summaries[own], [_sentence_pushes(passages[at], blended, at) for at in own]
+                    ),
+                    _attention(message, signals, own) if attention else None,
+                    _contribution(message, blended, own) if attention else None,
+                )
+            )
+        return scores
+
+    def logits(self, passages: Sequence[Passage]) -> Floats:
+        return self._blend(passages).logits
+
+    def probe(self, message: Prepared) -> Probe:
+        """Of the passage that gives the message its abuse score."""
+        blended = self._blend(message.passages)
+        worst = int(blended.logits[:, 0].argmax())
+        passage, tokens = message.passages[worst], blended.signals.tokens[worst]
+
+        def forward(embedded: Tensor) -> Tensor:
+            logits = self.network([tokens] * len(embedded), embedded.flatten(0, 1)).logits
+            return float(blended.network_weights[worst]) * logits[:, 0]
+
+        ids = self.network.ids([tokens])
+        blank = ids.clone()
+        blank[self.network.real([tokens])] = 0
+        linear = np.zeros(len(message.cleaned.text), dtype=np.float32)
+        linear[passage.start : passage.start + len(passage.text)] = blended.character_pushes[worst]
+        embed = self.network.encoder.embed
+        return Probe(
+            forward, embed(ids).detach(), embed(blank).detach(), passage.start + tokens.spans, linear
+        )
+
+    def _blend(self, passages: Sequence[Passage]) -> _Blended:
+        signals = read_passages(self.network, self.ngrams, passages, self.outputs)
+        rows = self.calibration.rows([passage.language for passage in passages])
+        heads = self.calibration.logits(signals.values, rows)
+        heads[[not passage.text for passage in passages]] = _NO_WORDS
+        abuse = self.calibration.blend[rows, : signals.shares.shape[1]] * signals.shares[:, :, None]
+        logits = mix_heads(heads, signals.shares)
+        return _Blended(
+            signals,
+            heads,
+            self.second.revise(logits, signals.tokens) if self.second else logits,
+            abuse[:, :, NETWORK].sum(axis=1),
+            signals.found.character_pushes(abuse[:, :, NGRAMS]),
+        )
+
+
+def _sentence_pushes(passage: Passage, blended: _Blended, at: int) -> Floats:
+    """Each sentence's part of the passage's abuse log-odds."""
+    if not passage.sentences:
+        return np.zeros(1, dtype=np.float32)
+    last_characters = np.maximum(blended.signals.tokens[at].spans[:, 1] - 1, 0)
+    network = np.bincount(last_characters, blended.signals.token_pushes[at], len(passage.text))
+    pushes = blended.character_pushes[at] + blended.network_weights[at] * network
+    return np.add.reduceat(pushes, [start for start, _ in passage.sentences])
+
+
+def _contribution(message: Prepared, blended: _Blended, places: Sequence[int]) -> Floats:
+    """Each character's part of the abuse log-odds, which come from the worst passage alone."""
+    worst = int(blended.logits[places, 0].argmax())
+    passage, at = message.passages[worst], places[worst]
+    values = np.zeros(len(message.cleaned.text), dtype=np.float32)
+    own = values[passage.start : passage.start + len(passage.text)]
+    own += blended.character_pushes[at]
+    pushes = blended.network_weights[at] * blended.signals.token_pushes[at]
+    for (start, end), push in zip(blended.signals.tokens[at].spans.tolist(), pushes.tolist(), strict=True):
+        own[start:end] += push / max(end - start, 1)
+    return values
+
+
+def _attention(message: Prepared, signals: Signals, places: Sequence[int]) -> Floats:
+    weights = np.zeros(len(message.cleaned.text), dtype=np.float32)
+    for passage, at in zip(message.passages, places, strict=True):
+        spans = (passage.start + signals.tokens[at].spans).tolist()
+        for (start, end), weight in zip(spans, signals.attention[at], strict=True):
+            weights[start:end] = weight
+    return weights

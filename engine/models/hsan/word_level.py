@@ -1,0 +1,127 @@
+"""The lower level: an encoder over a passage's tokens, squashing attention, and one logit per output."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+from engine.models.base import Passage
+from engine.models.layers import SquashingAttention, owners, sum_by
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """One passage. `spans` [tokens, 2] index its text; a token with an empty span gets no attention.
+
+    `runs` are the lengths of the stretches that the encoder reads apart from each other.
+    """
+
+    ids: NDArray[np.int64]
+    spans: NDArray[np.int64]
+    runs: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """`logits` [passages, outputs] are the bias plus the sum of each passage's `pushes` [tokens, outputs]."""
+
+    logits: Tensor
+    pushes: Tensor
+    attention: Tensor
+    attention_odds: Tensor
+
+
+class WordEncoder(nn.Module, ABC):
+    """What differs between `hsan` and `hsan-encoder`. The constructor takes `describe()` as keywords."""
+
+    width: int
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def tokenize(self, passages: Sequence[Passage]) -> list[Tokens]: ...
+
+    @abstractmethod
+    def embed(self, ids: Tensor) -> Tensor:
+        """[tokens, …] to [tokens, embedding]. Id 0 is the blank that attributions start from."""
+
+    @abstractmethod
+    def forward(self, embedded: Tensor, runs: Sequence[int]) -> Tensor:
+        """[tokens, embedding] to [tokens, width]."""
+
+
+class WordNetwork(nn.Module):
+    def __init__(self, encoder: WordEncoder, outputs: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.attend = SquashingAttention(encoder.width)
+        self.head = nn.Linear(encoder.width, outputs, bias=False)
+        self.bias = nn.Parameter(torch.full((outputs,), -2.0))
+
+    def ids(self, batch: Sequence[Tokens]) -> Tensor:
+        return self._tensor(np.concatenate([tokens.ids for tokens in batch]))
+
+    def forward(self, batch: Sequence[Tokens], embedded: Tensor | None = None) -> Pooled:
+        embedded = self.encoder.embed(self.ids(batch)) if embedded is None else embedded
+        states = self.encoder(embedded, [run for tokens in batch for run in tokens.runs])
+        owner = owners([len(tokens) for tokens in batch], states.device)
+        odds = self.attend(states)
+        attention = odds.sigmoid() * self.real(batch)
+        # The paper's Σαh grows with the passage; over 1 + Σα, one insult weighs the same in a long one.
+        share = attention / (1 + sum_by(attention, owner, len(batch)))[owner]
+        pushes = share[:, None] * self.head(states).float()
+        return Pooled(self.bias + sum_by(pushes, owner, len(batch)), pushes, attention, odds)
+
+    def loss(
+        self, batch: Sequence[Tokens], targets: NDArray[np.float32], focus: NDArray[np.float32]
+    ) -> Tensor:
+        """`targets` [passages, outputs] and the attention's `focus` [tokens] are NaN where unknown."""
+        pooled = self(batch)
+        wanted, focused = self._tensor(targets), self._tensor(focus)
+        errors = cross_entropy(pooled.logits, wanted.nan_to_num(), reduction="none") * wanted.isfinite()
+        label_loss = errors[:, 0].sum() + 0.5 * errors[:, 1:].sum()
+
+        # Left to itself the attention points anywhere, so it is drawn to marked words and off harmless ones.
+        owner = owners([len(tokens) for tokens in batch], wanted.device)
+        known = (focused.isfinite() & self.real(batch)).float()
+        marked = sum_by(focused.nan_to_num(), owner, len(batch)) > 0
+        weights = (
+            known
+            * torch.where(marked, 0.5, 0.1)[owner]
+            / sum_by(known, owner, len(batch))[owner].clamp(min=1)
+        )
+        misses = cross_entropy(pooled.attention_odds, focused.nan_to_num(), reduction="none")
+        return (label_loss + (weights * (1 + focused.nan_to_num()) * misses).sum()) / len(batch)
+
+    def real(self, batch: Sequence[Tokens]) -> Tensor:
+        """Which tokens stand for text."""
+        spans = np.concatenate([tokens.spans for tokens in batch])
+        return self._tensor(spans[:, 1] > spans[:, 0])
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self.bias.device)
+
+
+_BATCH_TOKENS = 768
+
+
+def by_length(tokens: Sequence[Tokens]) -> Iterator[list[int]]:
+    """The passages' places, in batches of about one length."""
+    batch: list[int] = []
+    for index in sorted(range(len(tokens)), key=lambda index: len(tokens[index])):
+        if batch and len(batch) * len(tokens[index]) > _BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

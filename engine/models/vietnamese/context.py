@@ -1,0 +1,57 @@
+"""The default normaliser: a learned dictionary and respelling rules propose, and a small network picks by context."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.models.base import Loop, State
+from engine.models.vietnamese.candidates import Proposer
+from engine.models.vietnamese.lexicon import Bigrams, Habits, Source
+from engine.models.vietnamese.ranker import LatticeBuilder, rank
+
+if TYPE_CHECKING:
+    from engine.models.settings import Settings
+
+
+class ContextNormaliser:
+    outputs: tuple[str, ...] = ()
+
+    def __init__(self, proposer: Proposer, weights: Mapping[str, NDArray[Any]]) -> None:
+        self.proposer, self.weights = proposer, weights
+        self._builder = LatticeBuilder(proposer)
+
+    @classmethod
+    def fit(cls, sources: Sequence[Source], loop: Loop, settings: "Settings") -> Self:
+        from engine.models.vietnamese.ranker_training import fit_ranker
+
+        return cls(
+            Proposer.count([source.whole() for source in sources]), fit_ranker(sources, loop, settings)
+        )
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        weights = dict(state.arrays)
+        keys, counts = (weights.pop(name).astype(np.int64) for name in ("bigram_keys", "bigram_counts"))
+        bigrams = Bigrams(state.config["words"], keys, counts)
+        return cls(Proposer(Habits(**state.config["habits"]), bigrams), weights)
+
+    def state(self) -> State:
+        bigrams = self.proposer.bigrams
+        counts = {"bigram_keys": bigrams.keys, "bigram_counts": bigrams.counts}
+        arrays = {name: own.astype(np.min_scalar_type(own.max())) for name, own in counts.items()}
+        return State(
+            {"habits": asdict(self.proposer.habits), "words": bigrams.words}, {**self.weights, **arrays}
+        )
+
+    def normalise(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
+        lattice = self._builder.build(lines)
+        scores = np.zeros(len(lattice.owner), dtype=np.float32)
+        scores[lattice.contested] = rank(self.weights, lattice.features)
+        best = np.lexsort((-scores, lattice.owner))[lattice.starts]
+        chosen = (lattice.texts[row] for row in best.tolist())
+        # Each line comes after an edge token.
+        return [list(islice(chosen, 1, len(line) + 1)) for line in lines]

@@ -1,0 +1,1 @@
+"""The classifiers that researchers train and compare with HSAN."""

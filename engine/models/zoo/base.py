@@ -1,0 +1,245 @@
+"""Puts a classifier of documents behind the model contract, and turns a corpus into documents for it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, softmax
+
+from engine.errors import ModelError
+from engine.models.base import (
+    Corpus,
+    Example,
+    Floats,
+    Grade,
+    Loop,
+    Model,
+    MultiHeaded,
+    Prepared,
+    Scored,
+    State,
+    Stretch,
+    TextDifferentiable,
+    prepare,
+    prepare_thread,
+)
+from engine.models.settings import Settings
+from engine.text import Span, word_spans
+from engine.threads import SEVERITIES, Thread
+
+# A thread's messages, or one message alone.
+Document = Sequence[Prepared]
+
+
+def sentences_of(document: Document) -> Iterator[tuple[int, int, list[Span]]]:
+    """Each sentence with words in it: its message's number, its own number in that message, and its words."""
+    for number, message in enumerate(document):
+        for place, sentence in enumerate(message.sentences):
+            if spans := list(word_spans(message.cleaned.text, sentence, message.language)):
+                yield number, place, spans
+
+
+def words_of(document: Document) -> list[str]:
+    return [
+        document[number].cleaned.text[start:end]
+        for number, _, spans in sentences_of(document)
+        for start, end in spans
+    ]
+
+
+_FEWEST = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labels:
+    """A document has exactly one of `names` if they are `exclusive`, and otherwise any number."""
+
+    names: Sequence[str]
+    exclusive: bool
+    of_threads: bool
+
+    def probabilities(self, logits: Floats) -> Floats:
+        return softmax(logits, axis=1) if self.exclusive else expit(logits)
+
+
+@dataclass(frozen=True)
+class Part:
+    """`targets` [documents, labels] are 0 or 1."""
+
+    documents: Sequence[Document]
+    targets: Floats
+
+
+@dataclass(frozen=True)
+class Problem:
+    labels: Labels
+    train: Part
+    validation: Part
+
+    def class_weights(self, balanced: bool) -> Floats:
+        """Balanced, each class has an equal say. Labels that aren't exclusive keep their natural rates."""
+        counts = self.train.targets.sum(axis=0)
+        if not (balanced and self.labels.exclusive):
+            return np.ones_like(counts)
+        return (counts.sum() / (np.count_nonzero(counts) * counts.clip(min=1))).astype(np.float32)
+
+
+def pose(corpus: Corpus) -> Problem:
+    if corpus.labels:
+        labels = Labels(names=corpus.labels, exclusive=corpus.exclusive, of_threads=False)
+        train = _messages([one for part in corpus.message_sets for one in part.train], labels)
+        validation = _messages([one for part in corpus.message_sets for one in part.validation], labels)
+    else:
+        labels = Labels(names=SEVERITIES, exclusive=True, of_threads=True)
+        train, validation = _threads(corpus.train), _threads(corpus.validation)
+    problem = Problem(labels, train, validation)
+    _check(problem)
+    return problem
+
+
+def _threads(threads: Sequence[Thread]) -> Part:
+    targets = [[thread.severity == severity for severity in SEVERITIES] for thread in threads]
+    return Part([prepare_thread(thread) for thread in threads], _table(targets, SEVERITIES))
+
+
+def _messages(examples: Sequence[Example], labels: Labels) -> Part:
+    targets = [[example.targets.get(name, False) for name in labels.names] for example in examples]
+    documents = [[prepare(example.text, example.language)] for example in examples]
+    return Part(documents, _table(targets, labels.names))
+
+
+def _table(rows: Sequence[Sequence[bool]], names: Sequence[str]) -> Floats:
+    return np.array(rows, dtype=np.float32).reshape(len(rows), len(names))
+
+
+def _check(problem: Problem) -> None:
+    targets = problem.train.targets
+    counts = targets.sum(axis=0).astype(int)
+    if not (np.minimum(counts, len(targets) - counts) >= _FEWEST).any():
+        raise ModelError(
+            "Training needs at least {fewest} examples with a label and {fewest} without it, but the {total} "
+            "examples have: {found}.",
+            fewest=_FEWEST,
+            total=len(targets),
+            found=", ".join(
+                f"{count} {name}" for name, count in zip(problem.labels.names, counts, strict=True)
+            ),
+        )
+    if not problem.validation.documents:
+        raise ModelError("There are too few examples to keep any apart for validation.")
+    if problem.labels.exclusive and (targets.sum(axis=1) != 1).any():
+        raise ModelError(
+            "Each example needs exactly one of {names}, but some have none or several.",
+            names=", ".join(problem.labels.names),
+        )
+    if not any(map(words_of, problem.train.documents)):
+        raise ModelError("The examples hold no words to learn from.")
+
+
+class Classifier(ABC):
+    @classmethod
+    @abstractmethod
+    def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self: ...
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, state: State, labels: Labels) -> Self: ...
+
+    @abstractmethod
+    def state(self) -> State: ...
+
+    @abstractmethod
+    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+        """The probabilities follow the labels."""
+
+    @classmethod
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Model:
+        problem = pose(corpus)
+        return _cast(cls.learn(problem, loop, settings), problem.labels)
+
+    @classmethod
+    def from_state(cls, state: State) -> Model:
+        labels = Labels(**state.config["labels"])
+        return _cast(cls.restore(state, labels), labels)
+
+
+class _Role:
+    def __init__(self, classifier: Classifier, labels: Labels) -> None:
+        self.classifier, self.labels = classifier, labels
+        self.outputs = () if labels.of_threads else tuple(labels.names)
+        if isinstance(classifier, TextDifferentiable):
+            self.probe_text = classifier.probe_text
+        if isinstance(classifier, MultiHeaded):
+            self.head_maps = classifier.head_maps
+
+    def state(self) -> State:
+        own = self.classifier.state()
+        return State({"labels": asdict(self.labels), **own.config}, own.arrays)
+
+
+class Grader(_Role):
+    def grade(self, stretches: Sequence[Stretch]) -> list[Grade]:
+        return self.classifier.predict([stretch.messages for stretch in stretches])
+
+
+class Labeller(_Role):
+    def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
+        """The labels that a message is given, the likeliest or those at one half or more, are its `strengths`."""
+        scores = []
+        for result in self.classifier.predict([[message] for message in messages]) if messages else ():
+            chances = dict(zip(self.outputs, result.probabilities.tolist(), strict=True))
+            given = [name for name, chance in chances.items() if chance >= 0.5]
+            if self.labels.exclusive:
+                given = [max(chances, key=chances.__getitem__)]
+            weights = result.word_attention[0] if attention and result.word_attention else None
+            scores.append(Scored(chances, dict.fromkeys(given, 0.0), np.zeros(0, np.float32), weights))
+        return scores
+
+
+def _cast(classifier: Classifier, labels: Labels) -> Model:
+    return Grader(classifier, labels) if labels.of_threads else Labeller(classifier, labels)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Never empty. `spans` [tokens, 3] are each token's message, start and end; a marker's span is empty.
+
+    For a network that reads by sentence, `runs` are the sentences' lengths, and `places` their messages and their
+    numbers in those. `unread` counts the messages from the one in which the network stopped reading.
+    """
+
+    ids: NDArray[np.int64]
+    spans: NDArray[np.int64]
+    runs: Sequence[int] = ()
+    places: Sequence[tuple[int, int]] = ()
+    unread: int = 0
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def by_character(self, document: Document, weights: Floats) -> list[Floats]:
+        """Each token's weight on its characters. What wasn't read has none."""
+        laid = [np.zeros(len(message.cleaned.text), dtype=np.float32) for message in document]
+        for (number, start, end), weight in zip(self.spans.tolist(), weights.tolist(), strict=True):
+            laid[number][start:end] = weight
+        return laid
+
+    def by_sentence(self, document: Document, weights: Floats) -> list[Floats]:
+        laid = [np.zeros(max(len(message.sentences), 1), dtype=np.float32) for message in document]
+        for (number, place), weight in zip(self.places, weights.tolist(), strict=True):
+            laid[number][place] = weight
+        return laid
+
+
+def by_length(documents: Sequence[Encoded], tokens: int = 4096) -> Iterator[list[int]]:
+    """The documents' numbers, in batches of like length that hold about `tokens` once padded."""
+    batch: list[int] = []
+    for index in sorted(range(len(documents)), key=lambda index: len(documents[index])):
+        if batch and (len(batch) + 1) * len(documents[index]) > tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    yield batch

@@ -1,0 +1,299 @@
+"""Base classes of the neural classifiers, and how they are trained."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.errors import ModelError
+from engine.models.base import Floats, Grade, Loop, State, Task, TextProbe
+from engine.models.settings import Settings
+from engine.models.zoo.base import (
+    Classifier,
+    Document,
+    Encoded,
+    Labels,
+    Problem,
+    by_length,
+    sentences_of,
+    words_of,
+)
+from engine.text import fold
+
+_FEWEST_STEPS = 8
+_TIE_BREAK = 1e-4
+_TEMPERATURES = np.geomspace(1, 8, 22).tolist()
+
+
+class Training:
+    def __init__(self, network: "Network", problem: Problem, seed: int) -> None:
+        self.network, self.problem, self.seed = network, problem, seed
+        self.train = [network.encode(document) for document in problem.train.documents]
+        self.validation = [network.encode(document) for document in problem.validation.documents]
+        self.class_weights = torch.from_numpy(problem.class_weights(network.settings.balanced))
+
+    def task(self) -> Task:
+        network, settings = self.network, self.network.settings
+        trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+        return Task(
+            name="network",
+            network=network,
+            batches=self._batches,
+            loss=self._loss,
+            validate=self._validate,
+            parameter_groups=[{"params": trained, "lr": settings.learning_rate}],
+            epochs=settings.epochs,
+            patience=settings.patience,
+            mixed_precision=network.wants_mixed_precision(),
+        )
+
+    @torch.no_grad()
+    def best_temperature(self) -> float:
+        """The divisor of the logits with the lowest validation loss. It only softens, and changes no answer."""
+        logits, targets = self._validation_logits()
+        return min(_TEMPERATURES, key=lambda one: self._mean_error(logits / one, targets).item())
+
+    def _batches(self, epoch: int) -> list[list[int]]:
+        count, random = len(self.train), Random(f"{self.seed}/{epoch}")
+        # In full batches, an epoch of a few dozen documents would be too few steps to learn anything.
+        size = min(self.network.settings.batch_size, max(count // _FEWEST_STEPS, 1))
+        # Batches of like length waste less on padding, but a thread's length goes with its severity.
+        span = size * (2 if self.problem.labels.of_threads else 8)
+        rows = random.sample(range(count), count)
+        pools = (
+            sorted(rows[at : at + span], key=lambda row: len(self.train[row])) for at in range(0, count, span)
+        )
+        cut = [pool[at : at + size] for pool in pools for at in range(0, len(pool), size)]
+        return random.sample(cut, len(cut))
+
+    def _loss(self, rows: list[int]) -> Tensor:
+        logits = self.network([self.train[row] for row in rows]).logits.float()
+        return self._mean_error(logits, self.network.tensor(self.problem.train.targets[rows]))
+
+    def _validate(self) -> float:
+        """Overall F1, as in the HSAN paper, or minus the loss for labels that aren't exclusive.
+
+        On a small set a network grows too sure of itself long before it stops improving, so its lowest loss is
+        often that of its first epoch, when it knows nothing.
+        """
+        from sklearn.metrics import f1_score
+
+        logits, targets = self._validation_logits()
+        loss = self._mean_error(logits, targets).item()
+        if not self.problem.labels.exclusive:
+            return -loss
+        truth, given = targets.argmax(dim=1).tolist(), (logits + self.network.offsets).argmax(dim=1).tolist()
+        scores = (
+            f1_score(truth, given, labels=np.unique(truth), average=way) for way in ("macro", "weighted")
+        )
+        return sum(scores) / 2 - _TIE_BREAK * loss
+
+    def _validation_logits(self) -> tuple[Tensor, Tensor]:
+        """With their targets."""
+        batches = list(by_length(self.validation))
+        logits = [self.network([self.validation[row] for row in rows]).logits.float() for rows in batches]
+        return torch.cat(logits), self.network.tensor(
+            self.problem.validation.targets[np.concatenate(batches)]
+        )
+
+    def _mean_error(self, logits: Tensor, targets: Tensor) -> Tensor:
+        # An exclusive label sets its document's weight; otherwise every weight is 1.
+        weights = self.class_weights.to(logits.device)[targets.argmax(dim=1)]
+        return (weights * self.network.errors(logits, targets)).mean()
+
+
+# The JSON that a network needs to be built again, beside its settings: a vocabulary, above all.
+Shape = Mapping[str, Any]
+
+_UNSEEN_LOGIT = -30.0
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`logits` [documents, labels] and, with attention, its weights on the batch's `words` and `sentences`."""
+
+    logits: Tensor
+    words: Tensor | None = None
+    sentences: Tensor | None = None
+
+
+class Network(nn.Module, Classifier):
+    offsets: Tensor
+    temperature: Tensor
+
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__()
+        self.labels, self.settings, self.shape = labels, settings, shape
+        self.drop = nn.Dropout(settings.dropout)
+        # Keeps the labels that training never met from being predicted.
+        self.register_buffer("offsets", torch.zeros(len(labels.names)))
+        self.register_buffer("temperature", torch.ones(()))
+
+    @classmethod
+    @abstractmethod
+    def untrained(cls, problem: Problem, settings: Settings) -> Self: ...
+
+    @abstractmethod
+    def encode(self, document: Document) -> Encoded: ...
+
+    @abstractmethod
+    def embed(self, ids: Tensor) -> Tensor:
+        """[tokens] to [tokens, width]."""
+
+    @abstractmethod
+    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> Reading:
+        """`embedded` stands in for the embeddings of the batch's tokens, laid end to end."""
+
+    def errors(self, logits: Tensor, targets: Tensor) -> Tensor:
+        """Each document's loss."""
+        if self.labels.exclusive:
+            return functional.cross_entropy(logits, targets, reduction="none")
+        return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(dim=1)
+
+    def wants_mixed_precision(self) -> bool:
+        return False
+
+    def tensor(self, array: Any) -> Tensor:
+        return torch.as_tensor(array, device=self.offsets.device)
+
+    @classmethod
+    def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self:
+        torch.manual_seed(loop.seed)
+        network = cls.untrained(problem, settings)
+        network.offsets[network.tensor(~problem.train.targets.any(axis=0))] = _UNSEEN_LOGIT
+        training = Training(network, problem, loop.seed)
+        loop.run(training.task())
+        network.temperature.fill_(training.best_temperature())
+        return network.requires_grad_(False)
+
+    @classmethod
+    def restore(cls, state: State, labels: Labels) -> Self:
+        network = cls(labels, Settings(**state.config["settings"]), state.config["shape"])
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in state.arrays.items()})
+        return network.eval().requires_grad_(False)
+
+    def state(self) -> State:
+        arrays = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
+        return State({"settings": asdict(self.settings), "shape": self.shape}, arrays)
+
+    @torch.no_grad()
+    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+        encoded = [self.encode(document) for document in documents]
+        grades = {}
+        for rows in by_length(encoded):
+            batch = [encoded[row] for row in rows]
+            reading = self(batch)
+            probabilities = self.labels.probabilities(self._calibrated(reading.logits).numpy())
+            words = _split(reading.words, [len(one) for one in batch])
+            sentences = _split(reading.sentences, [len(one.runs) for one in batch])
+            for at, (row, one) in enumerate(zip(rows, batch, strict=True)):
+                grades[row] = Grade(
+                    probabilities[at],
+                    one.by_sentence(documents[row], sentences[at]) if sentences else None,
+                    one.by_character(documents[row], words[at]) if words else None,
+                    unread=one.unread,
+                )
+        return [grades[row] for row in range(len(documents))]
+
+    def probe_text(self, messages: Document) -> TextProbe:
+        encoded = self.encode(messages)
+        embedded = self.embed(self.tensor(encoded.ids))
+        is_marker = self.tensor(encoded.spans[:, 1] == encoded.spans[:, 2])
+
+        def forward(embedded: Tensor) -> Tensor:
+            return self._calibrated(self([encoded] * len(embedded), embedded.flatten(0, 1)).logits)
+
+        return TextProbe(
+            forward, embedded, embedded * is_marker[:, None], encoded.spans, self.labels.exclusive
+        )
+
+    def _calibrated(self, logits: Tensor) -> Tensor:
+        return logits / self.temperature + self.offsets
+
+
+def _split(weights: Tensor | None, lengths: list[int]) -> list[Floats]:
+    return [] if weights is None else [own.numpy() for own in weights.split(lengths)]
+
+
+_UNKNOWN = 0
+_VOCABULARY = 30_000
+
+
+class OwnWords(Network):
+    """Reads a document's first `sentences` sentences, and the first `words` words of each."""
+
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__(labels, settings, shape)
+        self.ids = {word: index + 1 for index, word in enumerate(shape["words"])}
+        self.embedding = nn.Embedding(len(self.ids) + 1, settings.hidden)
+        nn.init.normal_(self.embedding.weight, std=0.1)
+
+    @abstractmethod
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+        """`embedded` [words, hidden] has the batch's documents end to end."""
+
+    @classmethod
+    def untrained(cls, problem: Problem, settings: Settings) -> Self:
+        documents = problem.train.documents
+        counts = Counter(word for document in documents for word in words_of(document))
+        # The rare words teach the network what to make of an unknown word.
+        words = [word for word, count in counts.most_common(_VOCABULARY) if count >= settings.min_count]
+        sentences = sum(len(message.sentences) for document in documents for message in document)
+        sizes = {"mean_words": counts.total() / len(documents), "mean_sentences": sentences / len(documents)}
+        network = cls(problem.labels, settings, {"words": words, **sizes})
+        if settings.base:
+            network.start_from(Path(settings.base))
+        return network
+
+    def start_from(self, file: Path) -> None:
+        """Takes the vectors of the words that it knows from a file in word2vec's text format."""
+        try:
+            with file.open(encoding="utf-8-sig") as lines:
+                _, width = map(int, next(lines).split())
+                if width != self.settings.hidden:
+                    raise ModelError(
+                        "{file} has vectors of {width}: set hidden to that.", file=file, width=width
+                    )
+                for line in lines:
+                    word, _, numbers = line.partition(" ")
+                    if index := self.ids.get(fold(word)):
+                        self.embedding.weight.data[index] = torch.tensor(list(map(float, numbers.split())))
+        except (OSError, ValueError, RuntimeError, StopIteration) as error:
+            raise ModelError(
+                "{file} is no file of word vectors in word2vec's text format.", file=file
+            ) from error
+
+    def encode(self, document: Document) -> Encoded:
+        found = sentences_of(document)
+        sentences = [
+            (number, place, spans[: self.settings.words])
+            for number, place, spans in islice(found, self.settings.sentences)
+        ] or [(0, 0, [(0, 0)])]
+        spans = [(number, start, end) for number, _, words in sentences for start, end in words]
+        ids = [
+            self.ids.get(document[number].cleaned.text[start:end], _UNKNOWN) for number, start, end in spans
+        ]
+        return Encoded(
+            np.array(ids, dtype=np.int64),
+            np.array(spans, dtype=np.int64),
+            [len(words) for _, _, words in sentences],
+            [(number, place) for number, place, _ in sentences],
+            unread=next((len(document) - number for number, _, _ in found), 0),
+        )
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.embedding(ids)
+
+    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> Reading:
+        if embedded is None:
+            embedded = self.embed(self.tensor(np.concatenate([one.ids for one in batch])))
+        return self.read(self.drop(embedded), batch)

@@ -1,0 +1,120 @@
+"""The recurrent classifiers: the HSAN paper's network, its four ablations, and TextRCNN (Lai et al. 2015)."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from engine.models.layers import Bidirectional, BiGru, SquashingAttention, max_over, owners, pad, sum_by
+from engine.models.settings import Settings
+from engine.models.zoo.base import Encoded, Labels
+from engine.models.zoo.neural import OwnWords, Reading, Shape
+
+
+class Softmax(nn.Module):
+    """HAN's attention (Yang et al. 2016): each state's likeness to a learned context, normalised to a sum of 1."""
+
+    normalised = True
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.likeness = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1, bias=False))
+
+    def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
+        scores, mask = pad(self.likeness(states), lengths)
+        return scores[..., 0].masked_fill(~mask, -torch.inf).softmax(dim=1)[mask]
+
+
+class Squashing(nn.Module):
+    """Equations 7 to 9 with a square W of the usual size: each weight is between 0 and 1, whatever the others are."""
+
+    normalised = False
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.odds = SquashingAttention(width, rank=width)
+        self.odds.project.reset_parameters()
+
+    def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
+        return self.odds(states).sigmoid()
+
+
+Attention = type[Softmax | Squashing]
+
+
+class _Level(nn.Module):
+    """A bidirectional GRU and Σαh or, without attention, the last state of each direction."""
+
+    def __init__(self, width: int, hidden: int, attention: Attention | None, *, short: bool = False) -> None:
+        super().__init__()
+        self.gru = BiGru(width, hidden) if short else Bidirectional(nn.GRU, width, hidden)
+        self.attend = attention(2 * hidden) if attention else None
+
+    def forward(self, items: Tensor, lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
+        """Sequences that lie end to end, [items, width], to a vector for each sequence and a weight for each item."""
+        states = self.gru(items, lengths)
+        if self.attend is None:
+            sizes = torch.tensor(lengths)
+            (ahead, back), ends = states.chunk(2, dim=1), sizes.cumsum(0)
+            return torch.cat([ahead[ends - 1], back[ends - sizes]], dim=1), None
+        weights = self.attend(states, lengths)
+        return sum_by(weights[:, None] * states, owners(lengths, states.device), len(lengths)), weights
+
+
+class Gru(OwnWords):
+    """A hierarchical network reads each sentence, then the sentences; the others read all the words in a row."""
+
+    hierarchical: ClassVar[bool] = False
+    attention: ClassVar[Attention | None] = None
+
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__(labels, settings, shape)
+        hidden = settings.hidden
+        self.words = _Level(hidden, hidden, self.attention, short=self.hierarchical)
+        self.sentences = _Level(2 * hidden, hidden, self.attention) if self.hierarchical else None
+        self.head = nn.Linear(2 * hidden, len(labels.names))
+        # Squashed sums grow with the document. A constant divisor is only another scale for the last layer's
+        # weights, and lets one learning rate serve both kinds of attention.
+        summed = self.attention and not self.attention.normalised
+        self.divisor = shape["mean_sentences" if self.hierarchical else "mean_words"] if summed else 1
+
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+        runs = [run for one in batch for run in one.runs]
+        if self.sentences:
+            vectors, words = self.words(embedded, runs)
+            documents, sentences = self.sentences(vectors, [len(one.runs) for one in batch])
+        else:
+            documents, words = self.words(embedded, [len(one) for one in batch])
+            # With no sentence level, a sentence is shown with its strongest word's weight.
+            sentences = None if words is None else pad(words.detach()[:, None], runs)[0].amax(dim=(1, 2))
+        return Reading(self.head(self.drop(documents / self.divisor)), words, sentences)
+
+
+class GruSoft(Gru):
+    attention = Softmax
+
+
+class GruSquash(Gru):
+    attention = Squashing
+
+
+class Han(Gru):
+    hierarchical, attention = True, Softmax
+
+
+class HsanPaper(Gru):
+    hierarchical, attention = True, Squashing
+
+
+class TextRcnn(OwnWords):
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__(labels, settings, shape)
+        self.context = Bidirectional(nn.LSTM, settings.hidden, settings.hidden)
+        self.meaning = nn.Linear(3 * settings.hidden, 2 * settings.hidden)
+        self.head = nn.Linear(2 * settings.hidden, len(labels.names))
+
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+        lengths = [len(one) for one in batch]
+        meanings = self.meaning(torch.cat([self.context(embedded, lengths), embedded], dim=1)).tanh()
+        return Reading(self.head(self.drop(max_over(*pad(meanings, lengths)))))

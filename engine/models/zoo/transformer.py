@@ -1,0 +1,59 @@
+"""The encoder of the Transformer (Vaswani et al. 2017), trained from nothing, and the mean of its states."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from engine.models.base import HeadMaps, Prepared
+from engine.models.layers import mean_over, pad
+from engine.models.settings import Settings
+from engine.models.zoo.base import Encoded, Labels, by_length
+from engine.models.zoo.neural import OwnWords, Reading, Shape
+
+_HEADS = 4
+_MAPPED_WORDS = 128
+_TOKENS_AT_ONCE = 768
+
+
+class Transformer(OwnWords):
+    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+        super().__init__(labels, settings, shape)
+        width = settings.hidden
+        self.layers = nn.ModuleList(
+            nn.TransformerEncoderLayer(width, _HEADS, 4 * width, dropout=0, batch_first=True, norm_first=True)
+            for _ in range(max(settings.layers, 1))
+        )
+        self.norm = nn.LayerNorm(width, elementwise_affine=False)
+        self.head = nn.Linear(width, len(labels.names))
+
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+        documents = embedded.split([len(one) for one in batch])
+        means: dict[int, Tensor] = {}
+        # Self-attention costs the square of the padded length, so long documents are read one at a time.
+        for rows in by_length(batch, _TOKENS_AT_ONCE):
+            words, mask = pad(torch.cat([documents[row] for row in rows]), [len(batch[row]) for row in rows])
+            states = _placed(words)
+            for layer in self.layers:
+                states = layer(states, src_key_padding_mask=None if mask.all() else ~mask)
+            means.update(zip(rows, mean_over(self.norm(states), mask), strict=True))
+        return Reading(self.head(self.drop(torch.stack([means[row] for row in range(len(batch))]))))
+
+    @torch.no_grad()
+    def head_maps(self, message: Prepared) -> HeadMaps:
+        encoded = self.encode([message])
+        states = _placed(self.embed(self.tensor(encoded.ids[:_MAPPED_WORDS]))[None])
+        maps = []
+        for layer in self.layers:
+            attend, normed = layer.get_submodule("self_attn"), layer.get_submodule("norm1")(states)
+            maps.append(attend(normed, normed, normed, average_attn_weights=False)[1])
+            states = layer(states)
+        words = [message.cleaned.text[start:end] for _, start, end in encoded.spans[:_MAPPED_WORDS]]
+        return HeadMaps(words, torch.cat(maps).numpy())
+
+
+def _placed(words: Tensor) -> Tensor:
+    """Word vectors [documents, steps, width], scaled up, plus the sines and cosines of their positions."""
+    _, steps, width = words.shape
+    angles = torch.arange(steps)[:, None] * 10_000 ** -(torch.arange(0, width, 2) / width)
+    return words * width**0.5 + torch.stack([angles.sin(), angles.cos()], dim=2).flatten(1).to(words)

@@ -1,0 +1,1 @@
+"""Finds names and identifying details in text, and replaces them with pseudonyms."""

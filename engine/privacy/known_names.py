@@ -1,0 +1,294 @@
+"""Finds known people's names in a text, however they are shortened or respelled."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+from ahocorasick_rs import AhoCorasick
+
+from engine.privacy.name_lists import CHINESE_SURNAMES, JAPANESE_SURNAMES, NICKNAMES
+from engine.text import Aligned, clean, fold
+from engine.text.cleaning import fold_aligned
+from engine.text.lang import vi
+from engine.text.lang.vi import strip_accents
+
+_SURNAME_INITIALS = {*CHINESE_SURNAMES, *"森原", *(surname[0] for surname in JAPANESE_SURNAMES)}
+
+_PART = regex.compile(
+    r"\p{Han}[\p{Han}ヶノ]*|[\p{Hiragana}ー]+|[\p{Katakana}ーｰﾞﾟ]+|\p{Lu}?[\p{Ll}\p{M}]+|[\p{L}\p{M}]+?(?!\p{Lu})"
+    r"(?<!\p{Lo})|\p{Lo}[\p{Lo}\p{M}]*"
+)
+_TITLE = regex.compile(
+    r"(?<=.)(?:ちゃん|くん|さん|先輩|先生|同[學学]|老[師师]|の?ママ|の?パパ|的?[媽妈爸]{2})"
+)
+_BRACKETS = regex.compile(r"[\p{Ps}\p{Pe}|/]")
+_UNDECORATED = regex.compile(r"[\p{L}\p{N}](?:.*[\p{L}\p{N}]\p{M}*)?")
+_HAN_RUN = regex.compile(r"\p{Han}+")
+_WRITTEN_AS_A_NAME = regex.compile(r"\p{Lu}[\p{Ll}\p{M}']+(?:[ -]\p{Lu}[\p{Ll}\p{M}']+){1,3}")
+_NO_NAME = frozenset(
+    """the of and you your is it in on at for not am are me we im its mr mrs ms miss dr user deleted account
+    unknown official anonymous person school 学校 com net org www""".split()  # noqa: SIM905
+)
+
+
+# Characters of a phrase, which is no name to cut up, and the words that a pet name would collide with.
+_GRAMMAR = regex.compile("[的了是不我你他她们吗呢什么这那很在吃个没要]")
+_WORDS = regex.compile(
+    "小[心时学说孩子人姐]|[小大老表学][哥姐]|阿姨|匿名|明明|天天|常常|好好|谢谢|哈哈|人人|[妈爸哥姐弟妹]{2}"
+)
+
+
+def name_forms(name: str, *, in_crowd: bool) -> Iterator[str]:
+    """The name, a nickname in brackets after it, and what each is shortened to.
+
+    A crowd's screen names hold every common word, so there only what looks like a real name is taken apart.
+    """
+    yield name
+    for piece in _BRACKETS.split(name):
+        if bare := _UNDECORATED.search(piece):
+            yield from _short_forms(bare[0], in_crowd)
+
+
+def _short_forms(name: str, in_crowd: bool) -> Iterator[str]:
+    if len(name) > 1 and not name.isdigit():
+        yield name
+    parts = _PART.findall(_TITLE.sub(" ", name))
+    if in_crowd and not _looks_real(name, parts):
+        return
+    words = [part for part in parts if strip_accents(fold(part)) not in _NO_NAME]
+    for word in words:
+        if _HAN_RUN.fullmatch(word):
+            yield word
+            yield from (form for form in _han_forms(word) if not _WORDS.fullmatch(fold(form)))
+            if not in_crowd:
+                yield from _pinyin_forms(fold(word))
+        elif len(word) > 1:
+            yield word
+            yield from NICKNAMES.get(fold(word), ())
+    if 1 < len(parts) <= 5:
+        # Run together, as in a hashtag or a file name, in either order and without the middle name.
+        yield from map("".join, (parts, parts[::-1], *pairwise(parts), (parts[0], parts[-1])))
+
+
+def _looks_real(name: str, parts: list[str]) -> bool:
+    if _WRITTEN_AS_A_NAME.fullmatch(name):
+        return True
+    letters = "".join(parts)
+    return len(letters) <= 4 and bool(_HAN_RUN.fullmatch(letters)) and fold(letters[0]) in _SURNAME_INITIALS
+
+
+def _han_forms(name: str) -> Iterator[str]:
+    if _GRAMMAR.search(fold(name)):
+        return
+    if 3 <= len(name) <= 5:
+        # A given name and a family name, wherever Chinese or Japanese would cut them.
+        yield from (name[:2], name[-2:])
+        if len(name) == 5:
+            yield from (name[:3], name[-3:])
+    if 2 <= len(name) <= 3:
+        last = name[-1]
+        yield from (f"小{last}", f"阿{last}")
+        yield from (last + ending for ending in (last, "哥", "姐", "ちゃん", "くん", "さん"))
+    if len(name) <= 3 and fold(first := name[0]) in CHINESE_SURNAMES:
+        yield from (f"小{first}", f"老{first}", f"姓{first}", f"{first}同学", f"{first}某")
+        if len(name) == 3:
+            yield from (first + mask + name[2] for mask in "xo○〇*某")
+
+
+def _pinyin_forms(name: str) -> Iterator[str]:
+    """刘子涵 gives Liu Zihan, Zi-han and lzh."""
+    if len(name) not in (2, 3) or name[0] not in CHINESE_SURNAMES or _GRAMMAR.search(name):
+        return
+    from pypinyin import lazy_pinyin
+
+    family, *given = lazy_pinyin(name)
+    for whole in {gap.join(given) for gap in ("", " ", "-")}:
+        yield from (family + whole, f"{family} {whole}", f"{whole} {family}")
+        if len(given) == 2:
+            yield whole
+    if len(given) == 2:
+        yield family[0] + given[0][0] + given[1][0]
+
+
+# Past this many names a thread is a public crowd, not a group who know each other.
+CROWD = 120
+
+# Names that are also everyday words count only with a capital or an @. Hiding the "will" of "I will" would
+# give the name away.
+EVERYDAY = frozenset(
+    """will may can so do he no to be go an my us up an as by or if oh ok one who how why all her him his she
+    just big little good bad real love best new day man boy girl baby mom mum dad class team
+    ha anh em thi van la co ba con cho chi ban toi tao khong""".split()  # noqa: SIM905
+)
+# Words that would be common Vietnamese names but for their accents, and often open a sentence.
+_UNLIKE_A_NAME = frozenset(
+    "ảnh ăn báo chị chỉ đang đừng đúng dùng hả làm lần mãi mình năm nhà thứ thử tuần vẫn vì".split()  # noqa: SIM905
+)
+# Words that merely hold a name.
+_LONGER_WORDS = regex.compile(
+    "あい(?:つ|だ|さつ|て)|りんご|ゆうべ|けんか|まいにち|[うあせし]まい|かゆい|はな[いくしすせれんに]|はなかっ|あやま|なおし|さくらんぼ"
+    r"|\b(?:(?:ngày|sáng|chiều|tối) mai|thông minh|đạo đức|thư viện|lan truyền|kiệt sức|tiếng (?:anh|việt|trung|nhật)"
+    r"|vi[ệe]t nam|hà nội|trung quốc|bao giờ|(?:nó|tao|mày|ai|đã) bảo|bảo vệ|bình (?:thường|luận|tĩnh)|học sinh"
+    r"|hạnh phúc|thành (?:công|phố)|quan tâm|trang (?:phục|điểm)|xin lỗi)\b"
+)
+_LONGEST_WORD = 16
+
+_SPACED_LETTER = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
+_SCRIPTS_WITHOUT_SPACES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
+_HAN = regex.compile(r"\p{Han}")
+_KATAKANA = regex.compile(r"[\p{Katakana}]+")
+_ONE_CHARACTER_WITH_HONORIFIC = regex.compile(r"\p{Han}(?:ちゃん|くん|さん)")
+_HONORIFIC = regex.compile("君|様|先輩|先生|同学")
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    person: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Form:
+    """`spelling` is folded, with its accents. `whole` is false for a part of a name."""
+
+    person: str
+    spelling: str
+    whole: bool
+
+
+class NameFinder:
+    """`names` are pairs of a person's key and one of their names or account ids."""
+
+    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
+        pairs = list(dict.fromkeys(names))
+        in_crowd = len({person for person, _ in pairs}) > CROWD
+        by_key: dict[str, list[_Form]] = {}
+        for person, name in pairs:
+            for key, spelling, whole in _spellings(name, in_crowd):
+                by_key.setdefault(key, []).append(_Form(person, spelling, whole))
+        self._forms = list(by_key.values())
+        self._matcher = AhoCorasick(list(by_key))
+
+    def find(self, text: str) -> list[Mention]:
+        """In order and apart. `person` is empty where several people go by that name."""
+        # The cleaned copy has disguises such as "m.e.i" undone, but has lost links and tags.
+        copies = {copy.text: copy for copy in (clean(text, "zh"), fold_aligned(text, simplify=True))}
+        found = [mention for copy in copies.values() for mention in self._mentions(text, copy)]
+        mentions: list[Mention] = []
+        for mention in sorted(found, key=lambda each: (each.start, -each.end)):
+            if not mentions or mention.end > mentions[-1].end:
+                _append(mentions, mention, text)
+        return mentions
+
+    def _mentions(self, text: str, folded: Aligned) -> Iterator[Mention]:
+        for index, first, last in self._matcher.find_matches_as_indexes(_key(folded.text), overlapping=True):
+            start, end = folded.original(first, last)
+            name_end = _name_end(folded.text, first, last, _humps(text, start, end))
+            if name_end is None or in_longer_word(folded.text, first, last):
+                continue
+            called = text[start].isupper() or folded.text[first - 1 : first] == "@"
+            fitting = [form for form in self._forms[index] if _fits(form, folded.text[first:last], called)]
+            if people := {form.person for form in fitting if form.whole} or {form.person for form in fitting}:
+                yield Mention(*folded.original(first, name_end), people.pop() if len(people) == 1 else "")
+
+
+def in_longer_word(folded: str, start: int, end: int) -> bool:
+    nearby = _LONGER_WORDS.finditer(folded, max(start - _LONGEST_WORD, 0), end + _LONGEST_WORD)
+    return any(word.start() <= start and end <= word.end() and word.span() != (start, end) for word in nearby)
+
+
+@lru_cache(maxsize=1 << 14)
+def _spellings(name: str, in_crowd: bool) -> list[tuple[str, str, bool]]:
+    whole = fold(name).strip()
+    spellings = {fold(form).strip() for form in name_forms(name, in_crowd=in_crowd)}
+    return [(_key(spelling), spelling, spelling == whole) for spelling in _findable(spellings)]
+
+
+def _findable(spellings: Iterable[str]) -> Iterator[str]:
+    """A lone letter or sign, or a small number, is a name only after an @."""
+    for spelling in filter(None, spellings):
+        too_short = len(spelling) < 5 if spelling.isdigit() else len(spelling) < 2
+        wordless = not any(map(str.isalnum, spelling))
+        yield f"@{spelling}" if wordless or (too_short and not _HAN.match(spelling)) else spelling
+
+
+def _key(folded: str) -> str:
+    """Without accents and in hiragana, one character for each."""
+    return folded if folded.isascii() else "".join(map(_plain, folded))
+
+
+@lru_cache(maxsize=1 << 16)
+def _plain(character: str) -> str:
+    if "ァ" <= character <= "ヶ":
+        return chr(ord(character) - 0x60)
+    bare = vi.strip_accents(character)
+    return bare if len(bare) == 1 else character
+
+
+def _fits(form: _Form, written: str, called: bool) -> bool:
+    """Dũng may be typed "dung", but "đừng" is another word."""
+    if written in EVERYDAY:
+        return called
+    if written.isascii() or " " in written or _SCRIPTS_WITHOUT_SPACES.search(written):
+        return True
+    if form.spelling.isascii():
+        likely = called or len(written) > 4 or not vi.is_syllable(form.spelling)
+        return written in vi.NAMES or (likely and written not in _UNLIKE_A_NAME)
+    # Hoà and Hòa differ only in where the accent sits, and a capital excuses a missing one.
+    typed, own = (set(unicodedata.normalize("NFD", each)) for each in (written, form.spelling))
+    return typed == own or (called and typed <= own | {"d"})
+
+
+def _humps(text: str, start: int, end: int) -> tuple[bool, bool]:
+    """Whether a capital parts the match from its neighbours, as in #WeHateMei."""
+    return (
+        text[start].isupper() and text[start - 1 : start].islower(),
+        text[end - 1].islower() and text[end : end + 1].isupper() and text[start].isupper(),
+    )
+
+
+def _name_end(text: str, start: int, end: int, humps: tuple[bool, bool]) -> int | None:
+    """Where the name ends in the folded text, or None if the match is part of another word."""
+    written, before = text[start:end], text[start - 1 : start]
+    if _SCRIPTS_WITHOUT_SPACES.search(written):
+        return None if _inside_a_word(text, start, end) else end
+    if (written[0].isdigit() and before.isdigit()) or (
+        written[-1].isdigit() and text[end : end + 1].isdigit()
+    ):
+        return None
+    is_long = len(written) >= 7
+    if _SPACED_LETTER.match(written) and _SPACED_LETTER.match(before) and not (humps[0] or is_long):
+        return None
+    if humps[1] or not _SPACED_LETTER.match(written[-1]):
+        return end
+    while len(written) > 2 and text.startswith(written[-1], end):
+        end += 1
+    # "meis phone" has lost its apostrophe.
+    after = end + (len(written) > 2 and text.startswith("s", end))
+    return None if _SPACED_LETTER.match(text, after) and not is_long else end
+
+
+def _inside_a_word(text: str, start: int, end: int) -> bool:
+    before, after = text[start - 1 : start], text[end : end + 1]
+    if end - start == 1:
+        return before != "@" and not _HONORIFIC.match(text, end) and bool(_HAN.search(before + after))
+    if _ONE_CHARACTER_WITH_HONORIFIC.fullmatch(text, start, end):
+        return bool(_HAN.match(before))
+    return bool(
+        end - start == 2 and _KATAKANA.fullmatch(text, start, end) and _KATAKANA.search(before + after)
+    )
+
+
+def _append(mentions: list[Mention], new: Mention, text: str) -> None:
+    """Overlapping names, and the parts of one name side by side, become one mention."""
+    if mentions:
+        last = mentions[-1]
+        same = last.person == new.person or not (last.person and new.person)
+        if new.start < last.end or (same and text[last.end : new.start] in (" ", "　", "_", ".", "-")):
+            mentions[-1] = Mention(last.start, new.end, last.person or new.person)
+            return
+    mentions.append(new)

@@ -1,0 +1,413 @@
+"""Gathers the messages that a reader finds in a file, and builds threads from them."""
+
+import hashlib
+import re
+import sys
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from engine.errors import InputError
+from engine.phrases import N_, Phrase
+from engine.readers import limits
+from engine.readers.dates import Calendar, Written, parse_time
+from engine.readers.options import DayOrder, ReadOptions
+from engine.readers.receipt import Guesses, Reading, Receipt, Skip
+from engine.readers.values import as_name, as_text
+from engine.threads import Marker, MarkerKind, Message, Profile, Severity, Source, Thread, instant
+
+Time = datetime | Written | None
+Attachment = tuple[MarkerKind, object]
+# As in the file; the same, but a reply never before what it answers; or that, after sorting by time.
+Order = Literal["file", "replies", "time"]
+
+
+@dataclass(slots=True, kw_only=True)
+class Entry:
+    """A message or, with `kind`, a marker whose `text` is its label. An `enclosed` one came with a message."""
+
+    text: str
+    kind: MarkerKind | None = None
+    id: str | None = None
+    author: str | None = None
+    time: Time = None
+    reply_to: str | None = None
+    likes: int | None = None
+    reposts: int | None = None
+    abusive: bool | None = None
+    time_guessed: bool = False
+    transcribed: bool = False
+    opening: bool = False
+    enclosed: bool = False
+
+    @property
+    def moment(self) -> datetime | None:
+        return self.time if isinstance(self.time, datetime) else None
+
+
+@dataclass
+class Tally:
+    """What the threads of one file leave out."""
+
+    file: str
+    skipped: Counter[Skip] = field(default_factory=Counter)
+    unread_times: int = 0
+    unread_example: str = ""
+
+    def unread_time(self, written: object) -> None:
+        self.unread_times += 1
+        self.unread_example = self.unread_example or str(written)[:40]
+
+
+@dataclass(kw_only=True)
+class Draft:
+    """`id` is None until the first message gives it a fingerprint."""
+
+    tally: Tally
+    id: str | None = None
+    title: str | None = None
+    platform: str | None = None
+    scenario: str | None = None
+    severity: Severity | None = None
+    source: Source | None = None
+    order: Order = "file"
+    entries: list[Entry] = field(default_factory=list)
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    markers: list[Marker] = field(default_factory=list)
+    _known: dict[str, Entry] = field(default_factory=dict)
+    _repeating: bool = False
+    message_count: int = 0
+
+    def add(self, text: object, *, author: object = None, name: object = None, **details: Any) -> None:
+        """A message from an export: its line breaks become \\n and its ends are trimmed."""
+        words = as_text(text).replace("\r\n", "\n").replace("\r", "\n").strip()
+        if words.strip("\u200b\u200e\u200f\ufeff"):
+            self.keep(words, author=self._participant(author, name), **details)
+        else:
+            self.tally.skipped[Skip.BLANK] += 1
+
+    def post(
+        self, text: object, *, attached: Sequence[Attachment], id: object = None, **details: Any
+    ) -> None:
+        """A record that may have text, attachments or both."""
+        has_text = bool(as_text(text).strip())
+        count = self.message_count
+        if has_text or not attached:
+            self.add(text, id=id, **details)
+        if self.message_count > count or not has_text:
+            for number, (kind, label) in enumerate(attached):
+                self.mark(kind, label, id=None if has_text or number else id, enclosed=has_text, **details)
+
+    def mark(
+        self,
+        kind: MarkerKind,
+        label: object = None,
+        *,
+        author: object = None,
+        name: object = None,
+        **details: Any,
+    ) -> None:
+        self.keep(as_text(label).strip(), kind=kind, author=self._participant(author, name), **details)
+
+    def keep(
+        self, text: str, *, id: object = None, time: object = None, reply_to: object = None, **details: Any
+    ) -> None:
+        """An entry exactly as given, unless it repeats an earlier record."""
+        entry = Entry(
+            text=text,
+            id=as_text(id) or None,
+            time=self.time(time),
+            reply_to=as_text(reply_to) or None,
+            **details,
+        )
+        self.admit(entry)
+
+    def admit(self, entry: Entry) -> None:
+        """The one way in, which keeps out repeats and whatever came with them, and holds the limits."""
+        limits.check_message_length(self.tally.file, len(entry.text))
+        if not entry.enclosed:
+            first = entry if entry.id is None else self._known.setdefault(entry.id, entry)
+            self._repeating = first is not entry and _same_record(first, entry)
+            if self._repeating:
+                self.tally.skipped[Skip.REPEAT] += 1
+        if not self._repeating:
+            self.message_count += entry.kind is None
+            limits.check_message_count(self.tally.file, self.message_count)
+            self.entries.append(entry)
+
+    def time(self, value: object) -> Time:
+        """A time that can't be read is reported, and costs the message nothing else."""
+        try:
+            return parse_time(value)
+        except ValueError:
+            self.tally.unread_time(value)
+            return None
+
+    def finish(self, source: Source) -> Thread | None:
+        """The thread, once its times are resolved. One without a message is None."""
+        messages: list[Message] = []
+        markers = list(self.markers)
+        taken = set(self._known)
+        repeats: Counter[str] = Counter()
+        for entry in self._in_order():
+            if entry.kind:
+                after = messages[-1].id if messages else None
+                label = entry.text or None
+                markers.append(
+                    Marker(kind=entry.kind, author=entry.author, time=entry.moment, after=after, label=label)
+                )
+                continue
+            id = base = entry.id or _fingerprint(entry)
+            if self._known.get(base) is not entry:
+                while id in taken:
+                    repeats[base] += 1
+                    id = f"{base}-{repeats[base] + 1}"
+                taken.add(id)
+            messages.append(_message(id, entry))
+        if not messages:
+            return None
+        return Thread(
+            id=self.id or "t" + _fingerprint(next(entry for entry in self.entries if not entry.kind)),
+            messages=tuple(messages),
+            title=self.title,
+            platform=self.platform,
+            scenario=self.scenario,
+            severity=self.severity,
+            profiles=self.profiles,
+            markers=tuple(markers),
+            source=self.source or source,
+        )
+
+    def _participant(self, author: object, name: object) -> str | None:
+        """The stable id where there is one, else the name."""
+        id, shown = as_name(author), as_name(name)
+        if id and shown and shown != id and id not in self.profiles:
+            self.profiles[id] = Profile(name=shown)
+        # One person is one string, whichever way a keyboard spelled the accents and spaces of their name.
+        key = unicodedata.normalize("NFC", id or shown or "").replace("\xa0", " ")
+        return sys.intern(key) or None
+
+    def _in_order(self) -> list[Entry]:
+        entries = self.entries
+        if self.order == "time" and all(entry.moment or entry.opening for entry in entries):
+            entries = sorted(entries, key=lambda entry: instant(entry.moment) if entry.moment else 0)
+        entries = sorted(entries, key=lambda entry: not entry.opening)
+        return entries if self.order == "file" else _parents_first(entries)
+
+
+def _parents_first(entries: list[Entry]) -> list[Entry]:
+    unplaced: set[str | None] = {entry.id for entry in entries if entry.id}
+    waiting: dict[str | None, list[Entry]] = defaultdict(list)
+    placed = []
+    for entry in entries:
+        if entry.reply_to in unplaced:
+            waiting[entry.reply_to].append(entry)
+            continue
+        ready = [entry]
+        while ready:
+            placed.append(ready.pop())
+            unplaced.discard(placed[-1].id)
+            ready += reversed(waiting.pop(placed[-1].id, []))
+    # Replies that answer each other in a circle have no first.
+    return placed + [entry for replies in waiting.values() for entry in replies]
+
+
+def _same_record(first: Entry, second: Entry) -> bool:
+    # Two downloads estimate different times for one comment.
+    same_time = first.time == second.time or (first.time_guessed and second.time_guessed)
+    return same_time and (first.author, first.text) == (second.author, second.text)
+
+
+def _fingerprint(entry: Entry) -> str:
+    """Leaves out the year and which number is the month, so that changing a guess changes no id."""
+    when = ""
+    if moment := entry.moment:
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        when = f"{moment.month + moment.day} {moment.month * moment.day} {moment.hour} {moment.minute}"
+    return hashlib.sha256(f"{entry.author or ''}\0{when}\0{entry.text}".encode()).hexdigest()[:16]
+
+
+def _message(id: str, entry: Entry) -> Message:
+    return Message(
+        id=id,
+        text=entry.text,
+        author=entry.author,
+        time=entry.moment,
+        reply_to=entry.reply_to,
+        likes=entry.likes,
+        reposts=entry.reposts,
+        abusive=entry.abusive,
+        time_guessed=entry.time_guessed,
+        transcribed=entry.transcribed,
+    )
+
+
+_PLACES_SHOWN = 10
+_ROUNDED_ID = re.compile(r"\d\.\d+E\+\d+", re.IGNORECASE)
+
+
+class Collector:
+    """Readers open threads here, add to them, and say what they skip or guess."""
+
+    def __init__(self, file: str, options: ReadOptions) -> None:
+        self.file = file
+        self.options = options
+        self.platform_ids = True
+        self.usual_day_order: DayOrder | None = None
+        self.guessed_year: int | None = None
+        self.guessed_names = False
+        self.estimated_times = 0
+        self.headings: tuple[str, ...] = ()
+        self.columns: Mapping[str, str] = {}
+        self._tally = Tally(file)
+        self._drafts: list[Draft] = []
+        self._by_id: dict[tuple[str | None, str | None], Draft] = {}
+        self._places: list[int] = []
+        self._warnings: list[Phrase] = []
+
+    def thread(
+        self, id: object, platform: str | None, *, title: object = None, order: Order = "file"
+    ) -> Draft:
+        """The thread with this id, opened when it is first asked for."""
+        key = (platform, as_name(id))
+        if key not in self._by_id:
+            self._by_id[key] = self.new_thread(key[1], platform)
+            self._by_id[key].order = order
+        draft = self._by_id[key]
+        draft.title = draft.title or as_name(title)
+        return draft
+
+    def new_thread(self, id: str | None, platform: str | None) -> Draft:
+        if id is None:
+            self.platform_ids = False
+        elif _ROUNDED_ID.fullmatch(id):
+            self.platform_ids = False
+            self.warn(
+                N_("A spreadsheet program has rounded the long ids, so separate threads may be joined.")
+            )
+        self._drafts.append(self._draft(id, platform))
+        return self._drafts[-1]
+
+    def start_document(self) -> None:
+        """In an archive, a thread without an id ends with its document."""
+        self._by_id = {key: draft for key, draft in self._by_id.items() if key[1] is not None}
+
+    def each(self, records: Iterable[tuple[int, Any]], read: Callable[[Any], None]) -> None:
+        """Read numbered records. One of the wrong shape is reported, and the rest are kept."""
+        for place, record in records:
+            try:
+                read(record)
+            except (AttributeError, LookupError, TypeError, ValueError) as error:
+                self._broken(place, record, error)
+            except InputError as error:
+                self.refuse(place, error)
+
+    def refuse(self, place: int, error: InputError) -> None:
+        """A record is past a limit, and so its file is."""
+        raise error
+
+    def skip(self, why: Skip, count: int = 1) -> None:
+        if count:
+            self._tally.skipped[why] += count
+
+    def warn(self, template: str, **params: object) -> None:
+        if (warning := Phrase(template, params)) not in self._warnings:
+            self._warnings.append(warning)
+
+    def estimate(self, id: object, time: object) -> dict[str, Any]:
+        """The details of a message whose time the exporter worked out from "2 months ago"."""
+        if as_text(id) in self.options.times:
+            return {"time": self.options.times[as_text(id)]}
+        self.estimated_times += time is not None
+        return {"time": time, "time_guessed": time is not None}
+
+    def finish(self, source: Source, format: str, encoding: str | None, original: bytes) -> Reading:
+        calendar = self._calendar(entry for draft in self._drafts for entry in draft.entries)
+        threads = tuple(self._threads(self._drafts, calendar, source))
+        if not threads:
+            raise self._no_messages()
+        return Reading(
+            threads=threads,
+            receipt=self._receipt(threads, format, encoding, calendar),
+            source=source,
+            platform_ids=self.platform_ids,
+            original=original,
+        )
+
+    def _draft(self, id: str | None, platform: str | None) -> Draft:
+        return Draft(tally=self._tally, id=id, platform=platform)
+
+    def _broken(self, place: int, record: object, error: Exception) -> None:
+        self.skip(Skip.BROKEN)
+        if len(self._places) < _PLACES_SHOWN:
+            self._places.append(place)
+
+    def _calendar(self, entries: Iterable[Entry]) -> Calendar:
+        days = (entry.time.day for entry in entries if isinstance(entry.time, Written))
+        return Calendar(days, self.file, self.options, self.usual_day_order)
+
+    def _threads(self, drafts: Iterable[Draft], calendar: Calendar, source: Source) -> Iterator[Thread]:
+        for draft in drafts:
+            calendar.start_thread()
+            for entry in draft.entries:
+                if entry.time is None:
+                    continue
+                try:
+                    entry.time, guessed = calendar.resolve(entry.time)
+                    entry.time_guessed |= guessed
+                except ValueError as error:
+                    self._tally.unread_time(error)
+                    entry.time = None
+            if thread := draft.finish(source):
+                yield thread
+            else:
+                self.skip(Skip.EMPTY_THREAD)
+
+    def _receipt(
+        self, threads: Sequence[Thread], format: str, encoding: str | None, calendar: Calendar
+    ) -> Receipt:
+        if unread := self._tally.unread_times:
+            template = N_("Times that could not be read, such as “{example}”, left empty: {count}")
+            self.warn(template, example=as_text(self._tally.unread_example), count=unread)
+        return Receipt.of(
+            threads,
+            format=format,
+            encoding=encoding,
+            skipped=dict(self._tally.skipped),
+            places=tuple(self._places),
+            guesses=Guesses(
+                day_order=calendar.guessed_order,
+                year=self.guessed_year or calendar.guessed_year,
+                estimated_times=self.estimated_times,
+                names=self.guessed_names,
+            ),
+            warnings=tuple(self._warnings),
+            headings=self.headings,
+            columns=self.columns,
+        )
+
+    def _no_messages(self) -> InputError:
+        if self._places:
+            template = N_("{file} has no message that can be read: line or record {place} is broken.")
+            return InputError(template, file=self.file, place=self._places[0])
+        return InputError(N_("{file} has no messages with text."), file=self.file)
+
+
+def are_parts(first: Thread, second: Thread) -> bool:
+    return {message.id for message in first.messages}.isdisjoint(message.id for message in second.messages)
+
+
+def joined(first: Thread, second: Thread) -> Thread:
+    messages = first.messages + second.messages
+    if all(message.time for message in messages):
+        messages = tuple(sorted(messages, key=lambda message: instant(message.time) if message.time else 0))
+    return replace(
+        first,
+        messages=tuple(sorted(messages, key=lambda message: message.id != first.id)),
+        title=first.title or second.title,
+        profiles={**second.profiles, **first.profiles},
+        markers=first.markers + second.markers,
+    )

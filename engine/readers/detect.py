@@ -1,0 +1,186 @@
+"""Finds a file's format by its content, never by its name, and hands it to that format's reader."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+from engine.errors import InputError
+from engine.phrases import N_
+from engine.readers import io, limits
+from engine.readers.base import Format, RecordFormat, TextFormat
+from engine.readers.builder import Collector
+from engine.readers.formats.spreadsheet import SHEET, read_sheets
+from engine.readers.io import UNREADABLE, decode
+from engine.readers.json import json_records, line_records, looks_like_json, starts_json_lines
+from engine.readers.options import ReadOptions
+from engine.readers.receipt import Reading, Skip
+from engine.readers.registry import JSON_FORMATS, TABLE_FORMATS, TEXT_FORMATS
+from engine.readers.tables import (
+    HEAD_ROWS,
+    OLD_EXCEL,
+    Table,
+    check_extent,
+    delimited_lines,
+    delimited_table,
+    is_workbook,
+    workbook_tables,
+)
+from engine.readers.values import folded
+from engine.threads import Source
+
+_HEAD_CHARACTERS = 200_000
+_WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Found:
+    """A recognised document, ready to be read."""
+
+    format: Format
+    read: Callable[[], None]
+    original: bytes
+    encoding: str | None = None
+
+
+def read(data: bytes, name: str, options: ReadOptions | None = None) -> Reading:
+    """The threads in a file's bytes. `name` is only for the receipt and for errors."""
+    limits.check_upload_size(name, len(data))
+    collector = Collector(name, options or ReadOptions())
+    found = recognise(data, collector)
+    found.read()
+    source = Source(file=name, hash=hashlib.sha256(data).hexdigest(), reader=found.format.name)
+    format, encoding, original = found.format, found.encoding, found.original
+    del found  # and with it the decoded text, before the threads are built
+    return collector.finish(source, format.title, encoding, original)
+
+
+def recognise(data: bytes, collector: Collector) -> Found:
+    return _recognise(io.decompress(data, collector.file), collector, nested=False)
+
+
+def recognise_lines(start: str, lines: Iterator[str], collector: Collector) -> Found | None:
+    """A format with a record on each line, or None for any other. `start` is the first few `lines`."""
+    head = _with_plain_breaks(start[:_HEAD_CHARACTERS])
+    if _text_format(head) or _WEB_PAGE.match(head):
+        return None
+    if not looks_like_json(head):
+        return Found(*_in_tables([delimited_lines(head, lines)], collector), b"")
+    if not starts_json_lines(_with_plain_breaks(start)):
+        return None
+    format, read = _in_json(line_records(enumerate(lines, 1), collector), collector)
+    return None if format.whole else Found(format, read, b"")
+
+
+def refuse_media(data: bytes, file: str) -> None:
+    if io.is_media(data):
+        template = N_(
+            "{file} is a picture, a video or a PDF: add screenshots on the Add threads page instead."
+        )
+        raise InputError(template, file=file)
+
+
+def _recognise(data: bytes, collector: Collector, *, nested: bool) -> Found:
+    file = collector.file
+    refuse_media(data, file)
+    if data.startswith(OLD_EXCEL):
+        return Found(*_in_tables(workbook_tables(data, file), collector), data)
+    if data.startswith(io.ZIP):
+        return _in_zip(data, collector, nested=nested)
+    text, encoding = decode(data, file, collector.options.encoding)
+    if not text.strip():
+        raise InputError(N_("{file} is empty."), file=file)
+    if "\ufffd" in text:
+        collector.warn(UNREADABLE)
+    return Found(*_in_text(text, collector), data, encoding)
+
+
+def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> Found:
+    file = collector.file
+    with io.open_zip(data, file) as archive:
+        if is_workbook(archive):
+            check_extent(archive, file)
+            tables = workbook_tables(data, file)
+            return Found(*_in_tables(tables, collector), io.without_pictures(archive, data))
+        members, others = ({}, 0) if nested else io.documents(archive)
+    found, refusal = {}, None
+    for name, content in members.items():
+        try:
+            found[name] = _recognise(content, collector, nested=True)
+        except InputError as error:
+            refusal = error
+    # Beside an app's export, any other text is something that was sent in the chat.
+    found = {name: member for name, member in found.items() if member.format is not SHEET} or found
+    if not found:
+        raise refusal or InputError(N_("{file} is an archive with no export or sheet in it."), file=file)
+    collector.skip(Skip.ATTACHMENT, others + len(members) - len(found))
+
+    def read_members() -> None:
+        for member in found.values():
+            collector.start_document()
+            member.read()
+
+    first = next(iter(found.values()))
+    original = io.pack({name: member.original for name, member in found.items()})
+    return Found(first.format, read_members, original, first.encoding)
+
+
+def _in_text(text: str, collector: Collector) -> tuple[Format, Callable[[], None]]:
+    head = _with_plain_breaks(text[:_HEAD_CHARACTERS])
+    if format := _text_format(head):
+        return format, lambda: format.read(_with_plain_breaks(text), collector)
+    if looks_like_json(head):
+        return _in_json(json_records(text, collector), collector)
+    if _WEB_PAGE.match(head):
+        template = N_("{file} is a web page, but not a PTT article: export the chat as JSON or text instead.")
+        raise InputError(template, file=collector.file)
+    return _in_tables([delimited_table(text)], collector)
+
+
+def _text_format(head: str) -> TextFormat | None:
+    # A message in JSON may quote a line of any other format.
+    return None if head.startswith("{") else next((one for one in TEXT_FORMATS if one.claims(head)), None)
+
+
+def _in_json(
+    records: Iterator[tuple[int, object]], collector: Collector
+) -> tuple[RecordFormat, Callable[[], None]]:
+    head = list(islice(records, HEAD_ROWS))
+    objects = [record for _, record in head if isinstance(record, dict)]
+    format = next((format for record in objects for format in JSON_FORMATS if format.claims(record)), None)
+    if format is None:
+        template = N_("{file} is JSON, but neither a known export nor threads with “id” and “messages”.")
+        raise InputError(template, file=collector.file)
+    return format, lambda: collector.each(chain(head, records), lambda record: format.read(record, collector))
+
+
+def _in_tables(tables: Sequence[Table], collector: Collector) -> tuple[Format, Callable[[], None]]:
+    for table in tables:
+        for position, (_, cells) in enumerate(table.head):
+            keys = [re.sub(r"[\s-]+", "_", folded(str(cell))) for cell in cells]
+            for format in TABLE_FORMATS:
+                if format.claims(dict.fromkeys(keys)):
+                    return format, partial(_read_rows, table, position, keys, format, collector)
+    return SHEET, lambda: read_sheets(tables, collector)
+
+
+def _read_rows(
+    table: Table, position: int, keys: list[str], format: RecordFormat, collector: Collector
+) -> None:
+    headings = table.head[position][1]
+
+    def read_row(cells: list[object]) -> None:
+        # A crawler that runs again may write its headings again.
+        if [str(cell).lstrip("\ufeff") for cell in cells] == headings:
+            collector.skip(Skip.OUTSIDE)
+        else:
+            format.read(dict(zip(keys, cells, strict=False)), collector)
+
+    collector.skip(Skip.OUTSIDE, position)
+    collector.each(table.below(position), read_row)
+
+
+def _with_plain_breaks(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,67 @@
+"""YouTube comments from yt-dlp and youtube-comment-downloader. Both estimate times from "2 months ago"."""
+
+from engine.phrases import N_
+from engine.readers.base import RecordFormat
+from engine.readers.builder import Collector
+from engine.readers.values import Record, as_count, as_list, as_name, as_text, first_records, opening_post
+
+
+def _read_video(video: Record, collector: Collector) -> None:
+    platform = as_text(video["extractor"]).partition(":")[0].lower()
+    draft = collector.thread(video.get("id"), platform, title=video.get("title"), order="replies")
+    uploader = video.get("channel_id") or video.get("uploader_id")
+    draft.add(
+        opening_post(video.get("title"), video.get("description")),
+        id=video.get("id"),
+        author=uploader,
+        name=video.get("channel") or video.get("uploader"),
+        time=video.get("timestamp") or video.get("upload_date"),
+        time_guessed=not video.get("timestamp") and bool(video.get("upload_date")),
+        likes=as_count(video.get("like_count")),
+        opening=True,
+    )
+
+    def read_comment(comment: Record) -> None:
+        draft.add(
+            comment["text"],
+            id=comment.get("id"),
+            author=comment.get("author_id") or (uploader if comment.get("author_is_uploader") else None),
+            name=comment.get("author"),
+            reply_to=None if comment.get("parent") == "root" else comment.get("parent"),
+            likes=as_count(comment.get("like_count")),
+            **collector.estimate(comment.get("id"), comment.get("timestamp")),
+        )
+
+    collector.each(enumerate(as_list(video.get("comments")), 1), read_comment)
+
+
+def _read_download(record: Record, collector: Collector) -> None:
+    if "comments" in record:
+        comments = enumerate(as_list(record["comments"]), 1)
+        collector.each(comments, lambda comment: _read_download(comment, collector))
+        return
+    id, text = as_text(record["cid"]), record["text"]
+    collector.thread(None, "youtube", order="time").add(
+        text,
+        id=id,
+        author=record.get("channel"),
+        name=record.get("author"),
+        reply_to=as_name(id.rpartition(".")[0]),
+        likes=as_count(record.get("votes")),
+        **collector.estimate(id, record.get("time_parsed")),
+    )
+
+
+def _claims_download(record: Record) -> bool:
+    return any({"cid", "text"} <= comment.keys() for comment in [record, *first_records(record, "comments")])
+
+
+YT_DLP = RecordFormat(
+    "yt-dlp",
+    N_("YouTube (yt-dlp)"),
+    lambda record: "extractor" in record,
+    _read_video,
+)
+DOWNLOADER = RecordFormat(
+    "youtube-comment-downloader", N_("YouTube (youtube-comment-downloader)"), _claims_download, _read_download
+)

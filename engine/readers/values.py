@@ -1,0 +1,102 @@
+"""Converts a record's fields to text, names, counts and flags, and HTML to its text."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from html import unescape
+from typing import Any
+
+from lxml import etree, html
+
+Record = Mapping[str, Any]
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_COUNT = re.compile(r"(\d{1,15})(?:[.,](\d{1,2}))?([kmn万萬]?)")
+_THOUSANDS = re.compile(r"[.,' ](?=\d{3}(?!\d))")
+_SCALES = {"": 1, "k": 1_000, "n": 1_000, "万": 10_000, "萬": 10_000, "m": 1_000_000}
+_YES = "1 1.0 true t yes y x v ✓ ✔ ○ 是 有 はい あり có abusive bullying toxic offensive 霸凌 欺凌 いじめ"
+_NO = "0 0.0 false f no n × 否 無 无 不是 いいえ なし không none normal clean ok 正常 非霸凌 非欺凌"
+_FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+
+
+def as_text(value: object) -> str:
+    """A string unchanged, but for half an emoji, which JSON can hold and no file or database can."""
+    if isinstance(value, str):
+        return value if value.isascii() else _HALF_CHARACTER.sub("\ufffd", value)
+    if value is None:
+        return ""
+    if isinstance(value, list | dict):
+        raise TypeError("not text")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def as_name(value: object) -> str | None:
+    """An id or a name. Ids are text, even when they look like numbers."""
+    return None if value is None else as_text(value).strip() or None
+
+
+def as_count(value: object) -> int | None:
+    """A number of likes or followers, also as people see it: 1,234 or 1.2K or 3万."""
+    if value is None or value == "":
+        return None
+    written = folded(str(value))
+    found = _COUNT.fullmatch(_THOUSANDS.sub("", written.removeprefix("-")).replace(" ", ""))
+    if not found:
+        return None
+    count = round(float(f"{found[1]}.{found[2] or 0}") * _SCALES[found[3]])
+    if count >= 2**63:
+        return None
+    return -count if written.startswith("-") else count
+
+
+def as_flag(value: object) -> bool | None:
+    return value if value is None or isinstance(value, bool) else _FLAGS.get(folded(str(value)))
+
+
+def as_list(value: object) -> list[Any]:
+    if value is None or isinstance(value, list):
+        return value or []
+    raise TypeError("not a list")
+
+
+def first_records(record: Record, key: str) -> list[Record]:
+    """The first few objects in one of a record's lists, enough to recognise a format by."""
+    values = record.get(key)
+    return [value for value in values[:20] if isinstance(value, dict)] if isinstance(values, list) else []
+
+
+def folded(text: str) -> str:
+    """For comparing headings and labels, never for a message."""
+    return unicodedata.normalize("NFKC", text).strip().lower()
+
+
+def opening_post(title: object, body: object) -> str:
+    return "\n".join(part for part in (as_text(title).strip(), as_text(body).strip()) if part)
+
+
+_TAG = re.compile(r"<(?:a|img|span|br)\b[^<>]*>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_BREAK = re.compile(r" ?<br ?/?> ?", re.IGNORECASE)
+
+
+def parse_page(text: str) -> html.HtmlElement:
+    parser = html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    try:
+        return html.document_fromstring(text.encode(errors="replace"), parser=parser)
+    except etree.ParserError as error:
+        raise ValueError("not HTML") from error
+
+
+def text_of(fragment: str) -> str:
+    """Line breaks are kept, and so is the description of an emoticon's picture."""
+    if "<" not in fragment and "&" not in fragment:
+        return fragment
+    page = parse_page("<body><div>" + _BREAK.sub("\n", fragment))
+    for picture in page.iter("img"):
+        picture.text = picture.get("alt", "")
+    return str(page.text_content())
+
+
+def text_of_either(text: str) -> str:
+    """For a field that holds HTML or plain text, in which "a<b" has to survive."""
+    return text_of(text) if _TAG.search(text) else _ENTITY.sub(lambda entity: unescape(entity[0]), text)

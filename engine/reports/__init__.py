@@ -1,1 +1,0 @@
-"""Charts, case reports and slides."""

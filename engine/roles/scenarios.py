@@ -1,0 +1,206 @@
+"""Finds the roles in a set of files or a stored scenario, with workers' corrections applied."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from engine.assessments import Assessment
+from engine.casework.case import Case, list_cases, load_case, scenario_names
+from engine.casework.inbox import Filters
+from engine.errors import InputError
+from engine.phrases import N_, Translate
+from engine.privacy.pseudonyms import Pseudonyms
+from engine.readers import Reading
+from engine.roles.analysis import Analysis, analyse
+from engine.roles.definitions import TARGET
+from engine.roles.lexicon import Lexicon, extended_insults
+from engine.roles.messages import comment_key
+from engine.roles.signals import ReadThread, read_thread
+from engine.scoring import pipeline
+from engine.scoring.pipeline import assess_the_rest
+from engine.threads import Thread
+from engine.workspace import cases, scenarios
+from engine.workspace.database import reading, writing
+from engine.workspace.files import threads_in
+from engine.workspace.scenarios import LABELS, SCENARIOS, KeyEvent, Mark, Subject
+from engine.workspace.schema import CaseSummary
+
+
+def scenario_labels() -> dict[str, str]:
+    """By each scenario's name, a label of its own in which no participant is named."""
+    names = scenario_names()
+    return dict(zip(names, told_apart(without_names(name, [name])[0] for name in names), strict=True))
+
+
+def without_names(scenario: str, texts: Sequence[str], translate: Translate = N_) -> Sequence[str]:
+    """What workers typed about a scenario, such as its name and its events, for an audience."""
+    with reading() as db:
+        names = cases.names_in_scenario(db, scenario)
+    key, basis = (scenario, *texts, translate(N_("Person {number}"))), hash(tuple(names.items()))
+    hidden, known = LABELS.get(key, ((), None))
+    if known != basis:
+        hidden = tuple(map(Pseudonyms(names, translate).hide, texts))
+        LABELS[key] = hidden, basis
+    return hidden
+
+
+def told_apart(labels: Iterable[str]) -> list[str]:
+    """Hiding can make two labels equal, so a repeat gets its place in the list."""
+    apart: list[str] = []
+    for label in labels:
+        apart.append(f"{label} ({len(apart) + 1})" if label in apart else label)
+    return apart
+
+
+@dataclass(frozen=True)
+class ReadCase:
+    revision: int
+    read: ReadThread
+    people: dict[str, str]
+
+
+@dataclass
+class Remembered:
+    """`contents` tells when everything must be read again, and `basis` when roles must be found again."""
+
+    contents: object
+    extended: Lexicon
+    cases: dict[str, ReadCase] = field(default_factory=dict)
+    basis: object = None
+    analysis: Analysis | None = None
+
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """In `analysis`, a thread's key is its case's id. `marks` are by person."""
+
+    name: str
+    cases: Sequence[CaseSummary]
+    analysis: Analysis
+    marks: Mapping[str, Mark]
+    events: Sequence[KeyEvent]
+
+
+def analyse_scored(
+    scored: Sequence[tuple[Thread, Assessment]], *, scopes: Sequence[str] | None = None, seed: int = 0
+) -> Analysis:
+    """An author is one person across the threads of a scope. A thread's key is its position, as text."""
+    extended = extended_insults(scored, pipeline.embed)
+    threads = [read_thread(str(key), *pair, extended, {}) for key, pair in enumerate(scored)]
+    people = {
+        read.key: {
+            message.author: f"{scope}:{message.author}" for message in read.thread.messages if message.author
+        }
+        for read, scope in zip(threads, scopes or [""] * len(threads), strict=True)
+    }
+    return analyse(threads, people, seed=seed)
+
+
+def analyse_files(
+    readings: Sequence[Reading], *, model: str | None, seed: int, progress: Progress
+) -> tuple[list[Thread], Analysis]:
+    """Stores nothing. As in the workspace, authors are scoped to their platform or else to their file."""
+    threads = threads_in(readings)
+    if not any(thread.messages for thread in threads):
+        raise InputError(N_("{file} has no messages, so there are no roles."), file=readings[0].source.file)
+    files = {
+        id(thread): file.source.hash for file in readings if not file.platform_ids for thread in file.threads
+    }
+    scopes = [files.get(id(thread)) or str(thread.platform) for thread in threads]
+    # A batch's scores stand, unless another model is asked for.
+    label = model and pipeline.model_version(model)
+    usable = [file for file in readings if all(label in (None, one.model) for one in file.assessments)]
+    scored = list(zip(threads, assess_the_rest(threads, usable, model=model, progress=progress), strict=True))
+    return threads, analyse_scored(scored, scopes=scopes, seed=seed)
+
+
+def open_scenario(name: str, progress: Progress | None = None) -> Scenario:
+    """`progress` gets cases read and cases to read, and only when there is something new to read."""
+    cases = sorted(list_cases(Filters(scenario=name)), key=lambda case: (case.first_seen, case.id))
+    if not any(case.message_count for case in cases):
+        raise InputError(N_("There is no scenario called {name} with messages in it."), name=name)
+    memory = _up_to_date(name, cases, progress)
+    with reading() as db:
+        stored, events = scenarios.marks_in_scenario(db, name), scenarios.events(db, name)
+    people = {case.id: memory.cases[case.id].people for case in cases}
+    marks = {_person(mark.on, people): mark for mark in stored}
+    targets = {person for person, mark in marks.items() if mark.role == TARGET}
+    basis = ([case.revision for case in cases], targets)
+    analysis = memory.analysis
+    if analysis is None or memory.basis != basis:
+        analysis = analyse([memory.cases[case.id].read for case in cases], people, targets=targets)
+        memory.analysis, memory.basis = analysis, basis
+    analysis = analysis.reassigned({person: mark.role for person, mark in marks.items()})
+    return Scenario(name=name, cases=cases, analysis=analysis, marks=marks, events=events)
+
+
+def participant_features(name: str) -> pd.DataFrame:
+    """The table that is clustered, without names, keys or the columns that no file fills."""
+    return open_scenario(name).analysis.features.dropna(axis=1, how="all").reset_index(drop=True)
+
+
+def confirm_role(scenario: Scenario, person: str, role: str, *, who: str) -> None:
+    """From now on Triage and reports show this role beside the person's name."""
+    with writing() as db:
+        scenarios.set_marks(db, _subjects(scenario, [person]), role, confirmed=True, who=who)
+
+
+def reassign_cluster(scenario: Scenario, cluster: int, role: str, *, who: str) -> None:
+    """Nobody has looked at each member, so this confirms no one's role and overrides no confirmed one."""
+    people = scenario.analysis.people
+    confirmed = [person for person, mark in scenario.marks.items() if mark.confirmed]
+    members = people.index[people.cluster == cluster].difference(confirmed)
+    with writing() as db:
+        scenarios.set_marks(db, _subjects(scenario, members), role, confirmed=False, who=who)
+
+
+def restore_roles(scenario: Scenario, people: Collection[str]) -> None:
+    """Back to the machine's suggestion."""
+    with writing() as db:
+        scenarios.clear_marks(db, _subjects(scenario, people))
+
+
+def _up_to_date(name: str, cases: Sequence[CaseSummary], progress: Progress | None) -> Remembered:
+    for gone in SCENARIOS.keys() - set(scenario_names()):
+        SCENARIOS.pop(gone, None)
+    contents = [(case.id, case.message_count, case.model) for case in cases]
+    memory = SCENARIOS.get(name)
+    known = memory.cases if memory and memory.contents == contents else {}
+    stale = [case for case in cases if case.id not in known or known[case.id].revision != case.revision]
+    loaded = []
+    for done, case in enumerate(stale):
+        if progress:
+            progress(done, len(stale))
+        loaded.append(load_case(case.id))
+    if not (memory and known):
+        scored = [(case.thread, case.assessment) for case in loaded]
+        memory = Remembered(contents, extended_insults(scored, pipeline.embed))
+    memory.cases |= {case.summary.id: _read(case, memory) for case in loaded}
+    SCENARIOS[name] = memory
+    return memory
+
+
+def _read(case: Case, memory: Remembered) -> ReadCase:
+    assessment = replace(case.assessment, severity=case.summary.severity)
+    read = read_thread(case.summary.id, case.thread, assessment, memory.extended, case.overrules.flags)
+    return ReadCase(case.summary.revision, read, dict(case.people))
+
+
+def _person(on: Subject, people: Mapping[str, Mapping[str, str]]) -> str:
+    return (
+        people[on.case_id].get(on.subject, "") if on.kind == "author" else comment_key(on.case_id, on.subject)
+    )
+
+
+def _subjects(scenario: Scenario, people: Collection[str]) -> list[Subject]:
+    messages = scenario.analysis.messages
+    rows = messages.loc[messages.person.isin(people), ["thread", "author", "id"]].itertuples(index=False)
+    subjects = (
+        Subject(case_id, "author", author) if author else Subject(case_id, "comment", message_id)
+        for case_id, author, message_id in rows
+    )
+    return list(dict.fromkeys(subjects))

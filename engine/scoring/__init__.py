@@ -1,0 +1,1 @@
+"""Assesses threads with a model: episodes, scores, priority and the words to highlight."""

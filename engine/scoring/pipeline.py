@@ -1,0 +1,348 @@
+"""Assesses threads with a model. Nothing is stored, and torch loads only with a model that needs it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from engine.assessments import URGENT, Assessment, Episode, MessageScore, Reason, SentenceWeight, WordWeight
+from engine.errors import ModelError
+from engine.models.base import (
+    ABUSE,
+    CUE_OUTPUTS,
+    Embedder,
+    Floats,
+    Grade,
+    MessageScorer,
+    Prepared,
+    Scored,
+    Stretch,
+    ThreadGrader,
+    prepare,
+    prepare_thread,
+)
+from engine.models.card import read_card
+from engine.models.registry import SPELLING, entry_for, folder_of
+from engine.models.storage import SavedModel, load_model
+from engine.scoring.episodes import cut_episodes
+from engine.scoring.priority import cue_reasons, judge_episode, repetition_reasons
+from engine.text import language_of, thread_language, word_spans
+from engine.threads import SEVERITIES, Severity, Thread
+
+if TYPE_CHECKING:
+    from engine.readers import Reading
+
+
+def weigh_messages(
+    stretch: Stretch, grades: Sequence[Grade], *, attributed: bool
+) -> Iterator[tuple[SentenceWeight, ...]]:
+    """`grades` cover the stretch in order. There are none from a model that only scores messages."""
+    sentences = [weights for grade in grades for weights in grade.attention or ()]
+    words = [weights for grade in grades for weights in grade.word_attention or ()]
+    for at, message in enumerate(stretch.messages):
+        attention = words[at] if words else stretch.scores[at].attention
+        assert attention is not None
+        contribution = stretch.scores[at].contribution if attributed and stretch.scores else None
+        yield weigh_sentences(message, sentences[at] if sentences else None, attention, contribution)
+
+
+def weigh_sentences(
+    message: Prepared, sentence_attention: Floats | None, attention: Floats, attribution: Floats | None = None
+) -> tuple[SentenceWeight, ...]:
+    """`attention` and `attribution` are per cleaned character: a word takes their largest and their sum.
+
+    A sentence without a weight of its own takes its strongest word's.
+    """
+    cleaned = message.cleaned
+    sentences = []
+    for at, sentence in enumerate(message.sentences):
+        words = []
+        for start, end in word_spans(cleaned.text, sentence, message.language):
+            first, last = cleaned.original(start, end)
+            push = None if attribution is None else float(attribution[start:end].sum())
+            words.append(
+                WordWeight(
+                    start=first, end=last, attention=float(attention[start:end].max()), attribution=push
+                )
+            )
+        first, last = cleaned.original(*sentence)
+        weight = attention[slice(*sentence)].max() if sentence_attention is None else sentence_attention[at]
+        sentences.append(SentenceWeight(start=first, end=last, attention=float(weight), words=tuple(words)))
+    return tuple(sentences)
+
+
+def complete(
+    start: Assessment,
+    thread: Thread,
+    scores: Sequence[Scored],
+    episodes: Sequence[range],
+    grades: Sequence[Grade],
+) -> Assessment:
+    """`start` names the thread, the model and the language, and holds any reasons about the language."""
+    chances = [dict(zip(SEVERITIES, grade.probabilities.tolist(), strict=True)) for grade in grades]
+    severities: list[Severity] = [max(own, key=own.__getitem__) for own in chances]
+    standings = [
+        judge_episode(thread, episode, scores, own) for episode, own in zip(episodes, chances, strict=True)
+    ]
+    # The grade and its reasons are the worst-graded episode's, even when a cue elsewhere sets the priority.
+    worst = max(
+        range(len(episodes)), key=lambda at: (SEVERITIES.index(severities[at]), standings[at].priority)
+    )
+    bullying = [episode for episode, severity in zip(episodes, severities, strict=True) if severity != "none"]
+    reasons = [
+        *cue_reasons(thread, scores),
+        *standings[worst].reasons,
+        *repetition_reasons(thread, scores, bullying),
+    ]
+    if not reasons:
+        reasons = [Reason(code="hostile_tone" if bullying else "nothing_found", params={})]
+    if unread := sum(grade.unread for grade in grades):
+        reasons.append(Reason(code="cut_short", params={"count": unread}))
+    priority = max(standing.priority for standing in standings)
+    messages = list(message_scores(thread, scores)) if scores else []
+    for episode, grade in zip(episodes, grades, strict=True):
+        if grade.abuse is not None:
+            for index, abuse in zip(episode, grade.abuse.tolist(), strict=True):
+                messages[index] = replace(messages[index], abuse=abuse)
+    return replace(
+        start,
+        severity=severities[worst],
+        probabilities=chances[worst],
+        priority=priority,
+        urgent=priority >= URGENT,
+        episodes=tuple(
+            Episode(
+                first=thread.messages[episode[0]].id,
+                last=thread.messages[episode[-1]].id,
+                severity=severity,
+                priority=standing.priority,
+            )
+            for episode, severity, standing in zip(episodes, severities, standings, strict=True)
+        ),
+        reasons=(*reasons, *start.reasons),
+        messages=tuple(messages) or start.messages,
+    )
+
+
+def message_scores(thread: Thread, scores: Sequence[Scored]) -> tuple[MessageScore, ...]:
+    return tuple(_message_score(one.id, scored) for one, scored in zip(thread.messages, scores, strict=True))
+
+
+def _message_score(message_id: str, scored: Scored) -> MessageScore:
+    known = {cue: output for cue, output in CUE_OUTPUTS.items() if output in scored.probabilities}
+    cues = tuple(cue for cue, output in known.items() if output in scored.strengths)
+    apart = (ABUSE, *known.values())
+    return MessageScore(
+        id=message_id,
+        abuse=scored.probabilities.get(ABUSE),
+        flagged=ABUSE in scored.strengths if ABUSE in scored.probabilities else None,
+        cues=cues if known else None,
+        urgent_cues=tuple(cue for cue in cues if scored.strengths[known[cue]] >= 1),
+        labels={name: chance for name, chance in scored.probabilities.items() if name not in apart} or None,
+    )
+
+
+Detail = Literal["scores", "attention", "attribution"]
+
+_MESSAGES_AT_ONCE = 1024
+# Shorter than this, a line in another alphabet is a smiley or a brand name.
+_FOREIGN_CHARACTERS = 12
+
+
+def assess(
+    threads: Sequence[Thread],
+    *,
+    model: str | None = None,
+    detail: Detail = "scores",
+    progress: Callable[[int, int], None] | None = None,
+) -> Iterator[Assessment]:
+    """One assessment per thread, in order. `model` is a name or a folder; `progress` counts messages."""
+    return assess_with(open_model(model), threads, detail=detail, progress=progress)
+
+
+def assess_with(
+    saved: SavedModel,
+    threads: Sequence[Thread],
+    *,
+    detail: Detail = "scores",
+    progress: Callable[[int, int], None] | None = None,
+) -> Iterator[Assessment]:
+    total, done = sum(len(thread.messages) for thread in threads), 0
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        if progress:
+            progress(done, total)
+
+    if not saved.entry.attention:
+        detail = "scores"
+    for group in _groups(threads):
+        jobs = [_begin(saved, thread) for thread in group]
+        readable = [job for job in jobs if job.readable]
+        advance(sum(len(job.messages) for job in jobs if not job.readable))
+        _score(saved, readable, detail != "scores", advance)
+        _grade(saved, readable)
+        for job in jobs:
+            yield _explained(job, detail)
+
+
+def assess_as_one(saved: SavedModel, thread: Thread) -> tuple[Assessment, Sequence[Scored]]:
+    """A thread as a single episode, in all the detail that the model gives, and the scores behind that."""
+    job = _begin(saved, thread)
+    if job.readable:
+        _score(saved, [job], saved.entry.attention, _ignore)
+        _grade(saved, [job], cut=False)
+    return _explained(job, "attribution" if saved.entry.attention else "scores"), job.scores
+
+
+def open_model(model: str | None = None) -> SavedModel:
+    folder = folder_of(model)
+    card = read_card(folder)
+    if SPELLING in entry_for(card.name).tasks:
+        raise ModelError("{name} scores nothing: it is for `upstander normalize`.", name=card.name)
+    return _load(folder, card.version)
+
+
+def model_version(model: str | None = None) -> str:
+    return read_card(folder_of(model)).label
+
+
+def embed(texts: Sequence[str]) -> Floats:
+    """Unit vectors of words or short texts, from the default model's input embeddings."""
+    model = open_model().model
+    assert isinstance(model, Embedder)
+    if not texts:
+        return np.zeros((0, 0), dtype=np.float32)
+    return model.embed([prepare(text, language_of(text)) for text in texts])
+
+
+@dataclass
+class _Job:
+    thread: Thread
+    messages: list[Prepared]
+    result: Assessment
+    scores: list[Scored] = field(default_factory=list)
+    grades: list[Grade] = field(default_factory=list)
+
+    @property
+    def readable(self) -> bool:
+        return self.result.validity != "not_assessed"
+
+
+@lru_cache(maxsize=3)
+def _load(folder: Path, _version: str) -> SavedModel:
+    return load_model(folder)
+
+
+def _ignore(_count: int) -> None:
+    pass
+
+
+def _groups(threads: Sequence[Thread]) -> Iterator[list[Thread]]:
+    group: list[Thread] = []
+    size = 0
+    for thread in threads:
+        group.append(thread)
+        if (size := size + len(thread.messages)) >= _MESSAGES_AT_ONCE:
+            yield group
+            group, size = [], 0
+    yield group
+
+
+def _begin(saved: SavedModel, thread: Thread) -> _Job:
+    messages = prepare_thread(thread)
+    language = thread_language(thread, [message.language for message in messages])
+    known = (*saved.card.languages, "und")
+    foreign = tuple(
+        original.id
+        for original, message in zip(thread.messages, messages, strict=True)
+        if message.language not in known and len(message.cleaned.text) >= _FOREIGN_CHARACTERS
+    )
+    result = Assessment(
+        id=thread.id,
+        model=saved.card.label,
+        language=language,
+        validity="validated",
+        messages=tuple(MessageScore(id=message.id) for message in thread.messages),
+    )
+    if not any(message.passages[0].text for message in messages):
+        result = replace(result, validity="not_assessed", reasons=(Reason(code="no_text", params={}),))
+    elif language not in saved.card.languages:
+        validity: Literal["unvalidated", "not_assessed"] = (
+            "unvalidated" if saved.entry.multilingual else "not_assessed"
+        )
+        result = replace(result, validity=validity, reasons=(Reason(code=validity, params={}),))
+    elif foreign:
+        unread = Reason(code="unread_messages", params={"count": len(foreign)}, message_ids=foreign[:20])
+        result = replace(result, reasons=(unread,))
+    return _Job(thread, messages, result)
+
+
+def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, advance: Callable[[int], None]) -> None:
+    waiting = ((job, message) for job in jobs for message in job.messages)
+    while batch := list(islice(waiting, 2 * _MESSAGES_AT_ONCE)):
+        if isinstance(saved.model, MessageScorer):
+            scores = saved.model.score([message for _, message in batch], attention=attention)
+            for (job, _), scored in zip(batch, scores, strict=True):
+                job.scores.append(scored)
+        advance(len(batch))
+
+
+def _grade(saved: SavedModel, jobs: Sequence[_Job], *, cut: bool = True) -> None:
+    if not isinstance(saved.model, ThreadGrader):
+        for job in jobs:
+            job.result = replace(job.result, messages=message_scores(job.thread, job.scores))
+        return
+    cuts = [
+        cut_episodes(job.thread.messages, [ABUSE in one.strengths for one in job.scores])
+        if cut
+        else [range(len(job.messages))]
+        for job in jobs
+    ]
+    stretches = [
+        Stretch(job.messages[episode.start : episode.stop], job.scores[episode.start : episode.stop])
+        for job, episodes in zip(jobs, cuts, strict=True)
+        for episode in episodes
+    ]
+    grades = iter(saved.model.grade(stretches) if stretches else ())
+    for job, episodes in zip(jobs, cuts, strict=True):
+        job.grades = list(islice(grades, len(episodes)))
+        job.result = complete(job.result, job.thread, job.scores, episodes, job.grades)
+
+
+def _explained(job: _Job, detail: Detail) -> Assessment:
+    if detail == "scores" or not job.readable:
+        return job.result
+    weights = weigh_messages(
+        Stretch(job.messages, job.scores), job.grades, attributed=detail == "attribution"
+    )
+    pairs = zip(job.result.messages, weights, strict=True)
+    return replace(job.result, messages=tuple(replace(score, sentences=own) for score, own in pairs))
+
+
+def assess_the_rest(
+    threads: Sequence[Thread],
+    files: Iterable["Reading"],
+    *,
+    model: str | None,
+    detail: Detail = "scores",
+    progress: Callable[[int, int], None] | None = None,
+) -> Iterator[Assessment]:
+    """One for each thread: from `files` if they have it for the very same messages, or else from the model."""
+    brought = defaultdict(list)
+    for file in files:
+        for thread, assessment in zip(file.threads, file.assessments, strict=False):
+            brought[thread.id].append((thread.messages, assessment))
+    known = [
+        next((one for messages, one in brought[thread.id] if messages == thread.messages), None)
+        for thread in threads
+    ]
+    rest = [thread for thread, one in zip(threads, known, strict=True) if one is None]
+    scored = assess(rest, model=model, detail=detail, progress=progress) if rest else iter(())
+    return (one or next(scored) for one in known)

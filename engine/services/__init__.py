@@ -1,1 +1,0 @@
-"""What a user does, composed from the layers below."""

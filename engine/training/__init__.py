@@ -1,1 +1,0 @@
-"""Data sets, splits, the training loop, metrics and model cards."""

@@ -1,1 +1,0 @@
-"""Episodes, priority and its reasons."""

@@ -1,0 +1,123 @@
+"""Keeps two append-only logs: what was decided about a case, and who saw or exported it."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from sqlalchemy import Connection, select
+
+from engine.phrases import N_
+from engine.workspace import cases
+from engine.workspace.database import reading, writing
+from engine.workspace.schema import accesses, events
+
+Action = Literal[
+    "view",
+    "quotations",
+    "lab",
+    "report",
+    "pseudonymised_report",
+    "original",
+    "inbox_export",
+    "training_export",
+    "lab_export",
+    "backup",
+    "deletion",
+]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Access:
+    at: datetime
+    who: str
+    action: Action
+    case_id: str
+
+
+def append_access(db: Connection, case_ids: Iterable[str], action: Action, who: str) -> None:
+    now = datetime.now(UTC)
+    if rows := [{"at": now, "who": who, "action": action, "case_id": case_id} for case_id in case_ids]:
+        db.execute(accesses.insert(), rows)
+
+
+def access_history(db: Connection, case_id: str | None = None) -> list[Access]:
+    """Oldest first. A case's history includes that of the cases that were merged into it."""
+    query = select(*accesses.c["at", "who", "action", "case_id"]).order_by(accesses.c.id)
+    if case_id is not None:
+        merged = select(events.c.value).where(events.c.case_id == case_id, events.c.kind == "merged")
+        query = query.where((accesses.c.case_id == case_id) | accesses.c.case_id.in_(merged))
+    return [Access(**row._asdict()) for row in db.execute(query)]
+
+
+ACTION_NAMES: Mapping[Action, str] = {
+    "view": N_("Opened the case"),
+    "quotations": N_("Saw quotations on a person's or a scenario's page"),
+    "lab": N_("Used it for research"),
+    "report": N_("Exported a report"),
+    "pseudonymised_report": N_("Exported a report with names hidden"),
+    "original": N_("Downloaded an original file"),
+    "inbox_export": N_("Exported its row of the inbox"),
+    "training_export": N_("Exported it as training data"),
+    "lab_export": N_("Exported an explanation"),
+    "backup": N_("Backed it up"),
+    "deletion": N_("Deleted it"),
+}
+
+
+def log_access(case_ids: Collection[str], action: Action, *, who: str) -> None:
+    if case_ids:
+        with writing() as db:
+            append_access(db, case_ids, action, who)
+
+
+def access_log(case_id: str | None = None) -> list[Access]:
+    """Oldest first. Without an id, of every case that there is or has been."""
+    with reading() as db:
+        found = access_history(db, case_id)
+        if case_id is not None and not found:
+            cases.case_row(db, case_id)
+        return found
+
+
+Kind = Literal[
+    "decision", "note", "assignment", "hold", "grade", "flag", "cues", "rating", "returned", "merged"
+]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """`text` is a person's reason or note, and `who` is None for what Upstander did by itself.
+
+    `value` is the new status, assignee, grade and so on, or None where one was taken back. `subject` is the
+    id of the message that an overrule concerns.
+    """
+
+    at: datetime
+    who: str | None
+    kind: Kind
+    subject: str | None
+    value: str | None
+    text: str
+
+
+def append_event(
+    db: Connection,
+    case_id: str,
+    kind: Kind,
+    *,
+    who: str | None,
+    subject: str | None = None,
+    value: str | None = None,
+    text: str = "",
+) -> None:
+    values = {"kind": kind, "who": who, "subject": subject, "value": value, "text": text}
+    db.execute(events.insert(), values | {"case_id": case_id, "at": datetime.now(UTC)})
+
+
+def event_history(db: Connection, case_id: str) -> list[Event]:
+    """Oldest first."""
+    query = select(*events.c["at", "who", "kind", "subject", "value", "text"]).where(
+        events.c.case_id == case_id
+    )
+    return [Event(**row._asdict()) for row in db.execute(query.order_by(events.c.id))]

@@ -1,0 +1,457 @@
+"""Stores and loads a case's thread, source files, people and scores."""
+
+import json
+import secrets
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import UTC, datetime
+from hashlib import blake2b
+from typing import Any, cast
+
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, exists, func, literal_column, select
+
+from engine.assessments import Assessment, Cue, Episode, MessageScore, Reason, SentenceWeight, WordWeight
+from engine.errors import InputError
+from engine.phrases import N_
+from engine.text import fold
+from engine.threads import Marker, Message, Profile, Source, Thread, instant
+from engine.workspace.schema import (
+    SourceFile,
+    accounts,
+    among,
+    cases,
+    grades,
+    messages,
+    originals,
+    participants,
+    scores,
+    sources,
+    threads,
+)
+
+
+def fingerprint(message: Message) -> int:
+    """Author, time and text as one 64-bit number."""
+    content = json.dumps([message.author, message.time and instant(message.time), message.text])
+    return int.from_bytes(blake2b(content.encode(), digest_size=8).digest(), signed=True)
+
+
+_APPEARANCES = select(
+    *participants.c["case_id", "author", "name", "account_id"], accounts.c.person
+).select_from(participants.join(accounts).join(cases))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Appearance:
+    """One of a person's accounts in one case."""
+
+    person: str
+    account_id: int
+    case_id: str
+    author: str
+    name: str
+
+
+def person_keys(db: Connection, case_id: str) -> dict[str, str]:
+    """Each author's person key."""
+    query = select(participants.c.author, accounts.c.person).join(accounts)
+    return {row.author: row.person for row in db.execute(query.where(participants.c.case_id == case_id))}
+
+
+def person_names(db: Connection, case_id: str) -> dict[str, str]:
+    """Each author's name, in the order of first appearance."""
+    query = select(participants.c.author, participants.c.name).where(participants.c.case_id == case_id)
+    return {row.author: row.name for row in db.execute(query.order_by(literal_column("rowid")))}
+
+
+def names_in_scenario(db: Connection, scenario: str) -> dict[str, str]:
+    """In the order of first appearance. Where two sources use one id, the later name is its own key."""
+    query = select(participants.c.author, participants.c.name).join(cases).where(cases.c.scenario == scenario)
+    names: dict[str, str] = {}
+    for row in db.execute(query.order_by(literal_column("participants.rowid"))):
+        if names.setdefault(row.author, row.name) != row.name:
+            names[row.name] = row.name
+    return names
+
+
+def appearances_of(db: Connection, person: str) -> list[Appearance]:
+    rows = db.execute(_APPEARANCES.where(accounts.c.person == person).order_by(cases.c.first_seen))
+    return [Appearance(**row._asdict()) for row in rows]
+
+
+def people_called(db: Connection, term: str, limit: int) -> list[Appearance]:
+    """One appearance of each person whose folded name or id holds `term`."""
+    rows = db.execute(_APPEARANCES.where(func.instr(cases.c.folded, term) > 0))
+    found: dict[str, Appearance] = {}
+    for row in rows:
+        if term in fold(row.name) or term in fold(row.author):
+            found.setdefault(row.person, Appearance(**row._asdict()))
+        if len(found) == limit:
+            break
+    return list(found.values())
+
+
+def merge_people(db: Connection, alias: str, person: str) -> None:
+    _rekey(db, accounts.c.person == alias, person)
+
+
+def separate_person(db: Connection, account_id: int) -> None:
+    _rekey(db, accounts.c.id == account_id, new_key())
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
+
+
+def _rekey(db: Connection, which: ColumnElement[bool], person: str) -> None:
+    touched = select(participants.c.case_id).join(accounts).where(which)
+    db.execute(cases.update().where(cases.c.id.in_(touched)).values(revision=cases.c.revision + 1))
+    db.execute(accounts.update().where(which).values(person=person))
+
+
+# No vowels, so that an id spells no word, and nothing that is misread on paper.
+_ID_CHARACTERS = "23456789bcdfghjkmnpqrstvwxz"
+_DETAILS = {field.name: field.default for field in fields(Message) if field.name not in messages.c}
+
+_ACCOUNT = select(accounts.c.id).where(
+    accounts.c.scope == bindparam("of"), accounts.c.author == bindparam("by")
+)
+_SAVE_PARTICIPANT = (
+    participants.insert()
+    .prefix_with("OR REPLACE")
+    .values(author=bindparam("by"), account_id=_ACCOUNT.scalar_subquery())
+)
+
+
+def _new_id() -> str:
+    """Starts with a letter, so that no spreadsheet takes it for a number."""
+    return secrets.choice(_ID_CHARACTERS[8:]) + "".join(secrets.choice(_ID_CHARACTERS) for _ in range(8))
+
+
+def case_row(db: Connection, case_id: str) -> Row[Any]:
+    row = db.execute(cases.select().where(cases.c.id == case_id)).first()
+    if row is None:
+        raise InputError(N_("There is no case {id} in this workspace."), id=case_id)
+    return row
+
+
+def update_case(db: Connection, case_id: str, **values: object) -> None:
+    db.execute(cases.update().where(cases.c.id == case_id), values)
+
+
+def create_case(db: Connection, thread: Thread, *, scope: str, platform_wide: bool, demo: bool) -> str:
+    """An empty case for a thread, which `save_thread` then fills. `scope` names the thread's file."""
+    now = datetime.now(UTC)
+    values = {
+        "id": (case_id := _new_id()),
+        "thread_id": thread.id,
+        "platform": thread.platform,
+        "platform_wide": platform_wide,
+        "scope": thread.platform if platform_wide and thread.platform else scope,
+        "scenario": thread.scenario,
+        "demo": demo,
+        "message_count": 0,
+        "folded": "",
+        "first_seen": now,
+        "waiting_since": now,
+        "last_activity": now,
+        "status": "new",
+        "held": False,
+        "revision": 0,
+    }
+    db.execute(cases.insert(), values)
+    return case_id
+
+
+def save_thread(db: Connection, case_id: str, thread: Thread) -> None:
+    case = case_row(db, case_id)
+    db.execute(messages.delete().where(messages.c.case_id == case_id))
+    if thread.messages:
+        db.execute(
+            messages.insert(), [_message_values(case_id, *each) for each in enumerate(thread.messages)]
+        )
+    markers = [asdict(marker) | {"time": _written(marker.time)} for marker in thread.markers]
+    db.execute(
+        threads.insert().prefix_with("OR REPLACE"),
+        {"case_id": case_id, "known_severity": thread.severity, "markers": markers},
+    )
+    names = _save_participants(db, case_id, case.scope, thread)
+    file = thread.source.file if thread.source else ""
+    searchable = [case_id, case.thread_id, thread.title or "", file, *names, *names.values()]
+    update_case(
+        db,
+        case_id,
+        title=thread.title,
+        message_count=len(thread.messages),
+        folded="\n".join(map(fold, dict.fromkeys(searchable))),
+        last_activity=datetime.now(UTC),
+    )
+
+
+def load_thread(db: Connection, case_id: str) -> Thread:
+    """The thread under its case's id, with the first file that held it as its source."""
+    case = case_row(db, case_id)
+    people = db.execute(participants.select().where(participants.c.case_id == case_id))
+    first = source_files(db, case_id)[0]
+    return Thread(
+        id=case_id,
+        messages=load_messages(db, case_id),
+        title=case.title,
+        platform=case.platform,
+        scenario=case.scenario,
+        severity=db.scalar(select(threads.c.known_severity).where(threads.c.case_id == case_id)),
+        profiles={row.author: _profile_from(row.profile) for row in people if row.profile is not None},
+        markers=load_markers(db, case_id),
+        source=Source(file=first.file, hash=first.hash, reader=first.reader),
+    )
+
+
+def load_messages(db: Connection, case_id: str) -> tuple[Message, ...]:
+    rows = db.execute(messages.select().where(messages.c.case_id == case_id).order_by(messages.c.position))
+    return tuple(map(message_from, rows))
+
+
+def load_markers(db: Connection, case_id: str) -> tuple[Marker, ...]:
+    markers = db.execute(select(threads.c.markers).where(threads.c.case_id == case_id)).scalar_one()
+    return tuple(Marker(**marker | {"time": _parsed(marker["time"])}) for marker in markers)
+
+
+def message_from(row: Row[Any]) -> Message:
+    return Message(id=row.id, text=row.text, author=row.author, time=_parsed(row.time), **row.details or {})
+
+
+def keep_original(db: Connection, hash: str, content: bytes) -> None:
+    if not db.scalar(select(exists().where(originals.c.hash == hash))):
+        db.execute(originals.insert(), {"hash": hash, "content": content})
+
+
+def load_original(db: Connection, hash: str) -> bytes:
+    return db.execute(select(originals.c.content).where(originals.c.hash == hash)).scalar_one()
+
+
+def add_source(db: Connection, case_id: str, source: Source, thread_id: str) -> None:
+    values = asdict(source) | {"case_id": case_id, "thread_id": thread_id, "added": datetime.now(UTC)}
+    db.execute(sources.insert().prefix_with("OR IGNORE"), values)
+
+
+def source_files(db: Connection, case_id: str) -> list[SourceFile]:
+    kept = exists().where(originals.c.hash == sources.c.hash).label("kept")
+    query = select(sources.c.file, sources.c.hash, sources.c.reader, sources.c.added, kept)
+    rows = db.execute(query.where(sources.c.case_id == case_id).order_by(sources.c.added))
+    return [SourceFile(**row._asdict()) for row in rows]
+
+
+def _save_participants(db: Connection, case_id: str, scope: str, thread: Thread) -> dict[str, str]:
+    """Returns every author's name."""
+    lines: tuple[Message | Marker, ...] = (*thread.messages, *thread.markers)
+    authors = [*(line.author for line in lines if line.author is not None), *thread.profiles]
+    names = {author: thread.name_of(author) for author in dict.fromkeys(authors)}
+    if names:
+        db.execute(
+            accounts.insert().prefix_with("OR IGNORE"),
+            [{"scope": scope, "author": author, "person": new_key()} for author in names],
+        )
+        profiles = {author: _profile_values(profile) for author, profile in thread.profiles.items()}
+        db.execute(
+            _SAVE_PARTICIPANT,
+            [
+                {"case_id": case_id, "of": scope, "by": author, "name": name, "profile": profiles.get(author)}
+                for author, name in names.items()
+            ],
+        )
+    return names
+
+
+def _message_values(case_id: str, position: int, message: Message) -> dict[str, object]:
+    details = {
+        name: value for name, unset in _DETAILS.items() if (value := getattr(message, name)) is not unset
+    }
+    return {
+        "case_id": case_id,
+        "position": position,
+        "id": message.id,
+        "author": message.author,
+        "time": _written(message.time),
+        "text": message.text,
+        "folded": fold(message.text),
+        "fingerprint": fingerprint(message),
+        "details": details or None,
+    }
+
+
+def _profile_values(profile: Profile) -> dict[str, object]:
+    return {name: value for name, value in asdict(profile).items() if value is not None}
+
+
+def _profile_from(values: Mapping[str, Any]) -> Profile:
+    return Profile(**{**values, "history": tuple(values["history"])})
+
+
+def _written(time: datetime | None) -> str | None:
+    return time.isoformat() if time else None
+
+
+def _parsed(time: str | None) -> datetime | None:
+    return datetime.fromisoformat(time) if time else None
+
+
+SCORED_MESSAGES = messages.join(
+    scores, and_(scores.c.case_id == messages.c.case_id, scores.c.position == messages.c.position)
+)
+
+
+def save_assessment(db: Connection, case_id: str, assessment: Assessment) -> None:
+    values = {
+        "case_id": case_id,
+        "model": assessment.model,
+        "language": assessment.language,
+        "validity": assessment.validity,
+        "severity": assessment.severity,
+        "priority": assessment.priority,
+        "urgent": assessment.urgent,
+        "probabilities": assessment.probabilities,
+        "episodes": [asdict(episode) for episode in assessment.episodes],
+        "reasons": [asdict(reason) for reason in assessment.reasons],
+    }
+    db.execute(grades.insert().prefix_with("OR REPLACE"), values)
+    db.execute(scores.delete().where(scores.c.case_id == case_id))
+    if assessment.messages:
+        db.execute(
+            scores.insert(), [_score_values(case_id, *each) for each in enumerate(assessment.messages)]
+        )
+
+
+def load_grade(db: Connection, case_id: str) -> Assessment:
+    """The assessment without its messages, which is quick however long the thread."""
+    row = db.execute(grades.select().where(grades.c.case_id == case_id)).one()
+    return Assessment(
+        id=case_id,
+        model=row.model,
+        language=row.language,
+        validity=row.validity,
+        messages=(),
+        severity=row.severity,
+        probabilities=row.probabilities,
+        priority=row.priority,
+        urgent=row.urgent,
+        episodes=tuple(Episode(**episode) for episode in row.episodes),
+        reasons=tuple(Reason(**each | {"message_ids": tuple(each["message_ids"])}) for each in row.reasons),
+    )
+
+
+def load_assessment(db: Connection, case_id: str) -> Assessment:
+    query = select(messages.c.id, scores).select_from(SCORED_MESSAGES).where(messages.c.case_id == case_id)
+    rows = db.execute(query.order_by(messages.c.position))
+    return replace(load_grade(db, case_id), messages=tuple(map(score_from, rows)))
+
+
+def score_from(row: Row[Any]) -> MessageScore:
+    labels, sentences = json.loads(row.weights)
+    return MessageScore(
+        id=row.id,
+        abuse=row.abuse,
+        flagged=row.flagged,
+        cues=None if row.cues is None else cues_from(row.cues),
+        urgent_cues=cues_from(row.urgent_cues),
+        labels=labels,
+        sentences=None if sentences is None else tuple(_sentence_from(*each) for each in sentences),
+    )
+
+
+def cues_from(stored: str) -> tuple[Cue, ...]:
+    return cast(tuple[Cue, ...], tuple(stored.split()))
+
+
+def _score_values(case_id: str, position: int, score: MessageScore) -> dict[str, object]:
+    labels = score.labels and {name: _short(value) for name, value in score.labels.items()}
+    sentences = score.sentences and [_sentence_values(sentence) for sentence in score.sentences]
+    return {
+        "case_id": case_id,
+        "position": position,
+        "abuse": score.abuse,
+        "flagged": score.flagged,
+        "cues": None if score.cues is None else " ".join(score.cues),
+        "urgent_cues": " ".join(score.urgent_cues),
+        "weights": json.dumps([labels, sentences], separators=(",", ":")),
+    }
+
+
+def _sentence_values(sentence: SentenceWeight) -> list[object]:
+    words = [(word.start, word.end, _short(word.attention)) for word in sentence.words]
+    return [sentence.start, sentence.end, _short(sentence.attention), words]
+
+
+def _sentence_from(start: int, end: int, attention: float, words: list[list[Any]]) -> SentenceWeight:
+    weights = tuple(WordWeight(start=first, end=last, attention=weight) for first, last, weight in words)
+    return SentenceWeight(start=start, end=end, attention=attention, words=weights)
+
+
+def _short(weight: float) -> float:
+    """Three significant digits: weights outnumber words, and full precision would triple the file."""
+    return float(f"{weight:.3g}")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Line:
+    """A message with the machine's score, the message that it answers and the markers that follow it."""
+
+    position: int
+    message: Message
+    score: MessageScore
+    answers: Message | None
+    markers: tuple[Marker, ...]
+
+
+def load_lines(
+    db: Connection, case_id: str, positions: Iterable[int], markers: Iterable[Marker] = ()
+) -> list[Line]:
+    score_columns = scores.c["abuse", "flagged", "cues", "urgent_cues", "weights"]
+    query = select(messages, *score_columns).select_from(SCORED_MESSAGES).where(messages.c.case_id == case_id)
+    rows = db.execute(query.where(among(messages.c.position, positions)).order_by(messages.c.position)).all()
+    found = [message_from(row) for row in rows]
+    answered = by_id(db, case_id, {message.reply_to for message in found if message.reply_to})
+    following = defaultdict[str | None, list[Marker]](list)
+    for marker in markers:
+        following[marker.after].append(marker)
+    return [
+        Line(
+            position=row.position,
+            message=message,
+            score=score_from(row),
+            answers=answered.get(message.reply_to or ""),
+            markers=tuple(following[message.id]),
+        )
+        for row, message in zip(rows, found, strict=True)
+    ]
+
+
+def by_id(db: Connection, case_id: str, ids: Collection[str]) -> dict[str, Message]:
+    rows = db.execute(messages.select().where(messages.c.case_id == case_id, messages.c.id.in_(ids)))
+    return {row.id: message_from(row) for row in rows}
+
+
+def message_positions(db: Connection, case_id: str, ids: Collection[str]) -> dict[str, int]:
+    query = select(messages.c.id, messages.c.position).where(messages.c.case_id == case_id)
+    return {row.id: row.position for row in db.execute(query.where(among(messages.c.id, ids)))}
+
+
+def positions_saying(db: Connection, case_id: str, term: str) -> list[int]:
+    query = select(messages.c.position).where(messages.c.case_id == case_id)
+    return list(
+        db.scalars(query.where(func.instr(messages.c.folded, term) > 0).order_by(messages.c.position))
+    )
+
+
+def wall_clocks(db: Connection, case_id: str) -> list[datetime | None]:
+    """Each message's time as written, without its offset."""
+    query = select(func.substr(messages.c.time, 1, 19)).where(messages.c.case_id == case_id)
+    return [
+        time and datetime.fromisoformat(time)
+        for time in db.scalars(query.order_by(messages.c.position)).all()
+    ]
+
+
+def counts_by_author(db: Connection, case_id: str) -> dict[str, int]:
+    query = select(messages.c.author, func.count().label("total")).where(messages.c.case_id == case_id)
+    return {row.author: row.total for row in db.execute(query.group_by(messages.c.author))}

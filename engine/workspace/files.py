@@ -1,0 +1,92 @@
+"""Reads the files that a person hands over, and remembers how they mapped a sheet's columns.
+
+The workspace holds a hash of the headings and the columns' numbers, so no one's words.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.readers import Reading, ReadOptions, limits, read
+from engine.readers.builder import are_parts, joined
+from engine.readers.columns import FIELDS
+from engine.readers.io import file_contents
+from engine.threads import Thread
+
+
+def remember_columns(reading: Reading) -> None:
+    from engine.workspace.settings import set_setting
+
+    headings, columns = reading.receipt.headings, reading.receipt.columns
+    # Columns that are only numbered say nothing about the next sheet.
+    if not all(heading.isdecimal() for heading in headings):
+        set_setting(_key(headings), {field: headings.index(heading) for field, heading in columns.items()})
+
+
+def recall_columns(headings: Sequence[str]) -> dict[str, str]:
+    """Never creates a workspace, since reading a file stores nothing."""
+    from engine.workspace.database import database_path
+    from engine.workspace.settings import get_setting
+
+    numbers = get_setting(_key(headings)) if database_path().exists() else None
+    return (
+        {field: headings[numbers[field]] if field in numbers else "" for field in FIELDS} if numbers else {}
+    )
+
+
+def _key(headings: Sequence[str]) -> str:
+    return "columns:" + hashlib.sha256("\0".join(headings).encode()).hexdigest()
+
+
+def read_files(
+    paths: Iterable[Path | str],
+    options: ReadOptions | None = None,
+    *,
+    on_error: Callable[[InputError], None] | None = None,
+) -> Iterator[Reading]:
+    """Each file in turn, and those of a batch's folder with their assessments.
+
+    A bad one raises or, given `on_error`, goes there while the others still load.
+    """
+    for path in map(Path, paths):
+        try:
+            yield from _readings(path, options or ReadOptions())
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+
+
+def read_upload(data: bytes, name: str, options: ReadOptions) -> Reading:
+    return read(data, name, replace(options, recall=recall_columns))
+
+
+def threads_in(readings: Iterable[Reading]) -> list[Thread]:
+    """In input order. A post in one file and its comments in another make one thread."""
+    threads: list[Thread] = []
+    places: dict[tuple[str | None, str], int] = {}
+    for reading in readings:
+        for thread in reading.threads:
+            key = (thread.platform, thread.id)
+            place = places.setdefault(key, len(threads)) if reading.platform_ids else len(threads)
+            if place < len(threads) and are_parts(threads[place], thread):
+                threads[place] = joined(threads[place], thread)
+            else:
+                threads.append(thread)
+    return threads
+
+
+def _readings(path: Path, options: ReadOptions) -> Iterator[Reading]:
+    if path.is_dir():
+        from engine.batch.folder import is_batch
+        from engine.batch.output import read_batch
+
+        if is_batch(path):
+            yield from read_batch(path)
+            return
+    reading = read_upload(file_contents(path, limits.check_upload_size), path.name, options)
+    if options.columns:
+        remember_columns(reading)
+    yield reading

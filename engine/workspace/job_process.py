@@ -1,0 +1,122 @@
+"""The process that does one background job."""
+
+import _thread
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from threading import Event, Thread
+from typing import Any
+
+from engine.errors import UpstanderError, WorkspaceError
+from engine.workspace import jobs
+from engine.workspace.database import reading, writing
+from engine.workspace.jobs import KINDS, LOG_FILE, Job, files_of, lock_of
+
+# People's pages come before any job.
+_NICENESS = 10
+_REPORT_SECONDS = 1
+# After a cancellation, the time for saving a checkpoint. Work inside a library's own loop can't be interrupted.
+_GRACE_SECONDS = 20
+
+
+class Work:
+    """What a job's function is given. `folder` is its own, and is still there when the job resumes.
+
+    Cancelling raises `KeyboardInterrupt` in the function. Reporting is cheap, and can be done at every step.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self._id = job.id
+        self.folder = jobs.folder_of(job.id)
+        self.files = files_of(job.id)
+        self.status: dict[str, Any] = {"share": job.share, "note": "", "curves": job.curves}
+
+    def take_files(self) -> dict[str, bytes]:
+        """For work that is never resumed: the workspace keeps no copy."""
+        with writing() as db:
+            jobs.delete_files(db, self._id)
+        return self.files
+
+    def progress(self, done: float, total: float, note: str | None = None) -> None:
+        self.status = self.status | {
+            "share": min(done / (total or 1), 1),
+            "note": self.status["note"] if note is None else note,
+        }
+
+    def watch(self, name: str, share: float, curves: Mapping[str, Any]) -> None:
+        """For `TrainingLoop(watch=…)`: shows a network's progress and its curves."""
+        self.status = {
+            "share": share,
+            "note": f"Training {name}",
+            "curves": self.status["curves"] | ({name: curves} if curves else {}),
+        }
+
+
+def run(job_id: str) -> None:
+    with lock_of(job_id):
+        with writing() as db:
+            job = (
+                jobs.find_record(db, job_id)
+                if jobs.update_record(db, job_id, ["starting"], state="running")
+                else None
+            )
+        if job:
+            work = Work(job)
+            outcome = _outcome(job, work)
+            with writing() as db:
+                jobs.update_record(db, job_id, ["running", "stopping"], **work.status | outcome)
+    with reading() as db:
+        jobs.remove_orphaned_folders(db)
+
+
+def _outcome(job: Job, work: Work) -> dict[str, Any]:
+    module, _, function = KINDS[job.kind].partition(":")
+    try:
+        with _reporting(job.id, work):
+            result = getattr(import_module(f"engine.{module}"), function)(work, **job.arguments)
+    except KeyboardInterrupt:
+        return {"state": "cancelled"}
+    except UpstanderError as error:
+        return {"state": "failed", "note": str(error)}
+    except Exception as error:
+        # The error's message may quote users' text, so only its place is logged.
+        traceback.print_tb(error.__traceback__)
+        note = f"It stopped with an unexpected {type(error).__name__}; the details are in {work.folder / LOG_FILE}."
+        return {"state": "failed", "note": note}
+    return {"state": "done", "share": 1, "note": "", "result": result}
+
+
+@contextmanager
+def _reporting(job_id: str, work: Work) -> Iterator[None]:
+    over = Event()
+
+    def report() -> None:
+        wanted = True
+        while wanted:
+            if over.wait(_REPORT_SECONDS):
+                return
+            # A workspace that is busy for a while is no reason to lose the work.
+            with suppress(WorkspaceError), writing() as db:
+                wanted = jobs.update_record(db, job_id, ["running"], **work.status)
+        if not over.is_set():
+            _thread.interrupt_main()
+        if not over.wait(_GRACE_SECONDS):
+            os._exit(1)
+
+    Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
+
+
+if __name__ == "__main__":
+    # A server started in the background ignores this signal, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    run(sys.argv[1])

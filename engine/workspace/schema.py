@@ -1,0 +1,366 @@
+"""Defines the workspace's tables and the records read from them. Every change to a table needs a migration.
+
+Evidence, the machine's verdicts and people's work sit in separate tables, so that rescoring
+replaces the second kind and never touches the others.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, get_args
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    ColumnElement,
+    Dialect,
+    Float,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    func,
+    select,
+)
+
+from engine.assessments import Cue, Validity
+from engine.phrases import N_
+from engine.threads import Severity
+
+Status = Literal["new", "reviewing", "escalated", "no_action", "closed"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+DECISIONS = STATUSES[1:]
+WAITING: tuple[Status, ...] = ("new", "reviewing")
+OPEN: tuple[Status, ...] = (*WAITING, "escalated")
+FINISHED: tuple[Status, ...] = ("no_action", "closed")
+
+STATUS_NAMES: Mapping[Status, str] = {
+    "new": N_("New"),
+    "reviewing": N_("Reviewing"),
+    "escalated": N_("Escalated"),
+    "no_action": N_("No action"),
+    "closed": N_("Closed"),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CaseSummary:
+    """A line of the inbox. `severity`, `priority`, `urgent`, `cues` and `flagged_count` have people's
+    overrules applied; `model_severity` is what the model said.
+
+    `thread_id` is the source's id, and `scope` says where author ids are valid: two cases' authors are the
+    same account only if their scopes are equal. `revision` grows with every change that a decision could
+    depend on. `due` is None once the case no longer waits.
+    """
+
+    id: str
+    thread_id: str
+    title: str | None
+    file: str
+    platform: str | None
+    scope: str
+    scenario: str | None
+    demo: bool
+    message_count: int
+    status: Status
+    assignee: str | None
+    held: bool
+    revision: int
+    first_seen: datetime
+    due: datetime | None
+    model: str
+    language: str
+    validity: Validity
+    model_severity: Severity | None
+    severity: Severity | None
+    priority: float | None
+    urgent: bool
+    cues: tuple[Cue, ...]
+    flagged_count: int
+
+    @property
+    def label(self) -> str:
+        """What to call the case: many exports give no title."""
+        return self.title or f"{self.file} · {self.thread_id[:12]}"
+
+    @property
+    def overdue(self) -> bool:
+        return self.due is not None and self.due < datetime.now(UTC)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SourceFile:
+    """A file that held the case. `kept` is false for a picture, and once it went with a deleted case."""
+
+    file: str
+    hash: str
+    reader: str
+    added: datetime
+    kept: bool
+
+
+metadata = MetaData()
+
+
+class Moment(TypeDecorator[datetime]):
+    """An aware time, stored as seconds since the epoch."""
+
+    impl = Float
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> float | None:
+        return value.timestamp() if value else None
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> datetime | None:
+        return None if value is None else datetime.fromtimestamp(value, UTC)
+
+
+def case_column(name: str = "case_id", *, primary_key: bool = True) -> Column[str]:
+    """A reference to a case that is deleted with it."""
+    reference = ForeignKey("cases.id", ondelete="CASCADE")
+    return Column(name, Text, reference, primary_key=primary_key, nullable=False, index=not primary_key)
+
+
+def among(column: Column[Any], values: Iterable[object]) -> ColumnElement[bool]:
+    """`IN` for any number of values, which SQLite's limit on parameters would not allow."""
+    return column.in_(select(func.json_each(json.dumps(list(values))).table_valued("value")))
+
+
+cases = Table(
+    "cases",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("thread_id", Text, nullable=False),
+    Column("platform", Text),
+    Column("platform_wide", Boolean, nullable=False),
+    Column("scope", Text, nullable=False),
+    Column("title", Text),
+    Column("scenario", Text, index=True),
+    Column("demo", Boolean, nullable=False),
+    Column("message_count", Integer, nullable=False),
+    Column("folded", Text, nullable=False),
+    Column("first_seen", Moment, nullable=False),
+    Column("waiting_since", Moment, nullable=False),
+    Column("new_abuse_at", Moment),
+    Column("last_activity", Moment, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("assignee", Text),
+    Column("held", Boolean, nullable=False),
+    Column("revision", Integer, nullable=False),
+)
+
+# Evidence
+
+originals = Table(
+    "originals",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    case_column(),
+    Column("hash", Text, primary_key=True),
+    Column("thread_id", Text, primary_key=True, index=True),
+    Column("file", Text, nullable=False),
+    Column("reader", Text, nullable=False),
+    Column("added", Moment, nullable=False),
+)
+
+threads = Table(
+    "threads",
+    metadata,
+    case_column(),
+    Column("known_severity", Text),
+    Column("markers", JSON, nullable=False),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    case_column(),
+    Column("position", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("author", Text),
+    Column("time", Text),
+    Column("text", Text, nullable=False),
+    Column("folded", Text, nullable=False),
+    Column("fingerprint", Integer, nullable=False, index=True),
+    Column("details", JSON(none_as_null=True)),
+    UniqueConstraint("case_id", "id"),
+)
+
+# Accounts that share a `person` are one human, which only a worker may say.
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("scope", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("person", Text, nullable=False, index=True),
+    UniqueConstraint("scope", "author"),
+)
+
+participants = Table(
+    "participants",
+    metadata,
+    case_column(),
+    Column("author", Text, primary_key=True),
+    Column("account_id", Integer, ForeignKey("accounts.id"), nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("profile", JSON(none_as_null=True)),
+)
+
+# A case that may be the same conversation as an earlier one, until a worker says.
+twins = Table(
+    "twins",
+    metadata,
+    case_column(),
+    case_column("earlier_id", primary_key=False),
+    Column("shared", Integer, nullable=False),
+)
+
+# The machine's verdicts
+
+grades = Table(
+    "grades",
+    metadata,
+    case_column(),
+    Column("model", Text, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("validity", Text, nullable=False),
+    Column("severity", Text),
+    Column("priority", Float),
+    Column("urgent", Boolean, nullable=False),
+    Column("probabilities", JSON(none_as_null=True)),
+    Column("episodes", JSON, nullable=False),
+    Column("reasons", JSON, nullable=False),
+)
+
+scores = Table(
+    "scores",
+    metadata,
+    case_column(),
+    Column("position", Integer, primary_key=True),
+    Column("abuse", Float),
+    Column("flagged", Boolean),
+    Column("cues", Text),
+    Column("urgent_cues", Text, nullable=False),
+    Column("weights", Text, nullable=False),
+)
+
+# What the inbox ranks by: the machine's verdict with people's overrules applied.
+standings = Table(
+    "standings",
+    metadata,
+    case_column(),
+    Column("severity", Text),
+    Column("priority", Float),
+    Column("urgent", Boolean, nullable=False),
+    Column("cues", Text, nullable=False),
+    Column("flagged_count", Integer, nullable=False),
+    Column("quoted_position", Integer),
+)
+
+# People's work
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    case_column(primary_key=False),
+    Column("at", Moment, nullable=False),
+    Column("who", Text),
+    Column("kind", Text, nullable=False),
+    Column("subject", Text),
+    Column("value", Text),
+    Column("text", Text, nullable=False),
+)
+
+overrules = Table(
+    "overrules",
+    metadata,
+    case_column(),
+    Column("kind", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+)
+
+ratings = Table(
+    "ratings",
+    metadata,
+    case_column(),
+    Column("rater", Text, primary_key=True),
+    Column("intent", Integer),
+    Column("repetition", Integer),
+    Column("aggression", Integer),
+)
+
+trainings = Table(
+    "trainings",
+    metadata,
+    case_column(),
+    Column("model", Text, primary_key=True),
+)
+
+# No reference to its case, which it outlives.
+accesses = Table(
+    "accesses",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Moment, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("case_id", Text, nullable=False, index=True),
+)
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+# Background work
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("arguments", JSON, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("started", Moment, nullable=False),
+    Column("share", Float, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("curves", JSON, nullable=False),
+    Column("result", JSON(none_as_null=True)),
+    Column("owner", Text),
+)
+
+job_files = Table(
+    "job_files",
+    metadata,
+    Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+# The cases whose text a job holds. Deleting any of them deletes the job.
+job_cases = Table(
+    "job_cases",
+    metadata,
+    case_column(),
+    Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+)

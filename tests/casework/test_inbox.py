@@ -1,0 +1,83 @@
+from datetime import timedelta
+
+import pytest
+
+from engine.casework import decisions
+from engine.casework.case import list_cases
+from engine.casework.inbox import Filters, entries, inbox, neighbour
+from engine.threads import Profile
+from engine.workspace import cases, database
+from engine.workspace.schema import OPEN
+from engine.workspace.settings import set_setting
+from tests.builders import make_thread
+from tests.cases import UNREADABLE, add
+
+
+@pytest.fixture
+def ids():
+    threads = [
+        make_thread("100% fine", id="calm", profiles={"a1": Profile(name="Mei")}, scenario="Trip"),
+        make_thread(UNREADABLE, id="foreign"),
+        make_thread("hello", "真噁心", id="slight"),
+        make_thread("idiot", "loser", "idiot", id="serious", title="Ｃｌａｓｓ 8B"),
+        make_thread("hi", "I will hurt you", id="threat"),
+    ]
+    return dict(zip([thread.id for thread in threads], add(*threads).new, strict=True))
+
+
+def found(**filters):
+    return [case.thread_id for case in list_cases(Filters(**filters))]
+
+
+def test_urgent_and_unassessed_cases_stand_apart_from_the_ranked(ids):
+    box = inbox(Filters())
+    assert box.urgent == [ids["threat"]]
+    assert box.ranked == [ids["serious"], ids["slight"], ids["calm"]]
+    assert box.not_assessed == [ids["foreign"]]
+    assert box.grades == {"serious": 1, "slight": 2, "none": 1, "not_assessed": 1}
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({"search": "恶心"}, ["slight"]),
+        ({"search": " class 8b "}, ["serious"]),
+        ({"search": "MEI"}, ["calm"]),
+        ({"search": "%"}, ["calm"]),
+        ({"search": "'; --"}, []),
+        ({"severities": ["serious", "not_assessed"]}, ["serious", "foreign"]),
+        ({"cues": ["threat"]}, ["threat"]),
+        ({"languages": ["ko"]}, ["foreign"]),
+        ({"scenario": "Trip"}, ["calm"]),
+    ],
+)
+def test_search_and_filters(ids, filters, expected):
+    assert found(**filters) == expected
+
+
+def test_an_entry_quotes_what_the_search_found_or_else_the_worst_line(ids):
+    assert entries([ids["threat"]])[0].quote.text == "I will hurt you"
+    assert entries([ids["threat"]], "HI")[0].quote.text == "hi"
+
+
+def test_cases_are_found_by_assignee_or_the_lack_of_one(ids):
+    decisions.assign({ids["calm"]: None}, "Ana", who="Bo")
+    assert (found(assignee="Ana"), len(found(assignee=""))) == (["calm"], 4)
+
+
+def test_urgent_cases_fall_due_sooner_and_decided_ones_never(ids):
+    with database.writing() as db:
+        for case_id in ids.values():
+            since = cases.case_row(db, case_id).waiting_since - timedelta(hours=30)
+            cases.update_case(db, case_id, waiting_since=since)
+    assert found(overdue=True) == ["threat"]
+    set_setting("deadline_hours", 29)
+    decisions.decide({ids["threat"]: None}, "escalated", "Told the lead", who="Ana")
+    assert found(overdue=True) == ["serious", "slight", "calm", "foreign"]
+    assert inbox(Filters()).overdue == 4
+
+
+def test_the_next_case_follows_even_one_that_was_just_closed(ids):
+    decisions.decide({ids["serious"]: None, ids["slight"]: None}, "closed", "Done", who="Ana")
+    assert neighbour(ids["serious"], Filters(statuses=OPEN), 1) == ids["calm"]
+    assert neighbour(ids["calm"], Filters(statuses=OPEN), -1) == ids["threat"]

@@ -1,0 +1,135 @@
+from dataclasses import replace
+
+import pytest
+
+from engine.casework import decisions
+from engine.casework.case import list_cases, load_case
+from engine.threads import Marker
+from engine.workspace.settings import set_setting
+from tests.builders import make_thread
+from tests.cases import UNREADABLE, add, add_case, scoring_by_words
+
+TRICKY = "f**k ![x](/x.png) <b>idiot</b> &amp; :red[a] $x$"
+
+
+def conversation(app):
+    (html,) = (each.proto.body for each in app.get("html") if 'class="up-conversation"' in each.proto.body)
+    return html
+
+
+def decide(app, case_id, status, reason):
+    app.pills(key=f"status-{case_id}").set_value(status)
+    app.text_area(key=f"reason-{case_id}").set_value(reason)
+    return app.button(key="decide").click().run()
+
+
+def test_the_evidence_is_literal_highlighted_and_marked(open_page, shown):
+    thread = make_thread(TRICKY, "a scan", title=TRICKY, markers=(Marker(kind="unsent", after="m1"),))
+    scan = replace(thread.messages[1], transcribed=True, time_guessed=True)
+    (case_id,) = add(replace(thread, messages=(thread.messages[0], scan))).new
+
+    app = open_page("case", id=case_id)
+
+    assert shown(app).count(TRICKY) == 2
+    assert '&lt;b&gt;<mark class="up-word">idiot</mark>&lt;/b&gt;' in conversation(app)
+    for words in ("Unsent message", "Time guessed", "Transcribed", "measured only for Chinese"):
+        assert words in shown(app)
+
+
+def test_a_long_chat_opens_at_its_worst_episode_and_links_lead_elsewhere(open_page):
+    case_id = add_case(*(f"line {n}." if n != 230 else "idiot" for n in range(300)))
+    opened = conversation(open_page("case", id=case_id))
+    assert ("line 229." in opened, "line 5." in opened) == (True, False)
+    assert "line 5." in conversation(open_page("case", id=case_id, message="m6"))
+    reason = conversation(open_page("case", id=case_id, show="pile_on"))
+    assert ("idiot" in reason, "line 229." in reason) == (True, False)
+
+
+def test_an_urgent_case_quotes_its_cue_beside_the_organisation_s_steps(open_page, shown):
+    set_setting("contacts", "Ms *Lee*, room 4")
+    set_setting("checklist", "Ring home")
+    text = shown(open_page("case", id=add_case("I will hurt you")))
+    assert text.count("I will hurt you") == 2
+    assert ("Ms *Lee*, room 4" in text, "Ring home" in text) == (True, True)
+
+
+def test_not_assessed_never_looks_safe(open_page, shown):
+    text = shown(open_page("case", id=add_case(UNREADABLE)))
+    assert ("never means safe" in text, "No bullying found" in text) == (True, False)
+
+
+@pytest.mark.parametrize(("query", "words"), [({}, "Choose a case"), ({"id": "**x**"}, "no case **x**")])
+def test_a_link_to_no_case_says_so(open_page, shown, query, words):
+    assert words in shown(open_page("case", **query))
+
+
+def test_a_decision_from_a_stale_window_is_refused_and_keeps_its_reason(open_page, shown):
+    case_id = add_case("idiot")
+    app = open_page("case", id=case_id)
+    decisions.decide({case_id: None}, "escalated", "Worrying", who="Bo")
+
+    decide(app, case_id, "closed", "Harmless")
+
+    assert ("another window" in shown(app), "Worrying" in shown(app)) == (True, True)
+    assert list_cases()[0].status == "escalated"
+    app.button(key="decide").click().run()
+    assert [event.text for event in load_case(case_id).events] == ["Worrying", "Harmless"]
+
+
+def test_notes_and_ratings_are_saved_under_the_worker_s_name(open_page, shown):
+    case_id = add_case("idiot")
+    app = open_page("case", id=case_id).text_input(key="preference-worker").set_value("Ana").run()
+    app.text_area(key=f"note-{case_id}").set_value("Rang home").run()
+    app.segmented_control(key=f"bullying-{case_id}").set_value(True).run()
+    for criterion in ("intent", "repetition", "aggression"):
+        app.segmented_control(key=f"{criterion}-{case_id}").set_value(3).run()
+    app.button(key="rate").click().run()
+    assert [(event.who, event.kind) for event in load_case(case_id).events] == [
+        ("Ana", "note"),
+        ("Ana", "rating"),
+    ]
+    assert "Ana3339Serious" in shown(app)
+
+
+def test_the_model_s_verdicts_stay_beside_a_worker_s(open_page, shown):
+    case_id = add_case("idiot")
+    app = open_page("case", id=case_id, message="m1", correct="1")
+    app.toggle(key=f"abusive-{case_id}-0").set_value(False)
+    app.button(key="correct").click().run()
+    app.radio(key=f"own-grade-{case_id}").set_value("none")
+    app.text_input(key=f"own-grade-reason-{case_id}").set_value("A joke between friends")
+    app.button(key="save-grade").click().run()
+
+    assert (list_cases()[0].severity, list_cases()[0].flagged_count) == ("none", 0)
+    assert ("The model said: Slight" in shown(app), "The model said: Flagged" in shown(app)) == (True, True)
+
+
+def test_names_can_be_hidden_and_abuse_blurred_on_every_triage_page(open_page, shown):
+    case_id = add_case(
+        "Tilly idiot, ring 0912-345-678", "stop", authors=["Jade", "Tilly"], title="About Tilly"
+    )
+    decisions.add_note(case_id, "Spoke to Jade", who="Ana")
+    app = open_page("case", id=case_id)
+    app.toggle(key="preference-pseudonymise").set_value(True).run()
+    app.toggle(key="preference-blur").set_value(True).run()
+
+    assert conversation(app).count('class="up-blur"') == 1
+    for page in (app, open_page(), open_page("person", id=load_case(case_id).people["Tilly"])):
+        assert "idiot" in shown(page)
+        assert [name for name in ("Tilly", "Jade", "345") if name in shown(page)] == []
+
+
+def test_a_doubtful_twin_merges_with_one_click(open_page):
+    earlier = add_case("hello", "one")
+    with scoring_by_words():
+        app = open_page("case", id=add_case("hello", "two")).button(key="merge").click().run()
+    assert (app.query_params["id"], len(list_cases())) == (earlier, 1)
+
+
+def test_next_goes_down_the_inbox_and_deleting_goes_back_to_it(open_page, shown):
+    second, first = add_case("hello"), add_case("idiot")
+    app = open_page("case", id=first).button(key="next").click().run()
+    assert app.query_params["id"] == second
+    app.button(key="delete").click().run()
+    assert "Cases deleted: 1." in shown(app)
+    assert [case.id for case in list_cases()] == [first]

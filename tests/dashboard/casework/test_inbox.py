@@ -1,0 +1,62 @@
+from engine.casework import importing
+from engine.casework.case import list_cases
+from engine.workspace import jobs
+from tests.cases import UNREADABLE, add_case, scoring_by_words
+
+
+def in_order(text, *parts):
+    places = [text.index(part) for part in parts]
+    return places == sorted(places)
+
+
+def test_an_empty_workspace_offers_a_demo_that_is_marked_and_can_be_removed(open_page, shown):
+    with scoring_by_words():
+        app = open_page().button(key="demo").click().run()
+    assert "Invented demo" in shown(app)
+    assert {case.demo for case in list_cases()} == {True}
+
+    own = add_case("hello")
+    app.button(key="remove-demo").click().run()
+    assert [case.id for case in list_cases()] == [own]
+
+
+def test_urgent_ranked_and_unassessed_cases_stand_apart(open_page, shown):
+    add_case(UNREADABLE, title="Foreign")
+    add_case("hello", title="Friendly")
+    add_case("idiot", "loser", title="Rude")
+    add_case("I will hurt you", title="Frightening")
+    expected = ("Read these now", "Frightening", "Ranked", "Rude", "Friendly", "make them safe", "Foreign")
+    assert in_order(shown(open_page()), *expected)
+
+
+def test_search_and_a_count_s_link_narrow_the_list(open_page, shown):
+    add_case("你真噁心", title="Rude")
+    add_case("hello", title="Friendly")
+    searched = shown(open_page().text_input(key="filter-search").set_value("恶心").run())
+    assert ("你真噁心" in searched, "Friendly" in searched) == (True, False)
+    linked = shown(open_page(only="none"))
+    assert ("Rude" in linked, "Friendly" in linked) == (False, True)
+
+
+def test_a_bulk_decision_needs_a_reason_and_reaches_only_what_the_filters_show(open_page, shown):
+    hidden, first, _second = add_case("other"), add_case("lunch one"), add_case("lunch two")
+    app = open_page().checkbox(key=f"tick-{hidden}").check().run()
+    app.text_input(key="filter-search").set_value("lunch").run()
+    app.checkbox(key=f"tick-{first}").check().run().button(key="bulk-all").click().run()
+    app.pills(key="bulk-status").set_value("no_action")
+    app.button(key="bulk-decide").click().run()
+    assert "Give a reason" in app.bottom.get("html")[0].proto.body
+
+    app.text_area(key="bulk-reason").set_value("Only about lunch")
+    app.button(key="bulk-decide").click().run()
+
+    assert [case.status for case in list_cases()] == ["new", "no_action", "no_action"]
+    assert app.toast[0].value == "Cases changed: 2."
+
+
+def test_the_first_import_shows_in_place_of_the_welcome(open_page, shown, monkeypatch):
+    monkeypatch.setattr(jobs, "_spawn", lambda job_id: None)
+    importing.start_import([], None)
+    app = open_page()
+    assert "Welcome" not in shown(app)
+    assert "Grading and saving" in app.get("progress")[0].proto.text

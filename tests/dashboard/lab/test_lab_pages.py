@@ -1,0 +1,68 @@
+from engine.workspace import jobs, models
+from tests.cases import thread_file
+from tests.tiny_models import separable_threads
+
+
+def widget(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def upload(app, content, name="graded.jsonl"):
+    app.file_uploader[0].set_value((name, content, "text/plain")).run()
+    assert not app.exception
+
+
+def test_a_model_is_trained_kept_over_a_reload_and_compared_on_the_part_it_spared(
+    open_page, shown, inline_jobs
+):
+    content = thread_file(*separable_threads(40))
+    app = open_page("train")
+    upload(app, content)
+    assert "no example of slight, medium" in shown(app)
+    widget(app.selectbox, "Model").select("svm").run()
+    widget(app.button, "Train").click().run()
+    assert "It is saved as svm-1" in shown(open_page("train"))
+
+    app = open_page("compare")
+    upload(app, content)
+    assert widget(app.multiselect, "Trained models").value == ["hsan-encoder", "svm-1"]
+    widget(app.multiselect, "Trained models").set_value(["svm-1"])
+    widget(app.multiselect, "Models to train now, on the same split").set_value(["majority"]).run()
+    widget(app.button, "Compare").click().run()
+    assert not app.exception
+    assert "8 threads: the test part of graded.jsonl" in shown(app)
+    assert "majority (quick) never predicts" in shown(app)
+
+    widget(open_page("train").button, "Remove it for good").click().run()
+    assert models.own_models() == {}
+
+
+def test_bad_data_and_bad_settings_are_refused_before_any_job_starts(open_page, shown):
+    app = open_page("train")
+    upload(app, thread_file(*separable_threads()[::2]))
+    widget(app.button, "Train").click().run()
+    assert "needs two severities" in shown(app)
+    upload(app, "text,rude,sad\n你好,0,0\n白痴,1,0\n".encode(), "rows.csv")
+    assert widget(app.multiselect, "Label columns").value == ["rude", "sad"]
+    widget(app.text_input, "`epochs`").set_value("many")
+    widget(app.button, "Train").click().run()
+    assert "epochs can't be many" in shown(app)
+    assert jobs.list_jobs("train") == []
+
+
+def test_a_fresh_install_can_train_on_the_example(open_page, shown, inline_jobs):
+    app = open_page("train")
+    assert "Choose data to begin" in shown(app)
+    app.segmented_control(key="lab-kind").set_value("An example").run()
+    widget(app.selectbox, "Model").select("textcnn").run()
+    assert "only the first 100 sentences" in shown(app)
+    assert widget(app.text_input, "`words`").help == "Words read of each sentence"
+    widget(app.selectbox, "Model").select("svm").run()
+    widget(app.button, "Train").click().run()
+    card = models.own_models()["svm-1"]
+    assert (card.outputs, card.languages) == (("abuse",), ("en", "ja", "vi", "zh"))
+
+
+def test_a_fresh_install_shows_the_leaderboard_with_the_paper_s_figures_set_apart(open_page, shown):
+    text = shown(open_page("compare"))
+    assert "hsan-paper" in text and "not a like-for-like result" in text

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+from engine.lab.evaluation.metrics import (
+    Predictions,
+    against,
+    calibration_error,
+    headline,
+    holm,
+    label_figures,
+    length_slices,
+    reliability,
+)
+
+
+def exclusive(truth, predicted, groups=None, chances=None):
+    flags = np.eye(3, dtype=bool)
+    chances = flags[predicted].astype(float) if chances is None else np.array(chances)
+    groups = groups or [str(number) for number in range(len(truth))]
+    return Predictions(("a", "b", "c"), True, flags[truth], chances, flags[predicted], groups)
+
+
+def test_figures_for_several_labels_agree_with_scikit_learn():
+    random = np.random.default_rng(0)
+    truth = random.random((60, 3)) < [0.5, 0.2, 0.1]
+    chances = 0.3 * truth + 0.7 * random.random((60, 3))
+    made = Predictions(("a", "b", "c"), False, truth, chances, chances > 0.5, list(map(str, range(60))))
+    figures, label = headline(made), label_figures(made)["b"]
+    expected = {
+        "accuracy": metrics.accuracy_score(truth, made.predicted),
+        "f1_macro": metrics.f1_score(truth, made.predicted, average="macro"),
+        "f1_weighted": metrics.f1_score(truth, made.predicted, average="weighted"),
+    }
+    assert {name: figures[name].value for name in expected} == pytest.approx(expected, abs=1e-4)
+    assert label.recall.value == pytest.approx(
+        metrics.recall_score(truth[:, 1], made.predicted[:, 1]), abs=1e-4
+    )
+    assert label.auc.value == pytest.approx(metrics.roc_auc_score(truth[:, 1], chances[:, 1]), abs=1e-4)
+    assert metrics.auc(*zip(*label.roc, strict=True)) == pytest.approx(label.auc.value, abs=1e-3)
+
+
+def test_a_label_without_examples_has_no_recall_or_curves():
+    absent = label_figures(exclusive([0, 1, 1], [0, 2, 1]))["c"]
+    assert (absent.support, absent.predicted, absent.recall, absent.auc, absent.roc) == (0, 1, None, None, ())
+
+
+def test_three_hits_out_of_three_leave_doubt():
+    recall = label_figures(exclusive([0, 0, 0, 1], [0, 0, 0, 1]))["a"].recall
+    assert recall.low == pytest.approx(3 / (3 + 1.96**2), abs=1e-3)
+
+
+def test_calibration_error_is_the_weighted_gap_between_confidence_and_accuracy():
+    chances = [[0.95, 0.05, 0]] * 2 + [[0.55, 0.45, 0]] * 4
+    bins = reliability(exclusive([0, 0, 0, 1, 1, 1], [0] * 6, chances=chances))
+    assert calibration_error(bins) == pytest.approx((2 * 0.05 + 4 * 0.3) / 6, abs=1e-4)
+
+
+def test_the_paired_test_agrees_with_an_exact_permutation_test():
+    truth = np.array([0, 1, 2] * 3)
+    first, second = np.array([0, 0, 0, 1, 1, 0, 2, 2, 2]), np.array([0, 1, 2, 0, 1, 2, 0, 1, 1])
+
+    def overall(predicted):
+        return np.mean([metrics.f1_score(truth, predicted, average=way) for way in ("macro", "weighted")])
+
+    differ = first != second
+
+    def gain(one, other):
+        left, right = first.copy(), second.copy()
+        left[differ], right[differ] = one, other
+        return overall(right) - overall(left)
+
+    exact = stats.permutation_test((first[differ], second[differ]), gain, permutation_type="samples")
+    (result,) = against(exclusive(truth, first), [exclusive(truth, second)], seed=0)
+    assert result.difference.value == pytest.approx(exact.statistic, abs=1e-4)
+    assert result.p_value == pytest.approx(exact.pvalue, abs=0.025)
+    assert (result.gained, result.lost) == (6, 1)
+
+
+def test_many_messages_of_two_threads_are_no_proof():
+    truth, wrong, threads = [0, 1] * 15, [1, 0] * 15, ["one"] * 15 + ["two"] * 15
+    (apart,) = against(exclusive(truth, wrong), [exclusive(truth, truth)], seed=0)
+    (together,) = against(exclusive(truth, wrong, threads), [exclusive(truth, truth, threads)], seed=0)
+    assert apart.p_value < 0.01 < 0.4 < together.p_value
+
+
+def test_holm_s_correction_worked_by_hand():
+    assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_length_slices_are_thirds_and_equal_lengths_stay_together():
+    thirds = length_slices([1, 2, 3, 4, 5, 6], "messages")
+    assert list(thirds) == ["1–2 messages", "3–4 messages", "5–6 messages"]
+    assert list(length_slices([8] * 5, "messages")) == ["8 messages"]

@@ -1,0 +1,89 @@
+import hashlib
+import io
+import json
+from datetime import date, datetime
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from engine.casework.transcription import rows_from_screenshot, rows_from_text
+from engine.errors import InputError
+from engine.readers import ReadOptions
+from engine.readers.formats import screenshots
+from engine.readers.formats.screenshots import Box, arrange
+from engine.readers.formats.transcripts import Row, read_rows
+
+
+def pasted(text):
+    return [(row.author, row.time, row.text) for row in rows_from_text(text, "paste", ReadOptions())]
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("Jo Ash: go away\nnow", ""),
+        ("Jo Ash：go away\nnow", ""),
+        ("[21:05] Jo Ash: go away\nnow", "21:05"),
+        ("Jo Ash (9:05 PM): go away\nnow", "9:05 PM"),
+        ("Jo Ash — Today at 9:05 PM\ngo away\nnow", "9:05 PM"),
+        ("Jo Ash 2024-03-19 21:05:11\ngo away\nnow", "2024-03-19 21:05:11"),
+        ("3/19/24, 9:05 PM - Jo Ash: go away\nnow", "2024-03-19 21:05:00"),
+    ],
+)
+def test_pasted_chats_split_into_author_time_and_text(text, time):
+    assert pasted(text) == [("Jo Ash", time, "go away\nnow")]
+
+
+def test_bare_lines_are_a_message_each_even_if_one_is_a_heading():
+    assert pasted("message\nsee you at 10:30") == [("", "", "message"), ("", "", "see you at 10:30")]
+
+
+def test_a_pasted_export_keeps_its_markers():
+    rows = rows_from_text("3/19/24, 21:05 - A: hi\n3/19/24, 21:06 - B: <Media omitted>", "p", ReadOptions())
+    assert [(row.author, row.kind) for row in rows] == [("A", None), ("B", "media")]
+
+
+def test_a_checked_table_becomes_a_transcribed_thread():
+    rows = [Row(author="Jo", time="21:05", text="go away"), Row(), Row(author="Jo", kind="sticker")]
+    reading = read_rows(rows, "typed", ReadOptions(), title="9B", day=date(2024, 3, 9))
+    [thread] = reading.threads
+    [message] = thread.messages
+    assert (message.time, message.transcribed) == (datetime(2024, 3, 9, 21, 5), True)
+    assert (thread.title, thread.markers[0].after) == ("9B", message.id)
+    assert json.loads(reading.original)["rows"][0]["text"] == "go away"
+
+
+def test_a_screenshots_lines_are_gathered_into_bubbles():
+    boxes = [
+        Box("2024/3/9", 0.4, 0.6, 0.00, 0.03),
+        Box("Jo", 0.12, 0.16, 0.10, 0.125),
+        Box("nobody wants", 0.15, 0.6, 0.15, 0.19),
+        Box("you here", 0.15, 0.4, 0.20, 0.24),
+        Box("21:05", 0.65, 0.72, 0.23, 0.255),
+        Box("不要這樣", 0.6, 0.92, 0.35, 0.39),
+        Box("好不好", 0.6, 0.8, 0.40, 0.44),
+    ]
+    assert arrange(boxes, "Me") == [
+        Row(author="Jo", time="2024/3/9 21:05", text="nobody wants you here"),
+        Row(author="Me", text="不要這樣好不好"),
+    ]
+
+
+@pytest.mark.skipif(not screenshots.is_installed(), reason="needs the ocr extra")
+def test_a_screenshot_is_read_and_only_its_hash_is_kept():
+    picture, saved = Image.new("RGB", (600, 120), "white"), io.BytesIO()
+    ImageDraw.Draw(picture).text((40, 40), "nobody wants you here", "black", ImageFont.load_default(32))
+    picture.save(saved, "PNG")
+    rows, source = rows_from_screenshot(saved.getvalue(), "shot.png", owner="Me")
+    reading = read_rows(rows, "typed", ReadOptions(), pictures=[source])
+    assert [row.text for row in rows] == ["nobody wants you here"]
+    assert reading.pictures[0].hash == hashlib.sha256(saved.getvalue()).hexdigest()
+    assert b"PNG" not in reading.original
+    with pytest.raises(InputError, match="not a whole PNG"):
+        rows_from_screenshot(saved.getvalue()[:99], "shot.png", owner="Me")
+
+
+def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
+    monkeypatch.setattr(screenshots, "is_installed", lambda: False)
+    with pytest.raises(InputError, match=r"pip install .*\[ocr\]"):
+        rows_from_screenshot(b"", "shot.png", owner="Me")
