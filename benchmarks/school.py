@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.ngram_baseline import fit_messages
 from engine.assessments import CUES, MessageScore
-from engine.lab.data.recipes import SchoolLine, everyday_lines, school_lines
+from engine.lab.data.school import SchoolLine, everyday_lines, school_lines
 from engine.lab.evaluation.metrics import Estimate, auc, estimate, rate
 from engine.models.base import ABUSE, CUE_OUTPUTS, Example
 from engine.scoring.pipeline import assess

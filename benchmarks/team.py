@@ -29,7 +29,7 @@ from benchmarks.serving import dashboard, empty_workspace
 from benchmarks.workspace import fill
 from engine.casework import importing
 from engine.casework.case import review
-from engine.lab.data.recipes import everyday_lines
+from engine.lab.data.school import everyday_lines
 from engine.workspace import accounts, jobs
 from engine.workspace.audit import access_log
 

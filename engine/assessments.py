@@ -10,6 +10,12 @@ from engine.threads import Severity
 Cue = Literal["threat", "incitement", "self_harm", "private_info", "exclusion"]
 CUES: tuple[Cue, ...] = get_args(Cue)
 
+# The cues that can make a case urgent. Exclusion does its harm slowly.
+DANGER_CUES: tuple[Cue, ...] = ("threat", "incitement", "self_harm", "private_info")
+
+Stance = Literal["neutral", "attack", "join", "protest", "submit", "defend", "comfort", "banter", "argue"]
+STANCES: tuple[Stance, ...] = get_args(Stance)
+
 LABELS = ("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate")
 
 Validity = Literal["validated", "unvalidated", "not_assessed"]
@@ -30,6 +36,18 @@ CUE_NAMES: Mapping[Cue, str] = {
     "self_harm": N_("Self-harm or distress"),
     "private_info": N_("Private details exposed"),
     "exclusion": N_("Exclusion"),
+}
+
+STANCE_NAMES: Mapping[Stance, str] = {
+    "neutral": N_("Neutral"),
+    "attack": N_("Attacks"),
+    "join": N_("Joins in"),
+    "protest": N_("Protests"),
+    "submit": N_("Plays along or gives in"),
+    "defend": N_("Defends"),
+    "comfort": N_("Comforts"),
+    "banter": N_("Banter"),
+    "argue": N_("Argues"),
 }
 
 # Cases store confirmed roles under these keys. `engine.roles` defines the roles themselves.
@@ -54,10 +72,17 @@ REASONS: Mapping[str, str] = {
     "private_info": N_("Someone's phone number, address or ID may be exposed. Messages: {count}."),
     "exclusion": N_("Someone may be shut out on purpose. Messages: {count}."),
     "pile_on": N_("{people} people wrote abusive messages."),
-    "one_target": N_("{people} people aimed abuse at one person, who did little or nothing in return."),
+    "campaign": N_("{people} people attacked {name} on {days} days."),
+    "one_target": N_("{people} people attacked {name}."),
+    "persistent": N_("One person attacked {name} on {days} days."),
+    "one_attacker": N_("One person attacked {name}. Messages: {count}."),
+    "asked_to_stop": N_("Times that {name} objected or asked them to stop: {count}."),
+    "growing": N_("The attacks are becoming more frequent."),
+    "gone_quiet": N_("Since the attacks began, {name} has gone quiet."),
+    "banter": N_("The rough words read as play between friends. Messages: {count}."),
     "quarrel": N_("Two people traded abuse, which looks like a quarrel."),
     "repeated": N_("The abuse came back on {days} different days."),
-    "abusive_share": N_("Messages that look abusive in the worst stretch: {flagged} of {messages}."),
+    "abusive_share": N_("Messages that look abusive: {flagged} of {messages}."),
     "hostile_tone": N_("No single message stands out, but the tone as a whole is hostile."),
     "nothing_found": N_("No abusive message was found. Pictures, voice and in-jokes are not read."),
     "unvalidated": N_("The model was never tested in this language, so read the thread yourself."),
@@ -90,20 +115,26 @@ class SentenceWeight:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MessageScore:
-    """What a model can't give is None. `urgent_cues` are those `cues` that pass the stricter threshold."""
+    """What a model says of one message, in its context. What the model can't give is None.
+
+    `urgent_cues` are those `cues` that pass the stricter threshold. `aimed_at` is the author whom the `stance`
+    concerns: the one attacked, teased, protested to, defended or comforted, if that person writes in the thread.
+    """
 
     id: str
     abuse: float | None = None
     flagged: bool | None = None
     cues: tuple[Cue, ...] | None = None
     urgent_cues: tuple[Cue, ...] = ()
+    stance: Stance | None = None
+    aimed_at: str | None = None
     labels: Mapping[str, float] | None = None
     sentences: tuple[SentenceWeight, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Episode:
-    """A run of messages, by the ids of its first and last. A thread ranks by its highest `priority`."""
+    """A run of messages, by the ids of its first and last, judged without the rest of its thread."""
 
     first: str
     last: str
@@ -113,20 +144,30 @@ class Episode:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reason:
+    """One ground for a verdict. The person whom some reasons speak of is the assessment's `target`."""
+
     code: str
     params: Mapping[str, int]
     message_ids: tuple[str, ...] = ()
 
     @property
     def phrase(self) -> Phrase:
-        return Phrase(REASONS[self.code], self.params)
+        """The reason as a sentence that names nobody."""
+        return self.about(None)
+
+    def about(self, name: str | None) -> Phrase:
+        """Return the reason as a sentence that calls the target by `name`."""
+        template = REASONS[self.code]
+        person = {"name": name or Phrase(N_("one person"))} if "{name}" in template else {}
+        return Phrase(template, {**self.params, **person})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Assessment:
-    """One thread's result, with `messages` in the thread's order. `model` is `name@version`.
+    """One thread's result, with `messages` in the thread's order. `model` is `name@weights.policy`.
 
-    A thread that is `not_assessed` has no severity, probabilities or priority, which never means safe.
+    `target` is the author who is most attacked, or None if there is none or they never write. A thread that is
+    `not_assessed` has no severity, probabilities or priority, which never means safe.
     """
 
     id: str
@@ -138,6 +179,7 @@ class Assessment:
     probabilities: Mapping[Severity, float] | None = None
     priority: float | None = None
     urgent: bool = False
+    target: str | None = None
     episodes: tuple[Episode, ...] = ()
     reasons: tuple[Reason, ...] = ()
 

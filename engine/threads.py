@@ -95,6 +95,22 @@ class Thread:
         return profile.name if profile and profile.name else author
 
 
+_CHAT_APPS = frozenset({"whatsapp", "line", "messenger", "instagram", "telegram", "discord"})
+_FORUMS = frozenset({"weibo", "ptt", "reddit", "youtube", "5ch"})
+
+
+def is_crowd(thread: Thread) -> bool:
+    """Tell a crowd, whose many members mostly comment once, from a chat between people who keep talking.
+
+    A known platform decides. Otherwise the authors do, and each message without one counts as another person.
+    """
+    platform = (thread.platform or "").lower()
+    if platform in _CHAT_APPS | _FORUMS:
+        return platform in _FORUMS
+    people = len({message.author or index for index, message in enumerate(thread.messages)})
+    return people >= 10 and len(thread.messages) < people * (3 if people >= 25 else 1.7)
+
+
 def instant(time: datetime) -> float:
     """Seconds on one scale for times with and without an offset; a wall clock counts as UTC."""
     return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()

@@ -176,9 +176,9 @@ def _model(label: str, model: str, files: Mapping[str, bytes] | None) -> SavedMo
                 for name, content in (files or {}).items():
                     Path(folder, name).write_bytes(content)
                 saved = pipeline.open_model(folder if files else model)
-            if saved.card.label != label:
+            if pipeline.version_of(saved.card) != label:
                 template = "A worker has {found}, not {label}: install this release of Upstander on it."
-                raise UpstanderError(template, found=saved.card.label, label=label)
+                raise UpstanderError(template, found=pipeline.version_of(saved.card), label=label)
             _models.clear()
             _models[label] = saved
         return _models[label]

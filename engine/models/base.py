@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.assessments import CUES, LABELS
+from engine.assessments import CUES, LABELS, Stance
 from engine.text import Aligned, Span, clean, message_languages, sentence_spans
+from engine.text.turns import Turn
 from engine.threads import Thread
 
 if TYPE_CHECKING:
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
 ABUSE = "abuse"
 CUE_OUTPUTS = {cue: f"cue:{cue}" for cue in CUES}
 OUTPUTS = (ABUSE, *LABELS, *CUE_OUTPUTS.values())
-# The stage, counted from 0, that trains `hsan-encoder`'s second reader of cues.
-SECOND_READING = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,6 +51,41 @@ class MessageSet:
     vary: Callable[[Example, Random], Example] | None = None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TurnLabel:
+    """What is known of a message in its chat. `aimed_at` may be someone who never writes; None is unknown."""
+
+    targets: Mapping[str, bool]
+    stance: Stance | None = None
+    aimed_at: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation:
+    """A chat of some `kind`, with a label for each message. Its grade, if known, is the thread's severity."""
+
+    thread: Thread
+    language: str
+    kind: str
+    labels: Sequence[TurnLabel]
+    target: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConversationSet:
+    """What the conversation level learns from.
+
+    `train` and `validation` are labelled in full. `real` is real talk, labelled in part, and `ordinary` is real
+    harmless talk that is held out to set the thresholds. `vary` makes a new version of a training chat.
+    """
+
+    train: Sequence[Conversation]
+    validation: Sequence[Conversation]
+    real: Sequence[Conversation]
+    ordinary: Sequence[Conversation]
+    vary: Callable[[Conversation, Random], Conversation]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
     """Threads with a known severity, and sets of single messages for the models that can use them.
@@ -63,6 +97,7 @@ class Corpus:
     train: Sequence[Thread]
     validation: Sequence[Thread]
     message_sets: Sequence[MessageSet] = ()
+    conversations: ConversationSet | None = None
     labels: tuple[str, ...] = ()
     exclusive: bool = False
     vary: Callable[[Example, Random], Example] | None = None
@@ -152,7 +187,8 @@ class Scored:
 
     `strengths` has the outputs that pass their threshold: 0 just there, 1 or more past the stricter one.
     `evidence` is whatever the model's own grader needs. `attention` has a weight per cleaned character, and with it
-    may come each character's `contribution`: its exact term in the abuse log-odds.
+    may come each character's `contribution`: its exact term in the abuse log-odds. A conversation level reads the
+    message's `vector`, and its `margins`: the log-odds above each output's threshold.
     """
 
     probabilities: Mapping[str, float]
@@ -160,14 +196,35 @@ class Scored:
     evidence: Floats
     attention: Floats | None = None
     contribution: Floats | None = None
+    vector: NDArray[np.float16] | None = None
+    margins: Floats | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class InContext:
+    """What a message's context changes in its `Scored`, and adds to it."""
+
+    probabilities: Mapping[str, float]
+    strengths: Mapping[str, float]
+    stance: Stance
+    aimed_at: str | None
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """Messages that are graded together, with their scores if the model gives any."""
+    """Messages that are graded together, with their scores if the model gives any, and their turns in a chat."""
 
     messages: Sequence[Prepared]
     scores: Sequence[Scored] = ()
+    turns: Sequence[Turn] = ()
+
+    def only(self, places: Sequence[int]) -> "Stretch":
+        """Return the stretch with the messages at these places alone."""
+        return Stretch(
+            [self.messages[at] for at in places],
+            [self.scores[at] for at in places] if self.scores else (),
+            [self.turns[at] for at in places] if self.turns else (),
+        )
 
 
 @dataclass(frozen=True)
@@ -175,7 +232,7 @@ class Grade:
     """`probabilities` follow `SEVERITIES`. `attention` has, for each message, a weight per sentence.
 
     A model that scores no messages gives its words' weights here: for each message, one per cleaned character.
-    `abuse` has each message's probability in this company, if that replaces the one from its own words.
+    In a crowd, `abuse` may have each message's probability given the others. In a chat, `in_context` may have more.
     `unread` counts the last messages, which lie wholly or partly past the length that the model reads.
     """
 
@@ -184,6 +241,7 @@ class Grade:
     word_attention: Sequence[Floats] | None = None
     abuse: Floats | None = None
     unread: int = 0
+    in_context: Sequence[InContext] | None = None
 
 
 @dataclass(frozen=True)
@@ -251,6 +309,13 @@ class Trainable(Protocol):
 @runtime_checkable
 class ThreadGrader(Protocol):
     def grade(self, stretches: Sequence[Stretch]) -> list[Grade]: ...
+
+
+@runtime_checkable
+class ConversationGrader(Protocol):
+    """A grader that may have a conversation level, which gives each `Grade` of a chat its `in_context`."""
+
+    reads_conversations: bool
 
 
 @runtime_checkable

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from engine.threads import Message, instant
+from engine.threads import Message, Thread, instant, is_crowd
 
 # A crowd's comments are graded whole, as the training threads were. In a chat the same people keep writing.
 _LONGEST_FOR_CROWD = 400
 _LONGEST_FOR_CHAT = 60
-_MESSAGES_PER_CHATTER = 3
-_SHORTEST = 8
+# A model that reads messages in context needs more of it, and isn't misled by the calm around a flare-up.
+_SHORTEST, _SHORTEST_IN_CONTEXT = 8, 30
 _PAUSE_SECONDS = 6 * 3600
 # A flare-up is three flagged messages or more, with few others between them.
 _FLARE_UP, _CALM_BETWEEN, _MARGIN = 3, 4, 2
 
 
-def cut_episodes(messages: Sequence[Message], flagged: Sequence[bool]) -> list[range]:
-    """Ranges of `messages` that cover them all, in order."""
-    authors = {message.author for message in messages} - {None}
-    is_chat = bool(authors) and len(messages) >= _MESSAGES_PER_CHATTER * len(authors)
+def cut_episodes(thread: Thread, flagged: Sequence[bool], *, in_context: bool = False) -> list[range]:
+    """Return ranges that cover all the thread's messages, in order."""
+    messages, is_chat = thread.messages, not is_crowd(thread)
+    shortest = _SHORTEST_IN_CONTEXT if in_context else _SHORTEST
     longest = _LONGEST_FOR_CHAT if is_chat else _LONGEST_FOR_CROWD
     if len(messages) <= longest:
         return [range(len(messages))]
@@ -30,11 +30,11 @@ def cut_episodes(messages: Sequence[Message], flagged: Sequence[bool]) -> list[r
         wanted |= {flare_up.start, flare_up.stop}
 
     cuts = [0]
-    for cut in (*sorted(cut for cut in wanted if cut <= len(messages) - _SHORTEST), len(messages)):
+    for cut in (*sorted(cut for cut in wanted if cut <= len(messages) - shortest), len(messages)):
         while cut - cuts[-1] > longest:
             places = range(cuts[-1] + longest // 2, min(cuts[-1] + longest, cut - longest // 2) + 1)
             cuts.append(max(reversed(places), key=pauses.__getitem__))
-        if cut - cuts[-1] >= _SHORTEST or cut == len(messages):
+        if cut - cuts[-1] >= shortest or cut == len(messages):
             cuts.append(cut)
     return [range(start, stop) for start, stop in pairwise(cuts)]
 

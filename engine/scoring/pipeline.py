@@ -10,14 +10,24 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from engine.assessments import URGENT, Assessment, Episode, MessageScore, Reason, SentenceWeight, WordWeight
+from engine.assessments import (
+    DANGER_CUES,
+    Assessment,
+    Episode,
+    MessageScore,
+    Reason,
+    SentenceWeight,
+    WordWeight,
+)
 from engine.errors import ModelError
 from engine.models.base import (
     ABUSE,
     CUE_OUTPUTS,
+    ConversationGrader,
     Embedder,
     Floats,
     Grade,
+    InContext,
     MessageScorer,
     Prepared,
     Scored,
@@ -26,13 +36,15 @@ from engine.models.base import (
     prepare,
     prepare_thread,
 )
-from engine.models.card import read_card
+from engine.models.card import Card, read_card
 from engine.models.registry import SPELLING, entry_for, folder_of
 from engine.models.storage import SavedModel, load_model
 from engine.scoring.episodes import cut_episodes
-from engine.scoring.priority import cue_reasons, judge_episode, repetition_reasons
+from engine.scoring.patterns import with_stances
+from engine.scoring.priority import POLICY, judge, likeliest, priority_of
 from engine.text import language_of, thread_language, word_spans
-from engine.threads import SEVERITIES, Severity, Thread
+from engine.text.turns import turns_of
+from engine.threads import SEVERITIES, Thread, is_crowd
 
 if TYPE_CHECKING:
     from engine.readers import Reading
@@ -83,50 +95,45 @@ def complete(
     episodes: Sequence[range],
     grades: Sequence[Grade],
 ) -> Assessment:
-    """`start` names the thread, the model and the language, and holds any reasons about the language."""
-    chances = [dict(zip(SEVERITIES, grade.probabilities.tolist(), strict=True)) for grade in grades]
-    severities: list[Severity] = [max(own, key=own.__getitem__) for own in chances]
-    standings = [
-        judge_episode(thread, episode, scores, own) for episode, own in zip(episodes, chances, strict=True)
-    ]
-    # The grade and its reasons are the worst-graded episode's, even when a cue elsewhere sets the priority.
-    worst = max(
-        range(len(episodes)), key=lambda at: (SEVERITIES.index(severities[at]), standings[at].priority)
-    )
-    bullying = [episode for episode, severity in zip(episodes, severities, strict=True) if severity != "none"]
-    reasons = [
-        *cue_reasons(thread, scores),
-        *standings[worst].reasons,
-        *repetition_reasons(thread, scores, bullying),
-    ]
-    if not reasons:
-        reasons = [Reason(code="hostile_tone" if bullying else "nothing_found", params={})]
-    if unread := sum(grade.unread for grade in grades):
-        reasons.append(Reason(code="cut_short", params={"count": unread}))
-    priority = max(standing.priority for standing in standings)
-    messages = list(message_scores(thread, scores)) if scores else []
+    """Join the messages' scores and the episodes' grades into a verdict.
+
+    `start` names the thread, the model and the language, and holds any reasons about the language.
+    """
+    messages = list(message_scores(thread, scores) if scores else start.messages)
+    graded = []
     for episode, grade in zip(episodes, grades, strict=True):
-        if grade.abuse is not None:
-            for index, abuse in zip(episode, grade.abuse.tolist(), strict=True):
-                messages[index] = replace(messages[index], abuse=abuse)
-    return replace(
-        start,
-        severity=severities[worst],
-        probabilities=chances[worst],
-        priority=priority,
-        urgent=priority >= URGENT,
-        episodes=tuple(
-            Episode(
-                first=thread.messages[episode[0]].id,
-                last=thread.messages[episode[-1]].id,
-                severity=severity,
-                priority=standing.priority,
-            )
-            for episode, severity, standing in zip(episodes, severities, standings, strict=True)
+        for offset, at in enumerate(episode):
+            if grade.in_context:
+                messages[at] = _in_context(messages[at].id, scores[at], grade.in_context[offset])
+            elif grade.abuse is not None:
+                messages[at] = replace(messages[at], abuse=float(grade.abuse[offset]))
+        own = messages[episode.start : episode.stop]
+        probabilities = dict(zip(SEVERITIES, grade.probabilities.tolist(), strict=True))
+        severity = likeliest(probabilities)
+        priority = priority_of(severity, probabilities, own, {cue for one in own for cue in one.urgent_cues})
+        graded.append(
+            (Episode(first=own[0].id, last=own[-1].id, severity=severity, priority=priority), probabilities)
+        )
+    _, worst = max(graded, key=lambda pair: (SEVERITIES.index(pair[0].severity), pair[0].priority))
+    unread = sum(grade.unread for grade in grades)
+    cut_short = [Reason(code="cut_short", params={"count": unread})] if unread else []
+    return judge(
+        thread,
+        replace(
+            start,
+            messages=tuple(messages),
+            probabilities=worst,
+            episodes=tuple(episode for episode, _ in graded),
+            reasons=(*cut_short, *start.reasons),
         ),
-        reasons=(*reasons, *start.reasons),
-        messages=tuple(messages) or start.messages,
     )
+
+
+def _in_context(message_id: str, scored: Scored, context: InContext) -> MessageScore:
+    revised = replace(
+        scored, probabilities={**scored.probabilities, **context.probabilities}, strengths=context.strengths
+    )
+    return replace(_message_score(message_id, revised), stance=context.stance, aimed_at=context.aimed_at)
 
 
 def message_scores(thread: Thread, scores: Sequence[Scored]) -> tuple[MessageScore, ...]:
@@ -142,7 +149,7 @@ def _message_score(message_id: str, scored: Scored) -> MessageScore:
         abuse=scored.probabilities.get(ABUSE),
         flagged=ABUSE in scored.strengths if ABUSE in scored.probabilities else None,
         cues=cues if known else None,
-        urgent_cues=tuple(cue for cue in cues if scored.strengths[known[cue]] >= 1),
+        urgent_cues=tuple(cue for cue in cues if cue in DANGER_CUES and scored.strengths[known[cue]] >= 1),
         labels={name: chance for name, chance in scored.probabilities.items() if name not in apart} or None,
     )
 
@@ -210,7 +217,13 @@ def open_model(model: str | None = None) -> SavedModel:
 
 
 def model_version(model: str | None = None) -> str:
-    return read_card(folder_of(model)).label
+    """Return the version that this model's scores would be stored under."""
+    return version_of(read_card(folder_of(model)))
+
+
+def version_of(card: Card) -> str:
+    """Return `name@weights.policy`, which changes whenever a thread could be judged differently."""
+    return f"{card.label}.{POLICY}"
 
 
 def embed(texts: Sequence[str]) -> Floats:
@@ -266,7 +279,7 @@ def _begin(saved: SavedModel, thread: Thread) -> _Job:
     )
     result = Assessment(
         id=thread.id,
-        model=saved.card.label,
+        model=version_of(saved.card),
         language=language,
         validity="validated",
         messages=tuple(MessageScore(id=message.id) for message in thread.messages),
@@ -294,22 +307,27 @@ def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, advance: Ca
         advance(len(batch))
 
 
+def stretch_of(thread: Thread, messages: Sequence[Prepared], scores: Sequence[Scored]) -> Stretch:
+    """Return a whole thread as a grader reads it. Only a chat has turns: a crowd and a lone message have none."""
+    return Stretch(messages, scores, () if len(messages) == 1 or is_crowd(thread) else turns_of(thread))
+
+
 def _grade(saved: SavedModel, jobs: Sequence[_Job], *, cut: bool = True) -> None:
     if not isinstance(saved.model, ThreadGrader):
         for job in jobs:
-            job.result = replace(job.result, messages=message_scores(job.thread, job.scores))
+            job.result = replace(
+                job.result, messages=with_stances(job.thread, message_scores(job.thread, job.scores))
+            )
         return
+    in_context = isinstance(saved.model, ConversationGrader) and saved.model.reads_conversations
     cuts = [
-        cut_episodes(job.thread.messages, [ABUSE in one.strengths for one in job.scores])
+        cut_episodes(job.thread, [ABUSE in one.strengths for one in job.scores], in_context=in_context)
         if cut
         else [range(len(job.messages))]
         for job in jobs
     ]
-    stretches = [
-        Stretch(job.messages[episode.start : episode.stop], job.scores[episode.start : episode.stop])
-        for job, episodes in zip(jobs, cuts, strict=True)
-        for episode in episodes
-    ]
+    wholes = (stretch_of(job.thread, job.messages, job.scores) for job in jobs)
+    stretches = [whole.only(one) for whole, episodes in zip(wholes, cuts, strict=True) for one in episodes]
     grades = iter(saved.model.grade(stretches) if stretches else ())
     for job, episodes in zip(jobs, cuts, strict=True):
         job.grades = list(islice(grades, len(episodes)))

@@ -1,142 +1,189 @@
-"""Works out how soon an episode needs a person, from 0 to 1, and the reasons why.
+"""Works out a thread's grade, target, priority and reasons from its messages' scores and its episodes' grades.
 
-An urgent cue always comes first. Below that the grade sets the order, raised by a pile-on and by cues that fall
-short of urgent, and lowered for a quarrel between equals.
+This is the one policy: a model's scores and a worker's corrections both go through `judge`. An urgent cue
+always comes first. Below that each grade has a quarter of the scale, and any danger cue lifts a thread above
+those in which nothing was found.
 """
 
-from collections import Counter
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-from engine.assessments import CUES, URGENT, Cue, Reason
-from engine.models.base import ABUSE, CUE_OUTPUTS, Scored
-from engine.text.mentions import Mentions
-from engine.threads import Message, Severity, Thread
+from engine.assessments import CUES, DANGER_CUES, URGENT, Assessment, Cue, MessageScore, Reason
+from engine.scoring.patterns import Pattern, find_patterns, with_stances
+from engine.threads import SEVERITIES, Message, Severity, Thread, is_crowd
 
+# Part of every score's version. Raise it when the same scores would be judged differently.
+POLICY = 2
 
-@dataclass(frozen=True)
-class Dynamics:
-    """`aimed` are the flagged messages that answer or name one person who doesn't hit back in kind."""
-
-    abusers: int
-    quarrel: bool
-    aimed: tuple[Message, ...]
-
-    @property
-    def against_one(self) -> int:
-        return len({message.author for message in self.aimed})
-
-
-def find_dynamics(thread: Thread, episode: range, flagged: Sequence[Message]) -> Dynamics:
-    abuse_by = Counter(message.author for message in flagged if message.author)
-    leaders = [count for _, count in abuse_by.most_common(2)]
-    quarrel = (
-        len(leaders) == 2 and leaders[1] >= max(2, leaders[0] / 3) and sum(leaders) >= 0.8 * len(flagged)
-    )
-    if quarrel or len(abuse_by) < 2:
-        return Dynamics(len(abuse_by), quarrel, ())
-
-    messages = thread.messages[episode.start : episode.stop]
-    author_of = {message.id: message.author for message in messages}
-    mentions = Mentions({author: thread.name_of(author) for author in author_of.values() if author})
-    aimed_at: dict[str, list[Message]] = {}
-    for message in flagged:
-        if message.author is not None:
-            for target in mentions.targets(message, author_of.get(message.reply_to or "")):
-                aimed_at.setdefault(target, []).append(message)
-    one_sided = [aimed for target, aimed in aimed_at.items() if 2 * abuse_by[target] <= len(aimed)]
-    aimed = max(one_sided, key=lambda aimed: len({message.author for message in aimed}), default=[])
-    return Dynamics(len(abuse_by), False, tuple(aimed))
-
-
-_GRADE_WEIGHTS: Mapping[Severity, float] = {"none": 0.0, "slight": 0.5, "medium": 0.75, "serious": 1.0}
 _CUE_WEIGHTS: Mapping[Cue, float] = {
     "self_harm": 1.0,
     "threat": 0.9,
     "incitement": 0.9,
     "private_info": 0.8,
-    "exclusion": 0.5,
+    "exclusion": 0.2,
 }
+_HINT = 0.35
 _PILE_ON = 3
 _LINKS = 20
+# The reasons that speak of what the model could read, and which no correction changes.
+_LIMITS = ("cut_short", "unvalidated", "unread_messages", "not_assessed", "no_text")
+
+Probabilities = Mapping[Severity, float]
 
 
-@dataclass(frozen=True)
-class Standing:
-    priority: float
-    reasons: tuple[Reason, ...]
+def likeliest(probabilities: Probabilities) -> Severity:
+    """Return a grade, which is `none` only if bullying of any grade is less likely than not."""
+    return "none" if probabilities["none"] > 0.5 else max(SEVERITIES[1:], key=probabilities.__getitem__)
 
 
-def judge_episode(
-    thread: Thread, episode: range, scores: Sequence[Scored], probabilities: Mapping[Severity, float]
-) -> Standing:
-    """`scores` are the whole thread's, and empty for a model that scores no messages."""
-    expected = sum(_GRADE_WEIGHTS[severity] * probability for severity, probability in probabilities.items())
-    # Half is the grade that people see, so that the order seldom seems to contradict it.
-    grade = (expected + _GRADE_WEIGHTS[max(probabilities, key=probabilities.__getitem__)]) / 2
-    own = {index: scores[index] for index in episode} if scores else {}
-    flagged = [thread.messages[index] for index, scored in own.items() if ABUSE in scored.strengths]
-    dynamics = find_dynamics(thread, episode, flagged)
+def judge(thread: Thread, assessment: Assessment, *, grade: Severity | None = None) -> Assessment:
+    """Return the assessment with its verdict worked out again from its `messages` and `episodes`.
 
-    worst_message = max((scored.probabilities[ABUSE] for scored in own.values()), default=0.0)
-    crowd = 0.0 if dynamics.quarrel else min(max(dynamics.abusers - 1, 0) / 4, 1.0)
-    pile_on = 0.8 * crowd + 0.2 * min(max(dynamics.against_one - 1, 0) / 2, 1.0)
-    abuse = grade * (0.65 if dynamics.quarrel else 1.0) * (0.55 + 0.35 * pile_on) + 0.1 * worst_message
+    A worker's `grade` takes the place of the machine's. The thread is graded by its worst episode or by its
+    pattern over time, whichever is worse. A thread that was never graded stays so, unless a worker grades it.
+    """
+    scores, crowd = with_stances(thread, assessment.messages), is_crowd(thread)
+    patterns = find_patterns(thread.messages, scores)
+    grades = [episode.severity for episode in assessment.episodes]
+    if grades and not crowd:
+        grades += (pattern.severity for pattern in patterns)
+    own = max(grades, key=SEVERITIES.index, default=None)
+    severity = grade or own
+    probabilities = own and assessment.probabilities and _at_least(assessment.probabilities, own)
 
-    cues = [
-        (cue, scored.strengths[output])
-        for scored in own.values()
-        for cue, output in CUE_OUTPUTS.items()
-        if output in scored.strengths
-    ]
-    if urgent := [(cue, strength) for cue, strength in cues if strength >= 1]:
-        gravest = max(_CUE_WEIGHTS[cue] * min(strength / 2, 1.0) for cue, strength in urgent)
-        priority = URGENT + (1 - URGENT) * (0.4 * gravest + 0.6 * abuse)
-    else:
-        hint = max((0.8 * _CUE_WEIGHTS[cue] * strength for cue, strength in cues), default=0.0)
-        priority = (URGENT - 0.01) * (1 - (1 - abuse) * (1 - hint))
-    return Standing(priority, _abuse_reasons(flagged, len(episode), dynamics))
+    main = patterns[0] if patterns and severity not in (None, "none") else None
+    if main and crowd and not main.target:
+        # Most of a crowd's abuse addresses nobody, which doesn't mean that it has one absent target.
+        main = next((one for one in patterns[1:2] if 3 * len(one.places) >= len(main.places)), None)
+    target = main.target if main and not main.is_quarrel else None
+
+    pressing = {cue for score in scores for cue in score.urgent_cues}
+    if main and severity in ("medium", "serious") and not crowd:
+        pressing |= _cues_around(main)
+    priority = priority_of(
+        severity or "none", probabilities, scores, pressing, _breadth(thread, scores, main)
+    )
+    reasons = [*_cue_reasons(thread, scores), *_abuse_reasons(thread, scores, assessment, main, crowd=crowd)]
+    if not reasons and own:
+        reasons = [Reason(code="nothing_found" if own == "none" else "hostile_tone", params={})]
+    return replace(
+        assessment,
+        messages=scores,
+        severity=severity,
+        probabilities=probabilities or None,
+        priority=priority if severity or priority >= URGENT else None,
+        urgent=priority >= URGENT,
+        target=target,
+        reasons=(*reasons, *(reason for reason in assessment.reasons if reason.code in _LIMITS)),
+    )
 
 
-def cue_reasons(thread: Thread, scores: Sequence[Scored]) -> list[Reason]:
-    """Cues anywhere in the thread, the clearest first, whichever episode is the worst."""
+def priority_of(
+    severity: Severity,
+    probabilities: Probabilities | None,
+    scores: Sequence[MessageScore],
+    pressing: set[Cue],
+    breadth: float = 0.0,
+) -> float:
+    """Return how soon these messages need a person, from 0 to 1. It never falls when the grade rises.
+
+    `pressing` are the cues that can't wait, and `breadth`, from 0 to 1, is how many attack and how often.
+    """
+    expected = sum(SEVERITIES.index(name) * share for name, share in (probabilities or {}).items()) / 3
+    worst = max((score.abuse or 0.0 for score in scores), default=0.0)
+    level = (SEVERITIES.index(severity) + 0.6 * expected + 0.3 * breadth + 0.09 * worst) / len(SEVERITIES)
+    if urgent := pressing.intersection(DANGER_CUES):
+        return URGENT + (1 - URGENT) * (0.3 * max(_CUE_WEIGHTS[cue] for cue in urgent) + 0.7 * level)
+    hint = _HINT * max((_CUE_WEIGHTS[cue] for score in scores for cue in score.cues or ()), default=0.0)
+    return (URGENT - 0.01) * (1 - (1 - level) * (1 - hint))
+
+
+def _at_least(probabilities: Probabilities, severity: Severity) -> Probabilities:
+    """Where the pattern raised the grade, give it the probability of the grades below it."""
+    if likeliest(probabilities) == severity:
+        return probabilities
+    lower = SEVERITIES[: SEVERITIES.index(severity)]
+    moved = sum(probabilities[name] for name in lower)
+    return {
+        name: 0.0 if name in lower else share + moved * (name == severity)
+        for name, share in probabilities.items()
+    }
+
+
+def _cues_around(pattern: Pattern) -> set[Cue]:
+    """In a thread of real bullying, the target's distress and any danger in an attack on them can't wait."""
+    pairs = zip(pattern.messages, pattern.scores, strict=True)
+    written = (score for message, score in pairs if pattern.target and message.author == pattern.target)
+    distress: set[Cue] = {"self_harm" for score in written if "self_harm" in (score.cues or ())}
+    return distress | {cue for at in pattern.places for cue in pattern.scores[at].cues or ()}
+
+
+def _breadth(thread: Thread, scores: Sequence[MessageScore], pattern: Pattern | None) -> float:
+    if pattern and pattern.is_quarrel:
+        return 0.0
+    people = len({one.author for one, score in zip(thread.messages, scores, strict=True) if score.flagged})
+    return 1 - math.exp(-max(people - 1, 0) / 4 - (len(pattern.incidents) / 10 if pattern else 0))
+
+
+def _cue_reasons(thread: Thread, scores: Sequence[MessageScore]) -> list[Reason]:
+    """Give each cue in the thread a reason. Urgent ones come first, and so do their messages."""
     found = []
     for cue in CUES:
-        output = CUE_OUTPUTS[cue]
-        hits = [
-            (scored.strengths[output], index)
-            for index, scored in enumerate(scores)
-            if output in scored.strengths
-        ]
+        hits = [(cue not in one.urgent_cues, at) for at, one in enumerate(scores) if cue in (one.cues or ())]
         if hits:
-            messages = [thread.messages[index] for _, index in sorted(hits, reverse=True)]
-            found.append((max(hits), _reason(cue, messages, count=len(hits))))
-    return [reason for _, reason in sorted(found, key=lambda pair: pair[0], reverse=True)]
+            messages = [thread.messages[at] for _, at in sorted(hits)]
+            found.append((min(hits)[0], -_CUE_WEIGHTS[cue], _reason(cue, messages, count=len(hits))))
+    return [reason for *_, reason in sorted(found, key=lambda one: one[:2])]
 
 
-def _abuse_reasons(flagged: Sequence[Message], size: int, dynamics: Dynamics) -> tuple[Reason, ...]:
-    days = {message.time.date() for message in flagged if message.time}
-    reasons = []
-    if dynamics.against_one > 1:
-        reasons.append(_reason("one_target", dynamics.aimed, people=dynamics.against_one))
-    if dynamics.quarrel:
-        reasons.append(_reason("quarrel", flagged))
-    elif dynamics.abusers >= max(_PILE_ON, dynamics.against_one + 1):
-        reasons.append(_reason("pile_on", flagged, people=dynamics.abusers, days=max(len(days), 1)))
-    if flagged:
-        reasons.append(_reason("abusive_share", flagged, flagged=len(flagged), messages=size))
-    return tuple(reasons)
+def _abuse_reasons(
+    thread: Thread,
+    scores: Sequence[MessageScore],
+    assessment: Assessment,
+    main: Pattern | None,
+    *,
+    crowd: bool,
+) -> list[Reason]:
+    pairs = list(zip(thread.messages, scores, strict=True))
+    flagged = [message for message, score in pairs if score.flagged]
+    if main and main.is_quarrel:
+        return [_reason("quarrel", flagged)]
+    reasons = _pattern_reasons(main) if main and (main.target or main.attacks[0].author) else []
+    if crowd:
+        people = len({message.author for message in flagged} - {None})
+        days = {message.time.date(): message for message in reversed(flagged) if message.time}
+        if people >= max(_PILE_ON, main.attackers + 1 if main else 0):
+            reasons.append(_reason("pile_on", flagged, people=people, days=max(len(days), 1)))
+        if len(days) > 2 and not main and any(one.severity != "none" for one in assessment.episodes):
+            reasons.append(_reason("repeated", [*reversed(days.values())], days=len(days)))
+    if flagged and (crowd or not reasons):
+        reasons.append(_reason("abusive_share", flagged, flagged=len(flagged), messages=len(pairs)))
+    if not main and len(banter := [message for message, score in pairs if score.stance == "banter"]) > 1:
+        reasons.append(_reason("banter", banter, count=len(banter)))
+    return reasons
 
 
-def repetition_reasons(thread: Thread, scores: Sequence[Scored], episodes: Sequence[range]) -> list[Reason]:
-    """The days with a flagged message, within the episodes that were graded as bullying."""
-    days: dict[object, Message] = {}
-    for index in (index for episode in episodes for index in episode if scores):
-        message = thread.messages[index]
-        if message.time and ABUSE in scores[index].strengths:
-            days.setdefault(message.time.date(), message)
-    return [_reason("repeated", list(days.values()), days=len(days))] if len(days) > 2 else []
+def _pattern_reasons(pattern: Pattern) -> list[Reason]:
+    people, days, attacks = pattern.attackers, pattern.days, pattern.attacks
+    if days > 1:
+        # A link for each day, and not the first day's twenty.
+        firsts = [pattern.messages[incident[0]] for incident in pattern.incidents]
+        reasons = [_reason("campaign" if people > 1 else "persistent", firsts, people=people, days=days)]
+    elif people > 1:
+        reasons = [_reason("one_target", attacks, people=people)]
+    else:
+        reasons = [_reason("one_attacker", attacks, count=len(attacks))]
+    if protests := pattern.protests:
+        reasons.append(_reason("asked_to_stop", protests, count=len(protests)))
+    if pattern.is_growing:
+        reasons.append(_reason("growing", attacks[-_LINKS:]))
+    if pattern.has_gone_quiet:
+        reasons.append(
+            _reason("gone_quiet", [one for one in pattern.messages if one.author == pattern.target][-1:])
+        )
+    return reasons
 
 
-def _reason(code: str, messages: Sequence[Message], /, **params: int) -> Reason:
-    return Reason(code=code, params=params, message_ids=tuple(message.id for message in messages[:_LINKS]))
+def _reason(code: str, linked: Sequence[Message], /, **params: int) -> Reason:
+    return Reason(code=code, params=params, message_ids=tuple(message.id for message in linked[:_LINKS]))

@@ -10,12 +10,14 @@ from engine.text.lang.vi import strip_accents
 from engine.text.phonetics import homophones
 
 _LOOK_ALIKES = {"a": "4@*", "e": "3*", "i": "1!*", "o": "0*", "u": "v*", "s": "5$", "t": "7"}
+# Homophones are the commonest disguise, and the hardest to see through.
+_DISGUISED = {"zh": 0.45}
 _ENDINGS = {"zh": "。！？～…", "ja": "。！？…w", "en": ".!?", "vi": ".!?"}
 
 
 def disguise(example: Example, random: Random) -> Example:
-    """One message in five is disguised, harmful or not. Each character keeps its place, and so do the marks."""
-    if random.random() > 0.2:
+    """Disguise some messages, harmful or not. Each character keeps its place, and so do the marks."""
+    if random.random() > _DISGUISED.get(example.language, 0.2):
         return example
     characters = list(example.text)
     for index, character in enumerate(characters):
@@ -54,7 +56,7 @@ def _disguised(character: str, language: str, random: Random, boost: int) -> str
     chance = random.random() / boost
     if language == "vi":
         return strip_accents(character) or character
-    if language == "zh" and chance < 0.12:
+    if language == "zh" and chance < 0.2:
         return homophone(character, random)
     if language == "ja" and chance < 0.15 and ("ぁ" <= character <= "ゖ" or "ァ" <= character <= "ヶ"):
         return chr(ord(character) + (96 if character < "ァ" else -96))

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 VIHSD_CLASSES = ("clean", "offensive", "hate")
 
-_HARMLESS = dict.fromkeys(OUTPUTS, False)
-_OFFENSIVE = {ABUSE: True, "toxic": True, CUE_OUTPUTS["self_harm"]: False}
+HARMLESS = dict.fromkeys(OUTPUTS, False)
+OFFENSIVE = {ABUSE: True, "toxic": True, CUE_OUTPUTS["self_harm"]: False}
 
 
 def sccd(data: Path) -> list[Thread]:
-    file = _existing(data / "sccd" / "threads.jsonl")
+    file = existing(data / "sccd" / "threads.jsonl")
     return list(read(file.read_bytes(), file.name).threads)
 
 
@@ -82,7 +82,7 @@ def jigsaw(data: Path) -> Split[Example]:
     rows: dict[bool, list[Example]] = {True: [], False: []}
     for row in _table(data / "jigsaw" / "train.csv").to_dict("records"):
         labels = {label: bool(row[label]) for label in LABELS}
-        targets = labels if any(labels.values()) else _HARMLESS
+        targets = labels if any(labels.values()) else HARMLESS
         if labels["insult"] or labels["threat"] or labels["identity_hate"]:
             targets = labels | {ABUSE: True, CUE_OUTPUTS["self_harm"]: False}
         rows[row["sampling"] == "natural"].append(
@@ -97,7 +97,7 @@ def toxic_spans(data: Path) -> Split[Example]:
     train, test = (_table(data / "toxic-spans" / name) for name in ("tsd_train.csv", "tsd_trial.csv"))
     parts = [
         [
-            Example(text=text, language="en", targets=_OFFENSIVE, marks=marks)
+            Example(text=text, language="en", targets=OFFENSIVE, marks=marks)
             for text, offsets in zip(table.text, table.spans, strict=True)
             if (marks := _runs(json.loads(offsets)))
         ]
@@ -124,7 +124,7 @@ def ja_court_posts(data: Path) -> list[tuple[str | None, str, bool]]:
     """Each post's court case, or None if it is from elsewhere, its text, and whether it infringed a right."""
     posts: list[tuple[str | None, str, bool]] = []
     for name in ("train_0.json", "test_0.json"):
-        columns = json.loads(_existing(data / "ja-court" / "experimentdata" / name).read_bytes())
+        columns = json.loads(existing(data / "ja-court" / "experimentdata" / name).read_bytes())
         cases = (None if case == "negative" else str(case) for case in columns["caseID"])
         posts += zip(cases, columns["text"], map(bool, columns["result"]), strict=True)
     return posts
@@ -132,7 +132,7 @@ def ja_court_posts(data: Path) -> list[tuple[str | None, str, bool]]:
 
 def _offensive(rows: Iterable[tuple[str, int]], language: str) -> list[Example]:
     return [
-        Example(text=text, language=language, targets=_OFFENSIVE if label else _HARMLESS)
+        Example(text=text, language=language, targets=OFFENSIVE if label else HARMLESS)
         for text, label in rows
         if text.strip()
     ]
@@ -159,10 +159,10 @@ def _runs(offsets: list[int]) -> tuple[Span, ...]:
 def _table(file: Path) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.read_csv(_existing(file), keep_default_na=False, encoding="utf-8-sig")
+    return pd.read_csv(existing(file), keep_default_na=False, encoding="utf-8-sig")
 
 
-def _existing(file: Path) -> Path:
+def existing(file: Path) -> Path:
     if not file.is_file():
         raise InputError("{file} is missing: put that set in the data folder, or leave it out.", file=file)
     return file

@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.export.spreadsheets import to_csv
 from engine.lab.data.dataset import Dataset, Task, dataset_of, message_item, own_credit
 from engine.lab.data.public import public_dataset
-from engine.lab.data.recipes import examples_in, school_lines
+from engine.lab.data.school import examples_in, school_lines
 from engine.models.base import ABUSE
 from engine.privacy.pseudonyms import Pseudonyms
 from engine.readers import DayOrder, ReadOptions, limits

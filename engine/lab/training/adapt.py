@@ -19,7 +19,7 @@ from engine.lab.data.dataset import (
     note_seen,
     own_credit,
 )
-from engine.lab.data.recipes import examples_in, school_lines
+from engine.lab.data.school import examples_in, school_lines
 from engine.lab.evaluation.compare import Report, compare_models
 from engine.lab.evaluation.results import Cell, Comparison, Table, verdict
 from engine.lab.training.train import versions, write_cards
@@ -145,7 +145,7 @@ def _save_adapted(
 
 def _worst_episode(saved: SavedModel, thread: Thread) -> range:
     ids = [message.id for message in thread.messages]
-    is_cut = len(cut_episodes(thread.messages, [False] * len(ids))) > 1
+    is_cut = len(cut_episodes(thread, [False] * len(ids))) > 1
     worst = next(assess_with(saved, [thread])).worst_episode if is_cut else None
     return range(ids.index(worst.first), ids.index(worst.last) + 1) if worst else range(len(ids))
 

@@ -27,19 +27,16 @@ from engine.models.base import (
     Stretch,
 )
 from engine.models.hsan.calibration import Calibration
+from engine.models.hsan.conversation import ConversationNetwork
 from engine.models.hsan.cue_rescorer import SecondReader
-from engine.models.hsan.encoder import Layer, Transformer, load_pretrained
+from engine.models.hsan.encoder import Transformer, load_pretrained
 from engine.models.hsan.ngrams import Ngrams
 from engine.models.hsan.scorer import Scorer
 from engine.models.hsan.sentence_level import SentenceNetwork, abuse_in_company
 from engine.models.hsan.train import (
-    SAY,
-    SHARED_LAYERS,
     Plan,
     WordSchedule,
     fit_hierarchy,
-    thread_messages,
-    with_second_reader,
 )
 from engine.models.hsan.word_level import Tokens, WordEncoder, WordNetwork
 from engine.models.layers import BiGru
@@ -52,10 +49,19 @@ _PADDED_SENTENCES = 50_000
 
 
 class Hierarchy:
+    """A word level that scores messages, a sentence level that grades crowds, and one for chats."""
+
     encoder_class: ClassVar[type[WordEncoder]]
 
-    def __init__(self, scorer: Scorer, sentences: SentenceNetwork, company: Floats) -> None:
+    def __init__(
+        self,
+        scorer: Scorer,
+        sentences: SentenceNetwork,
+        company: Floats,
+        conversation: ConversationNetwork | None = None,
+    ) -> None:
         self.scorer, self.sentences, self.company = scorer, sentences, company
+        self.conversation, self.reads_conversations = conversation, conversation is not None
         self.outputs = scorer.outputs
 
     def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
@@ -64,8 +70,14 @@ class Hierarchy:
     def probe(self, message: Prepared) -> Probe:
         return self.scorer.probe(message)
 
-    @torch.inference_mode()
     def grade(self, stretches: Sequence[Stretch]) -> list[Grade]:
+        """Grade chats at the conversation level, if the model has one, and all else at the sentence level."""
+        network = self.conversation
+        others = iter(self._grade_by_sentences([one for one in stretches if not (network and one.turns)]))
+        return [network.grade(one) if network and one.turns else next(others) for one in stretches]
+
+    @torch.inference_mode()
+    def _grade_by_sentences(self, stretches: Sequence[Stretch]) -> list[Grade]:
         threads = [[scored.evidence for scored in stretch.scores] for stretch in stretches]
         size = max(_PADDED_SENTENCES // max((sum(map(len, thread)) for thread in threads), default=1), 1)
         grades = []
@@ -104,6 +116,11 @@ class Hierarchy:
             },
         }
         config = {"outputs": self.outputs, "encoder": scorer.network.encoder.describe()}
+        if self.conversation:
+            parts["conversation"], config["conversation"] = (
+                _weights(self.conversation),
+                self.conversation.shape,
+            )
         if scorer.second:
             parts["second"], config["second"] = (
                 scorer.second.arrays(),
@@ -122,15 +139,22 @@ class Hierarchy:
         outputs = tuple(state.config["outputs"])
         words = WordNetwork(cls.encoder_class(**state.config["encoder"]), len(outputs))
         sentences = SentenceNetwork()
-        for network, arrays in ((words, part("words/")), (sentences, part("sentences/"))):
-            network.load_state_dict(
-                {name: torch.from_numpy(array) for name, array in arrays.items()}, assign=True
-            )
-            network.eval().requires_grad_(False)
+        shape = state.config.get("conversation")
+        conversation = ConversationNetwork(**shape) if shape else None
+        for prefix, network in (
+            ("words/", words),
+            ("sentences/", sentences),
+            ("conversation/", conversation),
+        ):
+            if network:
+                weights = {name: torch.from_numpy(array) for name, array in part(prefix).items()}
+                network.load_state_dict(weights, assign=True)
+                network.eval().requires_grad_(False)
         ngrams, calibration = Ngrams(**part("ngrams/")), Calibration(**part("calibration/"))
         shape = state.config.get("second")
         second = SecondReader.restored(words, part("second/"), **shape) if shape else None
-        return cls(Scorer(outputs, words, ngrams, calibration, second), sentences, state.arrays["company"])
+        scorer = Scorer(outputs, words, ngrams, calibration, second)
+        return cls(scorer, sentences, state.arrays["company"], conversation)
 
 
 def _weights(network: nn.Module) -> Arrays:
@@ -221,7 +245,6 @@ PLANS = {
     "quick": Plan(stages=(_ONE_EPOCH,), fold_words=_ONE_EPOCH, folds=2, sentence_steps=120),
 }
 _LAYERS = {"full": 6, "quick": 2}
-_SECOND_DEPTH = 10
 
 
 class HsanEncoder(Hierarchy):
@@ -243,14 +266,4 @@ class HsanEncoder(Hierarchy):
                 part.requires_grad_(False)
             return encoder
 
-        examples = (example for part in corpus.message_sets for example in part.train)
-        layers: list[Layer] = []
-        # Loaded first, so that an encoder with too few layers is refused before hours of training.
-        if settings.preset == "full" and any(one.targets.get(cue) for one in examples for cue in SAY):
-            whole = load_pretrained(str(settings.base), [], layers=_SECOND_DEPTH, vocabulary=100)
-            layers = cast(list[Layer], list(whole.layers[SHARED_LAYERS:]))
-        scorer, sentences, company = fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS)
-        if layers:
-            sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
-            scorer = with_second_reader(scorer, sets, layers, loop)
-        return cls(scorer, sentences, company)
+        return cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS))

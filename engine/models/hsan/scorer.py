@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from engine.models.base import CUE_OUTPUTS, Floats, Passage, Prepared, Probe, Scored
@@ -39,6 +40,7 @@ class Signals:
     tokens: Sequence[Tokens]
     attention: Sequence[Floats]
     token_pushes: Sequence[Floats]
+    vectors: NDArray[np.float16]
 
 
 @torch.inference_mode()
@@ -52,10 +54,11 @@ def read_passages(
 
     tokens = network.encoder.tokenize(passages)
     logits = np.zeros((len(passages), len(outputs)), dtype=np.float32)
+    vectors = np.zeros((len(passages), network.encoder.width), dtype=np.float16)
     attention, pushes = {}, {}
     for batch in by_length(tokens):
         pooled = network([tokens[index] for index in batch])
-        logits[batch] = pooled.logits.numpy()
+        logits[batch], vectors[batch] = pooled.logits.numpy(), pooled.vectors.numpy()
         weights, abuse, start = pooled.attention.numpy(), pooled.pushes[:, 0].numpy(), 0
         for index in batch:
             own = slice(start, start := start + len(tokens[index]))
@@ -69,9 +72,8 @@ def read_passages(
             bool(find_contact_details(one.text)) for one in passages
         ]
     shares, order = torch.from_numpy(likeness).softmax(dim=1).numpy(), range(len(passages))
-    return Signals(
-        values, shares, gravity, found, tokens, [attention[at] for at in order], [pushes[at] for at in order]
-    )
+    by_passage = [attention[at] for at in order], [pushes[at] for at in order]
+    return Signals(values, shares, gravity, found, tokens, *by_passage, vectors)
 
 
 _NO_WORDS = -10
@@ -106,7 +108,8 @@ class Scorer:
         rows = self.calibration.rows([passage.language for passage in passages])
         shown = self.calibration.shown[rows]
         urgent = self.calibration.urgent[rows] + brevity([passage.text for passage in passages])[:, None]
-        probabilities, strengths = sigmoid(logits), (logits - shown) / (urgent - shown)
+        margins = (logits - shown).astype(np.float32)
+        probabilities, strengths = sigmoid(logits), margins / (urgent - shown)
         likeness = signals.shares[:, THREADS] - signals.shares[:, THREADS + 1 :].max(axis=1, initial=0)
         summaries = np.column_stack([logits[:, 0], blended.heads[:, THREADS], likeness, signals.gravity])
         place = {passage: index for index, passage in enumerate(passages)}
@@ -123,6 +126,8 @@ class Scorer:
                     ),
                     _attention(message, signals, own) if attention else None,
                     _contribution(message, blended, own) if attention else None,
+                    signals.vectors[own[margins[own].max(axis=1).argmax()]],
+                    margins[own].max(axis=0),
                 )
             )
         return scores

@@ -1,4 +1,4 @@
-"""Trains the hierarchy: the word network, the n-grams, the cue rescorer and the sentence network."""
+"""Trains the hierarchy: the word network, the n-grams and the sentence network."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,6 @@ from tqdm import tqdm
 from engine.models.base import (
     ABUSE,
     CUE_OUTPUTS,
-    SECOND_READING,
     Corpus,
     Example,
     Floats,
@@ -28,13 +27,10 @@ from engine.models.base import (
 from engine.models.hsan.calibration import (
     Calibration,
     fit_calibration,
-    fit_thresholds,
     head_targets,
     language_rows,
     memberships,
 )
-from engine.models.hsan.cue_rescorer import Branch, SecondReader
-from engine.models.hsan.encoder import Layer, Transformer
 from engine.models.hsan.ngrams import Ngrams, fit_ngrams
 from engine.models.hsan.scorer import GRAVITY, Scorer, read_passages
 from engine.models.hsan.sentence_level import GradedThread, SentenceNetwork, fit_company, sentence_task
@@ -278,9 +274,7 @@ def fit_scorer(
 def fit_register_ngrams(sets: Sequence[MessageSet], outputs: Sequence[str], seed: int) -> Ngrams:
     """A set with no harmless message, such as one of marked insults, would only teach them its topics."""
     trains = [
-        part.train
-        if any(part.repeats[:SECOND_READING]) and any(not one.targets.get(ABUSE) for one in part.train)
-        else ()
+        part.train if any(part.repeats) and any(not one.targets.get(ABUSE) for one in part.train) else ()
         for part in sets
     ]
     examples = [example for train in trains for example in train]
@@ -325,61 +319,3 @@ def graded_threads(scorer: Scorer, threads: Sequence[Thread]) -> list[GradedThre
 
 def _passages(examples: Sequence[Example]) -> list[Passage]:
     return [prepare(example.text, example.language).passages[0] for example in examples]
-
-
-SHARED_LAYERS = 4
-# Chosen on validation data. Private details are left to the first reader, which knows phone numbers by rule.
-SAY = {
-    CUE_OUTPUTS["threat"]: 0.4,
-    CUE_OUTPUTS["self_harm"]: 0.4,
-    CUE_OUTPUTS["incitement"]: 0.25,
-    CUE_OUTPUTS["exclusion"]: 0.25,
-}
-
-_SCHEDULE = WordSchedule(
-    epochs=1, batch_size=48, encoder_rate=1.2e-4, head_rate=1e-3, max_tokens=48, mixed_precision=True
-)
-# A passage is read again from this many log-odds below the showing of a cue.
-_DOUBT = 1.0
-
-
-def with_second_reader(
-    scorer: Scorer, sets: Sequence[MessageSet], layers: Sequence[Layer], loop: Loop
-) -> Scorer:
-    """`layers` are the pretrained ones that follow the shared ones. Only the cues' scores change."""
-    trunk = scorer.network.encoder
-    assert isinstance(trunk, Transformer)
-    torch.manual_seed(loop.seed)
-    network = WordNetwork(Branch(trunk, SHARED_LAYERS, layers), len(scorer.outputs))
-    # Abuse is learned too, since it tells a threat from distress; the other labels are left unknown.
-    learned = [name if name in (ABUSE, *CUE_OUTPUTS.values()) else "" for name in scorer.outputs]
-    loop.run(word_task("second reader", network, sets, learned, _SCHEDULE, loop.seed, SECOND_READING))
-    for layer in layers:
-        layer.in_four_bits()
-    return _calibrated(scorer, network.requires_grad_(False), [part for part in sets if _bears_on_cues(part)])
-
-
-def _bears_on_cues(part: MessageSet) -> bool:
-    """A set with cues, or an ordinary chat."""
-    true = {name for example in part.validation for name, value in example.targets.items() if value}
-    return not true or not true.isdisjoint(CUE_OUTPUTS.values())
-
-
-def _calibrated(scorer: Scorer, network: WordNetwork, sets: Sequence[MessageSet]) -> Scorer:
-    examples = [example for part in sets for example in part.validation]
-    numbers = np.repeat(range(len(sets)), [len(part.validation) for part in sets])
-    passages = [prepare(example.text, example.language).passages[0] for example in examples]
-    rows = language_rows([example.language for example in examples])
-    outputs, before = scorer.outputs, scorer.calibration
-    targets = target_matrix(examples, outputs)
-    say = np.array([SAY.get(output, 0) for output in outputs], dtype=np.float32)
-    reader = SecondReader(network, np.where(say > 0, before.shown.min(axis=0) - _DOUBT, np.inf), say)
-    scorer = replace(scorer, second=reader)
-    chunks = tqdm(range(0, len(passages), 1000), "calibrating", leave=False)
-    logits = np.concatenate([scorer.logits(passages[at : at + 1000]) for at in chunks])
-
-    texts = [passage.text for passage in passages]
-    refitted = fit_thresholds(logits, rows=rows, targets=targets, sets=numbers, texts=texts, outputs=outputs)
-    is_cue = np.isin(outputs, list(CUE_OUTPUTS.values()))
-    shown, urgent = np.where(is_cue, refitted, (before.shown, before.urgent))
-    return replace(scorer, calibration=replace(before, shown=shown, urgent=urgent))

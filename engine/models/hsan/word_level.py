@@ -32,12 +32,16 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Pooled:
-    """`logits` [passages, outputs] are the bias plus the sum of each passage's `pushes` [tokens, outputs]."""
+    """`logits` [passages, outputs] are the bias plus the sum of each passage's `pushes` [tokens, outputs].
+
+    `vectors` [passages, width] are the means of the passages' token states.
+    """
 
     logits: Tensor
     pushes: Tensor
     attention: Tensor
     attention_odds: Tensor
+    vectors: Tensor
 
 
 class WordEncoder(nn.Module, ABC):
@@ -80,7 +84,8 @@ class WordNetwork(nn.Module):
         # The paper's Σαh grows with the passage; over 1 + Σα, one insult weighs the same in a long one.
         share = attention / (1 + sum_by(attention, owner, len(batch)))[owner]
         pushes = share[:, None] * self.head(states).float()
-        return Pooled(self.bias + sum_by(pushes, owner, len(batch)), pushes, attention, odds)
+        vectors = sum_by(states.float(), owner, len(batch)) / owner.bincount()[:, None]
+        return Pooled(self.bias + sum_by(pushes, owner, len(batch)), pushes, attention, odds, vectors)
 
     def loss(
         self, batch: Sequence[Tokens], targets: NDArray[np.float32], focus: NDArray[np.float32]

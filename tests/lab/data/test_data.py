@@ -9,7 +9,8 @@ from engine.lab.data import corpora
 from engine.lab.data.augmentation import chat_variation
 from engine.lab.data.dataset import thread_folds
 from engine.lab.data.public import public_dataset
-from engine.lab.data.recipes import KINDS, load_recipe, school_lines
+from engine.lab.data.recipes import load_recipe
+from engine.lab.data.school import KINDS, school_lines
 from engine.models.base import Example
 from tests.builders import make_thread
 

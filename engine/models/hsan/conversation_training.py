@@ -1,0 +1,148 @@
+"""Trains the conversation level: alone on cached message vectors, and together with the word level."""
+
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from tqdm import tqdm
+
+from engine.assessments import STANCES
+from engine.models.base import (
+    Conversation,
+    ConversationSet,
+    Prepared,
+    Scored,
+    Stretch,
+    Task,
+    prepare,
+)
+from engine.models.hsan.conversation import JUDGED, ConversationNetwork, Logits, batch_of, padded
+from engine.models.hsan.scorer import Scorer
+from engine.text.turns import turns_of
+from engine.threads import SEVERITIES
+
+_UNKNOWN = -100
+_CHATS_AT_ONCE = 16
+
+
+class ScoreCache:
+    """Scores each distinct line once, so that an epoch of the conversation level takes seconds."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer = scorer
+        self.lines: dict[tuple[str, str], tuple[Prepared, Scored]] = {}
+
+    def fill(self, chats: Sequence[Conversation]) -> None:
+        """Score the lines of these chats that are new."""
+        keys = ((message.text, chat.language) for chat in chats for message in chat.thread.messages)
+        new = [key for key in dict.fromkeys(keys) if key not in self.lines]
+        for at in tqdm(range(0, len(new), 1000), "scoring chats", leave=False, disable=len(new) <= 1000):
+            messages = [prepare(*key) for key in new[at : at + 1000]]
+            self.lines.update(
+                zip(new[at:], zip(messages, self.scorer.score(messages), strict=True), strict=False)
+            )
+
+    def stretch(self, chat: Conversation) -> Stretch:
+        """Return a chat as the conversation level reads it."""
+        self.fill([chat])
+        messages, scores = zip(
+            *(self.lines[one.text, chat.language] for one in chat.thread.messages), strict=True
+        )
+        return Stretch(messages, scores, turns_of(chat.thread))
+
+
+def conversation_loss(
+    logits: Logits, chats: Sequence[Conversation], people: Sequence[Sequence[str]]
+) -> Tensor:
+    """Return the sum of the losses for abuse, cues, attention, stance, aim, target and grade, where known."""
+
+    def classes(scores: Tensor, rows: Sequence[Sequence[int]], smoothing: float = 0) -> Tensor:
+        wanted = padded([np.array(row) for row in rows], _UNKNOWN).long().to(scores.device)
+        return functional.cross_entropy(
+            scores.flatten(0, -2), wanted.flatten(), reduction="sum", label_smoothing=smoothing
+        )
+
+    rows = [[[one.targets.get(output, np.nan) for output in JUDGED] for one in chat.labels] for chat in chats]
+    wanted = padded([np.array(row, dtype=np.float32) for row in rows], np.nan).to(logits.judged.device)
+    odds = torch.cat([logits.attention[..., None], logits.judged], dim=2)
+    wanted = torch.cat([wanted[..., :1], wanted], dim=2)
+    errors = functional.binary_cross_entropy_with_logits(odds, wanted.nan_to_num(), reduction="none")
+    errors = errors * wanted.isfinite() * odds.new_tensor([0.3, 1, *[1] * (len(JUDGED) - 1)])
+
+    pairs = list(zip(chats, people, strict=True))
+    stances = [
+        [STANCES.index(one.stance) if one.stance else _UNKNOWN for one in chat.labels] for chat in chats
+    ]
+    aims = [
+        [
+            _UNKNOWN if label.aimed_at == message.author else _place(label.aimed_at, own)
+            for label, message in zip(chat.labels, chat.thread.messages, strict=True)
+        ]
+        for chat, own in pairs
+    ]
+    targets = [[_place(chat.target if chat.thread.severity else None, own)] for chat, own in pairs]
+    grades = [
+        [SEVERITIES.index(chat.thread.severity) if chat.thread.severity else _UNKNOWN] for chat in chats
+    ]
+    by_message = errors.sum() + 0.7 * classes(logits.stances, stances) + 0.5 * classes(logits.aims, aims)
+    by_chat = classes(logits.target, targets) + 3 * classes(logits.grades, grades, 0.05)
+    return (by_message + by_chat) / (20 * len(chats))
+
+
+def _place(person: str | None, people: Sequence[str]) -> int:
+    return _UNKNOWN if person is None else people.index(person) + 1 if person in people else 0
+
+
+def _batches(chats: Sequence[Conversation], size: int, random: Random) -> list[list[Conversation]]:
+    """Group chats of about one length, which saves padding."""
+    ordered = sorted(chats, key=lambda chat: len(chat.labels) * random.uniform(0.7, 1.3))
+    batches = [ordered[at : at + size] for at in range(0, len(ordered), size)]
+    return random.sample(batches, len(batches))
+
+
+def _real_sample(chats: Sequence[Conversation], count: int, random: Random) -> list[Conversation]:
+    """Draw as many chats of each source, or all that it has."""
+    sources: dict[str, list[Conversation]] = {}
+    for chat in chats:
+        sources.setdefault(chat.kind, []).append(chat)
+    return [chat for own in sources.values() for chat in random.sample(own, min(count, len(own)))]
+
+
+def conversation_task(
+    name: str,
+    network: ConversationNetwork,
+    chats: ConversationSet,
+    cache: ScoreCache,
+    *,
+    epochs: int,
+    rate: float,
+    seed: int,
+) -> Task:
+    """Return the task of training the conversation level while the word level stays as it is."""
+
+    def batches(epoch: int) -> list[list[Conversation]]:
+        random = Random(f"{seed}/{epoch}")
+        drawn = [*chats.train, *_real_sample(chats.real, len(chats.train) // 12, random)]
+        varied = [chats.vary(chat, random) for chat in drawn]
+        cache.fill(varied)
+        return _batches(varied, _CHATS_AT_ONCE, random)
+
+    def loss(batch: Sequence[Conversation]) -> Tensor:
+        episodes, people = batch_of([cache.stretch(chat) for chat in batch])
+        return conversation_loss(network(episodes.to(network.shown.device)), batch, people)
+
+    cache.fill(chats.validation)
+    held_out = _batches(chats.validation, _CHATS_AT_ONCE, Random(seed))
+    return Task(
+        name=name,
+        network=network,
+        batches=batches,
+        loss=loss,
+        validate=lambda: -float(np.mean([loss(batch).item() for batch in held_out])),
+        parameter_groups=[{"params": [*network.parameters()], "lr": rate, "weight_decay": 0.05}],
+        epochs=epochs,
+        patience=epochs,
+    )

@@ -1,0 +1,48 @@
+"""Reads a thread's structure: who wrote each message, when, and whom it answers or names."""
+
+from dataclasses import dataclass
+
+from engine.text.mentions import Mentions, Named
+from engine.threads import Thread, instant, is_crowd
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Turn:
+    """A message's place in its thread. `answered` is the author of the message `reply_to`.
+
+    `other` is the other person in a chat of two, and `time` is in seconds.
+    """
+
+    id: str
+    author: str | None
+    time: float | None
+    reply_to: str | None
+    answered: str | None
+    named: Named
+    other: str | None
+
+    @property
+    def addressee(self) -> str | None:
+        """The person whom the message is plainly for, without reading what it says."""
+        return self.answered or next(iter(self.named.surely), self.other)
+
+
+def turns_of(thread: Thread) -> list[Turn]:
+    """Return a turn for each of the thread's messages."""
+    author_of = {message.id: message.author for message in thread.messages}
+    authors = [author for author in dict.fromkeys(author_of.values()) if author]
+    mentions = Mentions({author: thread.name_of(author) for author in authors}, crowd=is_crowd(thread))
+    other = dict(zip(authors, reversed(authors), strict=True)) if len(authors) == 2 else {}
+    return [
+        Turn(
+            id=message.id,
+            author=message.author,
+            time=instant(message.time) if message.time else None,
+            reply_to=message.reply_to,
+            answered=answered if answered != message.author else None,
+            named=mentions.find(message.text, message.author) if authors else Named(),
+            other=other.get(message.author or ""),
+        )
+        for message in thread.messages
+        for answered in [author_of.get(message.reply_to or "")]
+    ]
