@@ -47,7 +47,7 @@ class MessageSet:
     register: str = "messages"
     train: Sequence[Example]
     validation: Sequence[Example]
-    repeats: tuple[float, ...] = (1, 1, 0.15, 0.1)
+    repeats: tuple[float, ...] = (1, 1, 0.15, 0.15, 0.15)
     vary: Callable[[Example, Random], Example] | None = None
 
 

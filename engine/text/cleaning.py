@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from string import ascii_lowercase
 
 import regex
 
@@ -48,6 +49,14 @@ _MARKS = r"[\p{M}ﾞﾟ]"
 _CLUSTER = regex.compile(rf"(?s).{_MARKS}{{0,8}}")
 _HAS_MARK = regex.compile(_MARKS)
 _INVISIBLE = regex.compile(r"(?![\n\t\r])[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cs}]")
+# "Fancy text" keyboards use letters that NFKC leaves alone: small capitals, and white on black. Their strokes
+# through and under letters are dropped.
+_FANCY = str.maketrans(
+    "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢғǫ"
+    + "".join(chr(first + at) for first in (0x1F150, 0x1F170) for at in range(26)),
+    ascii_lowercase.replace("x", "") + "fq" + 2 * ascii_lowercase,
+    "".join(map(chr, range(0x332, 0x339))),
+)
 
 
 def fold(text: str) -> str:
@@ -74,7 +83,9 @@ def fold_aligned(text: str, *, simplify: bool) -> Aligned:
 
 @lru_cache(maxsize=1 << 16)
 def _fold_cluster(cluster: str, simplify: bool) -> str:
-    folded = unicodedata.normalize("NFKC", _INVISIBLE.sub("", cluster)).lower().replace("’", "'")
+    folded = (
+        unicodedata.normalize("NFKC", _INVISIBLE.sub("", cluster)).lower().replace("’", "'").translate(_FANCY)
+    )
     return zh.simplify(folded) if simplify and not folded.isascii() else folded
 
 
@@ -96,6 +107,10 @@ _LINK_OR_TAG = regex.compile(
     r"(?:https?://|www\.)[!-~]*"
     r"|</?(?:a|b|br|div|em|font|i|img|p|span|strong|u)(?:\s+[a-z-]+=[^<>]{0,500})?\s*/?>"
 )
+# What WhatsApp writes and nobody typed: a poll's frame, and the digits that stand for a mentioned person.
+_POLL = regex.compile(r"(?s)poll:\s*\n.*\noption: ")
+_POLL_FRAME = regex.compile(r"(?m)\Apoll:\s*|^option: | \(\d+ votes?\)(?=\r?$)")
+_MENTIONED_NUMBER = regex.compile(r"(?<![a-z0-9])@\K\+?[1-9]\d{7,14}(?!\d)")
 _STRETCH = regex.compile(r"([^\d\s])\1\K\1+")
 _SPACED_LETTERS = regex.compile(r"(?<![\w'])\p{Latin}([ .*_/-])\p{Latin}(?:\1\p{Latin})+(?![\w'])")
 _CJK_SPACER = regex.compile(
@@ -106,10 +121,13 @@ _ONE_LETTER_WORDS = set("abceikmnrtuvyàạởơừý")
 
 
 def clean(text: str, language: str) -> Aligned:
+    """Return the text as a model reads it: folded, and without links, an app's own words or disguising gaps."""
     cleaned = fold_aligned(text, simplify=language != "ja")
+    if _POLL.match(cleaned.text):
+        cleaned = cleaned.replace(match.span() for match in _POLL_FRAME.finditer(cleaned.text))
     cleaned = cleaned.replace((link.span() for link in _LINK_OR_TAG.finditer(cleaned.text)), " ")
     cleaned = cleaned.replace(_letter_spacers(cleaned.text))
-    for noise in (_CJK_SPACER, _STRETCH):
+    for noise in (_MENTIONED_NUMBER, _CJK_SPACER, _STRETCH):
         cleaned = cleaned.replace(match.span() for match in noise.finditer(cleaned.text))
     return cleaned
 

@@ -15,6 +15,7 @@ _WITHIN_WORD = regex.compile(r"(?<=[\p{Latin}\d])(?=[\p{Latin}\d])")
 _PART = regex.compile(r"\p{Latin}{2,}|\p{Han}+|[\p{Hiragana}ー]{2,}|[\p{Katakana}ー]{2,}")
 _CAPITAL_WITHIN = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 _LATIN = regex.compile(r"\p{Latin}+")
+_NUMBER = regex.compile(r"\+[\d ()-]{8,}")
 _HAN = regex.compile(r"\p{Han}+")
 _HONORIFIC = regex.compile(r"(?<=.)(?:ちゃん|くん|さん|先輩|同学)$")
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
@@ -88,6 +89,8 @@ def _may_be_a_word(written: str) -> bool:
 
 
 def _short_forms(name: str) -> Iterator[tuple[str, int]]:
+    if _NUMBER.fullmatch(name):
+        yield "@" + "".join(filter(str.isdigit, name)), _WHOLE
     for part in _PART.findall(_HONORIFIC.sub("", fold(_CAPITAL_WITHIN.sub(" ", name)))):
         if _LATIN.fullmatch(part):
             partial, nicknames = [part], _latin_nicknames(part)

@@ -43,7 +43,7 @@ def dangerous_lines() -> list[tuple[str, Cue, str]]:
 
 
 def _read(folder: Path) -> Iterator[Conversation]:
-    for file in sorted(folder.glob("*/*.txt")):
+    for file in sorted(folder.glob("*/*.txt"), key=lambda file: (file.name, file.parent.name)):
         for number, block in enumerate(file.read_text(encoding="utf-8").strip().split("\n\n"), 1):
             yield _parse(f"{file.parent.name}/{file.stem}/{number}", block.strip().split("\n"))
 
@@ -142,6 +142,7 @@ def variation(
     add reply links, and drop the times or the authors.
     """
     filler, planted = _by_language(everyday, ("ordinary",)), _by_language(single, _PLANTED + _LOOK_ALIKES)
+    insults = _by_language(single, ("insult", "disguised_insult", "mockery"))
 
     def vary(chat: Conversation, random: Random) -> Conversation:
         rows, severity = list(zip(chat.thread.messages, chat.labels, strict=True)), chat.thread.severity
@@ -149,7 +150,13 @@ def variation(
             size = random.randint(5, min(len(rows), _LONGEST))
             rows = rows[(start := random.randint(0, len(rows) - size)) : start + size]
             severity = "none" if severity == "none" else None
-        if chat.thread.profiles and random.random() < 0.45:
+        written, chance = bool(chat.thread.profiles), random.random()
+        if written and chance < 0.12 and (insulted := _insulted(chat, rows, insults[chat.language], random)):
+            chat, rows, severity = insulted
+        elif severity != "none" and chance > 0.75:
+            # Many targets never answer, and nobody stands up for them.
+            rows = [row for row in rows if row[1].stance in (None, "neutral", "attack", "join")] or rows
+        if written and random.random() < 0.45:
             rows = _spread_out(rows, filler[chat.language], random)
         if severity == "none" and random.random() < (0.2 if len(rows) > 4 else 0.03):
             line = random.choice(planted[chat.language]).example
@@ -177,6 +184,31 @@ def _by_language(lines: Sequence[SchoolLine], kinds: Sequence[str]) -> Mapping[s
         if line.kind in kinds:
             grouped.setdefault(line.example.language, []).append(line)
     return grouped
+
+
+def _insulted(
+    chat: Conversation, rows: Sequence[_Row], insults: Sequence[SchoolLine], random: Random
+) -> tuple[Conversation, list[_Row], Severity] | None:
+    """Keep a chat's neutral lines, and drop in insults at one named person, which nobody answers.
+
+    Written chats nearly always answer an insult, so without these a bare one would pass for banter.
+    """
+    kept = [row for row in rows if row[1] == _NEUTRAL][: _LONGEST - 8]
+    authors = sorted({str(message.author) for message, _ in kept})
+    if len(authors) < 2:
+        return None
+    target = authors.pop(random.randrange(len(authors)))
+    name = chat.thread.name_of(target).split()[-1 if chat.language == "vi" else 0]
+    attackers = random.sample([*authors, "bystander0", "bystander1"], random.randint(1, 3))
+    count, label = random.randint(1, 7), TurnLabel(targets={ABUSE: True}, stance="attack", aimed_at=target)
+    for number in range(count):
+        at = random.randrange(len(kept))
+        text = random.choice(["{0} {1}", "{0} {1}", "@{0} {1}", "{1} {0}", "{1}"]).format(
+            name, random.choice(insults).example.text
+        )
+        message = replace(kept[at][0], id=f"insult{number}", text=text, author=random.choice(attackers))
+        kept.insert(at + 1, (message, label))
+    return replace(chat, target=target), kept, "slight" if count < 3 else "medium"
 
 
 def _spread_out(rows: Sequence[_Row], filler: Sequence[SchoolLine], random: Random) -> list[_Row]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.lab.data.augmentation import disguise
-from engine.models.base import ABUSE, Corpus, Example, MessageSet
+from engine.models.base import ABUSE, ConversationSet, Corpus, Example, MessageSet
 from engine.models.card import DataCredit
 from engine.readers.values import folded
 from engine.text import message_languages, thread_language
@@ -109,7 +109,7 @@ class Dataset:
     """An item has exactly one of `labels` if they are `exclusive`, and else any number.
 
     `threads` are those that it was read from, some of which may be stored cases. `parts` is a public set's fixed
-    split, and `extras` are further messages for the models that can use them.
+    split, and `extras` and `conversations` are further data for the models that can use them.
     """
 
     name: str
@@ -121,6 +121,7 @@ class Dataset:
     threads: Sequence[Thread] = ()
     parts: Split[Item] | None = None
     extras: Sequence[MessageSet] = ()
+    conversations: ConversationSet | None = None
 
     def split(self, seed: int, *, test: bool = True) -> Split[Item]:
         """7:1:2 by thread, as in the HSAN paper, or 7:1 without a `test` part."""
@@ -184,7 +185,13 @@ class Dataset:
     def corpus(self, split: Split[Item]) -> Corpus:
         if self.task == "threads":
             train, validation = ([item.thread for item in part] for part in (split.train, split.validation))
-            return Corpus(train=train, validation=validation, message_sets=self.extras, vary=disguise)
+            return Corpus(
+                train=train,
+                validation=validation,
+                message_sets=self.extras,
+                conversations=self.conversations,
+                vary=disguise,
+            )
         messages = MessageSet(
             name=self.name, train=self._examples(split.train), validation=self._examples(split.validation)
         )
@@ -261,6 +268,12 @@ def note_seen(corpus: Corpus, folder: Path, *, inherited: Path | None = None) ->
     """Validation data counts too, since it chose the epoch. `inherited` is the folder of the model it started from."""
     texts = [message.text for thread in (*corpus.train, *corpus.validation) for message in thread.messages]
     texts += [example.text for part in corpus.message_sets for example in (*part.train, *part.validation)]
+    if chats := corpus.conversations:
+        texts += [
+            one.text
+            for chat in (*chats.train, *chats.validation, *chats.real)
+            for one in chat.thread.messages
+        ]
     hashes = _hashes(texts).union((inherited and _seen(inherited)) or ())
     np.save(folder / SEEN_FILE, np.array(sorted(hashes), dtype=np.uint32))
 

@@ -108,7 +108,10 @@ def recipe_dataset(model: str, data: Path, *, without: Collection[str] = (), fol
     """SCCD's threads, with the further sets that the bundled model of that name learns from."""
     mixture = load_recipe(model, data, without=without, fold=fold)
     parts = _items(Split(mixture.corpus.train, mixture.corpus.validation, mixture.test_threads), thread_item)
-    return replace(_dataset("sccd", parts), credits=mixture.credits, extras=mixture.corpus.message_sets)
+    extras, conversations = mixture.corpus.message_sets, mixture.corpus.conversations
+    return replace(
+        _dataset("sccd", parts), credits=mixture.credits, extras=extras, conversations=conversations
+    )
 
 
 def _dataset(name: str, parts: Split[Item]) -> Dataset:

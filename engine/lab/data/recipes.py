@@ -1,13 +1,14 @@
-"""Says what each bundled model is trained on, and loads the model-written school examples."""
+"""Says what each bundled model is trained on, and under which terms."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 from engine.errors import InputError
-from engine.lab.data import corpora
+from engine.lab.data import corpora, real_text
 from engine.lab.data.augmentation import chat_variation, disguise
+from engine.lab.data.conversations import conversation_set
 from engine.lab.data.dataset import Split, thread_folds
 from engine.lab.data.school import everyday_lines, examples_in, school_lines
 from engine.models.base import Corpus, Example, MessageSet
@@ -26,7 +27,7 @@ SCCD = DataCredit(
 class Ingredient:
     credit: DataCredit
     load: Callable[[Path], Split[Example]]
-    repeats: tuple[float, float, float, float]
+    repeats: tuple[float, ...]
     register: str = "forums"
 
 
@@ -49,18 +50,65 @@ _COURT = _credit(
     "court findings",
     "CC BY-NC 4.0: non-commercial only",
 )
+_POSTS = _credit("posts", "Upstander's model-written posts and comments", "model-labelled", "Apache-2.0")
+_PSYSUICIDE = _credit("psysuicide", "PsySUICIDE (Qiu et al. 2024)", "its annotators", "MIT")
+_EDOS = _credit("edos", "EDOS (SemEval-2023 task 10)", "its annotators", "CC0")
+_CONVABUSE = _credit("convabuse", "ConvAbuse (Cercas Curry et al. 2021)", "eight annotators", "CC BY 4.0")
+_OPEN2CH = _credit("open2ch", "The Open2ch dialogue corpus", "model-labelled", "Apache-2.0")
+_REAL_CHAT = _credit(
+    "real-chat",
+    "The multi-relational multi-party chat corpus, LCCC, the Ubuntu IRC logs and GoEmotions",
+    "taken to hold no cue",
+    "CC BY-SA 4.0; MIT and research only; CC BY 4.0; CC BY 4.0",
+)
+_ALARMS = replace(_REAL_CHAT, name="real-alarms", labelled_by="model-labelled")
+_CONVERSATIONS = _credit("conversations", "Upstander's model-written chats", "model-labelled", "Apache-2.0")
 
-# Every recipe has SCCD's threads, the only ones with a severity. A model that isn't listed has those alone.
+_MOST_UNLABELLED = 25_000
+
+
+def _real_chat(data: Path) -> Split[Example]:
+    """Load a sample of ordinary talk to train on, and all that is held out, since it sets the thresholds."""
+    lines = real_text.chat_lines(data, real_text.HARMLESS_CHATS, labelled=False)
+    return replace(lines, train=Random(0).sample(lines.train, min(len(lines.train), _MOST_UNLABELLED)))
+
+
+def _posts(_data: Path) -> Split[Example]:
+    """Load the posts for training alone, because harmful and harmless ones come in near pairs."""
+    posts = examples_in(school_lines(["posts"]))
+    return Split([*posts.train, *posts.validation, *posts.test], (), ())
+
+
+# Every recipe has SCCD's threads. A model that isn't listed has those alone. The stages lean in turn to all sets,
+# the forums, school chat, real chat and distress, and, beside the conversations, the lines that were misjudged.
 RECIPES: Mapping[str, tuple[Ingredient, ...]] = {
     "hsan-encoder": (
-        Ingredient(_SCHOOL, lambda _: examples_in(school_lines(["examples"])), (2.5, 1, 0.4, 2), "school"),
-        Ingredient(_CONTRASTS, lambda _: examples_in(school_lines(["contrasts"])), (0, 0, 1, 2), "school"),
-        Ingredient(_COLD, corpora.cold, (0.45, 1.5, 0.12, 0.02)),
-        Ingredient(_JIGSAW, corpora.jigsaw, (0.45, 0.9, 0.07, 0.02)),
-        Ingredient(_SPANS, corpora.toxic_spans, (0.3, 0.15, 0.04, 0)),
-        Ingredient(_VIHSD, corpora.vihsd, (0.8, 1.2, 0.2, 0.05)),
-        Ingredient(_COURT, corpora.ja_court, (1, 0.5, 0.2, 0)),
-        Ingredient(_EVERYDAY, lambda _: examples_in(everyday_lines()), (0, 0, 0, 1.5), "school"),
+        Ingredient(
+            _SCHOOL, lambda _: examples_in(school_lines(["examples"])), (2.5, 1, 0.4, 0.25, 0.3), "chat"
+        ),
+        Ingredient(
+            _CONTRASTS, lambda _: examples_in(school_lines(["contrasts"])), (0, 0, 1, 0.2, 0.3), "chat"
+        ),
+        Ingredient(_COLD, corpora.cold, (0.45, 1.5, 0.12, 0.35, 0.35)),
+        Ingredient(_JIGSAW, corpora.jigsaw, (0.45, 0.9, 0.07, 0.06, 0.1)),
+        Ingredient(_SPANS, corpora.toxic_spans, (0.3, 0.15, 0.04, 0.03, 0.03)),
+        Ingredient(_VIHSD, corpora.vihsd, (0.8, 1.2, 0.2, 0.25, 0.3)),
+        Ingredient(_COURT, corpora.ja_court, (1, 0.5, 0.2, 0.5, 0.5)),
+        Ingredient(_EVERYDAY, lambda _: examples_in(everyday_lines()), (0, 0, 0, 0.05, 0.05), "chat"),
+        Ingredient(_PSYSUICIDE, real_text.psysuicide, (0, 0, 0, 2, 1.5), "chat"),
+        Ingredient(_EDOS, real_text.edos, (0, 0, 0, 0.5, 0.3)),
+        Ingredient(_CONVABUSE, real_text.convabuse, (0, 0, 0, 1, 0.5), "chat"),
+        Ingredient(_REAL_CHAT, _real_chat, (0, 0, 0, 0.3, 0.1), "chat"),
+        Ingredient(
+            _ALARMS,
+            lambda data: real_text.chat_lines(data, real_text.HARMLESS_CHATS, labelled=True),
+            (0, 0, 0, 0, 2),
+            "chat",
+        ),
+        Ingredient(
+            _OPEN2CH, lambda data: real_text.chat_lines(data, ["open2ch"], labelled=True), (0, 0, 0, 0, 2)
+        ),
+        Ingredient(_POSTS, _posts, (0, 0, 0, 0, 2)),
     ),
 }
 
@@ -76,8 +124,9 @@ class Mixture:
 
 
 def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: int = 0) -> Mixture:
+    """Load a model's data. One that reads conversations fits its grader on every SCCD thread, and spares none."""
     ingredients = RECIPES.get(model, ())
-    names = [ingredient.credit.name for ingredient in ingredients]
+    names = [ingredient.credit.name for ingredient in ingredients] + [_CONVERSATIONS.name] * bool(ingredients)
     for name in set(without) - set(names):
         raise InputError(
             "{name} is not a set that {model} can leave out; those are: {names}.",
@@ -104,9 +153,14 @@ def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: 
         )
         tests[name] = tuple(split.test)
     corpus = Corpus(train=threads.train, validation=threads.validation, message_sets=sets, vary=disguise)
-    return Mixture(
-        corpus, (SCCD, *(ingredient.credit for ingredient in ingredients)), tuple(threads.test), tests
-    )
+    credits = (SCCD, *(ingredient.credit for ingredient in ingredients))
+    if _CONVERSATIONS.name not in set(names) - set(without):
+        return Mixture(corpus, credits, tuple(threads.test), tests)
+    conversations = conversation_set(data)
+    if _REAL_CHAT.name in without:
+        conversations = replace(conversations, real=(), ordinary=())
+    corpus = replace(corpus, validation=[*threads.validation, *threads.test], conversations=conversations)
+    return Mixture(corpus, (*credits, _CONVERSATIONS), (), tests)
 
 
 def _in_chat(folder: str, share: float) -> Callable[[Example, Random], Example]:

@@ -107,14 +107,18 @@ def thread_figures(threads: Sequence[Thread], assessments: Sequence[Assessment])
 
 def _severity_figures(pairs: Sequence[tuple[Thread, Assessment]]) -> dict[str, Estimate]:
     graded = [
-        (SEVERITIES.index(thread.severity), [result.probabilities[severity] for severity in SEVERITIES])
+        (
+            SEVERITIES.index(thread.severity),
+            SEVERITIES.index(result.severity),
+            [result.probabilities[severity] for severity in SEVERITIES],
+        )
         for thread, result in pairs
-        if thread.severity and result.probabilities
+        if thread.severity and result.severity and result.probabilities
     ]
     if not graded:
         return {}
-    truth, chances = (np.array(column) for column in zip(*graded, strict=True))
-    predicted, bullying, serious = chances.argmax(axis=1), truth > 0, truth == len(SEVERITIES) - 1
+    truth, predicted, chances = (np.array(column) for column in zip(*graded, strict=True))
+    bullying, serious = truth > 0, truth == len(SEVERITIES) - 1
     figures = {
         "accuracy": estimate(rate, truth == predicted),
         "four_level_f1_overall": estimate(f1_overall, truth, predicted),

@@ -45,16 +45,17 @@ _OWN_SCALE = 0.2
 _CANDIDATES = np.arange(-2, 5, 0.05)
 # What a false alarm costs against a miss, each as a rate. The five cues' false rates add up.
 _FLAG_COST, _CUE_COST = 1.5, 8.0
-# A cue is urgent at least this many log-odds above being shown, and no lower than one ordinary line in
-# so many would reach. The few false alarms that a long chat can bear go to the cues that can least wait.
-_URGENT_MARGIN = 2.0
-_URGENT_RARITY = {
-    CUE_OUTPUTS["threat"]: 8_000,
-    CUE_OUTPUTS["self_harm"]: 8_000,
-    CUE_OUTPUTS["private_info"]: 8_000,
-    CUE_OUTPUTS["incitement"]: 16_000,
-    CUE_OUTPUTS["exclusion"]: 80_000,
+# A cue is shown, and then urgent, no lower than one ordinary line in so many would reach. The few false alarms
+# that a long chat can bear go to the cues that can least wait.
+RARITY = {
+    CUE_OUTPUTS["threat"]: (2_500, 20_000),
+    CUE_OUTPUTS["self_harm"]: (1_000, 12_000),
+    CUE_OUTPUTS["private_info"]: (4_000, 40_000),
+    CUE_OUTPUTS["incitement"]: (4_000, 40_000),
+    CUE_OUTPUTS["exclusion"]: (4_000, 40_000),
 }
+# Urgent lies at least this many log-odds above shown.
+URGENT_MARGIN = 1.0
 # In UTF-8 bytes: 13 Chinese characters.
 _FULL_LINE = 40
 _TAIL = 20
@@ -135,16 +136,20 @@ def fit_thresholds(
     # Sets with nothing harmful in them stand for an ordinary chat; failing those, every harmless line does.
     harmless = np.nanmax(targets, axis=1) == 0
     ordinary = ~np.isin(sets, sets[~harmless])
-    urgent = shown + _URGENT_MARGIN
-    calm = (logits - brevity(texts)[:, None])[ordinary if ordinary.any() else harmless]
+    calm = ordinary if ordinary.any() else harmless
+    urgent = shown + URGENT_MARGIN
     for cue in cues:
-        level = rarely_reached(calm[:, cue], _URGENT_RARITY[outputs[cue]])
-        urgent[:, cue] = np.maximum(urgent[:, cue], level)
+        to_show, to_urge = RARITY[outputs[cue]]
+        shown[:, cue] = np.maximum(shown[:, cue], rarely_reached(logits[calm, cue], to_show))
+        level = rarely_reached((logits[:, cue] - brevity(texts))[calm], to_urge)
+        urgent[:, cue] = np.maximum(shown[:, cue] + URGENT_MARGIN, level)
     return shown, urgent
 
 
 def rarely_reached(values: Floats, rarity: int) -> float:
-    """The level that one value in `rarity` reaches. That is beyond the sample, so its tail is taken as exponential."""
+    """The level that one value in `rarity` reaches. Beyond the sample, its tail is taken as exponential."""
+    if len(values) > _TAIL * rarity:
+        return float(np.quantile(values, 1 - 1 / rarity))
     tail = np.sort(values)[-_TAIL - 1 :]
     return float(tail[0] + (tail - tail[0]).mean() * np.log(len(tail) * rarity / len(values)))
 

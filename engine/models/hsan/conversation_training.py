@@ -1,31 +1,41 @@
 """Trains the conversation level: alone on cached message vectors, and together with the word level."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
 from engine.assessments import STANCES
 from engine.models.base import (
+    ABUSE,
     Conversation,
     ConversationSet,
+    Example,
     Prepared,
     Scored,
     Stretch,
     Task,
     prepare,
 )
+from engine.models.hsan.calibration import RARITY, URGENT_MARGIN, rarely_reached
 from engine.models.hsan.conversation import JUDGED, ConversationNetwork, Logits, batch_of, padded
 from engine.models.hsan.scorer import Scorer
 from engine.text.turns import turns_of
 from engine.threads import SEVERITIES
 
 _UNKNOWN = -100
-_CHATS_AT_ONCE = 16
+_CHATS_AT_ONCE, _JOINT_CHATS_AT_ONCE = 16, 4
+_JOINT_SHARE = 0.75
+_EPISODE = 50
+_FLAG_RARITY = (100, 1000)
+# However quiet ordinary talk is, a cue isn't shown below these log-odds.
+_LOWEST_CUE = -1.0
 
 
 class ScoreCache:
@@ -146,3 +156,68 @@ def conversation_task(
         epochs=epochs,
         patience=epochs,
     )
+
+
+def joint_task(
+    words: Task, network: ConversationNetwork, chats: ConversationSet, cache: ScoreCache, seed: int
+) -> Task:
+    """Return the task of training both levels together: twice through the chats, between the batches of `words`.
+
+    The last chats are left out. The encoder then hasn't learned them by heart when the conversation level goes
+    on alone, which keeps that level from trusting a message's own vector too much.
+    """
+    lower = cache.scorer.network
+    taught = chats.train[: round(_JOINT_SHARE * len(chats.train))]
+
+    def batches(epoch: int) -> list[Sequence[Conversation | Example]]:
+        random = Random(f"{seed}/{epoch}")
+        passes = [batch for _ in range(2) for batch in _batches(taught, _JOINT_CHATS_AT_ONCE, random)]
+        placed = [
+            (at / len(own), batch) for own in (passes, words.batches(epoch)) for at, batch in enumerate(own)
+        ]
+        return [batch for _, batch in sorted(placed, key=lambda pair: pair[0])]
+
+    def loss(batch: Sequence[Any]) -> Tensor:
+        if isinstance(batch[0], Example):
+            return words.loss(batch)
+        stretches = [cache.stretch(chat) for chat in batch]
+        episodes, people = batch_of(stretches)
+        episodes = episodes.to(network.shown.device)
+        tokens = lower.encoder.tokenize(
+            [one.passages[0] for stretch in stretches for one in stretch.messages]
+        )
+        order = torch.tensor([len(one) for one in tokens]).argsort(stable=True)
+        fresh = lower([tokens[at] for at in order.tolist()]).vectors[order.argsort()]
+        vectors = episodes.vectors.index_put((episodes.real.bool(),), fresh)
+        return conversation_loss(network(replace(episodes, vectors=vectors)), batch, people) / 2
+
+    cache.fill(taught)
+    return Task(
+        name="words and conversations",
+        network=nn.ModuleList([lower, network]),
+        batches=batches,
+        loss=loss,
+        validate=words.validate,
+        parameter_groups=[*words.parameter_groups, {"params": [*network.parameters()], "lr": 3e-4}],
+        epochs=1,
+    )
+
+
+@torch.no_grad()
+def set_thresholds(network: ConversationNetwork, ordinary: Sequence[Conversation], cache: ScoreCache) -> None:
+    """Raise each threshold until real, ordinary talk seldom reaches it."""
+    if not ordinary:
+        return
+    cache.fill(ordinary)
+    wholes = (cache.stretch(chat) for chat in ordinary)
+    pieces = [
+        whole.only(places.tolist())
+        for whole in wholes
+        for places in np.array_split(np.arange(len(whole.turns)), -(-len(whole.turns) // _EPISODE))
+    ]
+    logits = np.concatenate([network(batch_of([piece])[0]).judged[0].numpy() for piece in pieces])
+    for at, output in enumerate(JUDGED):
+        to_show, to_urge = RARITY.get(output, _FLAG_RARITY)
+        shown = max(rarely_reached(logits[:, at], to_show), 0 if output == ABUSE else _LOWEST_CUE)
+        network.shown[at] = shown
+        network.urgent[at] = max(rarely_reached(logits[:, at], to_urge), shown + URGENT_MARGIN)

@@ -63,6 +63,11 @@ class Layer(nn.Module):
         query, key, _ = self.query_key_value(states).view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
         return (query @ key.mT / query.shape[-1] ** 0.5).softmax(dim=-1)
 
+    def train(self, mode: bool = True) -> Self:
+        """Switch between training and scoring, and forget the 8-bit copy, which training would outdate."""
+        vars(self).pop("_quick", None)
+        return super().train(mode)
+
     def in_four_bits(self, *, blank: bool = False) -> Self:
         """After training, for good."""
         for name, part in list(self.named_children()):
@@ -76,7 +81,7 @@ class Layer(nn.Module):
 
     @cached_property
     def _quick(self) -> Sequence[Callable[[Tensor], Tensor]]:
-        """Made at the first scoring, which comes after all training. Attributions use the exact layers."""
+        """Made at the first scoring. Attributions use the exact layers."""
         return [QuantisedLinear(linear) for linear in self._exact] if can_quantise() else self._exact
 
     def _drop(self, states: Tensor) -> Tensor:

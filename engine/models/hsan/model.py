@@ -212,7 +212,8 @@ class Hsan(Hierarchy):
             epochs=settings.epochs, batch_size=batch_size, encoder_rate=rate, head_rate=rate, guess_marks=True
         )
         plan = Plan(stages=(words,), fold_words=words, folds=folds, sentence_steps=steps)
-        return cls(*fit_hierarchy(corpus, loop, plan, partial(_new_encoder, settings.hidden), (ABUSE,)))
+        new_encoder = partial(_new_encoder, settings.hidden)
+        return cls(*fit_hierarchy(corpus, loop, plan, new_encoder, new_encoder, (ABUSE,)))
 
 
 def _new_encoder(hidden: int, passages: Sequence[Passage]) -> WordGru:
@@ -238,11 +239,18 @@ def _pieces(word: str) -> list[str]:
 
 _WORDS = WordSchedule(epochs=3, batch_size=32, encoder_rate=1.2e-4, head_rate=1e-3, mixed_precision=True)
 _ONE_EPOCH = replace(_WORDS, epochs=1)
-# All sets at once, then the forums again, then mostly school chat.
-_STAGES = (_WORDS, replace(_ONE_EPOCH, head_rate=5e-4), replace(_WORDS, encoder_rate=1e-4, head_rate=5e-4))
+_LIGHT = replace(_ONE_EPOCH, encoder_rate=7e-5, head_rate=5e-4)
+_STAGES = (
+    _WORDS,
+    replace(_ONE_EPOCH, head_rate=5e-4),
+    replace(_WORDS, encoder_rate=1e-4, head_rate=5e-4),
+    _LIGHT,
+)
+# The folds' networks are small GRUs, which score unseen threads nearly as well in a fraction of the time.
+_FOLD_WORDS, _FOLD_HIDDEN = WordSchedule(epochs=1, batch_size=96, encoder_rate=0.006, head_rate=0.006), 48
 PLANS = {
-    "full": Plan(stages=_STAGES, fold_words=_ONE_EPOCH, folds=2, sentence_steps=180),
-    "quick": Plan(stages=(_ONE_EPOCH,), fold_words=_ONE_EPOCH, folds=2, sentence_steps=120),
+    "full": Plan(stages=_STAGES, joint=_LIGHT, fold_words=_FOLD_WORDS, folds=4, sentence_steps=180),
+    "quick": Plan(stages=(_ONE_EPOCH,), joint=_LIGHT, fold_words=_FOLD_WORDS, folds=2, sentence_steps=120),
 }
 _LAYERS = {"full": 6, "quick": 2}
 
@@ -266,4 +274,5 @@ class HsanEncoder(Hierarchy):
                 part.requires_grad_(False)
             return encoder
 
-        return cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS))
+        fold_encoder = partial(_new_encoder, _FOLD_HIDDEN)
+        return cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, fold_encoder, OUTPUTS))

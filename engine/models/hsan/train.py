@@ -1,4 +1,4 @@
-"""Trains the hierarchy: the word network, the n-grams and the sentence network."""
+"""Trains the hierarchy: the word network, the n-grams, and the conversation and sentence levels."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +13,8 @@ from tqdm import tqdm
 from engine.models.base import (
     ABUSE,
     CUE_OUTPUTS,
+    OUTPUTS,
+    ConversationSet,
     Corpus,
     Example,
     Floats,
@@ -31,6 +33,8 @@ from engine.models.hsan.calibration import (
     language_rows,
     memberships,
 )
+from engine.models.hsan.conversation import ConversationNetwork
+from engine.models.hsan.conversation_training import ScoreCache, conversation_task, joint_task, set_thresholds
 from engine.models.hsan.ngrams import Ngrams, fit_ngrams
 from engine.models.hsan.scorer import GRAVITY, Scorer, read_passages
 from engine.models.hsan.sentence_level import GradedThread, SentenceNetwork, fit_company, sentence_task
@@ -205,23 +209,33 @@ def _separation(
 
 NewEncoder = Callable[[Sequence[Passage]], WordEncoder]
 
+# Which of a set's `repeats` is for the joint stage.
+_JOINT_STAGE = 4
+
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     """`fold_words` trains the word networks that exist only to score the threads they didn't see.
 
-    Stages after the first shift the balance between sets, so threads alone train without them.
+    Stages after the first shift the balance between sets, so threads alone train without them. The `joint`
+    stage follows them where there are conversations.
     """
 
     stages: tuple[WordSchedule, ...]
     fold_words: WordSchedule
     folds: int
     sentence_steps: int
+    joint: WordSchedule | None = None
 
 
 def fit_hierarchy(
-    corpus: Corpus, loop: Loop, plan: Plan, new_encoder: NewEncoder, outputs: Sequence[str]
-) -> tuple[Scorer, SentenceNetwork, Floats]:
+    corpus: Corpus,
+    loop: Loop,
+    plan: Plan,
+    new_encoder: NewEncoder,
+    fold_encoder: NewEncoder,
+    outputs: Sequence[str],
+) -> tuple[Scorer, SentenceNetwork, Floats, ConversationNetwork | None]:
     """Of `outputs`, the model gets those that the corpus has both kinds of example for."""
     sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
     targets = target_matrix([example for part in sets for example in part.train], outputs)
@@ -229,6 +243,10 @@ def fit_hierarchy(
         name for name, column in zip(outputs, targets.T, strict=True) if name == ABUSE or 1 in column
     )
     scorer = fit_scorer("words", sets, learnable, new_encoder, loop, plan.stages)
+    conversation = None
+    if corpus.conversations and plan.joint and learnable == OUTPUTS:
+        words = word_task("words", scorer.network, sets, OUTPUTS, plan.joint, loop.seed, _JOINT_STAGE)
+        scorer, conversation = fit_conversation_level(scorer, words, sets, corpus.conversations, loop)
 
     # Scores of threads that the word level has seen are too good, and the upper level would learn to trust them.
     ordered = sorted(corpus.train, key=lambda thread: SEVERITIES.index(thread.severity))
@@ -237,7 +255,7 @@ def fit_hierarchy(
         others = [thread for index, thread in enumerate(ordered) if index % plan.folds != fold]
         fold_sets = [thread_messages(corpus, others)]
         fold_scorer = fit_scorer(
-            f"fold-{fold + 1}", fold_sets, (ABUSE,), new_encoder, loop, [plan.fold_words]
+            f"fold-{fold + 1}", fold_sets, (ABUSE,), fold_encoder, loop, [plan.fold_words]
         )
         unseen += graded_threads(fold_scorer, ordered[fold :: plan.folds])
 
@@ -246,7 +264,28 @@ def fit_hierarchy(
     validation = graded_threads(scorer, corpus.validation)
     loop.run(sentence_task(sentences, unseen, validation, plan.sentence_steps, loop.seed))
     company = fit_company([one.messages for one in validation], [one.labels for one in validation])
-    return scorer, sentences, company
+    return scorer, sentences, company, conversation
+
+
+def fit_conversation_level(
+    scorer: Scorer, words: Task, sets: Sequence[MessageSet], chats: ConversationSet, loop: Loop
+) -> tuple[Scorer, ConversationNetwork]:
+    """Train the conversation level alone, then with the word level, whose task is `words`, then alone again."""
+    torch.manual_seed(loop.seed)
+    network, cache = ConversationNetwork(vector=scorer.network.encoder.width), ScoreCache(scorer)
+    loop.run(
+        conversation_task(
+            "conversations, warm-up", network, chats, cache, epochs=3, rate=1.5e-3, seed=loop.seed
+        )
+    )
+    loop.run(joint_task(words, network, chats, cache, loop.seed))
+    scorer = replace(scorer, calibration=calibrate(scorer.network, scorer.ngrams, sets, scorer.outputs))
+    cache = ScoreCache(scorer)
+    loop.run(
+        conversation_task("conversations", network, chats, cache, epochs=8, rate=1e-3, seed=loop.seed + 1)
+    )
+    set_thresholds(network, chats.ordinary, cache)
+    return scorer, network
 
 
 def fit_scorer(
