@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -30,7 +31,7 @@ def assess(thread, grade=None):
     """Without `grade`, an episode is serious when a quarter of it is abusive."""
     scores = [scored(message.text) for message in thread.messages]
     flagged = ["abuse" in one.strengths for one in scores]
-    episodes = cut_episodes(thread.messages, flagged)
+    episodes = cut_episodes(thread, flagged)
     shares = [np.mean(flagged[episode.start : episode.stop]) for episode in episodes]
     grades = [Grade(np.array(grade or (SERIOUS if share > 0.25 else NONE), float)) for share in shares]
     start = Assessment(id=thread.id, model="m@1", language="en", validity="validated", messages=())
@@ -72,9 +73,10 @@ def test_five_against_one_goes_above_a_quarrel_with_the_same_grade():
 
 def test_a_reply_aims_at_its_author_but_a_name_inside_a_word_does_not():
     thread = make_thread("hi", "always a fool !", "also a fool !", "fool !", authors=["Al", "a", "b", "c"])
-    assert not reason(assess(thread), "one_target")
+    assert assess(thread).target is None
     replies = (thread.messages[0], *(replace(message, reply_to="m1") for message in thread.messages[1:]))
-    assert reason(assess(replace(thread, messages=replies)), "one_target").params == {"people": 3}
+    result = assess(replace(thread, messages=replies))
+    assert (result.target, reason(result, "one_target").params) == ("Al", {"people": 3})
 
 
 def test_a_year_long_chat_ranks_by_its_one_bad_evening():
@@ -88,7 +90,7 @@ def test_a_year_long_chat_ranks_by_its_one_bad_evening():
 def test_abuse_that_returns_on_other_days_is_a_reason():
     texts = (["hi"] * 20 + ["fool !"] * 6) * 4
     result = assess(chat(texts, minutes=[index // 26 * 1440 + index % 26 for index in range(len(texts))]))
-    assert reason(result, "repeated").params == {"days": 4}
+    assert reason(result, "campaign").params == {"people": 6, "days": 4}
 
 
 def test_a_crowds_comments_are_graded_whole():
@@ -104,9 +106,10 @@ def test_a_harmless_thread_says_what_was_not_read():
         st.tuples(st.booleans(), st.sampled_from([1, 1, 1, 900]), st.integers(1, 30)), min_size=1, max_size=25
     )
 )
-def test_episodes_cover_every_message_once_and_stay_short(runs):
+@pytest.mark.parametrize("in_context", [False, True])
+def test_episodes_cover_every_message_once_and_stay_short(in_context, runs):
     flagged = [flag for flag, _, length in runs for _ in range(length)]
     minutes = np.cumsum([gap if at == 0 else 1 for _, gap, length in runs for at in range(length)]).tolist()
-    episodes = cut_episodes(chat(["x"] * len(flagged), minutes).messages, flagged)
+    episodes = cut_episodes(chat(["x"] * len(flagged), minutes), flagged, in_context=in_context)
     assert [index for episode in episodes for index in episode] == list(range(len(flagged)))
     assert all(0 < len(episode) <= 60 for episode in episodes)
