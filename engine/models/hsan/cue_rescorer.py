@@ -1,7 +1,7 @@
-"""A deeper network that reads again the few passages that may hold a cue.
+"""Runs the cue rescorer that some saved models have: a deeper network for the few passages that may hold a cue.
 
-Telling a threat from a turn of phrase takes more layers than can be spent on every message. So this one branches
-off the first network's lower layers, learns the cues alone, and is stored at four bits a weight.
+It branches off the word network's lower layers, and is stored at four bits a weight. Training makes none, since
+the conversation level does its work, but models of format 1 with one must score as they did.
 """
 
 from collections.abc import Mapping, Sequence
@@ -42,15 +42,15 @@ class Branch(WordEncoder):
 
 
 @dataclass(frozen=True)
-class SecondReader:
+class CueRescorer:
     """`network` has the first one's outputs, though it learns only some.
 
-    A passage is read again if an output's log-odds reach its `gate`. `say` is the second opinion's share in each.
+    A passage is read again if an output's log-odds reach its `gate`. `weight` is the second opinion's share in each.
     """
 
     network: WordNetwork
     gate: Floats
-    say: Floats
+    weight: Floats
 
     @torch.inference_mode()
     def revise(self, logits: Floats, tokens: Sequence[Tokens]) -> Floats:
@@ -59,13 +59,13 @@ class SecondReader:
         doubtful, revised = [tokens[at] for at in places.tolist()], logits.copy()
         for batch in by_length(doubtful):
             second = self.network([doubtful[at] for at in batch]).logits.numpy()
-            revised[places[batch]] += self.say * (second - logits[places[batch]])
+            revised[places[batch]] += self.weight * (second - logits[places[batch]])
         return revised
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         weights = self.network.state_dict().items()
         own = {name: tensor.numpy() for name, tensor in weights if not name.startswith(_TRUNK)}
-        return own | {"gate": self.gate, "say": self.say}
+        return own | {"gate": self.gate, "say": self.weight}
 
     @classmethod
     def restored(
@@ -74,9 +74,9 @@ class SecondReader:
         trunk = first.encoder
         assert isinstance(trunk, Transformer)
         shape = {name: trunk.describe()[name] for name in ("width", "heads", "inner")}
-        own = [Layer(**shape).in_four_bits(blank=True) for _ in range(layers)]
+        own = [Layer(**shape).in_four_bits() for _ in range(layers)]
         network = WordNetwork(Branch(trunk, shared, own), len(first.bias))
         weights = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        gate, say = weights.pop("gate").numpy(), weights.pop("say").numpy()
+        gate, weight = weights.pop("gate").numpy(), weights.pop("say").numpy()
         network.load_state_dict(weights | trunk.state_dict(prefix=_TRUNK, keep_vars=True), assign=True)
-        return cls(network.eval().requires_grad_(False), gate, say)
+        return cls(network.eval().requires_grad_(False), gate, weight)

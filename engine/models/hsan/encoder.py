@@ -68,11 +68,11 @@ class Layer(nn.Module):
         vars(self).pop("_quick", None)
         return super().train(mode)
 
-    def in_four_bits(self, *, blank: bool = False) -> Self:
-        """After training, for good."""
+    def in_four_bits(self) -> Self:
+        """Replace the linear layers with empty 4-bit ones, for saved weights to be loaded into."""
         for name, part in list(self.named_children()):
             if isinstance(part, nn.Linear):
-                self.add_module(name, FourBitLinear(part, blank=blank))
+                self.add_module(name, FourBitLinear(part))
         return self
 
     @property

@@ -28,7 +28,7 @@ from engine.models.base import (
 )
 from engine.models.hsan.calibration import Calibration
 from engine.models.hsan.conversation import ConversationNetwork
-from engine.models.hsan.cue_rescorer import SecondReader
+from engine.models.hsan.cue_rescorer import CueRescorer
 from engine.models.hsan.encoder import Transformer, load_pretrained
 from engine.models.hsan.ngrams import Ngrams
 from engine.models.hsan.scorer import Scorer
@@ -121,10 +121,10 @@ class Hierarchy:
                 _weights(self.conversation),
                 self.conversation.shape,
             )
-        if scorer.second:
+        if scorer.rescorer:
             parts["second"], config["second"] = (
-                scorer.second.arrays(),
-                scorer.second.network.encoder.describe(),
+                scorer.rescorer.arrays(),
+                scorer.rescorer.network.encoder.describe(),
             )
         arrays = {f"{part}/{name}": array for part, own in parts.items() for name, array in own.items()}
         return State(config, arrays | {"company": self.company})
@@ -152,8 +152,8 @@ class Hierarchy:
                 network.eval().requires_grad_(False)
         ngrams, calibration = Ngrams(**part("ngrams/")), Calibration(**part("calibration/"))
         shape = state.config.get("second")
-        second = SecondReader.restored(words, part("second/"), **shape) if shape else None
-        scorer = Scorer(outputs, words, ngrams, calibration, second)
+        rescorer = CueRescorer.restored(words, part("second/"), **shape) if shape else None
+        scorer = Scorer(outputs, words, ngrams, calibration, rescorer)
         return cls(scorer, sentences, state.arrays["company"], conversation)
 
 

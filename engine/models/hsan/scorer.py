@@ -19,7 +19,7 @@ from engine.models.hsan.calibration import (
     brevity,
     mix_heads,
 )
-from engine.models.hsan.cue_rescorer import SecondReader
+from engine.models.hsan.cue_rescorer import CueRescorer
 from engine.models.hsan.ngrams import Found, Ngrams
 from engine.models.hsan.sentence_level import sentence_evidence, sigmoid
 from engine.models.hsan.word_level import Tokens, WordNetwork, by_length
@@ -96,7 +96,7 @@ class Scorer:
     network: WordNetwork
     ngrams: Ngrams
     calibration: Calibration
-    second: SecondReader | None = None
+    rescorer: CueRescorer | None = None
 
     def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
         """A message scores as its worst passage does, for each output."""
@@ -165,7 +165,7 @@ class Scorer:
         return _Blended(
             signals,
             heads,
-            self.second.revise(logits, signals.tokens) if self.second else logits,
+            self.rescorer.revise(logits, signals.tokens) if self.rescorer else logits,
             abuse[:, :, NETWORK].sum(axis=1),
             signals.found.character_pushes(abuse[:, :, NGRAMS]),
         )
