@@ -1,6 +1,6 @@
 """What the machine says of a thread. It points a person to the thread; it never decides."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -28,6 +28,18 @@ SEVERITY_NAMES: Mapping[Severity, str] = {
     "slight": N_("Slight"),
     "medium": N_("Medium"),
     "serious": N_("Serious"),
+}
+
+# A grade as people see it, from the most pressing down.
+ShownGrade = Severity | Literal["danger", "not_assessed"]
+
+GRADE_NAMES: Mapping[ShownGrade, str] = {
+    "serious": SEVERITY_NAMES["serious"],
+    "medium": SEVERITY_NAMES["medium"],
+    "slight": SEVERITY_NAMES["slight"],
+    "danger": N_("Possible danger, no bullying seen"),
+    "none": SEVERITY_NAMES["none"],
+    "not_assessed": N_("Not assessed"),
 }
 
 CUE_NAMES: Mapping[Cue, str] = {
@@ -93,6 +105,13 @@ REASONS: Mapping[str, str] = {
 }
 
 
+def shown_grade(severity: Severity | None, cues: Iterable[Cue]) -> ShownGrade:
+    """Return the grade to show for a thread with these cues. Beside a danger cue it is never plain `none`."""
+    if severity == "none" and any(cue in DANGER_CUES for cue in cues):
+        return "danger"
+    return severity or "not_assessed"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WordWeight:
     """`attention` is unsigned, 0 to 1. `attribution` is signed: the word's term in its message's abuse log-odds."""
@@ -130,6 +149,18 @@ class MessageScore:
     aimed_at: str | None = None
     labels: Mapping[str, float] | None = None
     sentences: tuple[SentenceWeight, ...] | None = None
+
+    @property
+    def is_worrying(self) -> bool:
+        """Whether the message is flagged or has a cue."""
+        return bool(self.flagged or self.cues)
+
+    def stance_towards(self, name: str | None) -> Phrase | None:
+        """Return what the message does, and to whom if `aimed_at` has a `name`. A neutral one gives None."""
+        if self.stance in (None, "neutral"):
+            return None
+        stance = Phrase(STANCE_NAMES[self.stance])
+        return Phrase(N_("{stance} → {name}"), {"stance": stance, "name": name}) if name else stance
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -182,6 +213,12 @@ class Assessment:
     target: str | None = None
     episodes: tuple[Episode, ...] = ()
     reasons: tuple[Reason, ...] = ()
+
+    @property
+    def cues(self) -> tuple[Cue, ...]:
+        """The cues that any of its messages has."""
+        present = {cue for score in self.messages for cue in score.cues or ()}
+        return tuple(cue for cue in CUES if cue in present)
 
     @property
     def worst_episode(self) -> Episode | None:

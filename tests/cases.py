@@ -8,16 +8,18 @@ from engine.assessments import Assessment, Episode, MessageScore, Reason, Senten
 from engine.casework.importing import add_reading
 from engine.readers import read
 from engine.readers.formats.thread_format import to_record
+from engine.scoring.priority import judge
 from engine.threads import SEVERITIES
 from tests.builders import make_thread
 
 INSULT = re.compile("idiot|loser|噁心")
 THREAT = "hurt you"
+DISTRESS = "so tired"
 UNREADABLE = "안녕"
 
 
 def assess_by_words(thread, model="words@1"):
-    """Each insult raises the grade a level, a threat is urgent, and Korean is not assessed."""
+    """Each insult raises the grade a level, a threat is urgent, distress is a faint cue, and Korean is not assessed."""
     if not thread.messages or UNREADABLE in thread.messages[0].text:
         unscored = tuple(MessageScore(id=message.id) for message in thread.messages)
         reasons = (Reason(code="not_assessed", params={}),)
@@ -32,22 +34,16 @@ def assess_by_words(thread, model="words@1"):
     scores = tuple(map(_score, thread.messages))
     flagged = tuple(score.id for score in scores if score.flagged)
     level = min(len(flagged), 3)
-    urgent = any(score.urgent_cues for score in scores)
-    priority = 0.9 if urgent else level / 5
     first, last = (flagged[0], flagged[-1]) if flagged else (scores[0].id, scores[-1].id)
-    pile_on = Reason(code="pile_on", params={"people": len(flagged)}, message_ids=flagged)
-    return Assessment(
+    scored = Assessment(
         id=thread.id,
         model=model,
         language="en",
         validity="validated",
         messages=scores,
-        severity=SEVERITIES[level],
-        priority=priority,
-        urgent=urgent,
-        episodes=(Episode(first=first, last=last, severity=SEVERITIES[level], priority=priority),),
-        reasons=(pile_on if flagged else Reason(code="nothing_found", params={}),),
+        episodes=(Episode(first=first, last=last, severity=SEVERITIES[level], priority=level / 5),),
     )
+    return judge(thread, scored)
 
 
 def _score(message):
@@ -61,7 +57,7 @@ def _score(message):
         id=message.id,
         abuse=float(flagged),
         flagged=flagged,
-        cues=cues,
+        cues=cues + ("self_harm",) * (DISTRESS in message.text),
         urgent_cues=cues,
         sentences=(sentence,),
     )
@@ -92,3 +88,28 @@ def add_case(*texts, **fields):
     """The id of a new case with those messages."""
     (case_id,) = add(make_thread(*texts, **fields)).new
     return case_id
+
+
+def add_scored(thread, assessment):
+    """The id of a new case with scores that the test has set."""
+    with patch("engine.scoring.pipeline.assess", return_value=iter([assessment])):
+        (case_id,) = add_reading(read(thread_file(thread), "threads.jsonl")).new
+    return case_id
+
+
+def add_campaign(target="Erin", days=12):
+    """Each day the target writes, and then one of three others attacks them. No episode is graded alone."""
+    authors = [name for day in range(days) for name in (target, ("Jade", "Bo", "Cal")[day % 3])]
+    minutes = [day * 24 * 60 + turn for day in range(days) for turn in (0, 1)]
+    thread = make_thread(*["morning", "go away tuna"] * days, authors=authors, minutes=minutes)
+    scores = tuple(
+        MessageScore(id=one.id, abuse=0.1, flagged=False, cues=(), stance="neutral")
+        if one.author == target
+        else MessageScore(id=one.id, abuse=0.9, flagged=True, cues=(), stance="attack", aimed_at=target)
+        for one in thread.messages
+    )
+    episode = Episode(first="m1", last=scores[-1].id, severity="none", priority=0.1)
+    scored = Assessment(
+        id=thread.id, model="set@1", language="en", validity="validated", messages=scores, episodes=(episode,)
+    )
+    return add_scored(thread, scored)

@@ -8,13 +8,15 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine.casework import retention
+from engine.casework import rescoring, retention
 from engine.casework.case import list_cases, load_case, original_file
 from engine.casework.ratings import ratings_of
+from engine.scoring.priority import judge
 from engine.threads import Marker, Message, Profile
 from engine.workspace import database, scenarios
 from engine.workspace.audit import access_log
 from engine.workspace.settings import preferences
+from engine.workspace.standings import apply_overrules
 from tests.tiny_models import separable_threads
 
 FIRST = Path(__file__).parent / "releases/version-1"
@@ -57,8 +59,17 @@ def test_a_workspace_keeps_its_evidence_scores_and_people_s_work(workspace_folde
     case = load_case(summary.id)
     assert case.thread.messages == MESSAGES
     assert original_file(case.sources[0].hash) == (FIRST / "threads.jsonl").read_bytes()
-    assert [score.flagged for score in case.assessment.messages] == [True, False]
+    assert [score.flagged for score in case.machine.messages] == [True, False]
     assert (summary.status, summary.severity, summary.urgent) == ("escalated", "serious", True)
+    assert [(score.stance, score.aimed_at) for score in case.machine.messages] == [
+        ("attack", "b"),
+        ("neutral", None),
+    ]
+    assert summary.target == "b"
+    assert case.machine == judge(case.thread, case.machine)
+    assert case.assessment == apply_overrules(case.thread, case.machine, case.overrules, case.people)
+    assert all(score.sentences for score in case.machine.messages)
+    assert rescoring.outdated_cases() == [summary.id]
     assert [event.text for event in case.events][:3] == ["Told the lead", "Parents called", "Repeated"]
     assert ratings_of(summary.id).by_rater == {"Kim": (3, 2, 2)}
     assert [(access.who, access.action) for access in access_log()] == [("Kim", "view")]

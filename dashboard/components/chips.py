@@ -1,22 +1,14 @@
 """Small pieces of HTML that the Triage pages share. Their arguments are plain text unless named otherwise."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from babel.dates import format_timedelta
 
 from dashboard.components.language import _, current_language
 from dashboard.components.text import as_html
-from engine.assessments import CUE_NAMES, SEVERITY_NAMES, Cue
-from engine.casework.inbox import Grade
-from engine.phrases import N_
-from engine.threads import SEVERITIES
+from engine.assessments import CUE_NAMES, GRADE_NAMES, Cue
 from engine.workspace.schema import OPEN, STATUS_NAMES, CaseSummary
-
-GRADE_NAMES: Mapping[Grade, str] = {
-    **{severity: SEVERITY_NAMES[severity] for severity in reversed(SEVERITIES)},
-    "not_assessed": N_("Not assessed"),
-}
 
 
 def chip(text: str, tone: str = "plain") -> str:
@@ -39,13 +31,9 @@ def table(headings: Sequence[str], html_rows: Iterable[Sequence[object]]) -> str
     return f'<table class="up-table">{head and f"<tr>{head}</tr>"}{body}</table>'
 
 
-def grade_of(case: CaseSummary) -> Grade:
-    return case.severity or "not_assessed"
-
-
 def grade_chips(case: CaseSummary) -> str:
     urgent = chip(_("Urgent"), "urgent") if case.urgent else ""
-    return urgent + chip(_(GRADE_NAMES[grade_of(case)]), grade_of(case))
+    return urgent + chip(_(GRADE_NAMES[case.grade]), case.grade)
 
 
 def cue_chips(cues: Iterable[Cue]) -> str:

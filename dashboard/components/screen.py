@@ -1,10 +1,11 @@
-"""A case's words as HTML: escaped, highlighted, and blurred or pseudonymised as the worker prefers."""
+"""Renders a case's words as HTML: escaped, highlighted, and blurred or pseudonymised as the worker prefers."""
 
 from collections.abc import Mapping
 from itertools import groupby
 
-from dashboard.components.language import _, translator
+from dashboard.components.language import _, say, translator
 from dashboard.components.text import as_html
+from engine.assessments import Reason
 from engine.scoring.highlights import Highlights
 from engine.workspace.settings import Preferences
 
@@ -13,7 +14,7 @@ _LONGEST_NAME = 300
 
 
 class Screen:
-    """`names` are the case's, by author."""
+    """Shows one case's text and people. `names` are the case's, by author."""
 
     def __init__(self, names: Mapping[str, str], chosen: Preferences) -> None:
         self._names = names
@@ -25,13 +26,17 @@ class Screen:
             self._pseudonyms = Pseudonyms(names, translate=translator())
 
     def name(self, author: str | None) -> str:
-        """Plain text."""
+        """Return an author's name or pseudonym, as plain text."""
         if author is None:
             return _("Unknown author")
         return self._pseudonyms.name(author) if self._pseudonyms else self._names.get(author, author)
 
+    def reason(self, reason: Reason, target: str | None) -> str:
+        """Word a reason with its target's name or pseudonym, as plain text."""
+        return say(reason.about(target and self.name(target)))
+
     def plain(self, text: str) -> str:
-        """Plain text."""
+        """Return plain text, with names hidden if the worker prefers."""
         return self._pseudonyms.hide(text) if self._pseudonyms else text
 
     @property
@@ -43,11 +48,11 @@ class Screen:
         return self._blur
 
     def replacements(self, text: str) -> list[tuple[int, int, str]]:
-        """The spans that must be hidden, in order, each with what stands for it."""
+        """Return the spans that must be hidden, in order, each with what stands for it."""
         return self._pseudonyms.spans(text) if self._pseudonyms else []
 
     def pieces(self, text: str) -> list[str]:
-        """Each character's HTML. A hidden name's first character stands for all of it."""
+        """Return each character's HTML. A hidden name's first character stands for all of it."""
         pieces = list(map(as_html, text))
         for start, end, replacement in self.replacements(text):
             pieces[start:end] = [
@@ -69,7 +74,7 @@ class Screen:
         offensive: bool = False,
         most: int | None = None,
     ) -> str:
-        """`most` cuts a quotation short, after names are found so that none is left half shown."""
+        """Return a text as HTML. `most` cuts it short, after names are found so that none is half shown."""
         pieces = self.pieces(text[: most and most + _LONGEST_NAME])[:most]
         in_sentence = {index for start, end in marks.sentences for index in range(start, end)}
         in_word = {index for start, end in marks.words for index in range(start, end)}

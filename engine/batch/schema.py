@@ -1,4 +1,4 @@
-"""The output's two tables, as docs/batch.md lists them: from scored threads, and back.
+"""Turns scored threads into the output's two tables, as docs/batch.md lists them, and back.
 
 The columns are a released format, so they are spelled out here and don't follow the dataclasses by themselves.
 """
@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from engine.assessments import Assessment, Episode, MessageScore, Reason
 from engine.batch.ledger import Queued
+from engine.scoring.priority import judge
 from engine.threads import SEVERITIES, Marker, Message, Profile, Source, Thread
 
 Row = dict[str, Any]
@@ -56,6 +57,7 @@ THREADS = pa.schema(
         "probabilities": pa.struct(dict.fromkeys(SEVERITIES, _NUMBER)),
         "priority": _NUMBER,
         "urgent": _FLAG,
+        "target": _TEXT,
         "episodes": pa.list_(
             pa.struct({"first": _TEXT, "last": _TEXT, "severity": _TEXT, "priority": _NUMBER})
         ),
@@ -85,6 +87,8 @@ MESSAGES = pa.schema(
         "flagged": _FLAG,
         "cues": pa.list_(_TEXT),
         "urgent_cues": pa.list_(_TEXT),
+        "stance": _TEXT,
+        "aimed_at": _TEXT,
         "labels": pa.map_(_TEXT, _NUMBER),
     }
 )
@@ -101,7 +105,7 @@ def to_tables(scored: Sequence[tuple[Queued, Thread, Assessment]]) -> tuple[pa.T
 
 
 def from_tables(threads: pa.Table, messages: pa.Table) -> Iterator[tuple[Source, bool, Thread, Assessment]]:
-    """Each thread with its file and that file's `platform_ids`."""
+    """Yield each thread with its file and that file's `platform_ids`."""
     rows = (row for batch in messages.to_batches(10_000) for row in batch.to_pylist())
     for row in threads.to_pylist():
         lines = [(_message(one), _score(one)) for one in islice(rows, row["message_count"])]
@@ -109,10 +113,13 @@ def from_tables(threads: pa.Table, messages: pa.Table) -> Iterator[tuple[Source,
             raise ValueError("messages are missing")
         said, scores = zip(*lines, strict=True)
         file = Source(file=PurePath(row["file"]).name, hash=row["file_hash"], reader=row["reader"])
-        yield file, row["platform_ids"], _thread(row, said), _assessment(row, scores)
+        thread, assessment = _thread(row, said), _assessment(row, scores)
+        # The first release wrote no targets or stances, and its priorities are on another scale.
+        yield file, row["platform_ids"], thread, assessment if "target" in row else judge(thread, assessment)
 
 
 def _thread_row(queued: Queued, thread: Thread, assessment: Assessment) -> Row:
+    name = assessment.target and thread.name_of(assessment.target)
     return {
         "key": queued.key,
         "id": thread.id,
@@ -127,8 +134,9 @@ def _thread_row(queued: Queued, thread: Thread, assessment: Assessment) -> Row:
         "probabilities": assessment.probabilities,
         "priority": assessment.priority,
         "urgent": assessment.urgent,
+        "target": assessment.target,
         "episodes": [asdict(episode) for episode in assessment.episodes],
-        "reasons": [asdict(reason) | {"text": str(reason.phrase)} for reason in assessment.reasons],
+        "reasons": [asdict(reason) | {"text": str(reason.about(name))} for reason in assessment.reasons],
         "known_severity": thread.severity,
         "profiles": [{"author": author} | asdict(profile) for author, profile in thread.profiles.items()],
         "markers": [asdict(marker) | _time_columns(marker.time) for marker in thread.markers],
@@ -153,12 +161,14 @@ def _message_row(queued: Queued, position: int, message: Message, score: Message
         "flagged": score.flagged,
         "cues": score.cues,
         "urgent_cues": score.urgent_cues,
+        "stance": score.stance,
+        "aimed_at": score.aimed_at,
         "labels": score.labels,
     }
 
 
 def _time_columns(time: datetime | None) -> Row:
-    """One column can't hold several offsets, nor times with and without one."""
+    """Split a time from its offset, since one column can't hold several offsets, nor times without one."""
     offset = time.utcoffset() if time else None
     return {
         "time": time and time.replace(tzinfo=None),
@@ -205,6 +215,7 @@ def _assessment(row: Row, scores: tuple[MessageScore, ...]) -> Assessment:
         probabilities=row["probabilities"],
         priority=row["priority"],
         urgent=row["urgent"],
+        target=row.get("target"),
         episodes=tuple(Episode(**episode) for episode in row["episodes"]),
         reasons=tuple(
             Reason(code=one["code"], params=dict(one["params"]), message_ids=tuple(one["message_ids"]))
@@ -224,6 +235,8 @@ def _score(row: Row) -> MessageScore:
         flagged=row["flagged"],
         cues=None if row["cues"] is None else tuple(row["cues"]),
         urgent_cues=tuple(row["urgent_cues"]),
+        stance=row.get("stance"),
+        aimed_at=row.get("aimed_at"),
         labels=None if row["labels"] is None else {sys.intern(name): value for name, value in row["labels"]},
     )
 

@@ -9,18 +9,15 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, select
 
 from engine.assessments import Assessment
-from engine.casework import decisions, inbox
-from engine.casework.decisions import Concern, Overrules
+from engine.casework import inbox, ratings
 from engine.casework.inbox import Filters
-from engine.threads import Marker, Thread
-from engine.workspace import audit, matching
+from engine.casework.ratings import Rating
+from engine.threads import Thread
+from engine.workspace import audit, matching, standings
 from engine.workspace.audit import Event
 from engine.workspace.cases import (
-    Line,
     load_assessment,
     load_grade,
-    load_lines,
-    load_markers,
     load_original,
     load_thread,
     message_positions,
@@ -34,6 +31,7 @@ from engine.workspace.cases import (
 from engine.workspace.database import reading, writing
 from engine.workspace.matching import Match
 from engine.workspace.schema import CaseSummary, SourceFile, cases, sources
+from engine.workspace.standings import Concern, Line, Overrules
 
 MOST_STEPS = 40
 
@@ -44,7 +42,7 @@ _DAY = timedelta(days=1)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
-    """`position` is that of its first worrying message, or else of its first message."""
+    """A bar of the chart. `position` is that of its first worrying message, or else of its first message."""
 
     label: str
     worrying: int
@@ -53,7 +51,7 @@ class Step:
 
 
 def activity_steps(times: Sequence[datetime | None], worrying: Collection[int]) -> list[Step]:
-    """By time where most messages have one, and otherwise by their order."""
+    """Count the messages in steps: by time where most have one, and otherwise by their order."""
     known = [time for time in times if time]
     indexes, labels = _by_time(times, known) if len(known) * 2 > len(times) else _by_order(len(times))
     totals = Counter(indexes)
@@ -88,35 +86,79 @@ def _by_order(count: int) -> tuple[list[int], list[str]]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Case:
-    """A whole case. `thread.id` and `assessment.id` are the case's id, and `assessment` is the machine's.
+    """A stored case. `assessment` is the one that holds, with overrules applied, and `machine` is the model's.
 
-    `people` gives each author a key that is equal across cases for one person, merged aliases included.
+    The thread and both assessments have the case's id. `concerns` are by position, in order, and `worst` is
+    the positions of the worst episode. `names` are by author, and so are `people`, whose keys are equal across
+    cases for one person. `ratings` are by rater, and `twin` is an earlier case that this one may repeat.
     """
 
     summary: CaseSummary
     thread: Thread
     assessment: Assessment
+    machine: Assessment
     overrules: Overrules
+    concerns: Mapping[int, Concern]
+    worst: range | None
+    names: Mapping[str, str]
+    people: Mapping[str, str]
+    ratings: Mapping[str, Rating]
     events: Sequence[Event]
     sources: Sequence[SourceFile]
-    people: Mapping[str, str]
+    twin: Match | None
+
+    @property
+    def has_workers_grade(self) -> bool:
+        """Whether the grade that holds is the one that a worker gave."""
+        return self.overrules.grade is not None and self.overrules.grade == self.assessment.severity
+
+    @property
+    def opening_position(self) -> int | None:
+        """Where reading starts: at the worst episode's first worrying message, or its first urgent one."""
+        inside = [concern for concern in self.concerns.values() if concern.position in (self.worst or ())]
+        first = min(inside, key=lambda concern: not concern.score.urgent_cues, default=None)
+        if first:
+            return first.position
+        return self.worst.start if self.worst and self.assessment.severity != "none" else None
 
 
 def load_case(case_id: str) -> Case:
+    """Load a case with all its messages."""
     with reading() as db:
-        return Case(
-            summary=inbox.summary(db, case_id),
-            thread=load_thread(db, case_id),
-            assessment=load_assessment(db, case_id),
-            overrules=decisions.load(db, case_id),
-            events=audit.event_history(db, case_id),
-            sources=source_files(db, case_id),
-            people=person_keys(db, case_id),
-        )
+        return read_case(db, case_id)
+
+
+def review(case_id: str) -> Case:
+    """Load a case for its page, quickly however long it is: its thread and assessments have no messages.
+
+    `review_lines` then loads those that are shown.
+    """
+    with reading() as db:
+        return read_case(db, case_id, whole=False)
+
+
+def read_case(db: Connection, case_id: str, *, whole: bool = True) -> Case:
+    summary = inbox.summary(db, case_id)
+    machine = load_assessment(db, case_id) if whole else load_grade(db, case_id)
+    return Case(
+        summary=summary,
+        thread=load_thread(db, case_id, whole=whole),
+        assessment=standings.load_standing(db, machine),
+        machine=machine,
+        overrules=standings.load_overrules(db, case_id),
+        concerns={concern.position: concern for concern in standings.load_concerns(db, case_id)},
+        worst=_worst(db, machine),
+        names=person_names(db, case_id),
+        people=person_keys(db, case_id),
+        ratings=ratings.load(db, case_id)[case_id],
+        events=audit.event_history(db, case_id),
+        sources=source_files(db, case_id),
+        twin=matching.open_question(db, case_id),
+    )
 
 
 def list_cases(filters: Filters | None = None) -> list[CaseSummary]:
-    """Most urgent first, and last those that were not assessed."""
+    """List the cases, most urgent first, and last those that were not assessed."""
     with reading() as db:
         return inbox.summaries(db, *inbox.conditions(db, filters or Filters()))
 
@@ -127,7 +169,7 @@ def stored_ids() -> list[str]:
 
 
 def cases_from(hash: str) -> list[str]:
-    """The cases that an original file holds."""
+    """Return the cases that an original file holds."""
     with reading() as db:
         return list(db.scalars(select(sources.c.case_id).distinct().where(sources.c.hash == hash)))
 
@@ -138,7 +180,7 @@ def scenario_names() -> list[str]:
 
 
 def set_scenario(case_ids: Sequence[str], scenario: str | None) -> None:
-    """None or an empty name takes the cases out of their scenario."""
+    """Put cases in a scenario. None or an empty name takes them out of theirs."""
     with writing() as db:
         for case_id in case_ids:
             update_case(db, case_id, scenario=(scenario or "").strip() or None)
@@ -149,71 +191,22 @@ def original_file(hash: str) -> bytes:
         return load_original(db, hash)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Review:
-    """`grade` is the machine's assessment without its messages. `concerns` are by position, in order.
-
-    `worst` is the positions of the worst episode, and `twin` an earlier case that this one may repeat.
-    """
-
-    summary: CaseSummary
-    grade: Assessment
-    overrules: Overrules
-    concerns: Mapping[int, Concern]
-    worst: range | None
-    names: Mapping[str, str]
-    people: Mapping[str, str]
-    markers: Sequence[Marker]
-    events: Sequence[Event]
-    sources: Sequence[SourceFile]
-    twin: Match | None
-
-    @property
-    def opening_position(self) -> int | None:
-        """Where reading starts: at the worst episode's first worrying message, or its first urgent one."""
-        inside = [concern for concern in self.concerns.values() if concern.position in (self.worst or ())]
-        first = min(inside, key=lambda concern: not concern.urgent, default=None)
-        if first:
-            return first.position
-        return self.worst.start if self.worst and self.grade.severity != "none" else None
-
-
-def review(case_id: str) -> Review:
+def review_lines(case: Case, positions: Iterable[int]) -> list[Line]:
     with reading() as db:
-        summary = inbox.summary(db, case_id)
-        grade = load_grade(db, case_id)
-        overruled = decisions.load(db, case_id)
-        return Review(
-            summary=summary,
-            grade=grade,
-            overrules=overruled,
-            concerns={concern.position: concern for concern in decisions.concerns(db, case_id, overruled)},
-            worst=_worst(db, grade),
-            names=person_names(db, case_id),
-            people=person_keys(db, case_id),
-            markers=load_markers(db, case_id),
-            events=audit.event_history(db, case_id),
-            sources=source_files(db, case_id),
-            twin=matching.open_question(db, case_id),
-        )
+        return standings.load_lines(db, case.summary.id, positions, case.thread.markers)
 
 
-def review_lines(case: Review, positions: Iterable[int]) -> list[Line]:
-    with reading() as db:
-        return load_lines(db, case.summary.id, positions, case.markers)
-
-
-def positions_of(case: Review, message_ids: Sequence[str]) -> dict[str, int]:
+def positions_of(case: Case, message_ids: Sequence[str]) -> dict[str, int]:
     with reading() as db:
         return message_positions(db, case.summary.id, message_ids)
 
 
-def search(case: Review, words: str) -> list[int]:
+def search(case: Case, words: str) -> list[int]:
     with reading() as db:
         return positions_saying(db, case.summary.id, inbox.search_term(words))
 
 
-def abuse_over_time(case: Review) -> list[Step]:
+def abuse_over_time(case: Case) -> list[Step]:
     with reading() as db:
         return activity_steps(wall_clocks(db, case.summary.id), case.concerns)
 

@@ -9,11 +9,11 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from engine.assessments import Assessment
-from engine.casework import decisions, duplicates
+from engine.casework import duplicates
 from engine.phrases import N_, Phrase
 from engine.readers import Reading
 from engine.threads import Thread
-from engine.workspace import audit, cases, jobs, matching
+from engine.workspace import audit, cases, jobs, matching, standings
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.matching import Match
 from engine.workspace.models import inbox_folder
@@ -25,13 +25,12 @@ if TYPE_CHECKING:
 
 def store(db: Connection, case_id: str, thread: Thread, assessment: Assessment) -> None:
     cases.save_thread(db, case_id, thread)
-    rescore(db, case_id, assessment)
+    rescore(db, case_id, thread, assessment)
 
 
-def rescore(db: Connection, case_id: str, assessment: Assessment) -> None:
+def rescore(db: Connection, case_id: str, thread: Thread, assessment: Assessment) -> None:
     cases.update_case(db, case_id, revision=cases.case_row(db, case_id).revision + 1)
-    cases.save_assessment(db, case_id, assessment)
-    decisions.refresh(db, case_id)
+    standings.save_scored(db, case_id, thread, assessment)
 
 
 def extend(
@@ -40,9 +39,7 @@ def extend(
     """Store a longer thread. Returns whether that brought a finished case back to the inbox."""
     # A new line that the model can't read may be abuse too.
     unread = assessment.validity == "not_assessed"
-    new_abuse = any(
-        score.id in new_ids and (unread or score.flagged or score.cues) for score in assessment.messages
-    )
+    new_abuse = any(score.id in new_ids and (unread or score.is_worrying) for score in assessment.messages)
     returned = new_abuse and cases.case_row(db, case_id).status in FINISHED
     now = datetime.now(UTC)
     if new_abuse:
@@ -198,7 +195,7 @@ _KEPT_FOR = timedelta(days=1)
 
 
 def start_import(readings: Sequence[Reading], scenario: str | None) -> str:
-    """Its record has no names or text once its process is running, so deleting a case leaves none here."""
+    """Start a job that adds the files. Once it runs, its record has no names or text for a deletion to miss."""
     for job in jobs.list_jobs(KIND):
         if job.state == "done" and datetime.now(UTC) - job.started > _KEPT_FOR:
             jobs.delete(job.id)
@@ -227,5 +224,5 @@ def run_import(work: "Work", *, count: int) -> list[dict[str, Any]]:
 
 
 def added_by(job_id: str) -> list[Added]:
-    """For each file of a finished import."""
+    """Return what each file of a finished import changed."""
     return [Added(**record) for record in jobs.result_of(job_id)]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -21,9 +21,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.types import Float
 
-from engine.assessments import Cue, Reason
+from engine.assessments import Cue, Reason, ShownGrade
 from engine.text import fold
-from engine.threads import Message, Severity
+from engine.threads import Message
 from engine.workspace import settings
 from engine.workspace.cases import case_row, cues_from, load_grade, message_from, person_names
 from engine.workspace.database import reading
@@ -35,13 +35,12 @@ from engine.workspace.schema import (
     cases,
     grades,
     messages,
+    participants,
     sources,
     standings,
 )
+from engine.workspace.standings import load_standing
 
-Grade = Severity | Literal["not_assessed"]
-
-GRADE = func.coalesce(standings.c.severity, "not_assessed")
 QUEUE = cases.join(standings).join(grades)
 RANKING = (
     standings.c.urgent.desc(),
@@ -57,7 +56,7 @@ class Filters:
 
     search: str = ""
     statuses: Sequence[Status] = ()
-    severities: Sequence[Grade] = ()
+    severities: Sequence[ShownGrade] = ()
     cues: Sequence[Cue] = ()
     languages: Sequence[str] = ()
     scenario: str | None = None
@@ -79,7 +78,7 @@ def search_term(search: str) -> str:
 def conditions(db: Connection, filters: Filters) -> list[ColumnElement[bool]]:
     chosen: list[tuple[ColumnElement[Any], Sequence[str]]] = [
         (cases.c.status, filters.statuses),
-        (GRADE, filters.severities),
+        (standings.c.grade, filters.severities),
         (grades.c.language, filters.languages),
     ]
     found: list[ColumnElement[bool]] = [column.in_(values) for column, values in chosen if values]
@@ -106,15 +105,15 @@ def summary(db: Connection, case_id: str) -> CaseSummary:
     return summaries(db, cases.c.id == case_id)[0]
 
 
-def ranking(db: Connection, *where: ColumnElement[bool]) -> Sequence[Row[str, bool, Grade, bool]]:
-    """Each case's `id`, `urgent`, `grade` and `overdue`: enough to count and to page, and quick for all."""
+def ranking(db: Connection, *where: ColumnElement[bool]) -> Sequence[Row[str, bool, ShownGrade, bool]]:
+    """Return each case's `id`, `urgent`, `grade` and `overdue`, which is enough to count and to page."""
     overdue = func.coalesce(due(db) < datetime.now(UTC), False)
-    query = select(cases.c.id, standings.c.urgent, GRADE.label("grade"), overdue.label("overdue"))
+    query = select(cases.c.id, standings.c.urgent, standings.c.grade, overdue.label("overdue"))
     return db.execute(query.select_from(QUEUE).where(*where).order_by(*RANKING)).all()
 
 
 def quoted_message(db: Connection, case_id: str, search: str) -> Message | None:
-    """The first message that the search found, or else the most worrying one."""
+    """Return the first message that the search found, or else the most worrying one."""
     in_case = messages.select().where(messages.c.case_id == case_id).order_by(messages.c.position).limit(1)
     worst = select(standings.c.quoted_position).where(standings.c.case_id == case_id).scalar_subquery()
     term = search_term(search)
@@ -135,7 +134,14 @@ def _select(db: Connection) -> Select[Any]:
         **standings.c,
         "model_severity": grades.c.severity,
     }
-    columns |= {"due": due(db), "file": files.limit(1).scalar_subquery()}
+    target = select(participants.c.name).where(
+        participants.c.case_id == cases.c.id, participants.c.author == standings.c.target
+    )
+    columns |= {
+        "due": due(db),
+        "file": files.limit(1).scalar_subquery(),
+        "target_name": target.scalar_subquery(),
+    }
     return select(*(columns[field.name].label(field.name) for field in fields(CaseSummary))).select_from(
         QUEUE
     )
@@ -156,7 +162,7 @@ class Inbox:
     urgent: Sequence[str]
     ranked: Sequence[str]
     not_assessed: Sequence[str]
-    grades: Mapping[Grade, int]
+    grades: Mapping[ShownGrade, int]
     overdue: int
 
     @property
@@ -205,7 +211,7 @@ def entries(case_ids: Sequence[str], search: str = "") -> list[Entry]:
         return [
             Entry(
                 summary=summary,
-                reasons=load_grade(db, summary.id).reasons,
+                reasons=load_standing(db, load_grade(db, summary.id)).reasons,
                 quote=quoted_message(db, summary.id, search),
                 names=person_names(db, summary.id),
             )
@@ -223,7 +229,7 @@ def choices() -> Choices:
 
 
 def neighbour(case_id: str, filters: Filters, step: int) -> str | None:
-    """The case after (1) or before (-1) this one in the filtered inbox, going round at the ends."""
+    """Return the case after (1) or before (-1) this one in the filtered inbox, going round at the ends."""
     with reading() as db:
         passing = and_(true(), *conditions(db, filters))
         ids = [row.id for row in ranking(db, passing | (cases.c.id == case_id))]

@@ -1,21 +1,20 @@
-"""What people wrote and what was aimed at them, in one case and across cases. Nobody gets a score."""
+"""Counts what people wrote and what was aimed at them, in one case and across cases. Nobody gets a score."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
-from engine.casework import decisions, inbox
-from engine.casework.decisions import Concern
-from engine.text.mentions import Mentions
+from engine.assessments import Cue
+from engine.casework import inbox
+from engine.casework.case import Case
 from engine.threads import instant
+from engine.workspace import standings
 from engine.workspace.cases import (
     Appearance,
-    Line,
     appearances_of,
     counts_by_author,
-    load_lines,
     merge_people,
     people_called,
     person_names,
@@ -23,18 +22,24 @@ from engine.workspace.cases import (
 )
 from engine.workspace.database import reading, writing
 from engine.workspace.schema import CaseSummary
+from engine.workspace.standings import Concern, Line
 
 _MOST_NAMESAKES = 20
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Conduct:
-    """A participant's messages in a case: all, those flagged, and other people's worrying ones at them."""
+    """One author's messages in a case: all, those flagged, and others' flagged ones that are aimed at them.
+
+    `aims` counts their flagged messages by the author at whom each is aimed, and `cues` their cues.
+    """
 
     author: str
-    messages: int
-    flagged: int
-    received: int
+    messages: int = 0
+    flagged: int = 0
+    received: int = 0
+    aims: Counter[str] = field(default_factory=Counter)
+    cues: Counter[Cue] = field(default_factory=Counter)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,51 +48,67 @@ class Incident:
 
     case_id: str
     line: Line
-    concern: Concern
     wrote: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class Timeline:
-    """`incidents` are oldest first. `cases` and their participants' `names` are by case id."""
+    """A person's `incidents`, oldest first, and the number of flagged messages that they `received`.
+
+    `cases` and their participants' `names` are by case id.
+    """
 
     appearances: Sequence[Appearance]
     cases: Mapping[str, CaseSummary]
     names: Mapping[str, Mapping[str, str]]
     incidents: Sequence[Incident]
+    received: int
 
 
-def conduct_in(case_id: str) -> list[Conduct]:
-    """Those whom the abuse involves most come first."""
+def conduct_in(case: Case) -> list[Conduct]:
+    """Return each participant's conduct. Those whom the abuse involves most come first."""
     with reading() as db:
-        names, counts = person_names(db, case_id), counts_by_author(db, case_id)
-        worrying = _worrying(db, case_id, names)
-    flagged = Counter(concern.author for concern, _, _ in worrying if concern.flagged)
-    received = Counter(author for _, _, targets in worrying for author in targets)
-    found = [
-        Conduct(
-            author=author, messages=counts.get(author, 0), flagged=flagged[author], received=received[author]
-        )
-        for author in names
-    ]
-    return sorted(found, key=lambda each: (-each.flagged - each.received, -each.messages))
+        found = _count_conduct(db, case.summary.id, case.names, case.concerns.values())
+    return sorted(found, key=lambda one: (-one.flagged - one.received, -one.cues.total(), -one.messages))
 
 
 def timeline(person: str) -> Timeline:
+    """Gather the worrying messages by or at a person, from every case that they appear in."""
     with reading() as db:
         appearances = appearances_of(db, person)
         cases = {each.case_id: inbox.summary(db, each.case_id) for each in appearances}
         names = {case_id: person_names(db, case_id) for case_id in cases}
-        incidents = []
+        incidents, received = [], 0
         for case_id in cases:
             own = {each.author for each in appearances if each.case_id == case_id}
+            concerns = standings.load_concerns(db, case_id)
+            received += sum(one.received for one in _count_conduct(db, case_id, own, concerns))
+            involving = (one.position for one in concerns if own & {one.author, one.score.aimed_at})
             incidents += [
-                Incident(case_id=case_id, line=line, concern=concern, wrote=concern.author in own)
-                for concern, line, targets in _worrying(db, case_id, names[case_id])
-                if concern.author in own or own & targets
+                Incident(case_id=case_id, line=line, wrote=line.message.author in own)
+                for line in standings.load_lines(db, case_id, involving)
             ]
     incidents.sort(key=lambda each: instant(each.line.message.time or cases[each.case_id].first_seen))
-    return Timeline(appearances=appearances, cases=cases, names=names, incidents=incidents)
+    return Timeline(appearances=appearances, cases=cases, names=names, incidents=incidents, received=received)
+
+
+def _count_conduct(
+    db: Connection, case_id: str, authors: Iterable[str], concerns: Iterable[Concern]
+) -> list[Conduct]:
+    written = counts_by_author(db, case_id)
+    found: dict[str | None, Conduct] = {
+        author: Conduct(author=author, messages=written.get(author, 0)) for author in authors
+    }
+    for concern in concerns:
+        score = concern.score
+        victim = score.aimed_at if score.flagged else None
+        if own := found.get(concern.author):
+            own.flagged += bool(score.flagged)
+            own.cues.update(score.cues or ())
+            own.aims.update([victim] if victim else [])
+        if other := found.get(victim):
+            other.received += 1
+    return list(found.values())
 
 
 def find_people(name: str) -> list[tuple[Appearance, CaseSummary]]:
@@ -97,23 +118,14 @@ def find_people(name: str) -> list[tuple[Appearance, CaseSummary]]:
 
 
 def merge_alias(alias: str, person: str) -> None:
+    """Make two people one. Where both are in one case, the attacks on them then add up."""
     with writing() as db:
-        merge_people(db, alias, person)
+        for case_id in merge_people(db, alias, person):
+            standings.refresh(db, case_id)
 
 
 def separate_account(account_id: int) -> None:
+    """Undo a merge for one account."""
     with writing() as db:
-        separate_person(db, account_id)
-
-
-def _worrying(db: Connection, case_id: str, names: Mapping[str, str]) -> list[tuple[Concern, Line, set[str]]]:
-    """Each worrying message, with the others whom it answers or names."""
-    concerns = decisions.concerns(db, case_id, decisions.load(db, case_id))
-    lines = load_lines(db, case_id, (concern.position for concern in concerns))
-    mentions = Mentions(names)
-    found = []
-    for concern, line in zip(concerns, lines, strict=True):
-        targets = mentions.targets(line.message, line.answers.author if line.answers else None)
-        distress_only = not concern.flagged and concern.cues == ("self_harm",)
-        found.append((concern, line, set() if distress_only else set(targets)))
-    return found
+        for case_id in separate_person(db, account_id):
+            standings.refresh(db, case_id)

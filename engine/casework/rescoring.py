@@ -21,7 +21,7 @@ _CASES_PER_STEP = 50
 
 
 def outdated_cases() -> list[str]:
-    """The cases that another model than the inbox's scored."""
+    """Return the cases that were scored with other weights, or under another policy, than the inbox's."""
     version = pipeline.model_version(inbox_folder())
     with reading() as db:
         return [row.id for row in inbox.ranking(db, grades.c.model != version)]
@@ -40,7 +40,7 @@ def rescore_in_background(work: "Work") -> int:
 
 
 def rescore(progress: Callable[[int, int], None] | None = None) -> int:
-    """Returns the number of cases scored. `progress` gets cases done and cases to do."""
+    """Score the outdated cases again, and return how many. `progress` gets cases done and cases to do."""
     with changing_evidence(patience=None):
         model, case_ids = inbox_folder(), outdated_cases()
         for start in range(0, len(case_ids), _CASES_PER_STEP):
@@ -49,7 +49,7 @@ def rescore(progress: Callable[[int, int], None] | None = None) -> int:
             assessments = list(pipeline.assess(threads, model=model, detail="attention"))
             with writing() as db:
                 for thread, assessment in zip(threads, assessments, strict=True):
-                    importing.rescore(db, thread.id, assessment)
+                    importing.rescore(db, thread.id, thread, assessment)
             if progress:
                 progress(start + len(threads), len(case_ids))
     return len(case_ids)

@@ -51,21 +51,23 @@ def add(
 def inbox(json: JsonOption = False) -> None:
     """List the stored threads, most urgent first, and last those that were not assessed."""
     from engine.casework.case import list_cases
+    from engine.cli.score_format import grade_cell
 
     cases = list_cases()
     if json:
         print_json_lines(map(_record, cases))
         return
     print_table(
-        ("id", "urgent", "severity", "priority", "status", "messages", "title"),
+        ("id", "urgent", "severity", "priority", "status", "messages", "seems attacked", "title"),
         (
             (
                 case.id,
                 "URGENT" if case.urgent else None,
-                case.severity or "not assessed",
+                grade_cell(case.grade),
                 None if case.priority is None else f"{case.priority:.2f}",
                 case.status,
                 case.message_count,
+                case.target_name,
                 case.label,
             )
             for case in cases
@@ -176,6 +178,7 @@ def _record(case: "CaseSummary") -> dict[str, object]:
         "severity": case.severity,
         "priority": case.priority,
         "urgent": case.urgent,
+        "target": case.target,
         "cues": case.cues,
         "status": case.status,
         "assignee": case.assignee,

@@ -53,6 +53,7 @@ def score(
             threads, model=model, detail="attribution" if explain else "scores", progress=progress
         )
         if as_json:
-            print_json_lines(score_format.to_record(result, explained=explain) for result in results)
+            pairs = zip(threads, results, strict=True)
+            print_json_lines(score_format.to_record(*pair, explained=explain) for pair in pairs)
         else:
             print_table(*score_format.to_table(threads, list(results), explained=explain))

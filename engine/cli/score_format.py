@@ -1,17 +1,23 @@
-"""What `upstander score` prints."""
+"""Formats assessments as the records and the table that `upstander score` prints."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from engine.assessments import Assessment, MessageScore
-from engine.threads import FORMAT_VERSION, Thread
+from engine.assessments import GRADE_NAMES, Assessment, MessageScore, ShownGrade, shown_grade
+from engine.threads import FORMAT_VERSION, SEVERITIES, Thread
 
 _DIGITS = 5
 
 
-def to_record(result: Assessment, *, explained: bool) -> dict[str, Any]:
+def grade_cell(grade: ShownGrade) -> str:
+    """Word a grade for a command's table, where a plain severity keeps the name that it has in JSON."""
+    return grade if grade in SEVERITIES else GRADE_NAMES[grade].lower()
+
+
+def to_record(thread: Thread, result: Assessment, *, explained: bool) -> dict[str, Any]:
+    name = result.target and thread.name_of(result.target)
     return {
         "id": result.id,
         "format_version": FORMAT_VERSION,
@@ -22,8 +28,9 @@ def to_record(result: Assessment, *, explained: bool) -> dict[str, Any]:
         "probabilities": _rounded(result.probabilities),
         "priority": _rounded(result.priority),
         "urgent": result.urgent,
+        "target": result.target,
         "episodes": [_rounded(asdict(episode)) for episode in result.episodes],
-        "reasons": [asdict(reason) | {"text": str(reason.phrase)} for reason in result.reasons],
+        "reasons": [asdict(reason) | {"text": str(reason.about(name))} for reason in result.reasons],
         "messages": [_message(score, explained) for score in result.messages],
     }
 
@@ -31,21 +38,25 @@ def to_record(result: Assessment, *, explained: bool) -> dict[str, Any]:
 def to_table(
     threads: Sequence[Thread], results: Sequence[Assessment], *, explained: bool
 ) -> tuple[list[str], list[list[object]]]:
-    """Most urgent first, and the threads that weren't assessed at the end."""
+    """Return the headings and rows: the most urgent first, and last the threads that weren't assessed."""
     rows = []
     for thread, result in sorted(
         zip(threads, results, strict=True), key=lambda pair: -(pair[1].priority or -1)
     ):
         only_labels = not result.severity and result.validity != "not_assessed"
+        name = result.target and thread.name_of(result.target)
         row: list[object] = [
             thread.title or thread.id,
-            (result.severity or ("not graded" if only_labels else "not assessed"))
+            ("not graded" if only_labels else grade_cell(shown_grade(result.severity, result.cues)))
             + " (unvalidated)" * (result.validity == "unvalidated"),
             None if result.priority is None else f"{result.priority:.2f}" + " urgent" * result.urgent,
-            " ".join([*[_label_counts(result)] * only_labels, *(str(one.phrase) for one in result.reasons)]),
+            name,
+            " ".join(
+                [*[_label_counts(result)] * only_labels, *(str(one.about(name)) for one in result.reasons)]
+            ),
         ]
         rows.append([*row, _strongest_words(thread, result)] if explained else row)
-    return ["Thread", "Severity", "Priority", "Why", *["Strongest words"] * explained], rows
+    return ["Thread", "Severity", "Priority", "Seems attacked", "Why", *["Strongest words"] * explained], rows
 
 
 def _message(score: MessageScore, explained: bool) -> dict[str, Any]:
@@ -54,6 +65,8 @@ def _message(score: MessageScore, explained: bool) -> dict[str, Any]:
         "abuse": _rounded(score.abuse),
         "flagged": score.flagged,
         "cues": score.cues,
+        "stance": score.stance,
+        "aimed_at": score.aimed_at,
         "labels": _rounded(score.labels),
     }
     if explained:

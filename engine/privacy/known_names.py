@@ -42,29 +42,29 @@ _WORDS = regex.compile(
 )
 
 
-def name_forms(name: str, *, in_crowd: bool) -> Iterator[str]:
-    """The name, a nickname in brackets after it, and what each is shortened to.
+def name_forms(name: str, *, among_many: bool) -> Iterator[str]:
+    """Yield the name, a nickname in brackets after it, and what each is shortened to.
 
-    A crowd's screen names hold every common word, so there only what looks like a real name is taken apart.
+    Many screen names hold every common word, so `among_many` only what looks like a real name is taken apart.
     """
     yield name
     for piece in _BRACKETS.split(name):
         if bare := _UNDECORATED.search(piece):
-            yield from _short_forms(bare[0], in_crowd)
+            yield from _short_forms(bare[0], among_many)
 
 
-def _short_forms(name: str, in_crowd: bool) -> Iterator[str]:
+def _short_forms(name: str, among_many: bool) -> Iterator[str]:
     if len(name) > 1 and not name.isdigit():
         yield name
     parts = _PART.findall(_TITLE.sub(" ", name))
-    if in_crowd and not _looks_real(name, parts):
+    if among_many and not _looks_real(name, parts):
         return
     words = [part for part in parts if strip_accents(fold(part)) not in _NO_NAME]
     for word in words:
         if _HAN_RUN.fullmatch(word):
             yield word
             yield from (form for form in _han_forms(word) if not _WORDS.fullmatch(fold(form)))
-            if not in_crowd:
+            if not among_many:
                 yield from _pinyin_forms(fold(word))
         elif len(word) > 1:
             yield word
@@ -114,8 +114,9 @@ def _pinyin_forms(name: str) -> Iterator[str]:
         yield family[0] + given[0][0] + given[1][0]
 
 
-# Past this many names a thread is a public crowd, not a group who know each other.
-CROWD = 120
+# Past this many people, taking every screen name apart would hide most common words. It is a size limit, and
+# no test for a crowd: a small crowd's names are taken apart like a chat's, which hides more.
+MOST_PEOPLE_TAKEN_APART = 120
 
 # Names that are also everyday words count only with a capital or an @. Hiding the "will" of "I will" would
 # give the name away.
@@ -165,10 +166,10 @@ class NameFinder:
 
     def __init__(self, names: Iterable[tuple[str, str]]) -> None:
         pairs = list(dict.fromkeys(names))
-        in_crowd = len({person for person, _ in pairs}) > CROWD
+        among_many = len({person for person, _ in pairs}) > MOST_PEOPLE_TAKEN_APART
         by_key: dict[str, list[_Form]] = {}
         for person, name in pairs:
-            for key, spelling, whole in _spellings(name, in_crowd):
+            for key, spelling, whole in _spellings(name, among_many):
                 by_key.setdefault(key, []).append(_Form(person, spelling, whole))
         self._forms = list(by_key.values())
         self._matcher = AhoCorasick(list(by_key))
@@ -202,9 +203,9 @@ def in_longer_word(folded: str, start: int, end: int) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def _spellings(name: str, in_crowd: bool) -> list[tuple[str, str, bool]]:
+def _spellings(name: str, among_many: bool) -> list[tuple[str, str, bool]]:
     whole = fold(name).strip()
-    spellings = {fold(form).strip() for form in name_forms(name, in_crowd=in_crowd)}
+    spellings = {fold(form).strip() for form in name_forms(name, among_many=among_many)}
     return [(_key(spelling), spelling, spelling == whole) for spelling in _findable(spellings)]
 
 

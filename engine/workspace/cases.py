@@ -2,8 +2,7 @@
 
 import json
 import secrets
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -32,7 +31,7 @@ from engine.workspace.schema import (
 
 
 def fingerprint(message: Message) -> int:
-    """Author, time and text as one 64-bit number."""
+    """Return the author, time and text as one 64-bit number."""
     content = json.dumps([message.author, message.time and instant(message.time), message.text])
     return int.from_bytes(blake2b(content.encode(), digest_size=8).digest(), signed=True)
 
@@ -54,19 +53,19 @@ class Appearance:
 
 
 def person_keys(db: Connection, case_id: str) -> dict[str, str]:
-    """Each author's person key."""
+    """Return each author's person key."""
     query = select(participants.c.author, accounts.c.person).join(accounts)
     return {row.author: row.person for row in db.execute(query.where(participants.c.case_id == case_id))}
 
 
 def person_names(db: Connection, case_id: str) -> dict[str, str]:
-    """Each author's name, in the order of first appearance."""
+    """Return each author's name, in the order of first appearance."""
     query = select(participants.c.author, participants.c.name).where(participants.c.case_id == case_id)
     return {row.author: row.name for row in db.execute(query.order_by(literal_column("rowid")))}
 
 
 def names_in_scenario(db: Connection, scenario: str) -> dict[str, str]:
-    """In the order of first appearance. Where two sources use one id, the later name is its own key."""
+    """Return a scenario's names by author, in order. Where two files use one id, the later name is its own key."""
     query = select(participants.c.author, participants.c.name).join(cases).where(cases.c.scenario == scenario)
     names: dict[str, str] = {}
     for row in db.execute(query.order_by(literal_column("participants.rowid"))):
@@ -81,7 +80,7 @@ def appearances_of(db: Connection, person: str) -> list[Appearance]:
 
 
 def people_called(db: Connection, term: str, limit: int) -> list[Appearance]:
-    """One appearance of each person whose folded name or id holds `term`."""
+    """Return one appearance of each person whose folded name or id holds `term`."""
     rows = db.execute(_APPEARANCES.where(func.instr(cases.c.folded, term) > 0))
     found: dict[str, Appearance] = {}
     for row in rows:
@@ -92,12 +91,23 @@ def people_called(db: Connection, term: str, limit: int) -> list[Appearance]:
     return list(found.values())
 
 
-def merge_people(db: Connection, alias: str, person: str) -> None:
+def merge_people(db: Connection, alias: str, person: str) -> list[str]:
+    """Make two people one, and return the cases in which that person has several accounts."""
     _rekey(db, accounts.c.person == alias, person)
+    return _cases_with_aliases(db, person)
 
 
-def separate_person(db: Connection, account_id: int) -> None:
+def separate_person(db: Connection, account_id: int) -> list[str]:
+    """Make an account a person of its own, and return the cases in which its person had several."""
+    person = db.scalar(select(accounts.c.person).where(accounts.c.id == account_id))
+    case_ids = _cases_with_aliases(db, person) if person else []
     _rekey(db, accounts.c.id == account_id, new_key())
+    return case_ids
+
+
+def _cases_with_aliases(db: Connection, person: str) -> list[str]:
+    query = select(participants.c.case_id).join(accounts).where(accounts.c.person == person)
+    return list(db.scalars(query.group_by(participants.c.case_id).having(func.count() > 1)))
 
 
 def new_key() -> str:
@@ -125,7 +135,7 @@ _SAVE_PARTICIPANT = (
 
 
 def _new_id() -> str:
-    """Starts with a letter, so that no spreadsheet takes it for a number."""
+    """Return an id that starts with a letter, so that no spreadsheet takes it for a number."""
     return secrets.choice(_ID_CHARACTERS[8:]) + "".join(secrets.choice(_ID_CHARACTERS) for _ in range(8))
 
 
@@ -141,7 +151,7 @@ def update_case(db: Connection, case_id: str, **values: object) -> None:
 
 
 def create_case(db: Connection, thread: Thread, *, scope: str, platform_wide: bool, demo: bool) -> str:
-    """An empty case for a thread, which `save_thread` then fills. `scope` names the thread's file."""
+    """Create an empty case for a thread, which `save_thread` then fills. `scope` names the thread's file."""
     now = datetime.now(UTC)
     values = {
         "id": (case_id := _new_id()),
@@ -189,14 +199,17 @@ def save_thread(db: Connection, case_id: str, thread: Thread) -> None:
     )
 
 
-def load_thread(db: Connection, case_id: str) -> Thread:
-    """The thread under its case's id, with the first file that held it as its source."""
+def load_thread(db: Connection, case_id: str, *, whole: bool = True) -> Thread:
+    """Return the thread under its case's id, with the first file that held it as its source.
+
+    Unless it is `whole`, it has no messages or profiles.
+    """
     case = case_row(db, case_id)
-    people = db.execute(participants.select().where(participants.c.case_id == case_id))
+    people = db.execute(participants.select().where(participants.c.case_id == case_id)) if whole else ()
     first = source_files(db, case_id)[0]
     return Thread(
         id=case_id,
-        messages=load_messages(db, case_id),
+        messages=load_messages(db, case_id) if whole else (),
         title=case.title,
         platform=case.platform,
         scenario=case.scenario,
@@ -243,7 +256,7 @@ def source_files(db: Connection, case_id: str) -> list[SourceFile]:
 
 
 def _save_participants(db: Connection, case_id: str, scope: str, thread: Thread) -> dict[str, str]:
-    """Returns every author's name."""
+    """Store the thread's authors, and return their names."""
     lines: tuple[Message | Marker, ...] = (*thread.messages, *thread.markers)
     authors = [*(line.author for line in lines if line.author is not None), *thread.profiles]
     names = {author: thread.name_of(author) for author in dict.fromkeys(authors)}
@@ -299,20 +312,30 @@ def _parsed(time: str | None) -> datetime | None:
 SCORED_MESSAGES = messages.join(
     scores, and_(scores.c.case_id == messages.c.case_id, scores.c.position == messages.c.position)
 )
+SCORE_COLUMNS = scores.c["abuse", "flagged", "cues", "urgent_cues", "stance", "aimed_at"]
+
+_VERDICT = ("severity", "priority", "urgent", "target", "probabilities")
+
+
+def verdict_values(assessment: Assessment) -> dict[str, Any]:
+    """Return the columns that the machine's grade and a case's standing have in common."""
+    values = {name: getattr(assessment, name) for name in _VERDICT}
+    return values | {"reasons": [asdict(reason) for reason in assessment.reasons]}
+
+
+def verdict_from(row: Row[Any]) -> dict[str, Any]:
+    """Return the fields of an assessment that `verdict_values` stored."""
+    reasons = tuple(Reason(**each | {"message_ids": tuple(each["message_ids"])}) for each in row.reasons)
+    return {name: getattr(row, name) for name in _VERDICT} | {"reasons": reasons}
 
 
 def save_assessment(db: Connection, case_id: str, assessment: Assessment) -> None:
-    values = {
+    values = verdict_values(assessment) | {
         "case_id": case_id,
         "model": assessment.model,
         "language": assessment.language,
         "validity": assessment.validity,
-        "severity": assessment.severity,
-        "priority": assessment.priority,
-        "urgent": assessment.urgent,
-        "probabilities": assessment.probabilities,
         "episodes": [asdict(episode) for episode in assessment.episodes],
-        "reasons": [asdict(reason) for reason in assessment.reasons],
     }
     db.execute(grades.insert().prefix_with("OR REPLACE"), values)
     db.execute(scores.delete().where(scores.c.case_id == case_id))
@@ -323,7 +346,7 @@ def save_assessment(db: Connection, case_id: str, assessment: Assessment) -> Non
 
 
 def load_grade(db: Connection, case_id: str) -> Assessment:
-    """The assessment without its messages, which is quick however long the thread."""
+    """Return the machine's assessment without its messages, which is quick however long the thread."""
     row = db.execute(grades.select().where(grades.c.case_id == case_id)).one()
     return Assessment(
         id=case_id,
@@ -331,29 +354,30 @@ def load_grade(db: Connection, case_id: str) -> Assessment:
         language=row.language,
         validity=row.validity,
         messages=(),
-        severity=row.severity,
-        probabilities=row.probabilities,
-        priority=row.priority,
-        urgent=row.urgent,
         episodes=tuple(Episode(**episode) for episode in row.episodes),
-        reasons=tuple(Reason(**each | {"message_ids": tuple(each["message_ids"])}) for each in row.reasons),
+        **verdict_from(row),
     )
 
 
-def load_assessment(db: Connection, case_id: str) -> Assessment:
-    query = select(messages.c.id, scores).select_from(SCORED_MESSAGES).where(messages.c.case_id == case_id)
+def load_assessment(db: Connection, case_id: str, *, weights: bool = True) -> Assessment:
+    """Return the machine's assessment. Its labels and attention `weights` are most of the time that this takes."""
+    columns = [*SCORE_COLUMNS, scores.c.weights] if weights else SCORE_COLUMNS
+    query = select(messages.c.id, *columns).select_from(SCORED_MESSAGES).where(messages.c.case_id == case_id)
     rows = db.execute(query.order_by(messages.c.position))
-    return replace(load_grade(db, case_id), messages=tuple(map(score_from, rows)))
+    found = tuple(score_from(row, row.weights if weights else None) for row in rows)
+    return replace(load_grade(db, case_id), messages=found)
 
 
-def score_from(row: Row[Any]) -> MessageScore:
-    labels, sentences = json.loads(row.weights)
+def score_from(row: Row[Any], weights: str | None = None) -> MessageScore:
+    labels, sentences = json.loads(weights) if weights else (None, None)
     return MessageScore(
         id=row.id,
         abuse=row.abuse,
         flagged=row.flagged,
         cues=None if row.cues is None else cues_from(row.cues),
         urgent_cues=cues_from(row.urgent_cues),
+        stance=row.stance,
+        aimed_at=row.aimed_at,
         labels=labels,
         sentences=None if sentences is None else tuple(_sentence_from(*each) for each in sentences),
     )
@@ -373,6 +397,8 @@ def _score_values(case_id: str, position: int, score: MessageScore) -> dict[str,
         "flagged": score.flagged,
         "cues": None if score.cues is None else " ".join(score.cues),
         "urgent_cues": " ".join(score.urgent_cues),
+        "stance": score.stance,
+        "aimed_at": score.aimed_at,
         "weights": json.dumps([labels, sentences], separators=(",", ":")),
     }
 
@@ -388,42 +414,8 @@ def _sentence_from(start: int, end: int, attention: float, words: list[list[Any]
 
 
 def _short(weight: float) -> float:
-    """Three significant digits: weights outnumber words, and full precision would triple the file."""
+    """Round to three significant digits: weights outnumber words, and full precision would triple the file."""
     return float(f"{weight:.3g}")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Line:
-    """A message with the machine's score, the message that it answers and the markers that follow it."""
-
-    position: int
-    message: Message
-    score: MessageScore
-    answers: Message | None
-    markers: tuple[Marker, ...]
-
-
-def load_lines(
-    db: Connection, case_id: str, positions: Iterable[int], markers: Iterable[Marker] = ()
-) -> list[Line]:
-    score_columns = scores.c["abuse", "flagged", "cues", "urgent_cues", "weights"]
-    query = select(messages, *score_columns).select_from(SCORED_MESSAGES).where(messages.c.case_id == case_id)
-    rows = db.execute(query.where(among(messages.c.position, positions)).order_by(messages.c.position)).all()
-    found = [message_from(row) for row in rows]
-    answered = by_id(db, case_id, {message.reply_to for message in found if message.reply_to})
-    following = defaultdict[str | None, list[Marker]](list)
-    for marker in markers:
-        following[marker.after].append(marker)
-    return [
-        Line(
-            position=row.position,
-            message=message,
-            score=score_from(row),
-            answers=answered.get(message.reply_to or ""),
-            markers=tuple(following[message.id]),
-        )
-        for row, message in zip(rows, found, strict=True)
-    ]
 
 
 def by_id(db: Connection, case_id: str, ids: Collection[str]) -> dict[str, Message]:
@@ -444,7 +436,7 @@ def positions_saying(db: Connection, case_id: str, term: str) -> list[int]:
 
 
 def wall_clocks(db: Connection, case_id: str) -> list[datetime | None]:
-    """Each message's time as written, without its offset."""
+    """Return each message's time as written, without its offset."""
     query = select(func.substr(messages.c.time, 1, 19)).where(messages.c.case_id == case_id)
     return [
         time and datetime.fromisoformat(time)

@@ -123,10 +123,13 @@ def _transaction(begin: str) -> Iterator[Connection]:
 
 
 def _upgrade(db: Connection) -> None:
+    from engine.workspace import standings
+
     with FileLock(folder() / "upgrade.lock", mode=0o600):
         db.exec_driver_sql("PRAGMA journal_mode = WAL")
         db.exec_driver_sql("BEGIN IMMEDIATE")
         migrations.upgrade(db)
+        standings.fill_in(db)
         db.commit()
 
 

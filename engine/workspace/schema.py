@@ -29,7 +29,7 @@ from sqlalchemy import (
     select,
 )
 
-from engine.assessments import Cue, Validity
+from engine.assessments import Cue, ShownGrade, Validity
 from engine.phrases import N_
 from engine.threads import Severity
 
@@ -51,8 +51,10 @@ STATUS_NAMES: Mapping[Status, str] = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CaseSummary:
-    """A line of the inbox. `severity`, `priority`, `urgent`, `cues` and `flagged_count` have people's
-    overrules applied; `model_severity` is what the model said.
+    """A line of the inbox, with workers' overrules applied. `model_severity` is what the model said.
+
+    `grade` is the `severity` as it is shown. `target` is the author who is most attacked, and `target_name`
+    is their real name.
 
     `thread_id` is the source's id, and `scope` says where author ids are valid: two cases' authors are the
     same account only if their scopes are equal. `revision` grows with every change that a decision could
@@ -79,8 +81,11 @@ class CaseSummary:
     validity: Validity
     model_severity: Severity | None
     severity: Severity | None
+    grade: ShownGrade
     priority: float | None
     urgent: bool
+    target: str | None
+    target_name: str | None
     cues: tuple[Cue, ...]
     flagged_count: int
 
@@ -243,6 +248,7 @@ grades = Table(
     Column("probabilities", JSON(none_as_null=True)),
     Column("episodes", JSON, nullable=False),
     Column("reasons", JSON, nullable=False),
+    Column("target", Text),
 )
 
 scores = Table(
@@ -255,19 +261,27 @@ scores = Table(
     Column("cues", Text),
     Column("urgent_cues", Text, nullable=False),
     Column("weights", Text, nullable=False),
+    Column("stance", Text),
+    Column("aimed_at", Text),
 )
 
-# What the inbox ranks by: the machine's verdict with people's overrules applied.
+# What everyone is shown: the machine's verdict with people's overrules applied.
 standings = Table(
     "standings",
     metadata,
     case_column(),
+    Column("grade", Text, nullable=False),
     Column("severity", Text),
     Column("priority", Float),
     Column("urgent", Boolean, nullable=False),
+    Column("target", Text),
     Column("cues", Text, nullable=False),
     Column("flagged_count", Integer, nullable=False),
     Column("quoted_position", Integer),
+    Column("probabilities", JSON(none_as_null=True)),
+    Column("reasons", JSON, nullable=False),
+    # By message id, the scores that differ from the machine's.
+    Column("corrections", JSON, nullable=False),
 )
 
 # People's work

@@ -13,6 +13,7 @@ from engine.casework.case import list_cases, load_case
 from engine.demo import SCENARIOS_FOLDER
 from engine.models.hsan.model import Hierarchy
 from engine.scoring.pipeline import assess
+from engine.scoring.priority import judge
 from engine.workspace.files import read_files, threads_in
 from tests.batch.runs import table
 
@@ -55,6 +56,7 @@ def test_threads_and_assessments_come_back_whole(out):
     found = [rounded(one) for file in files for one in file.assessments]
     assert found == [rounded(one) for one in assess(threads, model="hsan")]
     assert table(out, "messages").abuse.max() > 0.5
+    assert "attack" in set(table(out, "messages").stance) and table(out, "messages").aimed_at.notna().any()
 
 
 def test_add_stores_a_scenario_without_running_a_model(upstander, out, no_scoring):
@@ -105,6 +107,7 @@ def test_a_folder_of_the_first_release_opens_whole():
         for thread, assessment in zip(file.threads, file.assessments, strict=True):
             assert [one.id for one in assessment.messages] == [one.id for one in thread.messages]
             assert assessment.severity and all(one.abuse is not None for one in assessment.messages)
+            assert all(one.stance for one in assessment.messages) and assessment == judge(thread, assessment)
 
 
 def test_every_column_is_documented():

@@ -177,11 +177,11 @@ KILLED_IMPORT = """
 import os, sys
 from pathlib import Path
 from engine.casework import importing
-from engine.workspace import cases
+from engine.workspace import standings
 from tests.cases import add_file
 
-save, calls = cases.save_assessment, iter(range(1, 99))
-cases.save_assessment = lambda *args: os.kill(os.getpid(), 9) if next(calls) == 15 else save(*args)
+save, calls = standings.save_scored, iter(range(1, 99))
+standings.save_scored = lambda *args: os.kill(os.getpid(), 9) if next(calls) == 15 else save(*args)
 importing._MESSAGES_PER_STEP = 200
 add_file(Path(sys.argv[1]).read_bytes())
 """

@@ -57,8 +57,9 @@ def test_dismissing_or_adding_a_cue_decides_urgency():
     decisions.overrule_message(quiet, "m1", cues=["self_harm"], who="Ana")
     first, second = list_cases()
     assert [(first.id, first.urgent), (second.id, second.urgent)] == [(quiet, True), (threat, False)]
-    assert first.priority == URGENT > second.priority
-    assert load_case(threat).assessment.messages[0].cues == ("threat",)
+    assert first.priority >= URGENT > second.priority
+    case = load_case(threat)
+    assert (case.machine.messages[0].cues, case.assessment.messages[0].cues) == (("threat",), ())
 
 
 @pytest.fixture

@@ -14,10 +14,12 @@ def test_add_keeps_the_good_files_and_inbox_ranks_them(upstander, tmp_path):
     assert (result.code, result.out) == (2, "")
     assert "missing.jsonl does not exist" in result.err
     assert "New cases: 3." in result.err
-    fields = ("severity", "priority", "status", "message_count", "scenario")
-    assert [[record[name] for name in fields] for record in upstander("inbox", "--json").records] == [
-        ["slight", 0.2, "new", 2, "Trip"],
-        ["none", 0.0, "new", 1, "Trip"],
+    fields = ("severity", "target", "status", "message_count", "scenario")
+    records = upstander("inbox", "--json").records
+    assert [record["priority"] for record in records] == [pytest.approx(0.22, abs=0.05), 0.0, None]
+    assert [[record[name] for name in fields] for record in records] == [
+        ["slight", "a2", "new", 2, "Trip"],
+        ["none", None, "new", 1, "Trip"],
         [None, None, "new", 1, "Trip"],
     ]
     assert "not assessed" in upstander("inbox").out

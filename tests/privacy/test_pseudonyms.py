@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.privacy.known_names import CROWD
+from engine.privacy.known_names import MOST_PEOPLE_TAKEN_APART
 from engine.privacy.pseudonyms import Pseudonyms
 
 
@@ -138,7 +138,7 @@ def test_people_are_numbered_in_order_and_a_shared_name_points_at_neither():
 
 def test_a_crowds_screen_names_stay_whole_but_real_names_are_taken_apart():
     names = {"x1": "stupid cat lover", "x2": "陳怡君(阿肥)", "x3": "Kevin Wu"}
-    crowd = Pseudonyms(names | {f"id{number}": f"id{number}" for number in range(CROWD)})
+    crowd = Pseudonyms(names | {f"id{number}": f"id{number}" for number in range(MOST_PEOPLE_TAKEN_APART)})
     assert crowd.hide("stupid 怡君 / kevin / 阿肥 / stupid cat lover") == (
         "stupid [Person 2] / [Person 3] / [Person 2] / [Person 1]"
     )

@@ -1,18 +1,17 @@
-"""One message, or one marker, as HTML."""
+"""Renders one message, or one marker, as HTML."""
 
 from collections.abc import Mapping
 from datetime import datetime
 
 from dashboard.components.chips import chip, cue_chips, meta
-from dashboard.components.language import _
+from dashboard.components.language import _, say
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
 from engine.assessments import CUE_NAMES
-from engine.casework.decisions import Concern
 from engine.phrases import N_
 from engine.scoring.highlights import Highlights, highlights
 from engine.threads import Marker, MarkerKind
-from engine.workspace.cases import Line
+from engine.workspace.standings import Line
 
 _ANSWERED_CHARACTERS = 80
 _MARKERS: Mapping[MarkerKind, str] = {
@@ -24,7 +23,6 @@ _MARKERS: Mapping[MarkerKind, str] = {
 
 def message_html(
     line: Line,
-    concern: Concern | None,
     screen: Screen,
     *,
     author: str,
@@ -33,11 +31,11 @@ def message_html(
     focus: bool = False,
     reading: str | None = None,
 ) -> str:
-    """`author` and `actions` are HTML. A `cited` message is highlighted even if it has no flag.
+    """Return a message with its verdicts. `author` and `actions` are HTML.
 
-    `reading` is its text in standard spelling.
+    A `cited` message is highlighted even if it has no flag. `reading` is its text in standard spelling.
     """
-    message = line.message
+    message, worrying = line.message, line.score.is_worrying
     guessed = _("Time guessed") if message.time_guessed else None
     transcribed = chip(_("Transcribed, may hold errors")) if message.transcribed else ""
     answers = ""
@@ -45,15 +43,15 @@ def message_html(
         words = screen.html(line.answers.text, offensive=True, most=_ANSWERED_CHARACTERS)
         name = as_html(screen.name(line.answers.author))
         answers = f'<div class="up-answers up-clip" dir="auto"><bdi>{name}</bdi>: {words}</div>'
-    marks = highlights(line.score) if concern or cited else Highlights()
-    styles = f"up-message {'up-worrying' if concern else ''} {'up-focus' if focus else ''}"
+    marks = highlights(line.score) if worrying or cited else Highlights()
+    styles = f"up-message {'up-worrying' if worrying else ''} {'up-focus' if focus else ''}"
     return f"""<div class="{styles}">
         <div class="up-row">
-            <bdi>{author}</bdi>{meta(_clock(message.time), guessed)}{transcribed}{_verdicts(line, concern)}
+            <bdi>{author}</bdi>{meta(_clock(message.time), guessed)}{transcribed}{_verdicts(line, screen)}
             <span class="up-actions">{actions}</span>
         </div>{answers}
-        <div class="up-text" dir="auto">{screen.html(message.text, marks, offensive=bool(concern))}</div>
-        {_reading_html(reading, screen, bool(concern)) if reading else ""}
+        <div class="up-text" dir="auto">{screen.html(message.text, marks, offensive=worrying)}</div>
+        {_reading_html(reading, screen, worrying) if reading else ""}
     </div>"""
 
 
@@ -74,17 +72,20 @@ def _reading_html(reading: str, screen: Screen, offensive: bool) -> str:
     return f'<div class="up-text up-reading">{label} {screen.html(reading, offensive=offensive)}</div>'
 
 
-def _verdicts(line: Line, concern: Concern | None) -> str:
-    """What holds now and, where a worker overruled it, what the model said."""
-    flagged, cues = (concern.flagged, concern.cues) if concern else (False, ())
-    html = (chip(_("Flagged"), "medium") if flagged else "") + cue_chips(cues)
-    if (flagged, set(cues)) != (bool(line.score.flagged), set(line.score.cues or ())):
+def _verdicts(line: Line, screen: Screen) -> str:
+    """Show what holds now and, where a worker overruled it, what the model said."""
+    score, machine = line.score, line.machine
+    html = chip(_("Flagged"), "medium") if score.flagged else ""
+    if stance := score.stance_towards(score.aimed_at and screen.name(score.aimed_at)):
+        html += chip(say(stance), "medium" if score.flagged else "info")
+    html += cue_chips(score.cues or ())
+    if (bool(score.flagged), set(score.cues or ())) != (bool(machine.flagged), set(machine.cues or ())):
         html += chip(_("Corrected by a worker"), "person") + meta(model_verdict(line))
     return html
 
 
 def model_verdict(line: Line) -> str:
-    score = line.score
+    score = line.machine
     flag = {True: _("Flagged"), False: _("Not flagged"), None: _("Not assessed")}[score.flagged]
     verdict = ", ".join([flag, *(_(CUE_NAMES[cue]) for cue in score.cues or ())])
     return _("The model said: {verdict}").format(verdict=verdict)

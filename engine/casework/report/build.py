@@ -1,4 +1,4 @@
-"""A case as a report, and the inbox as a spreadsheet."""
+"""Exports a case as a report, and the inbox as a spreadsheet."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -6,21 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from engine.casework.case import Case, load_case
-from engine.casework.decisions import describe
-from engine.casework.ratings import ratings_of
-from engine.casework.report.casefile import CaseFile, LogEntry, chosen_positions
+from engine.casework.case import load_case
+from engine.casework.report.excerpt import chosen_positions
 from engine.casework.report.render import Voice, render_html, render_pdf
 from engine.casework.report.sections import compose
 from engine.errors import InputError
 from engine.export import spreadsheets
 from engine.export.spreadsheets import Cell
-from engine.phrases import N_, Phrase, Translate
+from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import Pseudonyms
-from engine.threads import Source
-from engine.workspace import cases
 from engine.workspace.audit import Event
-from engine.workspace.database import reading
 from engine.workspace.scenarios import confirmed_roles
 from engine.workspace.schema import STATUS_NAMES, CaseSummary
 
@@ -40,6 +35,7 @@ _HEADINGS = (
     *(N_("Case"), N_("Title"), N_("Urgent"), N_("Grade"), N_("Grade (machine output)")),
     *(N_("Priority (machine output)"), N_("Cues"), N_("Status"), N_("Assignee"), N_("First seen"), N_("Due")),
     *(N_("Messages"), N_("Flagged messages"), N_("Platform"), N_("Scenario"), N_("Language"), N_("Model")),
+    N_("Seems to be attacked"),
 )
 
 
@@ -53,10 +49,12 @@ def case_report(
     translate: Translate = N_,
     language: str = "en",
 ) -> bytes:
-    """`also_hide` names people who never write, and pseudonymises. `whole` prints even the longest chat."""
+    """Return a case's report.
+
+    `also_hide` names people who never write, and pseudonymises. `whole` prints even the longest chat.
+    """
     case = load_case(case_id)
-    file = _case_file(case)
-    shown = range(len(case.thread.messages)) if whole else chosen_positions(file)
+    shown = range(len(case.thread.messages)) if whole else chosen_positions(case)
     if format == "pdf" and len(shown) > MOST_IN_A_PDF:
         raise InputError(
             N_("A PDF holds up to {limit} messages, so save the whole of case {id} as HTML."),
@@ -65,8 +63,10 @@ def case_report(
         )
     pseudonyms = None
     if pseudonymise or also_hide:
-        pseudonyms = Pseudonyms(file.names, translate, workers=_workers(case.events), others=also_hide)
-    document = compose(file, shown, Voice(file.names, translate, pseudonyms), language)
+        pseudonyms = Pseudonyms(case.names, translate, workers=_workers(case.events), others=also_hide)
+    document = compose(
+        case, confirmed_roles(case_id), shown, Voice(case.names, translate, pseudonyms), language
+    )
     return render_pdf(document) if format == "pdf" else render_html(document)
 
 
@@ -78,7 +78,7 @@ def save_report(
     also_hide: Sequence[str] = (),
     whole: bool = False,
 ) -> None:
-    """The suffix chooses the format. The file is private to the user, and appears whole or not at all."""
+    """Write a report in the format of its suffix. The file is private, and appears whole or not at all."""
     format = _SUFFIXES.get(path.suffix.lower())
     if format is None:
         raise InputError(N_("{file} must end in .html or .pdf."), file=path)
@@ -100,7 +100,10 @@ def export_inbox(
     pseudonymise: bool = False,
     translate: Translate = N_,
 ) -> bytes:
-    """A pseudonymised export has no titles or scenario names: nobody could proofread thousands of them."""
+    """Return a spreadsheet with a row for each case.
+
+    A pseudonymised one has no titles, targets or scenario names: nobody could proofread thousands of them.
+    """
     workers = sorted({case.assignee for case in cases if case.assignee})
     voice = Voice({}, translate, Pseudonyms({}, translate, workers=workers) if pseudonymise else None)
     scenarios = {
@@ -112,47 +115,21 @@ def export_inbox(
     return write(list(map(translate, _HEADINGS)), rows)
 
 
-def _case_file(case: Case) -> CaseFile:
-    with reading() as db:
-        names = cases.person_names(db, case.summary.id)
-    return CaseFile(
-        thread=case.thread,
-        assessment=case.assessment,
-        names=names,
-        status=Phrase(STATUS_NAMES[case.summary.status]),
-        first_seen=case.summary.first_seen,
-        standing=case.summary.severity,
-        urgent=case.summary.urgent,
-        assignee=case.summary.assignee,
-        grade=case.overrules.grade,
-        flags=case.overrules.flags,
-        cues=case.overrules.cues,
-        roles=confirmed_roles(case.summary.id),
-        ratings=ratings_of(case.summary.id).by_rater,
-        log=[
-            LogEntry(
-                at=event.at, who=event.who, what=describe(event), text=event.text, message_id=event.subject
-            )
-            for event in case.events
-        ],
-        sources=[
-            (Source(file=each.file, hash=each.hash, reader=each.reader), each.added) for each in case.sources
-        ],
-    )
-
-
 def _workers(events: Iterable[Event]) -> list[str]:
     named = ((event.who, event.value if event.kind == "assignment" else None) for event in events)
     return [name for pair in named for name in pair if name]
 
 
 def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[Cell]:
+    def private(text: str) -> str:
+        return voice.say(N_("(hidden)")) if voice.pseudonyms else voice.quote(text)
+
     return [
         case.id,
-        voice.say(N_("(hidden)")) if voice.pseudonyms else voice.quote(case.label),
+        private(case.label),
         voice.say(N_("Urgent")) if case.urgent else None,
-        voice.grade(case.severity),
-        voice.grade(case.model_severity),
+        voice.grade(case.severity, case.cues),
+        voice.grade(case.model_severity, case.cues),
         None if case.priority is None else round(case.priority, 2),
         " · ".join(voice.cues(case.cues)) or None,
         voice.say(STATUS_NAMES[case.status]),
@@ -165,6 +142,7 @@ def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[Cell]:
         scenario,
         case.language,
         case.model,
+        case.target_name and private(case.target_name),
     ]
 
 

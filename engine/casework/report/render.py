@@ -11,7 +11,7 @@ import regex
 import typst
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from engine.assessments import CUE_NAMES, SEVERITY_NAMES, Cue
+from engine.assessments import CUE_NAMES, GRADE_NAMES, Cue, MessageScore, shown_grade
 from engine.export import images
 from engine.phrases import N_, Phrase, Translate
 from engine.privacy.pseudonyms import Pseudonyms
@@ -94,7 +94,7 @@ def code_point(character: str) -> str:
 
 @dataclass(frozen=True)
 class Voice:
-    """All of users' text passes through `quote`, `author` or `worker`."""
+    """Words a report. All of users' text passes through `quote`, `author` or `worker`."""
 
     names: Mapping[str, str]
     translate: Translate = N_
@@ -104,7 +104,7 @@ class Voice:
         return self.translate(template).format(**values)
 
     def phrase(self, phrase: Phrase) -> str:
-        """A phrase whose values may be users' text."""
+        """Render a phrase whose values may be users' text."""
         values = {
             name: self.phrase(value) if isinstance(value, Phrase) else self.quote(str(value))
             for name, value in phrase.params.items()
@@ -122,22 +122,28 @@ class Voice:
     def worker(self, name: str) -> str:
         return self.pseudonyms.worker(name) if self.pseudonyms else _printable(name)
 
-    def grade(self, severity: Severity | None) -> str:
-        return self.say(SEVERITY_NAMES[severity] if severity else N_("Not assessed"))
+    def grade(self, severity: Severity | None, cues: Iterable[Cue] = ()) -> str:
+        """Word a grade that stands beside these cues."""
+        return self.say(GRADE_NAMES[shown_grade(severity, cues)])
+
+    def stance(self, score: MessageScore) -> list[str]:
+        """Say what a message does and to whom, unless it is neutral."""
+        stance = score.stance_towards(score.aimed_at and self.author(score.aimed_at))
+        return [stance.render(self.translate)] if stance else []
 
     def cues(self, cues: Iterable[Cue]) -> list[str]:
         return [self.say(CUE_NAMES[cue]) for cue in cues]
 
 
 def written_time(time: datetime) -> str:
-    """As the source has it: with its seconds and its offset, where it has them."""
+    """Write a time as the source has it: with its seconds and its offset, where it has them."""
     clock = time.replace(tzinfo=None).isoformat(" ", "seconds" if time.second else "minutes")
     offset = f"{time:%z}"
     return f"{clock} {offset[:3]}:{offset[3:5]}" if offset else clock
 
 
 def local_time(time: datetime) -> str:
-    """When something happened in the workspace, on this computer's clock."""
+    """Write when something happened in the workspace, on this computer's clock."""
     return written_time(time.astimezone().replace(second=0))
 
 

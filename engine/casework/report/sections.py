@@ -1,20 +1,22 @@
 """Writes a report's sections: the summary, the participants, the conversation and the log."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from engine.assessments import CUE_NAMES, Cue, Reason, Validity
+from engine.assessments import CUE_NAMES, Assessment, Validity
 from engine.casework import ratings
-from engine.casework.report.casefile import CONTEXT, CaseFile
+from engine.casework.case import Case
+from engine.casework.decisions import describe
+from engine.casework.people import Conduct, conduct_in
+from engine.casework.report.excerpt import CONTEXT
 from engine.casework.report.render import Column, Document, Line, Section, Voice, local_time, written_time
 from engine.export import images
-from engine.phrases import N_
+from engine.phrases import N_, Phrase
 from engine.privacy.pseudonyms import CAN_MISS
 from engine.text.lang.zh import simplify
-from engine.text.mentions import Mentions
 from engine.threads import Marker, MarkerKind, Thread, instant
+from engine.workspace.schema import STATUS_NAMES
 
 _MARKERS: Mapping[MarkerKind, str] = {
     "sticker": N_("A sticker, which is not shown or read"),
@@ -23,8 +25,8 @@ _MARKERS: Mapping[MarkerKind, str] = {
 }
 
 
-def conversation(case: CaseFile, shown: Sequence[int], voice: Voice, language: str) -> Section:
-    """`shown` are the positions of the messages to print, in order."""
+def conversation(case: Case, shown: Sequence[int], voice: Voice, language: str) -> Section:
+    """Write out the messages at the positions `shown`, which are in order."""
     return Section(
         heading=voice.say(N_("Conversation")),
         paragraphs=[
@@ -35,7 +37,7 @@ def conversation(case: CaseFile, shown: Sequence[int], voice: Voice, language: s
     )
 
 
-def _extent(case: CaseFile, shown: Sequence[int], voice: Voice) -> Iterator[str]:
+def _extent(case: Case, shown: Sequence[int], voice: Voice) -> Iterator[str]:
     total = len(case.thread.messages)
     if len(shown) == total:
         yield voice.say(N_("Every message is shown."))
@@ -54,17 +56,17 @@ def _extent(case: CaseFile, shown: Sequence[int], voice: Voice) -> Iterator[str]
         context=CONTEXT,
         shown=f"{len(shown):,}",
         total=f"{total:,}",
-        worrying_shown=f"{sum(map(case.is_worrying, shown)):,}",
-        worrying=f"{sum(map(case.is_worrying, range(total))):,}",
+        worrying_shown=f"{len(case.concerns.keys() & shown):,}",
+        worrying=f"{len(case.concerns):,}",
     )
 
 
 class _Writer:
-    def __init__(self, case: CaseFile, voice: Voice, language: str) -> None:
+    def __init__(self, case: Case, voice: Voice, language: str) -> None:
         self.case, self.voice, self.language = case, voice, language
         self.messages = case.thread.messages
         self.positions = {message.id: position for position, message in enumerate(self.messages)}
-        self.any_scored = any(score.flagged is not None for score in case.assessment.messages)
+        self.any_scored = any(score.flagged is not None for score in case.machine.messages)
         self.markers = defaultdict[int, list[Marker]](list)
         for marker in case.thread.markers:
             self.markers[self.positions.get(marker.after or "", -1)].append(marker)
@@ -90,7 +92,7 @@ class _Writer:
         if message.transcribed:
             remarks.append(say(N_("Transcribed from a screenshot, so the words may differ")))
         return Line(
-            kind="worrying" if self.case.is_worrying(position) else "message",
+            kind="worrying" if position in self.case.concerns else "message",
             text=self.voice.quote(message.text),
             language=self.language,
             number=str(position + 1),
@@ -98,27 +100,27 @@ class _Writer:
             when=say(N_("{time} (guessed)"), time=when) if when and message.time_guessed else when,
             remarks=" · ".join(remarks),
             machine=self._machine(position),
-            human=self._human(message.id),
+            human=self._human(position),
         )
 
     def _machine(self, position: int) -> str:
-        score, say = self.case.assessment.messages[position], self.voice.say
+        score, say = self.case.machine.messages[position], self.voice.say
         found = [say(N_("looks abusive"))] if score.flagged else []
-        found += self.voice.cues(score.cues or ())
+        found += [*self.voice.cues(score.cues or ()), *self.voice.stance(score)]
         if not found:
-            overruled = score.id in self.case.flags or score.id in self.case.cues
+            overruled = score.id in self.case.overrules.flags or score.id in self.case.overrules.cues
             if score.flagged is None and (overruled or self.any_scored):
                 found = [self.voice.grade(None)]
             elif overruled:
                 found = [say(N_("not flagged"))]
         return say(N_("Machine output: {verdict}"), verdict=" · ".join(found)) if found else ""
 
-    def _human(self, message_id: str) -> str:
-        say, found = self.voice.say, []
-        if message_id in self.case.flags:
-            found.append(say(N_("abusive") if self.case.flags[message_id] else N_("not abusive")))
-        if message_id in self.case.cues:
-            found += self.voice.cues(self.case.cues[message_id]) or [say(N_("no cue"))]
+    def _human(self, position: int) -> str:
+        score, say, found = self.case.assessment.messages[position], self.voice.say, []
+        if score.id in self.case.overrules.flags:
+            found.append(say(N_("abusive") if score.flagged else N_("not abusive")))
+        if score.id in self.case.overrules.cues:
+            found += self.voice.cues(score.cues or ()) or [say(N_("no cue"))]
         return say(N_("Worker's verdict: {verdict}"), verdict=" · ".join(found)) if found else ""
 
     def _marker(self, marker: Marker) -> Line:
@@ -139,7 +141,7 @@ class _Writer:
             ),
             first=positions[0] + 1,
             last=positions[-1] + 1,
-            count=sum(map(self.case.is_worrying, positions)),
+            count=len(self.case.concerns.keys() & positions),
             markers=sum(len(self.markers.get(position, ())) for position in positions),
         )
         return Line(kind="gap", text=text, language=self.language)
@@ -149,44 +151,27 @@ MOST_PEOPLE = 40
 _MOST_AIMS = 3
 
 
-@dataclass
-class _Behaviour:
-    messages: int = 0
-    flagged: int = 0
-    received: int = 0
-    aims: Counter[str] = field(default_factory=Counter)
-    cues: Counter[Cue] = field(default_factory=Counter)
-
-
-def participants(case: CaseFile, voice: Voice) -> Section:
-    people = _behaviour(case)
-    ranked = sorted(
-        people,
-        key=lambda author: (
-            author not in case.roles,
-            -(people[author].flagged + people[author].received + people[author].cues.total()),
-        ),
-    )
-    listed = set(ranked[:MOST_PEOPLE])
+def participants(case: Case, roles: Mapping[str, Phrase], voice: Voice) -> Section:
+    """List what the people most involved did, with the `roles` that a worker confirmed."""
+    people = {one.author: one for one in conduct_in(case)}
+    listed = set(sorted(people, key=lambda author: author not in roles)[:MOST_PEOPLE])
     paragraphs = [N_("The counts are of the model's flags, as corrected by workers. They judge no person.")]
     if len(people) > MOST_PEOPLE:
         paragraphs.append(N_("Only those most involved are listed: {listed} of {people}."))
     columns = [
         Column(heading=voice.say(N_("Name")), share=26),
         Column(heading=voice.say(N_("Messages")), share=12),
-        Column(
-            heading=voice.say(N_("Behaviour (machine output)")), share=42 if case.roles else 62, machine=True
-        ),
-        *([Column(heading=voice.say(N_("Role confirmed by a worker")), share=20)] if case.roles else []),
+        Column(heading=voice.say(N_("Behaviour (machine output)")), share=42 if roles else 62, machine=True),
+        *([Column(heading=voice.say(N_("Role confirmed by a worker")), share=20)] if roles else []),
     ]
     rows = [
         [
             _name(author, voice),
-            f"{behaviour.messages:,}",
-            _described(behaviour, case, voice),
-            voice.phrase(case.roles[author]) if author in case.roles else "",
+            f"{people[author].messages:,}",
+            _described(people[author], case, voice),
+            voice.phrase(roles[author]) if author in roles else "",
         ][: len(columns)]
-        for author, behaviour in people.items()
+        for author in case.names
         if author in listed
     ]
     return Section(
@@ -197,26 +182,8 @@ def participants(case: CaseFile, voice: Voice) -> Section:
     )
 
 
-def _behaviour(case: CaseFile) -> dict[str, _Behaviour]:
-    people = defaultdict(_Behaviour, {author: _Behaviour() for author in case.names})
-    mentions = Mentions(case.names)
-    authors = {message.id: message.author for message in case.thread.messages}
-    for position, message in enumerate(case.thread.messages):
-        if message.author is None:
-            continue
-        own = people[message.author]
-        own.messages += 1
-        own.cues.update(case.cues_at(position))
-        if case.is_flagged(position):
-            own.flagged += 1
-            for other in mentions.targets(message, authors.get(message.reply_to or "")):
-                own.aims[other] += 1
-                people[other].received += 1
-    return people
-
-
 def _name(author: str, voice: Voice) -> str:
-    """With the account's id, which tells two people of one name apart."""
+    """Give a name with the account's id, which tells two people of one name apart."""
     name = voice.author(author)
     return (
         name
@@ -225,20 +192,18 @@ def _name(author: str, voice: Voice) -> str:
     )
 
 
-def _described(behaviour: _Behaviour, case: CaseFile, voice: Voice) -> str:
-    lines = [voice.say(N_("Flagged messages: {count}"), count=behaviour.flagged)] if behaviour.flagged else []
+def _described(conduct: Conduct, case: Case, voice: Voice) -> str:
+    lines = [voice.say(N_("Flagged messages: {count}"), count=conduct.flagged)] if conduct.flagged else []
     lines += (
-        voice.say(N_("Answering or naming {name}: {count} of them"), name=voice.author(other), count=count)
-        for other, count in behaviour.aims.most_common(_MOST_AIMS)
+        voice.say(N_("Aimed at {name}: {count} of them"), name=voice.author(other), count=count)
+        for other, count in conduct.aims.most_common(_MOST_AIMS)
     )
     lines += (
         voice.say(N_("Messages with the cue “{cue}”: {count}"), cue=voice.say(CUE_NAMES[cue]), count=count)
-        for cue, count in behaviour.cues.items()
+        for cue, count in conduct.cues.items()
     )
-    if behaviour.received:
-        lines.append(
-            voice.say(N_("Answered or named in flagged messages: {count}"), count=behaviour.received)
-        )
+    if conduct.received:
+        lines.append(voice.say(N_("Aimed at them: {count}"), count=conduct.received))
     if not lines and case.assessment.validity == "not_assessed":
         return voice.grade(None)
     return "\n".join(lines) or voice.say(N_("Nothing flagged"))
@@ -252,8 +217,10 @@ _VALIDITY: Mapping[Validity, str] = {
 _MOST_NUMBERS = 12
 
 
-def compose(case: CaseFile, shown: Sequence[int], voice: Voice, language: str = "en") -> Document:
-    """`shown` are the positions of the messages to print, and `language` is the one that `voice` speaks."""
+def compose(
+    case: Case, roles: Mapping[str, Phrase], shown: Sequence[int], voice: Voice, language: str = "en"
+) -> Document:
+    """Write a whole report. `shown` are the positions to print, and `language` is the one that `voice` speaks."""
     thread = case.thread
     spoken = _spoken_language(thread, case.assessment.language)
     numbers = {message.id: number for number, message in enumerate(thread.messages, 1)}
@@ -261,7 +228,7 @@ def compose(case: CaseFile, shown: Sequence[int], voice: Voice, language: str = 
         _grade(case, voice, numbers),
         *([_ratings(case, voice)] if case.ratings else []),
         _log(case, voice, numbers),
-        *([participants(case, voice)] if case.names else []),
+        *([participants(case, roles, voice)] if case.names else []),
         _sources(case, voice),
         conversation(case, shown, voice, spoken),
     ]
@@ -287,26 +254,26 @@ def _spoken_language(thread: Thread, language: str) -> str:
     return "zh_Hant" if changed > len(sample) / 50 else "zh_Hans"
 
 
-def _facts(case: CaseFile, voice: Voice) -> list[tuple[str, str | None]]:
-    thread = case.thread
+def _facts(case: Case, voice: Voice) -> list[tuple[str, str | None]]:
+    thread, summary = case.thread, case.summary
     timed = [(instant(each.time), each.time, each.time_guessed) for each in thread.messages if each.time]
     ends = [
         voice.say(N_("{time} (guessed)"), time=written_time(time)) if guessed else written_time(time)
         for _, time, guessed in (end(timed, key=lambda each: each[0]) for end in (min, max) if timed)
     ]
     return [
-        (N_("Status"), voice.phrase(case.status)),
-        (N_("Assignee"), case.assignee and voice.worker(case.assignee)),
+        (N_("Status"), voice.say(STATUS_NAMES[summary.status])),
+        (N_("Assignee"), summary.assignee and voice.worker(summary.assignee)),
         (N_("Platform"), voice.quote(thread.platform or "")),
         (N_("Scenario"), voice.quote(thread.scenario or "")),
         *zip((N_("First message"), N_("Last message")), ends, strict=False),
         (N_("Messages"), f"{len(thread.messages):,}"),
-        (N_("First seen"), local_time(case.first_seen)),
+        (N_("First seen"), local_time(summary.first_seen)),
         (N_("Report made"), local_time(datetime.now(UTC))),
     ]
 
 
-def _notices(case: CaseFile, shown: Sequence[int], voice: Voice) -> Iterator[str]:
+def _notices(case: Case, shown: Sequence[int], voice: Voice) -> Iterator[str]:
     yield N_(
         "Confidential. Whatever is marked as machine output can be wrong: it points a person to a thread and "
         "decides nothing. Pictures, stickers and voice are not read."
@@ -318,41 +285,56 @@ def _notices(case: CaseFile, shown: Sequence[int], voice: Voice) -> Iterator[str
         yield CAN_MISS
 
 
-def _grade(case: CaseFile, voice: Voice, numbers: Mapping[str, int]) -> Section:
-    assessment, say = case.assessment, voice.say
-    own = voice.grade(case.grade) if case.grade else say(N_("Not overruled"))
-    if case.grade and case.grade != case.standing:
-        own = say(N_("{grade}, given before new abuse arrived"), grade=own)
-    corrected = len(case.flags.keys() | case.cues.keys())
+def _grade(case: Case, voice: Voice, numbers: Mapping[str, int]) -> Section:
+    """Set the machine's verdict beside whatever workers changed in it."""
+    machine, standing, overruled, say = case.machine, case.assessment, case.overrules, voice.say
+    cues = {*machine.cues, *standing.cues}
+    own = []
+    if case.has_workers_grade:
+        own.append(voice.grade(standing.severity, cues))
+    elif standing.severity != machine.severity:
+        own.append(say(N_("{grade}, after workers' corrections"), grade=voice.grade(standing.severity, cues)))
+    if overruled.grade and not case.has_workers_grade:
+        own.append(
+            say(N_("{grade}, given before new abuse arrived"), grade=voice.grade(overruled.grade, cues))
+        )
     rows = [
-        [say(N_("Grade")), voice.grade(assessment.severity), own],
-        [
-            say(N_("Reasons")),
-            "\n".join(_reason(reason, voice, numbers) for reason in assessment.reasons),
-            say(N_("Messages with a worker's verdict: {count}"), count=corrected) if corrected else "",
-        ],
-        [say(N_("Model")), f"{assessment.model}\n{say(_VALIDITY[assessment.validity])}", ""],
+        [say(N_("Grade")), voice.grade(machine.severity, cues), "\n".join(own) or say(N_("Not overruled"))]
     ]
-    if assessment.urgent or case.urgent:
-        answers = {True: say(N_("Yes")), False: say(N_("No"))}
-        changed = answers[case.urgent] if case.urgent != assessment.urgent else ""
-        rows.insert(1, [say(N_("Urgent")), answers[assessment.urgent], changed])
+
+    def add(heading: str, before: str, after: str) -> None:
+        rows.append([say(heading), before, after if after != before else ""])
+
+    both = (machine, standing)
+    if machine.urgent or standing.urgent:
+        add(N_("Urgent"), *(say(N_("Yes") if one.urgent else N_("No")) for one in both))
+    if machine.target or standing.target:
+        add(N_("Seems to be attacked"), *(voice.author(one.target) if one.target else "–" for one in both))
+    before, after = (_reasons(one, voice, numbers) for one in both)
+    add(N_("Reasons"), before, after)
+    if corrected := len(overruled.flags.keys() | overruled.cues.keys()):
+        add(N_("Messages"), "", say(N_("Messages with a worker's verdict: {count}"), count=corrected))
+    rows.append([say(N_("Model")), f"{machine.model}\n{say(_VALIDITY[machine.validity])}", ""])
+    share = 58 if before == after else 43
     columns = [
         Column(heading="", share=14),
-        Column(heading=say(N_("Machine output")), share=58, machine=True),
-        Column(heading=say(N_("Workers")), share=28),
+        Column(heading=say(N_("Machine output")), share=share, machine=True),
+        Column(heading=say(N_("Workers")), share=86 - share),
     ]
     return Section(heading=say(N_("Assessment")), columns=columns, rows=rows)
 
 
-def _reason(reason: Reason, voice: Voice, numbers: Mapping[str, int]) -> str:
-    cited = [f"#{number}" for number in sorted(numbers[id] for id in reason.message_ids if id in numbers)]
-    listed = ", ".join(cited[:_MOST_NUMBERS]) + (", …" if len(cited) > _MOST_NUMBERS else "")
-    sentence = reason.phrase.render(voice.translate)
-    return f"{sentence} ({listed})" if cited else sentence
+def _reasons(assessment: Assessment, voice: Voice, numbers: Mapping[str, int]) -> str:
+    lines = []
+    for reason in assessment.reasons:
+        cited = [f"#{number}" for number in sorted(numbers[id] for id in reason.message_ids if id in numbers)]
+        listed = ", ".join(cited[:_MOST_NUMBERS]) + (", …" if len(cited) > _MOST_NUMBERS else "")
+        sentence = reason.about(assessment.target and voice.author(assessment.target)).render(voice.translate)
+        lines.append(f"{sentence} ({listed})" if cited else sentence)
+    return "\n".join(lines)
 
 
-def _ratings(case: CaseFile, voice: Voice) -> Section:
+def _ratings(case: Case, voice: Voice) -> Section:
     say, pooled = voice.say, ratings.consensus(list(case.ratings.values()))
 
     def row(name: str, scores: Sequence[float] | None, total: int | None) -> list[str]:
@@ -372,33 +354,33 @@ def _ratings(case: CaseFile, voice: Voice) -> Section:
     return Section(heading=say(N_("Ratings")), paragraphs=paragraphs, columns=columns, rows=rows)
 
 
-def _log(case: CaseFile, voice: Voice, numbers: Mapping[str, int]) -> Section:
+def _log(case: Case, voice: Voice, numbers: Mapping[str, int]) -> Section:
     heading = voice.say(N_("Decision log"))
-    if not case.log:
+    if not case.events:
         return Section(
             heading=heading, paragraphs=[voice.say(N_("Nobody has decided or noted anything yet."))]
         )
     rows = [
         [
-            local_time(entry.at),
-            voice.worker(entry.who) if entry.who else "Upstander",
-            voice.phrase(entry.what)
-            + (f" (#{number})" if (number := numbers.get(entry.message_id or "")) else ""),
-            voice.quote(entry.text),
+            local_time(event.at),
+            voice.worker(event.who) if event.who else "Upstander",
+            voice.phrase(describe(event))
+            + (f" (#{number})" if (number := numbers.get(event.subject or "")) else ""),
+            voice.quote(event.text),
         ]
-        for entry in case.log
+        for event in case.events
     ]
     columns = _columns(voice, {N_("When"): 24, N_("Who"): 14, N_("What"): 28, N_("Reason or note"): 34})
     return Section(heading=heading, columns=columns, rows=rows)
 
 
-def _sources(case: CaseFile, voice: Voice) -> Section:
+def _sources(case: Case, voice: Voice) -> Section:
     return Section(
         heading=voice.say(N_("Source files")),
         columns=_columns(voice, {N_("Added"): 18, N_("File and its SHA-256 hash"): 70, N_("Read as"): 12}),
         rows=[
-            [local_time(added), f"{voice.quote(source.file)}\n{source.hash}", source.reader]
-            for source, added in case.sources
+            [local_time(source.added), f"{voice.quote(source.file)}\n{source.hash}", source.reader]
+            for source in case.sources
         ],
     )
 

@@ -1,22 +1,16 @@
-from engine.casework.report.casefile import MOST_CHARACTERS, MOST_MESSAGES, CaseFile, chosen_positions
+from engine.casework import decisions
+from engine.casework.case import load_case
+from engine.casework.report.excerpt import MOST_CHARACTERS, MOST_MESSAGES, chosen_positions
 from engine.casework.report.render import Voice
 from engine.casework.report.sections import conversation
-from engine.phrases import Phrase
-from tests.builders import START, make_thread
-from tests.cases import THREAT, UNREADABLE, assess_by_words
+from tests.cases import THREAT, UNREADABLE, add_case
 
 
-def case_of(texts, **fields):
-    thread = make_thread(*texts)
-    return CaseFile(
-        thread=thread,
-        assessment=assess_by_words(thread),
-        names={},
-        status=Phrase("New"),
-        first_seen=START,
-        standing=None,
-        **fields,
-    )
+def case_of(texts, flagged=()):
+    case_id = add_case(*texts, authors=["Bo"] * len(texts))
+    for message_id in flagged:
+        decisions.overrule_message(case_id, message_id, flagged=True, who="Ana")
+    return load_case(case_id)
 
 
 def test_a_chat_at_the_limit_is_whole():
@@ -32,7 +26,7 @@ def test_a_long_chat_keeps_its_ends_and_the_abuse_in_context():
 def test_a_threat_and_a_workers_verdict_outrank_a_flood_of_insults():
     texts = ["idiot"] * 3000
     texts[2500], texts[2700] = THREAT, "hi"
-    chosen = chosen_positions(case_of(texts, flags={"m2701": True}))
+    chosen = chosen_positions(case_of(texts, flagged=["m2701"]))
     assert len(chosen) == MOST_MESSAGES
     assert {*range(2498, 2503), *range(2698, 2703)} <= set(chosen)
 

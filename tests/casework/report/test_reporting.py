@@ -73,7 +73,8 @@ def test_a_report_holds_the_evidence_the_verdicts_and_the_log(worked_case, forma
     case_id, digest = worked_case
     assert not missing(
         case_report(case_id, format),
-        "1 Kevin Wu 2024-03-09 21:00 陈怡君 噁心 Machine output: looks abusive Worker's verdict: not abusive",
+        "1 Kevin Wu 2024-03-09 21:00 陈怡君 噁心 Machine output: looks abusive · Attacks → 陳怡君",
+        "Worker's verdict: not abusive",
         "A picture, recording or file, which is not shown or read 怡君.jpg",
         "2024-03-09 21:01 (guessed) 陳怡君 idiot, ring 0912-345-678",
         "やめて、người ấy tệ quá Reply to #2 · Transcribed from a screenshot",
@@ -84,7 +85,7 @@ def test_a_report_holds_the_evidence_the_verdicts_and_the_log(worked_case, forma
         "Tomasz Message marked as not abusive (#1) Kevin was quoting",
         "Grace Okafor Decision: Escalated 怡君 is afraid",
         "Kevin Wu kw_2009 1 Nothing flagged",
-        "u5521 1 Flagged messages: 1 Answering or naming 陳怡君: 1 of them",
+        "u5521 1 Flagged messages: 1 Aimed at 陳怡君: 1 of them",
         f"chat with Kevin Wu.jsonl {digest}",
         "Every message is shown.",
     )
@@ -138,7 +139,9 @@ def test_a_role_is_shown_only_once_confirmed(monkeypatch):
     case_id = add_case("idiot", "stop")
     assert missing(case_report(case_id, "pdf"), "Role")
     monkeypatch.setattr(build, "confirmed_roles", lambda _: {"a2": Phrase("Target")})
-    assert not missing(case_report(case_id, "pdf"), "Role confirmed by a worker", "Nothing flagged Target")
+    assert not missing(
+        case_report(case_id, "pdf"), "Role confirmed by a worker", "a2 1 Aimed at them: 1 Target"
+    )
 
 
 def test_a_long_chat_is_an_excerpt_unless_it_is_asked_for_whole(monkeypatch):

@@ -7,7 +7,7 @@ from engine.casework.case import list_cases, load_case
 from engine.threads import Marker
 from engine.workspace.settings import set_setting
 from tests.builders import make_thread
-from tests.cases import UNREADABLE, add, add_case, scoring_by_words
+from tests.cases import DISTRESS, UNREADABLE, add, add_campaign, add_case, scoring_by_words
 
 TRICKY = "f**k ![x](/x.png) <b>idiot</b> &amp; :red[a] $x$"
 
@@ -41,7 +41,7 @@ def test_a_long_chat_opens_at_its_worst_episode_and_links_lead_elsewhere(open_pa
     opened = conversation(open_page("case", id=case_id))
     assert ("line 229." in opened, "line 5." in opened) == (True, False)
     assert "line 5." in conversation(open_page("case", id=case_id, message="m6"))
-    reason = conversation(open_page("case", id=case_id, show="pile_on"))
+    reason = conversation(open_page("case", id=case_id, show="abusive_share"))
     assert ("idiot" in reason, "line 229." in reason) == (True, False)
 
 
@@ -51,6 +51,25 @@ def test_an_urgent_case_quotes_its_cue_beside_the_organisation_s_steps(open_page
     text = shown(open_page("case", id=add_case("I will hurt you")))
     assert text.count("I will hurt you") == 2
     assert ("Ms *Lee*, room 4" in text, "Ring home" in text) == (True, True)
+
+
+def test_the_pages_say_who_is_attacked_and_a_reason_leads_to_its_messages(open_page, shown):
+    case_id = add_campaign(target=TRICKY + "{0}")
+    for page in (open_page(), app := open_page("case", id=case_id)):
+        assert f"Seems to be attacked: {TRICKY}{{0}}" in shown(page)
+        assert f"3 people attacked {TRICKY}{{0}} on 12 days." in shown(page)
+    assert shown(app).count(f"Attacks → {TRICKY}") == 12
+    evidence = conversation(open_page("case", id=case_id, show="campaign"))
+    assert (evidence.count("go away"), "morning" in evidence) == (12, False)
+    assert "Aimed at them: 12" in shown(open_page("person", id=load_case(case_id).people[TRICKY + "{0}"]))
+
+
+def test_a_danger_cue_is_never_shown_with_no_bullying_found(open_page, shown):
+    case_id = add_case(DISTRESS, title="Late at night")
+    text = shown(open_page("case", id=case_id))
+    assert ("Possible danger" in text, "No bullying found" in text) == (True, False)
+    listed = ["Late at night" in shown(open_page(only=grade)) for grade in ("danger", "none")]
+    assert listed == [True, False]
 
 
 def test_not_assessed_never_looks_safe(open_page, shown):

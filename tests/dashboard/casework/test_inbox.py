@@ -60,3 +60,11 @@ def test_the_first_import_shows_in_place_of_the_welcome(open_page, shown, monkey
     app = open_page()
     assert "Welcome" not in shown(app)
     assert "Grading and saving" in app.get("progress")[0].proto.text
+
+
+def test_cases_with_older_scores_are_offered_for_rescoring(open_page, shown):
+    add_case("hello")
+    with scoring_by_words("words@1"):
+        assert "Score them again" not in shown(open_page())
+    with scoring_by_words("words@1.2"):
+        assert "an earlier version: 1. Score them again" in shown(open_page())

@@ -15,7 +15,7 @@ from dashboard.components.text import as_html
 from dashboard.views.casework.exports import offer_report
 from dashboard.views.casework.inbox.filters import last_filters
 from engine.casework import decisions, retention
-from engine.casework.case import Review, scenario_names, set_scenario
+from engine.casework.case import Case, scenario_names, set_scenario
 from engine.casework.decisions import describe
 from engine.casework.inbox import choices, neighbour
 from engine.phrases import N_, Phrase
@@ -80,7 +80,7 @@ def show_title(case: CaseSummary, screen: Screen) -> None:
     )
 
 
-def ask_about_twin(case: Review) -> None:
+def ask_about_twin(case: Case) -> None:
     if case.twin is None:
         return
     from engine.casework.rescoring import keep_apart, merge_with_twin
@@ -124,7 +124,7 @@ def show_decision_form(case: CaseSummary) -> None:
         ask_name(_("Assignee"), [worker(), *choices().assignees], key="assignee", on_change=assign)
 
 
-def show_log(case: Review, screen: Screen) -> None:
+def show_log(case: Case, screen: Screen) -> None:
     case_id = case.summary.id
     note = f"note-{case_id}"
 

@@ -6,32 +6,32 @@ from typing import Literal, cast
 import streamlit as st
 
 from dashboard.components.account import is_a, worker
-from dashboard.components.chips import GRADE_NAMES, chip, cue_chips, grade_of, meta, section, table
-from dashboard.components.language import _, labels, say
+from dashboard.components.chips import chip, cue_chips, meta, section, table
+from dashboard.components.language import _, labels
 from dashboard.components.links import link
 from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
-from engine.assessments import SEVERITY_NAMES, Reason
+from engine.assessments import GRADE_NAMES, SEVERITY_NAMES, Reason, shown_grade
 from engine.casework import decisions, ratings
-from engine.casework.case import Review, review_lines
-from engine.casework.decisions import Concern
+from engine.casework.case import Case, review_lines
 from engine.casework.ratings import CRITERIA, SCALE, Rating, Ratings, rated_grade
 from engine.phrases import N_
 from engine.threads import SEVERITIES, Severity
 from engine.workspace.schema import CaseSummary
 from engine.workspace.settings import Preferences
+from engine.workspace.standings import Concern
 
 
-def show_grade(case: Review) -> None:
-    summary = case.summary
-    grade = grade_of(summary)
-    reasons = "".join(f"<li>{_reason(summary.id, reason)}</li>" for reason in case.grade.reasons)
+def show_grade(case: Case, screen: Screen) -> None:
+    summary, grade = case.summary, case.summary.grade
+    reasons = "".join(f"<li>{_reason(case, reason, screen)}</li>" for reason in case.assessment.reasons)
     notes = "".join(f"<p>{as_html(note)}</p>" for note in _notes(summary))
     with st.container(border=True, key="card-grade", gap="xsmall"):
         st.html(
             f'{meta(_("Grade"))}<div class="up-grade up-{grade}">{as_html(_(GRADE_NAMES[grade]))}</div>'
-            f'{meta(*_whose(case))}<ul class="up-reasons">{reasons}</ul><div class="up-meta">{notes}</div>'
+            f"{meta(*_whose(case))}{_target(case, screen)}"
+            f'<ul class="up-reasons">{reasons}</ul><div class="up-meta">{notes}</div>'
         )
         show_notices("grade")
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -40,20 +40,36 @@ def show_grade(case: Review) -> None:
                 st.html(link(as_html(_("What the model looked at")), "attention", id=summary.id))
 
 
-def _whose(case: Review) -> list[str]:
+def _whose(case: Case) -> list[str]:
+    """Say who gave the grade, and what the others said."""
     summary, own = case.summary, case.overrules.grade
-    if own is None:
-        return [_("Machine output from {model}").format(model=summary.model)]
-    if own != summary.severity:
-        earlier = _("Before new lines arrived, a worker said: {grade}").format(grade=_(SEVERITY_NAMES[own]))
-        return [_("Machine output from {model}").format(model=summary.model), earlier]
-    verdict = _(GRADE_NAMES[summary.model_severity or "not_assessed"])
-    return [_("Set by a worker"), _("The model said: {verdict}").format(verdict=verdict)]
+
+    def worded(severity: Severity | None) -> str:
+        return _(GRADE_NAMES[shown_grade(severity, summary.cues)])
+
+    model = _("The model said: {verdict}").format(verdict=worded(summary.model_severity))
+    if case.has_workers_grade:
+        return [_("Set by a worker"), model]
+    parts = [_("Machine output from {model}").format(model=summary.model)]
+    if summary.severity != summary.model_severity:
+        parts = [_("Corrected by a worker"), model]
+    if own:
+        parts.append(_("Before new lines arrived, a worker said: {grade}").format(grade=worded(own)))
+    return parts
 
 
-def _reason(case_id: str, reason: Reason) -> str:
-    evidence = link(as_html(_("Show messages")), "case", id=case_id, show=reason.code)
-    return f"{as_html(say(reason.phrase))} {evidence if reason.message_ids else ''}"
+def _target(case: Case, screen: Screen) -> str:
+    if not (target := case.assessment.target):
+        return ""
+    name = link(f"<bdi>{as_html(screen.name(target))}</bdi>", "person", id=case.people[target])
+    return f'<div class="up-target">{as_html(_("Seems to be attacked: {name}")).format(name=name)}</div>'
+
+
+def _reason(case: Case, reason: Reason, screen: Screen) -> str:
+    evidence = link(as_html(_("Show messages")), "case", id=case.summary.id, show=reason.code)
+    return (
+        f"{as_html(screen.reason(reason, case.assessment.target))} {evidence if reason.message_ids else ''}"
+    )
 
 
 def _notes(case: CaseSummary) -> list[str]:
@@ -101,8 +117,9 @@ def usual_checklist() -> str:
     )
 
 
-def show_cues(case: Review, screen: Screen, chosen: Preferences) -> None:
-    cued = sorted((each for each in case.concerns.values() if each.cues), key=lambda each: not each.urgent)
+def show_cues(case: Case, screen: Screen, chosen: Preferences) -> None:
+    cued = [each for each in case.concerns.values() if each.score.cues]
+    cued.sort(key=lambda each: not each.score.urgent_cues)
     if not cued:
         return
     urgent = case.summary.urgent
@@ -116,9 +133,9 @@ def show_cues(case: Review, screen: Screen, chosen: Preferences) -> None:
     st.html(f'<div class="up-alarm up-{tone}">{quotes}{_steps(chosen) if urgent else ""}</div>')
 
 
-def _quotes(case: Review, cued: list[Concern], screen: Screen) -> str:
+def _quotes(case: Case, cued: list[Concern], screen: Screen) -> str:
     # One of each kind comes first, so that many threats don't push out one cry for help.
-    firsts = {concern.cues: concern.position for concern in reversed(cued)}.values()
+    firsts = {concern.score.cues: concern.position for concern in reversed(cued)}.values()
     positions = sorted((concern.position for concern in cued), key=lambda each: each not in firsts)
     html = ""
     for line in sorted(
@@ -128,7 +145,7 @@ def _quotes(case: Review, cued: list[Concern], screen: Screen) -> str:
         quote = f'<q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>'
         context = link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)
         html += f"""<div class="up-cue">
-            <div class="up-row">{cue_chips(case.concerns[line.position].cues)}</div>
+            <div class="up-row">{cue_chips(line.score.cues or ())}</div>
             <div>{context} {meta(screen.name(message.author))}</div>
         </div>"""
     return html

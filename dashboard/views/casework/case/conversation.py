@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.components.account import worker
 from dashboard.components.chips import meta, section
 from dashboard.components.fields import ask_page
-from dashboard.components.language import _, labels, say
+from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link, visit
 from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.screen import Screen
@@ -16,13 +16,13 @@ from dashboard.components.text import as_html, show_text
 from dashboard.views.casework.messages import divider, marker_html, message_html, model_verdict
 from engine.assessments import CUE_NAMES, CUES
 from engine.casework import decisions
-from engine.casework.case import Review, abuse_over_time, positions_of, review_lines, search
+from engine.casework.case import Case, abuse_over_time, positions_of, review_lines, search
 from engine.models.vietnamese.normalize import is_vietnamese, normalise
-from engine.workspace.cases import Line
+from engine.workspace.standings import Line
 
 
-def offer_readings(case: Review, lines: Sequence[Line], screen: Screen) -> dict[int, str]:
-    """By position, for the messages whose reading differs."""
+def offer_readings(case: Case, lines: Sequence[Line], screen: Screen) -> dict[int, str]:
+    """Offer standard spelling, and return it by position for the messages that it changes."""
     if case.summary.language != "vi" and not any(is_vietnamese(line.message.text) for line in lines):
         return {}
     hint = _("Shows Vietnamese short forms and teen spelling written out, under each message.")
@@ -37,7 +37,7 @@ def offer_readings(case: Review, lines: Sequence[Line], screen: Screen) -> dict[
 PAGE = 100
 
 
-def show_conversation(case: Review, screen: Screen) -> None:
+def show_conversation(case: Case, screen: Screen) -> None:
     # A link that is followed starts the controls afresh.
     key = f"{case.summary.id}-{visit()}"
     with (controls := st.container(horizontal=True, vertical_alignment="center")):
@@ -52,7 +52,7 @@ def show_conversation(case: Review, screen: Screen) -> None:
         if case.worst and case.concerns and st.button(_("Worst episode"), shortcut="W", key="worst"):
             go_to("case", id=case.summary.id)
 
-    positions = _chosen(case, words.strip(), worrying_only)
+    positions = _chosen(case, screen, words.strip(), worrying_only)
     whole = len(positions) == case.summary.message_count
     focus = _focus(case, positions, searching=bool(words.strip()))
     if not whole:
@@ -70,7 +70,9 @@ def show_conversation(case: Review, screen: Screen) -> None:
     lines = review_lines(case, positions[page])
     with controls:
         readings = offer_readings(case, lines, screen)
-    opening = [marker for marker in case.markers if marker.after is None] if whole and not page.start else []
+    opening = (
+        [marker for marker in case.thread.markers if marker.after is None] if whole and not page.start else []
+    )
     body = "".join(
         [
             *(marker_html(each, screen) for each in opening),
@@ -84,24 +86,24 @@ def show_conversation(case: Review, screen: Screen) -> None:
     box.html(f'<div class="up-conversation" {marks}>{body or divider(_("No messages."))}</div>')
 
 
-def _chosen(case: Review, words: str, worrying_only: bool) -> Sequence[int]:
+def _chosen(case: Case, screen: Screen, words: str, worrying_only: bool) -> Sequence[int]:
     if words:
         return [each for each in search(case, words) if not worrying_only or each in case.concerns]
     if worrying_only:
         return list(case.concerns)
     shown = st.query_params.get("show")
-    reason = next((reason for reason in case.grade.reasons if reason.code == shown), None)
+    reason = next((reason for reason in case.assessment.reasons if reason.code == shown), None)
     if not (reason or shown == "cues"):
         return range(case.summary.message_count)
-    about = say(reason.phrase) if reason else _("Possible warning signs")
+    about = screen.reason(reason, case.assessment.target) if reason else _("Possible warning signs")
     back = link(as_html(_("Show the whole conversation")), "case", id=case.summary.id)
     st.html(f'<div class="up-text up-info">{as_html(about)} {back}</div>')
     if reason:
         return sorted(positions_of(case, reason.message_ids).values())
-    return [position for position, concern in case.concerns.items() if concern.cues]
+    return [position for position, concern in case.concerns.items() if concern.score.cues]
 
 
-def _focus(case: Review, positions: Sequence[int], *, searching: bool) -> int | None:
+def _focus(case: Case, positions: Sequence[int], *, searching: bool) -> int | None:
     message_id = st.query_params.get("message", "")
     asked = positions_of(case, [message_id]).get(message_id)
     if asked is None:
@@ -112,8 +114,8 @@ def _focus(case: Review, positions: Sequence[int], *, searching: bool) -> int | 
     return next(iter(positions[bisect_left(positions, asked) :]), None)
 
 
-def _links_beyond(case: Review, lines: Sequence[Line]) -> tuple[str, str]:
-    """To the nearest worrying messages on earlier and on later pages."""
+def _links_beyond(case: Case, lines: Sequence[Line]) -> tuple[str, str]:
+    """Return links to the nearest worrying messages on earlier and on later pages."""
 
     def to(nearest: Sequence[int], label: str) -> str:
         return "".join(
@@ -128,7 +130,7 @@ def _links_beyond(case: Review, lines: Sequence[Line]) -> tuple[str, str]:
 
 
 def _rows(
-    case: Review,
+    case: Case,
     lines: Sequence[Line],
     readings: Mapping[int, str],
     screen: Screen,
@@ -136,9 +138,9 @@ def _rows(
     whole: bool,
 ) -> Iterator[str]:
     cited = {
-        id for reason in case.grade.reasons if reason.code == "hostile_tone" for id in reason.message_ids
+        id for reason in case.assessment.reasons if reason.code == "hostile_tone" for id in reason.message_ids
     }
-    several_episodes = whole and len(case.grade.episodes) > 1 and case.concerns
+    several_episodes = whole and len(case.assessment.episodes) > 1 and case.concerns
     day = None
     for line in lines:
         message = line.message
@@ -155,7 +157,6 @@ def _rows(
         change = as_html(_("Change flag or cues"))
         yield message_html(
             line,
-            case.concerns.get(line.position),
             screen,
             author=author,
             actions=context + link(change, "case", style="up-correct up-in-place", **here, correct="1"),
@@ -167,7 +168,7 @@ def _rows(
             yield from (marker_html(marker, screen) for marker in line.markers)
 
 
-def _legend(case: Review) -> str:
+def _legend(case: Case) -> str:
     if not case.concerns:
         return meta()
     sentence = f'<span class="up-sentence">{as_html(_("Sentences"))}</span>'
@@ -178,8 +179,8 @@ def _legend(case: Review) -> str:
 _QUOTE_CHARACTERS = 600
 
 
-def offer_correction(case: Review, screen: Screen) -> None:
-    """Open while the address says `correct`."""
+def offer_correction(case: Case, screen: Screen) -> None:
+    """Show the correction dialog while the address says `correct`."""
     if "correct" not in st.query_params:
         return
     positions = positions_of(case, [st.query_params.get("message", "")])
@@ -187,9 +188,8 @@ def offer_correction(case: Review, screen: Screen) -> None:
         st.dialog(_("Change flag or cues"), on_dismiss=_close)(_form)(case, line, screen)
 
 
-def _form(case: Review, line: Line, screen: Screen) -> None:
-    concern = case.concerns.get(line.position)
-    was_flagged, had = (concern.flagged, concern.cues) if concern else (False, ())
+def _form(case: Case, line: Line, screen: Screen) -> None:
+    was_flagged, had = bool(line.score.flagged), line.score.cues or ()
     st.html(f'<q class="up-text" dir="auto">{screen.html(line.message.text, most=_QUOTE_CHARACTERS)}</q>')
     show_text(model_verdict(line), "caption")
     key = f"{case.summary.id}-{line.position}"
@@ -228,7 +228,7 @@ def _close() -> None:
 _COLOURS = ["#c0392b", "#c3ccca"]
 
 
-def show_abuse_over_time(case: Review) -> None:
+def show_abuse_over_time(case: Case) -> None:
     if case.summary.validity == "not_assessed" and not case.concerns:
         return
     steps = abuse_over_time(case)

@@ -12,17 +12,17 @@ from dashboard.components.links import link
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
 from dashboard.navigation import page_file
-from engine.casework.case import Review, cases_from, original_file
+from engine.casework.case import Case, cases_from, original_file
 from engine.casework.people import conduct_in
 from engine.workspace.audit import ACTION_NAMES, access_log
 
 _PAGE = 25
 
 
-def show_people(case: Review, screen: Screen) -> None:
+def show_people(case: Case, screen: Screen) -> None:
     from engine.workspace.scenarios import confirmed_roles
 
-    everyone, roles = conduct_in(case.summary.id), confirmed_roles(case.summary.id)
+    everyone, roles = conduct_in(case), confirmed_roles(case.summary.id)
     if not everyone:
         st.caption(_("This file doesn't say who wrote its messages."))
         return
@@ -40,7 +40,9 @@ def show_people(case: Review, screen: Screen) -> None:
         for each in everyone[page]
     ]
     place.html(table(headings, rows))
-    st.caption(_("“Aimed at them” counts worrying messages that answer or name a person, so it misses some."))
+    st.caption(
+        _("“Aimed at them” counts flagged messages that seem to be aimed at a person. It can be wrong.")
+    )
     if scenario := case.summary.scenario:
         st.page_link(
             page_file("scenario"), label=_("Confirm or change roles"), query_params={"name": scenario}
@@ -49,7 +51,7 @@ def show_people(case: Review, screen: Screen) -> None:
         st.caption(_("To confirm roles, first give this case a scenario under More."))
 
 
-def show_sources(case: Review, screen: Screen) -> None:
+def show_sources(case: Case, screen: Screen) -> None:
     for index, source in enumerate(case.sources):
         with st.container(border=True, key=f"card-source-{index}"):
             added = _("Added {time}").format(time=local_time(source.added))

@@ -42,7 +42,7 @@ show_cues(case, screen, chosen)
 
 evidence, work = st.columns([5, 3], gap="medium")
 with work:
-    show_grade(case)
+    show_grade(case, screen)
     show_decision_form(case.summary)
     show_log(case, screen)
 

@@ -1,13 +1,12 @@
-"""The search box and the filters."""
+"""Shows the search box and the filters."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
-from dashboard.components.chips import GRADE_NAMES
 from dashboard.components.language import _, labels, language_name
-from engine.assessments import CUE_NAMES
+from engine.assessments import CUE_NAMES, GRADE_NAMES
 from engine.casework.inbox import Choices, Filters
 from engine.phrases import N_
 from engine.workspace.schema import FINISHED, OPEN, STATUS_NAMES
@@ -16,7 +15,7 @@ _VIEWS = {"open": (N_("Open cases"), OPEN), "finished": (N_("Finished"), FINISHE
 
 
 def last_filters() -> Filters:
-    """As the worker left them, for stepping from case to case."""
+    """Return the filters as the worker left them, for stepping from case to case."""
     return st.session_state.get("filters", Filters(statuses=OPEN))
 
 

@@ -7,15 +7,15 @@ import streamlit as st
 
 from dashboard.components import chips
 from dashboard.components.account import preferences, worker
-from dashboard.components.chips import GRADE_NAMES, chip, meta
+from dashboard.components.chips import chip, meta
 from dashboard.components.fields import ask_name, ask_page, progress_bar
-from dashboard.components.language import _, labels, say
+from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link
 from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.promise import promise
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
-from engine.assessments import CUES
+from engine.assessments import CUES, GRADE_NAMES
 from engine.casework import decisions
 from engine.casework.case import list_cases, set_scenario
 from engine.casework.inbox import Choices, Entry, Filters, Inbox, entries
@@ -25,7 +25,7 @@ from engine.workspace.schema import DECISIONS, STATUS_NAMES, CaseSummary
 
 
 def ticked() -> dict[str, int]:
-    """Each ticked case's revision when it was ticked."""
+    """Return each ticked case's revision when it was ticked."""
     return st.session_state.setdefault("ticked", {})
 
 
@@ -42,7 +42,7 @@ def show_tick(case: CaseSummary) -> None:
 
 
 def keep_ticks_within(case_ids: Collection[str]) -> None:
-    """An action never reaches a case that the filters hide."""
+    """Untick the cases that the filters hide, so that no action reaches them."""
     for case_id in ticked().keys() - case_ids:
         del ticked()[case_id]
 
@@ -116,8 +116,19 @@ def show_counts(inbox: Inbox, filters: Filters) -> None:
     st.html(f'<div class="up-counts">{"".join(tiles)}</div>')
 
 
+def show_outdated_note() -> None:
+    """Point to rescoring while some cases have scores from an earlier model or policy."""
+    from engine.casework.rescoring import outdated_cases
+
+    if count := len(outdated_cases()):
+        note = meta(_("Cases scored by another model or an earlier version: {count}.").format(count=count))
+        st.html(
+            f'<div class="up-small">{note} {link(as_html(_("Score them again in Settings")), "settings")}</div>'
+        )
+
+
 def _tile(name: str, count: int, tone: str, only: str, *, chosen: bool) -> str:
-    """A click shows only those cases, and a second click all again."""
+    """Return a count as a link. A click shows only those cases, and a second click all again."""
     style = f"up-count up-{tone if count else 'zero'} {'up-chosen' if chosen else ''}"
     return link(
         f"<b>{count:,}</b>{meta(name)}", "inbox", style=style, only=only if only and not chosen else "all"
@@ -125,7 +136,7 @@ def _tile(name: str, count: int, tone: str, only: str, *, chosen: bool) -> str:
 
 
 def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filters, *, per_page: int) -> None:
-    """`heading` is HTML."""
+    """Show a page of one ranked list. `heading` is HTML."""
     if not case_ids:
         return
     with st.container(gap="xsmall", key=f"group-{name}"):
@@ -143,9 +154,12 @@ def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filter
 
 def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
     case = entry.summary
-    overruled = meta(_("Set by a worker")) if case.severity != case.model_severity else ""
+    overruled = meta(_("Corrected by a worker")) if case.severity != case.model_severity else ""
     untested = chip(_("Untested language"), "not_assessed") if case.validity == "unvalidated" else ""
-    why = " ".join(say(reason.phrase) for reason in entry.reasons if reason.code not in CUES)
+    why = " ".join(screen.reason(reason, case.target) for reason in entry.reasons if reason.code not in CUES)
+    target = ""
+    if case.target:
+        target = chip(_("Seems to be attacked: {name}").format(name=screen.name(case.target)), "info")
     quote = ""
     if entry.quote:
         offensive = bool(case.flagged_count or case.cues) or case.validity == "not_assessed"
@@ -156,7 +170,7 @@ def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
         <div>
             <div class="up-row">
                 <span class="up-label up-clip" dir="auto">{screen.html(case.label)}</span>
-                {chips.cue_chips(case.cues)}{untested}
+                {target}{chips.cue_chips(case.cues)}{untested}
             </div>
             <span class="up-why up-clip">{as_html(why)}</span>{quote}
         </div>
@@ -165,7 +179,7 @@ def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
             {meta(_("Messages: {count}").format(count=f"{case.message_count:,}"))}{chips.deadline(case)}
         </div>"""
     found = {"message": entry.quote.id} if searched and entry.quote else {}
-    tone = "urgent" if case.urgent else chips.grade_of(case)
+    tone = "urgent" if case.urgent else case.grade
     return link(content, "case", style=f"up-entry up-{tone}", id=case.id, **found)
 
 

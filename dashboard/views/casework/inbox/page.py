@@ -16,6 +16,7 @@ from dashboard.views.casework.inbox.listing import (
     show_counts,
     show_demo_note,
     show_group,
+    show_outdated_note,
     show_welcome,
 )
 from engine.casework.inbox import choices, inbox
@@ -58,3 +59,6 @@ if not found.ids:
 
 show_demo_note()
 show_bulk_actions(filters, known, len(found.ids))
+# Last, so that the lists never wait for the model's card.
+with counts:
+    show_outdated_note()

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import streamlit as st
 
-from dashboard.components.chips import chip, meta, section
+from dashboard.components.chips import meta, section
 from dashboard.components.fields import ask_page
 from dashboard.components.language import _
 from dashboard.components.links import link
@@ -26,7 +26,7 @@ def show_name(person: Timeline, screens: Screens) -> None:
     counts = meta(
         _("Cases: {count}").format(count=len(person.cases)),
         _("Worrying messages that they wrote: {count}").format(count=wrote),
-        _("Aimed at them: {count}").format(count=len(person.incidents) - wrote),
+        _("Aimed at them: {count}").format(count=person.received),
     )
     st.html(
         f'<h1 class="up-title" dir="auto">{as_html(screens[first.case_id].name(first.author))}</h1>{counts}'
@@ -44,8 +44,7 @@ def show_incidents(person: Timeline, screens: Screens) -> None:
     for (case_id, day), run in groupby(person.incidents[page], _occasion):
         screen = screens[case_id]
         body += divider(" · ".join(filter(None, [day, screen.plain(person.cases[case_id].label)])))
-        name = next(screen.name(each.author) for each in person.appearances if each.case_id == case_id)
-        body += "".join(_incident(incident, screen, name) for incident in run)
+        body += "".join(_incident(incident, screen) for incident in run)
     place.html(f'<div class="up-conversation">{body}</div>')
 
 
@@ -96,10 +95,8 @@ def _occasion(incident: Incident) -> tuple[str, str | None]:
     return incident.case_id, time.date().isoformat() if time else None
 
 
-def _incident(incident: Incident, screen: Screen, name: str) -> str:
+def _incident(incident: Incident, screen: Screen) -> str:
     message = incident.line.message
     author = f'<span class="up-author">{as_html(screen.name(message.author))}</span>'
-    if not incident.wrote:
-        author += " " + chip(_("Aimed at {name}").format(name=name), "info")
     context = link(as_html(_("Show in context")), "case", id=incident.case_id, message=message.id)
-    return message_html(incident.line, incident.concern, screen, author=author, actions=context)
+    return message_html(incident.line, screen, author=author, actions=context)

@@ -73,7 +73,7 @@ def offer_rescoring() -> None:
     if not count:
         st.caption(_("Every case has its scores from this model."))
         return
-    st.caption(_("Cases that another model scored: {count}.").format(count=count))
+    st.caption(_("Cases scored by another model or an earlier version: {count}.").format(count=count))
     latest = next(iter(jobs.list_jobs(rescoring.KIND)), None)
     if latest and latest.active:
         show_progress(latest.id, _("Grading and saving. It goes on if you leave this page."))
