@@ -3,7 +3,7 @@
 import numpy as np
 from kmodes.kprototypes import KPrototypes
 
-from engine.lab.clustering.methods import Method
+from engine.lab.clustering.methods import ClusteringMethod
 from engine.lab.clustering.table import MixedTable
 
 
@@ -12,4 +12,4 @@ def _fit(table: MixedTable, clusters: int, seed: int) -> np.ndarray:
     return model.fit(table.values.T, categorical=list(table.encoding.categories)).labels_
 
 
-K_PROTOTYPES = Method("K-prototypes", _fit, slow=True)
+K_PROTOTYPES = ClusteringMethod("K-prototypes", _fit, slow=True)

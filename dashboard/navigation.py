@@ -11,7 +11,7 @@ from engine.workspace.accounts import KIND_NAMES, Account, Kind
 
 
 @dataclass(frozen=True)
-class View:
+class PageEntry:
     """A page, whose script is `views/<feature>/<name>/page.py`. One that isn't `listed` is reached by links alone."""
 
     feature: str
@@ -30,44 +30,44 @@ class View:
 
 
 @dataclass(frozen=True)
-class Section:
+class PageGroup:
     title: str
     kinds: Collection[Kind]
-    views: list[View]
+    views: list[PageEntry]
 
 
 SECTIONS = [
-    Section(
+    PageGroup(
         N_("Triage"),
         ["worker"],
         [
-            View("casework", "inbox", N_("Inbox"), "inbox"),
-            View("casework", "case", N_("Case"), "forum", listed=False),
-            View("casework", "person", N_("Person"), "person", listed=False),
-            View("casework", "add", N_("Add threads"), "upload_file"),
+            PageEntry("casework", "inbox", N_("Inbox"), "inbox"),
+            PageEntry("casework", "case", N_("Case"), "forum", listed=False),
+            PageEntry("casework", "person", N_("Person"), "person", listed=False),
+            PageEntry("casework", "add", N_("Add threads"), "upload_file"),
         ],
     ),
-    Section(
+    PageGroup(
         N_("Roles"),
         list(KIND_NAMES),
         [
-            View("roles", "scenario", N_("Scenario"), "groups"),
-            View("roles", "scenarios", N_("Compare scenarios"), "compare_arrows"),
-            View("roles", "present", N_("Present"), "co_present"),
+            PageEntry("roles", "scenario", N_("Scenario"), "groups"),
+            PageEntry("roles", "scenarios", N_("Compare scenarios"), "compare_arrows"),
+            PageEntry("roles", "present", N_("Present"), "co_present"),
         ],
     ),
-    Section(
+    PageGroup(
         N_("Research"),
         ["researcher"],
         [
-            View("lab", "attention", N_("Attention"), "highlight"),
-            View("lab", "compare", N_("Compare models"), "leaderboard"),
-            View("lab", "train", N_("Train"), "model_training"),
-            View("lab", "text_lab", N_("Text lab"), "science"),
-            View("lab", "clustering", N_("Clustering"), "scatter_plot"),
+            PageEntry("lab", "attention", N_("Attention"), "highlight"),
+            PageEntry("lab", "compare", N_("Compare models"), "leaderboard"),
+            PageEntry("lab", "train", N_("Train"), "model_training"),
+            PageEntry("lab", "text_lab", N_("Text lab"), "science"),
+            PageEntry("lab", "clustering", N_("Clustering"), "scatter_plot"),
         ],
     ),
-    Section(N_("Workspace"), ["worker"], [View("casework", "settings", N_("Settings"), "settings")]),
+    PageGroup(N_("Workspace"), ["worker"], [PageEntry("casework", "settings", N_("Settings"), "settings")]),
 ]
 
 

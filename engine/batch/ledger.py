@@ -14,7 +14,7 @@ from engine.phrases import Phrase
 from engine.readers import limits
 from engine.readers.builder import are_parts, joined
 from engine.readers.formats.thread_format import from_record, to_record
-from engine.readers.streaming import Fault, Placed
+from engine.readers.streaming import Fault, PlacedThread
 from engine.threads import Thread
 
 # A run is cut into about this many shards, each between these numbers of messages.
@@ -75,12 +75,12 @@ class Ledger:
     def has(self, file: Input) -> bool:
         return self._db.execute("SELECT 1 FROM inputs WHERE key = ?", (file.key,)).fetchone() is not None
 
-    def enter(self, file: Input, found: Iterable[Fault | Placed | Phrase]) -> None:
+    def enter(self, file: Input, found: Iterable[Fault | PlacedThread | Phrase]) -> None:
         """If `found` raises, nothing of the file is kept."""
         repeats, remarks = 0, []
         with self._db:
             for item in found:
-                if isinstance(item, Placed):
+                if isinstance(item, PlacedThread):
                     repeats += not self._add(file, item)
                 elif isinstance(item, Fault):
                     self._set_aside(item.kind, file, item.place, item.thread, item.reason)
@@ -132,7 +132,7 @@ class Ledger:
         (ids,) = self._db.execute("SELECT count(*) FROM (SELECT id FROM threads GROUP BY id)").fetchone()
         return self._db.execute("SELECT count(*) FROM threads").fetchone()[0] - ids
 
-    def _add(self, file: Input, placed: Placed) -> bool:
+    def _add(self, file: Input, placed: PlacedThread) -> bool:
         """False for a thread that is here already, word for word."""
         thread = placed.thread
         record, digest = _written(thread)
@@ -148,7 +148,7 @@ class Ledger:
             )
         return True
 
-    def _join(self, file: Input, placed: Placed) -> bool:
+    def _join(self, file: Input, placed: PlacedThread) -> bool:
         """A post in one file and its comments in another make one thread, as they do for `score`."""
         later = placed.thread
         query = "SELECT key, record FROM threads WHERE id = ? AND platform IS ? AND platform_ids = 1 LIMIT 1"

@@ -12,13 +12,13 @@ from engine.batch.folder import Folder
 from engine.batch.schema import from_tables
 from engine.errors import InputError
 from engine.phrases import N_
-from engine.readers import Reading, Receipt
+from engine.readers import ParsedFile, Receipt
 from engine.threads import Source, Thread
 
 _MESSAGES_AT_ONCE = 50_000
 
 
-def read_batch(path: Path) -> Iterator[Reading]:
+def read_batch(path: Path) -> Iterator[ParsedFile]:
     """A long file comes in several readings, so that the whole batch is never in memory."""
     folder = Folder(path)
     manifest = folder.manifest()
@@ -49,9 +49,9 @@ def _part(folder: Folder, number: int) -> Iterator[tuple[Source, bool, Thread, A
         ) from None
 
 
-def _reading(source: Source, platform_ids: bool, pairs: list[tuple[Thread, Assessment]]) -> Reading:
+def _reading(source: Source, platform_ids: bool, pairs: list[tuple[Thread, Assessment]]) -> ParsedFile:
     threads, assessments = zip(*pairs, strict=True)
-    return Reading(
+    return ParsedFile(
         threads=threads,
         receipt=Receipt.of(threads, format=N_("Scored by upstander batch")),
         source=source,

@@ -17,7 +17,7 @@ from engine.errors import InputError
 from engine.phrases import Phrase
 from engine.readers import ReadOptions
 from engine.readers.io import opening
-from engine.readers.streaming import Fault, Placed, stream
+from engine.readers.streaming import Fault, PlacedThread, stream
 from engine.scoring.pipeline import model_version
 
 # The first two count bytes, and the others messages. Only sorting has no total.
@@ -140,14 +140,14 @@ def _read(
     def advance(position: int) -> None:
         progress("reading", done + position, total)
 
-    def found(file: Input) -> Iterator[Fault | Placed | Phrase]:
+    def found(file: Input) -> Iterator[Fault | PlacedThread | Phrase]:
         with opening(file.path):
             packed = open_watched(file.path, advance)
         with packed:
             messages = 0
             for item in stream(packed, file.name, file.key, options, scratch / "spool.db"):
                 yield item
-                messages += len(item.thread.messages) if isinstance(item, Placed) else 0
+                messages += len(item.thread.messages) if isinstance(item, PlacedThread) else 0
                 if messages > _SORTED_IN_A_MOMENT:
                     progress("sorting", messages, None)
         if file.has_changed():

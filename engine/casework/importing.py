@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from engine.assessments import Assessment
 from engine.casework import duplicates
 from engine.phrases import N_, Phrase
-from engine.readers import Reading
+from engine.readers import ParsedFile
 from engine.threads import Thread
 from engine.workspace import audit, cases, jobs, matching, standings
 from engine.workspace.database import changing_evidence, reading, writing
@@ -97,7 +97,7 @@ class _Plan:
 
 
 def add_reading(
-    file: Reading, *, scenario: str | None = None, progress: Progress | None = None, demo: bool = False
+    file: ParsedFile, *, scenario: str | None = None, progress: Progress | None = None, demo: bool = False
 ) -> Added:
     """Store a file's threads with their scores. `progress` gets messages scored and messages to score."""
     from engine.scoring.pipeline import assess_the_rest
@@ -128,7 +128,7 @@ def add_reading(
     return added
 
 
-def _plan(db: Connection, file: Reading) -> Iterator[_Plan]:
+def _plan(db: Connection, file: ParsedFile) -> Iterator[_Plan]:
     taken: set[str] = set()
     for thread in file.threads:
         match = matching.find_match(
@@ -146,7 +146,7 @@ def _plan(db: Connection, file: Reading) -> Iterator[_Plan]:
             yield _Plan(incoming=thread, match=match, whole=thread)
 
 
-def _scope(db: Connection, file: Reading, plans: Iterable[_Plan]) -> str:
+def _scope(db: Connection, file: ParsedFile, plans: Iterable[_Plan]) -> str:
     """Author ids are valid inside one file, and in the longer exports that continue it."""
     continued = (plan.match.case_id for plan in plans if plan.match and plan.match.clear)
     return next((cases.case_row(db, case_id).scope for case_id in continued), file.source.hash)
@@ -165,7 +165,7 @@ def _steps(plans: Iterable[_Plan]) -> Iterator[Sequence[_Plan]]:
         yield step
 
 
-def _create(db: Connection, thread: Thread, file: Reading, scope: str, demo: bool) -> str:
+def _create(db: Connection, thread: Thread, file: ParsedFile, scope: str, demo: bool) -> str:
     # A thread file can gather several exports, whose authors stay apart.
     if thread.source and thread.source != file.source:
         scope = thread.source.hash
@@ -194,14 +194,14 @@ KIND = jobs.IMPORT
 _KEPT_FOR = timedelta(days=1)
 
 
-def start_import(readings: Sequence[Reading], scenario: str | None) -> str:
+def start_import(readings: Sequence[ParsedFile], scenario: str | None) -> str:
     """Start a job that adds the files. Once it runs, its record has no names or text for a deletion to miss."""
     for job in jobs.list_jobs(KIND):
         if job.state == "done" and datetime.now(UTC) - job.started > _KEPT_FOR:
             jobs.delete(job.id)
     files = {"scenario": (scenario or "").encode()}
     for number, one in enumerate(readings):
-        files[f"reading-{number}"] = TypeAdapter(Reading).dump_json(replace(one, original=b""))
+        files[f"reading-{number}"] = TypeAdapter(ParsedFile).dump_json(replace(one, original=b""))
         files[f"original-{number}"] = one.original
     return jobs.start(KIND, "Adding files", {"count": len(readings)}, files=files)
 
@@ -209,7 +209,9 @@ def start_import(readings: Sequence[Reading], scenario: str | None) -> str:
 def run_import(work: "Work", *, count: int) -> list[dict[str, Any]]:
     files = work.take_files()
     readings = [
-        replace(TypeAdapter(Reading).validate_json(files[f"reading-{at}"]), original=files[f"original-{at}"])
+        replace(
+            TypeAdapter(ParsedFile).validate_json(files[f"reading-{at}"]), original=files[f"original-{at}"]
+        )
         for at in range(count)
     ]
     sizes = [reading.receipt.messages for reading in readings]

@@ -12,7 +12,7 @@ from engine.cli.output import print_json_lines, tell
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.readers import Reading, ReadOptions
+    from engine.readers import ParsedFile, ReadOptions
 
 app = typer.Typer()
 
@@ -45,7 +45,7 @@ def reading_files(
     year: int | None = None,
     column: list[str] | None = None,
     name: list[str] | None = None,
-) -> Iterator[list["Reading"]]:
+) -> Iterator[list["ParsedFile"]]:
     """All the files that can be read, at once. If none can, it exits before the block."""
     with reading_in_turn(files, read_options(encoding, day_order, year, column, name)) as each:
         if readings := list(each):
@@ -53,13 +53,13 @@ def reading_files(
 
 
 @contextmanager
-def reading_in_turn(files: list[Path], options: "ReadOptions") -> Iterator[Iterator["Reading"]]:
+def reading_in_turn(files: list[Path], options: "ReadOptions") -> Iterator[Iterator["ParsedFile"]]:
     """The files that can be read, with receipts on stderr. A bad file exits 2 after the block."""
     from engine.workspace.files import read_files
 
     errors: list[InputError] = []
 
-    def readings() -> Iterator["Reading"]:
+    def readings() -> Iterator["ParsedFile"]:
         for reading in read_files(files, options, on_error=errors.append):
             tell(f"{reading.source.file}:", *(f"  {line}" for line in reading.receipt.lines()))
             yield reading

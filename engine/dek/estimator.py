@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from engine.dek import gower
 from engine.dek.elbow import MOST_TRIED, elbow
-from engine.dek.gower import Encoding, Rows
+from engine.dek.gower import Encoding, WeightedRows
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Evolution:
 _PLATEAU = 1e-4
 
 
-def printed_search(rows: Rows, clusters: int, evolution: Evolution) -> np.ndarray:
+def printed_search(rows: WeightedRows, clusters: int, evolution: Evolution) -> np.ndarray:
     """Algorithm 1: plain evolution from uniform random vectors, through every generation."""
     genes = evolution.genes
 
@@ -98,7 +98,9 @@ def printed_search(rows: Rows, clusters: int, evolution: Evolution) -> np.ndarra
     return genes.centres(population[costs.argmin()])
 
 
-def refined_search(rows: Rows, clusters: int, evolution: Evolution, patience: int) -> tuple[np.ndarray, int]:
+def refined_search(
+    rows: WeightedRows, clusters: int, evolution: Evolution, patience: int
+) -> tuple[np.ndarray, int]:
     """The best centres and the generations taken. Every candidate is refined before it is judged.
 
     An individual meets the paper's trial, then one that swaps one of its centres for a row.
@@ -132,13 +134,13 @@ def refined_search(rows: Rows, clusters: int, evolution: Evolution, patience: in
     return population[costs.argmin()], len(history) - 1
 
 
-def _spread(rows: Rows, clusters: int, random: np.random.Generator) -> np.ndarray:
+def _spread(rows: WeightedRows, clusters: int, random: np.random.Generator) -> np.ndarray:
     """Rows as centres, each drawn in proportion to the cost that the ones before leave it with."""
     centres = np.empty((clusters, len(rows.values)))
     least = np.full(len(rows), float(len(rows.values)))
     for centre in centres:
-        chances = np.cumsum(least * rows.weights)
-        centre[:] = rows.centre_on(int(chances.searchsorted(random.random() * chances[-1])))
+        cumulative = np.cumsum(least * rows.weights)
+        centre[:] = rows.centre_on(int(cumulative.searchsorted(random.random() * cumulative[-1])))
         least = np.minimum(least, gower.differences(rows.values, centre[None])[0])
     return centres
 
@@ -198,7 +200,7 @@ class DEK(ClusterMixin, BaseEstimator):
             raise ValueError(f"n_samples={len(table)} is fewer than n_clusters={clusters}.")
         self._encoding = Encoding.of(table, self.categorical)
         values = self._encoding.encode(table)
-        rows = Rows.distinct(values, self._encoding.widths > 0)
+        rows = WeightedRows.distinct(values, self._encoding.widths > 0)
         if not len(rows):
             raise ValueError("The table holds no value.")
         evolution = Evolution(
@@ -221,7 +223,7 @@ class DEK(ClusterMixin, BaseEstimator):
         # Loaded from a memory map the centres are read-only, which the compiled loops don't take.
         return _nearest(values, self._centres.copy(), self._factors)
 
-    def _search(self, rows: Rows, clusters: int, evolution: Evolution) -> tuple[np.ndarray, int]:
+    def _search(self, rows: WeightedRows, clusters: int, evolution: Evolution) -> tuple[np.ndarray, int]:
         searched = rows.sample(max(SEARCHED_ROWS, clusters), evolution.random)
         if self.search == "printed":
             return printed_search(searched, clusters, evolution), self.max_iter

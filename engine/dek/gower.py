@@ -257,7 +257,7 @@ def refine(values: np.ndarray, levels: Levels, weights: np.ndarray, start: np.nd
 
 
 @dataclass(frozen=True)
-class Rows:
+class WeightedRows:
     """`values` are (columns, rows). A weight is the row's count over its number of known columns."""
 
     values: np.ndarray
@@ -265,7 +265,7 @@ class Rows:
     categorical: np.ndarray
 
     @classmethod
-    def distinct(cls, values: np.ndarray, categorical: np.ndarray) -> "Rows":
+    def distinct(cls, values: np.ndarray, categorical: np.ndarray) -> "WeightedRows":
         known = np.isfinite(values).sum(axis=0)
         _, first, counts = np.unique(
             np.nan_to_num(values.T, nan=-1), axis=0, return_index=True, return_counts=True
@@ -277,14 +277,14 @@ class Rows:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def sample(self, size: int, random: np.random.Generator) -> "Rows":
+    def sample(self, size: int, random: np.random.Generator) -> "WeightedRows":
         """Priority sampling: a heavy row is sure to stay, and a light one stands for those left out."""
         if len(self) <= size:
             return self
         priorities = self.weights / (1 - random.random(len(self)))
         order = np.argsort(-priorities)
         weights = np.maximum(self.weights[order[:size]], priorities[order[size]])
-        return Rows(np.ascontiguousarray(self.values[:, order[:size]]), weights, self.categorical)
+        return WeightedRows(np.ascontiguousarray(self.values[:, order[:size]]), weights, self.categorical)
 
     def objective(self, centres: np.ndarray, separation: float) -> float:
         factors = separation_factors(centres, separation)

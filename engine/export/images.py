@@ -30,7 +30,7 @@ _KEYCAP = 0x20E3
 
 
 @dataclass(frozen=True)
-class Face:
+class FontFace:
     family: str
     path: Path
     number: int = 0
@@ -57,28 +57,28 @@ def subsets(characters: Collection[str], language: str) -> Iterator[bytes]:
             yield _subset(face, wanted & _code_points(face))
 
 
-def _main_faces(language: str) -> list[Face]:
+def _main_faces(language: str) -> list[FontFace]:
     region, number = _REGIONS.get(language, _REGIONS["zh_Hant"])
     return [
-        Face("Noto Sans", _NOTO / "NotoSans[wght].ttf"),
-        Face("OpenMoji", _EMOJI / "glyf_colr0.ttf"),
-        Face(f"Noto Sans CJK {region}", _CJK / "NotoSansCJK-Regular.ttc", number),
+        FontFace("Noto Sans", _NOTO / "NotoSans[wght].ttf"),
+        FontFace("OpenMoji", _EMOJI / "glyf_colr0.ttf"),
+        FontFace(f"Noto Sans CJK {region}", _CJK / "NotoSansCJK-Regular.ttc", number),
     ]
 
 
 @cache
-def _all_faces(language: str) -> list[Face]:
+def _all_faces(language: str) -> list[FontFace]:
     other_scripts = sorted(_NOTO.glob("NotoSans[A-Z]*.ttf"))
-    return [*_main_faces(language), *(Face(path.stem, path) for path in other_scripts)]
+    return [*_main_faces(language), *(FontFace(path.stem, path) for path in other_scripts)]
 
 
 @cache
-def _code_points(face: Face) -> frozenset[int]:
+def _code_points(face: FontFace) -> frozenset[int]:
     with TTFont(face.path, fontNumber=face.number, lazy=True) as font:
         return frozenset(font.getBestCmap())
 
 
-def _subset(face: Face, code_points: Collection[int]) -> bytes:
+def _subset(face: FontFace, code_points: Collection[int]) -> bytes:
     features = ["ccmp", "locl", "kern"] if face.path.parent == _CJK else subset.Options().layout_features
     subsetter = subset.Subsetter(subset.Options(layout_features=features, hinting=False, notdef_outline=True))
     subsetter.populate(unicodes=code_points)

@@ -8,7 +8,7 @@ from io import BytesIO, StringIO
 import regex
 from xlsxwriter import Workbook
 
-Cell = str | int | float | datetime | None
+CellValue = str | int | float | datetime | None
 
 _FORMULA = regex.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 # Excel parts a line at semicolons in many countries, so a formula could also start after one.
@@ -16,7 +16,7 @@ _FORMULA_AFTER_A_BREAK = regex.compile(r'(?<=[;\t\r\n])(?=[ "]{0,9}[=+\-@])')
 _WIDEST = 420
 
 
-def to_xlsx(headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> bytes:
+def to_xlsx(headings: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> bytes:
     """Times must be without an offset, which Excel has no place for."""
     file = BytesIO()
     # In memory, so that no text passes through the shared temp folder.
@@ -38,14 +38,14 @@ def to_xlsx(headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> bytes:
     return file.getvalue()
 
 
-def to_csv(headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> bytes:
+def to_csv(headings: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> bytes:
     """With a byte order mark, without which Excel reads UTF-8 as the local code page."""
     file = StringIO()
     csv.writer(file).writerows(map(_csv_cell, row) for row in (headings, *rows))
     return file.getvalue().encode("utf-8-sig")
 
 
-def _csv_cell(cell: Cell) -> Cell:
+def _csv_cell(cell: CellValue) -> CellValue:
     if isinstance(cell, datetime):
         return f"{cell:%Y-%m-%d %H:%M}"
     if isinstance(cell, str):
@@ -53,6 +53,6 @@ def _csv_cell(cell: Cell) -> Cell:
     return cell
 
 
-def _pixels(cell: Cell) -> int:
+def _pixels(cell: CellValue) -> int:
     """A Han character is twice as wide as a letter, which the library's own estimate leaves out."""
     return sum(15 if character > "⺀" else 7 for character in str(_csv_cell(cell) or "")[:80])

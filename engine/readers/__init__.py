@@ -2,15 +2,15 @@
 
 from engine.readers.detect import read
 from engine.readers.options import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, ReadOptions
-from engine.readers.receipt import Reading, Receipt
+from engine.readers.receipt import ParsedFile, Receipt
 
 __all__ = [
     "ColumnsNeeded",
     "DayOrder",
     "DayOrderNeeded",
     "EncodingNeeded",
+    "ParsedFile",
     "ReadOptions",
-    "Reading",
     "Receipt",
     "read",
 ]

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.readers.builder import Collector
-from engine.readers.values import Record
+from engine.readers.values import RawRecord
 
 
 @dataclass(frozen=True)
-class Format:
+class FileFormat:
     """`name` is stored with each thread; `title` is shown to people."""
 
     name: str
@@ -16,19 +16,19 @@ class Format:
 
 
 @dataclass(frozen=True)
-class RecordFormat(Format):
+class RecordFormat(FileFormat):
     """JSON objects, or the rows of a table under lower-case headings, read one at a time.
 
     A reader that looks back at the messages of earlier records needs the `whole` file in memory.
     """
 
-    claims: Callable[[Record], bool]
-    read: Callable[[Record, Collector], None]
+    claims: Callable[[RawRecord], bool]
+    read: Callable[[RawRecord, Collector], None]
     whole: bool = False
 
 
 @dataclass(frozen=True)
-class TextFormat(Format):
+class TextFormat(FileFormat):
     """`claims` sees the start of the text, and `read` all of it, both with \\n for line breaks."""
 
     claims: Callable[[str], bool]

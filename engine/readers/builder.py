@@ -13,20 +13,20 @@ from typing import Any, Literal
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
 from engine.readers import limits
-from engine.readers.dates import Calendar, Written, parse_time
+from engine.readers.dates import Calendar, WrittenTime, parse_time
 from engine.readers.options import DayOrder, ReadOptions
-from engine.readers.receipt import Guesses, Reading, Receipt, Skip
+from engine.readers.receipt import Guesses, ParsedFile, Receipt, Skip
 from engine.readers.values import as_name, as_text
 from engine.threads import Marker, MarkerKind, Message, Profile, Severity, Source, Thread, instant
 
-Time = datetime | Written | None
+Time = datetime | WrittenTime | None
 Attachment = tuple[MarkerKind, object]
 # As in the file; the same, but a reply never before what it answers; or that, after sorting by time.
 Order = Literal["file", "replies", "time"]
 
 
 @dataclass(slots=True, kw_only=True)
-class Entry:
+class DraftEntry:
     """A message or, with `kind`, a marker whose `text` is its label. An `enclosed` one came with a message."""
 
     text: str
@@ -49,7 +49,7 @@ class Entry:
 
 
 @dataclass
-class Tally:
+class Omissions:
     """What the threads of one file leave out."""
 
     file: str
@@ -66,7 +66,7 @@ class Tally:
 class Draft:
     """`id` is None until the first message gives it a fingerprint."""
 
-    tally: Tally
+    tally: Omissions
     id: str | None = None
     title: str | None = None
     platform: str | None = None
@@ -74,10 +74,10 @@ class Draft:
     severity: Severity | None = None
     source: Source | None = None
     order: Order = "file"
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[DraftEntry] = field(default_factory=list)
     profiles: dict[str, Profile] = field(default_factory=dict)
     markers: list[Marker] = field(default_factory=list)
-    _known: dict[str, Entry] = field(default_factory=dict)
+    _known: dict[str, DraftEntry] = field(default_factory=dict)
     _repeating: bool = False
     message_count: int = 0
 
@@ -116,7 +116,7 @@ class Draft:
         self, text: str, *, id: object = None, time: object = None, reply_to: object = None, **details: Any
     ) -> None:
         """An entry exactly as given, unless it repeats an earlier record."""
-        entry = Entry(
+        entry = DraftEntry(
             text=text,
             id=as_text(id) or None,
             time=self.time(time),
@@ -125,7 +125,7 @@ class Draft:
         )
         self.admit(entry)
 
-    def admit(self, entry: Entry) -> None:
+    def admit(self, entry: DraftEntry) -> None:
         """The one way in, which keeps out repeats and whatever came with them, and holds the limits."""
         limits.check_message_length(self.tally.file, len(entry.text))
         if not entry.enclosed:
@@ -190,7 +190,7 @@ class Draft:
         key = unicodedata.normalize("NFC", id or shown or "").replace("\xa0", " ")
         return sys.intern(key) or None
 
-    def _in_order(self) -> list[Entry]:
+    def _in_order(self) -> list[DraftEntry]:
         entries = self.entries
         if self.order == "time" and all(entry.moment or entry.opening for entry in entries):
             entries = sorted(entries, key=lambda entry: instant(entry.moment) if entry.moment else 0)
@@ -198,9 +198,9 @@ class Draft:
         return entries if self.order == "file" else _parents_first(entries)
 
 
-def _parents_first(entries: list[Entry]) -> list[Entry]:
+def _parents_first(entries: list[DraftEntry]) -> list[DraftEntry]:
     unplaced: set[str | None] = {entry.id for entry in entries if entry.id}
-    waiting: dict[str | None, list[Entry]] = defaultdict(list)
+    waiting: dict[str | None, list[DraftEntry]] = defaultdict(list)
     placed = []
     for entry in entries:
         if entry.reply_to in unplaced:
@@ -215,13 +215,13 @@ def _parents_first(entries: list[Entry]) -> list[Entry]:
     return placed + [entry for replies in waiting.values() for entry in replies]
 
 
-def _same_record(first: Entry, second: Entry) -> bool:
+def _same_record(first: DraftEntry, second: DraftEntry) -> bool:
     # Two downloads estimate different times for one comment.
     same_time = first.time == second.time or (first.time_guessed and second.time_guessed)
     return same_time and (first.author, first.text) == (second.author, second.text)
 
 
-def _fingerprint(entry: Entry) -> str:
+def _fingerprint(entry: DraftEntry) -> str:
     """Leaves out the year and which number is the month, so that changing a guess changes no id."""
     when = ""
     if moment := entry.moment:
@@ -230,7 +230,7 @@ def _fingerprint(entry: Entry) -> str:
     return hashlib.sha256(f"{entry.author or ''}\0{when}\0{entry.text}".encode()).hexdigest()[:16]
 
 
-def _message(id: str, entry: Entry) -> Message:
+def _message(id: str, entry: DraftEntry) -> Message:
     return Message(
         id=id,
         text=entry.text,
@@ -262,7 +262,7 @@ class Collector:
         self.estimated_times = 0
         self.headings: tuple[str, ...] = ()
         self.columns: Mapping[str, str] = {}
-        self._tally = Tally(file)
+        self._tally = Omissions(file)
         self._drafts: list[Draft] = []
         self._by_id: dict[tuple[str | None, str | None], Draft] = {}
         self._places: list[int] = []
@@ -324,12 +324,12 @@ class Collector:
         self.estimated_times += time is not None
         return {"time": time, "time_guessed": time is not None}
 
-    def finish(self, source: Source, format: str, encoding: str | None, original: bytes) -> Reading:
+    def finish(self, source: Source, format: str, encoding: str | None, original: bytes) -> ParsedFile:
         calendar = self._calendar(entry for draft in self._drafts for entry in draft.entries)
         threads = tuple(self._threads(self._drafts, calendar, source))
         if not threads:
             raise self._no_messages()
-        return Reading(
+        return ParsedFile(
             threads=threads,
             receipt=self._receipt(threads, format, encoding, calendar),
             source=source,
@@ -345,8 +345,8 @@ class Collector:
         if len(self._places) < _PLACES_SHOWN:
             self._places.append(place)
 
-    def _calendar(self, entries: Iterable[Entry]) -> Calendar:
-        days = (entry.time.day for entry in entries if isinstance(entry.time, Written))
+    def _calendar(self, entries: Iterable[DraftEntry]) -> Calendar:
+        days = (entry.time.day for entry in entries if isinstance(entry.time, WrittenTime))
         return Calendar(days, self.file, self.options, self.usual_day_order)
 
     def _threads(self, drafts: Iterable[Draft], calendar: Calendar, source: Source) -> Iterator[Thread]:

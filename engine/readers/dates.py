@@ -38,19 +38,19 @@ _LONGEST = 80
 YEARS = range(1900, 2200)
 
 
-class Written(NamedTuple):
+class WrittenTime(NamedTuple):
     """A date as its text, "" when only the time of day is given."""
 
     day: str
     clock: time
 
 
-def parse_time(value: object) -> datetime | Written | None:
+def parse_time(value: object) -> datetime | WrittenTime | None:
     """None when there is no value; `ValueError` when there is one that is no time."""
-    if value is None or isinstance(value, Written):
+    if value is None or isinstance(value, WrittenTime):
         return value
     if isinstance(value, time):
-        return Written("", value)
+        return WrittenTime("", value)
     if isinstance(value, date):
         parsed = value if isinstance(value, datetime) else datetime.combine(value, time())
     elif not (text := str(value).strip()):
@@ -58,7 +58,7 @@ def parse_time(value: object) -> datetime | Written | None:
     elif len(text) > _LONGEST:
         raise ValueError(text)
     elif plain := _DAY_AND_CLOCK.fullmatch(text):
-        return Written(plain[1], time(int(plain[2]), int(plain[3]), int(plain[4] or 0)))
+        return WrittenTime(plain[1], time(int(plain[2]), int(plain[3]), int(plain[4] or 0)))
     elif _NUMBER.fullmatch(text):
         parsed = _from_number(text)
     else:
@@ -71,12 +71,12 @@ def parse_time(value: object) -> datetime | Written | None:
     return parsed
 
 
-def written(day: str, clock: str) -> Written | str:
+def written(day: str, clock: str) -> WrittenTime | str:
     """A chat's date and time of day. If the clock shows no time, they go on as text, to be reported."""
     try:
         # Most clocks are on 24 hours, which the standard library reads many times faster.
         is_plain = _PLAIN_CLOCK.fullmatch(clock)
-        return Written(_plain(day), time.fromisoformat(clock) if is_plain else _split("- " + clock).clock)
+        return WrittenTime(_plain(day), time.fromisoformat(clock) if is_plain else _split("- " + clock).clock)
     except ValueError:
         return f"{day} {clock}"
 
@@ -99,17 +99,17 @@ def _from_number(text: str) -> datetime:
 
 
 @lru_cache(maxsize=2**12)
-def _split(text: str) -> Written:
+def _split(text: str) -> WrittenTime:
     text = _DOTTED_CLOCK.sub(lambda found: ":".join(filter(None, found.groups())), _plain(text))
     found = _CLOCK.search(text)
     if not found:
-        return Written(text, time())
+        return WrittenTime(text, time())
     hour = _on_24_hours(int(found["hour"] or found["whole"]), found["before"] or found["after"])
     microsecond = int((found["fraction"] or "")[:6].ljust(6, "0"))
     clock = time(
         hour, int(found["minute"] or 0), int(found["second"] or 0), microsecond, _zone(found["zone"])
     )
-    return Written(f"{text[: found.start()]} {text[found.end() :]}".strip(" ,"), clock)
+    return WrittenTime(f"{text[: found.start()]} {text[found.end() :]}".strip(" ,"), clock)
 
 
 def _on_24_hours(hour: int, period: str | None) -> int:
@@ -180,12 +180,12 @@ class Calendar:
     def start_thread(self) -> None:
         self._previous = None
 
-    def resolve(self, value: datetime | Written) -> tuple[datetime, bool]:
+    def resolve(self, value: datetime | WrittenTime) -> tuple[datetime, bool]:
         """The time and whether it rests on a guess, or `ValueError`. A bare clock continues the last day."""
         if isinstance(value, datetime):
             self._previous = value.date()
             return value, False
-        options = readings(value.day) if value.day else {}
+        options = date_candidates(value.day) if value.day else {}
         day = options.get(self._order) or next(iter(options.values()), None) if value.day else self._previous
         if day is None:
             raise ValueError(value.day or f"{value.clock:%H:%M}")
@@ -207,10 +207,15 @@ class Calendar:
 
     def _settle(self, written: Iterable[str], file: str, usual: DayOrder | None) -> DayOrder:
         days, backward = _survey(written)
-        dates = {order: [readings(day)[order] for day in days if order in readings(day)] for order in _ORDERS}
-        counts = {order: sum(days[day] for day in days if order in readings(day)) for order in _ORDERS}
+        dates = {
+            order: [date_candidates(day)[order] for day in days if order in date_candidates(day)]
+            for order in _ORDERS
+        }
+        counts = {order: sum(days[day] for day in days if order in date_candidates(day)) for order in _ORDERS}
         orders = [order for order in _ORDERS if counts[order] == max(counts.values())]
-        unclear = [day for day in days if len({readings(day).get(order) for order in orders} - {None}) > 1]
+        unclear = [
+            day for day in days if len({date_candidates(day).get(order) for order in orders} - {None}) > 1
+        ]
         if not unclear:
             return orders[0]
         others = [dates[order] for order in orders if order != "ymd"]
@@ -227,7 +232,7 @@ class Calendar:
 
 
 @lru_cache(maxsize=2**14)
-def readings(text: str) -> dict[DayOrder, date]:
+def date_candidates(text: str) -> dict[DayOrder, date]:
     """The date that the text is in each order in which it is one."""
     weekday = next((number for number, name in enumerate(_WEEKDAYS) if name.search(text)), None)
     if weekday is not None:
@@ -279,7 +284,7 @@ def _survey(written: Iterable[str]) -> tuple[Counter[str], set[DayOrder]]:
     latest: dict[DayOrder, date] = {}
     backward: set[DayOrder] = set()
     for day, _ in groupby(written):
-        if dates := readings(day):
+        if dates := date_candidates(day):
             days[day] += 1
             backward.update(order for order in dates if dates[order] < latest.get(order, date.min))
             latest |= dates

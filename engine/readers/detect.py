@@ -10,23 +10,23 @@ from itertools import chain, islice
 from engine.errors import InputError
 from engine.phrases import N_
 from engine.readers import io, limits
-from engine.readers.base import Format, RecordFormat, TextFormat
+from engine.readers.base import FileFormat, RecordFormat, TextFormat
 from engine.readers.builder import Collector
 from engine.readers.formats.spreadsheet import SHEET, read_sheets
 from engine.readers.io import UNREADABLE, decode
 from engine.readers.json import json_records, line_records, looks_like_json, starts_json_lines
 from engine.readers.options import ReadOptions
-from engine.readers.receipt import Reading, Skip
+from engine.readers.receipt import ParsedFile, Skip
 from engine.readers.registry import JSON_FORMATS, TABLE_FORMATS, TEXT_FORMATS
 from engine.readers.tables import (
     HEAD_ROWS,
     OLD_EXCEL,
-    Table,
+    Sheet,
     check_extent,
     delimited_lines,
-    delimited_table,
+    delimited_sheet,
     is_workbook,
-    workbook_tables,
+    workbook_sheets,
 )
 from engine.readers.values import folded
 from engine.threads import Source
@@ -36,16 +36,16 @@ _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Found:
+class DetectedFile:
     """A recognised document, ready to be read."""
 
-    format: Format
+    format: FileFormat
     read: Callable[[], None]
     original: bytes
     encoding: str | None = None
 
 
-def read(data: bytes, name: str, options: ReadOptions | None = None) -> Reading:
+def read(data: bytes, name: str, options: ReadOptions | None = None) -> ParsedFile:
     """The threads in a file's bytes. `name` is only for the receipt and for errors."""
     limits.check_upload_size(name, len(data))
     collector = Collector(name, options or ReadOptions())
@@ -57,21 +57,21 @@ def read(data: bytes, name: str, options: ReadOptions | None = None) -> Reading:
     return collector.finish(source, format.title, encoding, original)
 
 
-def recognise(data: bytes, collector: Collector) -> Found:
+def recognise(data: bytes, collector: Collector) -> DetectedFile:
     return _recognise(io.decompress(data, collector.file), collector, nested=False)
 
 
-def recognise_lines(start: str, lines: Iterator[str], collector: Collector) -> Found | None:
+def recognise_lines(start: str, lines: Iterator[str], collector: Collector) -> DetectedFile | None:
     """A format with a record on each line, or None for any other. `start` is the first few `lines`."""
     head = _with_plain_breaks(start[:_HEAD_CHARACTERS])
     if _text_format(head) or _WEB_PAGE.match(head):
         return None
     if not looks_like_json(head):
-        return Found(*_in_tables([delimited_lines(head, lines)], collector), b"")
+        return DetectedFile(*_in_sheets([delimited_lines(head, lines)], collector), b"")
     if not starts_json_lines(_with_plain_breaks(start)):
         return None
     format, read = _in_json(line_records(enumerate(lines, 1), collector), collector)
-    return None if format.whole else Found(format, read, b"")
+    return None if format.whole else DetectedFile(format, read, b"")
 
 
 def refuse_media(data: bytes, file: str) -> None:
@@ -82,11 +82,11 @@ def refuse_media(data: bytes, file: str) -> None:
         raise InputError(template, file=file)
 
 
-def _recognise(data: bytes, collector: Collector, *, nested: bool) -> Found:
+def _recognise(data: bytes, collector: Collector, *, nested: bool) -> DetectedFile:
     file = collector.file
     refuse_media(data, file)
     if data.startswith(OLD_EXCEL):
-        return Found(*_in_tables(workbook_tables(data, file), collector), data)
+        return DetectedFile(*_in_sheets(workbook_sheets(data, file), collector), data)
     if data.startswith(io.ZIP):
         return _in_zip(data, collector, nested=nested)
     text, encoding = decode(data, file, collector.options.encoding)
@@ -94,16 +94,16 @@ def _recognise(data: bytes, collector: Collector, *, nested: bool) -> Found:
         raise InputError(N_("{file} is empty."), file=file)
     if "\ufffd" in text:
         collector.warn(UNREADABLE)
-    return Found(*_in_text(text, collector), data, encoding)
+    return DetectedFile(*_in_text(text, collector), data, encoding)
 
 
-def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> Found:
+def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> DetectedFile:
     file = collector.file
     with io.open_zip(data, file) as archive:
         if is_workbook(archive):
             check_extent(archive, file)
-            tables = workbook_tables(data, file)
-            return Found(*_in_tables(tables, collector), io.without_pictures(archive, data))
+            sheets = workbook_sheets(data, file)
+            return DetectedFile(*_in_sheets(sheets, collector), io.without_pictures(archive, data))
         members, others = ({}, 0) if nested else io.documents(archive)
     found, refusal = {}, None
     for name, content in members.items():
@@ -124,10 +124,10 @@ def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> Found:
 
     first = next(iter(found.values()))
     original = io.pack({name: member.original for name, member in found.items()})
-    return Found(first.format, read_members, original, first.encoding)
+    return DetectedFile(first.format, read_members, original, first.encoding)
 
 
-def _in_text(text: str, collector: Collector) -> tuple[Format, Callable[[], None]]:
+def _in_text(text: str, collector: Collector) -> tuple[FileFormat, Callable[[], None]]:
     head = _with_plain_breaks(text[:_HEAD_CHARACTERS])
     if format := _text_format(head):
         return format, lambda: format.read(_with_plain_breaks(text), collector)
@@ -136,7 +136,7 @@ def _in_text(text: str, collector: Collector) -> tuple[Format, Callable[[], None
     if _WEB_PAGE.match(head):
         template = N_("{file} is a web page, but not a PTT article: export the chat as JSON or text instead.")
         raise InputError(template, file=collector.file)
-    return _in_tables([delimited_table(text)], collector)
+    return _in_sheets([delimited_sheet(text)], collector)
 
 
 def _text_format(head: str) -> TextFormat | None:
@@ -156,20 +156,20 @@ def _in_json(
     return format, lambda: collector.each(chain(head, records), lambda record: format.read(record, collector))
 
 
-def _in_tables(tables: Sequence[Table], collector: Collector) -> tuple[Format, Callable[[], None]]:
-    for table in tables:
-        for position, (_, cells) in enumerate(table.head):
+def _in_sheets(sheets: Sequence[Sheet], collector: Collector) -> tuple[FileFormat, Callable[[], None]]:
+    for sheet in sheets:
+        for position, (_, cells) in enumerate(sheet.head):
             keys = [re.sub(r"[\s-]+", "_", folded(str(cell))) for cell in cells]
             for format in TABLE_FORMATS:
                 if format.claims(dict.fromkeys(keys)):
-                    return format, partial(_read_rows, table, position, keys, format, collector)
-    return SHEET, lambda: read_sheets(tables, collector)
+                    return format, partial(_read_rows, sheet, position, keys, format, collector)
+    return SHEET, lambda: read_sheets(sheets, collector)
 
 
 def _read_rows(
-    table: Table, position: int, keys: list[str], format: RecordFormat, collector: Collector
+    sheet: Sheet, position: int, keys: list[str], format: RecordFormat, collector: Collector
 ) -> None:
-    headings = table.head[position][1]
+    headings = sheet.head[position][1]
 
     def read_row(cells: list[object]) -> None:
         # A crawler that runs again may write its headings again.
@@ -179,7 +179,7 @@ def _read_rows(
             format.read(dict(zip(keys, cells, strict=False)), collector)
 
     collector.skip(Skip.OUTSIDE, position)
-    collector.each(table.below(position), read_row)
+    collector.each(sheet.below(position), read_row)
 
 
 def _with_plain_breaks(text: str) -> str:

@@ -130,7 +130,7 @@ class Receipt:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class ParsedFile:
     """One file, read.
 
     With `platform_ids`, a thread's id names the same thread in any file from its platform; otherwise it

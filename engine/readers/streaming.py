@@ -17,8 +17,8 @@ from typing import IO, Any, Literal
 from engine.errors import InputError
 from engine.phrases import Phrase
 from engine.readers import limits, tables
-from engine.readers.builder import Collector, Draft, Entry, Order, Tally
-from engine.readers.detect import Found, recognise, recognise_lines, refuse_media
+from engine.readers.builder import Collector, Draft, DraftEntry, Omissions, Order
+from engine.readers.detect import DetectedFile, recognise, recognise_lines, refuse_media
 from engine.readers.io import UNREADABLE, ZIP, decoding, detect, reporting_damage, unpacking
 from engine.readers.options import ReadOptions
 from engine.readers.receipt import Skip
@@ -54,8 +54,8 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Placed:
-    """`place` is where the thread begins, and `platform_ids` is as in `Reading`."""
+class PlacedThread:
+    """`place` is where the thread begins, and `platform_ids` is as in `ParsedFile`."""
 
     thread: Thread
     place: int | None
@@ -64,20 +64,20 @@ class Placed:
 
 
 @dataclass(kw_only=True)
-class _Holding(Tally):
+class _SpoolState(Omissions):
     size: int = 0
 
 
 @dataclass(kw_only=True)
-class _Part(Draft):
+class _SpooledDraft(Draft):
     """All that is known of a thread but the entries that were put away. Nothing is checked yet."""
 
-    tally: _Holding
+    tally: _SpoolState
     number: int
     place: int | None
     key: str | None = None
 
-    def admit(self, entry: Entry) -> None:
+    def admit(self, entry: DraftEntry) -> None:
         self.entries.append(entry)
         self.message_count += entry.kind is None
         self.tally.size += _OVERHEAD + len(entry.text)
@@ -93,9 +93,9 @@ class Spool(Collector):
         super().__init__(file, options)
         self.spills = False
         self._db = db
-        self._tally: _Holding = _Holding(file)
-        self._parts: dict[int, _Part] = {}
-        self._latest: _Part | None = None
+        self._tally: _SpoolState = _SpoolState(file)
+        self._parts: dict[int, _SpooledDraft] = {}
+        self._latest: _SpooledDraft | None = None
         self._opened = 0
         self._refused = False
         self._within: list[int] = []
@@ -109,7 +109,7 @@ class Spool(Collector):
             self._by_id[key] = self._parts.setdefault(part.number, part)
             self._tally.size += _OVERHEAD * (1 + len(part.profiles))
         draft = super().thread(id, platform, title=title, order=order)
-        assert isinstance(draft, _Part)
+        assert isinstance(draft, _SpooledDraft)
         draft.key = repr(key) if self.spills else None
         self._latest = draft
         return draft
@@ -121,7 +121,7 @@ class Spool(Collector):
         self._refused = True
         self._note(place, str(error))
 
-    def results(self, source: Source, encoding: str | None) -> Iterator[Fault | Placed | Phrase]:
+    def results(self, source: Source, encoding: str | None) -> Iterator[Fault | PlacedThread | Phrase]:
         """Once the file is read: its bad records, its threads as they began, and its receipt's remarks."""
         self._put_away()
         found = self._refused
@@ -138,7 +138,7 @@ class Spool(Collector):
                 continue
             for thread in self._threads([draft], calendar, source):
                 found = True
-                yield Placed(thread, place, source.reader, self.platform_ids)
+                yield PlacedThread(thread, place, source.reader, self.platform_ids)
         if not found:
             raise self._no_messages()
         del self._tally.skipped[Skip.BROKEN]
@@ -147,7 +147,7 @@ class Spool(Collector):
 
     def _draft(self, id: str | None, platform: str | None) -> Draft:
         place = self._within[0] if self._within else None
-        part = _Part(tally=self._tally, id=id, platform=platform, number=self._opened, place=place)
+        part = _SpooledDraft(tally=self._tally, id=id, platform=platform, number=self._opened, place=place)
         self._parts[part.number] = self._latest = part
         self._opened += 1
         self._tally.size += _OVERHEAD
@@ -197,15 +197,15 @@ class Spool(Collector):
         self._drafts.clear()
         self._tally.size = 0
 
-    def _fetch(self, key: str) -> _Part | None:
+    def _fetch(self, key: str) -> _SpooledDraft | None:
         query = "SELECT number, place, messages, draft FROM drafts WHERE key = ?"
         for number, place, messages, saved in self._db.execute(query, (key,)):
-            return _Part(
+            return _SpooledDraft(
                 tally=self._tally, number=number, place=place, message_count=messages, **pickle.loads(saved)
             )
         return None
 
-    def _entries(self, number: int) -> Iterator[Entry]:
+    def _entries(self, number: int) -> Iterator[DraftEntry]:
         for (saved,) in self._db.execute(
             "SELECT entries FROM entries WHERE number = ? ORDER BY rowid", (number,)
         ):
@@ -228,7 +228,7 @@ _START_CHARACTERS = 200_000
 
 def stream(
     packed: IO[bytes], name: str, hash: str, options: ReadOptions, scratch: Path
-) -> Iterator[Fault | Placed | Phrase]:
+) -> Iterator[Fault | PlacedThread | Phrase]:
     """The threads that `read` would give, less any past a limit. `scratch` is a file to use and remove."""
     try:
         with closing(sqlite3.connect(scratch)) as db:
@@ -248,7 +248,7 @@ def stream(
         scratch.unlink(missing_ok=True)
 
 
-def _in_lines(packed: IO[bytes], spool: Spool) -> Found | None:
+def _in_lines(packed: IO[bytes], spool: Spool) -> DetectedFile | None:
     with reporting_damage(spool.file):
         head = unpacking(packed).read(HEAD_BYTES + 1)
     refuse_media(head, spool.file)

@@ -29,40 +29,42 @@ _PHYSICAL_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 # The module's own limit would end a long cell in an error that names no cause.
 csv.field_size_limit(limits.UNPACKED_BYTES)
 
-Row = tuple[int, list[object]]
+NumberedRow = tuple[int, list[object]]
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     """Numbered rows, blank ones left out. `head` holds the first few, where the headings are."""
 
-    head: list[Row]
-    rest: Iterator[Row]
+    head: list[NumberedRow]
+    rest: Iterator[NumberedRow]
     name: str | None = None
     separator: str | None = None
 
     @classmethod
-    def of(cls, rows: Iterable[Row], *, name: str | None = None, separator: str | None = None) -> "Table":
+    def of(
+        cls, rows: Iterable[NumberedRow], *, name: str | None = None, separator: str | None = None
+    ) -> "Sheet":
         filled = (row for row in rows if any(str(cell).strip() for cell in row[1]))
         return cls(list(islice(filled, HEAD_ROWS)), filled, name, separator)
 
-    def below(self, position: int) -> Iterator[Row]:
+    def below(self, position: int) -> Iterator[NumberedRow]:
         """The rows after the one at this position in `head`; only once."""
         return chain(self.head[position + 1 :], self.rest)
 
 
-def delimited_table(text: str) -> Table:
+def delimited_sheet(text: str) -> Sheet:
     return delimited_lines(text, _lines(text))
 
 
-def delimited_lines(head: str, lines: Iterator[str]) -> Table:
+def delimited_lines(head: str, lines: Iterator[str]) -> Sheet:
     """`head` is the start of the text, and `lines` all of it, each with its line break."""
     if declared := _DECLARED.match(head):
         next(lines)
         start, separator = declared.end(), declared[1]
     else:
         start, separator = 0, max(_SEPARATORS, key=lambda one: _fit(head[:_SAMPLE_CHARACTERS], one))
-    return Table.of(_rows(head[start : start + 1000], lines, separator), separator=separator)
+    return Sheet.of(_rows(head[start : start + 1000], lines, separator), separator=separator)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -77,7 +79,7 @@ def _fit(sample: str, separator: str) -> tuple[int, int]:
     return known, max(widths.values(), default=0) if separator != "，" or known > 1 else 0
 
 
-def _rows(head: str, lines: Iterator[str], separator: str) -> Iterator[Row]:
+def _rows(head: str, lines: Iterator[str], separator: str) -> Iterator[NumberedRow]:
     """A row whose quotes don't pair up was typed by hand: its line is split as it stands, quotes and all."""
     padded = f"{separator} " in head[:1000].partition("\n")[0]
     row: list[str] = []
@@ -129,11 +131,11 @@ def check_extent(archive: zipfile.ZipFile, file: str) -> None:
                     limits.check_cell_count(file, rows * columns)
 
 
-def workbook_tables(data: bytes, file: str) -> list[Table]:
+def workbook_sheets(data: bytes, file: str) -> list[Sheet]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        return [Table.of(_sheet_rows(workbook.get_sheet_by_name(name)), name=name) for name in names]
+        return [Sheet.of(_sheet_rows(workbook.get_sheet_by_name(name)), name=name) for name in names]
     except CalamineError:
         template = N_(
             "{file} is a workbook that is damaged or locked with a password: save it again without."
@@ -141,7 +143,7 @@ def workbook_tables(data: bytes, file: str) -> list[Table]:
         raise InputError(template, file=file) from None
 
 
-def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _sheet_rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
     """A cell merged down over several rows belongs to each of them."""
     rows: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
@@ -156,11 +158,11 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
-def sheets_in(data: bytes, file: str) -> list[Table] | None:
+def sheets_in(data: bytes, file: str) -> list[Sheet] | None:
     """A workbook's sheets, or None for a file that is no workbook."""
     if data.startswith(ZIP):
         with open_zip(data, file) as archive:
             if not is_workbook(archive):
                 raise InputError(N_("{file} is an archive: unpack the table first."), file=file)
             check_extent(archive, file)
-    return workbook_tables(data, file) if data.startswith((ZIP, OLD_EXCEL)) else None
+    return workbook_sheets(data, file) if data.startswith((ZIP, OLD_EXCEL)) else None

@@ -8,7 +8,7 @@ from typing import Any
 
 from lxml import etree, html
 
-Record = Mapping[str, Any]
+RawRecord = Mapping[str, Any]
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _COUNT = re.compile(r"(\d{1,15})(?:[.,](\d{1,2}))?([kmn万萬]?)")
@@ -59,7 +59,7 @@ def as_list(value: object) -> list[Any]:
     raise TypeError("not a list")
 
 
-def first_records(record: Record, key: str) -> list[Record]:
+def first_records(record: RawRecord, key: str) -> list[RawRecord]:
     """The first few objects in one of a record's lists, enough to recognise a format by."""
     values = record.get(key)
     return [value for value in values[:20] if isinstance(value, dict)] if isinstance(values, list) else []

@@ -11,7 +11,7 @@ from engine.casework.inbox import Filters
 from engine.errors import InputError
 from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import Pseudonyms
-from engine.readers import Reading
+from engine.readers import ParsedFile
 from engine.roles.analysis import Analysis, analyse
 from engine.roles.definitions import TARGET
 from engine.roles.lexicon import Lexicon, extended_insults
@@ -101,7 +101,7 @@ def analyse_scored(
 
 
 def analyse_files(
-    readings: Sequence[Reading], *, model: str | None, seed: int, progress: Progress
+    readings: Sequence[ParsedFile], *, model: str | None, seed: int, progress: Progress
 ) -> tuple[list[Thread], Analysis]:
     """Stores nothing. As in the workspace, authors are scoped to their platform or else to their file."""
     threads = threads_in(readings)

@@ -2,13 +2,13 @@
 
 from engine.text.cleaning import Aligned, Span, clean, fold
 from engine.text.langid import language_of, message_languages, thread_language
-from engine.text.tokenize import LANGUAGES, Word, sentence_spans, word_spans, words
+from engine.text.tokenize import LANGUAGES, SegmentedWord, sentence_spans, word_spans, words
 
 __all__ = [
     "LANGUAGES",
     "Aligned",
+    "SegmentedWord",
     "Span",
-    "Word",
     "clean",
     "fold",
     "language_of",

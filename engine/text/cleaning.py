@@ -111,7 +111,7 @@ _LINK_OR_TAG = regex.compile(
 _POLL = regex.compile(r"(?s)poll:\s*\n.*\noption: ")
 _POLL_FRAME = regex.compile(r"(?m)\Apoll:\s*|^option: | \(\d+ votes?\)(?=\r?$)")
 _MENTIONED_NUMBER = regex.compile(r"(?<![a-z0-9])@\K\+?[1-9]\d{7,14}(?!\d)")
-_STRETCH = regex.compile(r"([^\d\s])\1\K\1+")
+_ELONGATION = regex.compile(r"([^\d\s])\1\K\1+")
 _SPACED_LETTERS = regex.compile(r"(?<![\w'])\p{Latin}([ .*_/-])\p{Latin}(?:\1\p{Latin})+(?![\w'])")
 _CJK_SPACER = regex.compile(
     rf"(?<={CJK})[.*_/|·・-](?={CJK})|(?<=(?<!{CJK}){CJK}) (?={CJK}(?!{CJK}))",
@@ -127,7 +127,7 @@ def clean(text: str, language: str) -> Aligned:
         cleaned = cleaned.replace(match.span() for match in _POLL_FRAME.finditer(cleaned.text))
     cleaned = cleaned.replace((link.span() for link in _LINK_OR_TAG.finditer(cleaned.text)), " ")
     cleaned = cleaned.replace(_letter_spacers(cleaned.text))
-    for noise in (_MENTIONED_NUMBER, _CJK_SPACER, _STRETCH):
+    for noise in (_MENTIONED_NUMBER, _CJK_SPACER, _ELONGATION):
         cleaned = cleaned.replace(match.span() for match in noise.finditer(cleaned.text))
     return cleaned
 

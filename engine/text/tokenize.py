@@ -26,7 +26,7 @@ _PIECE = regex.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class SegmentedWord:
     """`start` and `end` index the original text; `form` is the folded spelling."""
 
     start: int
@@ -34,11 +34,11 @@ class Word:
     form: str
 
 
-def words(text: str, language: str | None = None) -> list[Word]:
+def words(text: str, language: str | None = None) -> list[SegmentedWord]:
     language = language or language_of(text)
     cleaned = clean(text, language)
     return [
-        Word(*cleaned.original(start, end), fold(cleaned.text[start:end]))
+        SegmentedWord(*cleaned.original(start, end), fold(cleaned.text[start:end]))
         for sentence in sentence_spans(cleaned.text)
         for start, end in word_spans(cleaned.text, sentence, language)
     ]

@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.readers import Reading, ReadOptions, limits, read
+from engine.readers import ParsedFile, ReadOptions, limits, read
 from engine.readers.builder import are_parts, joined
 from engine.readers.columns import FIELDS
 from engine.readers.io import file_contents
 from engine.threads import Thread
 
 
-def remember_columns(reading: Reading) -> None:
+def remember_columns(reading: ParsedFile) -> None:
     from engine.workspace.settings import set_setting
 
     headings, columns = reading.receipt.headings, reading.receipt.columns
@@ -45,7 +45,7 @@ def read_files(
     options: ReadOptions | None = None,
     *,
     on_error: Callable[[InputError], None] | None = None,
-) -> Iterator[Reading]:
+) -> Iterator[ParsedFile]:
     """Each file in turn, and those of a batch's folder with their assessments.
 
     A bad one raises or, given `on_error`, goes there while the others still load.
@@ -59,11 +59,11 @@ def read_files(
             on_error(error)
 
 
-def read_upload(data: bytes, name: str, options: ReadOptions) -> Reading:
+def read_upload(data: bytes, name: str, options: ReadOptions) -> ParsedFile:
     return read(data, name, replace(options, recall=recall_columns))
 
 
-def threads_in(readings: Iterable[Reading]) -> list[Thread]:
+def threads_in(readings: Iterable[ParsedFile]) -> list[Thread]:
     """In input order. A post in one file and its comments in another make one thread."""
     threads: list[Thread] = []
     places: dict[tuple[str | None, str], int] = {}
@@ -78,7 +78,7 @@ def threads_in(readings: Iterable[Reading]) -> list[Thread]:
     return threads
 
 
-def _readings(path: Path, options: ReadOptions) -> Iterator[Reading]:
+def _readings(path: Path, options: ReadOptions) -> Iterator[ParsedFile]:
     if path.is_dir():
         from engine.batch.folder import is_batch
         from engine.batch.output import read_batch

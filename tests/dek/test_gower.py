@@ -5,7 +5,7 @@ import pytest
 from engine.dek import gower
 from engine.dek.elbow import elbow
 from engine.dek.estimator import Evolution, Genes
-from engine.dek.gower import Rows
+from engine.dek.gower import WeightedRows
 from engine.lab.clustering.table import MixedTable
 
 
@@ -21,7 +21,7 @@ def test_rows_with_no_column_in_common_are_as_far_apart_as_can_be():
 
 
 def test_the_objective_divides_by_the_corrected_logarithm():
-    rows = Rows.distinct(np.array([[0, 0.1, 0.1, 1]]), np.array([False]))
+    rows = WeightedRows.distinct(np.array([[0, 0.1, 0.1, 1]]), np.array([False]))
     centres = np.array([[0.0], [0.8]])
     assert rows.objective(centres, 0) == pytest.approx(0.4)
     assert rows.objective(centres, 2) == pytest.approx(0.4 / np.log(np.e + 2 * 0.8))
@@ -68,7 +68,7 @@ def test_donors_are_three_other_individuals():
 
 def test_a_sample_keeps_the_weight_of_a_row_that_most_people_share():
     values = np.concatenate([np.zeros(9000), np.linspace(0.5, 1, 1000)])[None]
-    sample = Rows.distinct(values, np.array([False])).sample(200, np.random.default_rng(0))
+    sample = WeightedRows.distinct(values, np.array([False])).sample(200, np.random.default_rng(0))
     assert sample.weights.max() == 9000
     assert sample.weights.sum() == pytest.approx(10_000, rel=0.03)
 

@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.phrases import Phrase
 from engine.readers import ReadOptions, limits, read, streaming
 from engine.readers.io import UNREADABLE
-from engine.readers.streaming import Fault, Placed
+from engine.readers.streaming import Fault, PlacedThread
 from tests.readers.files import json_lines, zipped
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -31,7 +31,7 @@ def streamed(monkeypatch, tmp_path):
         data = content.encode() if isinstance(content, str) else content
         found = list(streaming.stream(io.BytesIO(data), "file", hash, ReadOptions(**options), tmp_path / "s"))
         assert not (tmp_path / "s").exists()
-        threads = tuple(one.thread for one in found if isinstance(one, Placed))
+        threads = tuple(one.thread for one in found if isinstance(one, PlacedThread))
         return threads, [one for one in found if isinstance(one, Fault)]
 
     return run

@@ -12,7 +12,7 @@ from engine.casework.report.render import Voice, render_html, render_pdf
 from engine.casework.report.sections import compose
 from engine.errors import InputError
 from engine.export import spreadsheets
-from engine.export.spreadsheets import Cell
+from engine.export.spreadsheets import CellValue
 from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import Pseudonyms
 from engine.workspace.audit import Event
@@ -120,7 +120,7 @@ def _workers(events: Iterable[Event]) -> list[str]:
     return [name for pair in named for name in pair if name]
 
 
-def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[Cell]:
+def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[CellValue]:
     def private(text: str) -> str:
         return voice.say(N_("(hidden)")) if voice.pseudonyms else voice.quote(text)
 

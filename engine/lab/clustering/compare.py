@@ -11,8 +11,8 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from engine.dek import DEK, gower
 from engine.dek.elbow import MOST_TRIED, elbow
-from engine.lab.clustering.methods import Method, Partition
-from engine.lab.clustering.table import Decimal, MixedTable, mixed_table, read_sheet
+from engine.lab.clustering.methods import ClusteringMethod, Partition
+from engine.lab.clustering.table import DecimalMark, MixedTable, mixed_table, read_raw_table
 from engine.phrases import Phrase
 from engine.readers.io import file_contents
 
@@ -88,7 +88,7 @@ class ElbowCurve:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ClusteringComparison:
     """`runs` has a row per method and seed. `best` is each method's run of the lowest cost, by title."""
 
     table: MixedTable
@@ -119,10 +119,10 @@ def open_table(
     ignore: Sequence[str],
     encoding: str | None,
     header: bool | None,
-    decimal: Decimal | None,
+    decimal: DecimalMark | None,
 ) -> tuple[MixedTable, list[Phrase]]:
-    sheet = read_sheet(file_contents(path), path.name, encoding=encoding, header=header)
-    return mixed_table(sheet, categorical=categorical, ignore=ignore, decimal=decimal)
+    raw = read_raw_table(file_contents(path), path.name, encoding=encoding, header=header)
+    return mixed_table(raw, categorical=categorical, ignore=ignore, decimal=decimal)
 
 
 def scenario_table(name: str) -> MixedTable:
@@ -146,13 +146,13 @@ def elbow_curve(table: MixedTable, *, seed: int, progress: Progress) -> ElbowCur
 
 def compare(
     table: MixedTable,
-    methods: Sequence[Method],
+    methods: Sequence[ClusteringMethod],
     *,
     clusters: int,
     seeds: int,
     classes: pd.Series | None = None,
     progress: Progress,
-) -> Comparison:
+) -> ClusteringComparison:
     """Every method gets the same rows, and the seeds from 0."""
     sample = table.sample(COMPARED_ROWS, 0)
     records, partitions = [], []
@@ -163,4 +163,4 @@ def compare(
         progress(len(records), len(methods) * seeds)
     runs = pd.DataFrame(records)
     best = runs.groupby("method", sort=False).cost.idxmin()
-    return Comparison(sample, runs, {str(method): partitions[run] for method, run in best.items()})
+    return ClusteringComparison(sample, runs, {str(method): partitions[run] for method, run in best.items()})

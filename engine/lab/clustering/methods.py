@@ -114,7 +114,7 @@ class Partition:
 
 
 @dataclass(frozen=True)
-class Method:
+class ClusteringMethod:
     """`numbers` is the size of the largest matrix that it builds for a table and K."""
 
     title: str
@@ -187,30 +187,30 @@ def _never_large(table: MixedTable, clusters: int) -> float:
 
 
 METHODS = {
-    "dek": Method("DEK", _dek, _never_large),
-    "dek-paper": Method(
+    "dek": ClusteringMethod("DEK", _dek, _never_large),
+    "dek-paper": ClusteringMethod(
         "DEK as printed",
         partial(_dek, search="printed", population=60, separation=1),
         _never_large,
         slow=True,
     ),
-    "kmeans": Method("K-means", partial(_k_means, init="random")),
-    "fcm": Method("Fuzzy C-means", _fuzzy_c_means),
-    "kmeans++": Method("K-means++", partial(_k_means, init="k-means++")),
-    "kmm": Method(
+    "kmeans": ClusteringMethod("K-means", partial(_k_means, init="random")),
+    "fcm": ClusteringMethod("Fuzzy C-means", _fuzzy_c_means),
+    "kmeans++": ClusteringMethod("K-means++", partial(_k_means, init="k-means++")),
+    "kmm": ClusteringMethod(
         "K-Multiple-Means",
         _multiple_means,
         lambda table, clusters: len(table) * max(table.dimensions, 5 * np.sqrt(len(table) * clusters)),
     ),
-    "kernel-kmeans": Method(
+    "kernel-kmeans": ClusteringMethod(
         "Kernel K-means", _kernel_k_means, lambda table, _: len(table) * max(table.dimensions, _LANDMARKS)
     ),
-    "gmm": Method("Gaussian mixture", _mixture),
-    "hierarchical": Method("Hierarchical", _hierarchical, lambda table, _: len(table) ** 2),
+    "gmm": ClusteringMethod("Gaussian mixture", _mixture),
+    "hierarchical": ClusteringMethod("Hierarchical", _hierarchical, lambda table, _: len(table) ** 2),
 }
 
 
-def method_named(name: str) -> Method:
+def method_named(name: str) -> ClusteringMethod:
     if name not in METHODS:
         template = N_("There is no clustering method called {name}: choose one of {known}.")
         raise InputError(template, name=name, known=", ".join(METHODS))

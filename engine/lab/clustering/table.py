@@ -18,7 +18,7 @@ from engine.errors import InputError
 from engine.phrases import N_, Phrase
 from engine.readers import limits
 from engine.readers.io import decode
-from engine.readers.tables import Row, Table, delimited_table, sheets_in
+from engine.readers.tables import NumberedRow, Sheet, delimited_sheet, sheets_in
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,10 @@ class MixedTable:
         return np.hstack(blocks)
 
 
-Decimal = Literal[".", ","]
+DecimalMark = Literal[".", ","]
 
 _AROUND = r"^(-?)[$€£¥₫]\s*|\s*[%$€£¥₫]$"
-_PATTERNS: dict[Decimal, str] = {
+_PATTERNS: dict[DecimalMark, str] = {
     ".": r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:[, '’][0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?",
     ",": r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:[. '’][0-9]{3})+|[0-9]+)(?:,[0-9]*)?|,[0-9]+)(?:e[+-]?[0-9]+)?",
 }
@@ -89,17 +89,17 @@ def bare_numerals(cells: pd.Series) -> pd.Series:
     return signed.str.replace(_AROUND, r"\1", regex=True)
 
 
-def fits(cells: pd.Series, decimal: Decimal) -> pd.Series:
+def fits(cells: pd.Series, decimal: DecimalMark) -> pd.Series:
     return cells.str.fullmatch(_PATTERNS[decimal])
 
 
-def evident_decimal(columns: Iterable[pd.Series]) -> Decimal | None:
+def evident_decimal(columns: Iterable[pd.Series]) -> DecimalMark | None:
     """The mark that more cells can only be read with, such as 0,25 or 1,234.5."""
     lead = sum(int(fits(cells, ".").sum() - fits(cells, ",").sum()) for cells in columns)
     return "." if lead > 0 else "," if lead < 0 else None
 
 
-def parse(cells: pd.Series, decimal: Decimal) -> pd.Series:
+def parse(cells: pd.Series, decimal: DecimalMark) -> pd.Series:
     """NaN for what is no number."""
     digits = cells.where(fits(cells, decimal)).str.replace(f"[^0-9e+{decimal}-]", "", regex=True)
     return digits.str.replace(",", ".").astype(float)
@@ -111,7 +111,7 @@ _TOTALS = {"total", "totals", "grand total", "sum", "合计", "合計", "总计"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RawTable:
     """`cells` are folded text, and their index is the row's number in the file."""
 
     file: str
@@ -124,19 +124,21 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def read_sheet(data: bytes, file: str, *, encoding: str | None = None, header: bool | None = None) -> Sheet:
+def read_raw_table(
+    data: bytes, file: str, *, encoding: str | None = None, header: bool | None = None
+) -> RawTable:
     """Without a `header`, the columns are called 1, 2, 3 and so on."""
     limits.check_file_size(file, len(data))
-    tables = [table for table in _tables(data, file, encoding) if table.head]
-    if not tables:
+    sheets = [sheet for sheet in _sheets(data, file, encoding) if sheet.head]
+    if not sheets:
         raise InputError(N_("{file} is empty."), file=file)
-    table = max(tables, key=lambda table: sum(map(_extent, table.head)))
-    notes = [Phrase(N_("Of several sheets, {name} is used."), {"name": table.name})] if tables[1:] else []
-    usual = statistics.median_low(map(_extent, table.head))
+    sheet = max(sheets, key=lambda sheet: sum(map(_extent, sheet.head)))
+    notes = [Phrase(N_("Of several sheets, {name} is used."), {"name": sheet.name})] if sheets[1:] else []
+    usual = statistics.median_low(map(_extent, sheet.head))
     top = next(
-        (n for n, row in enumerate(table.head) if _extent(row) >= usual and _filled(row) * 2 >= usual), 0
+        (n for n, row in enumerate(sheet.head) if _extent(row) >= usual and _filled(row) * 2 >= usual), 0
     )
-    number, first = table.head[top]
+    number, first = sheet.head[top]
     if header is None and _looks_like_data(first):
         template = N_(
             "{file} has numbers in row {row}, where headings are expected: "
@@ -144,11 +146,11 @@ def read_sheet(data: bytes, file: str, *, encoding: str | None = None, header: b
         )
         raise InputError(template, file=file, row=number)
     if header is False:
-        headings, top = [str(n + 1) for n in range(max(map(_extent, table.head)))], top - 1
+        headings, top = [str(n + 1) for n in range(max(map(_extent, sheet.head)))], top - 1
     else:
         headings = [" ".join(_text(cell).split()) for cell in first[: _extent((number, first))]]
     _check_headings(headings, file)
-    cells = _grid(table, top, headings, file)
+    cells = _grid(sheet, top, headings, file)
     if cells.empty:
         raise InputError(N_("{file} has headings but no rows."), file=file)
     if skipped := cells.index[-1] - cells.index[0] + 1 - len(cells):
@@ -158,27 +160,27 @@ def read_sheet(data: bytes, file: str, *, encoding: str | None = None, header: b
         cells = cells.iloc[:-1]
     if "" in headings:
         notes.append(Phrase(N_("Columns without a heading left out: {count}"), {"count": headings.count("")}))
-    return Sheet(file, cells.drop(columns="", errors="ignore"), table.separator, notes)
+    return RawTable(file, cells.drop(columns="", errors="ignore"), sheet.separator, notes)
 
 
-def _tables(data: bytes, file: str, encoding: str | None) -> list[Table]:
+def _sheets(data: bytes, file: str, encoding: str | None) -> list[Sheet]:
     if (sheets := sheets_in(data, file)) is not None:
         return sheets
     text, _ = decode(data, file, encoding)
     if text.lstrip().startswith(("{", "<")):
         raise InputError(N_("{file} is not a table: save it as CSV or as a workbook."), file=file)
-    table = delimited_table(text)
+    sheet = delimited_sheet(text)
     # Research data often has only spaces between its columns.
-    widths = {len(str(cells[0]).split()) if len(cells) == 1 else 0 for _, cells in table.head}
+    widths = {len(str(cells[0]).split()) if len(cells) == 1 else 0 for _, cells in sheet.head}
     if len(widths) == 1 and min(widths) > 1:
-        return [Table.of(enumerate((list(line.split()) for line in text.splitlines()), 1))]
-    return [table]
+        return [Sheet.of(enumerate((list(line.split()) for line in text.splitlines()), 1))]
+    return [sheet]
 
 
-def _grid(table: Table, top: int, headings: list[str], file: str) -> pd.DataFrame:
+def _grid(sheet: Sheet, top: int, headings: list[str], file: str) -> pd.DataFrame:
     width, rows = len(headings), {}
     heading_cells = list(map(folded, headings)) if top >= 0 else None
-    for number, cells in table.below(top):
+    for number, cells in sheet.below(top):
         if _extent((number, cells)) > width:
             template = N_("{file} has more cells in row {row} than it has headings.")
             raise InputError(template, file=file, row=number)
@@ -216,13 +218,13 @@ def _text(cell: object) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
-def _extent(row: Row) -> int:
+def _extent(row: NumberedRow) -> int:
     """Up to the last cell that isn't empty."""
     cells = row[1]
     return next((n for n in range(len(cells), 0, -1) if str(cells[n - 1]).strip()), 0)
 
 
-def _filled(row: Row) -> int:
+def _filled(row: NumberedRow) -> int:
     return sum(bool(str(cell).strip()) for cell in row[1])
 
 
@@ -234,24 +236,24 @@ _GAPS_IN_NUMBERS = ("-", "--", "—", ".", "none")
 
 
 def mixed_table(
-    sheet: Sheet,
+    raw: RawTable,
     *,
     categorical: Iterable[str] = (),
     ignore: Iterable[str] = (),
-    decimal: Decimal | None = None,
+    decimal: DecimalMark | None = None,
 ) -> tuple[MixedTable, list[Phrase]]:
     """The table, and notes on whatever was decided without being asked for."""
-    named = _headings(sheet, categorical)
-    cells = sheet.cells.drop(columns=_headings(sheet, ignore))
+    named = _headings(raw, categorical)
+    cells = raw.cells.drop(columns=_headings(raw, ignore))
     known = {name: column[~column.isin(_GAPS)] for name, column in cells.items()}
     bare = {name: bare_numerals(column) for name, column in known.items() if name not in named}
     bare = {name: column[~column.isin(_GAPS_IN_NUMBERS)] for name, column in bare.items()}
     numeric = {name: column for name, column in bare.items() if _mostly_numbers(column)}
-    mark = decimal or evident_decimal(numeric.values()) or _unambiguous_mark(sheet, numeric)
-    columns, notes = {}, list(sheet.notes)
+    mark = decimal or evident_decimal(numeric.values()) or _unambiguous_mark(raw, numeric)
+    columns, notes = {}, list(raw.notes)
     for name, column in known.items():
         if name in numeric:
-            columns[name] = _numbers(sheet, numeric[name], mark)
+            columns[name] = _numbers(raw, numeric[name], mark)
             if len(column) > 2 and (columns[name].diff().iloc[1:] == 1).all():
                 notes.append(
                     Phrase(N_("{name} only counts the rows: consider leaving it out."), {"name": name})
@@ -259,32 +261,32 @@ def mixed_table(
         elif name not in named and column.is_unique and len(column) > 2:
             notes.append(Phrase(N_("{name} is left out, since every row has another text."), {"name": name}))
         else:
-            columns[name] = _categories(sheet, column)
+            columns[name] = _categories(raw, column)
             if name not in named:
                 notes.append(Phrase(N_("{name} holds words, so it is read as categories."), {"name": name}))
     frame = pd.DataFrame(columns, index=cells.index)
     empty = frame.isna().all(axis=1)
     if empty.all():
-        raise InputError(N_("{file} has no column of numbers or categories to cluster."), file=sheet.file)
+        raise InputError(N_("{file} has no column of numbers or categories to cluster."), file=raw.file)
     if empty.any():
         template = N_("Rows with no value, whose cluster means nothing: {count}, from row {row}.")
         notes.append(Phrase(template, {"count": empty.sum(), "row": empty.idxmax()}))
-    return MixedTable(sheet.file, frame, [name for name in columns if name not in numeric]), notes
+    return MixedTable(raw.file, frame, [name for name in columns if name not in numeric]), notes
 
 
-def classes_in(sheet: Sheet, name: str) -> pd.Series:
-    column = sheet.cells[_headings(sheet, [name])[0]]
-    return _categories(sheet, column[~column.isin(_GAPS)]).reindex(column.index)
+def classes_in(raw: RawTable, name: str) -> pd.Series:
+    column = raw.cells[_headings(raw, [name])[0]]
+    return _categories(raw, column[~column.isin(_GAPS)]).reindex(column.index)
 
 
-def _headings(sheet: Sheet, names: Iterable[str]) -> list[str]:
-    headings = {folded(heading): heading for heading in sheet.cells.columns}
+def _headings(raw: RawTable, names: Iterable[str]) -> list[str]:
+    headings = {folded(heading): heading for heading in raw.cells.columns}
     try:
         return [headings[folded(name)] for name in names]
     except KeyError as error:
         template = N_("{file} has no column called {name}: its columns are {known}.")
-        known = ", ".join(heading[:30] for heading in sheet.cells.columns[:30])
-        raise InputError(template, file=sheet.file, name=error.args[0], known=known) from None
+        known = ", ".join(heading[:30] for heading in raw.cells.columns[:30])
+        raise InputError(template, file=raw.file, name=error.args[0], known=known) from None
 
 
 def _mostly_numbers(cells: pd.Series) -> bool:
@@ -292,20 +294,20 @@ def _mostly_numbers(cells: pd.Series) -> bool:
     return cells.empty or cells.str.match(r"[+-]?[.,]?[0-9]").mean() >= 0.5
 
 
-def _unambiguous_mark(sheet: Sheet, numeric: dict[str, pd.Series]) -> Decimal:
+def _unambiguous_mark(raw: RawTable, numeric: dict[str, pd.Series]) -> DecimalMark:
     """No cell settles it. 1.234 has a decimal point, except between semicolons, where it may well not."""
     for column in numeric.values():
-        doubtful = column.str.contains("[.,]" if sheet.separator == ";" else ",") & fits(column, ".")
+        doubtful = column.str.contains("[.,]" if raw.separator == ";" else ",") & fits(column, ".")
         if doubtful.any():
             template = N_(
                 "{file} has {value} in row {row}, where the mark could be for decimals or for thousands: "
                 "choose the decimal mark (--decimal . or --decimal ,)."
             )
-            raise InputError(template, file=sheet.file, value=column[doubtful].iloc[0], row=doubtful.idxmax())
+            raise InputError(template, file=raw.file, value=column[doubtful].iloc[0], row=doubtful.idxmax())
     return "."
 
 
-def _numbers(sheet: Sheet, cells: pd.Series, mark: Decimal) -> pd.Series:
+def _numbers(raw: RawTable, cells: pd.Series, mark: DecimalMark) -> pd.Series:
     numbers = parse(cells, mark)
     # Past this size a column's range would overflow.
     unread = ~(np.abs(numbers) < 1e300)
@@ -315,15 +317,15 @@ def _numbers(sheet: Sheet, cells: pd.Series, mark: Decimal) -> pd.Series:
             "correct it, or name the column as categorical or as left out."
         )
         row = unread.idxmax()
-        value = sheet.cells.at[row, cells.name][:40]
-        raise InputError(template, file=sheet.file, value=value, row=row, name=cells.name)
+        value = raw.cells.at[row, cells.name][:40]
+        raise InputError(template, file=raw.file, value=value, row=row, name=cells.name)
     return numbers
 
 
-def _categories(sheet: Sheet, cells: pd.Series) -> pd.Series:
+def _categories(raw: RawTable, cells: pd.Series) -> pd.Series:
     """A program that writes 2 in one row may write 2.0 in another."""
     categories = cells.str.replace(r"^(-?[0-9]+)[.,]0$", r"\1", regex=True)
     if categories.nunique() > MOST_CATEGORIES:
         template = N_("{file} has more than the limit of 1,000 categories in {name}: leave that column out.")
-        raise InputError(template, file=sheet.file, name=cells.name)
+        raise InputError(template, file=raw.file, name=cells.name)
     return categories

@@ -26,10 +26,10 @@ def disguise(example: Example, random: Random) -> Example:
     return replace(example, text="".join(characters))
 
 
-def chat_variation(company: Sequence[Example], share: float = 0.2) -> Callable[[Example, Random], Example]:
+def chat_variation(harmless: Sequence[Example], share: float = 0.2) -> Callable[[Example, Random], Example]:
     """Also punctuates a line, and sets a `share` of lines beside a harmless one, so that style gives nothing away."""
     by_language: dict[str, list[str]] = {}
-    for example in company:
+    for example in harmless:
         by_language.setdefault(example.language, []).append(example.text)
 
     def vary(example: Example, random: Random) -> Example:

@@ -17,7 +17,7 @@ from engine.privacy.pseudonyms import Pseudonyms
 from engine.readers import DayOrder, ReadOptions, limits
 from engine.readers.columns import map_columns, vote_columns
 from engine.readers.io import decode
-from engine.readers.tables import delimited_table, sheets_in
+from engine.readers.tables import delimited_sheet, sheets_in
 from engine.readers.values import as_flag, as_text, folded
 from engine.text import language_of
 from engine.threads import Message, Thread
@@ -72,7 +72,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class LabelSheet:
     """`rows` are by their number in the file, and have a cell for each heading."""
 
     file: str
@@ -92,13 +92,13 @@ class Sheet:
         return Outline(self.headings, known, [self.headings[at] for at in labels])
 
 
-def open_sheet(data: bytes, file: str, encoding: str | None = None) -> Sheet | None:
+def open_sheet(data: bytes, file: str, encoding: str | None = None) -> LabelSheet | None:
     """None for a file that is no table. Of a workbook, the sheet with the most columns."""
     limits.check_file_size(file, len(data))
     tables = sheets_in(data, file)
     if tables is None:
         text, _ = decode(data, file, encoding)
-        tables = [] if text.lstrip().startswith(("{", "[", "<")) else [delimited_table(text)]
+        tables = [] if text.lstrip().startswith(("{", "[", "<")) else [delimited_sheet(text)]
     widths = [[sum(bool(str(cell).strip()) for cell in cells) for _, cells in table.head] for table in tables]
     if not any(width > 1 for own in widths for width in own):
         return None
@@ -113,10 +113,10 @@ def open_sheet(data: bytes, file: str, encoding: str | None = None) -> Sheet | N
         rows[number] = [*map(as_text, cells), *[""] * (len(headings) - len(cells))]
         limits.check_message_count(file, len(rows))
         limits.check_message_length(file, max(map(len, rows[number])))
-    return Sheet(file, headings, rows)
+    return LabelSheet(file, headings, rows)
 
 
-def sheet_dataset(sheet: Sheet, labels: Sequence[str], chosen: Mapping[str, str]) -> Dataset:
+def sheet_dataset(sheet: LabelSheet, labels: Sequence[str], chosen: Mapping[str, str]) -> Dataset:
     """`labels` are headings: one column of classes, or a column of yes and no for each label.
 
     `chosen` names the `text` and `thread` columns where their headings are not the usual ones.
@@ -165,7 +165,7 @@ def _are_flags(values: Sequence[str]) -> bool:
     return 0 < len(written) <= 6 and all(as_flag(value) is not None for value in written)
 
 
-def _from_flags(sheet: Sheet, columns: Mapping[str, int]) -> _Labelling:
+def _from_flags(sheet: LabelSheet, columns: Mapping[str, int]) -> _Labelling:
     """A blank means no. But where a no is written out, a row that is all blank was never labelled."""
     rows = []
     for number, cells in sheet.rows.items():
@@ -192,7 +192,7 @@ def _from_classes(values: Sequence[str]) -> _Labelling:
     return classes, exclusive, [None if exclusive and not answer else answer for answer in answers]
 
 
-def _threads(sheet: Sheet, column: int | None, labels: Sequence[int]) -> list[str | None]:
+def _threads(sheet: LabelSheet, column: int | None, labels: Sequence[int]) -> list[str | None]:
     """Each row's thread, if the sheet has several. A blank continues the one above."""
     names: list[str | None] = []
     for value in sheet.values(column) if column is not None and column not in labels else ():

@@ -127,14 +127,14 @@ class _Learner:
 
 Scores = NDArray[np.floating]
 
-TELLING = 12
+PATTERNS_SHOWN = 12
 _CONSIDERED = 300
 # Two patterns say the same if they share this much of the messages that have either.
 _SAME = 0.5
 
 
 @dataclass(frozen=True)
-class Telling:
+class IndicativePattern:
     """A pattern, with the numbers of harmful and harmless messages that have it."""
 
     elements: list[str]
@@ -180,7 +180,7 @@ def break_even(scores: Scores, harmful: Flags) -> float:
     return float(np.sort(scores)[(~harmful).sum() - 1])
 
 
-def telling(features: Features) -> list[Telling]:
+def indicative_patterns(features: Features) -> list[IndicativePattern]:
     """Each class's patterns by the z-score of their difference in rate, without near repeats."""
     patterns, labels = features.patterns, features.sample.harmful
     harmful, harmless = (side.astype(float) @ patterns.found for side in (labels, ~labels))
@@ -194,9 +194,9 @@ def telling(features: Features) -> list[Telling]:
             messages = set(columns[:, [pattern]].indices)
             if all(len(messages & other) < _SAME * len(messages | other) for other in shown.values()):
                 shown[pattern] = messages
-        chosen += list(shown)[:TELLING]
+        chosen += list(shown)[:PATTERNS_SHOWN]
     return [
-        Telling(
+        IndicativePattern(
             patterns.spelling(at, features.elements),
             round(float(weight[at]), 3),
             int(harmful[at]),
@@ -207,7 +207,7 @@ def telling(features: Features) -> list[Telling]:
 
 
 @dataclass(frozen=True)
-class Classifier:
+class DensityClassifier:
     """`paper_r` is the paper's correlation of its F1 with density, on other data."""
 
     title: str
@@ -273,17 +273,21 @@ def _cnn(layers: int, features: Features, fold: int) -> Flags:
 
 
 CLASSIFIERS = {
-    "knn": Classifier("kNN", -0.809, _knn),
-    "naive-bayes": Classifier("Naive Bayes", -0.736, _naive_bayes),
-    "ripper": Classifier("RIPPER", -0.729, _ripper),
-    "tree": Classifier("Decision tree", -0.791, _tree),
-    "forest": Classifier("Random forest", -0.560, _forest),
-    "svm-linear": Classifier("SVM, linear", -0.564, partial(_svm, "linear")),
-    "svm-poly": Classifier("SVM, polynomial", -0.431, partial(_svm, "poly", gamma=1, coef0=1, degree=3)),
-    "svm-radial": Classifier("SVM, radial", -0.639, partial(_svm, "rbf", gamma=1)),
-    "svm-sigmoid": Classifier("SVM, sigmoid", -0.534, partial(_svm, "sigmoid", gamma=1, coef0=0)),
-    "patterns-bep": Classifier("Patterns, break-even", -0.550, partial(classify_by_patterns, break_even)),
-    "patterns-f1": Classifier("Patterns, best F1", -0.636, partial(classify_by_patterns, best_f1)),
-    "cnn-1": Classifier("CNN, one layer", -0.709, partial(_cnn, 1)),
-    "cnn-2": Classifier("CNN, two layers", 0.685, partial(_cnn, 2)),
+    "knn": DensityClassifier("kNN", -0.809, _knn),
+    "naive-bayes": DensityClassifier("Naive Bayes", -0.736, _naive_bayes),
+    "ripper": DensityClassifier("RIPPER", -0.729, _ripper),
+    "tree": DensityClassifier("Decision tree", -0.791, _tree),
+    "forest": DensityClassifier("Random forest", -0.560, _forest),
+    "svm-linear": DensityClassifier("SVM, linear", -0.564, partial(_svm, "linear")),
+    "svm-poly": DensityClassifier(
+        "SVM, polynomial", -0.431, partial(_svm, "poly", gamma=1, coef0=1, degree=3)
+    ),
+    "svm-radial": DensityClassifier("SVM, radial", -0.639, partial(_svm, "rbf", gamma=1)),
+    "svm-sigmoid": DensityClassifier("SVM, sigmoid", -0.534, partial(_svm, "sigmoid", gamma=1, coef0=0)),
+    "patterns-bep": DensityClassifier(
+        "Patterns, break-even", -0.550, partial(classify_by_patterns, break_even)
+    ),
+    "patterns-f1": DensityClassifier("Patterns, best F1", -0.636, partial(classify_by_patterns, best_f1)),
+    "cnn-1": DensityClassifier("CNN, one layer", -0.709, partial(_cnn, 1)),
+    "cnn-2": DensityClassifier("CNN, two layers", 0.685, partial(_cnn, 2)),
 }

@@ -20,7 +20,7 @@ _BATCH, _EPOCHS, _LEARNING_RATE = 32, 4, 0.01
 _FEWEST_STEPS = 80
 
 
-class Network(nn.Module):
+class ElementCnn(nn.Module):
     """Element 0 is padding or unknown. It is all zeros and no convolution has a bias, so it changes nothing."""
 
     def __init__(self, elements: int, layers: int) -> None:
@@ -56,7 +56,7 @@ def classify(layers: int, features: Features, fold: int) -> Flags:
     lengths = np.array([len(messages[row]) for row in train])
     steps = math.ceil(len(train) / _BATCH)
     torch.manual_seed(sample.seed)
-    network = Network(int(known.sum()), layers)
+    network = ElementCnn(int(known.sum()), layers)
 
     def batches(epoch: int) -> list[np.ndarray]:
         """Of roughly one length, to save on padding."""

@@ -13,16 +13,16 @@ from typing import Any
 import numpy as np
 
 from engine.errors import InputError
-from engine.lab.density.classifiers import CLASSIFIERS, Telling, telling
+from engine.lab.density.classifiers import CLASSIFIERS, IndicativePattern, indicative_patterns
 from engine.lab.density.features import Features
-from engine.lab.density.preprocessing import PREPROCESSINGS, Pipeline, Token
+from engine.lab.density.preprocessing import PREPROCESSINGS, ParsedToken, Pipeline
 from engine.lab.density.sample import Flags, Sample
 
 _RELEASE = version("upstander")
 
 
 @dataclass(frozen=True)
-class Step:
+class CachedStep:
     """`seconds` is the processor time that it first took."""
 
     value: Any
@@ -36,7 +36,7 @@ class Cache:
     folder: Path | None = None
     earlier: Sequence[Path] = ()
 
-    def step(self, inputs: object, work: Callable[[], Any]) -> Step:
+    def step(self, inputs: object, work: Callable[[], Any]) -> CachedStep:
         """`inputs` are all that the result depends on. Both must fit in JSON."""
         name = f"{fingerprint([_RELEASE, inputs])}.json"
         if self.folder and (step := _read(self.folder / name)):
@@ -51,20 +51,20 @@ def fingerprint(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
 
-def _timed(work: Callable[[], Any]) -> Step:
+def _timed(work: Callable[[], Any]) -> CachedStep:
     started = time.process_time()
-    return Step(work(), time.process_time() - started)
+    return CachedStep(work(), time.process_time() - started)
 
 
-def _read(file: Path) -> Step | None:
+def _read(file: Path) -> CachedStep | None:
     """A file that was cut short counts as missing."""
     try:
-        return Step(*json.loads(file.read_bytes()))
+        return CachedStep(*json.loads(file.read_bytes()))
     except (OSError, ValueError):
         return None
 
 
-def _write(step: Step, file: Path) -> None:
+def _write(step: CachedStep, file: Path) -> None:
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.write_text(json.dumps([step.value, step.seconds]), encoding="ascii")
@@ -88,11 +88,11 @@ class Trial:
     total: int
     predicted: dict[str, Flags]
     seconds: dict[str, float]
-    telling: list[Telling]
+    indicative_patterns: list[IndicativePattern]
 
 
 @dataclass(frozen=True)
-class Grid:
+class StudyGrid:
     """`seconds` is the processor time of all its steps, as they first ran."""
 
     sample: Sample
@@ -109,7 +109,7 @@ def run_grid(
     *,
     cache: Cache,
     progress: Progress,
-) -> Grid:
+) -> StudyGrid:
     starts = range(0, len(sample.texts), _PARSED_AT_ONCE)
     total = len(starts) + len(preprocessings) * (len(classifiers) + 1)
     spent: list[float] = []
@@ -120,18 +120,18 @@ def run_grid(
         spent.append(finished.seconds)
         return finished.value
 
-    parses: list[list[Token]] = []
+    parses: list[list[ParsedToken]] = []
     for start in starts:
         texts = sample.texts[start : start + _PARSED_AT_ONCE]
         parsed = step(f"Parsing with {pipeline.name}", [pipeline.name, texts], partial(pipeline.parse, texts))
-        parses += ([Token(*token) for token in tokens] for tokens in parsed)
+        parses += ([ParsedToken(*token) for token in tokens] for tokens in parsed)
     _check_words(sample, parses)
     split = [sample.seed, *(column.tolist() for column in (sample.harmful, sample.cases, sample.folds))]
     trials = []
     for name in preprocessings:
         documents = [list(PREPROCESSINGS[name].elements(tokens)) for tokens in parses]
         features, key = Features(sample, documents), fingerprint([documents, split])
-        telling = step(f"{name}: finding patterns", key, partial(_telling, features))
+        found = step(f"{name}: finding patterns", key, partial(_pattern_records, features))
         predicted, seconds = {}, {}
         for classifier in classifiers:
             note = f"{name}: {CLASSIFIERS[classifier].title}"
@@ -144,10 +144,10 @@ def run_grid(
                 total=features.total,
                 predicted=predicted,
                 seconds=seconds,
-                telling=[Telling(**pattern) for pattern in telling],
+                indicative_patterns=[IndicativePattern(**pattern) for pattern in found],
             )
         )
-    return Grid(sample, pipeline.name, trials, sum(spent))
+    return StudyGrid(sample, pipeline.name, trials, sum(spent))
 
 
 def _cross_validated(classifier: str, features: Features) -> list[bool]:
@@ -158,10 +158,10 @@ def _cross_validated(classifier: str, features: Features) -> list[bool]:
     return predicted.tolist()
 
 
-def _telling(features: Features) -> list[dict[str, object]]:
-    return [asdict(pattern) for pattern in telling(features)]
+def _pattern_records(features: Features) -> list[dict[str, object]]:
+    return [asdict(pattern) for pattern in indicative_patterns(features)]
 
 
-def _check_words(sample: Sample, parses: Sequence[Sequence[Token]]) -> None:
+def _check_words(sample: Sample, parses: Sequence[Sequence[ParsedToken]]) -> None:
     if len({fold for fold, tokens in zip(sample.folds, parses, strict=True) if tokens}) < 2:
         raise InputError("{file} has hardly any words: is that the column of messages?", file=sample.name)

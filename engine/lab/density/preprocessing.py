@@ -18,7 +18,7 @@ from engine.text import words
 from engine.text.cleaning import fold_aligned
 
 
-class Token(NamedTuple):
+class ParsedToken(NamedTuple):
     """`chunk` numbers the chunks of the word's `sentence`. `head` is the chunk that its own depends on, or -1."""
 
     text: str
@@ -52,7 +52,7 @@ _PARTS_OF_SPEECH = {
 _IN_USE = Lock()
 
 
-def parse(texts: Sequence[str]) -> list[list[Token]]:
+def parse(texts: Sequence[str]) -> list[list[ParsedToken]]:
     pieces = [
         (piece, number)
         for number, text in enumerate(texts)
@@ -65,7 +65,7 @@ def parse(texts: Sequence[str]) -> list[list[Token]]:
     return [[token for at, one in enumerate(own) for token in _tokens(one, at)] for own in sentences]
 
 
-def _tokens(sentence: Any, number: int) -> Iterator[Token]:
+def _tokens(sentence: Any, number: int) -> Iterator[ParsedToken]:
     from ginza import bunsetu_bi_labels
 
     starts = [label == "B" for label in bunsetu_bi_labels(sentence)]
@@ -74,7 +74,9 @@ def _tokens(sentence: Any, number: int) -> Iterator[Token]:
     for word, chunk in chunks.items():
         pos = _PARTS_OF_SPEECH.get(word.tag_.partition("-")[0], "SYM")
         if not word.is_space:
-            yield Token(word.text, word.lemma_, pos, word.ent_type_, number, chunk, heads.get(chunk, -1))
+            yield ParsedToken(
+                word.text, word.lemma_, pos, word.ent_type_, number, chunk, heads.get(chunk, -1)
+            )
 
 
 @cache
@@ -84,7 +86,7 @@ def _ginza() -> Any:
     return spacy.load("ja_ginza")
 
 
-Elements = Callable[[Sequence[Token]], Iterator[str]]
+Elements = Callable[[Sequence[ParsedToken]], Iterator[str]]
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ class Preprocessing:
 def _words(*fields: str, entities: bool = False) -> Elements:
     """An entity's type follows its words as an element of its own."""
 
-    def elements(tokens: Sequence[Token]) -> Iterator[str]:
+    def elements(tokens: Sequence[ParsedToken]) -> Iterator[str]:
         for entity, run in groupby(tokens, attrgetter("entity")):
             yield from ("/".join(getattr(token, field) for field in fields) for token in run)
             if entities and entity:
@@ -108,7 +110,7 @@ def _words(*fields: str, entities: bool = False) -> Elements:
 def _chunks(*, heads: bool = False, entities: bool = False) -> Elements:
     """An entity's type takes the place of its words. The paper writes chunk 0 that depends on 3 as `*0 3D`."""
 
-    def elements(tokens: Sequence[Token]) -> Iterator[str]:
+    def elements(tokens: Sequence[ParsedToken]) -> Iterator[str]:
         for (_, number, head), chunk in groupby(tokens, attrgetter("sentence", "chunk", "head")):
             text = "".join(
                 f"<{entity}>" if entities and entity else "".join(token.text for token in run)
@@ -143,7 +145,7 @@ class Pipeline:
 
     name: str
     preprocessings: tuple[str, ...]
-    parse: Callable[[Sequence[str]], list[list[Token]]]
+    parse: Callable[[Sequence[str]], list[list[ParsedToken]]]
 
 
 def pipeline_for(language: str) -> Pipeline:
@@ -159,16 +161,16 @@ def pipeline_for(language: str) -> Pipeline:
     return Pipeline(f"GiNZA {version('ja_ginza')}", tuple(PREPROCESSINGS), parse)
 
 
-def _words_only(language: str, texts: Sequence[str]) -> list[list[Token]]:
-    return [[Token(word.form) for word in words(text, language)] for text in texts]
+def _words_only(language: str, texts: Sequence[str]) -> list[list[ParsedToken]]:
+    return [[ParsedToken(word.form) for word in words(text, language)] for text in texts]
 
 
-def _chinese(texts: Sequence[str]) -> list[list[Token]]:
+def _chinese(texts: Sequence[str]) -> list[list[ParsedToken]]:
     """A word has the one tag that jieba's dictionary gives it, and `x` if it isn't there."""
     with warnings.catch_warnings(action="ignore"):
         from jieba import posseg
 
-    def tagged(token: Token) -> Token:
+    def tagged(token: ParsedToken) -> ParsedToken:
         tag = posseg.dt.word_tag_tab.get(token.text, "x")
         return token._replace(pos=tag, entity=_JIEBA_ENTITIES.get(tag[:2], ""))
 

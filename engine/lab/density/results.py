@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.lab.density.classifiers import CLASSIFIERS, Telling
-from engine.lab.density.grid import Grid, Trial
+from engine.lab.density.classifiers import CLASSIFIERS, IndicativePattern
+from engine.lab.density.grid import StudyGrid, Trial
 from engine.lab.density.sample import Flags
 from engine.lab.evaluation.metrics import Column, Estimate, estimate
 
@@ -61,7 +61,7 @@ class Density:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cell:
+class GridCell:
     preprocessing: str
     classifier: str
     f1: Estimate
@@ -96,9 +96,9 @@ class Findings:
     majority_f1: float
     recommended: str
     densities: list[Density]
-    cells: list[Cell]
+    cells: list[GridCell]
     correlations: list[Correlation]
-    patterns: dict[str, list[Telling]]
+    patterns: dict[str, list[IndicativePattern]]
 
     @property
     def description(self) -> str:
@@ -127,12 +127,12 @@ class Findings:
         return f"{advice} Not clearly worse: {level}." if level else advice
 
     @property
-    def _best(self) -> Cell:
+    def _best(self) -> GridCell:
         cells = (cell for cell in self.cells if cell.preprocessing == self.recommended)
         return max(cells, key=lambda cell: cell.f1.value)
 
 
-def findings_of(grid: Grid, among: Flags | None = None) -> Findings:
+def findings_of(grid: StudyGrid, among: Flags | None = None) -> Findings:
     """`among` picks the messages whose predictions are scored."""
     sample = grid.sample
     rows = slice(None) if among is None else among
@@ -166,7 +166,7 @@ def findings_of(grid: Grid, among: Flags | None = None) -> Findings:
         densities=densities,
         cells=cells,
         correlations=[_correlation(name, densities, cells) for name in grid.trials[0].predicted],
-        patterns={trial.preprocessing: trial.telling for trial in grid.trials},
+        patterns={trial.preprocessing: trial.indicative_patterns for trial in grid.trials},
     )
 
 
@@ -181,8 +181,8 @@ def _density(trial: Trial, counts: Column, best: Column) -> Density:
     )
 
 
-def _cell(trial: Trial, classifier: str, counts: Column) -> Cell:
-    return Cell(
+def _cell(trial: Trial, classifier: str, counts: Column) -> GridCell:
+    return GridCell(
         preprocessing=trial.preprocessing,
         classifier=classifier,
         f1=estimate(f1, counts),
@@ -193,7 +193,7 @@ def _cell(trial: Trial, classifier: str, counts: Column) -> Cell:
     )
 
 
-def _correlation(classifier: str, densities: list[Density], cells: list[Cell]) -> Correlation:
+def _correlation(classifier: str, densities: list[Density], cells: list[GridCell]) -> Correlation:
     from scipy.stats import pearsonr
 
     across = [one.density for one in densities]
@@ -204,10 +204,10 @@ def _correlation(classifier: str, densities: list[Density], cells: list[Cell]) -
     return Correlation(classifier=classifier, r=round(float(r), 4), p=float(f"{p:.3g}"))
 
 
-Table = tuple[list[str], list[list[str | int | float | None]]]
+HeadedRows = tuple[list[str], list[list[str | int | float | None]]]
 
 
-def densities(findings: Findings) -> Table:
+def densities(findings: Findings) -> HeadedRows:
     headings = ["Preprocessing", "Distinct", "All", "Density", "Mean F1", "Behind the best"]
     return headings, [
         [
@@ -222,7 +222,7 @@ def densities(findings: Findings) -> Table:
     ]
 
 
-def f1_grid(findings: Findings) -> Table:
+def f1_grid(findings: Findings) -> HeadedRows:
     """With each classifier's correlation."""
     headings = ["F1", *(one.preprocessing for one in findings.densities), "r", "p"]
     return headings, [
@@ -236,7 +236,7 @@ def f1_grid(findings: Findings) -> Table:
     ]
 
 
-def cells(findings: Findings) -> Table:
+def cells(findings: Findings) -> HeadedRows:
     density = {one.preprocessing: one.density for one in findings.densities}
     headings = [
         "preprocessing",
@@ -261,7 +261,7 @@ def cells(findings: Findings) -> Table:
     ]
 
 
-def patterns(findings: Findings, preprocessing: str) -> Table:
+def patterns(findings: Findings, preprocessing: str) -> HeadedRows:
     return ["Pattern", "Weight", "Harmful", "Harmless"], [
         [" | ".join(one.elements), one.weight, one.harmful, one.harmless]
         for one in findings.patterns[preprocessing]

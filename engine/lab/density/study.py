@@ -13,7 +13,7 @@ from engine.lab.data.dataset import Dataset, dataset_of
 from engine.lab.data.sources import DataSource
 from engine.lab.density import results
 from engine.lab.density.classifiers import CLASSIFIERS
-from engine.lab.density.grid import Cache, Grid, Progress, run_grid
+from engine.lab.density.grid import Cache, Progress, StudyGrid, run_grid
 from engine.lab.density.preprocessing import PREPROCESSINGS, Pipeline, pipeline_for
 from engine.lab.density.results import Findings, findings_of
 from engine.lab.density.sample import COURT, Sample, court_dataset, sample_of
@@ -45,7 +45,7 @@ class Study:
     preprocessings: Sequence[str]
     classifiers: Sequence[str]
 
-    def grid(self, cache: Cache, progress: Progress) -> Grid:
+    def grid(self, cache: Cache, progress: Progress) -> StudyGrid:
         return run_grid(
             self.sample, self.pipeline, self.preprocessings, self.classifiers, cache=cache, progress=progress
         )

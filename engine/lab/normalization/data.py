@@ -14,7 +14,7 @@ from engine.models.card import DataCredit
 from engine.models.vietnamese.lexicon import Pair, Source, composed
 from engine.readers import limits
 from engine.readers.io import decode
-from engine.readers.tables import Table, delimited_table, sheets_in
+from engine.readers.tables import Sheet, delimited_sheet, sheets_in
 from engine.text import fold
 from engine.text.lang.vi import tokens_of
 
@@ -78,13 +78,13 @@ def text_of(cell: Cell) -> str:
 
 def read_rated(data: bytes, file: str, encoding: str | None = None) -> RatedFile:
     limits.check_file_size(file, len(data))
-    for table in _tables(data, file, encoding):
-        for top, (_, row) in enumerate(table.head):
+    for sheet in _sheets(data, file, encoding):
+        for top, (_, row) in enumerate(sheet.head):
             headings = [fold(str(cell)).strip() for cell in row]
             written = next((n for n, one in enumerate(headings) if _WRITTEN.fullmatch(one)), None)
             answers = [n for n, one in enumerate(headings) if _ANSWER.fullmatch(one)]
             if written is not None and answers:
-                lines, *cells = zip(*_rows(table, top, [written, *answers], file), strict=True)
+                lines, *cells = zip(*_rows(sheet, top, [written, *answers], file), strict=True)
                 columns = [Rater(str(row[n]).strip(), own) for n, own in zip(answers, cells, strict=True)]
                 spellings = [column for column in columns if _respells(lines, column.cells)]
                 return RatedFile(file, lines, spellings, [one for one in columns if one not in spellings])
@@ -94,12 +94,12 @@ def read_rated(data: bytes, file: str, encoding: str | None = None) -> RatedFile
     )
 
 
-def _tables(data: bytes, file: str, encoding: str | None) -> list[Table]:
+def _sheets(data: bytes, file: str, encoding: str | None) -> list[Sheet]:
     if (sheets := sheets_in(data, file)) is not None:
         return sheets
     text = decode(data, file, encoding)[0].strip("\r\n ")
     if not text.startswith(("[", "{")):
-        return [delimited_table(text)]
+        return [delimited_sheet(text)]
     try:
         records = (
             json.loads(text)
@@ -107,14 +107,14 @@ def _tables(data: bytes, file: str, encoding: str | None) -> list[Table]:
             else [json.loads(one) for one in text.split("\n") if one.strip()]
         )
         keys = list(dict.fromkeys(key for record in records for key in record))
-        return [Table.of(enumerate([keys, *([record.get(key) for key in keys] for record in records)]))]
+        return [Sheet.of(enumerate([keys, *([record.get(key) for key in keys] for record in records)]))]
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise InputError("{file} is not a JSON list of records, or JSON Lines.", file=file) from None
 
 
-def _rows(table: Table, top: int, columns: Sequence[int], file: str) -> list[list[Cell]]:
-    rows, width = [], len(table.head[top][1])
-    for number, row in table.below(top):
+def _rows(sheet: Sheet, top: int, columns: Sequence[int], file: str) -> list[list[Cell]]:
+    rows, width = [], len(sheet.head[top][1])
+    for number, row in sheet.below(top):
         if any(str(cell).strip() for cell in row[width:]):
             raise InputError(
                 "{file} has more cells in row {row} than it has headings: put quotes round text with a comma.",

@@ -4,10 +4,10 @@ from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Collector
 from engine.readers.formats.reddit import DELETED
-from engine.readers.values import Record, as_name, as_text
+from engine.readers.values import RawRecord, as_name, as_text
 
 
-def _read_utterance(record: Record, collector: Collector) -> None:
+def _read_utterance(record: RawRecord, collector: Collector) -> None:
     id, text = as_name(record.get("id")), as_text(record["text"])
     conversation = as_name(record["conversation_id" if "conversation_id" in record else "root"])
     parent = as_name(record.get("reply-to") or record.get("reply_to"))
@@ -24,7 +24,7 @@ def _read_utterance(record: Record, collector: Collector) -> None:
     )
 
 
-def _claims(record: Record) -> bool:
+def _claims(record: RawRecord) -> bool:
     keys = record.keys()
     return "text" in keys and bool(keys & {"speaker", "user"}) and bool(keys & {"conversation_id", "root"})
 

@@ -6,7 +6,7 @@ from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Attachment, Collector
 from engine.readers.receipt import Skip
-from engine.readers.values import Record, as_list, as_text
+from engine.readers.values import RawRecord, as_list, as_text
 
 _SPEECH = ("Default", "Reply", 0, 19, "0", "19")
 _COLUMNS = {"author", "date", "content", "attachments"}
@@ -18,11 +18,11 @@ _SYSTEM = re.compile(
 )
 
 
-def _read_channel(export: Record, collector: Collector) -> None:
+def _read_channel(export: RawRecord, collector: Collector) -> None:
     channel = export["channel"]
     draft = collector.thread(channel.get("id"), "discord", title=channel.get("name"))
 
-    def read_message(message: Record) -> None:
+    def read_message(message: RawRecord) -> None:
         if message.get("type", "Default") not in _SPEECH:
             collector.skip(Skip.SYSTEM)
             return
@@ -46,7 +46,7 @@ def _read_channel(export: Record, collector: Collector) -> None:
     collector.each(enumerate(as_list(export["messages"]), 1), read_message)
 
 
-def _read_row(row: Record, collector: Collector) -> None:
+def _read_row(row: RawRecord, collector: Collector) -> None:
     text = as_text(row["content"])
     if _SYSTEM.fullmatch(text.strip()):
         collector.skip(Skip.SYSTEM)

@@ -16,7 +16,7 @@ from engine.threads import MarkerKind
 _LONGEST = 4
 
 
-class Names:
+class NameSplitter:
     """A name is one word, unless it is given, stands before a placeholder, or opens all of its lines."""
 
     def __init__(self, lines: Iterable[str], given: Iterable[str], placeholders: Collection[str]) -> None:
@@ -93,7 +93,7 @@ _EVENT = re.compile(
 )
 
 
-class _Line(NamedTuple):
+class _TimedLine(NamedTuple):
     """`rest` is all that follows the time, with the lines that continue it."""
 
     day: str
@@ -113,7 +113,7 @@ def _read(text: str, collector: Collector) -> None:
             name, tab, words = line.rest.partition("\t")
             _add(draft, line, name.strip() if tab else "", words if tab else name, collector, bare=False)
         return
-    names = Names([line.rest for line in lines], collector.options.names, _PLACEHOLDERS.keys())
+    names = NameSplitter([line.rest for line in lines], collector.options.names, _PLACEHOLDERS.keys())
     collector.guessed_names = True
     for line in lines:
         event = _UNSENT.fullmatch(line.rest) or _EVENT.fullmatch(line.rest)
@@ -121,7 +121,7 @@ def _read(text: str, collector: Collector) -> None:
         _add(draft, line, name, words, collector, bare=True)
 
 
-def _add(draft: Draft, line: _Line, name: str, words: str, collector: Collector, *, bare: bool) -> None:
+def _add(draft: Draft, line: _TimedLine, name: str, words: str, collector: Collector, *, bare: bool) -> None:
     time, words = written(line.day, line.clock), words.strip()
     label = words[1:-1] if words.startswith("[") and words.endswith("]") else words if bare else None
     if not name and (unsent := _UNSENT.fullmatch(words)):
@@ -134,7 +134,7 @@ def _add(draft: Draft, line: _Line, name: str, words: str, collector: Collector,
         draft.add(words, name=name, time=time)
 
 
-def _lines(rows: list[str], start: re.Pattern[str], collector: Collector) -> Iterator[_Line]:
+def _lines(rows: list[str], start: re.Pattern[str], collector: Collector) -> Iterator[_TimedLine]:
     day, position = "", 0
     while position < len(rows):
         row = rows[position]
@@ -150,7 +150,7 @@ def _lines(rows: list[str], start: re.Pattern[str], collector: Collector) -> Ite
             else:
                 end = next((n for n in range(position, len(rows)) if _starts_anew(rows, n, start)), len(rows))
                 rest = "\n".join([found[2], *rows[position:end]]).rstrip()
-            yield _Line(day, found[1], rest)
+            yield _TimedLine(day, found[1], rest)
             position = end
         elif row.strip():
             collector.skip(Skip.OUTSIDE)

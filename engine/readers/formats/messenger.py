@@ -6,7 +6,7 @@ from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Attachment, Collector
 from engine.readers.receipt import Skip
-from engine.readers.values import Record, as_list, as_text, first_records
+from engine.readers.values import RawRecord, as_list, as_text, first_records
 
 _MEDIA = ("photos", "videos", "gifs", "audio_files", "files", "share")
 # Text that the app writes in the sender's name. Anything before it has to be that name.
@@ -20,12 +20,12 @@ _EVENT = re.compile(
 )
 
 
-def _read_chat(export: Record, collector: Collector) -> None:
+def _read_chat(export: RawRecord, collector: Collector) -> None:
     # The folder before the last slash changes when a chat is archived.
     id = as_text(export.get("thread_path")).rpartition("/")[2]
     draft = collector.thread(id, "messenger", title=_mended(export.get("title")), order="time")
 
-    def read_message(message: Record) -> None:
+    def read_message(message: RawRecord) -> None:
         sender, time = _mended(message["sender_name"]), message["timestamp_ms"]
         text = _mended(message.get("content")).strip()
         attached: list[Attachment] = [("media", None)] if any(message.get(key) for key in _MEDIA) else []
@@ -48,7 +48,7 @@ def _read_chat(export: Record, collector: Collector) -> None:
     collector.each(reversed(newest_first), read_message)
 
 
-def _is_event(message: Record, text: str, sender: str) -> bool:
+def _is_event(message: RawRecord, text: str, sender: str) -> bool:
     if "call_duration" in message or message.get("type") in ("Call", "Subscribe", "Unsubscribe"):
         return True
     event = _EVENT.fullmatch(text)
@@ -68,7 +68,7 @@ def _mended(value: object) -> str:
         return text
 
 
-def _claims(record: Record) -> bool:
+def _claims(record: RawRecord) -> bool:
     return any(
         {"timestamp_ms", "sender_name"} <= message.keys() for message in first_records(record, "messages")
     )

@@ -14,7 +14,7 @@ from engine.phrases import N_
 from engine.readers.base import RecordFormat, TextFormat
 from engine.readers.builder import Collector
 from engine.readers.receipt import Skip
-from engine.readers.values import Record, as_list, as_name, as_text, opening_post, parse_page
+from engine.readers.values import RawRecord, as_list, as_name, as_text, opening_post, parse_page
 
 _AUTHOR = re.compile(r"\s*([^\s(]+)\s*(?:\((.*)\))?")
 ARTICLE_ID = re.compile(r"[MG]\.(\d{9,10})\.A(?:\.[0-9A-F]{3})?")
@@ -102,7 +102,7 @@ def _first_year(stamps: list[_Stamp], posted: datetime | None) -> int:
     return posted.year + (ahead < -5) - (ahead > 9)
 
 
-def _read_crawl(record: Record, collector: Collector) -> None:
+def _read_crawl(record: RawRecord, collector: Collector) -> None:
     if "articles" in record:
         articles = enumerate(as_list(record["articles"]), 1)
         collector.each(articles, lambda article: _read_crawl(article, collector))
@@ -115,7 +115,7 @@ def _read_crawl(record: Record, collector: Collector) -> None:
         body=as_text(record.get("content")),
     )
 
-    def read_comment(push: Record) -> None:
+    def read_comment(push: RawRecord) -> None:
         text, time = as_text(push["push_content"]), as_text(push.get("push_ipdatetime"))
         article.comments.append((as_name(push.get("push_userid")), text, time))
 
@@ -123,7 +123,7 @@ def _read_crawl(record: Record, collector: Collector) -> None:
     collect(article, collector)
 
 
-def _claims(record: Record) -> bool:
+def _claims(record: RawRecord) -> bool:
     return "id" not in record and ("articles" in record or {"article_id", "messages"} <= record.keys())
 
 
@@ -142,7 +142,7 @@ _PAGER = re.compile(r"\s*(?:瀏覽 第 ?\d.*目前顯示|文章選讀 +\()")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
-class _Line(NamedTuple):
+class _ArticleLine(NamedTuple):
     """A comment has an author, and its time as written."""
 
     text: str
@@ -150,7 +150,7 @@ class _Line(NamedTuple):
     time: str = ""
 
 
-def _collect(article: Article, lines: list[_Line], collector: Collector) -> None:
+def _collect(article: Article, lines: list[_ArticleLine], collector: Collector) -> None:
     """What looks like a comment above the footer is the author's signature."""
     footer = max(
         (n for n, line in enumerate(lines) if line.text.startswith(("※ 文章網址", "※ 發信站"))), default=-1
@@ -184,7 +184,7 @@ def _read_paste(text: str, collector: Collector) -> None:
         )
 
 
-def _pasted_lines(text: str) -> list[_Line]:
+def _pasted_lines(text: str) -> list[_ArticleLine]:
     """Above the footer, only a line that ends in a time is taken for a comment."""
     lines, below_footer = [], False
     for line in text.split("\n"):
@@ -192,9 +192,11 @@ def _pasted_lines(text: str) -> list[_Line]:
         comment = _COMMENT.fullmatch(line.strip())
         time = _TIME.search(comment[2]) if comment else None
         if comment and time:
-            lines.append(_Line(comment[2][: time.start()], comment[1], time[1]))
+            lines.append(_ArticleLine(comment[2][: time.start()], comment[1], time[1]))
         else:
-            lines.append(_Line(comment[2], comment[1]) if comment and below_footer else _Line(line))
+            lines.append(
+                _ArticleLine(comment[2], comment[1]) if comment and below_footer else _ArticleLine(line)
+            )
     return lines
 
 
@@ -223,21 +225,23 @@ def _read_page(text: str, collector: Collector) -> None:
         _collect(article, _page_lines(main, collector), collector)
 
 
-def _page_lines(main: HtmlElement, collector: Collector) -> list[_Line]:
-    lines: list[_Line] = []
+def _page_lines(main: HtmlElement, collector: Collector) -> list[_ArticleLine]:
+    lines: list[_ArticleLine] = []
     pending = [main.text or ""]
     for child in main:
         if "warning-box" in child.classes:
             collector.warn(N_("PTT left out part of this page because it is too large."))
         elif "push" in child.classes:
-            lines += map(_Line, "".join(pending).splitlines())
+            lines += map(_ArticleLine, "".join(pending).splitlines())
             pending.clear()
             text = _part(child, "push-content").removeprefix(":")
-            lines.append(_Line(text, _part(child, "push-userid").strip(), _part(child, "push-ipdatetime")))
+            lines.append(
+                _ArticleLine(text, _part(child, "push-userid").strip(), _part(child, "push-ipdatetime"))
+            )
         else:
             pending.append(child.text_content())
         pending.append(child.tail or "")
-    return lines + [_Line(line) for line in "".join(pending).splitlines()]
+    return lines + [_ArticleLine(line) for line in "".join(pending).splitlines()]
 
 
 def _part(element: HtmlElement, name: str) -> str:

@@ -8,7 +8,7 @@ from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Collector
 from engine.readers.receipt import Skip
-from engine.readers.values import Record, as_count, as_list, as_text, opening_post
+from engine.readers.values import RawRecord, as_count, as_list, as_text, opening_post
 
 DELETED = ("[deleted]", "[removed]")
 
@@ -16,8 +16,8 @@ _KIND = re.compile(r"^t\d_")
 _ESCAPE = re.compile(r"&(?:lt|gt|amp);")
 
 
-def _read_listing(listing: Record, collector: Collector) -> None:
-    def read_child(child: Record) -> None:
+def _read_listing(listing: RawRecord, collector: Collector) -> None:
+    def read_child(child: RawRecord) -> None:
         if child["kind"] == "more":
             collector.skip(Skip.UNLOADED, as_count(child["data"].get("count")) or 1)
         else:
@@ -26,7 +26,7 @@ def _read_listing(listing: Record, collector: Collector) -> None:
     collector.each(enumerate(_descendants(listing), 1), read_child)
 
 
-def _descendants(listing: Record) -> Iterator[object]:
+def _descendants(listing: RawRecord) -> Iterator[object]:
     """In the page's order. Where there are no replies, `replies` is an empty string."""
     waiting = as_list(listing["data"]["children"])[::-1]
     while waiting:
@@ -37,7 +37,7 @@ def _descendants(listing: Record) -> Iterator[object]:
                 waiting += reversed(replies)
 
 
-def _read_item(item: Record, collector: Collector) -> None:
+def _read_item(item: RawRecord, collector: Collector) -> None:
     is_post = "body" not in item
     title = _text(item["title"]) if is_post else None
     body = _text(item.get("selftext") if is_post else item["body"])

@@ -12,7 +12,7 @@ from typing import Any
 from engine.errors import InputError
 from engine.phrases import N_
 from engine.readers.dates import CLOCK
-from engine.readers.formats.transcripts import DAY, Row, on_day
+from engine.readers.formats.transcripts import DAY, TranscriptRow, on_day
 
 INSTALL = 'pip install -c constraints.txt -e ".[ocr]"'
 
@@ -24,7 +24,7 @@ _UNSPACED = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 
 
 @dataclass(frozen=True)
-class Box:
+class TextBox:
     """A line of text and where it is, in shares of the picture's width."""
 
     text: str
@@ -42,7 +42,7 @@ def is_installed() -> bool:
     return all(find_spec(package) for package in ("rapidocr", "onnxruntime"))
 
 
-def find_text(data: bytes, file: str) -> list[Box]:
+def find_text(data: bytes, file: str) -> list[TextBox]:
     from PIL import Image, ImageOps
 
     if not is_installed():
@@ -64,7 +64,7 @@ def find_text(data: bytes, file: str) -> list[Box]:
         raise InputError(N_("{file} has no text that could be read."), file=file)
     corners = found.boxes / picture.width
     return [
-        Box(text, box[:, 0].min(), box[:, 0].max(), box[:, 1].min(), box[:, 1].max())
+        TextBox(text, box[:, 0].min(), box[:, 0].max(), box[:, 1].min(), box[:, 1].max())
         for text, box in zip(found.txts, corners, strict=True)
     ]
 
@@ -82,13 +82,13 @@ def _engine() -> Any:
     )
 
 
-def arrange(boxes: Sequence[Box], owner: str) -> list[Row]:
+def arrange(boxes: Sequence[TextBox], owner: str) -> list[TranscriptRow]:
     """Lines into bubbles. Small print above one is its author; those on the right are by `owner`."""
     boxes = sorted((box for box in boxes if not _RECEIPT.fullmatch(box.text)), key=lambda box: box.top)
     clocks = [(box, clock[1]) for box in boxes if (clock := _CLOCK.fullmatch(box.text))]
     lines = [box for box in boxes if not _CLOCK.fullmatch(box.text)]
     rows, day, author = [], "", ""
-    bubble: Box | None = None
+    bubble: TextBox | None = None
     for line, below in zip(lines, [*lines[1:], None], strict=False):
         if divider := _DIVIDER.fullmatch(line.text):
             day = divider[1]
@@ -100,31 +100,31 @@ def arrange(boxes: Sequence[Box], owner: str) -> list[Row]:
         if not (below and _continues(line, below)):
             on_right = bubble.left > 0.22 and bubble.right > 0.8
             time = on_day(day, _clock_beside(replace(bubble, top=line.top), clocks))
-            rows.append(Row(author=owner if on_right else author, time=time, text=bubble.text))
+            rows.append(TranscriptRow(author=owner if on_right else author, time=time, text=bubble.text))
             bubble = None
     return rows
 
 
-def _is_name(line: Box, below: Box) -> bool:
+def _is_name(line: TextBox, below: TextBox) -> bool:
     is_near = below.top - line.bottom < 1.5 * below.height and abs(below.left - line.left) < 0.06
     is_outdented = below.left - line.left > 0.015
     return is_near and len(line.text) <= 30 and (line.height < 0.75 * below.height or is_outdented)
 
 
-def _continues(line: Box, below: Box) -> bool:
+def _continues(line: TextBox, below: TextBox) -> bool:
     return abs(below.left - line.left) < 0.02 and below.top - line.bottom < 0.6 * max(
         line.height, below.height
     )
 
 
-def _extended(bubble: Box, line: Box) -> Box:
+def _extended(bubble: TextBox, line: TextBox) -> TextBox:
     gap = "" if _UNSPACED.match(bubble.text[-1:]) else " "
     return replace(
         bubble, text=bubble.text + gap + line.text, right=max(bubble.right, line.right), bottom=line.bottom
     )
 
 
-def _clock_beside(last_line: Box, clocks: Sequence[tuple[Box, str]]) -> str:
+def _clock_beside(last_line: TextBox, clocks: Sequence[tuple[TextBox, str]]) -> str:
     """Apps put the time at a bubble's lower edge."""
     near = (
         text for box, text in clocks if last_line.top < box.bottom < last_line.bottom + 1.5 * last_line.height

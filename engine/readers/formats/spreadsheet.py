@@ -7,44 +7,44 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from engine.phrases import N_
-from engine.readers.base import Format
+from engine.readers.base import FileFormat
 from engine.readers.builder import Collector, Draft
 from engine.readers.columns import is_known, map_columns, vote_columns
-from engine.readers.dates import Written, parse_time, readings
+from engine.readers.dates import WrittenTime, date_candidates, parse_time
 from engine.readers.labels import read_abusive, read_severity
 from engine.readers.options import ColumnsNeeded
 from engine.readers.receipt import Skip
-from engine.readers.tables import Table
+from engine.readers.tables import Sheet
 from engine.readers.values import as_count, as_name, as_text, folded
 
-SHEET = Format("sheet", N_("Spreadsheet"))
+SHEET = FileFormat("sheet", N_("Spreadsheet"))
 
 _VIETNAMESE = re.compile(r"nội dung|thời gian|ngày|người|bình luận")
 _PREVIEW_ROWS = 5
 
 
-def read_sheets(tables: Sequence[Table], collector: Collector) -> None:
+def read_sheets(sheets: Sequence[Sheet], collector: Collector) -> None:
     """Every sheet that has messages. Others, such as a first sheet of notes, are named in the receipt."""
-    tables = [table for table in tables if table.head]
-    if not tables:
+    sheets = [sheet for sheet in sheets if sheet.head]
+    if not sheets:
         return
     chosen, recall = collector.options.columns, collector.options.recall
     if recall and not chosen:
-        chosen = next(filter(None, (recall(_headings(table, {})[1]) for table in tables)), {})
-    fits = [_fit(table, chosen) for table in tables]
-    best = max(range(len(tables)), key=lambda n: (fits[n], len(tables[n].head) * len(tables[n].head[-1][1])))
+        chosen = next(filter(None, (recall(_headings(sheet, {})[1]) for sheet in sheets)), {})
+    fits = [_fit(sheet, chosen) for sheet in sheets]
+    best = max(range(len(sheets)), key=lambda n: (fits[n], len(sheets[n].head) * len(sheets[n].head[-1][1])))
     collector.platform_ids = False
-    for number, table in enumerate(tables):
+    for number, sheet in enumerate(sheets):
         if number == best or fits[number] >= (True, min(2, fits[best][1])):
-            _Sheet(table, chosen, collector, title=table.name if len(tables) > 1 else None).read()
+            _SheetReader(sheet, chosen, collector, title=sheet.name if len(sheets) > 1 else None).read()
         else:
             template = N_("The sheet “{sheet}” has no known column of messages, and is skipped.")
-            collector.warn(template, sheet=table.name)
+            collector.warn(template, sheet=sheet.name)
 
 
-def _fit(table: Table, chosen: Mapping[str, str]) -> tuple[bool, int]:
+def _fit(sheet: Sheet, chosen: Mapping[str, str]) -> tuple[bool, int]:
     """Whether the table has a column of messages, and how many of its headings are known."""
-    _, headings = _headings(table, chosen)
+    _, headings = _headings(sheet, chosen)
     named = chosen["text"] in headings if "text" in chosen else "text" in map_columns(headings, {}, "")
     return named, _known_count(headings, chosen)
 
@@ -54,9 +54,9 @@ def _known_count(cells: Sequence[object], chosen: Mapping[str, str]) -> int:
     return sum(is_known(text) or (text in chosen.values() and not text.isdecimal()) for text in texts - {""})
 
 
-def _headings(table: Table, chosen: Mapping[str, str]) -> tuple[int, list[str]]:
+def _headings(sheet: Sheet, chosen: Mapping[str, str]) -> tuple[int, list[str]]:
     """Their position among the first rows, and their names. Columns without any are called by number."""
-    rows = [cells for _, cells in table.head]
+    rows = [cells for _, cells in sheet.head]
     widths = [sum(str(cell).strip() != "" for cell in cells) for cells in rows]
     usual = Counter(widths[::-1]).most_common(1)[0][0]
     position = max(range(len(rows)), key=lambda n: _known_count(rows[n], chosen))
@@ -73,20 +73,20 @@ def _headings(table: Table, chosen: Mapping[str, str]) -> tuple[int, list[str]]:
 def _is_time(cell: object) -> bool:
     with suppress(ValueError):
         value = parse_time(cell)
-        return isinstance(value, datetime) or bool(value and (not value.day or readings(value.day)))
+        return isinstance(value, datetime) or bool(value and (not value.day or date_candidates(value.day)))
     return False
 
 
-class _Sheet:
+class _SheetReader:
     def __init__(
-        self, table: Table, chosen: Mapping[str, str], collector: Collector, title: str | None
+        self, sheet: Sheet, chosen: Mapping[str, str], collector: Collector, title: str | None
     ) -> None:
-        self._table, self._collector, self._title = table, collector, title
-        self._position, self._headings = _headings(table, chosen)
+        self._sheet, self._collector, self._title = sheet, collector, title
+        self._position, self._headings = _headings(sheet, chosen)
         self._columns = map_columns(self._headings, chosen, collector.file)
         self._mapping = {field: self._headings[number] for field, number in self._columns.items()}
         if "text" not in self._columns:
-            rows = [list(map(as_text, row)) for _, row in table.head[self._position + 1 :][:_PREVIEW_ROWS]]
+            rows = [list(map(as_text, row)) for _, row in sheet.head[self._position + 1 :][:_PREVIEW_ROWS]]
             raise ColumnsNeeded(collector.file, self._headings, self._mapping, rows)
         self._votes = [] if "abusive" in chosen else vote_columns(self._headings)
         self._draft: Draft | None = None
@@ -103,7 +103,7 @@ class _Sheet:
             if field not in self._columns and not (field == "time" and "date" in self._columns):
                 collector.warn(template)
         collector.skip(Skip.OUTSIDE, max(self._position, 0))
-        collector.each(self._table.below(self._position), self._read_row)
+        collector.each(self._sheet.below(self._position), self._read_row)
 
     def _read_row(self, cells: list[object]) -> None:
         cells = self._fitted(cells)
@@ -126,7 +126,7 @@ class _Sheet:
 
     def _fitted(self, cells: list[object]) -> list[object]:
         """One cell a heading. Extra cells come of a separator typed in the text, mended if that is last."""
-        width, separator = len(self._headings), self._table.separator
+        width, separator = len(self._headings), self._sheet.separator
         if separator and any(str(cell).strip() for cell in cells[width:]):
             if self._columns["text"] == width - 1:
                 return [*cells[: width - 1], separator.join(map(str, cells[width - 1 :]))]
@@ -168,7 +168,7 @@ class _Sheet:
             return clock
         with suppress(ValueError):
             written = parse_time(clock)
-            if not isinstance(written, Written) or written.day:
+            if not isinstance(written, WrittenTime) or written.day:
                 return clock
             return _on_day(parse_time(self._date), written.clock)
         return f"{self._date} {clock}"
@@ -180,10 +180,10 @@ _MISSING = {
 }
 
 
-def _on_day(day: datetime | Written | None, clock: time) -> datetime | Written | None:
+def _on_day(day: datetime | WrittenTime | None, clock: time) -> datetime | WrittenTime | None:
     if isinstance(day, datetime):
         return datetime.combine(day.date(), clock)
-    return Written(day.day, clock) if day else None
+    return WrittenTime(day.day, clock) if day else None
 
 
 def _cell_text(cell: object) -> object:

@@ -4,13 +4,13 @@ from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Attachment, Collector
 from engine.readers.receipt import Skip
-from engine.readers.values import Record, as_list, as_text, first_records
+from engine.readers.values import RawRecord, as_list, as_text, first_records
 
 _LISTS = ("chats", "left_chats")
 _MEDIA = ("photo", "file", "media_type", "poll", "contact_information", "location_information")
 
 
-def _read_export(export: Record, collector: Collector) -> None:
+def _read_export(export: RawRecord, collector: Collector) -> None:
     if "messages" in export:
         _read_chat(export, collector)
     else:
@@ -18,7 +18,7 @@ def _read_export(export: Record, collector: Collector) -> None:
         collector.each(enumerate(chats, 1), lambda chat: _read_chat(chat, collector))
 
 
-def _read_chat(chat: Record, collector: Collector) -> None:
+def _read_chat(chat: RawRecord, collector: Collector) -> None:
     id, messages = as_text(chat.get("id")), as_list(chat["messages"])
     draft = (
         collector.thread(id, "telegram", title=chat.get("name"))
@@ -29,7 +29,7 @@ def _read_chat(chat: Record, collector: Collector) -> None:
     if not as_text(chat.get("type")).endswith(("supergroup", "channel")):
         collector.platform_ids = False
 
-    def read_message(message: Record) -> None:
+    def read_message(message: RawRecord) -> None:
         if message.get("type") == "service":
             collector.skip(Skip.SYSTEM)
             return
@@ -51,7 +51,7 @@ def _text(value: object) -> str:
     return "".join(as_text(part["text"] if isinstance(part, dict) else part) for part in parts)
 
 
-def _attachments(message: Record) -> list[Attachment]:
+def _attachments(message: RawRecord) -> list[Attachment]:
     if message.get("media_type") == "sticker":
         return [("sticker", message.get("sticker_emoji"))]
     if any(key in message for key in _MEDIA):
@@ -59,7 +59,7 @@ def _attachments(message: Record) -> list[Attachment]:
     return []
 
 
-def _claims(record: Record) -> bool:
+def _claims(record: RawRecord) -> bool:
     signs = {"from_id", "actor_id", "date_unixtime"}
     has_chats = any(isinstance(record.get(key), dict) and "list" in record[key] for key in _LISTS)
     return has_chats or any(signs & message.keys() for message in first_records(record, "messages"))

@@ -11,7 +11,7 @@ from engine.readers.base import RecordFormat
 from engine.readers.builder import Collector, Draft
 from engine.readers.labels import read_severity
 from engine.readers.options import ReadOptions
-from engine.readers.values import Record, as_count, as_flag, as_list, as_text
+from engine.readers.values import RawRecord, as_count, as_flag, as_list, as_text
 from engine.threads import FORMAT_VERSION, Marker, MarkerKind, Message, Profile, Source, Thread
 
 _DEFAULTS = {kind: [(f.name, f.default) for f in fields(kind)] for kind in (Message, Marker, Profile, Source)}
@@ -35,7 +35,7 @@ def to_record(thread: Thread) -> dict[str, Any]:
     return {key: value for key, value in record.items() if value is not None}
 
 
-def from_record(record: Record) -> Thread:
+def from_record(record: RawRecord) -> Thread:
     """The thread that `to_record` was given, which must have had its source."""
     collector = Collector(record["id"], ReadOptions())
     _read(record, collector)
@@ -53,7 +53,7 @@ def _plain(item: Message | Marker | Profile | Source) -> dict[str, Any]:
     return record
 
 
-def _read(record: Record, collector: Collector) -> None:
+def _read(record: RawRecord, collector: Collector) -> None:
     version = as_count(record.get("format_version")) or FORMAT_VERSION
     if version > FORMAT_VERSION:
         template = N_("{file} is in version {version} of the thread format: update Upstander to read it.")
@@ -75,7 +75,7 @@ def _read(record: Record, collector: Collector) -> None:
         draft.source = Source(**{field.name: as_text(source.get(field.name)) for field in fields(Source)})
 
 
-def _read_message(record: Record, draft: Draft) -> None:
+def _read_message(record: RawRecord, draft: Draft) -> None:
     if record["text"] is None:
         raise ValueError("no text")
     draft.keep(
@@ -92,7 +92,7 @@ def _read_message(record: Record, draft: Draft) -> None:
     )
 
 
-def _profile(record: Record) -> Profile:
+def _profile(record: RawRecord) -> Profile:
     posts = as_list(record.get("history"))
     values: dict[str, Any] = {
         **{key: _optional(record.get(key)) for key in ("name", "gender", "location", "description")},
@@ -103,7 +103,7 @@ def _profile(record: Record) -> Profile:
     return Profile(**values)
 
 
-def _marker(record: Record, draft: Draft) -> Marker:
+def _marker(record: RawRecord, draft: Draft) -> Marker:
     time = draft.time(record.get("time"))
     return Marker(
         kind=record["kind"] if record.get("kind") in get_args(MarkerKind) else "media",
@@ -118,7 +118,7 @@ def _optional(value: object) -> str | None:
     return None if value is None else as_text(value)
 
 
-def _claims(record: Record) -> bool:
+def _claims(record: RawRecord) -> bool:
     return "messages" in record
 
 

@@ -11,7 +11,7 @@ from engine.phrases import N_
 from engine.readers.builder import Collector
 from engine.readers.dates import CLOCK
 from engine.readers.options import ReadOptions
-from engine.readers.receipt import Reading
+from engine.readers.receipt import ParsedFile
 from engine.threads import MarkerKind, Source, Thread
 
 DAY = r"(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d{4}年)?\d\d?月\d\d?日|\d\d?/\d\d?)(?: ?[(（]\w{1,3}[)）])?"
@@ -35,7 +35,7 @@ _BARE_CLOCK = re.compile(CLOCK)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row:
+class TranscriptRow:
     """`time` is as a person writes it. With `kind`, the row is a marker and `text` describes it."""
 
     author: str = ""
@@ -44,24 +44,24 @@ class Row:
     kind: MarkerKind | None = None
 
 
-def split_chat(text: str) -> list[Row]:
+def split_chat(text: str) -> list[TranscriptRow]:
     """Text in no known format. A line that names no author continues the message above, if that has one."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     timed = [next(filter(None, (layout.fullmatch(line) for layout in _LAYOUTS)), None) for line in lines]
     starts = timed if any(timed) else [_NAMED.fullmatch(line) for line in lines]
-    rows: list[tuple[Row, list[str]]] = []
+    rows: list[tuple[TranscriptRow, list[str]]] = []
     day = ""
     for line, start in zip(lines, starts, strict=True):
         if start:
             parts = start.groupdict()
-            row = Row(author=parts["author"].strip(), time=on_day(day, parts.get("time", "")))
+            row = TranscriptRow(author=parts["author"].strip(), time=on_day(day, parts.get("time", "")))
             rows.append((row, [parts.get("text", "")]))
         elif _DIVIDER.fullmatch(line) and any(timed):
             day = line
         elif rows and rows[-1][0].author:
             rows[-1][1].append(line)
         else:
-            rows.append((Row(), [line]))
+            rows.append((TranscriptRow(), [line]))
     return [replace(row, text="\n".join(said).strip()) for row, said in rows]
 
 
@@ -69,28 +69,34 @@ def on_day(day: str, time: str) -> str:
     return f"{day} {time}" if day and _BARE_CLOCK.fullmatch(time) else time
 
 
-def rows_of(thread: Thread) -> list[Row]:
+def rows_of(thread: Thread) -> list[TranscriptRow]:
     """A known export that was pasted, with its markers in their places."""
-    markers: dict[str | None, list[Row]] = {}
+    markers: dict[str | None, list[TranscriptRow]] = {}
     for marker in thread.markers:
-        row = Row(author=_name(thread, marker.author), time=_spelled(marker.time), text=marker.label or "")
+        row = TranscriptRow(
+            author=_name(thread, marker.author), time=_spelled(marker.time), text=marker.label or ""
+        )
         markers.setdefault(marker.after, []).append(replace(row, kind=marker.kind))
     rows = markers.get(None, [])
     for message in thread.messages:
-        rows.append(Row(author=_name(thread, message.author), time=_spelled(message.time), text=message.text))
+        rows.append(
+            TranscriptRow(
+                author=_name(thread, message.author), time=_spelled(message.time), text=message.text
+            )
+        )
         rows += markers.get(message.id, [])
     return rows
 
 
 def read_rows(
-    rows: Sequence[Row],
+    rows: Sequence[TranscriptRow],
     name: str,
     options: ReadOptions,
     *,
     title: str = "",
     day: date | None = None,
     pictures: Sequence[Source] = (),
-) -> Reading:
+) -> ParsedFile:
     """`day` is the date of times that have none, up to the first that has."""
     collector = Collector(name, options)
     draft = collector.thread(None, None, title=title)
@@ -102,7 +108,7 @@ def read_rows(
         time = on_day(undated, time)
         if row.kind:
             draft.mark(row.kind, row.text, name=row.author, time=time)
-        elif row != Row():
+        elif row != TranscriptRow():
             draft.add(row.text, name=row.author, time=time, transcribed=True)
     record = {"day": str(day or ""), "rows": list(map(asdict, rows)), "pictures": list(map(asdict, pictures))}
     original = json.dumps(record, ensure_ascii=False, indent=1).encode(errors="replace")

@@ -3,11 +3,11 @@
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Collector
-from engine.readers.values import Record, as_count, as_flag, as_name, as_text, text_of_either
+from engine.readers.values import RawRecord, as_count, as_flag, as_name, as_text, text_of_either
 from engine.threads import Profile
 
 
-def _read_crawler_comment(record: Record, collector: Collector) -> None:
+def _read_crawler_comment(record: RawRecord, collector: Collector) -> None:
     text = text_of_either(as_text(record["text"]))
     draft = collector.thread(record["weibo_id"], "weibo", order="time")
     draft.post(
@@ -20,7 +20,7 @@ def _read_crawler_comment(record: Record, collector: Collector) -> None:
     )
 
 
-def _read_crawler_post(record: Record, collector: Collector) -> None:
+def _read_crawler_post(record: RawRecord, collector: Collector) -> None:
     text = text_of_either(as_text(record.get("正文", record.get("微博正文"))))
     collector.thread(record["id"], "weibo", order="time").add(
         text,
@@ -33,7 +33,7 @@ def _read_crawler_post(record: Record, collector: Collector) -> None:
     )
 
 
-def _read_spider(record: Record, collector: Collector) -> None:
+def _read_spider(record: RawRecord, collector: Collector) -> None:
     text, user = record["content"], record.get("comment_user") or {}
     author = as_name(user.get("_id", record.get("comment_user_id")))
     draft = collector.thread(record.get("weibo_id"), "weibo", order="time")
@@ -60,7 +60,7 @@ def _read_spider(record: Record, collector: Collector) -> None:
     )
 
 
-def _read_mediacrawler(record: Record, collector: Collector) -> None:
+def _read_mediacrawler(record: RawRecord, collector: Collector) -> None:
     """Newer versions mask the nickname, so only the id tells people apart."""
     text, is_post = record["content"], "comment_id" not in record
     id, parent = (

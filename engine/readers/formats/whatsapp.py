@@ -95,7 +95,7 @@ _SENDER = re.compile(r"([^\n]{1,120}?)(?::(?: |$)|：)", re.MULTILINE)
 _VIETNAMESE_PERIODS = ("SA", "CH")
 
 
-class _Line(NamedTuple):
+class _ExportLine(NamedTuple):
     """A system line from Android has no sender."""
 
     day: str
@@ -123,7 +123,7 @@ def _first_header(text: str) -> re.Match[str] | None:
     return min(filter(None, found), key=re.Match.start, default=None)
 
 
-def _lines(text: str, collector: Collector) -> Iterator[_Line]:
+def _lines(text: str, collector: Collector) -> Iterator[_ExportLine]:
     """A file keeps to one style of header, so a line pasted from another chat stays inside its message."""
     header = _first_header(text)
     if header is None:
@@ -134,9 +134,9 @@ def _lines(text: str, collector: Collector) -> Iterator[_Line]:
         body = text[header.end() : following.start() if following else None].rstrip()
         sender = _SENDER.match(body)
         if sender and not TITLE_EVENT.search(sender[1]):
-            yield _Line(header["day"], header["clock"], _name(sender[1]), body[sender.end() :])
+            yield _ExportLine(header["day"], header["clock"], _name(sender[1]), body[sender.end() :])
         else:
-            yield _Line(header["day"], header["clock"], None, body)
+            yield _ExportLine(header["day"], header["clock"], None, body)
         header = following
 
 
@@ -164,7 +164,7 @@ def _content(text: str) -> tuple[str, list[Attachment]]:
     return words, []
 
 
-def _is_system(line: _Line) -> bool:
+def _is_system(line: _ExportLine) -> bool:
     """On iOS, where an event has a sender: it bears the app's mark, or is about that sender by name."""
     if ENCRYPTION.fullmatch(_MARKS.sub("", line.text)):
         return True
@@ -175,7 +175,7 @@ def _is_system(line: _Line) -> bool:
     return event is not None and (marked or (event["subject"] == line.sender and not event["object"]))
 
 
-def _group_name(lines: list[_Line]) -> str | None:
+def _group_name(lines: list[_ExportLine]) -> str | None:
     """iOS gives the encryption notice to the group, or in a chat of two to a person, who also speaks."""
     notice = next((line for line in lines[:3] if ENCRYPTION.fullmatch(_MARKS.sub("", line.text))), None)
     if notice is None or len({line.sender for line in lines}) < 3:

@@ -3,10 +3,10 @@
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Collector
-from engine.readers.values import Record, as_count, as_list, as_name, as_text, first_records, opening_post
+from engine.readers.values import RawRecord, as_count, as_list, as_name, as_text, first_records, opening_post
 
 
-def _read_video(video: Record, collector: Collector) -> None:
+def _read_video(video: RawRecord, collector: Collector) -> None:
     platform = as_text(video["extractor"]).partition(":")[0].lower()
     draft = collector.thread(video.get("id"), platform, title=video.get("title"), order="replies")
     uploader = video.get("channel_id") or video.get("uploader_id")
@@ -21,7 +21,7 @@ def _read_video(video: Record, collector: Collector) -> None:
         opening=True,
     )
 
-    def read_comment(comment: Record) -> None:
+    def read_comment(comment: RawRecord) -> None:
         draft.add(
             comment["text"],
             id=comment.get("id"),
@@ -35,7 +35,7 @@ def _read_video(video: Record, collector: Collector) -> None:
     collector.each(enumerate(as_list(video.get("comments")), 1), read_comment)
 
 
-def _read_download(record: Record, collector: Collector) -> None:
+def _read_download(record: RawRecord, collector: Collector) -> None:
     if "comments" in record:
         comments = enumerate(as_list(record["comments"]), 1)
         collector.each(comments, lambda comment: _read_download(comment, collector))
@@ -52,7 +52,7 @@ def _read_download(record: Record, collector: Collector) -> None:
     )
 
 
-def _claims_download(record: Record) -> bool:
+def _claims_download(record: RawRecord) -> bool:
     return any({"cid", "text"} <= comment.keys() for comment in [record, *first_records(record, "comments")])
 
 

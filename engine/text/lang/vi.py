@@ -74,7 +74,7 @@ _TOKEN = regex.compile(
     """
 )
 _WORD = regex.compile(r"(?![xX]D+$)\d*\p{Latin}[\p{Latin}\d]*")
-_STRETCH = regex.compile(r"(.)\1+")
+_ELONGATION = regex.compile(r"(.)\1+")
 
 
 class Token(NamedTuple):
@@ -93,7 +93,7 @@ def tokens_of(line: str) -> list[Token]:
 
 @lru_cache(maxsize=1 << 16)
 def destretched(word: str) -> str:
-    return _STRETCH.sub(r"\1", word)
+    return _ELONGATION.sub(r"\1", word)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -103,7 +103,7 @@ def _read(written: str) -> tuple[str, bool]:
 
 
 _OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--\p{Latin}--\p{Common}]")
-_TELLING_LETTER = regex.compile("[đơư\u1ea0-\u1ef9]")
+_DISTINCTIVE_LETTER = regex.compile("[đơư\u1ea0-\u1ef9]")
 # Syllables that French, Spanish, Portuguese or Italian spell in the same way.
 _SHARED = regex.compile(
     r"[a-z]*[àáéèêíìóòôúùã]|[a-z]*[éèê][mnt]|[nmps]ão|aún|[tm]ío|[dmt]ía|[mt]oi|bon|di|oi|qua"
@@ -116,9 +116,11 @@ _UNITS = frozenset(["cm", "g", "gb", "k", "kb", "kg", "km", "l", "m", "mb", "ml"
 # As they are typed without accents, where many are also words: Minh, Dung, Trang.
 _NAMES = frozenset(map(strip_accents, NAMES))
 
-Sign = Literal["vietnamese", "maybe vietnamese", "syllable", "english", "maybe english", "foreign", "none"]
+LanguageSign = Literal[
+    "vietnamese", "maybe vietnamese", "syllable", "english", "maybe english", "foreign", "none"
+]
 
-_FOR_VIETNAMESE: dict[Sign, float] = {
+_FOR_VIETNAMESE: dict[LanguageSign, float] = {
     "vietnamese": 3,
     "maybe vietnamese": 1,
     "syllable": 0.25,
@@ -147,7 +149,7 @@ def open_to_change(tokens: Sequence[Token], names: Collection[str] = ()) -> list
 
 
 @lru_cache(maxsize=1 << 16)
-def _sign(form: str, is_word: bool) -> Sign:
+def _sign(form: str, is_word: bool) -> LanguageSign:
     """What one token says of its line's language."""
     word = form.lower()
     if not is_word:
@@ -159,7 +161,11 @@ def _sign(form: str, is_word: bool) -> Sign:
     syllable = is_syllable(bare)
     if syllable and _SHARED.fullmatch(short):
         return "maybe vietnamese"
-    if _TELLING_LETTER.search(short) or (syllable and bare != short) or (word == short and likeness([word])):
+    if (
+        _DISTINCTIVE_LETTER.search(short)
+        or (syllable and bare != short)
+        or (word == short and likeness([word]))
+    ):
         return "vietnamese"
     if _VOWELLESS.fullmatch(short):
         return "maybe vietnamese" if len(word) < 3 and not form.isupper() else "none"
@@ -168,7 +174,7 @@ def _sign(form: str, is_word: bool) -> Sign:
     return "none" if _LAUGH.fullmatch(short) or form != word else "foreign"
 
 
-def _is_vietnamese(signs: list[Sign]) -> bool:
+def _is_vietnamese(signs: list[LanguageSign]) -> bool:
     """Chat lines are too short and slangy for a statistical identifier. In doubt, a line is left alone."""
     weight = sum(map(_FOR_VIETNAMESE.__getitem__, signs))
     if "vietnamese" in signs:
@@ -176,7 +182,7 @@ def _is_vietnamese(signs: list[Sign]) -> bool:
     return weight > 1 and "maybe vietnamese" in signs and not {"english", "foreign"}.intersection(signs)
 
 
-def _english_places(tokens: Sequence[Token], signs: Sequence[Sign]) -> set[int]:
+def _english_places(tokens: Sequence[Token], signs: Sequence[LanguageSign]) -> set[int]:
     """Runs of unaccented words that are plainly English, as in: nó bảo I am a loser."""
     places: set[int] = set()
     plain = [

@@ -5,14 +5,14 @@ import openpyxl
 import pytest
 
 from engine.errors import InputError
-from engine.lab.clustering.table import mixed_table, read_sheet
+from engine.lab.clustering.table import mixed_table, read_raw_table
 
 CLEAN = "income,town,code\n1250.5,Huế,1\n-3.25,台北,2\n,Huế,1\n"
 
 
 def read(text, *, header=None, **options):
     data = text.encode() if isinstance(text, str) else text
-    table, notes = mixed_table(read_sheet(data, "t.csv", header=header), **options)
+    table, notes = mixed_table(read_raw_table(data, "t.csv", header=header), **options)
     return table, "\n".join(map(str, notes))
 
 

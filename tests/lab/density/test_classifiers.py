@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 
 from engine.lab.density import classifiers
 from engine.lab.density.classifiers import CLASSIFIERS
-from engine.lab.density.cnn import Network
+from engine.lab.density.cnn import ElementCnn
 from engine.lab.density.features import Features
 from tests.labelled_messages import features, planted
 
@@ -61,7 +61,7 @@ def test_ripper_learns_rules_with_negations_and_counts_through_noise(flip):
 @pytest.mark.parametrize("layers", [1, 2])
 def test_a_cnn_scores_a_message_the_same_beside_a_longer_one(layers):
     torch.manual_seed(0)
-    network = Network(30, layers).eval()
+    network = ElementCnn(30, layers).eval()
     for length in range(1, 9):
         short = torch.arange(1, length + 1)
         alone, beside = network([short])[0], network([short, torch.arange(1, 31)])[0]

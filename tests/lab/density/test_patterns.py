@@ -46,6 +46,8 @@ def test_the_thresholds_maximise_f1_or_balance_precision_and_recall():
 
 
 def test_the_most_telling_patterns_lead_with_each_planted_word():
-    telling = classifiers.telling(features(planted()))
-    assert telling[0] == classifiers.Telling(["loser"], 1, 20, 0)
-    assert next(one for one in telling if one.weight < 0) == classifiers.Telling(["friend"], -1, 0, 40)
+    indicative_patterns = classifiers.indicative_patterns(features(planted()))
+    assert indicative_patterns[0] == classifiers.IndicativePattern(["loser"], 1, 20, 0)
+    assert next(one for one in indicative_patterns if one.weight < 0) == classifiers.IndicativePattern(
+        ["friend"], -1, 0, 40
+    )

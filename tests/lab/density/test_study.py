@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
 from engine.errors import InputError
-from engine.lab.density.grid import Cache, Grid, Trial
+from engine.lab.density.grid import Cache, StudyGrid, Trial
 from engine.lab.density.results import findings_of
 from engine.lab.density.sample import court_dataset, sample_of
 from engine.lab.density.study import Options, plan
@@ -46,11 +46,11 @@ def grid_with(sample, mistakes):
             total=100,
             predicted={"knn": sample.harmful ^ (np.arange(60) * 7 % 60 < wrong), "tree": np.zeros(60, bool)},
             seconds={"knn": 0, "tree": 0},
-            telling=[],
+            indicative_patterns=[],
         )
         for number, (name, wrong) in enumerate(mistakes.items(), 1)
     ]
-    return Grid(sample, "a parser", trials, 0)
+    return StudyGrid(sample, "a parser", trials, 0)
 
 
 def test_the_findings_agree_with_the_reference_libraries():

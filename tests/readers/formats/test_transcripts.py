@@ -10,8 +10,8 @@ from engine.casework.transcription import rows_from_screenshot, rows_from_text
 from engine.errors import InputError
 from engine.readers import ReadOptions
 from engine.readers.formats import screenshots
-from engine.readers.formats.screenshots import Box, arrange
-from engine.readers.formats.transcripts import Row, read_rows
+from engine.readers.formats.screenshots import TextBox, arrange
+from engine.readers.formats.transcripts import TranscriptRow, read_rows
 
 
 def pasted(text):
@@ -44,7 +44,11 @@ def test_a_pasted_export_keeps_its_markers():
 
 
 def test_a_checked_table_becomes_a_transcribed_thread():
-    rows = [Row(author="Jo", time="21:05", text="go away"), Row(), Row(author="Jo", kind="sticker")]
+    rows = [
+        TranscriptRow(author="Jo", time="21:05", text="go away"),
+        TranscriptRow(),
+        TranscriptRow(author="Jo", kind="sticker"),
+    ]
     reading = read_rows(rows, "typed", ReadOptions(), title="9B", day=date(2024, 3, 9))
     [thread] = reading.threads
     [message] = thread.messages
@@ -55,17 +59,17 @@ def test_a_checked_table_becomes_a_transcribed_thread():
 
 def test_a_screenshots_lines_are_gathered_into_bubbles():
     boxes = [
-        Box("2024/3/9", 0.4, 0.6, 0.00, 0.03),
-        Box("Jo", 0.12, 0.16, 0.10, 0.125),
-        Box("nobody wants", 0.15, 0.6, 0.15, 0.19),
-        Box("you here", 0.15, 0.4, 0.20, 0.24),
-        Box("21:05", 0.65, 0.72, 0.23, 0.255),
-        Box("不要這樣", 0.6, 0.92, 0.35, 0.39),
-        Box("好不好", 0.6, 0.8, 0.40, 0.44),
+        TextBox("2024/3/9", 0.4, 0.6, 0.00, 0.03),
+        TextBox("Jo", 0.12, 0.16, 0.10, 0.125),
+        TextBox("nobody wants", 0.15, 0.6, 0.15, 0.19),
+        TextBox("you here", 0.15, 0.4, 0.20, 0.24),
+        TextBox("21:05", 0.65, 0.72, 0.23, 0.255),
+        TextBox("不要這樣", 0.6, 0.92, 0.35, 0.39),
+        TextBox("好不好", 0.6, 0.8, 0.40, 0.44),
     ]
     assert arrange(boxes, "Me") == [
-        Row(author="Jo", time="2024/3/9 21:05", text="nobody wants you here"),
-        Row(author="Me", text="不要這樣好不好"),
+        TranscriptRow(author="Jo", time="2024/3/9 21:05", text="nobody wants you here"),
+        TranscriptRow(author="Me", text="不要這樣好不好"),
     ]
 
 

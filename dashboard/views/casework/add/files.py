@@ -23,7 +23,7 @@ from dashboard.views.casework.add.saving import (
 )
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
-from engine.readers import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, Reading, ReadOptions
+from engine.readers import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, ParsedFile, ReadOptions
 from engine.readers.columns import FIELDS
 from engine.readers.io import ENCODINGS
 from engine.readers.receipt import DAY_ORDERS
@@ -36,7 +36,7 @@ class Upload:
 
     file: UploadedFile
     options: ReadOptions = field(default_factory=ReadOptions)
-    reading: Reading | None = None
+    reading: ParsedFile | None = None
     error: InputError | None = None
     saving: Saving | None = None
     estimated: list[dict[str, Any]] | None = None
@@ -99,7 +99,7 @@ def show_question(upload: Upload) -> None:
                 _choose_encoding(upload, None)
 
 
-def offer_changes(upload: Upload, reading: Reading) -> None:
+def offer_changes(upload: Upload, reading: ParsedFile) -> None:
     receipt, options = reading.receipt, upload.options
     with st.expander(_("Change how this file is read"), key=upload.key("changes")):
         with st.container(horizontal=True):
@@ -181,7 +181,7 @@ def _choose_columns(
             )
 
 
-def _correct_times(upload: Upload, reading: Reading) -> None:
+def _correct_times(upload: Upload, reading: ParsedFile) -> None:
     if upload.estimated is None:
         guessed = (m for thread in reading.threads for m in thread.messages if m.time_guessed)
         upload.estimated = [

@@ -15,7 +15,7 @@ from dashboard.components.text import show_text
 from engine.casework import importing
 from engine.casework.case import scenario_names
 from engine.casework.importing import Added
-from engine.readers import Reading, Receipt
+from engine.readers import ParsedFile, Receipt
 from engine.workspace import jobs
 
 _ROWS = 200
@@ -29,7 +29,7 @@ def show_receipt(receipt: Receipt) -> None:
         show_text(warning, "warning")
 
 
-def show_preview(reading: Reading) -> None:
+def show_preview(reading: ParsedFile) -> None:
     messages = ((thread, message) for thread in reading.threads for message in thread.messages)
     rows = [
         {
@@ -78,7 +78,9 @@ def ask_scenario(key: str) -> str | None:
     return ask_name(_("Scenario (optional)"), scenario_names(), help=about, width=320, key=key)
 
 
-def save(readings: Sequence[Reading], scenario: str | None, earlier: Iterable[Saving | None]) -> list[Saving]:
+def save(
+    readings: Sequence[ParsedFile], scenario: str | None, earlier: Iterable[Saving | None]
+) -> list[Saving]:
     """`earlier` are the tries that stopped short, whose warnings this one answers."""
     for stopped in {saving.job_id for saving in earlier if saving}:
         jobs.delete(stopped)

@@ -17,7 +17,7 @@ from engine.errors import InputError
 from engine.phrases import N_
 from engine.readers import DayOrderNeeded, ReadOptions
 from engine.readers.formats import screenshots
-from engine.readers.formats.transcripts import Row, read_rows
+from engine.readers.formats.transcripts import TranscriptRow, read_rows
 from engine.threads import Source
 
 _KINDS = {"sticker": N_("Sticker"), "media": N_("Photo or video"), "unsent": N_("Unsent message")}
@@ -29,8 +29,8 @@ class _Table:
     anew, and `pastes` the box for pasting. `screenshots` are the ids of the uploads that have been read.
     """
 
-    rows: list[Row] = field(default_factory=list)
-    edited: list[Row] = field(default_factory=list)
+    rows: list[TranscriptRow] = field(default_factory=list)
+    edited: list[TranscriptRow] = field(default_factory=list)
     pictures: list[Source] = field(default_factory=list)
     screenshots: set[str] = field(default_factory=set)
     version: int = 0
@@ -39,7 +39,7 @@ class _Table:
     saving: Saving | None = None
     added: Added | None = None
 
-    def extend(self, rows: list[Row]) -> None:
+    def extend(self, rows: list[TranscriptRow]) -> None:
         self.rows = self.edited = self.edited + rows
         self.version += 1
         self.added = None
@@ -119,7 +119,7 @@ def _edit(table: _Table) -> None:
     # Streamlit forgets a widget's edits while another page is open.
     if key not in st.session_state:
         table.rows = table.edited
-    frame = pd.DataFrame(map(asdict, table.rows), columns=list(asdict(Row())), dtype="string")
+    frame = pd.DataFrame(map(asdict, table.rows), columns=list(asdict(TranscriptRow())), dtype="string")
     config = {
         "author": st.column_config.TextColumn(_("Author"), width=150, default=""),
         "time": st.column_config.TextColumn(_("Time"), width=170, default="", help="2024-03-09 21:05"),
@@ -132,7 +132,7 @@ def _edit(table: _Table) -> None:
         frame, column_config=config, num_rows="dynamic", hide_index=True, placeholder="", key=key
     )
     table.edited = [
-        Row(author=author, time=time, text=text, kind=kind or None)
+        TranscriptRow(author=author, time=time, text=text, kind=kind or None)
         for author, time, text, kind in edited.fillna("").itertuples(index=False)
     ]
 

@@ -13,9 +13,16 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dashboard.components.download import offer_download
 from dashboard.components.text import show_text
 from dashboard.views.roles.choosing import visible_scenarios
-from engine.lab.clustering.compare import Comparison, Progress, compare, elbow_curve, scenario_table
+from engine.lab.clustering.compare import ClusteringComparison, Progress, compare, elbow_curve, scenario_table
 from engine.lab.clustering.methods import METHODS, MOST_CLUSTERS
-from engine.lab.clustering.table import Decimal, MixedTable, Sheet, classes_in, mixed_table, read_sheet
+from engine.lab.clustering.table import (
+    DecimalMark,
+    MixedTable,
+    RawTable,
+    classes_in,
+    mixed_table,
+    read_raw_table,
+)
 from engine.readers.io import ENCODINGS
 
 Result = TypeVar("Result")
@@ -49,7 +56,7 @@ def _is_kept(name: str, key: object) -> bool:
 
 
 _HEADER = {"Detect": None, "Headings": True, "Data": False}
-_DECIMAL: dict[str, Decimal | None] = {"Detect": None, "Point": ".", "Comma": ","}
+_DECIMAL: dict[str, DecimalMark | None] = {"Detect": None, "Point": ".", "Comma": ","}
 
 
 @dataclass(frozen=True)
@@ -104,10 +111,10 @@ def _upload() -> Source | None:
     return Source(table, key, classes_in(sheet, known) if known else None)
 
 
-def _sheet(file: UploadedFile, encoding: str | None, header: bool | None) -> Sheet:
+def _sheet(file: UploadedFile, encoding: str | None, header: bool | None) -> RawTable:
     key = (file.file_id, encoding, header)
     return remembered(
-        "sheet", key, lambda: read_sheet(file.getvalue(), file.name, encoding=encoding, header=header)
+        "sheet", key, lambda: read_raw_table(file.getvalue(), file.name, encoding=encoding, header=header)
     )
 
 
@@ -174,7 +181,7 @@ def show_comparison(source: Source, suggested: int | None) -> None:
         _show_clusters(comparison)
 
 
-def _show_measures(comparison: Comparison) -> None:
+def _show_measures(comparison: ClusteringComparison) -> None:
     medians = comparison.medians.dropna(axis=1, how="all")
     measures = [name for name in _MEASURES if name in medians]
     columns = {
@@ -198,7 +205,7 @@ def _show_measures(comparison: Comparison) -> None:
     st.plotly_chart(figure, height=80 + 30 * len(medians), config={"displayModeBar": False})
 
 
-def _show_clusters(comparison: Comparison) -> None:
+def _show_clusters(comparison: ClusteringComparison) -> None:
     st.subheader("What is in the clusters?", anchor=False)
     method = st.selectbox("Medians and modes in the lowest-cost run of", list(comparison.best), width=280)
     st.dataframe(comparison.centres(method))
