@@ -1,6 +1,6 @@
 """Every thread model on one split of SCCD, written to `assets/` for the Compare models page.
 
-The bundled models learned from this split's training part, so they are measured as they are.
+A bundled model is measured as it is if it never saw this split's test part, and is left out if it did.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from benchmarks.trials import SEED, bundled_row, trained_row
 from engine.assets import ASSETS
 from engine.errors import ModelError
 from engine.lab.data.corpora import sccd
-from engine.lab.data.dataset import thread_folds
+from engine.lab.data.dataset import count_seen, thread_folds
 from engine.lab.evaluation.results import LEADERBOARD_FILE
 from engine.models.card import BUNDLED
 from engine.models.registry import MODELS
@@ -71,17 +71,25 @@ def main():
     rows = {row["model"]: row for row in published["rows"]}
     failures = published["not_measured"] | ENGLISH_ENCODER
     for name in options.only:
-        try:
-            rows[name] = row_of(name, split)
-        except ModelError as error:
-            rows.pop(name, None)
-            failures[name] = f"The benchmark could not train it: {error}"
+        rows.pop(name, None)
+        if saw_test_part(name, split):
+            failures[name] = "Its bundled weights were trained or tuned on these test threads."
+        else:
+            try:
+                rows[name] = row_of(name, split)
+            except ModelError as error:
+                failures[name] = f"The benchmark could not train it: {error}"
         # After each model, so that a stopped run loses only one.
         measured = {
             "rows": [rows[one] for one in names if one in rows],
             "not_measured": {one: why for one, why in failures.items() if one not in rows},
         }
         publish("leaderboard", about | measured | {"paper": paper}, ASSETS)
+
+
+def saw_test_part(name, split):
+    """Return whether the model's bundled weights have met any of the test threads."""
+    return bool(count_seen(split.test, BUNDLED / name))
 
 
 def row_of(name, split):

@@ -10,8 +10,7 @@ from benchmarks.results import publish
 from engine.lab.data import corpora
 from engine.lab.normalization.data import lexnorm_vihsd, public_pairs, vilexnorm
 from engine.lab.normalization.metrics import normaliser_figures
-from engine.lab.normalization.train import fit_normaliser
-from engine.lab.training.train import Run
+from engine.lab.training.train import Run, train_model
 from engine.models.card import CARD_FILE, read_card
 from engine.models.registry import DEFAULT_NORMALISER, MODELS, SPELLING, folder_of
 from engine.models.vietnamese.normalize import normalise, open_normaliser
@@ -44,7 +43,7 @@ def main():
 def trained(name, pairs, data):
     folder = Path("runs/normalisation") / f"{name}-{pairs}"
     if not (folder / CARD_FILE).exists():
-        fit_normaliser(Run(name=name, out=folder), public_pairs(data, without=LEFT_OUT[pairs]))
+        train_model(Run(name=name, out=folder), public_pairs(data, without=LEFT_OUT[pairs]))
     return folder
 
 

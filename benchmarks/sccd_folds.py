@@ -11,8 +11,9 @@ from benchmarks.deletion import deletion_figures
 from benchmarks.results import publish
 from engine.lab.data.corpora import sccd
 from engine.lab.data.dataset import thread_folds
+from engine.lab.data.public import recipe_dataset
 from engine.lab.evaluation.metrics import thread_figures
-from engine.lab.training.train import Run, train_on_recipe
+from engine.lab.training.train import Run, train_model
 from engine.scoring.pipeline import assess
 
 
@@ -27,7 +28,7 @@ def main() -> None:
         for number, fold in enumerate(folds):
             folder = Path("runs/sccd-folds") / f"{name}-{number}"
             if not (folder / "README.md").exists():
-                train_on_recipe(Run(name=name, out=folder), data, fold=number)
+                train_model(Run(name=name, out=folder), recipe_dataset(name, data, fold=number))
             tests.append((str(folder), fold.test))
             results += assess(fold.test, model=str(folder), detail="attention")
         measured = thread_figures([thread for fold in folds for thread in fold.test], results)

@@ -1,4 +1,4 @@
-"""`upstander normalize` and `agreement`, and what `train` does for a normaliser."""
+"""`upstander normalize` and `agreement`, and the data that `train` gives a normaliser."""
 
 import sys
 from collections.abc import Sequence
@@ -13,8 +13,7 @@ from engine.cli.reading import EncodingOption
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.lab.normalization.data import RatedFile
-    from engine.lab.training.train import Run
+    from engine.lab.normalization.data import PairData, RatedFile
 
 app = typer.Typer()
 
@@ -85,21 +84,19 @@ def agreement(
         print_table(["Raters", "On", "Cohen's kappa (95% interval)", "Same answer"], rows)
 
 
-def train_normaliser(
-    run: "Run", files: Sequence[Path], data: Path | None, without: Sequence[str], encoding: str | None
-) -> None:
+def spelling_pairs(
+    files: Sequence[Path], data: Path | None, without: Sequence[str], encoding: str | None, seed: int
+) -> "PairData":
+    """Load the pairs that a normaliser learns from, and say how well their raters agree."""
     from engine.lab.normalization.data import own_pairs, public_pairs
     from engine.lab.normalization.metrics import agreements
-    from engine.lab.normalization.train import fit_normaliser
 
     if bool(files) == bool(data) or (without and not data):
         raise InputError("Give either files of pairs, or --data with the folder of public sets.")
     rated = [_rated(file, encoding) for file in files]
     for one in (one for file in rated for one in agreements(file)):
         tell(f"Cohen's kappa of {' and '.join(one.raters)}: {one.kappa or 'undefined'}.")
-    card = fit_normaliser(run, public_pairs(data, without=without) if data else own_pairs(rated, run.seed))
-    tell(f"Its card is {run.out / 'README.md'}. To use it: upstander normalize FILE --model {run.out}")
-    print(card.label)
+    return public_pairs(data, without=without) if data else own_pairs(rated, seed)
 
 
 def _print_figures(rated: "RatedFile", model: str | None, as_json: bool) -> None:

@@ -17,7 +17,7 @@ from engine.cli.lab_options import (
     labelled_data,
     reporting,
 )
-from engine.cli.normalising import train_normaliser
+from engine.cli.normalising import spelling_pairs
 from engine.cli.output import JsonOption, print_json_lines, print_table, tell
 from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, YearOption
 from engine.errors import InputError
@@ -60,7 +60,9 @@ def train(
     column: ColumnOption = None,
 ) -> None:
     """Train a model on labelled threads or messages, and write its card."""
+    from engine.lab.data.dataset import Dataset
     from engine.lab.data.public import recipe_dataset
+    from engine.lab.normalization.data import PairData
     from engine.lab.training.train import Run, check, train_model
     from engine.models.registry import SPELLING, entry_for, settings_for
 
@@ -76,14 +78,14 @@ def train(
         hold_out=hold_out,
     )
     settings_for(name, preset, changes)
+    labelled: Dataset | PairData
     if SPELLING in entry_for(name).tasks:
         if cases or dataset or task or label or search or column:
             raise InputError(
                 "{name} learns from files of pairs, or from --data, and takes no labels.", name=name
             )
-        train_normaliser(run, files or [], data, without or [], encoding)
-        return
-    if data and not (files or cases or dataset or task or label):
+        labelled = spelling_pairs(files or [], data, without or [], encoding, seed)
+    elif data and not (files or cases or dataset or task or label):
         labelled = recipe_dataset(name, data, without=without or ())
     elif without:
         raise InputError("--without leaves a set out of a bundled model's recipe, so it needs --data alone.")
@@ -101,10 +103,12 @@ def train(
             column=column,
         )
     check(run, labelled)
-    counts = ", ".join(f"{count:,} {kind}" for kind, count in labelled.balance(labelled.items).items())
-    tell(f"Labelled {labelled.task}: {counts}.", *labelled.warnings())
+    if isinstance(labelled, Dataset):
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in labelled.balance(labelled.items).items())
+        tell(f"Labelled {labelled.task}: {counts}.", *labelled.warnings())
     card = train_model(run, labelled)
-    tell(f"Its card is {out / 'README.md'}. To use it: upstander score FILE --model {out}")
+    command = "score" if isinstance(labelled, Dataset) else "normalize"
+    tell(f"Its card is {out / 'README.md'}. To use it: upstander {command} FILE --model {out}")
     print(card.label)
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from engine.models.settings import Settings
+    from engine.models.vietnamese.lexicon import PairCorpus
 
 
 # Jigsaw's `threat` label and the `threat` cue are different outputs.
@@ -92,12 +93,14 @@ class Corpus:
 
     With `labels`, the task is instead to give those labels to the messages of `message_sets`, and there are no
     threads. A message has each label whose target is true: exactly one if they are `exclusive`.
+    A normaliser learns from `pair_corpora` alone.
     """
 
     train: Sequence[Thread]
     validation: Sequence[Thread]
     message_sets: Sequence[MessageSet] = ()
     conversations: ConversationSet | None = None
+    pair_corpora: Sequence["PairCorpus"] = ()
     labels: tuple[str, ...] = ()
     exclusive: bool = False
     vary: Callable[[Example, Random], Example] | None = None
@@ -325,7 +328,7 @@ class MessageScorer(Protocol):
 
 @runtime_checkable
 class Normaliser(Protocol):
-    """Its class is fitted to a list of `normalisers.pairs.Source` in place of a corpus."""
+    """A model that puts Vietnamese chat into standard spelling."""
 
     def normalise(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
         """For each token of each line, its standard spelling in lower case: one word or several."""

@@ -1,11 +1,26 @@
 """Neural layers that several models share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Sized
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence
+
+
+def by_length(sequences: Sequence[Sized], tokens: int) -> Iterator[list[int]]:
+    """Yield the sequences' indices in batches of like length, each of at most `tokens` once padded.
+
+    A longer sequence is a batch by itself.
+    """
+    batch: list[int] = []
+    for index in sorted(range(len(sequences)), key=lambda index: len(sequences[index])):
+        if batch and (len(batch) + 1) * len(sequences[index]) > tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
 
 
 def pad(items: Tensor, lengths: Sequence[int], multiple: int = 1) -> tuple[Tensor, Tensor]:

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 
 Preset = Mapping[str, object]
 Presets = Mapping[str, Preset]
-Grid = Mapping[str, tuple[object, ...]]
+SearchGrid = Mapping[str, tuple[object, ...]]
 
 # Table 5 of the HSAN paper.
-NETWORK_GRID: Grid = {"learning_rate": (1e-3, 1e-4, 1e-5), "hidden": (300, 500)}
-DPCNN_GRID: Grid = {**NETWORK_GRID, "filter_size": (3, 4, 5)}
-CAPSULE_GRID: Grid = {"routing": (2, 5, 10)}
-SVM_GRID: Grid = {"kernel": ("rbf", "linear", "poly", "sigmoid"), "gamma": (0.3, 0.5, 0.7, 0.9, 1.0)}
-FOREST_GRID: Grid = {"trees": tuple(range(10, 101, 10))}
-HUB_GRID: Grid = {"learning_rate": (1e-4, 1e-5, 1e-6)}
+NETWORK_GRID: SearchGrid = {"learning_rate": (1e-3, 1e-4, 1e-5), "hidden": (300, 500)}
+DPCNN_GRID: SearchGrid = {**NETWORK_GRID, "filter_size": (3, 4, 5)}
+CAPSULE_GRID: SearchGrid = {"routing": (2, 5, 10)}
+SVM_GRID: SearchGrid = {"kernel": ("rbf", "linear", "poly", "sigmoid"), "gamma": (0.3, 0.5, 0.7, 0.9, 1.0)}
+FOREST_GRID: SearchGrid = {"trees": tuple(range(10, 101, 10))}
+HUB_GRID: SearchGrid = {"learning_rate": (1e-4, 1e-5, 1e-6)}
 
 
 def _schedule(learning_rate: float, epochs: int, patience: int, batch_size: int) -> Preset:
@@ -85,7 +85,7 @@ FOREST: Presets = {
     "quick": {"trees": 50, "balanced": True},
 }
 
-MAJORITY: Presets = {"full": {}, "quick": {}}
+NO_SETTINGS: Presets = {"full": {}, "quick": {}}
 
 HSAN: Presets = {
     "full": {"learning_rate": 6e-3, "hidden": 48, "epochs": 2},

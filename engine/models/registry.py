@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.errors import ModelError
-from engine.models import presets
+from engine.models import presets, settings
 from engine.models.card import BUNDLED, CARD_FILE, Card, read_card
-from engine.models.presets import Grid, Presets
+from engine.models.presets import Presets, SearchGrid
+from engine.models.settings import Settings
 from engine.phrases import N_
 
 if TYPE_CHECKING:
     from engine.models.base import Trainable
-    from engine.models.settings import Settings
 
 
 DEFAULT_MODEL = "hsan-encoder"
@@ -23,141 +23,179 @@ SPELLING = "spelling"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
-    """`tasks` are what it can learn: the severity of `threads`, labels of `messages`, or Vietnamese `spelling`.
+class ModelEntry:
+    """What is known of a model before it is trained or its class is imported.
 
-    `multilingual` models also grade languages that they never saw, marked as unvalidated. `hub` models start from
-    pretrained weights. `heads` says that it has maps of its layers and heads.
+    `tasks` are what it can learn: the severity of `threads`, labels of `messages`, or Vietnamese `spelling`.
+    `attention` models weigh words and sentences. `hub` models start from pretrained weights. `multilingual` models
+    also grade languages that they never saw, marked as unvalidated. `caution` heads the card.
+
+    What else it can do is declared by its class alone, which has the methods of the protocols in `base`.
     """
 
     path: str
     summary: str
+    settings: type[Settings]
     presets: Presets
-    grid: Grid = field(default_factory=dict)
+    grid: SearchGrid = field(default_factory=dict)
     tasks: tuple[str, ...] = ("threads", "messages")
     attention: bool = False
-    gradients: bool = False
-    heads: bool = False
     hub: bool = False
     multilingual: bool = False
+    caution: str = "It points a person to a thread; it never decides, and it gives no child a score."
 
     def model_class(self) -> "Trainable":
+        """Import and return the model's class, which may load torch."""
         module, _, name = self.path.partition(":")
         return getattr(import_module(f"engine.models.{module}"), name)
 
+    @property
+    def gradients(self) -> bool:
+        """Whether its scores can be explained by gradients. This imports its class."""
+        from engine.models.base import Differentiable, TextDifferentiable
 
-def _network(
+        return isinstance(self.model_class(), Differentiable | TextDifferentiable)
+
+
+def _word_network(
     path: str,
     summary: str,
-    own: Presets,
-    *,
-    grid: Grid = presets.NETWORK_GRID,
-    heads: bool = False,
-) -> Entry:
-    return Entry(path=path, summary=summary, presets=own, grid=grid, gradients=True, heads=heads)
+    kind: type[Settings] = settings.WordSettings,
+    values: Presets = presets.GRU,
+    grid: SearchGrid = presets.NETWORK_GRID,
+) -> ModelEntry:
+    return ModelEntry(path=f"zoo.{path}", summary=summary, settings=kind, presets=values, grid=grid)
 
 
-def _attending(path: str, summary: str) -> Entry:
-    return replace(_network(path, summary, presets.GRU), attention=True)
+def _attending(path: str, summary: str) -> ModelEntry:
+    return replace(_word_network(path, summary), attention=True)
 
 
-def _pretrained(path: str, summary: str, own: Presets, *, grid: Grid = presets.HUB_GRID) -> Entry:
-    return replace(_network(path, summary, own, grid=grid, heads=True), hub=True)
+def _bert(summary: str, values: Presets) -> ModelEntry:
+    return ModelEntry(
+        path="zoo.bert:Bert",
+        summary=summary,
+        settings=settings.PretrainedSettings,
+        presets=values,
+        grid=presets.HUB_GRID,
+        hub=True,
+    )
 
 
-def _normaliser(path: str, summary: str, own: Presets) -> Entry:
-    return Entry(path=f"vietnamese.{path}", summary=summary, presets=own, tasks=(SPELLING,))
+def _normaliser(
+    path: str, summary: str, kind: type[Settings] = Settings, values: Presets = presets.NO_SETTINGS
+) -> ModelEntry:
+    return ModelEntry(
+        path=f"vietnamese.{path}",
+        summary=summary,
+        settings=kind,
+        presets=values,
+        tasks=(SPELLING,),
+        caution="Its reading of Vietnamese chat can be wrong, and is never the evidence.",
+    )
+
+
+def _seq2seq(name: str, summary: str, values: Presets) -> ModelEntry:
+    return _normaliser(f"seq2seq:{name}", summary, settings.Seq2SeqSettings, values)
 
 
 MODELS = {
-    "hsan-encoder": Entry(
+    "hsan-encoder": ModelEntry(
         path="hsan.model:HsanEncoder",
         summary="Squashing attention over a small multilingual encoder",
+        settings=settings.HsanEncoderSettings,
         presets=presets.HSAN_ENCODER,
         tasks=("threads",),
         attention=True,
-        gradients=True,
-        heads=True,
         hub=True,
         multilingual=True,
     ),
-    "hsan": Entry(
+    "hsan": ModelEntry(
         path="hsan.model:Hsan",
         summary="Squashing attention over word and sentence GRUs",
+        settings=settings.HsanSettings,
         presets=presets.HSAN,
         grid=presets.NETWORK_GRID,
         tasks=("threads",),
         attention=True,
-        gradients=True,
     ),
-    "hsan-paper": _attending(
-        "zoo.rnn:HsanPaper", "HSAN as printed: word and sentence GRUs, squashing attention"
+    "hsan-paper": _attending("rnn:HsanPaper", "HSAN as printed: word and sentence GRUs, squashing attention"),
+    "han": _attending("rnn:Han", "Word and sentence GRUs with softmax attention"),
+    "gru-squash": _attending("rnn:GruSquash", "One GRU over all the words, with squashing attention"),
+    "gru-soft": _attending("rnn:GruSoft", "One GRU over all the words, with softmax attention"),
+    "gru": _word_network("rnn:Gru", "One GRU over all the words, without attention"),
+    "textcnn": _word_network(
+        "cnn:TextCnn", "Filters over word vectors, and max-pooling", settings.TextCnnSettings, presets.TEXTCNN
     ),
-    "han": _attending("zoo.rnn:Han", "Word and sentence GRUs with softmax attention"),
-    "gru-squash": _attending("zoo.rnn:GruSquash", "One GRU over all the words, with squashing attention"),
-    "gru-soft": _attending("zoo.rnn:GruSoft", "One GRU over all the words, with softmax attention"),
-    "gru": _network("zoo.rnn:Gru", "One GRU over all the words, without attention", presets.GRU),
-    "textcnn": _network("zoo.cnn:TextCnn", "Filters over word vectors, and max-pooling", presets.TEXTCNN),
-    "textrcnn": _network("zoo.rnn:TextRcnn", "An LSTM over the words, and max-pooling", presets.GRU),
-    "dpcnn": _network(
-        "zoo.cnn:Dpcnn", "A deep pyramid of convolutions", presets.DPCNN, grid=presets.DPCNN_GRID
+    "textrcnn": _word_network("rnn:TextRcnn", "An LSTM over the words, and max-pooling"),
+    "dpcnn": _word_network(
+        "cnn:Dpcnn",
+        "A deep pyramid of convolutions",
+        settings.DpcnnSettings,
+        presets.DPCNN,
+        presets.DPCNN_GRID,
     ),
-    "transformer": _network(
-        "zoo.transformer:Transformer", "Self-attention, trained from nothing", presets.TRANSFORMER, heads=True
+    "transformer": _word_network(
+        "transformer:TransformerClassifier",
+        "Self-attention, trained from nothing",
+        settings.TransformerSettings,
+        presets.TRANSFORMER,
     ),
-    "capsule": _network(
-        "zoo.cnn:Capsule", "Capsules with dynamic routing", presets.CAPSULE, grid=presets.CAPSULE_GRID
+    "capsule": _word_network(
+        "cnn:Capsule",
+        "Capsules with dynamic routing",
+        settings.CapsuleSettings,
+        presets.CAPSULE,
+        presets.CAPSULE_GRID,
     ),
-    "bert": _pretrained("zoo.bert:Bert", "Chinese BERT and a linear layer", presets.BERT),
-    "distilbert": _pretrained(
-        "zoo.bert:Bert", "Multilingual DistilBERT and a linear layer", presets.DISTILBERT
+    "bert": _bert("Chinese BERT and a linear layer", presets.BERT),
+    "distilbert": _bert("Multilingual DistilBERT and a linear layer", presets.DISTILBERT),
+    "longformer": _bert("Longformer, for 4,096 tokens, and a linear layer", presets.LONGFORMER),
+    "bert-kimcnn": ModelEntry(
+        path="zoo.bert:BertKimCnn",
+        summary="Filters over a frozen English BERT's token vectors",
+        settings=settings.BertKimCnnSettings,
+        presets=presets.KIMCNN,
+        hub=True,
     ),
-    "longformer": _pretrained(
-        "zoo.bert:Bert", "Longformer, for 4,096 tokens, and a linear layer", presets.LONGFORMER
-    ),
-    "bert-kimcnn": _pretrained(
-        "zoo.bert:BertKimCnn",
-        "Filters over a frozen English BERT's token vectors",
-        presets.KIMCNN,
-        grid={},
-    ),
-    "random-forest": Entry(
+    "random-forest": ModelEntry(
         path="zoo.baselines:RandomForest",
         summary="TF-IDF of the words and a random forest",
+        settings=settings.ForestSettings,
         presets=presets.FOREST,
         grid=presets.FOREST_GRID,
     ),
-    "majority": Entry(
+    "majority": ModelEntry(
         path="zoo.baselines:Majority",
         summary="Always the commonest label: the baseline",
-        presets=presets.MAJORITY,
+        settings=Settings,
+        presets=presets.NO_SETTINGS,
     ),
-    "svm": Entry(
+    "svm": ModelEntry(
         path="zoo.baselines:Svm",
         summary="TF-IDF of the words and an SVM",
+        settings=settings.SvmSettings,
         presets=presets.SVM,
         grid=presets.SVM_GRID,
     ),
     "vi-context": _normaliser(
-        "context:ContextNormaliser", "Learned spellings, chosen by context", presets.CONTEXT_NORMALISER
+        "context:ContextNormaliser",
+        "Learned spellings, chosen by context",
+        settings.EpochSettings,
+        presets.CONTEXT_NORMALISER,
     ),
-    "s2s": _normaliser("seq2seq:S2S", "An LSTM translator from chat to standard spelling", presets.S2S),
-    "s2s-self": _normaliser("seq2seq:S2SSelf", "S2S that marks the words to keep", presets.S2S_SELF),
-    "s2s-multi": _normaliser(
-        "seq2seq:S2SMulti", "A dictionary, and S2S for ambiguous words", presets.S2S_MULTI
-    ),
-    "most-frequent": _normaliser(
-        "baselines:MostFrequent", "Each word's commonest replacement: a baseline", presets.MAJORITY
-    ),
-    "leave-as-is": _normaliser("baselines:LeaveAsIs", "No change to any word: a baseline", presets.MAJORITY),
+    "s2s": _seq2seq("S2S", "An LSTM translator from chat to standard spelling", presets.S2S),
+    "s2s-self": _seq2seq("S2SSelf", "S2S that marks the words to keep", presets.S2S_SELF),
+    "s2s-multi": _seq2seq("S2SMulti", "A dictionary, and S2S for ambiguous words", presets.S2S_MULTI),
+    "most-frequent": _normaliser("baselines:MostFrequent", "Each word's commonest replacement: a baseline"),
+    "leave-as-is": _normaliser("baselines:LeaveAsIs", "No change to any word: a baseline"),
 }
 
 
-def settings_for(name: str, preset: str, changes: Mapping[str, object] | None = None) -> "Settings":
+def settings_for(name: str, preset: str, changes: Mapping[str, object] | None = None) -> Settings:
     """A preset with some of its values changed. A change to None leaves the preset's value."""
-    from engine.models.settings import checked
-
-    own = entry_for(name).presets
+    entry = entry_for(name)
+    own = entry.presets
     if preset not in own:
         raise ModelError(
             "{preset} is not a preset of {name}; its presets are {names}.",
@@ -173,10 +211,10 @@ def settings_for(name: str, preset: str, changes: Mapping[str, object] | None = 
             name=name,
             names=", ".join(own[preset]) or "none",
         )
-    return checked({**own[preset], **changed, "preset": preset})
+    return entry.settings.parse({**own[preset], **changed, "preset": preset})
 
 
-def entry_for(name: str) -> Entry:
+def entry_for(name: str) -> ModelEntry:
     if name not in MODELS:
         raise ModelError(
             N_("{name} is not a model; the models are {names}."), name=name, names=", ".join(MODELS)
@@ -202,7 +240,7 @@ def folder_of(model: str | None, *, also_known: Iterable[str] = ()) -> Path:
 @dataclass(frozen=True)
 class Listing:
     name: str
-    entry: Entry
+    entry: ModelEntry
     card: Card | None
 
     @property

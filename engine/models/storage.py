@@ -13,7 +13,7 @@ from safetensors.numpy import load, save
 from engine.errors import ModelError
 from engine.models.base import Model, State
 from engine.models.card import Card, read_card
-from engine.models.registry import Entry, entry_for
+from engine.models.registry import ModelEntry, entry_for
 from engine.phrases import N_
 
 CONFIG_FILE = "config.json"
@@ -26,7 +26,7 @@ _SCALE = ":scale"
 @dataclass(frozen=True)
 class SavedModel:
     card: Card
-    entry: Entry
+    entry: ModelEntry
     model: Model
 
 

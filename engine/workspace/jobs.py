@@ -147,7 +147,7 @@ KINDS = {
     "rescore": "casework.rescoring:rescore_in_background",
     "attended": "lab.explain.vocabulary:count_attended_words",
     "density": "lab.density.study:run_study_job",
-    "normaliser": "lab.normalization.train:run_training",
+    "normaliser": "lab.normalization.jobs:run_training",
 }
 LOG_FILE = "log.txt"
 

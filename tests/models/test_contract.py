@@ -9,14 +9,18 @@ from engine.errors import ModelError
 from engine.lab.data.dataset import dataset_of
 from engine.lab.training.train import Run, train_model
 from engine.models.base import Differentiable, MultiHeaded, TextDifferentiable, prepare, prepare_thread
+from engine.models.card import read_card
 from engine.models.registry import MODELS
 from engine.scoring.pipeline import assess, open_model
+from engine.scoring.priority import POLICY
 from tests.builders import make_thread
 from tests.models.tiny_encoders import write_encoder
 from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
 
 UNSEEN = separable_threads(6, seed=1)
 FAMILIES = {"bert": "bert", "distilbert": "distilbert", "longformer": "longformer", "bert-kimcnn": "bert"}
+WITH_HEADS = {"hsan-encoder", "transformer", *FAMILIES}
+WITHOUT_GRADIENTS = {"majority", "random-forest", "svm"}
 
 
 @pytest.fixture(scope="module", params=[name for name, entry in MODELS.items() if "threads" in entry.tasks])
@@ -59,7 +63,9 @@ def test_probabilities_add_up_and_the_result_names_the_version(name, folder):
     (result,) = results(folder, UNSEEN[:1])
     assert sum(result.probabilities.values()) == pytest.approx(1, abs=1e-5)
     assert result.model.startswith(f"{name}@")
-    assert result.model in (folder / "README.md").read_text(encoding="utf-8")
+    # The card names the weights; a result also names the policy that judged it.
+    assert result.model == f"{read_card(folder).label}.{POLICY}"
+    assert read_card(folder).label in (folder / "README.md").read_text(encoding="utf-8")
 
 
 def test_a_thread_scores_the_same_whatever_else_is_in_the_batch(folder):
@@ -93,8 +99,9 @@ def test_it_gives_attention_exactly_if_it_says_so(name, folder):
 def test_it_has_gradients_and_head_maps_exactly_if_it_says_so(name, folder):
     model = open_model(str(folder)).model
     assert isinstance(model, Differentiable | TextDifferentiable) == MODELS[name].gradients
-    assert isinstance(model, MultiHeaded) == MODELS[name].heads
-    if MODELS[name].heads:
+    assert MODELS[name].gradients == (name not in WITHOUT_GRADIENTS)
+    assert isinstance(model, MultiHeaded) == (name in WITH_HEADS)
+    if name in WITH_HEADS:
         maps = model.head_maps(prepare(f"{KIND[0]}，{CRUEL[0]}", "zh"))
         assert maps.weights.shape[2:] == (len(maps.tokens),) * 2
         assert maps.weights.sum(axis=3) == pytest.approx(1, abs=1e-4)

@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestRegressor
 from torch import nn
 
 from engine.models.base import prepare
-from engine.models.layers import Bidirectional
+from engine.models.layers import Bidirectional, by_length
 from engine.models.registry import settings_for
 from engine.models.zoo.base import Labels
 from engine.models.zoo.baselines import flatten, vote
@@ -27,6 +27,11 @@ def test_padded_sequences_are_read_as_torchs_bidirectional_gru_reads_each_alone(
     items = torch.randn(8, 3)
     expected = torch.cat([reference(sequence)[0] for sequence in items.split([2, 5, 1])])
     torch.testing.assert_close(ours(items, [2, 5, 1]), expected)
+
+
+def test_batches_hold_sequences_of_like_length_and_stay_within_the_limit_once_padded():
+    assert list(by_length(["abc", "a", "a" * 9, "ab", "abc"], 6)) == [[1, 3], [0, 4], [2]]
+    assert list(by_length([], 6)) == []
 
 
 def test_squashed_weights_follow_equations_7_to_9_and_ignore_each_other():

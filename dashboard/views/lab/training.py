@@ -16,8 +16,7 @@ from engine.lab.data.dataset import Dataset
 from engine.lab.data.sources import DataSource
 from engine.lab.evaluation.metrics import Estimate, title_of
 from engine.models.card import Card
-from engine.models.registry import MODELS, Entry
-from engine.models.settings import MEANINGS
+from engine.models.registry import MODELS, ModelEntry
 from engine.workspace import models
 
 PRESET_NAMES = {"quick": "Quick", "full": "Full", "paper": "The paper's"}
@@ -118,12 +117,12 @@ def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
 def _ask_changes(name: str, preset: str) -> dict[str, object]:
     values, changes = MODELS[name].presets[preset], {}
     if values:
-        columns = st.expander("Settings").columns(3)
+        columns, meanings = st.expander("Settings").columns(3), MODELS[name].settings.meanings()
         for number, (setting, value) in enumerate(values.items()):
             usual = "" if value is None else str(value)
             typed = (
                 columns[number % 3]
-                .text_input(f"`{setting}`", usual, help=MEANINGS[setting], key=f"{name}-{preset}-{setting}")
+                .text_input(f"`{setting}`", usual, help=meanings[setting], key=f"{name}-{preset}-{setting}")
                 .strip()
             )
             if typed not in ("", usual):
@@ -140,7 +139,7 @@ def _show_reach(settings: Mapping[str, object], data: Dataset) -> None:
         show_text(f"It reads only the first {reach}.", "caption")
 
 
-def _ask_search(entry: Entry) -> int:
+def _ask_search(entry: ModelEntry) -> int:
     if not (entry.grid and st.toggle("Search the HSAN paper's grid")):
         return 0
     st.caption(

@@ -6,15 +6,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import ClassVar
 
 from engine.errors import InputError
 from engine.lab.data import corpora
-from engine.lab.data.dataset import Split, split_by_key
+from engine.lab.data.dataset import Split, own_credit, split_by_key
 from engine.models.card import DataCredit
-from engine.models.vietnamese.lexicon import Pair, Source, composed
+from engine.models.registry import SPELLING
+from engine.models.vietnamese.lexicon import Pair, PairCorpus, composed
 from engine.readers import limits
 from engine.readers.io import decode
-from engine.readers.tables import Sheet, delimited_sheet, sheets_in
+from engine.readers.tables import Sheet, delimited_sheet, extent, find_headings, sheets_in
 from engine.text import fold
 from engine.text.lang.vi import tokens_of
 
@@ -78,20 +80,26 @@ def text_of(cell: Cell) -> str:
 
 def read_rated(data: bytes, file: str, encoding: str | None = None) -> RatedFile:
     limits.check_file_size(file, len(data))
-    for sheet in _sheets(data, file, encoding):
-        for top, (_, row) in enumerate(sheet.head):
-            headings = [fold(str(cell)).strip() for cell in row]
-            written = next((n for n, one in enumerate(headings) if _WRITTEN.fullmatch(one)), None)
-            answers = [n for n, one in enumerate(headings) if _ANSWER.fullmatch(one)]
-            if written is not None and answers:
-                lines, *cells = zip(*_rows(sheet, top, [written, *answers], file), strict=True)
-                columns = [Rater(str(row[n]).strip(), own) for n, own in zip(answers, cells, strict=True)]
-                spellings = [column for column in columns if _respells(lines, column.cells)]
-                return RatedFile(file, lines, spellings, [one for one in columns if one not in spellings])
+    for sheet in (one for one in _sheets(data, file, encoding) if one.head):
+        top = find_headings(sheet, lambda cells: bool(_rated_columns(cells)))
+        row = sheet.head[top][1]
+        if places := _rated_columns(row):
+            lines, *cells = zip(*_rows(sheet, top, places, file), strict=True)
+            columns = [Rater(str(row[n]).strip(), own) for n, own in zip(places[1:], cells, strict=True)]
+            spellings = [column for column in columns if _respells(lines, column.cells)]
+            return RatedFile(file, lines, spellings, [one for one in columns if one not in spellings])
     raise InputError(
         "{file} needs a column called original, and one called normalized or two called rater1 and rater2.",
         file=file,
     )
+
+
+def _rated_columns(row: Sequence[object]) -> list[int]:
+    """Return the column of the lines, then those of the answers; or nothing if the row doesn't head both."""
+    headings = [fold(str(cell)).strip() for cell in row]
+    written = [n for n, one in enumerate(headings) if _WRITTEN.fullmatch(one)]
+    answers = [n for n, one in enumerate(headings) if _ANSWER.fullmatch(one)]
+    return [written[0], *answers] if written and answers else []
 
 
 def _sheets(data: bytes, file: str, encoding: str | None) -> list[Sheet]:
@@ -115,7 +123,7 @@ def _sheets(data: bytes, file: str, encoding: str | None) -> list[Sheet]:
 def _rows(sheet: Sheet, top: int, columns: Sequence[int], file: str) -> list[list[Cell]]:
     rows, width = [], len(sheet.head[top][1])
     for number, row in sheet.below(top):
-        if any(str(cell).strip() for cell in row[width:]):
+        if extent(row) > width:
             raise InputError(
                 "{file} has more cells in row {row} than it has headings: put quotes round text with a comma.",
                 file=file,
@@ -170,9 +178,16 @@ _VIHSD = DataCredit(
 class PairData:
     """`tests` are the parts that training never sees, by name."""
 
-    sources: Sequence[Source]
+    task: ClassVar[str] = SPELLING
+
+    corpora: Sequence[PairCorpus]
     tests: Mapping[str, Sequence[Pair]]
     credits: tuple[DataCredit, ...]
+
+    @property
+    def name(self) -> str:
+        """The files or the public sets that the pairs come from."""
+        return ", ".join(credit.source for credit in self.credits)
 
 
 def lexnorm_vihsd(data: Path) -> Split[Pair]:
@@ -193,18 +208,18 @@ def public_pairs(data: Path, *, without: Collection[str] = ()) -> PairData:
     credits = tuple(one for one in (_PAPER, _VILEXNORM, _VIHSD) if one.name not in without)
     if len(credits) + len(set(without)) != 3 or not set(credits) - {_VIHSD}:
         raise InputError("A normaliser can go without vihsd, and without lexnorm-vihsd or vilexnorm.")
-    sources, tests = [], {}
+    parts, tests = [], {}
     if _PAPER in credits:
         split = lexnorm_vihsd(data)
-        sources.append(_source(split, _other_comments(data, split) if _VIHSD in credits else ()))
+        parts.append(_corpus(split, _other_comments(data, split) if _VIHSD in credits else ()))
         tests["the paper's test set"] = split.test
     else:
         credits = (_VILEXNORM,)
     if _VILEXNORM in credits:
         split = vilexnorm(data)
-        sources.append(_source(split))
+        parts.append(_corpus(split))
         tests["ViLexNorm's development set"] = split.test
-    return PairData(sources, tests, credits)
+    return PairData(parts, tests, credits)
 
 
 def own_pairs(files: Sequence[RatedFile], seed: int = 0) -> PairData:
@@ -224,8 +239,7 @@ def own_pairs(files: Sequence[RatedFile], seed: int = 0) -> PairData:
     order, tenth = Random(seed).sample(list(lines.values()), len(lines)), len(lines) // 10
     parts = (order[2 * tenth :], order[tenth : 2 * tenth], order[:tenth])
     split = Split(*([pair for own in part for pair in own] for part in parts))
-    credit = DataCredit(name="own", source=names, labelled_by="as in the files", terms="those of the files")
-    return PairData([_source(split)], {"test lines": split.test}, (credit,))
+    return PairData([_corpus(split)], {"test lines": split.test}, own_credit(names))
 
 
 def letters_of(text: str) -> str:
@@ -233,9 +247,9 @@ def letters_of(text: str) -> str:
     return "".join(filter(str.isalpha, fold(text)))
 
 
-def _source(split: Split[Pair], plain: Sequence[tuple[str, ...]] = ()) -> Source:
+def _corpus(split: Split[Pair], plain: Sequence[tuple[str, ...]] = ()) -> PairCorpus:
     train, validation = ([pair.in_tokens() for pair in part] for part in (split.train, split.validation))
-    return Source(train=train, validation=validation, plain=plain)
+    return PairCorpus(train=train, validation=validation, plain=plain)
 
 
 def _other_comments(data: Path, split: Split[Pair]) -> list[tuple[str, ...]]:

@@ -15,7 +15,8 @@ from torch import Tensor, nn
 
 from engine.models.base import Floats, Passage
 from engine.models.hsan.encoder import Layer, Transformer
-from engine.models.hsan.word_level import Tokens, WordEncoder, WordNetwork, by_length
+from engine.models.hsan.word_level import BATCH_TOKENS, Tokens, WordEncoder, WordNetwork
+from engine.models.layers import by_length
 
 _TRUNK = "encoder.trunk."
 
@@ -57,7 +58,7 @@ class CueRescorer:
         """[passages, outputs], with the doubtful passages judged again."""
         places = np.flatnonzero((logits >= self.gate).any(axis=1))
         doubtful, revised = [tokens[at] for at in places.tolist()], logits.copy()
-        for batch in by_length(doubtful):
+        for batch in by_length(doubtful, BATCH_TOKENS):
             second = self.network([doubtful[at] for at in batch]).logits.numpy()
             revised[places[batch]] += self.weight * (second - logits[places[batch]])
         return revised

@@ -40,7 +40,7 @@ from engine.models.hsan.train import (
 )
 from engine.models.hsan.word_level import Tokens, WordEncoder, WordNetwork
 from engine.models.layers import BiGru
-from engine.models.settings import Settings
+from engine.models.settings import HsanEncoderSettings, HsanSettings
 from engine.text import Span, word_spans
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -205,7 +205,7 @@ class Hsan(Hierarchy):
     encoder_class = WordGru
 
     @classmethod
-    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
+    def fit(cls, corpus: Corpus, loop: Loop, settings: HsanSettings) -> Self:
         batch_size, folds, steps = _SIZES[settings.preset]
         rate = settings.learning_rate
         words = WordSchedule(
@@ -263,7 +263,7 @@ class HsanEncoder(Hierarchy):
         return cast(Transformer, self.scorer.network.encoder).head_maps(message.passages[0])
 
     @classmethod
-    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
+    def fit(cls, corpus: Corpus, loop: Loop, settings: HsanEncoderSettings) -> Self:
         def new_encoder(passages: Sequence[Passage]) -> Transformer:
             texts = [passage.text for passage in passages]
             encoder = load_pretrained(

@@ -22,7 +22,8 @@ from engine.models.hsan.calibration import (
 from engine.models.hsan.cue_rescorer import CueRescorer
 from engine.models.hsan.ngrams import Found, Ngrams
 from engine.models.hsan.sentence_level import sentence_evidence, sigmoid
-from engine.models.hsan.word_level import Tokens, WordNetwork, by_length
+from engine.models.hsan.word_level import BATCH_TOKENS, Tokens, WordNetwork
+from engine.models.layers import by_length
 from engine.text.contact import find_contact_details
 
 # Whether a message of a bullying thread comes from one of these grades: what its words say of gravity.
@@ -56,7 +57,7 @@ def read_passages(
     logits = np.zeros((len(passages), len(outputs)), dtype=np.float32)
     vectors = np.zeros((len(passages), network.encoder.width), dtype=np.float16)
     attention, pushes = {}, {}
-    for batch in by_length(tokens):
+    for batch in by_length(tokens, BATCH_TOKENS):
         pooled = network([tokens[index] for index in batch])
         logits[batch], vectors[batch] = pooled.logits.numpy(), pooled.vectors.numpy()
         weights, abuse, start = pooled.attention.numpy(), pooled.pushes[:, 0].numpy(), 0

@@ -1,7 +1,7 @@
 """The lower level: an encoder over a passage's tokens, squashing attention, and one logit per output."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -117,16 +117,5 @@ class WordNetwork(nn.Module):
         return torch.from_numpy(array).to(self.bias.device)
 
 
-_BATCH_TOKENS = 768
-
-
-def by_length(tokens: Sequence[Tokens]) -> Iterator[list[int]]:
-    """The passages' places, in batches of about one length."""
-    batch: list[int] = []
-    for index in sorted(range(len(tokens)), key=lambda index: len(tokens[index])):
-        if batch and len(batch) * len(tokens[index]) > _BATCH_TOKENS:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
+# How many tokens the word level scores at a time.
+BATCH_TOKENS = 768

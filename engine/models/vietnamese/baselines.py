@@ -1,13 +1,11 @@
 """The two baselines that a normaliser has to beat."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from engine.models.base import Loop, State
-from engine.models.vietnamese.lexicon import Source, usual_answers
-
-if TYPE_CHECKING:
-    from engine.models.settings import Settings
+from engine.models.base import Corpus, Loop, State
+from engine.models.settings import Settings
+from engine.models.vietnamese.lexicon import usual_answers
 
 
 class MostFrequent:
@@ -19,8 +17,8 @@ class MostFrequent:
         self.replacements = replacements
 
     @classmethod
-    def fit(cls, sources: Sequence[Source], loop: Loop, settings: "Settings") -> Self:
-        return cls(usual_answers([pair for source in sources for pair in source.whole().train]))
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
+        return cls(usual_answers([pair for part in corpus.pair_corpora for pair in part.whole().train]))
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -35,5 +33,5 @@ class MostFrequent:
 
 class LeaveAsIs(MostFrequent):
     @classmethod
-    def fit(cls, sources: Sequence[Source], loop: Loop, settings: "Settings") -> Self:
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
         return cls({})

@@ -15,8 +15,8 @@ from engine.models.vietnamese.lexicon import (
     UNKNOWN,
     Bigrams,
     Habits,
+    PairCorpus,
     Replacements,
-    Source,
     bare,
     usual_answers,
 )
@@ -151,7 +151,7 @@ _RARE = 4
 class Candidate(NamedTuple):
     """`first` and `last` are the ids of its outer words, and `weight` is its chance before it is scaled.
 
-    The `features` end with its chance in each source.
+    The `features` end with its chance in each corpus.
     """
 
     text: str
@@ -169,15 +169,15 @@ class Proposer:
         self._splitter = Splitter(self.replacements, bigrams)
 
     @classmethod
-    def count(cls, sources: Sequence[Source]) -> "Proposer":
+    def count(cls, corpora: Sequence[PairCorpus]) -> "Proposer":
         """Lines without answers add to the bigrams, each word taken for what it usually means."""
-        pairs = [pair for source in sources for pair in source.train]
+        pairs = [pair for corpus in corpora for pair in corpus.train]
         usual = usual_answers(pairs)
         lines = [
             *{pair.written: pair.standard for pair in pairs}.values(),
-            *([usual.get(word, word) for word in line] for source in sources for line in source.plain),
+            *([usual.get(word, word) for word in line] for corpus in corpora for line in corpus.plain),
         ]
-        return cls(Habits.count(sources), Bigrams.count([" ".join(line).split() for line in lines]))
+        return cls(Habits.count(corpora), Bigrams.count([" ".join(line).split() for line in lines]))
 
     def candidates(self, word: str) -> list[Candidate]:
         """For a lower-case token; the first is always the token itself."""

@@ -3,18 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.models.base import Loop, State
+from engine.models.base import Corpus, Loop, State
+from engine.models.settings import EpochSettings
 from engine.models.vietnamese.candidates import Proposer
-from engine.models.vietnamese.lexicon import Bigrams, Habits, Source
+from engine.models.vietnamese.lexicon import Bigrams, Habits
 from engine.models.vietnamese.ranker import LatticeBuilder, rank
-
-if TYPE_CHECKING:
-    from engine.models.settings import Settings
 
 
 class ContextNormaliser:
@@ -25,12 +23,11 @@ class ContextNormaliser:
         self._builder = LatticeBuilder(proposer)
 
     @classmethod
-    def fit(cls, sources: Sequence[Source], loop: Loop, settings: "Settings") -> Self:
+    def fit(cls, corpus: Corpus, loop: Loop, settings: EpochSettings) -> Self:
         from engine.models.vietnamese.ranker_training import fit_ranker
 
-        return cls(
-            Proposer.count([source.whole() for source in sources]), fit_ranker(sources, loop, settings)
-        )
+        generator = Proposer.count([part.whole() for part in corpus.pair_corpora])
+        return cls(generator, fit_ranker(corpus.pair_corpora, loop, settings))
 
     @classmethod
     def from_state(cls, state: State) -> Self:

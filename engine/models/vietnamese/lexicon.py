@@ -45,16 +45,16 @@ class Pair:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class PairCorpus:
     """Lines from one place, in tokens. `plain` are further lines from there, which have no answers."""
 
     train: Sequence[Pair]
     validation: Sequence[Pair] = ()
     plain: Sequence[tuple[str, ...]] = ()
 
-    def whole(self) -> "Source":
+    def whole(self) -> "PairCorpus":
         """For what is counted and not fitted, and so needs nothing held out."""
-        return Source(train=[*self.train, *self.validation], plain=self.plain)
+        return PairCorpus(train=[*self.train, *self.validation], plain=self.plain)
 
 
 def composed(text: str) -> str:
@@ -88,14 +88,16 @@ def _shares(written: Sequence[str], standard: Sequence[str]) -> Sequence[Sequenc
     count, words = len(written), len(standard)
     if count == 1 or count > _LONGEST_STRETCH or words > _MOST_WORDS_FOR_ONE * count:
         return [standard[n * words // count : (n + 1) * words // count] for n in range(count)]
-    sources, targets = ([strip_accents(word.lower()) for word in side] for side in (written, standard))
+    bare_written, bare_standard = (
+        [strip_accents(word.lower()) for word in side] for side in (written, standard)
+    )
 
     @cache
     def best(place: int, used: int) -> tuple[float, tuple[Sequence[str], ...]]:
         if place == count:
             return (0.0 if used == words else -float("inf")), ()
         return max(
-            (_fit(sources[place], targets[used:end]) + score, (standard[used:end], *rest))
+            (_fit(bare_written[place], bare_standard[used:end]) + score, (standard[used:end], *rest))
             for end in range(used, min(used + _MOST_WORDS_FOR_ONE, words) + 1)
             for score, rest in [best(place + 1, end)]
         )
@@ -195,13 +197,13 @@ class Bigrams:
             yield words[key // self._size], words[key % self._size], count
 
 
-# A source's own count is mixed with this many sightings at the pooled rate.
+# A corpus's own count is mixed with this many sightings at the pooled rate.
 _POOLED_WORDS, _POOLED_ANSWERS = 4, 1
 
 
 @dataclass(frozen=True)
 class Habits:
-    """For each source, a dictionary. For each word, the log of how much likelier it is in each source.
+    """For each corpus, a dictionary. For each word, the log of how much likelier it is in each corpus.
 
     `glossary` has the readings of common short forms, whether or not training saw them.
     """
@@ -211,12 +213,12 @@ class Habits:
     leanings: Mapping[str, Sequence[float]]
 
     @classmethod
-    def count(cls, sources: Sequence[Source]) -> "Habits":
+    def count(cls, corpora: Sequence[PairCorpus]) -> "Habits":
         usage = [
             Counter(
                 word.lower() for line in {*(pair.written for pair in one.train), *one.plain} for word in line
             )
-            for one in sources
+            for one in corpora
         ]
         pooled = sum(usage, Counter())
         shares = [(own.total() + 1) / (pooled.total() + 1) for own in usage]
@@ -228,7 +230,7 @@ class Habits:
             for word, count in sorted(pooled.items())
             if count > 2 and word.isalnum()
         }
-        return cls(_glossary(), [count_replacements(one.train) for one in sources], leanings)
+        return cls(_glossary(), [count_replacements(one.train) for one in corpora], leanings)
 
     def pooled(self) -> Replacements:
         counts: dict[str, dict[str, float]] = {}
@@ -243,7 +245,7 @@ class Habits:
         return self.leanings.get(word) or [0.0] * len(self.dictionaries)
 
     def chances(self, word: str, pooled: Mapping[str, float]) -> list[list[float]]:
-        """For each source, the chance there of each answer in `pooled`, which has their chances overall."""
+        """For each corpus, the chance there of each answer in `pooled`, which has their chances overall."""
         return [
             [(own.get(answer, 0) + _POOLED_ANSWERS * chance) / total for answer, chance in pooled.items()]
             for dictionary in self.dictionaries

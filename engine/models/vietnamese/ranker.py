@@ -108,7 +108,7 @@ def _context(bigrams: Bigrams, rows: NDArray[np.float32], owner: Ids, contested:
 
 
 def _likeness(leanings: NDArray[Any], line: Ids) -> NDArray[Any]:
-    """For each token, how like each source its line is: naive Bayes, tempered."""
+    """For each token, how like each corpus its line is: naive Bayes, tempered."""
     sums = np.stack([np.bincount(line, column) for column in leanings.T], axis=1)
     odds = np.exp((sums - sums.max(axis=1, keepdims=True)) / 2)
     return (odds / odds.sum(axis=1, keepdims=True))[line]

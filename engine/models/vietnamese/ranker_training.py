@@ -13,9 +13,9 @@ from torch import Tensor, nn
 
 from engine.errors import ModelError
 from engine.models.base import Loop, Task
-from engine.models.settings import Settings
+from engine.models.settings import EpochSettings
 from engine.models.vietnamese.candidates import MOST_CANDIDATES, Proposer
-from engine.models.vietnamese.lexicon import Ids, Pair, Source, bare, line_weights
+from engine.models.vietnamese.lexicon import Ids, Pair, PairCorpus, bare, line_weights
 from engine.models.vietnamese.ranker import LatticeBuilder, rank, spread
 
 _FOLDS = 10
@@ -39,12 +39,12 @@ class _Choices:
         return self.sizes.cumsum() - self.sizes
 
 
-def fit_ranker(sources: Sequence[Source], loop: Loop, settings: Settings) -> dict[str, NDArray[Any]]:
-    train = _joined(list(_out_of_fold(sources)))
+def fit_ranker(corpora: Sequence[PairCorpus], loop: Loop, settings: EpochSettings) -> dict[str, NDArray[Any]]:
+    train = _joined(list(_out_of_fold(corpora)))
     if not train.right.any():
         raise ModelError("No change in these lines recurs or follows a pattern: there is nothing to learn.")
-    builder = LatticeBuilder(Proposer.count(sources))
-    validation = _joined([_choices(source.validation, builder, 1) for source in sources])
+    builder = LatticeBuilder(Proposer.count(corpora))
+    validation = _joined([_choices(corpus.validation, builder, 1) for corpus in corpora])
     torch.manual_seed(loop.seed)
     network = _network(train.features.shape[1])
 
@@ -82,21 +82,21 @@ def _network(features: int) -> nn.ParameterDict:
     )
 
 
-def _out_of_fold(sources: Sequence[Source]) -> Iterator[_Choices]:
+def _out_of_fold(corpora: Sequence[PairCorpus]) -> Iterator[_Choices]:
     """Each line is described by counts that haven't seen it, or the network would trust them too much.
 
-    The lines of a small source weigh more. Some lines come again without accents, as many people type.
+    The lines of a small corpus weigh more. Some lines come again without accents, as many people type.
     """
-    mean = sum(len(source.train) for source in sources) / len(sources)
+    mean = sum(len(corpus.train) for corpus in corpora) / len(corpora)
     for fold in range(_FOLDS):
-        known = [replace(one, train=[pair for pair in one.train if _fold(pair) != fold]) for one in sources]
+        known = [replace(one, train=[pair for pair in one.train if _fold(pair) != fold]) for one in corpora]
         builder = LatticeBuilder(Proposer.count(known))
-        for source in sources:
-            held = [pair for pair in source.train if _fold(pair) == fold]
+        for corpus in corpora:
+            held = [pair for pair in corpus.train if _fold(pair) == fold]
             unaccented = [
                 Pair(tuple(map(bare, pair.written)), pair.standard) for pair in held[::_UNACCENTED_EVERY]
             ]
-            yield _choices([*held, *unaccented], builder, mean / len(source.train))
+            yield _choices([*held, *unaccented], builder, mean / len(corpus.train))
 
 
 def _fold(pair: Pair) -> int:

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
-from engine.models.base import Loop, State, Task
-from engine.models.settings import Settings
-from engine.models.vietnamese.lexicon import Pair, Source, count_replacements
+from engine.models.base import Corpus, Loop, State, Task
+from engine.models.settings import Seq2SeqSettings
+from engine.models.vietnamese.lexicon import Pair, count_replacements
 
 PAD, START, UNSEEN, SELF = range(4)
 
@@ -97,9 +97,9 @@ class S2S:
         self._ids = {word: id for id, word in enumerate(words, SELF + 1)}
 
     @classmethod
-    def fit(cls, sources: Sequence[Source], loop: Loop, settings: Settings) -> Self:
-        train = [pair for source in sources for pair in source.train]
-        validation = [pair for source in sources for pair in source.validation]
+    def fit(cls, corpus: Corpus, loop: Loop, settings: Seq2SeqSettings) -> Self:
+        train = [pair for part in corpus.pair_corpora for pair in part.train]
+        validation = [pair for part in corpus.pair_corpora for pair in part.validation]
         counts = Counter(word for pair in train for word in (*map(str.lower, pair.written), *pair.standard))
         torch.manual_seed(loop.seed)
         network = Seq2SeqNetwork(

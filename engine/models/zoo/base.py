@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Self
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,10 +31,10 @@ from engine.text import Span, word_spans
 from engine.threads import SEVERITIES, Thread
 
 # A thread's messages, or one message alone.
-Document = Sequence[Prepared]
+PreparedDocument = Sequence[Prepared]
 
 
-def sentences_of(document: Document) -> Iterator[tuple[int, int, list[Span]]]:
+def sentences_of(document: PreparedDocument) -> Iterator[tuple[int, int, list[Span]]]:
     """Each sentence with words in it: its message's number, its own number in that message, and its words."""
     for number, message in enumerate(document):
         for place, sentence in enumerate(message.sentences):
@@ -42,7 +42,7 @@ def sentences_of(document: Document) -> Iterator[tuple[int, int, list[Span]]]:
                 yield number, place, spans
 
 
-def words_of(document: Document) -> list[str]:
+def words_of(document: PreparedDocument) -> list[str]:
     return [
         document[number].cleaned.text[start:end]
         for number, _, spans in sentences_of(document)
@@ -66,28 +66,28 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Part:
+class LabelledDocuments:
     """`targets` [documents, labels] are 0 or 1."""
 
-    documents: Sequence[Document]
+    documents: Sequence[PreparedDocument]
     targets: Floats
 
 
 @dataclass(frozen=True)
 class Problem:
     labels: Labels
-    train: Part
-    validation: Part
+    train: LabelledDocuments
+    validation: LabelledDocuments
 
     def class_weights(self, balanced: bool) -> Floats:
-        """Balanced, each class has an equal say. Labels that aren't exclusive keep their natural rates."""
+        """Balanced, each class has an equal class_weight. Labels that aren't exclusive keep their natural rates."""
         counts = self.train.targets.sum(axis=0)
         if not (balanced and self.labels.exclusive):
             return np.ones_like(counts)
         return (counts.sum() / (np.count_nonzero(counts) * counts.clip(min=1))).astype(np.float32)
 
 
-def pose(corpus: Corpus) -> Problem:
+def build_problem(corpus: Corpus) -> Problem:
     if corpus.labels:
         labels = Labels(names=corpus.labels, exclusive=corpus.exclusive, of_threads=False)
         train = _messages([one for part in corpus.message_sets for one in part.train], labels)
@@ -100,15 +100,15 @@ def pose(corpus: Corpus) -> Problem:
     return problem
 
 
-def _threads(threads: Sequence[Thread]) -> Part:
+def _threads(threads: Sequence[Thread]) -> LabelledDocuments:
     targets = [[thread.severity == severity for severity in SEVERITIES] for thread in threads]
-    return Part([prepare_thread(thread) for thread in threads], _table(targets, SEVERITIES))
+    return LabelledDocuments([prepare_thread(thread) for thread in threads], _table(targets, SEVERITIES))
 
 
-def _messages(examples: Sequence[Example], labels: Labels) -> Part:
+def _messages(examples: Sequence[Example], labels: Labels) -> LabelledDocuments:
     targets = [[example.targets.get(name, False) for name in labels.names] for example in examples]
     documents = [[prepare(example.text, example.language)] for example in examples]
-    return Part(documents, _table(targets, labels.names))
+    return LabelledDocuments(documents, _table(targets, labels.names))
 
 
 def _table(rows: Sequence[Sequence[bool]], names: Sequence[str]) -> Floats:
@@ -139,10 +139,13 @@ def _check(problem: Problem) -> None:
         raise ModelError("The examples hold no words to learn from.")
 
 
-class Classifier(ABC):
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+class Classifier(ABC, Generic[SettingsT]):
     @classmethod
     @abstractmethod
-    def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self: ...
+    def learn(cls, problem: Problem, loop: Loop, settings: SettingsT) -> Self: ...
 
     @classmethod
     @abstractmethod
@@ -152,22 +155,22 @@ class Classifier(ABC):
     def state(self) -> State: ...
 
     @abstractmethod
-    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+    def predict(self, documents: Sequence[PreparedDocument]) -> list[Grade]:
         """The probabilities follow the labels."""
 
     @classmethod
-    def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Model:
-        problem = pose(corpus)
-        return _cast(cls.learn(problem, loop, settings), problem.labels)
+    def fit(cls, corpus: Corpus, loop: Loop, settings: SettingsT) -> Model:
+        problem = build_problem(corpus)
+        return _as_model(cls.learn(problem, loop, settings), problem.labels)
 
     @classmethod
     def from_state(cls, state: State) -> Model:
         labels = Labels(**state.config["labels"])
-        return _cast(cls.restore(state, labels), labels)
+        return _as_model(cls.restore(state, labels), labels)
 
 
-class _Role:
-    def __init__(self, classifier: Classifier, labels: Labels) -> None:
+class _ClassifierModel:
+    def __init__(self, classifier: Classifier[Any], labels: Labels) -> None:
         self.classifier, self.labels = classifier, labels
         self.outputs = () if labels.of_threads else tuple(labels.names)
         if isinstance(classifier, TextDifferentiable):
@@ -180,26 +183,26 @@ class _Role:
         return State({"labels": asdict(self.labels), **own.config}, own.arrays)
 
 
-class Grader(_Role):
+class Grader(_ClassifierModel):
     def grade(self, stretches: Sequence[Stretch]) -> list[Grade]:
         return self.classifier.predict([stretch.messages for stretch in stretches])
 
 
-class Labeller(_Role):
+class Labeller(_ClassifierModel):
     def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
         """The labels that a message is given, the likeliest or those at one half or more, are its `strengths`."""
         scores = []
         for result in self.classifier.predict([[message] for message in messages]) if messages else ():
-            chances = dict(zip(self.outputs, result.probabilities.tolist(), strict=True))
-            given = [name for name, chance in chances.items() if chance >= 0.5]
+            probabilities = dict(zip(self.outputs, result.probabilities.tolist(), strict=True))
+            given = [name for name, probability in probabilities.items() if probability >= 0.5]
             if self.labels.exclusive:
-                given = [max(chances, key=chances.__getitem__)]
+                given = [max(probabilities, key=probabilities.__getitem__)]
             weights = result.word_attention[0] if attention and result.word_attention else None
-            scores.append(Scored(chances, dict.fromkeys(given, 0.0), np.zeros(0, np.float32), weights))
+            scores.append(Scored(probabilities, dict.fromkeys(given, 0.0), np.zeros(0, np.float32), weights))
         return scores
 
 
-def _cast(classifier: Classifier, labels: Labels) -> Model:
+def _as_model(classifier: Classifier[Any], labels: Labels) -> Model:
     return Grader(classifier, labels) if labels.of_threads else Labeller(classifier, labels)
 
 
@@ -220,26 +223,15 @@ class Encoded:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def by_character(self, document: Document, weights: Floats) -> list[Floats]:
+    def by_character(self, document: PreparedDocument, weights: Floats) -> list[Floats]:
         """Each token's weight on its characters. What wasn't read has none."""
-        laid = [np.zeros(len(message.cleaned.text), dtype=np.float32) for message in document]
+        spread = [np.zeros(len(message.cleaned.text), dtype=np.float32) for message in document]
         for (number, start, end), weight in zip(self.spans.tolist(), weights.tolist(), strict=True):
-            laid[number][start:end] = weight
-        return laid
+            spread[number][start:end] = weight
+        return spread
 
-    def by_sentence(self, document: Document, weights: Floats) -> list[Floats]:
-        laid = [np.zeros(max(len(message.sentences), 1), dtype=np.float32) for message in document]
+    def by_sentence(self, document: PreparedDocument, weights: Floats) -> list[Floats]:
+        spread = [np.zeros(max(len(message.sentences), 1), dtype=np.float32) for message in document]
         for (number, place), weight in zip(self.places, weights.tolist(), strict=True):
-            laid[number][place] = weight
-        return laid
-
-
-def by_length(documents: Sequence[Encoded], tokens: int = 4096) -> Iterator[list[int]]:
-    """The documents' numbers, in batches of like length that hold about `tokens` once padded."""
-    batch: list[int] = []
-    for index in sorted(range(len(documents)), key=lambda index: len(documents[index])):
-        if batch and (len(batch) + 1) * len(documents[index]) > tokens:
-            yield batch
-            batch = []
-        batch.append(index)
-    yield batch
+            spread[number][place] = weight
+        return spread

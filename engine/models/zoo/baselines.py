@@ -13,11 +13,11 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC, LinearSVC
 
 from engine.models.base import Floats, Grade, Loop, State
-from engine.models.settings import Settings
-from engine.models.zoo.base import Classifier, Document, Labels, Part, Problem, words_of
+from engine.models.settings import ForestSettings, Settings, SvmSettings
+from engine.models.zoo.base import Classifier, LabelledDocuments, Labels, PreparedDocument, Problem, words_of
 
 
-def fit_tfidf(documents: Sequence[Document]) -> tuple[TfidfVectorizer, Any]:
+def fit_tfidf(documents: Sequence[PreparedDocument]) -> tuple[TfidfVectorizer, Any]:
     """The vectoriser, and the documents' sparse features."""
     vectorizer = TfidfVectorizer(analyzer=words_of, sublinear_tf=True, max_features=20_000)
     return vectorizer, vectorizer.fit_transform(documents)
@@ -34,7 +34,7 @@ def restore_tfidf(state: State) -> TfidfVectorizer:
 
 
 @dataclass(frozen=True)
-class Majority(Classifier):
+class Majority(Classifier[Settings]):
     shares: Floats
 
     @classmethod
@@ -48,20 +48,20 @@ class Majority(Classifier):
     def state(self) -> State:
         return State({}, {"shares": self.shares})
 
-    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+    def predict(self, documents: Sequence[PreparedDocument]) -> list[Grade]:
         return [Grade(self.shares) for _ in documents]
 
 
-Arrays = Mapping[str, NDArray[Any]]
+ForestNodes = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class RandomForest(Classifier):
+class RandomForest(Classifier[ForestSettings]):
     vectorizer: TfidfVectorizer
-    nodes: Arrays
+    nodes: ForestNodes
 
     @classmethod
-    def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self:
+    def learn(cls, problem: Problem, loop: Loop, settings: ForestSettings) -> Self:
         vectorizer, features = fit_tfidf(problem.train.documents)
         targets = problem.train.targets
         # On columns of 0 and 1 the squared error is the Gini impurity, so one forest serves both kinds of labels.
@@ -77,11 +77,11 @@ class RandomForest(Classifier):
         words = tfidf_state(self.vectorizer)
         return State(words.config, {**words.arrays, **self.nodes})
 
-    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+    def predict(self, documents: Sequence[PreparedDocument]) -> list[Grade]:
         return [Grade(vote(self.nodes, row.toarray()[0])) for row in self.vectorizer.transform(documents)]
 
 
-def flatten(forest: RandomForestRegressor) -> Arrays:
+def flatten(forest: RandomForestRegressor) -> ForestNodes:
     """All the trees' nodes in one row. `children` [nodes, 2] count from a tree's root, and are -1 at a leaf."""
     trees = [one.tree_ for one in forest.estimators_]
     children = [np.stack([tree.children_left, tree.children_right], axis=1) for tree in trees]
@@ -94,7 +94,7 @@ def flatten(forest: RandomForestRegressor) -> Arrays:
     }
 
 
-def vote(nodes: Arrays, features: NDArray[Any]) -> NDArray[np.float32]:
+def vote(nodes: ForestNodes, features: NDArray[Any]) -> NDArray[np.float32]:
     """Walks down every tree at once. Like scikit-learn, it compares single-precision features."""
     roots, features = nodes["roots"], features.astype(np.float32)
     at = roots.copy()
@@ -105,12 +105,12 @@ def vote(nodes: Arrays, features: NDArray[Any]) -> NDArray[np.float32]:
     return nodes["shares"][at].mean(axis=0).astype(np.float32)
 
 
-_CERTAIN = 1e4
+_CONSTANT_MARGIN = 1e4
 _SPARSE = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
-class Svm(Classifier):
+class Svm(Classifier[SvmSettings]):
     """`weights` [labels, …] are on the words if the kernel is linear, and else on the likeness to `support`'s rows."""
 
     labels: Labels
@@ -122,15 +122,15 @@ class Svm(Classifier):
     biases: Floats
 
     @classmethod
-    def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self:
+    def learn(cls, problem: Problem, loop: Loop, settings: SvmSettings) -> Self:
         vectorizer, features = fit_tfidf(problem.train.documents)
         linear, targets = settings.kernel == "linear", problem.train.targets
         weights = np.zeros((targets.shape[1], features.shape[linear]), dtype=np.float32)
-        biases = np.where(targets.any(axis=0), _CERTAIN, -_CERTAIN).astype(np.float32)
-        for label, say in enumerate(problem.class_weights(settings.balanced)):
+        biases = np.where(targets.any(axis=0), _CONSTANT_MARGIN, -_CONSTANT_MARGIN).astype(np.float32)
+        for label, class_weight in enumerate(problem.class_weights(settings.balanced)):
             if targets[:, label].min() == targets[:, label].max():
                 continue
-            options = {"C": settings.cost, "class_weight": {0: 1, 1: say}, "random_state": loop.seed}
+            options = {"C": settings.cost, "class_weight": {0: 1, 1: class_weight}, "random_state": loop.seed}
             if linear:
                 svm = LinearSVC(**options).fit(features, targets[:, label])
                 weights[label] = svm.coef_[0]
@@ -142,7 +142,7 @@ class Svm(Classifier):
             biases[label] = svm.intercept_[0]
         support = features[:0] if linear else features
         model = cls(problem.labels, vectorizer, settings.kernel, settings.gamma, support, weights, biases)
-        return model._sharpened(problem.validation)
+        return model._calibrated(problem.validation)
 
     @classmethod
     def restore(cls, state: State, labels: Labels) -> Self:
@@ -160,10 +160,10 @@ class Svm(Classifier):
             {**words.arrays, **support, "weights": self.weights, "biases": self.biases},
         )
 
-    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+    def predict(self, documents: Sequence[PreparedDocument]) -> list[Grade]:
         return [Grade(row) for row in self.labels.probabilities(self._margins(documents))]
 
-    def _margins(self, documents: Sequence[Document]) -> Floats:
+    def _margins(self, documents: Sequence[PreparedDocument]) -> Floats:
         features = self.vectorizer.transform(documents)
         if self.kernel != "linear":
             features = pairwise_kernels(
@@ -171,14 +171,14 @@ class Svm(Classifier):
             )
         return features @ self.weights.T + self.biases
 
-    def _sharpened(self, validation: Part) -> Self:
+    def _calibrated(self, validation: LabelledDocuments) -> Self:
         """Margins become log-odds by the factor that suits the validation part best."""
         margins, targets = self._margins(validation.documents), validation.targets
 
         def likelihood(factor: int) -> float:
-            chances = self.labels.probabilities(factor * margins)
-            otherwise = 1 if self.labels.exclusive else 1 - chances
-            return np.log(np.where(targets, chances, otherwise) + 1e-9).sum()
+            probabilities = self.labels.probabilities(factor * margins)
+            otherwise = 1 if self.labels.exclusive else 1 - probabilities
+            return np.log(np.where(targets, probabilities, otherwise) + 1e-9).sum()
 
         factor = max(range(1, 11), key=likelihood)
         return replace(self, weights=factor * self.weights, biases=factor * self.biases)

@@ -9,7 +9,7 @@ from copy import deepcopy
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,14 +22,16 @@ from engine.errors import ModelError
 from engine.models.base import HeadMaps, Prepared
 from engine.models.layers import KimCnn, mean_over, pad
 from engine.models.quantization import QuantisedLinear, can_quantise
-from engine.models.settings import Settings
-from engine.models.zoo.base import Document, Encoded, Labels, Problem
-from engine.models.zoo.neural import Network, Reading, Shape
+from engine.models.settings import BertKimCnnSettings, PretrainedSettings
+from engine.models.zoo.base import Encoded, Labels, PreparedDocument, Problem
+from engine.models.zoo.neural import NetworkOutput, NeuralClassifier, Shape
+
+PretrainedSettingsT = TypeVar("PretrainedSettingsT", bound=PretrainedSettings)
 
 _FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "longformer")
 
 
-def fetch(base: str, depth: int) -> tuple[Shape, Any]:
+def fetch_encoder(base: str, depth: int) -> tuple[Shape, Any]:
     """What is needed to build the tokeniser and the lowest `depth` layers again without the hub, and those layers."""
     transformers = _transformers()
     try:
@@ -69,7 +71,7 @@ def fetch(base: str, depth: int) -> tuple[Shape, Any]:
     return shape, encoder
 
 
-def build(shape: Shape) -> Any:
+def build_encoder(shape: Shape) -> Any:
     """The encoder without its pooler, its weights still to be loaded."""
     transformers = _transformers()
     from transformers.initialization import no_init_weights
@@ -97,20 +99,20 @@ def _transformers() -> Any:
     return transformers
 
 
-_REMEMBERED_BYTES = 2_000_000_000
+_CACHE_BYTES = 2_000_000_000
 _MAPPED_TOKENS = 128
 
 
-class Pretrained(Network):
+class Pretrained(NeuralClassifier[PretrainedSettingsT]):
     """Reads a document's first `tokens` tokens, with the end marker after each message."""
 
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+    def __init__(self, labels: Labels, settings: PretrainedSettingsT, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.tokenizer = Tokenizer.from_str(shape["tokenizer"])
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True
-        self.encoder = build(shape).requires_grad_(False)
+        self.encoder = build_encoder(shape).requires_grad_(False)
         config = self.encoder.config
         self.width: int = config.hidden_size
         # RoBERTa's family counts positions from after the padding's id.
@@ -122,22 +124,22 @@ class Pretrained(Network):
         positions = config.max_position_embeddings - reserved
         self.limit = min(settings.tokens, positions - positions % self.multiple)
         self.halves = _halves(self.encoder, settings.layers)
-        self.remembered: WeakKeyDictionary[Encoded, Tensor] = WeakKeyDictionary()
-        self.room = _REMEMBERED_BYTES
+        self.cache: WeakKeyDictionary[Encoded, Tensor] = WeakKeyDictionary()
+        self.cache_room = _CACHE_BYTES
 
     @abstractmethod
     def classify(self, states: Tensor, mask: Tensor) -> Tensor:
         """The encoder's padded states to logits."""
 
     @classmethod
-    def untrained(cls, problem: Problem, settings: Settings) -> Self:
-        shape, pretrained = fetch(str(settings.base), settings.depth)
+    def untrained(cls, problem: Problem, settings: PretrainedSettingsT) -> Self:
+        shape, pretrained = fetch_encoder(settings.base, settings.depth)
         network = cls(problem.labels, settings, shape)
         pretrained.pooler = None
         network.encoder.load_state_dict(pretrained.state_dict())
         return network
 
-    def encode(self, document: Document) -> Encoded:
+    def encode(self, document: PreparedDocument) -> Encoded:
         ids, spans, whole = [self.shape["start"]], [(0, 0, 0)], 0
         for number, message in enumerate(document):
             if (room := self.limit - len(ids) - 1) <= 0:
@@ -153,14 +155,14 @@ class Pretrained(Network):
     def embed(self, ids: Tensor) -> Tensor:
         return self.encoder.get_input_embeddings()(ids)
 
-    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> Reading:
+    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> NetworkOutput:
         lengths = [len(one) for one in batch]
         if embedded is None:
             encoder, embedded = self.halves[1], self._frozen_states(batch)
         else:
             encoder = self.encoder
         states, mask = pad(embedded, lengths, self.multiple)
-        return Reading(self.classify(self._run(encoder, states, mask).last_hidden_state, mask))
+        return NetworkOutput(self.classify(self._run(encoder, states, mask).last_hidden_state, mask))
 
     def wants_mixed_precision(self) -> bool:
         return self.settings.layers > 0
@@ -178,16 +180,16 @@ class Pretrained(Network):
 
     def _frozen_states(self, batch: Sequence[Encoded]) -> Tensor:
         """[tokens, width], end to end."""
-        if all(one in self.remembered for one in batch):
-            return self.tensor(torch.cat([self.remembered[one].float() for one in batch]))
+        if all(one in self.cache for one in batch):
+            return self.tensor(torch.cat([self.cache[one].float() for one in batch]))
         lengths = [len(one) for one in batch]
         with torch.no_grad(), torch.autocast(self.offsets.device.type, enabled=False):
             embedded = self.embed(self.tensor(np.concatenate([one.ids for one in batch])))
             states, mask = pad(embedded, lengths, self.window or 1)
             states = self._run(self.halves[0].eval(), states, mask).last_hidden_state[mask].half()
-        if self.room > 0:
-            self.remembered.update(zip(batch, states.cpu().split(lengths), strict=True))
-            self.room -= states.nbytes
+        if self.cache_room > 0:
+            self.cache.update(zip(batch, states.cpu().split(lengths), strict=True))
+            self.cache_room -= states.nbytes
         return states.float()
 
     def _run(self, encoder: Any, states: Tensor, mask: Tensor, **options: Any) -> Any:
@@ -201,13 +203,13 @@ class _FrozenLinear(nn.Linear):
     """Exact where gradients are wanted, as for attributions."""
 
     @cached_property
-    def _quick(self) -> QuantisedLinear:
+    def _quantised(self) -> QuantisedLinear:
         return QuantisedLinear(self)
 
     def forward(self, states: Tensor) -> Tensor:
         if states.requires_grad or not (states.is_cpu and can_quantise()):
             return super().forward(states)
-        return self._quick(states.flatten(0, -2)).unflatten(0, states.shape[:-1])
+        return self._quantised(states.flatten(0, -2)).unflatten(0, states.shape[:-1])
 
 
 class _AlreadyEmbedded(nn.Module):
@@ -246,8 +248,8 @@ def _unbanded(local: Tensor, from_start: Tensor) -> Tensor:
     return maps
 
 
-class Bert(Pretrained):
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+class Bert(Pretrained[PretrainedSettings]):
+    def __init__(self, labels: Labels, settings: PretrainedSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.head = nn.Linear(self.width, len(labels.names))
         nn.init.zeros_(self.head.weight)
@@ -257,8 +259,8 @@ class Bert(Pretrained):
         return self.head(self.drop(mean_over(states, mask)))
 
 
-class BertKimCnn(Pretrained):
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+class BertKimCnn(Pretrained[BertKimCnnSettings]):
+    def __init__(self, labels: Labels, settings: BertKimCnnSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.cnn = KimCnn(self.width, settings.channels)
         self.head = nn.Linear(self.cnn.width, len(labels.names))

@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.models.layers import Convolution, KimCnn, max_over, pad
-from engine.models.settings import Settings
+from engine.models.settings import CapsuleSettings, DpcnnSettings, TextCnnSettings
 from engine.models.zoo.base import Encoded, Labels
-from engine.models.zoo.neural import OwnWords, Reading, Shape
+from engine.models.zoo.neural import NetworkOutput, Shape, WordEmbeddingNetwork
 
 _PRIMARY, _FINAL = 8, 16
 
@@ -20,10 +20,10 @@ def squash(vectors: Tensor) -> Tensor:
     return vectors * (squared + 1e-12).sqrt() / (1 + squared)
 
 
-class Capsule(OwnWords):
+class Capsule(WordEmbeddingNetwork[CapsuleSettings]):
     """Subscripts: d documents, k primary capsules, p their width, l labels, f their capsules' width."""
 
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+    def __init__(self, labels: Labels, settings: CapsuleSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         # Squashing flattens short vectors, and with them the differences between small word vectors.
         nn.init.normal_(self.embedding.weight)
@@ -32,7 +32,7 @@ class Capsule(OwnWords):
             0.1 * torch.randn(settings.channels, len(labels.names), _PRIMARY, _FINAL)
         )
 
-    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> NetworkOutput:
         words, mask = pad(embedded, [len(one) for one in batch])
         # Each filter counts at its strongest place, so a document of any length has as many capsules. The
         # filters' common level is taken off, or every document's capsules would point the same way.
@@ -44,7 +44,7 @@ class Capsule(OwnWords):
             summed = torch.einsum("dkl,dklf->dlf", agreement.softmax(dim=2), votes)
             agreement = agreement + torch.einsum("dklf,dlf->dkl", votes, squash(summed))
         # The log-odds of the squashed length, which is the label's probability.
-        return Reading((summed.square().sum(dim=2) + 1e-12).log())
+        return NetworkOutput((summed.square().sum(dim=2) + 1e-12).log())
 
     def errors(self, logits: Tensor, targets: Tensor) -> Tensor:
         """The margin loss."""
@@ -65,22 +65,22 @@ class _Block(nn.Module):
         return states + self.second(self.first(states.relu(), mask).relu(), mask)
 
 
-class Dpcnn(OwnWords):
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+class Dpcnn(WordEmbeddingNetwork[DpcnnSettings]):
+    def __init__(self, labels: Labels, settings: DpcnnSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         channels, size = settings.channels, settings.filter_size
         self.regions = Convolution(settings.hidden, channels, size)
         self.blocks = nn.ModuleList(_Block(channels, size) for _ in range(settings.layers))
         self.head = nn.Linear(channels, len(labels.names))
 
-    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> NetworkOutput:
         words, mask = pad(embedded, [len(one) for one in batch])
         states = self.regions(words, mask)
         for level, block in enumerate(self.blocks):
             if level:
                 states, mask = _halved(states, mask)
             states = block(states, mask)
-        return Reading(self.head(self.drop(max_over(states, mask))))
+        return NetworkOutput(self.head(self.drop(max_over(states, mask))))
 
 
 def _halved(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -89,12 +89,12 @@ def _halved(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     return pooled.masked_fill(~mask[..., None], 0), mask
 
 
-class TextCnn(OwnWords):
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+class TextCnn(WordEmbeddingNetwork[TextCnnSettings]):
+    def __init__(self, labels: Labels, settings: TextCnnSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.cnn = KimCnn(settings.hidden, settings.channels)
         self.head = nn.Linear(self.cnn.width, len(labels.names))
 
-    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> NetworkOutput:
         words, mask = pad(embedded, [len(one) for one in batch])
-        return Reading(self.head(self.drop(self.cnn(words, mask))))
+        return NetworkOutput(self.head(self.drop(self.cnn(words, mask))))

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import Any, Self
+from typing import Any, Self, TypeVar, get_args
 
 import numpy as np
 import torch
@@ -16,26 +16,30 @@ from torch.nn import functional
 
 from engine.errors import ModelError
 from engine.models.base import Floats, Grade, Loop, State, Task, TextProbe
-from engine.models.settings import Settings
+from engine.models.layers import by_length
+from engine.models.settings import NeuralSettings, WordSettings
 from engine.models.zoo.base import (
     Classifier,
-    Document,
     Encoded,
     Labels,
+    PreparedDocument,
     Problem,
-    by_length,
     sentences_of,
     words_of,
 )
 from engine.text import fold
 
+NeuralSettingsT = TypeVar("NeuralSettingsT", bound=NeuralSettings)
+WordSettingsT = TypeVar("WordSettingsT", bound=WordSettings)
+
+_TOKENS_AT_ONCE = 4096
 _FEWEST_STEPS = 8
 _TIE_BREAK = 1e-4
 _TEMPERATURES = np.geomspace(1, 8, 22).tolist()
 
 
 class Training:
-    def __init__(self, network: "Network", problem: Problem, seed: int) -> None:
+    def __init__(self, network: "NeuralClassifier[Any]", problem: Problem, seed: int) -> None:
         self.network, self.problem, self.seed = network, problem, seed
         self.train = [network.encode(document) for document in problem.train.documents]
         self.validation = [network.encode(document) for document in problem.validation.documents]
@@ -99,7 +103,7 @@ class Training:
 
     def _validation_logits(self) -> tuple[Tensor, Tensor]:
         """With their targets."""
-        batches = list(by_length(self.validation))
+        batches = list(by_length(self.validation, _TOKENS_AT_ONCE))
         logits = [self.network([self.validation[row] for row in rows]).logits.float() for rows in batches]
         return torch.cat(logits), self.network.tensor(
             self.problem.validation.targets[np.concatenate(batches)]
@@ -118,7 +122,7 @@ _UNSEEN_LOGIT = -30.0
 
 
 @dataclass(frozen=True)
-class Reading:
+class NetworkOutput:
     """`logits` [documents, labels] and, with attention, its weights on the batch's `words` and `sentences`."""
 
     logits: Tensor
@@ -126,11 +130,11 @@ class Reading:
     sentences: Tensor | None = None
 
 
-class Network(nn.Module, Classifier):
+class NeuralClassifier(nn.Module, Classifier[NeuralSettingsT]):
     offsets: Tensor
     temperature: Tensor
 
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+    def __init__(self, labels: Labels, settings: NeuralSettingsT, shape: Shape) -> None:
         super().__init__()
         self.labels, self.settings, self.shape = labels, settings, shape
         self.drop = nn.Dropout(settings.dropout)
@@ -140,18 +144,18 @@ class Network(nn.Module, Classifier):
 
     @classmethod
     @abstractmethod
-    def untrained(cls, problem: Problem, settings: Settings) -> Self: ...
+    def untrained(cls, problem: Problem, settings: NeuralSettingsT) -> Self: ...
 
     @abstractmethod
-    def encode(self, document: Document) -> Encoded: ...
+    def encode(self, document: PreparedDocument) -> Encoded: ...
 
     @abstractmethod
     def embed(self, ids: Tensor) -> Tensor:
         """[tokens] to [tokens, width]."""
 
     @abstractmethod
-    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> Reading:
-        """`embedded` stands in for the embeddings of the batch's tokens, laid end to end."""
+    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> NetworkOutput:
+        """`embedded` stands in for the embeddings of the batch's tokens, spread end to end."""
 
     def errors(self, logits: Tensor, targets: Tensor) -> Tensor:
         """Each document's loss."""
@@ -166,7 +170,7 @@ class Network(nn.Module, Classifier):
         return torch.as_tensor(array, device=self.offsets.device)
 
     @classmethod
-    def learn(cls, problem: Problem, loop: Loop, settings: Settings) -> Self:
+    def learn(cls, problem: Problem, loop: Loop, settings: NeuralSettingsT) -> Self:
         torch.manual_seed(loop.seed)
         network = cls.untrained(problem, settings)
         network.offsets[network.tensor(~problem.train.targets.any(axis=0))] = _UNSEEN_LOGIT
@@ -177,7 +181,9 @@ class Network(nn.Module, Classifier):
 
     @classmethod
     def restore(cls, state: State, labels: Labels) -> Self:
-        network = cls(labels, Settings(**state.config["settings"]), state.config["shape"])
+        # The settings class is the one that the subclass gave to its base, as in `Pretrained[BertKimCnnSettings]`.
+        (settings_class,) = get_args(cls.__orig_bases__[0])  # type: ignore[attr-defined]
+        network = cls(labels, settings_class.restore(state.config["settings"]), state.config["shape"])
         network.load_state_dict({name: torch.from_numpy(array) for name, array in state.arrays.items()})
         return network.eval().requires_grad_(False)
 
@@ -186,15 +192,15 @@ class Network(nn.Module, Classifier):
         return State({"settings": asdict(self.settings), "shape": self.shape}, arrays)
 
     @torch.no_grad()
-    def predict(self, documents: Sequence[Document]) -> list[Grade]:
+    def predict(self, documents: Sequence[PreparedDocument]) -> list[Grade]:
         encoded = [self.encode(document) for document in documents]
         grades = {}
-        for rows in by_length(encoded):
+        for rows in by_length(encoded, _TOKENS_AT_ONCE):
             batch = [encoded[row] for row in rows]
-            reading = self(batch)
-            probabilities = self.labels.probabilities(self._calibrated(reading.logits).numpy())
-            words = _split(reading.words, [len(one) for one in batch])
-            sentences = _split(reading.sentences, [len(one.runs) for one in batch])
+            output = self(batch)
+            probabilities = self.labels.probabilities(self._calibrated(output.logits).numpy())
+            words = _split(output.words, [len(one) for one in batch])
+            sentences = _split(output.sentences, [len(one.runs) for one in batch])
             for at, (row, one) in enumerate(zip(rows, batch, strict=True)):
                 grades[row] = Grade(
                     probabilities[at],
@@ -204,7 +210,7 @@ class Network(nn.Module, Classifier):
                 )
         return [grades[row] for row in range(len(documents))]
 
-    def probe_text(self, messages: Document) -> TextProbe:
+    def probe_text(self, messages: PreparedDocument) -> TextProbe:
         encoded = self.encode(messages)
         embedded = self.embed(self.tensor(encoded.ids))
         is_marker = self.tensor(encoded.spans[:, 1] == encoded.spans[:, 2])
@@ -228,21 +234,21 @@ _UNKNOWN = 0
 _VOCABULARY = 30_000
 
 
-class OwnWords(Network):
+class WordEmbeddingNetwork(NeuralClassifier[WordSettingsT]):
     """Reads a document's first `sentences` sentences, and the first `words` words of each."""
 
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+    def __init__(self, labels: Labels, settings: WordSettingsT, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.ids = {word: index + 1 for index, word in enumerate(shape["words"])}
         self.embedding = nn.Embedding(len(self.ids) + 1, settings.hidden)
         nn.init.normal_(self.embedding.weight, std=0.1)
 
     @abstractmethod
-    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> NetworkOutput:
         """`embedded` [words, hidden] has the batch's documents end to end."""
 
     @classmethod
-    def untrained(cls, problem: Problem, settings: Settings) -> Self:
+    def untrained(cls, problem: Problem, settings: WordSettingsT) -> Self:
         documents = problem.train.documents
         counts = Counter(word for document in documents for word in words_of(document))
         # The rare words teach the network what to make of an unknown word.
@@ -272,7 +278,7 @@ class OwnWords(Network):
                 "{file} is no file of word vectors in word2vec's text format.", file=file
             ) from error
 
-    def encode(self, document: Document) -> Encoded:
+    def encode(self, document: PreparedDocument) -> Encoded:
         found = sentences_of(document)
         sentences = [
             (number, place, spans[: self.settings.words])
@@ -293,7 +299,7 @@ class OwnWords(Network):
     def embed(self, ids: Tensor) -> Tensor:
         return self.embedding(ids)
 
-    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> Reading:
+    def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> NetworkOutput:
         if embedded is None:
             embedded = self.embed(self.tensor(np.concatenate([one.ids for one in batch])))
         return self.read(self.drop(embedded), batch)

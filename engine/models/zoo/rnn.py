@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.layers import Bidirectional, BiGru, SquashingAttention, max_over, owners, pad, sum_by
-from engine.models.settings import Settings
+from engine.models.settings import WordSettings
 from engine.models.zoo.base import Encoded, Labels
-from engine.models.zoo.neural import OwnWords, Reading, Shape
+from engine.models.zoo.neural import NetworkOutput, Shape, WordEmbeddingNetwork
 
 
 class Softmax(nn.Module):
@@ -62,13 +62,13 @@ class _Level(nn.Module):
         return sum_by(weights[:, None] * states, owners(lengths, states.device), len(lengths)), weights
 
 
-class Gru(OwnWords):
+class Gru(WordEmbeddingNetwork[WordSettings]):
     """A hierarchical network reads each sentence, then the sentences; the others read all the words in a row."""
 
     hierarchical: ClassVar[bool] = False
     attention: ClassVar[Attention | None] = None
 
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+    def __init__(self, labels: Labels, settings: WordSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         hidden = settings.hidden
         self.words = _Level(hidden, hidden, self.attention, short=self.hierarchical)
@@ -79,7 +79,7 @@ class Gru(OwnWords):
         summed = self.attention and not self.attention.normalised
         self.divisor = shape["mean_sentences" if self.hierarchical else "mean_words"] if summed else 1
 
-    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> NetworkOutput:
         runs = [run for one in batch for run in one.runs]
         if self.sentences:
             vectors, words = self.words(embedded, runs)
@@ -88,7 +88,7 @@ class Gru(OwnWords):
             documents, words = self.words(embedded, [len(one) for one in batch])
             # With no sentence level, a sentence is shown with its strongest word's weight.
             sentences = None if words is None else pad(words.detach()[:, None], runs)[0].amax(dim=(1, 2))
-        return Reading(self.head(self.drop(documents / self.divisor)), words, sentences)
+        return NetworkOutput(self.head(self.drop(documents / self.divisor)), words, sentences)
 
 
 class GruSoft(Gru):
@@ -107,14 +107,14 @@ class HsanPaper(Gru):
     hierarchical, attention = True, Squashing
 
 
-class TextRcnn(OwnWords):
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+class TextRcnn(WordEmbeddingNetwork[WordSettings]):
+    def __init__(self, labels: Labels, settings: WordSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.context = Bidirectional(nn.LSTM, settings.hidden, settings.hidden)
         self.meaning = nn.Linear(3 * settings.hidden, 2 * settings.hidden)
         self.head = nn.Linear(2 * settings.hidden, len(labels.names))
 
-    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> NetworkOutput:
         lengths = [len(one) for one in batch]
         meanings = self.meaning(torch.cat([self.context(embedded, lengths), embedded], dim=1)).tanh()
-        return Reading(self.head(self.drop(max_over(*pad(meanings, lengths)))))
+        return NetworkOutput(self.head(self.drop(max_over(*pad(meanings, lengths)))))

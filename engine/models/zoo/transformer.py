@@ -6,18 +6,18 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.base import HeadMaps, Prepared
-from engine.models.layers import mean_over, pad
-from engine.models.settings import Settings
-from engine.models.zoo.base import Encoded, Labels, by_length
-from engine.models.zoo.neural import OwnWords, Reading, Shape
+from engine.models.layers import by_length, mean_over, pad
+from engine.models.settings import TransformerSettings
+from engine.models.zoo.base import Encoded, Labels
+from engine.models.zoo.neural import NetworkOutput, Shape, WordEmbeddingNetwork
 
 _HEADS = 4
 _MAPPED_WORDS = 128
 _TOKENS_AT_ONCE = 768
 
 
-class Transformer(OwnWords):
-    def __init__(self, labels: Labels, settings: Settings, shape: Shape) -> None:
+class TransformerClassifier(WordEmbeddingNetwork[TransformerSettings]):
+    def __init__(self, labels: Labels, settings: TransformerSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         width = settings.hidden
         self.layers = nn.ModuleList(
@@ -27,22 +27,22 @@ class Transformer(OwnWords):
         self.norm = nn.LayerNorm(width, elementwise_affine=False)
         self.head = nn.Linear(width, len(labels.names))
 
-    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> Reading:
+    def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> NetworkOutput:
         documents = embedded.split([len(one) for one in batch])
         means: dict[int, Tensor] = {}
         # Self-attention costs the square of the padded length, so long documents are read one at a time.
         for rows in by_length(batch, _TOKENS_AT_ONCE):
             words, mask = pad(torch.cat([documents[row] for row in rows]), [len(batch[row]) for row in rows])
-            states = _placed(words)
+            states = _with_positions(words)
             for layer in self.layers:
                 states = layer(states, src_key_padding_mask=None if mask.all() else ~mask)
             means.update(zip(rows, mean_over(self.norm(states), mask), strict=True))
-        return Reading(self.head(self.drop(torch.stack([means[row] for row in range(len(batch))]))))
+        return NetworkOutput(self.head(self.drop(torch.stack([means[row] for row in range(len(batch))]))))
 
     @torch.no_grad()
     def head_maps(self, message: Prepared) -> HeadMaps:
         encoded = self.encode([message])
-        states = _placed(self.embed(self.tensor(encoded.ids[:_MAPPED_WORDS]))[None])
+        states = _with_positions(self.embed(self.tensor(encoded.ids[:_MAPPED_WORDS]))[None])
         maps = []
         for layer in self.layers:
             attend, normed = layer.get_submodule("self_attn"), layer.get_submodule("norm1")(states)
@@ -52,7 +52,7 @@ class Transformer(OwnWords):
         return HeadMaps(words, torch.cat(maps).numpy())
 
 
-def _placed(words: Tensor) -> Tensor:
+def _with_positions(words: Tensor) -> Tensor:
     """Word vectors [documents, steps, width], scaled up, plus the sines and cosines of their positions."""
     _, steps, width = words.shape
     angles = torch.arange(steps)[:, None] * 10_000 ** -(torch.arange(0, width, 2) / width)

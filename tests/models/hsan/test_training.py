@@ -8,19 +8,19 @@ import torch
 
 from engine.models.base import prepare
 from engine.models.registry import settings_for
-from engine.models.zoo.base import Labels, Part, Problem
-from engine.models.zoo.neural import Reading, Training
+from engine.models.zoo.base import LabelledDocuments, Labels, Problem
+from engine.models.zoo.neural import NetworkOutput, Training
 from engine.models.zoo.rnn import Gru
 
 LABELS = Labels(names=("a", "b"), exclusive=True, of_threads=True)
-PART = Part([[prepare("word", "en")]] * 8, np.eye(2, dtype=np.float32)[[0, 1] * 4])
+PART = LabelledDocuments([[prepare("word", "en")]] * 8, np.eye(2, dtype=np.float32)[[0, 1] * 4])
 
 
 def training(log_odds, right=6):
     """The network gives the first `right` of the eight documents their own label, and the rest the other."""
     network = Gru(LABELS, settings_for("gru", "quick"), {"words": []})
     said = np.concatenate([PART.targets[:right], 1 - PART.targets[right:]])
-    network.forward = lambda batch: Reading(log_odds * torch.from_numpy(said))
+    network.forward = lambda batch: NetworkOutput(log_odds * torch.from_numpy(said))
     return Training(network, Problem(LABELS, PART, PART), 0)
 
 

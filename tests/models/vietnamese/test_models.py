@@ -3,8 +3,7 @@ import torch
 
 from engine.errors import ModelError
 from engine.lab.normalization.data import own_pairs, read_rated
-from engine.lab.normalization.train import fit_normaliser
-from engine.lab.training.train import Run
+from engine.lab.training.train import Run, train_model
 from engine.models.registry import MODELS, SPELLING
 from engine.models.vietnamese.lexicon import Pair
 from engine.models.vietnamese.normalize import normalise
@@ -16,7 +15,7 @@ from tests.spelling_pairs import pairs, table
 def test_every_normaliser_trains_saves_and_reads(name, tmp_path):
     data = own_pairs([read_rated(table(pairs(200)).encode(), "pairs.csv")])
     changes = {"epochs": 8, "patience": 8} if "hidden" in MODELS[name].presets["quick"] else {}
-    card = fit_normaliser(Run(name=name, out=tmp_path / "m", preset="quick", changes=changes), data)
+    card = train_model(Run(name=name, out=tmp_path / "m", preset="quick", changes=changes), data)
     lines = ["hnay mn ko v nhà", "học dc v hả", "", "đẹp " * 400]
     home, so, empty, long = (one.text for one in normalise(lines, model=str(tmp_path / "m")))
 
@@ -65,4 +64,4 @@ def test_changes_without_any_pattern_are_refused(tmp_path):
     rows = [[chr(0x4E00 + n), chr(0x4E00 + n) + " ơi"] for n in range(40)]
     data = own_pairs([read_rated(table(rows).encode(), "pairs.csv")])
     with pytest.raises(ModelError, match="nothing to learn"):
-        fit_normaliser(Run(name="vi-context", out=tmp_path / "m", preset="quick"), data)
+        train_model(Run(name="vi-context", out=tmp_path / "m", preset="quick"), data)

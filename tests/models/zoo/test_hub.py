@@ -1,4 +1,4 @@
-"""Pretrained encoders: ours must read as the library's own do, and say when they can't be had."""
+"""Pretrained encoders: ours must read as the library's own do, and class_weight when they can't be had."""
 
 import pytest
 import torch

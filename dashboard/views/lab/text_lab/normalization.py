@@ -13,9 +13,8 @@ from dashboard.components.text import as_html, show_text
 from dashboard.views.lab.jobs import show_jobs
 from engine.errors import UpstanderError
 from engine.lab.evaluation.metrics import Estimate
-from engine.lab.normalization import train
+from engine.lab.normalization.jobs import KIND, start_training, trained_normalisers
 from engine.lab.normalization.metrics import Summary, summarise
-from engine.lab.normalization.train import trained_normalisers
 from engine.models.registry import MODELS, SPELLING
 from engine.models.vietnamese.normalize import Normalised, commonest_changes, lines_in, normalise
 from engine.workspace import jobs
@@ -148,11 +147,11 @@ def show_rated_file(model: str) -> None:
         )
         preset = st.selectbox("Preset", MODELS[name].presets, width=140)
         if st.button("Train on this file", type="primary"):
-            claim(train.start(file.getvalue(), file.name, name, preset))
+            claim(start_training(file.getvalue(), file.name, name, preset))
 
 
 def show_training_runs() -> None:
-    if job := show_jobs(train.KIND):
+    if job := show_jobs(KIND):
         show_text(f"{job.arguments['model']} is saved, and can be chosen as the normaliser above.", "success")
         result = jobs.result_of(job.id)
         _show_figures(
