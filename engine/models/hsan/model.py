@@ -32,7 +32,8 @@ from engine.models.hsan.cue_rescorer import CueRescorer
 from engine.models.hsan.encoder import Transformer, load_pretrained
 from engine.models.hsan.ngrams import Ngrams
 from engine.models.hsan.scorer import Scorer
-from engine.models.hsan.sentence_level import SentenceNetwork, abuse_in_company
+from engine.models.hsan.sentence_level import SentenceNetwork, abuse_in_crowd
+from engine.models.hsan.summary_grader import SummaryGrader
 from engine.models.hsan.train import (
     Plan,
     WordSchedule,
@@ -56,7 +57,7 @@ class Hierarchy:
     def __init__(
         self,
         scorer: Scorer,
-        sentences: SentenceNetwork,
+        sentences: SentenceNetwork | SummaryGrader,
         company: Floats,
         conversation: ConversationNetwork | None = None,
     ) -> None:
@@ -90,7 +91,7 @@ class Hierarchy:
                 Grade(
                     probabilities,
                     [next(weights) for _ in thread],
-                    abuse=abuse_in_company(thread, self.company),
+                    abuse=abuse_in_crowd(thread, self.company),
                 )
                 for probabilities, thread in zip(logits.softmax(dim=1).numpy(), batch, strict=True)
             ]
@@ -116,6 +117,8 @@ class Hierarchy:
             },
         }
         config = {"outputs": self.outputs, "encoder": scorer.network.encoder.describe()}
+        if isinstance(self.sentences, SummaryGrader):
+            config["summaries"] = True
         if self.conversation:
             parts["conversation"], config["conversation"] = (
                 _weights(self.conversation),
@@ -138,7 +141,7 @@ class Hierarchy:
 
         outputs = tuple(state.config["outputs"])
         words = WordNetwork(cls.encoder_class(**state.config["encoder"]), len(outputs))
-        sentences = SentenceNetwork()
+        sentences = SummaryGrader() if state.config.get("summaries") else SentenceNetwork()
         shape = state.config.get("conversation")
         conversation = ConversationNetwork(**shape) if shape else None
         for prefix, network in (
@@ -249,8 +252,8 @@ _STAGES = (
 # The folds' networks are small GRUs, which score unseen threads nearly as well in a fraction of the time.
 _FOLD_WORDS, _FOLD_HIDDEN = WordSchedule(epochs=1, batch_size=96, encoder_rate=0.006, head_rate=0.006), 48
 PLANS = {
-    "full": Plan(stages=_STAGES, joint=_LIGHT, fold_words=_FOLD_WORDS, folds=4, sentence_steps=180),
-    "quick": Plan(stages=(_ONE_EPOCH,), joint=_LIGHT, fold_words=_FOLD_WORDS, folds=2, sentence_steps=120),
+    "full": Plan(stages=_STAGES, joint=_LIGHT, fold_words=_FOLD_WORDS, folds=4),
+    "quick": Plan(stages=(_ONE_EPOCH,), joint=_LIGHT, fold_words=_FOLD_WORDS, folds=2),
 }
 _LAYERS = {"full": 6, "quick": 2}
 

@@ -1,10 +1,9 @@
-"""The upper level of the hierarchy, which grades a thread from its sentences' evidence.
-
-That was learned on the training threads, so it applies only to stretches that read like them. Flags and cues never
-use it, or a target's reply would be flagged for the company it keeps.
+"""The sentence level, which grades a crowd's thread from its sentences' evidence.
 
 A few hundred graded threads can't teach a wide network anything, so a sentence arrives here as a handful of
-numbers that the word level has drawn from it.
+numbers that the word level has drawn from it. In a crowd that reads like the training threads, the others' abuse
+also shifts a message's probability. Its flag and cues rest on its own words, so that a target's reply isn't
+flagged because of the abuse around it.
 """
 
 from collections.abc import Sequence
@@ -59,12 +58,12 @@ def like_training_threads(messages: Sequence[Floats]) -> bool:
     return len(messages) >= _FEWEST_MESSAGES and bool(by_message(messages, LIKENESS).mean() > 0)
 
 
-def abuse_in_company(messages: Sequence[Floats], coefficients: Floats) -> Floats | None:
+def abuse_in_crowd(messages: Sequence[Floats], coefficients: Floats) -> Floats | None:
     """A probability for each message's evidence, or None where its own words must do."""
     return sigmoid(_features(messages) @ coefficients) if like_training_threads(messages) else None
 
 
-def fit_company(threads: Sequence[Sequence[Floats]], labels: Sequence[Sequence[bool | None]]) -> Floats:
+def fit_crowd_context(threads: Sequence[Sequence[Floats]], labels: Sequence[Sequence[bool | None]]) -> Floats:
     """`threads` are ones that the word level has not trained on."""
     truth = np.array([label for own in labels for label in own], dtype=np.float32)
     return fit_logistic(
@@ -86,7 +85,7 @@ def _features(messages: Sequence[Floats]) -> Floats:
 _WIDTH, _SHARE = 7, 4
 _HIDDEN = 8
 # A thread counts as this many harmless messages longer, so that one rude line alone is not graded serious.
-_BENEFIT_OF_DOUBT = 3
+BENEFIT_OF_DOUBT = 3
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class SentenceNetwork(nn.Module):
         pooled = sum_by(
             (odds.sigmoid() * evidence[:, _SHARE])[:, None] * states, owners(lengths, device), len(threads)
         )
-        size = torch.tensor([[len(thread) + _BENEFIT_OF_DOUBT] for thread in threads], device=device)
+        size = torch.tensor([[len(thread) + BENEFIT_OF_DOUBT] for thread in threads], device=device)
         return self.classify(torch.cat([5 * pooled / size, (size.clamp(10, 200) / 50).log()], dim=1)), odds
 
     def loss(self, threads: Sequence[GradedThread], class_weights: Tensor) -> Tensor:

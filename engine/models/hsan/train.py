@@ -37,7 +37,8 @@ from engine.models.hsan.conversation import ConversationNetwork
 from engine.models.hsan.conversation_training import ScoreCache, conversation_task, joint_task, set_thresholds
 from engine.models.hsan.ngrams import Ngrams, fit_ngrams
 from engine.models.hsan.scorer import GRAVITY, Scorer, read_passages
-from engine.models.hsan.sentence_level import GradedThread, SentenceNetwork, fit_company, sentence_task
+from engine.models.hsan.sentence_level import GradedThread, SentenceNetwork, fit_crowd_context, sentence_task
+from engine.models.hsan.summary_grader import SummaryGrader, fit_summary_grader
 from engine.models.hsan.word_level import Tokens, WordEncoder, WordNetwork
 from engine.text import message_languages
 from engine.threads import SEVERITIES, Thread
@@ -218,13 +219,13 @@ class Plan:
     """`fold_words` trains the word networks that exist only to score the threads they didn't see.
 
     Stages after the first shift the balance between sets, so threads alone train without them. The `joint`
-    stage follows them where there are conversations.
+    stage follows them where there are conversations. Without `sentence_steps`, a `SummaryGrader` grades crowds.
     """
 
     stages: tuple[WordSchedule, ...]
     fold_words: WordSchedule
     folds: int
-    sentence_steps: int
+    sentence_steps: int = 0
     joint: WordSchedule | None = None
 
 
@@ -235,7 +236,7 @@ def fit_hierarchy(
     new_encoder: NewEncoder,
     fold_encoder: NewEncoder,
     outputs: Sequence[str],
-) -> tuple[Scorer, SentenceNetwork, Floats, ConversationNetwork | None]:
+) -> tuple[Scorer, SentenceNetwork | SummaryGrader, Floats, ConversationNetwork | None]:
     """Of `outputs`, the model gets those that the corpus has both kinds of example for."""
     sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
     targets = target_matrix([example for part in sets for example in part.train], outputs)
@@ -259,12 +260,14 @@ def fit_hierarchy(
         )
         unseen += graded_threads(fold_scorer, ordered[fold :: plan.folds])
 
+    validation = graded_threads(scorer, corpus.validation)
+    context = fit_crowd_context([one.messages for one in validation], [one.labels for one in validation])
+    if not plan.sentence_steps:
+        return scorer, fit_summary_grader([*unseen, *validation], context), context, conversation
     torch.manual_seed(loop.seed)
     sentences = SentenceNetwork()
-    validation = graded_threads(scorer, corpus.validation)
     loop.run(sentence_task(sentences, unseen, validation, plan.sentence_steps, loop.seed))
-    company = fit_company([one.messages for one in validation], [one.labels for one in validation])
-    return scorer, sentences, company, conversation
+    return scorer, sentences, context, conversation
 
 
 def fit_conversation_level(

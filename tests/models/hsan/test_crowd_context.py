@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.models.hsan.calibration import head_targets, mix_heads
-from engine.models.hsan.sentence_level import abuse_in_company, fit_company, sentence_evidence
+from engine.models.hsan.sentence_level import abuse_in_crowd, fit_crowd_context, sentence_evidence
 
 
 def evidence(odds, likeness=1.0):
@@ -13,19 +13,19 @@ def evidence(odds, likeness=1.0):
 def coefficients():
     """Learned from threads in which a doubtful message is abusive exactly when its neighbours are."""
     threads = [[evidence(0), *[evidence(sign * 3)] * 9] for sign in (1, -1) * 20]
-    return fit_company(threads, [[hostile] * 10 for hostile in (True, False) * 20])
+    return fit_crowd_context(threads, [[hostile] * 10 for hostile in (True, False) * 20])
 
 
 def test_a_doubtful_message_is_likelier_abuse_among_attacks(coefficients):
     among_attacks, among_friends = (
-        abuse_in_company([evidence(0), *[evidence(odds)] * 9], coefficients)[0] for odds in (3, -3)
+        abuse_in_crowd([evidence(0), *[evidence(odds)] * 9], coefficients)[0] for odds in (3, -3)
     )
     assert among_attacks > 0.8 > 0.2 > among_friends
 
 
 @pytest.mark.parametrize("messages", [[evidence(3)] * 7, [evidence(3, likeness=-0.5)] * 20])
-def test_company_is_not_used_on_few_messages_or_on_text_unlike_the_training_threads(coefficients, messages):
-    assert abuse_in_company(messages, coefficients) is None
+def test_context_is_not_used_on_few_messages_or_on_text_unlike_the_training_threads(coefficients, messages):
+    assert abuse_in_crowd(messages, coefficients) is None
 
 
 def test_a_registers_head_learns_from_its_own_messages_alone():

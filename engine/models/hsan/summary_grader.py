@@ -1,0 +1,90 @@
+"""Grades a crowd's thread by logistic regression on a few summaries of its messages' scores.
+
+On SCCD this does as well as the sentence network or better, and it can be fitted and cross-validated in moments.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from engine.models.base import Floats
+from engine.models.hsan.sentence_level import (
+    BENEFIT_OF_DOUBT,
+    FOCUS,
+    GRAVITY,
+    ODDS,
+    THREAD_ODDS,
+    GradedThread,
+    abuse_in_crowd,
+    by_message,
+    like_training_threads,
+    sigmoid,
+)
+from engine.threads import SEVERITIES
+
+_SUMMARIES = 11
+_WORST = 5
+_ABSENT = -20.0
+
+
+def summarise(messages: Sequence[Floats]) -> Floats:
+    """Return how much of a thread is abusive, how clearly and how gravely, from its messages' evidence."""
+    odds = by_message(messages, THREAD_ODDS if like_training_threads(messages) else ODDS)
+    abuse, size = sigmoid(odds), len(messages) + BENEFIT_OF_DOUBT
+    gravity = abuse @ np.tanh(np.array([evidence[0, GRAVITY] for evidence in messages]) / 2)
+    amounts = [abuse.sum(), np.tanh(odds / 4).sum() - BENEFIT_OF_DOUBT / 2, (abuse > 0.7).sum(), *gravity]
+    rest = [np.log(np.clip(size, 10, 400)), np.log1p(abuse.sum()), np.sort(abuse)[-_WORST:].sum() / _WORST]
+    return np.array([*np.divide(amounts, size), *gravity / (abuse.sum() + 1), *rest, abuse[0]], np.float32)
+
+
+class SummaryGrader(nn.Module):
+    """Stands in for a `SentenceNetwork`. A sentence's attention is its part in its message's abuse."""
+
+    mean: Tensor
+    scale: Tensor
+    context: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.classify = nn.Linear(_SUMMARIES, len(SEVERITIES)).requires_grad_(False)
+        self.register_buffer("mean", torch.zeros(_SUMMARIES))
+        self.register_buffer("scale", torch.ones(_SUMMARIES))
+        self.register_buffer("context", torch.zeros(3))
+
+    def forward(self, threads: Sequence[Sequence[Floats]]) -> tuple[Tensor, Tensor]:
+        """Return severity logits [threads, 4], and the log-odds of each sentence's attention [sentences]."""
+        summaries = torch.from_numpy(np.stack([summarise(thread) for thread in threads]))
+        attention = []
+        for thread in threads:
+            abuse = abuse_in_crowd(thread, self.context.numpy())
+            pairs = zip(sigmoid(by_message(thread, ODDS)) if abuse is None else abuse, thread, strict=True)
+            attention += [weight * (0.3 + 0.7 * evidence[:, FOCUS]) for weight, evidence in pairs]
+        odds = torch.from_numpy(np.concatenate(attention)).logit(1e-6)
+        return self.classify((summaries - self.mean) / self.scale), odds
+
+
+def fit_summary_grader(threads: Sequence[GradedThread], context: Floats) -> SummaryGrader:
+    """Fit a grader to threads that the word level hasn't trained on. `context` is from `fit_crowd_context`.
+
+    The three grades of bullying weigh alike, and together keep their true share against `none`.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    summaries = np.stack([summarise(thread.messages) for thread in threads])
+    grades = np.array([thread.severity for thread in threads])
+    counts = np.bincount(grades)
+    weights = np.where(grades > 0, counts[1:][counts[1:] > 0].mean() / counts[grades], 1)
+    mean, scale = summaries.mean(axis=0), summaries.std(axis=0).clip(0.05)
+    regression = LogisticRegression(C=0.1, max_iter=1000).fit((summaries - mean) / scale, grades, weights)
+
+    rows = np.zeros((len(SEVERITIES), _SUMMARIES + 1), dtype=np.float32)
+    rows[np.setdiff1d(range(len(SEVERITIES)), grades), -1] = _ABSENT
+    # Of two classes, scikit-learn gives only the second a row.
+    rows[regression.classes_[-len(regression.coef_) :]] = np.c_[regression.coef_, regression.intercept_]
+    grader = SummaryGrader()
+    arrays = {"mean": mean, "scale": scale, "context": context}
+    arrays |= {"classify.weight": rows[:, :-1], "classify.bias": rows[:, -1]}
+    grader.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+    return grader.eval()
