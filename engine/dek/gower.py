@@ -293,9 +293,6 @@ class WeightedRows:
     def centre_on(self, row: int) -> np.ndarray:
         return np.where(np.isnan(self.values[:, row]), self._levels.overall, self.values[:, row])
 
-    def centres_of(self, labels: np.ndarray) -> np.ndarray:
-        return centres_of(self._levels, self.weights, labels, labels.max() + 1)
-
     def refined(self, centres: np.ndarray) -> np.ndarray:
         return refine(self.values, self._levels, self.weights, centres)
 

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+import statistics
 import zipfile
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -16,6 +17,7 @@ from engine.phrases import N_
 from engine.readers import limits
 from engine.readers.columns import is_known
 from engine.readers.io import ZIP, open_zip
+from engine.readers.values import as_text
 
 HEAD_ROWS = 40
 
@@ -45,12 +47,40 @@ class Sheet:
     def of(
         cls, rows: Iterable[NumberedRow], *, name: str | None = None, separator: str | None = None
     ) -> "Sheet":
-        filled = (row for row in rows if any(str(cell).strip() for cell in row[1]))
+        filled = (row for row in rows if extent(row[1]))
         return cls(list(islice(filled, HEAD_ROWS)), filled, name, separator)
 
     def below(self, position: int) -> Iterator[NumberedRow]:
         """The rows after the one at this position in `head`; only once."""
         return chain(self.head[position + 1 :], self.rest)
+
+
+def find_headings(sheet: Sheet, score: Callable[[list[object]], int] | None = None) -> int:
+    """Return the position in `sheet.head` of the row of headings, which may stand below a title.
+
+    A caller that knows what its headings look like gives a `score`, and gets the first of the rows that
+    score highest. If no row scores, the answer is the first that is as wide as most and at least half as full.
+    """
+    rows = [cells for _, cells in sheet.head]
+    if score and any(scores := list(map(score, rows))):
+        return scores.index(max(scores))
+    width, filled = (statistics.median_low(map(measure, rows)) for measure in (extent, filled_count))
+    return next(n for n, row in enumerate(rows) if extent(row) >= width and 2 * filled_count(row) >= filled)
+
+
+def heading_names(cells: Sequence[object]) -> list[str]:
+    """Return a row's cells as headings. A column that has none is called by its number."""
+    return [as_text(cell).strip() or str(number) for number, cell in enumerate(cells, 1)]
+
+
+def extent(cells: Sequence[object]) -> int:
+    """Return a row's width up to its last cell that isn't empty."""
+    return next((n for n in range(len(cells), 0, -1) if str(cells[n - 1]).strip()), 0)
+
+
+def filled_count(cells: Sequence[object]) -> int:
+    """Return how many of a row's cells aren't empty."""
+    return sum(bool(str(cell).strip()) for cell in cells)
 
 
 def delimited_sheet(text: str) -> Sheet:

@@ -1,6 +1,5 @@
 """Reads a CSV file or a workbook as a table to cluster, deciding which columns are numbers."""
 
-import statistics
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -18,7 +17,7 @@ from engine.errors import InputError
 from engine.phrases import N_, Phrase
 from engine.readers import limits
 from engine.readers.io import decode
-from engine.readers.tables import NumberedRow, Sheet, delimited_sheet, sheets_in
+from engine.readers.tables import Sheet, delimited_sheet, extent, find_headings, sheets_in
 
 
 @dataclass(frozen=True)
@@ -132,12 +131,9 @@ def read_raw_table(
     sheets = [sheet for sheet in _sheets(data, file, encoding) if sheet.head]
     if not sheets:
         raise InputError(N_("{file} is empty."), file=file)
-    sheet = max(sheets, key=lambda sheet: sum(map(_extent, sheet.head)))
+    sheet = max(sheets, key=lambda sheet: sum(extent(cells) for _, cells in sheet.head))
     notes = [Phrase(N_("Of several sheets, {name} is used."), {"name": sheet.name})] if sheets[1:] else []
-    usual = statistics.median_low(map(_extent, sheet.head))
-    top = next(
-        (n for n, row in enumerate(sheet.head) if _extent(row) >= usual and _filled(row) * 2 >= usual), 0
-    )
+    top = find_headings(sheet)
     number, first = sheet.head[top]
     if header is None and _looks_like_data(first):
         template = N_(
@@ -146,9 +142,9 @@ def read_raw_table(
         )
         raise InputError(template, file=file, row=number)
     if header is False:
-        headings, top = [str(n + 1) for n in range(max(map(_extent, sheet.head)))], top - 1
+        headings, top = [str(n + 1) for n in range(max(extent(cells) for _, cells in sheet.head))], top - 1
     else:
-        headings = [" ".join(_text(cell).split()) for cell in first[: _extent((number, first))]]
+        headings = [" ".join(_text(cell).split()) for cell in first[: extent(first)]]
     _check_headings(headings, file)
     cells = _grid(sheet, top, headings, file)
     if cells.empty:
@@ -181,7 +177,7 @@ def _grid(sheet: Sheet, top: int, headings: list[str], file: str) -> pd.DataFram
     width, rows = len(headings), {}
     heading_cells = list(map(folded, headings)) if top >= 0 else None
     for number, cells in sheet.below(top):
-        if _extent((number, cells)) > width:
+        if extent(cells) > width:
             template = N_("{file} has more cells in row {row} than it has headings.")
             raise InputError(template, file=file, row=number)
         texts = [folded(_text(cell)) for cell in cells[:width]]
@@ -216,16 +212,6 @@ def _is_total(cells: pd.DataFrame) -> bool:
 
 def _text(cell: object) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
-
-def _extent(row: NumberedRow) -> int:
-    """Up to the last cell that isn't empty."""
-    cells = row[1]
-    return next((n for n in range(len(cells), 0, -1) if str(cells[n - 1]).strip()), 0)
-
-
-def _filled(row: NumberedRow) -> int:
-    return sum(bool(str(cell).strip()) for cell in row[1])
 
 
 MOST_CATEGORIES = 1000

@@ -17,7 +17,14 @@ from engine.privacy.pseudonyms import Pseudonyms
 from engine.readers import DayOrder, ReadOptions, limits
 from engine.readers.columns import map_columns, vote_columns
 from engine.readers.io import decode
-from engine.readers.tables import delimited_sheet, sheets_in
+from engine.readers.tables import (
+    delimited_sheet,
+    extent,
+    filled_count,
+    find_headings,
+    heading_names,
+    sheets_in,
+)
 from engine.readers.values import as_flag, as_text, folded
 from engine.text import language_of
 from engine.threads import Message, Thread
@@ -95,20 +102,20 @@ class LabelSheet:
 def open_sheet(data: bytes, file: str, encoding: str | None = None) -> LabelSheet | None:
     """None for a file that is no table. Of a workbook, the sheet with the most columns."""
     limits.check_file_size(file, len(data))
-    tables = sheets_in(data, file)
-    if tables is None:
+    sheets = sheets_in(data, file)
+    if sheets is None:
         text, _ = decode(data, file, encoding)
-        tables = [] if text.lstrip().startswith(("{", "[", "<")) else [delimited_sheet(text)]
-    widths = [[sum(bool(str(cell).strip()) for cell in cells) for _, cells in table.head] for table in tables]
-    if not any(width > 1 for own in widths for width in own):
+        sheets = [] if text.lstrip().startswith(("{", "[", "<")) else [delimited_sheet(text)]
+    widths = [max((filled_count(cells) for _, cells in sheet.head), default=0) for sheet in sheets]
+    if max(widths, default=0) < 2:
         return None
-    table, own = max(zip(tables, widths, strict=True), key=lambda pair: max(pair[1], default=0))
-    # Above the headings there may be a title.
-    top = next(at for at, width in enumerate(own) if width > 1)
-    headings = [as_text(cell).strip() or str(at + 1) for at, cell in enumerate(table.head[top][1])]
+    sheet = sheets[widths.index(max(widths))]
+    # Labels can have any name, so every row but a title of one cell could be the headings.
+    top = find_headings(sheet, lambda cells: filled_count(cells) > 1)
+    headings = heading_names(sheet.head[top][1])
     rows = {}
-    for number, cells in table.below(top):
-        if any(str(cell).strip() for cell in cells[len(headings) :]):
+    for number, cells in sheet.below(top):
+        if extent(cells) > len(headings):
             return None
         rows[number] = [*map(as_text, cells), *[""] * (len(headings) - len(cells))]
         limits.check_message_count(file, len(rows))

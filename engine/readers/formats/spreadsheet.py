@@ -14,7 +14,7 @@ from engine.readers.dates import WrittenTime, date_candidates, parse_time
 from engine.readers.labels import read_abusive, read_severity
 from engine.readers.options import ColumnsNeeded
 from engine.readers.receipt import Skip
-from engine.readers.tables import Sheet
+from engine.readers.tables import Sheet, extent, filled_count, find_headings, heading_names
 from engine.readers.values import as_count, as_name, as_text, folded
 
 SHEET = FileFormat("sheet", N_("Spreadsheet"))
@@ -55,18 +55,18 @@ def _known_count(cells: Sequence[object], chosen: Mapping[str, str]) -> int:
 
 
 def _headings(sheet: Sheet, chosen: Mapping[str, str]) -> tuple[int, list[str]]:
-    """Their position among the first rows, and their names. Columns without any are called by number."""
+    """Return the headings' position in `head`, and their names. A sheet without any gets numbers."""
     rows = [cells for _, cells in sheet.head]
-    widths = [sum(str(cell).strip() != "" for cell in cells) for cells in rows]
+    widths = list(map(filled_count, rows))
     usual = Counter(widths[::-1]).most_common(1)[0][0]
-    position = max(range(len(rows)), key=lambda n: _known_count(rows[n], chosen))
-    first_full = next(n for n, width in enumerate(widths) if width >= usual)
+    position = find_headings(sheet, lambda cells: _known_count(cells, chosen))
     known = _known_count(rows[position], chosen)
-    if known == 0 or (known == 1 and position > first_full and usual > 1):
-        position = first_full
+    # One known word below a full row is more likely a message than a heading.
+    if known == 0 or (known == 1 and 1 < usual <= max(widths[:position], default=0)):
+        position = 0 if usual == 1 else find_headings(sheet)
         if usual == 1 or any(map(_is_time, rows[position])):
-            return position - 1, [str(number + 1) for number in range(max(map(len, rows)))]
-    names = [as_text(cell).strip() or str(number + 1) for number, cell in enumerate(rows[position])]
+            return position - 1, heading_names([""] * max(map(len, rows)))
+    names = heading_names(rows[position])
     return position, [name if name not in names[:n] else f"{name} {n + 1}" for n, name in enumerate(names)]
 
 
@@ -127,7 +127,7 @@ class _SheetReader:
     def _fitted(self, cells: list[object]) -> list[object]:
         """One cell a heading. Extra cells come of a separator typed in the text, mended if that is last."""
         width, separator = len(self._headings), self._sheet.separator
-        if separator and any(str(cell).strip() for cell in cells[width:]):
+        if separator and extent(cells) > width:
             if self._columns["text"] == width - 1:
                 return [*cells[: width - 1], separator.join(map(str, cells[width - 1 :]))]
             self._collector.warn(
