@@ -1,1 +1,1 @@
-"""The Streamlit app."""
+"""Shows Upstander in a browser, as a Streamlit app."""

@@ -1,4 +1,4 @@
-"""The dashboard's entry script: who is there, what every page shares, then the page that was asked for."""
+"""Runs on every visit: it checks who is there, draws what all pages share, then runs the page asked for."""
 
 from pathlib import Path
 

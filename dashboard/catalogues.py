@@ -16,7 +16,7 @@ _ROOT = Path(__file__).parents[1]
 
 
 def extract() -> Catalog:
-    """Every template inside `_()` or `N_()`, with the files that use it."""
+    """Return a catalogue of every template inside `_()` or `N_()`, with the files that use it."""
     template = Catalog()
     for path in sorted([*_ROOT.glob("dashboard/**/*.py"), *_ROOT.glob("engine/**/*.py")]):
         for text in marked_sentences(path.read_text(encoding="utf-8")):
@@ -25,7 +25,10 @@ def extract() -> Catalog:
 
 
 def marked_sentences(source: str) -> Iterator[str]:
-    """Read from the syntax tree, since Babel's extractor misses some calls inside f-strings."""
+    """Yield the templates that a module marks for translation.
+
+    They are read from the syntax tree, since Babel's extractor misses some calls inside f-strings.
+    """
     calls = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
     for call in sorted(calls, key=lambda call: call.lineno):
         match call:
@@ -36,7 +39,7 @@ def marked_sentences(source: str) -> Iterator[str]:
 
 
 def faults(template: Catalog, catalogue: Catalog) -> list[str]:
-    """The templates whose translation is missing, unconfirmed, or has other placeholders."""
+    """Return the templates whose translation is missing, unconfirmed, or has other placeholders."""
     return [
         str(wanted.id)
         for wanted in template
@@ -45,6 +48,7 @@ def faults(template: Catalog, catalogue: Catalog) -> list[str]:
 
 
 def load(language: str) -> Catalog:
+    """Return a language's catalogue, which is empty if it has no file yet."""
     path = catalogue_path(language)
     if not path.exists():
         comment = "# Upstander's interface. The translations are model-written."
@@ -54,6 +58,7 @@ def load(language: str) -> Catalog:
 
 
 def update() -> None:
+    """Rewrite every catalogue to match the code, and print how much is left to translate."""
     template = extract()
     for language in TRANSLATED:
         catalogue = load(language)

@@ -1,4 +1,4 @@
-"""The pages, and which kinds of account may open each."""
+"""Lists the pages, and which kinds of account may open each."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from engine.workspace.accounts import KIND_NAMES, Account, Kind
 
 @dataclass(frozen=True)
 class PageEntry:
-    """A page, whose script is `views/<feature>/<name>/page.py`. One that isn't `listed` is reached by links alone."""
+    """Describes a page. One that isn't `listed` is reached by links alone."""
 
     feature: str
     name: str
@@ -22,15 +22,19 @@ class PageEntry:
 
     @property
     def file(self) -> str:
+        """Return the path of the page's script."""
         return f"views/{self.feature}/{self.name}/page.py"
 
     @property
     def url_path(self) -> str:
+        """Return the page's address, which is empty for the inbox."""
         return "" if self.name == "inbox" else self.name.replace("_", "-")
 
 
 @dataclass(frozen=True)
 class PageGroup:
+    """Groups pages under one heading of the sidebar, for the `kinds` of account that may open them."""
+
     title: str
     kinds: Collection[Kind]
     views: list[PageEntry]
@@ -72,7 +76,10 @@ SECTIONS = [
 
 
 def navigation(account: Account | None) -> st.Page:
-    """Every page is registered for everyone, so that a link to a closed one is refused and not lost."""
+    """Draw the sidebar's links and return the page that was asked for.
+
+    Every page is registered for everyone, so that a link to a closed one is refused and not lost.
+    """
     kinds = account.kinds if account else frozenset()
     pages = {
         _(section.title): [
@@ -97,9 +104,10 @@ def page_file(name: str) -> str:
 
 
 def kinds_for(page: st.Page) -> Collection[Kind]:
+    """Return the kinds of account that may open a page."""
     return next(each.kinds for each in SECTIONS if any(view.url_path == page.url_path for view in each.views))
 
 
 def first_page(account: Account) -> str:
-    """Where someone starts who has no inbox."""
+    """Return the page on which an account without an inbox starts."""
     return page_file("attention" if "researcher" in account.kinds else "scenario")

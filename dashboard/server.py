@@ -34,6 +34,7 @@ _PORTS_TO_TRY = 20
 
 
 def serve(*, host: str | None, port: int | None, browser: bool) -> None:
+    """Run the dashboard's server until it is interrupted. Without sign-in it listens only on this computer."""
     settings = dict(_flattened(tomllib.loads(SETTINGS.read_text(encoding="utf-8"))))
     team = accounts.team()
     address = host or os.environ.get("STREAMLIT_SERVER_ADDRESS") or settings["server.address"]

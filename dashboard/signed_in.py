@@ -1,4 +1,4 @@
-"""What a team's server adds around Streamlit's sign-in."""
+"""Guards downloads and cookies on a team's server, where Streamlit's own sign-in doesn't."""
 
 import re
 import time

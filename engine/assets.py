@@ -1,4 +1,4 @@
-"""Where the bundled weights, word lists and demo files are."""
+"""Locates the bundled weights, word lists and demo files."""
 
 from pathlib import Path
 

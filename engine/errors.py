@@ -1,10 +1,10 @@
-"""The errors that a user can act on. Each is one sentence that names the cause."""
+"""Defines the errors that a user can act on. Each is one sentence that names the cause."""
 
 from engine.phrases import Phrase
 
 
 class UpstanderError(Exception):
-    """Shown to the user as it is: a command exits 2, a page shows it in the interface's language."""
+    """Carries a sentence for the user: a command prints it and exits 2, and a page translates it."""
 
     def __init__(self, template: str, /, **params: object) -> None:
         super().__init__(template)
@@ -27,8 +27,8 @@ class WorkspaceError(UpstanderError):
 
 
 class BusyError(WorkspaceError):
-    """Long work holds the workspace for now."""
+    """The workspace is locked for now by long work."""
 
 
 class AccessError(UpstanderError):
-    """An account may not do that."""
+    """The account is not allowed to do what it asked for."""

@@ -1,4 +1,4 @@
-"""Sentences for people, kept as a template and its values so that the dashboard can translate them."""
+"""Keeps a sentence for people as a template and its values, so that the dashboard can translate it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,12 +13,13 @@ def N_(template: str) -> str:
 
 @dataclass(frozen=True)
 class Phrase:
-    """A `str.format` template and its values. The values may be users' text."""
+    """Holds a `str.format` template and its values. The values may be users' text."""
 
     template: str
     params: Mapping[str, object] = field(default_factory=dict)
 
     def render(self, translate: Translate = N_) -> str:
+        """Return the sentence with its template translated and its values filled in."""
         values = {
             name: value.render(translate) if isinstance(value, Phrase) else value
             for name, value in self.params.items()

@@ -1,4 +1,4 @@
-"""DEK, K-means assisted by differential evolution, as a scikit-learn estimator."""
+"""Implements DEK, K-means assisted by differential evolution, as a scikit-learn estimator."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from engine.dek.gower import Encoding, WeightedRows
 
 @dataclass(frozen=True)
 class Genes:
-    """Equations 7 and 9: a number is one gene, and a category one gene per option.
+    """Converts centres to genes and back (Equations 7 and 9): a number is one gene, a category one per option.
 
     `widths` are each column's number of categories, or 0 for numbers. Leading axes are kept.
     """
@@ -36,12 +36,14 @@ class Genes:
         return int(self._starts[-1])
 
     def of(self, centres: np.ndarray) -> np.ndarray:
+        """Return the genes of these centres."""
         genes = np.zeros((*centres.shape[:-1], len(self)))
         places = self._starts[:-1] + np.where(self.widths, centres, 0).astype(int)
         np.put_along_axis(genes, places, np.where(self.widths, 1, centres), axis=-1)
         return genes
 
     def centres(self, genes: np.ndarray) -> np.ndarray:
+        """Return the centres that these genes stand for. A column takes the category with the highest gene."""
         centres = np.take(genes, self._starts[:-1], axis=-1)
         for column in np.flatnonzero(self.widths):
             centres[..., column] = genes[..., self._starts[column] : self._starts[column + 1]].argmax(axis=-1)
@@ -50,7 +52,7 @@ class Genes:
 
 @dataclass(frozen=True, kw_only=True)
 class Evolution:
-    """The settings of a search: the paper's Np, MaxGs, F and Cr, and s of the corrected Equation 11."""
+    """Holds the settings of a search: the paper's Np, MaxGs, F and Cr, and s of the corrected Equation 11."""
 
     genes: Genes
     population: int
@@ -61,13 +63,16 @@ class Evolution:
     random: np.random.Generator
 
     def donors(self) -> np.ndarray:
-        """(3, population): for each individual, three different others."""
+        """Draw three different others for each individual, as indices of shape (3, population)."""
         lots = self.random.random((self.population, self.population))
         np.fill_diagonal(lots, np.inf)
         return lots.argsort(axis=0)[:3]
 
     def trials(self, targets: np.ndarray, donors: np.ndarray) -> np.ndarray:
-        """Equations 2 and 3, on genes of shape (individuals, clusters, genes) and three such donors."""
+        """Return a trial for each target by mutation and crossover (Equations 2 and 3).
+
+        `targets` are genes of shape (individuals, clusters, genes), and `donors` are three such arrays.
+        """
         base, plus, minus = donors
         mutants = np.clip(base + self.mutation * (plus - minus), 0, 1)
         crossed = self.random.random((len(targets), targets[0].size)) <= self.crossover
@@ -80,7 +85,7 @@ _PLATEAU = 1e-4
 
 
 def printed_search(rows: WeightedRows, clusters: int, evolution: Evolution) -> np.ndarray:
-    """Algorithm 1: plain evolution from uniform random vectors, through every generation."""
+    """Return the best centres by Algorithm 1, which evolves uniform random vectors through every generation."""
     genes = evolution.genes
 
     def judged(individuals: np.ndarray) -> np.ndarray:
@@ -101,7 +106,7 @@ def printed_search(rows: WeightedRows, clusters: int, evolution: Evolution) -> n
 def refined_search(
     rows: WeightedRows, clusters: int, evolution: Evolution, patience: int
 ) -> tuple[np.ndarray, int]:
-    """The best centres and the generations taken. Every candidate is refined before it is judged.
+    """Return the best centres and the generations taken. Every candidate is refined before it is judged.
 
     An individual meets the paper's trial, then one that swaps one of its centres for a row.
     """
@@ -193,6 +198,7 @@ class DEK(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: pd.DataFrame | ArrayLike, y: None = None) -> Self:
+        """Find the centres and assign each row of `X` to one. `y` is ignored."""
         self._check_settings()
         table = self._table(X, reset=True)
         clusters = self._elbow(table) if self.n_clusters == "elbow" else self.n_clusters
@@ -217,7 +223,7 @@ class DEK(ClusterMixin, BaseEstimator):
         return self
 
     def predict(self, X: pd.DataFrame | ArrayLike) -> np.ndarray:
-        """A row with no value at all joins cluster 0, the largest."""
+        """Return each row's nearest cluster. A row with no value at all joins cluster 0, the largest."""
         check_is_fitted(self)
         values = self._encoding.encode(self._table(X, reset=False))
         # Loaded from a memory map the centres are read-only, which the compiled loops don't take.

@@ -20,10 +20,10 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 @dataclass(frozen=True)
 class Encoding:
-    """Numbers are scaled to their range, categories are numbered, and a gap is NaN.
+    """Encodes a table as numbers: those are scaled to their range, categories are numbered, and a gap is NaN.
 
-    A column has either `categories`, or a `low` and a `span`. Encoded `values` are (columns, rows),
-    so that the compiled loops run along a column.
+    A column has either `categories`, or a `low` and a `span`. Encoded `values` are (columns, rows), so that
+    the compiled loops run along a column.
     """
 
     names: pd.Index
@@ -33,7 +33,10 @@ class Encoding:
 
     @classmethod
     def of(cls, table: pd.DataFrame, categorical: Collection[Hashable] = ()) -> "Encoding":
-        """A column that doesn't hold numbers is categorical whether it is named or not."""
+        """Learn the ranges and categories of a table's columns.
+
+        A column that doesn't hold numbers is categorical whether it is named or not.
+        """
         if unknown := [name for name in categorical if name not in table.columns]:
             raise ValueError(f"categorical names {unknown}, but the columns are {list(table.columns)}.")
         categories = {}
@@ -53,11 +56,14 @@ class Encoding:
 
     @property
     def widths(self) -> np.ndarray:
-        """Each column's number of categories, which is 0 for numbers."""
+        """Return each column's number of categories, which is 0 for numbers."""
         return np.array([len(self.categories.get(position, ())) for position in range(len(self.names))])
 
     def encode(self, table: pd.DataFrame) -> np.ndarray:
-        """A new category differs from all known ones. A column that was empty stays empty."""
+        """Return the table as (columns, rows).
+
+        A new category differs from all known ones. A column that was empty stays empty.
+        """
         values = np.full(table.shape[::-1], np.nan)
         for position, (_, column) in enumerate(table.items()):
             if position in self.categories:
@@ -69,7 +75,7 @@ class Encoding:
         return values
 
     def decode(self, centres: np.ndarray) -> pd.DataFrame:
-        """From (clusters, columns) to the table's own units and categories."""
+        """Return (clusters, columns) centres in the table's own units and categories."""
         table = pd.DataFrame(centres * self.span + self.low)
         for position, categories in self.categories.items():
             table[position] = categories[centres[:, position].astype(int)].infer_objects()
@@ -78,7 +84,10 @@ class Encoding:
 
 @njit("void(f8[:, ::1], f8[:], f8[::1])", cache=True, nogil=True)
 def sum_differences(values: np.ndarray, point: np.ndarray, sums: np.ndarray) -> None:
-    """Gower's numerator from each row to a point. Capped at 1, one formula also serves category numbers."""
+    """Write Gower's numerator from each row to a point into `sums`.
+
+    Each difference is capped at 1, so one formula also serves category numbers.
+    """
     sums[:] = 0
     for column in range(len(values)):
         cells, own = values[column], point[column]
@@ -89,7 +98,7 @@ def sum_differences(values: np.ndarray, point: np.ndarray, sums: np.ndarray) -> 
 
 @njit("f8[:, ::1](f8[:, ::1], f8[:, :])", cache=True, nogil=True)
 def differences(values: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """(points, rows)."""
+    """Return Gower's numerator from each point to each row, as (points, rows)."""
     sums = np.empty((len(points), values.shape[1]))
     for point in range(len(points)):
         sum_differences(values, points[point], sums[point])
@@ -97,7 +106,10 @@ def differences(values: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def distances(values: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """(points, rows): the mean difference over the columns that both have, and 1 if there is none."""
+    """Return Gower's distance from each point to each row, as (points, rows).
+
+    It is the mean difference over the columns that both have, and 1 if there is none.
+    """
     shared = np.isfinite(points).astype(np.float32) @ np.isfinite(values).astype(np.float32)
     sums = differences(values, points)
     sums[shared == 0] = 1
@@ -105,14 +117,14 @@ def distances(values: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def pairwise(values: np.ndarray) -> np.ndarray:
-    """(rows, rows), which the indices and hierarchical clustering need. DEK never does."""
+    """Return the distances between all rows, which the indices and hierarchical clustering need but DEK doesn't."""
     matrix = distances(values, values.T)
     np.fill_diagonal(matrix, 0)
     return matrix
 
 
 def separation_factors(centres: np.ndarray, separation: float) -> np.ndarray:
-    """1 / ln(e + s·D) for each centre, where D is its mean distance to the others.
+    """Return 1 / ln(e + s·D) for each centre, where D is its mean distance to the others.
 
     The paper prints 1 / ln(D), which is negative since D is at most 1, and so rewards bad clusters.
     """
@@ -124,7 +136,10 @@ def separation_factors(centres: np.ndarray, separation: float) -> np.ndarray:
 
 @njit("f8(f8[:, ::1], f8[::1], f8[:, ::1], f8[::1])", cache=True, nogil=True, fastmath={"reassoc"})
 def objective(values: np.ndarray, weights: np.ndarray, centres: np.ndarray, factors: np.ndarray) -> float:
-    """Equation 5. A row's weight holds Gower's denominator, which is the same for every centre."""
+    """Return the cost of these centres (Equation 5).
+
+    A row's weight holds Gower's denominator, which is the same for every centre.
+    """
     least, sums = np.full(len(weights), np.inf), np.empty(len(weights))
     for cluster in range(len(centres)):
         sum_differences(values, centres[cluster], sums)
@@ -137,7 +152,7 @@ def objective(values: np.ndarray, weights: np.ndarray, centres: np.ndarray, fact
 
 
 def own_distances(values: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """From each row to its cluster's centre; 0 for a row with no value."""
+    """Return each row's distance to its cluster's centre, which is 0 for a row with no value."""
     sums = differences(values, centres)[labels, np.arange(len(labels))]
     return sums / np.maximum(np.isfinite(values).sum(axis=0), 1)
 
@@ -148,10 +163,10 @@ _ROUNDING = 1e-9
 
 
 class Levels(NamedTuple):
-    """Every column's distinct values in order, end to end: column j has `starts[j]` up to `starts[j + 1]`.
+    """Holds every column's distinct values in order, end to end: column j has `starts[j]` up to `starts[j + 1]`.
 
-    `places` is (rows, columns) and points into `values`, or is -1 for a gap. `overall` is the centre
-    of all rows, which stands in for a column that no member of a cluster has.
+    `places` is (rows, columns) and points into `values`, or is -1 for a gap. `overall` is the centre of all
+    rows, which stands in for a column that no member of a cluster has.
     """
 
     values: np.ndarray
@@ -162,6 +177,7 @@ class Levels(NamedTuple):
 
 
 def levels_of(values: np.ndarray, weights: np.ndarray, categorical: np.ndarray) -> Levels:
+    """Index each column's distinct values, so that medians and modes can be found from tallies."""
     distinct = [np.unique(column[np.isfinite(column)]) for column in values]
     starts = np.cumsum([0, *map(len, distinct)], dtype=np.int64)
     places = np.empty(values.shape[::-1], np.int32)
@@ -213,6 +229,7 @@ _VECTOR, _MATRIX = typeof(np.zeros(1)), typeof(np.zeros((1, 1)))
 
 @njit((_LEVELS, _VECTOR, typeof(np.zeros(1, np.int64)), typeof(1)), cache=True, nogil=True)
 def centres_of(levels: Levels, weights: np.ndarray, labels: np.ndarray, clusters: int) -> np.ndarray:
+    """Return each cluster's weighted medians and modes, as (clusters, columns)."""
     centres = np.zeros((clusters, len(levels.overall)))
     for cluster in range(clusters):
         tally, totals = np.zeros(len(levels.values)), np.zeros(len(levels.overall))
@@ -258,7 +275,10 @@ def refine(values: np.ndarray, levels: Levels, weights: np.ndarray, start: np.nd
 
 @dataclass(frozen=True)
 class WeightedRows:
-    """`values` are (columns, rows). A weight is the row's count over its number of known columns."""
+    """Holds the rows that a search clusters.
+
+    `values` are (columns, rows). A weight is the row's count over its number of known columns.
+    """
 
     values: np.ndarray
     weights: np.ndarray
@@ -266,6 +286,7 @@ class WeightedRows:
 
     @classmethod
     def distinct(cls, values: np.ndarray, categorical: np.ndarray) -> "WeightedRows":
+        """Return the different rows, weighted by how often they occur. Rows with no value are left out."""
         known = np.isfinite(values).sum(axis=0)
         _, first, counts = np.unique(
             np.nan_to_num(values.T, nan=-1), axis=0, return_index=True, return_counts=True
@@ -278,7 +299,10 @@ class WeightedRows:
         return len(self.weights)
 
     def sample(self, size: int, random: np.random.Generator) -> "WeightedRows":
-        """Priority sampling: a heavy row is sure to stay, and a light one stands for those left out."""
+        """Return at most `size` rows by priority sampling.
+
+        A heavy row is sure to stay, and a light one stands for those left out.
+        """
         if len(self) <= size:
             return self
         priorities = self.weights / (1 - random.random(len(self)))
@@ -287,13 +311,16 @@ class WeightedRows:
         return WeightedRows(np.ascontiguousarray(self.values[:, order[:size]]), weights, self.categorical)
 
     def objective(self, centres: np.ndarray, separation: float) -> float:
+        """Return the cost of these centres on the rows."""
         factors = separation_factors(centres, separation)
         return objective(self.values, self.weights, centres, factors)
 
     def centre_on(self, row: int) -> np.ndarray:
+        """Return a row as a centre, with its gaps filled from the centre of all rows."""
         return np.where(np.isnan(self.values[:, row]), self._levels.overall, self.values[:, row])
 
     def refined(self, centres: np.ndarray) -> np.ndarray:
+        """Return the centres after reassigning and recentring until none moves."""
         return refine(self.values, self._levels, self.weights, centres)
 
     @cached_property

@@ -31,22 +31,25 @@ _KEYCAP = 0x20E3
 
 @dataclass(frozen=True)
 class FontFace:
+    """Names a font in a file. `number` is its place in a collection."""
+
     family: str
     path: Path
     number: int = 0
 
 
 def font_families(language: str) -> list[str]:
-    """In the order to try them, for an interface language such as "vi" or "zh_Hant"."""
+    """Return the font families in the order to try them, for a language such as "vi" or "zh_Hant"."""
     return [face.family for face in _main_faces(language)]
 
 
 def drawable(character: str) -> bool:
+    """Return whether a bundled font has this character."""
     return any(ord(character) in _code_points(face) for face in _all_faces("en"))
 
 
 def subsets(characters: Collection[str], language: str) -> Iterator[bytes]:
-    """WOFF files that hold just these characters, in the order to try them."""
+    """Yield WOFF files that hold just these characters, in the order to try them."""
     # In Chromium the emoji font's keycap covers its digit, so that sign is left to the browser.
     wanted = set(map(ord, characters)) - {_KEYCAP}
     missing = set(wanted)
@@ -95,7 +98,7 @@ _NEEDS_CJK_FONT = regex.compile(rf"{CJK}|\p{{Hangul}}")
 
 
 def to_image(chart: Any, suffix: ImageFormat, language: str) -> bytes:
-    """`chart` is Altair's, and `language` picks the regional forms of Chinese characters."""
+    """Render an Altair chart as SVG or PNG. `language` picks the regional forms of Chinese characters."""
     _register_fonts()
     spec = chart.to_dict()
     latin, emoji, cjk = font_families(language)

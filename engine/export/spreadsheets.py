@@ -1,4 +1,4 @@
-"""Tables as files that Excel opens properly, and in which no text ever becomes a formula."""
+"""Writes tables as files that Excel opens properly, and in which no text ever becomes a formula."""
 
 import csv
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ _WIDEST = 420
 
 
 def to_xlsx(headings: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> bytes:
-    """Times must be without an offset, which Excel has no place for."""
+    """Return the table as an Excel workbook.
+
+    Times must be without an offset, which Excel has no place for.
+    """
     file = BytesIO()
     # In memory, so that no text passes through the shared temp folder.
     with Workbook(file, {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm"}) as book:
@@ -39,7 +42,7 @@ def to_xlsx(headings: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> byt
 
 
 def to_csv(headings: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> bytes:
-    """With a byte order mark, without which Excel reads UTF-8 as the local code page."""
+    """Return the table as CSV with a byte order mark, without which Excel reads UTF-8 as the local code page."""
     file = StringIO()
     csv.writer(file).writerows(map(_csv_cell, row) for row in (headings, *rows))
     return file.getvalue().encode("utf-8-sig")

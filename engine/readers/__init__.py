@@ -1,4 +1,4 @@
-"""Readers: a file's bytes in, threads and a receipt out."""
+"""Reads a file's bytes into threads, with a receipt of what was read, skipped and guessed."""
 
 from engine.readers.detect import read
 from engine.readers.options import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, ReadOptions

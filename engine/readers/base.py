@@ -1,4 +1,4 @@
-"""The contract of a reader: it says whether content is its own, and reads it into a collector."""
+"""Defines what a reader does: it says whether content is in its format, and reads it into a collector."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from engine.readers.values import RawRecord
 
 @dataclass(frozen=True)
 class FileFormat:
-    """`name` is stored with each thread; `title` is shown to people."""
+    """Names a kind of file. `name` is stored with each thread; `title` is shown to people."""
 
     name: str
     title: str
@@ -17,7 +17,7 @@ class FileFormat:
 
 @dataclass(frozen=True)
 class RecordFormat(FileFormat):
-    """JSON objects, or the rows of a table under lower-case headings, read one at a time.
+    """Reads JSON objects, or the rows of a table under lower-case headings, one at a time.
 
     A reader that looks back at the messages of earlier records needs the `whole` file in memory.
     """
@@ -29,7 +29,10 @@ class RecordFormat(FileFormat):
 
 @dataclass(frozen=True)
 class TextFormat(FileFormat):
-    """`claims` sees the start of the text, and `read` all of it, both with \\n for line breaks."""
+    """Reads a format that is plain text.
+
+    `claims` sees the start of the text, and `read` all of it, both with \\n for line breaks.
+    """
 
     claims: Callable[[str], bool]
     read: Callable[[str, Collector], None]

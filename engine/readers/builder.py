@@ -27,7 +27,10 @@ Order = Literal["file", "replies", "time"]
 
 @dataclass(slots=True, kw_only=True)
 class DraftEntry:
-    """A message or, with `kind`, a marker whose `text` is its label. An `enclosed` one came with a message."""
+    """Holds one message of a draft or, with `kind`, a marker whose `text` is its label.
+
+    An `enclosed` marker came with a message.
+    """
 
     text: str
     kind: MarkerKind | None = None
@@ -45,12 +48,13 @@ class DraftEntry:
 
     @property
     def moment(self) -> datetime | None:
+        """Return the time if it is fully resolved, and otherwise None."""
         return self.time if isinstance(self.time, datetime) else None
 
 
 @dataclass
 class Omissions:
-    """What the threads of one file leave out."""
+    """Counts what the threads of one file leave out."""
 
     file: str
     skipped: Counter[Skip] = field(default_factory=Counter)
@@ -58,13 +62,17 @@ class Omissions:
     unread_example: str = ""
 
     def unread_time(self, written: object) -> None:
+        """Count a time that couldn't be read, and keep the first as an example."""
         self.unread_times += 1
         self.unread_example = self.unread_example or str(written)[:40]
 
 
 @dataclass(kw_only=True)
 class Draft:
-    """`id` is None until the first message gives it a fingerprint."""
+    """Collects the entries of a thread while its file is being read.
+
+    `id` is None until the first message gives it a fingerprint.
+    """
 
     tally: Omissions
     id: str | None = None
@@ -82,7 +90,7 @@ class Draft:
     message_count: int = 0
 
     def add(self, text: object, *, author: object = None, name: object = None, **details: Any) -> None:
-        """A message from an export: its line breaks become \\n and its ends are trimmed."""
+        """Add a message from an export, with \\n for its line breaks and its ends trimmed."""
         words = as_text(text).replace("\r\n", "\n").replace("\r", "\n").strip()
         if words.strip("\u200b\u200e\u200f\ufeff"):
             self.keep(words, author=self._participant(author, name), **details)
@@ -92,7 +100,7 @@ class Draft:
     def post(
         self, text: object, *, attached: Sequence[Attachment], id: object = None, **details: Any
     ) -> None:
-        """A record that may have text, attachments or both."""
+        """Add a record that may have text, attachments or both."""
         has_text = bool(as_text(text).strip())
         count = self.message_count
         if has_text or not attached:
@@ -110,12 +118,13 @@ class Draft:
         name: object = None,
         **details: Any,
     ) -> None:
+        """Add a marker for a sticker, a media file or an unsent message."""
         self.keep(as_text(label).strip(), kind=kind, author=self._participant(author, name), **details)
 
     def keep(
         self, text: str, *, id: object = None, time: object = None, reply_to: object = None, **details: Any
     ) -> None:
-        """An entry exactly as given, unless it repeats an earlier record."""
+        """Add an entry with its text exactly as given, unless it repeats an earlier record."""
         entry = DraftEntry(
             text=text,
             id=as_text(id) or None,
@@ -126,7 +135,7 @@ class Draft:
         self.admit(entry)
 
     def admit(self, entry: DraftEntry) -> None:
-        """The one way in, which keeps out repeats and whatever came with them, and holds the limits."""
+        """Append an entry after checking the limits. Repeats, and whatever came with them, are left out."""
         limits.check_message_length(self.tally.file, len(entry.text))
         if not entry.enclosed:
             first = entry if entry.id is None else self._known.setdefault(entry.id, entry)
@@ -139,7 +148,7 @@ class Draft:
             self.entries.append(entry)
 
     def time(self, value: object) -> Time:
-        """A time that can't be read is reported, and costs the message nothing else."""
+        """Parse a time. One that can't be read is reported and gives None, so its message is still kept."""
         try:
             return parse_time(value)
         except ValueError:
@@ -147,7 +156,7 @@ class Draft:
             return None
 
     def finish(self, source: Source) -> Thread | None:
-        """The thread, once its times are resolved. One without a message is None."""
+        """Build the thread, or return None if it has no message. Its times must be resolved first."""
         messages: list[Message] = []
         markers = list(self.markers)
         taken = set(self._known)
@@ -250,7 +259,7 @@ _ROUNDED_ID = re.compile(r"\d\.\d+E\+\d+", re.IGNORECASE)
 
 
 class Collector:
-    """Readers open threads here, add to them, and say what they skip or guess."""
+    """Receives the threads that a reader finds in one file, and what the reader skips or guesses."""
 
     def __init__(self, file: str, options: ReadOptions) -> None:
         self.file = file
@@ -271,7 +280,7 @@ class Collector:
     def thread(
         self, id: object, platform: str | None, *, title: object = None, order: Order = "file"
     ) -> Draft:
-        """The thread with this id, opened when it is first asked for."""
+        """Return the draft of the thread with this id, opening it when it is first asked for."""
         key = (platform, as_name(id))
         if key not in self._by_id:
             self._by_id[key] = self.new_thread(key[1], platform)
@@ -281,6 +290,7 @@ class Collector:
         return draft
 
     def new_thread(self, id: str | None, platform: str | None) -> Draft:
+        """Open a new draft, even if another has the same id."""
         if id is None:
             self.platform_ids = False
         elif _ROUNDED_ID.fullmatch(id):
@@ -292,7 +302,7 @@ class Collector:
         return self._drafts[-1]
 
     def start_document(self) -> None:
-        """In an archive, a thread without an id ends with its document."""
+        """Start an archive's next document, which ends any thread that has no id."""
         self._by_id = {key: draft for key, draft in self._by_id.items() if key[1] is not None}
 
     def each(self, records: Iterable[tuple[int, Any]], read: Callable[[Any], None]) -> None:
@@ -306,25 +316,28 @@ class Collector:
                 self.refuse(place, error)
 
     def refuse(self, place: int, error: InputError) -> None:
-        """A record is past a limit, and so its file is."""
+        """Refuse the whole file, because the record at `place` is past a limit."""
         raise error
 
     def skip(self, why: Skip, count: int = 1) -> None:
+        """Count lines or records that are left out, for the receipt."""
         if count:
             self._tally.skipped[why] += count
 
     def warn(self, template: str, **params: object) -> None:
+        """Add a warning to the receipt, unless it is already there."""
         if (warning := Phrase(template, params)) not in self._warnings:
             self._warnings.append(warning)
 
     def estimate(self, id: object, time: object) -> dict[str, Any]:
-        """The details of a message whose time the exporter worked out from "2 months ago"."""
+        """Return the time fields of a message whose time the exporter worked out from "2 months ago"."""
         if as_text(id) in self.options.times:
             return {"time": self.options.times[as_text(id)]}
         self.estimated_times += time is not None
         return {"time": time, "time_guessed": time is not None}
 
     def finish(self, source: Source, format: str, encoding: str | None, original: bytes) -> ParsedFile:
+        """Resolve the times and return the file's threads with their receipt."""
         calendar = self._calendar(entry for draft in self._drafts for entry in draft.entries)
         threads = tuple(self._threads(self._drafts, calendar, source))
         if not threads:
@@ -397,10 +410,12 @@ class Collector:
 
 
 def are_parts(first: Thread, second: Thread) -> bool:
+    """Return whether two threads share no message, and so can be parts of one."""
     return {message.id for message in first.messages}.isdisjoint(message.id for message in second.messages)
 
 
 def joined(first: Thread, second: Thread) -> Thread:
+    """Return two parts of a thread as one, in order of time if every message has a time."""
     messages = first.messages + second.messages
     if all(message.time for message in messages):
         messages = tuple(sorted(messages, key=lambda message: instant(message.time) if message.time else 0))

@@ -1,4 +1,4 @@
-"""Which column of a sheet holds what, going by the headings that people use in our four languages."""
+"""Works out which column of a sheet holds what, from the headings that people use in the four languages."""
 
 import re
 import unicodedata
@@ -77,11 +77,12 @@ _ALL_KNOWN = {key for keys in _KNOWN.values() for key in keys}
 
 
 def is_known(heading: str) -> bool:
+    """Return whether a heading is a known name for any field."""
     return len(heading) < 60 and _key(heading) in _ALL_KNOWN
 
 
 def map_columns(headings: Sequence[str], chosen: Mapping[str, str], file: str) -> dict[str, int]:
-    """Each field's column: as chosen, else as its heading suggests."""
+    """Return each field's column: the one that was chosen, or else the one that its heading suggests."""
     columns = {field: _find(field, name, headings, file) for field, name in chosen.items() if name}
     keys = [_key(heading) for heading in headings]
     for field, known in _KNOWN.items():
@@ -96,7 +97,7 @@ def map_columns(headings: Sequence[str], chosen: Mapping[str, str], file: str) -
 
 
 def vote_columns(headings: Sequence[str]) -> list[int]:
-    """label1, label2…: one column for each labeller."""
+    """Return the columns headed label1, label2 and so on, which each hold one labeller's votes."""
     return [number for number, heading in enumerate(headings) if _VOTE.fullmatch(_key(heading))]
 
 

@@ -39,14 +39,14 @@ YEARS = range(1900, 2200)
 
 
 class WrittenTime(NamedTuple):
-    """A date as its text, "" when only the time of day is given."""
+    """Holds a time whose date is still text. `day` is "" when only the time of day is given."""
 
     day: str
     clock: time
 
 
 def parse_time(value: object) -> datetime | WrittenTime | None:
-    """None when there is no value; `ValueError` when there is one that is no time."""
+    """Parse a value as a time, or return None if it is empty. Anything else raises `ValueError`."""
     if value is None or isinstance(value, WrittenTime):
         return value
     if isinstance(value, time):
@@ -72,7 +72,7 @@ def parse_time(value: object) -> datetime | WrittenTime | None:
 
 
 def written(day: str, clock: str) -> WrittenTime | str:
-    """A chat's date and time of day. If the clock shows no time, they go on as text, to be reported."""
+    """Parse a chat's date and time of day. If the clock shows no time, return them as text, to be reported."""
     try:
         # Most clocks are on 24 hours, which the standard library reads many times faster.
         is_plain = _PLAIN_CLOCK.fullmatch(clock)
@@ -178,10 +178,14 @@ class Calendar:
         self._previous: date | None = None
 
     def start_thread(self) -> None:
+        """Forget the last day, which must not carry over to another thread."""
         self._previous = None
 
     def resolve(self, value: datetime | WrittenTime) -> tuple[datetime, bool]:
-        """The time and whether it rests on a guess, or `ValueError`. A bare clock continues the last day."""
+        """Return the full time and whether it rests on a guess, or raise `ValueError`.
+
+        A time of day without a date continues the last day.
+        """
         if isinstance(value, datetime):
             self._previous = value.date()
             return value, False
@@ -233,7 +237,7 @@ class Calendar:
 
 @lru_cache(maxsize=2**14)
 def date_candidates(text: str) -> dict[DayOrder, date]:
-    """The date that the text is in each order in which it is one."""
+    """Return the date that the text means in each day order in which it is valid."""
     weekday = next((number for number, name in enumerate(_WEEKDAYS) if name.search(text)), None)
     if weekday is not None:
         text = _WEEKDAYS[weekday].sub(" ", text)

@@ -37,7 +37,7 @@ _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class DetectedFile:
-    """A recognised document, ready to be read."""
+    """Holds a file whose format is known, and the function that reads it."""
 
     format: FileFormat
     read: Callable[[], None]
@@ -46,7 +46,7 @@ class DetectedFile:
 
 
 def read(data: bytes, name: str, options: ReadOptions | None = None) -> ParsedFile:
-    """The threads in a file's bytes. `name` is only for the receipt and for errors."""
+    """Read the threads in a file's bytes. `name` is used only for the receipt and for errors."""
     limits.check_upload_size(name, len(data))
     collector = Collector(name, options or ReadOptions())
     found = recognise(data, collector)
@@ -58,11 +58,12 @@ def read(data: bytes, name: str, options: ReadOptions | None = None) -> ParsedFi
 
 
 def recognise(data: bytes, collector: Collector) -> DetectedFile:
+    """Detect the format of a whole file, which may be compressed."""
     return _recognise(io.decompress(data, collector.file), collector, nested=False)
 
 
 def recognise_lines(start: str, lines: Iterator[str], collector: Collector) -> DetectedFile | None:
-    """A format with a record on each line, or None for any other. `start` is the first few `lines`."""
+    """Detect a format with a record on each line, or return None. `start` is the first few `lines`."""
     head = _with_plain_breaks(start[:_HEAD_CHARACTERS])
     if _text_format(head) or _WEB_PAGE.match(head):
         return None
@@ -75,6 +76,7 @@ def recognise_lines(start: str, lines: Iterator[str], collector: Collector) -> D
 
 
 def refuse_media(data: bytes, file: str) -> None:
+    """Raise an `InputError` if the file is a picture, a video or a PDF."""
     if io.is_media(data):
         template = N_(
             "{file} is a picture, a video or a PDF: add screenshots on the Add threads page instead."

@@ -31,11 +31,13 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, zstandard.ZstdError, 
 
 
 def is_media(data: bytes) -> bool:
+    """Return whether the bytes start as a picture, a video or a PDF does."""
     return _MEDIA.match(data) is not None
 
 
 @contextmanager
 def open_zip(data: bytes, file: str) -> Iterator[zipfile.ZipFile]:
+    """Open a ZIP archive, refusing one that is damaged, locked or too large."""
     with reporting_damage(file), zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_unpacked_size(file, sum(member.file_size for member in archive.infolist()))
         if any(member.flag_bits & 1 for member in archive.infolist()):
@@ -44,7 +46,7 @@ def open_zip(data: bytes, file: str) -> Iterator[zipfile.ZipFile]:
 
 
 def documents(archive: zipfile.ZipFile) -> tuple[dict[str, bytes], int]:
-    """The members that may hold conversation, and the number of the others."""
+    """Return the members that may hold conversation, and the number of the others."""
     members = _files(archive)
     found = {}
     for member in members:
@@ -56,6 +58,7 @@ def documents(archive: zipfile.ZipFile) -> tuple[dict[str, bytes], int]:
 
 
 def without_pictures(workbook: zipfile.ZipFile, data: bytes) -> bytes:
+    """Return a workbook's bytes without its pictures and embedded files."""
     parts = [member for member in workbook.infolist() if not member.filename.startswith(_WORKBOOK_MEDIA)]
     if len(parts) == len(workbook.infolist()):
         return data
@@ -63,6 +66,7 @@ def without_pictures(workbook: zipfile.ZipFile, data: bytes) -> bytes:
 
 
 def pack(members: dict[str, bytes]) -> bytes:
+    """Return a ZIP archive of these files."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in members.items():
@@ -71,7 +75,7 @@ def pack(members: dict[str, bytes]) -> bytes:
 
 
 def decompress(data: bytes, file: str) -> bytes:
-    """Anything but a compressed stream comes back as it is. A first pass only measures."""
+    """Unpack gzip or Zstandard data after checking its size. Other data comes back as it is."""
     if not data.startswith((_ZSTANDARD, _GZIP)):
         return data
     with reporting_damage(file):
@@ -83,7 +87,7 @@ def decompress(data: bytes, file: str) -> bytes:
 
 
 def unpacking(packed: IO[bytes]) -> IO[bytes]:
-    """From the start: what a compressed file or a ZIP of one file holds, or else the file itself."""
+    """Return a stream from the start of what a compressed file or a one-file ZIP holds, or of the file itself."""
     packed.seek(0)
     if packed.read(len(ZIP)) == ZIP:
         archive = zipfile.ZipFile(packed)
@@ -138,6 +142,7 @@ class _Zstandard(io.RawIOBase):
 
 @contextmanager
 def reporting_damage(file: str) -> Iterator[None]:
+    """Turn the errors of unpacking into an `InputError` that says the file is damaged."""
     try:
         yield
     except (*_DAMAGE, NotImplementedError):
@@ -162,13 +167,14 @@ _LINE = re.compile(r"^.*$", re.MULTILINE)
 
 
 def decode(data: bytes, file: str, encoding: str | None) -> tuple[str, str]:
-    """The text and its encoding. Bytes that a detected encoding has no character for become U+FFFD."""
+    """Return the text and its encoding. Bytes that a detected encoding has no character for become U+FFFD."""
     codec = encoding or detect(data, file)
     with decoding(file, codec):
         return data.decode(codec, errors="strict" if encoding else "replace").removeprefix("\ufeff"), codec
 
 
 def detect(data: bytes, file: str) -> str:
+    """Return the encoding that the bytes seem to be in, or raise `EncodingNeeded`."""
     # One damaged character rules out every encoding, and should cost a UTF-8 file no other.
     found = chardet.detect(
         data,
@@ -186,7 +192,7 @@ def detect(data: bytes, file: str) -> str:
 
 @contextmanager
 def decoding(file: str, encoding: str) -> Iterator[None]:
-    """Names the cause when the block can't turn the file's bytes into text."""
+    """Turn a failure to decode the file into an `EncodingNeeded` that names the cause."""
     try:
         yield
     except LookupError:
@@ -198,11 +204,12 @@ def decoding(file: str, encoding: str) -> Iterator[None]:
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Split on \\n alone, one line at a time: a message may hold any other of Unicode's line breaks."""
+    """Return the lines with their numbers, split on \\n alone: a message may hold other line breaks."""
     return enumerate((line[0] for line in _LINE.finditer(text)), 1)
 
 
 def file_contents(path: Path, check_size: Callable[[str, int], None] = limits.check_file_size) -> bytes:
+    """Return a file's bytes after checking its size."""
     with opening(path):
         check_size(path.name, path.stat().st_size)
         return path.read_bytes()
@@ -210,6 +217,7 @@ def file_contents(path: Path, check_size: Callable[[str, int], None] = limits.ch
 
 @contextmanager
 def opening(path: Path) -> Iterator[None]:
+    """Turn a failure to open the path into an `InputError` that names the cause."""
     file = as_text(str(path))
     try:
         yield

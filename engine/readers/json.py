@@ -1,4 +1,4 @@
-"""The records in JSON or JSON Lines, as far as they are whole."""
+"""Reads the records of a JSON or JSON Lines file, keeping those that are whole if it is damaged."""
 
 import json
 import re
@@ -27,12 +27,12 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * _LEVELS_PER_REPLY * limit
 
 
 def looks_like_json(text: str) -> bool:
-    """Also when something stands before it, so that this is reported and never read as a sheet."""
+    """Return whether the text is JSON, even with something before it, so that it is never read as a sheet."""
     return bool(_START.match(text) or _OPENS_LATER.match(text)) or _has_object_lines(text)
 
 
 def json_records(text: str, collector: Collector) -> Iterator[tuple[int, object]]:
-    """Each value with its line or its place in the outer list. A broken line gives None."""
+    """Yield each value with its line or its place in the outer list. A broken line gives None."""
     start, place = _skip_space(text, 0), 1
     while start < len(text):
         try:
@@ -55,6 +55,7 @@ def json_records(text: str, collector: Collector) -> Iterator[tuple[int, object]
 
 
 def line_records(lines: Iterable[tuple[int, str]], collector: Collector) -> Iterator[tuple[int, object]]:
+    """Yield each value of JSON Lines with its line number. A broken line gives None."""
     for number, line in lines:
         if line := line.strip().removeprefix("\ufeff"):
             try:
@@ -68,7 +69,7 @@ def line_records(lines: Iterable[tuple[int, str]], collector: Collector) -> Iter
 
 
 def starts_json_lines(text: str) -> bool:
-    """Whether a long file that starts with these whole lines has a record on each."""
+    """Return whether a long file that starts with these whole lines has a record on each."""
     first, _, rest = text.lstrip().partition("\n")
     try:
         _DECODER.decode(first)

@@ -1,4 +1,4 @@
-"""Known labels for training, as people write them. One that isn't understood is reported, never guessed."""
+"""Reads training labels as people write them. One that isn't understood is reported, never guessed."""
 
 from collections.abc import Iterable
 
@@ -18,6 +18,7 @@ _UNKNOWN = N_("Some labels were not understood and are left empty; the docs list
 
 
 def read_severity(value: object, collector: Collector) -> Severity | None:
+    """Return the severity that a word or number names, or None."""
     written = folded(as_text(value))
     if written and written not in _SEVERITIES:
         collector.warn(_UNKNOWN)
@@ -25,7 +26,7 @@ def read_severity(value: object, collector: Collector) -> Severity | None:
 
 
 def read_abusive(values: Iterable[object], collector: Collector) -> bool | None:
-    """The majority of one or more labellers' votes; a tie is no label."""
+    """Return the majority of one or more labellers' votes, or None for a tie."""
     votes = [as_flag(value) for value in values if as_text(value).strip()]
     if None in votes:
         collector.warn(_UNKNOWN)

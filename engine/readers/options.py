@@ -1,4 +1,4 @@
-"""What a person can tell the readers, and the questions that the readers ask when a file can't tell."""
+"""Defines what a person can tell the readers, and the errors that ask for it when a file leaves it open."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,8 +13,10 @@ DayOrder = Literal["dmy", "mdy", "ymd"]
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """`columns` maps a field, such as "text", to a sheet's heading or column number; "" leaves it out.
-    Without `columns`, `recall` is asked whether a sheet's headings have been mapped before.
+    """Holds a person's choices about how a file is read.
+
+    `columns` maps a field, such as "text", to a sheet's heading or column number; "" leaves it out. Without
+    `columns`, `recall` is asked whether a sheet's headings have been mapped before.
 
     `year` is for dates written without one. `times` replaces estimated times, by message id. `names` are
     those with a space in them, for an export that doesn't mark where a name ends.

@@ -1,4 +1,4 @@
-"""What reading a file gives: its threads, and an account of what was read, skipped and guessed."""
+"""Defines the result of reading a file: its threads, and a receipt of what was read, skipped and guessed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ DAY_ORDERS: dict[DayOrder, str] = {
 
 
 class Skip(Enum):
-    """Why something in a file is not among its messages."""
+    """Gives the reason why something in a file is not among its messages."""
 
     SYSTEM = N_("System lines skipped: {count}")
     BLANK = N_("Records without text skipped: {count}")
@@ -35,7 +35,7 @@ class Skip(Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class Guesses:
-    """What the file left open and the reader filled in. `ReadOptions` can change each."""
+    """Records what the file left open and the reader filled in. `ReadOptions` can change each guess."""
 
     day_order: DayOrder | None = None
     year: int | None = None
@@ -43,6 +43,7 @@ class Guesses:
     names: bool = False
 
     def lines(self) -> list[Phrase]:
+        """Return a sentence for each guess."""
         lines = []
         if self.day_order:
             order = Phrase(DAY_ORDERS[self.day_order])
@@ -61,7 +62,10 @@ class Guesses:
 
 @dataclass(frozen=True, kw_only=True)
 class Receipt:
-    """`places` are the first few broken records. `headings` and `columns` are a sheet's, as it was read."""
+    """Tells a person what was read from a file.
+
+    `places` are the first few broken records. `headings` and `columns` are a sheet's, as it was read.
+    """
 
     format: str
     threads: int
@@ -80,6 +84,7 @@ class Receipt:
 
     @classmethod
     def of(cls, threads: Sequence[Thread], **details: Any) -> Self:
+        """Return a receipt with the counts and the time span of these threads."""
         times = [message.time for thread in threads for message in thread.messages if message.time]
         return cls(
             threads=len(threads),
@@ -92,13 +97,15 @@ class Receipt:
         )
 
     def lines(self) -> list[Phrase]:
-        """The whole receipt."""
+        """Return the whole receipt: its summary, then its remarks."""
         return [*self.summary(), *self.remarks()]
 
     def remarks(self) -> list[Phrase]:
+        """Return the lines on what was skipped or guessed, and the warnings."""
         return [*self.skips(), *self.guesses.lines(), *self.warnings]
 
     def summary(self) -> list[Phrase]:
+        """Return the lines on the format, the counts and the time span."""
         name = Phrase(self.format)
         lines = [
             Phrase(N_("Format: {format}"), {"format": name}),
@@ -117,12 +124,14 @@ class Receipt:
         return lines
 
     def unusual_encoding(self) -> list[Phrase]:
+        """Return a line that names the encoding, unless that is UTF-8."""
         if self.encoding in (None, "utf-8"):
             return []
         encoding = Phrase(ENCODINGS[self.encoding]) if self.encoding in ENCODINGS else self.encoding
         return [Phrase(N_("Encoding: {encoding}"), {"encoding": encoding})]
 
     def skips(self) -> list[Phrase]:
+        """Return a line for each kind of thing that was skipped."""
         places = ", ".join(map(str, self.places))
         if self.skipped.get(Skip.BROKEN, 0) > len(self.places):
             places += "…"
@@ -131,13 +140,13 @@ class Receipt:
 
 @dataclass(frozen=True, kw_only=True)
 class ParsedFile:
-    """One file, read.
+    """Holds the threads of one file, with its receipt and its evidence.
 
-    With `platform_ids`, a thread's id names the same thread in any file from its platform; otherwise it
-    means something only in this file. `original` is the text to keep as evidence: the file itself, less
-    any media in it. `source.hash` is that of the whole file as it came. `pictures` are the screenshots
-    that the text was transcribed from: their hashes are evidence, and they themselves are never kept.
-    A batch's output has no `original`, and comes with `assessments`, one for each thread.
+    With `platform_ids`, a thread's id names the same thread in any file from its platform; otherwise it means
+    something only in this file. `original` is the text to keep as evidence: the file itself, less any media
+    in it. `source.hash` is that of the whole file as it came. `pictures` are the screenshots that the text
+    was transcribed from: their hashes are evidence, and they themselves are never kept. A batch's output has
+    no `original`, and comes with `assessments`, one for each thread.
     """
 
     threads: tuple[Thread, ...]

@@ -1,4 +1,4 @@
-"""Every format, in the order in which it is offered a file. A new one is a module and a line here."""
+"""Lists the formats in the order in which they are offered a file. A new one needs a module and a line here."""
 
 from engine.readers.base import RecordFormat, TextFormat
 from engine.readers.formats import (

@@ -45,7 +45,10 @@ _TABLES = """
 
 @dataclass(frozen=True, kw_only=True)
 class Fault:
-    """Why a record or a thread is left out. `place` is its line, row or record; a thread's is its first."""
+    """Says why a record or a thread is left out.
+
+    `place` is its line, row or record; a thread's is its first.
+    """
 
     kind: Literal["record", "thread"]
     reason: str
@@ -55,7 +58,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class PlacedThread:
-    """`place` is where the thread begins, and `platform_ids` is as in `ParsedFile`."""
+    """Holds a thread and the `place` where it begins in its file. `platform_ids` is as in `ParsedFile`."""
 
     thread: Thread
     place: int | None
@@ -84,7 +87,7 @@ class _SpooledDraft(Draft):
 
 
 class Spool(Collector):
-    """Reports every bad record and goes on. No one else may write to `db`.
+    """Collects threads in a database, reporting every bad record and going on. No one else may write to `db`.
 
     Only when it `spills` are drafts put away before the end, between two of the file's outermost records.
     """
@@ -104,6 +107,7 @@ class Spool(Collector):
     def thread(
         self, id: object, platform: str | None, *, title: object = None, order: Order = "file"
     ) -> Draft:
+        """Return the draft of the thread with this id, fetching it from disk if it was put away."""
         key = (platform, as_name(id))
         if self.spills and key not in self._by_id and (part := self._fetch(repr(key))):
             self._by_id[key] = self._parts.setdefault(part.number, part)
@@ -115,14 +119,19 @@ class Spool(Collector):
         return draft
 
     def each(self, records: Iterable[tuple[int, Any]], read: Callable[[Any], None]) -> None:
+        """Read numbered records, putting the drafts away between them when too much is held."""
         super().each(self._following(records), read)
 
     def refuse(self, place: int, error: InputError) -> None:
+        """Note a record that is past a limit, and go on with the rest of the file."""
         self._refused = True
         self._note(place, str(error))
 
     def results(self, source: Source, encoding: str | None) -> Iterator[Fault | PlacedThread | Phrase]:
-        """Once the file is read: its bad records, its threads as they began, and its receipt's remarks."""
+        """Yield the bad records, the threads in the order they began, and the receipt's remarks.
+
+        Call it once the whole file is read.
+        """
         self._put_away()
         found = self._refused
         for place, reason in self._db.execute("SELECT place, reason FROM faults"):
@@ -229,7 +238,10 @@ _START_CHARACTERS = 200_000
 def stream(
     packed: IO[bytes], name: str, hash: str, options: ReadOptions, scratch: Path
 ) -> Iterator[Fault | PlacedThread | Phrase]:
-    """The threads that `read` would give, less any past a limit. `scratch` is a file to use and remove."""
+    """Yield the threads that `read` would give, less any past a limit, with the faults and remarks.
+
+    `scratch` is a file to use and remove.
+    """
     try:
         with closing(sqlite3.connect(scratch)) as db:
             spool = Spool(name, options, db)

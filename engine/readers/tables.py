@@ -36,7 +36,10 @@ NumberedRow = tuple[int, list[object]]
 
 @dataclass(frozen=True)
 class Sheet:
-    """Numbered rows, blank ones left out. `head` holds the first few, where the headings are."""
+    """Holds the numbered rows of a worksheet or of delimited text, without the blank ones.
+
+    `head` has the first few, among which are the headings.
+    """
 
     head: list[NumberedRow]
     rest: Iterator[NumberedRow]
@@ -47,11 +50,12 @@ class Sheet:
     def of(
         cls, rows: Iterable[NumberedRow], *, name: str | None = None, separator: str | None = None
     ) -> "Sheet":
+        """Return a sheet of these rows, of which only the first few are read yet."""
         filled = (row for row in rows if extent(row[1]))
         return cls(list(islice(filled, HEAD_ROWS)), filled, name, separator)
 
     def below(self, position: int) -> Iterator[NumberedRow]:
-        """The rows after the one at this position in `head`; only once."""
+        """Return the rows after the one at this position in `head`. They can be read only once."""
         return chain(self.head[position + 1 :], self.rest)
 
 
@@ -84,11 +88,15 @@ def filled_count(cells: Sequence[object]) -> int:
 
 
 def delimited_sheet(text: str) -> Sheet:
+    """Read delimited text as a sheet, detecting its separator."""
     return delimited_lines(text, _lines(text))
 
 
 def delimited_lines(head: str, lines: Iterator[str]) -> Sheet:
-    """`head` is the start of the text, and `lines` all of it, each with its line break."""
+    """Read delimited text as a sheet, one line at a time.
+
+    `head` is the start of the text, and `lines` all of it, each with its line break.
+    """
     if declared := _DECLARED.match(head):
         next(lines)
         start, separator = declared.end(), declared[1]
@@ -145,11 +153,15 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
+    """Return whether a ZIP archive is an Excel or OpenDocument workbook."""
     return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
 
 
 def check_extent(archive: zipfile.ZipFile, file: str) -> None:
-    """A sheet is held as a full rectangle, so one stray cell far away would take gigabytes."""
+    """Refuse a workbook whose sheets span too many cells.
+
+    A sheet is held as a full rectangle, so one stray cell far away would take gigabytes.
+    """
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
             rows = columns = 0
@@ -162,6 +174,7 @@ def check_extent(archive: zipfile.ZipFile, file: str) -> None:
 
 
 def workbook_sheets(data: bytes, file: str) -> list[Sheet]:
+    """Return every worksheet of a workbook."""
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -189,7 +202,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def sheets_in(data: bytes, file: str) -> list[Sheet] | None:
-    """A workbook's sheets, or None for a file that is no workbook."""
+    """Return a workbook's sheets after checking their size, or None for a file that is no workbook."""
     if data.startswith(ZIP):
         with open_zip(data, file) as archive:
             if not is_workbook(archive):

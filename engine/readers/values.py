@@ -20,7 +20,7 @@ _FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
 
 def as_text(value: object) -> str:
-    """A string unchanged, but for half an emoji, which JSON can hold and no file or database can."""
+    """Return a value as text. Half an emoji, which JSON can hold and no file or database can, is replaced."""
     if isinstance(value, str):
         return value if value.isascii() else _HALF_CHARACTER.sub("\ufffd", value)
     if value is None:
@@ -31,12 +31,12 @@ def as_text(value: object) -> str:
 
 
 def as_name(value: object) -> str | None:
-    """An id or a name. Ids are text, even when they look like numbers."""
+    """Return an id or a name as trimmed text, even if it looks like a number, or None if it is empty."""
     return None if value is None else as_text(value).strip() or None
 
 
 def as_count(value: object) -> int | None:
-    """A number of likes or followers, also as people see it: 1,234 or 1.2K or 3万."""
+    """Parse a number of likes or followers, also as apps show it: 1,234 or 1.2K or 3万."""
     if value is None or value == "":
         return None
     written = folded(str(value))
@@ -50,27 +50,30 @@ def as_count(value: object) -> int | None:
 
 
 def as_flag(value: object) -> bool | None:
+    """Parse a yes or a no in any of the four languages, or return None."""
     return value if value is None or isinstance(value, bool) else _FLAGS.get(folded(str(value)))
 
 
 def as_list(value: object) -> list[Any]:
+    """Return a list, which is empty for None. Any other value raises `TypeError`."""
     if value is None or isinstance(value, list):
         return value or []
     raise TypeError("not a list")
 
 
 def first_records(record: RawRecord, key: str) -> list[RawRecord]:
-    """The first few objects in one of a record's lists, enough to recognise a format by."""
+    """Return the first few objects in one of a record's lists, enough to recognise a format by."""
     values = record.get(key)
     return [value for value in values[:20] if isinstance(value, dict)] if isinstance(values, list) else []
 
 
 def folded(text: str) -> str:
-    """For comparing headings and labels, never for a message."""
+    """Return a heading or a label in the form in which it is compared. Never use it on a message."""
     return unicodedata.normalize("NFKC", text).strip().lower()
 
 
 def opening_post(title: object, body: object) -> str:
+    """Join a post's title and body into the text of one message."""
     return "\n".join(part for part in (as_text(title).strip(), as_text(body).strip()) if part)
 
 
@@ -80,6 +83,7 @@ _BREAK = re.compile(r" ?<br ?/?> ?", re.IGNORECASE)
 
 
 def parse_page(text: str) -> html.HtmlElement:
+    """Parse HTML into a tree, or raise `ValueError`."""
     parser = html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     try:
         return html.document_fromstring(text.encode(errors="replace"), parser=parser)
@@ -88,7 +92,7 @@ def parse_page(text: str) -> html.HtmlElement:
 
 
 def text_of(fragment: str) -> str:
-    """Line breaks are kept, and so is the description of an emoticon's picture."""
+    """Return the text of an HTML fragment, with its line breaks and the descriptions of its emoticons."""
     if "<" not in fragment and "&" not in fragment:
         return fragment
     page = parse_page("<body><div>" + _BREAK.sub("\n", fragment))
@@ -98,5 +102,5 @@ def text_of(fragment: str) -> str:
 
 
 def text_of_either(text: str) -> str:
-    """For a field that holds HTML or plain text, in which "a<b" has to survive."""
+    """Return the text of a field that holds HTML or plain text, in which "a<b" has to survive."""
     return text_of(text) if _TAG.search(text) else _ENTITY.sub(lambda entity: unescape(entity[0]), text)

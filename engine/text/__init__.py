@@ -1,4 +1,4 @@
-"""Cleaning, sentences and words in four languages, always with offsets into the unchanged original."""
+"""Cleans text in four languages and cuts it into sentences and words, keeping offsets into the original."""
 
 from engine.text.cleaning import Aligned, Span, clean, fold
 from engine.text.langid import language_of, message_languages, thread_language

@@ -15,13 +15,17 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Aligned:
-    """Character `i` of `text` stands for `original[starts[i]:ends[i]]`."""
+    """Holds a changed text with its offsets into the original.
+
+    Character `i` of `text` stands for `original[starts[i]:ends[i]]`.
+    """
 
     text: str
     starts: Sequence[int]
     ends: Sequence[int]
 
     def original(self, start: int, end: int) -> Span:
+        """Return the span of the original that a span of this text stands for."""
         return self.starts[start], self.ends[end - 1]
 
     def replace(self, spans: Iterable[Span], filler: str = "") -> "Aligned":
@@ -60,11 +64,12 @@ _FANCY = str.maketrans(
 
 
 def fold(text: str) -> str:
-    """The text as search and word lists compare it, so that 噁心 finds 恶心."""
+    """Return the text as search and word lists compare it, so that 噁心 finds 恶心."""
     return fold_aligned(text, simplify=True).text
 
 
 def fold_aligned(text: str, *, simplify: bool) -> Aligned:
+    """Fold case, width and fancy letters, keeping offsets. `simplify` also makes Chinese Simplified."""
     if not _HAS_MARK.search(text):
         pieces = [_fold_cluster(character, simplify) for character in text]
         folded = "".join(pieces)
@@ -94,7 +99,7 @@ WORD_START, WORD_END = "\x02", "\x03"
 
 
 def searchable(text: str) -> str:
-    """Folded text with each Latin word in brackets, so that "rat" is not found in "rather"."""
+    """Return folded text with each Latin word between markers, so that "rat" is not found in "rather"."""
     return _LATIN_WORD.sub(rf"{WORD_START}\1{WORD_END}", fold(text).replace("'", ""))
 
 

@@ -1,4 +1,4 @@
-"""Phone numbers, email addresses, ID numbers, accounts and street addresses in a text.
+"""Finds phone numbers, email addresses, ID numbers, accounts and street addresses in a text.
 
 No pattern looks further than a fixed distance, so the time is linear in the length of the text.
 """
@@ -96,7 +96,7 @@ _UNIT = regex.compile(r"[:/]\d| ?(?:[元块円万%₫]|(?:đ|đồng|vnd|usd|yen
 
 
 def find_contact_details(text: str) -> list[Span]:
-    """Spans of the original text, in order and apart from each other."""
+    """Return the spans of the text that hold contact details, in order and without overlaps."""
     if not _WORTH_A_LOOK.search(text):
         return []
     folded = fold_aligned(text, simplify=True)

@@ -1,4 +1,4 @@
-"""Which language a message or a thread is in.
+"""Identifies the language of a message or a thread.
 
 Scripts and frequent words settle most chat lines, which are too short and slangy for a statistical
 identifier. That is asked only about text that looks like none of our four languages.
@@ -28,16 +28,17 @@ _SAMPLE = 2000
 
 
 def language_of(text: str) -> str:
+    """Return the code of a text's language, or `UNDETERMINED` if it has no words."""
     return _languages([text])[0]
 
 
 def message_languages(thread: Thread) -> list[str]:
-    """A language for each message. The rest of the thread settles a line that could be either of two."""
+    """Return each message's language. The rest of the thread settles a line that could be either of two."""
     return _languages([message.text for message in thread.messages])
 
 
 def thread_language(thread: Thread, languages: Sequence[str] | None = None) -> str:
-    """The language of most of the text; pass `message_languages` when it is at hand."""
+    """Return the language of most of the text. Pass the `message_languages` if they are at hand."""
     weights: Counter[str] = Counter()
     for message, language in zip(thread.messages, languages or message_languages(thread), strict=True):
         if language != UNDETERMINED:

@@ -1,4 +1,7 @@
-"""What a character sounds or looks like, so that 沙比 meets 傻逼, "ngu ngoc" meets "ngu ngốc" and l0ser meets loser."""
+"""Groups the characters that sound or look alike.
+
+That lets 沙比 match 傻逼, "ngu ngoc" match "ngu ngốc" and l0ser match loser.
+"""
 
 from collections import defaultdict
 from functools import cache
@@ -14,7 +17,7 @@ _KATAKANA_TO_HIRAGANA = ord("ア") - ord("あ")
 
 @cache
 def homophones() -> dict[str, str]:
-    """Chinese characters by their first Mandarin reading, without its tone."""
+    """Return Chinese characters grouped by their first Mandarin reading, without its tone."""
     from pypinyin.pinyin_dict import pinyin_dict
 
     groups: defaultdict[str, str] = defaultdict(str)
@@ -25,7 +28,7 @@ def homophones() -> dict[str, str]:
 
 
 def sound_table() -> NDArray[np.uint16]:
-    """For each code point of the basic plane, the code that it shares with all that sound like it."""
+    """Return, for each code point of the basic plane, the code that it shares with all that sound like it."""
     table = np.arange(1 << 16, dtype=np.uint16)
     for number, characters in enumerate(homophones().values()):
         table[[ord(character) for character in characters]] = _PRIVATE_USE + number

@@ -1,4 +1,4 @@
-"""Sentences and words of a cleaned text."""
+"""Cuts a cleaned text into sentences and words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ _PIECE = regex.compile(
 
 @dataclass(frozen=True, slots=True)
 class SegmentedWord:
-    """`start` and `end` index the original text; `form` is the folded spelling."""
+    """Holds one word of a text. `start` and `end` index the original text; `form` is the folded spelling."""
 
     start: int
     end: int
@@ -35,6 +35,7 @@ class SegmentedWord:
 
 
 def words(text: str, language: str | None = None) -> list[SegmentedWord]:
+    """Clean a text and return its words. The language is detected unless it is given."""
     language = language or language_of(text)
     cleaned = clean(text, language)
     return [
@@ -45,7 +46,7 @@ def words(text: str, language: str | None = None) -> list[SegmentedWord]:
 
 
 def sentence_spans(text: str) -> list[Span]:
-    """Spans that cover all but the white space, each with its closing punctuation."""
+    """Return the sentences as spans that cover all but the white space, each with its closing punctuation."""
     spans = []
     start = 0
     for end in [*(match.end() for match in _BREAK.finditer(text)), len(text)]:
@@ -62,7 +63,10 @@ def sentence_spans(text: str) -> list[Span]:
 
 
 def word_spans(text: str, within: Span, language: str) -> Iterator[Span]:
-    """Words and emoji; f**k and it's stay whole. Each script in a mixed line is cut in its own way."""
+    """Yield the spans of the words and emoji `within` a span of the text.
+
+    f**k and it's stay whole. Each script in a mixed line is cut in its own way.
+    """
     cut = ja.cut if language == "ja" else zh.cut
     for piece in _PIECE.finditer(text, *within):
         if piece["run"]:

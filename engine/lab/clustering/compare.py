@@ -19,7 +19,10 @@ from engine.readers.io import file_contents
 
 @dataclass(frozen=True, kw_only=True)
 class Quality:
-    """An index that isn't defined, as for one cluster or without known classes, is NaN."""
+    """Holds a partition's cost and validity indices.
+
+    An index that isn't defined, as for one cluster or without known classes, is NaN.
+    """
 
     cost: float
     davies_bouldin: float
@@ -31,7 +34,10 @@ class Quality:
 
 
 def quality(table: MixedTable, labels: np.ndarray, classes: pd.Series | None = None) -> Quality:
-    """`labels` leave no number out. `classes` share the table's index, and may have gaps."""
+    """Measure a partition of the table.
+
+    `labels` leave no number out. `classes` share the table's index, and may have gaps.
+    """
     sizes = np.bincount(labels)
     centres = centres_of(table, labels)
     own = gower.own_distances(table.values, centres, labels)
@@ -48,7 +54,7 @@ def quality(table: MixedTable, labels: np.ndarray, classes: pd.Series | None = N
 
 
 def centres_of(table: MixedTable, labels: np.ndarray) -> np.ndarray:
-    """Each cluster's medians and modes, encoded."""
+    """Return each cluster's medians and modes, encoded."""
     weights = 1 / np.maximum(np.isfinite(table.values).sum(axis=0), 1)
     levels = gower.levels_of(table.values, weights, table.encoding.widths > 0)
     return gower.centres_of(levels, weights, labels.astype(np.int64), int(labels.max()) + 1)
@@ -81,7 +87,7 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class ElbowCurve:
-    """`sse` is indexed by K."""
+    """Holds the sum of squared errors, indexed by K, and the number of `clusters` at its elbow."""
 
     sse: pd.Series
     clusters: int
@@ -89,7 +95,10 @@ class ElbowCurve:
 
 @dataclass(frozen=True)
 class ClusteringComparison:
-    """`runs` has a row per method and seed. `best` is each method's run of the lowest cost, by title."""
+    """Holds the results of several methods on one table.
+
+    `runs` has a row per method and seed. `best` is each method's run of the lowest cost, by title.
+    """
 
     table: MixedTable
     runs: pd.DataFrame
@@ -97,10 +106,11 @@ class ClusteringComparison:
 
     @property
     def medians(self) -> pd.DataFrame:
+        """Return each method's median figures over its seeds."""
         return self.runs.drop(columns="seed").groupby("method", sort=False).median().reset_index()
 
     def centres(self, method: str) -> pd.DataFrame:
-        """Text, with a row per column of the table and a column per cluster."""
+        """Return a method's best centres as text, with a row per feature and a column per cluster."""
         partition = self.best[method]
         centres = self.table.encoding.decode(centres_of(self.table, partition.labels))
         shown = centres.map(lambda cell: f"{cell:.6g}" if isinstance(cell, float) else str(cell)).T
@@ -108,6 +118,7 @@ class ClusteringComparison:
         return shown
 
     def labels(self) -> pd.DataFrame:
+        """Return each row's cluster in every method's best run."""
         labels = {method: partition.labels for method, partition in self.best.items()}
         return pd.DataFrame(labels, index=self.table.frame.index).sort_index().rename_axis("row")
 
@@ -121,12 +132,13 @@ def open_table(
     header: bool | None,
     decimal: DecimalMark | None,
 ) -> tuple[MixedTable, list[Phrase]]:
+    """Read a file as a table to cluster, and return it with notes on what was decided."""
     raw = read_raw_table(file_contents(path), path.name, encoding=encoding, header=header)
     return mixed_table(raw, categorical=categorical, ignore=ignore, decimal=decimal)
 
 
 def scenario_table(name: str) -> MixedTable:
-    """The participants' features, without names or text."""
+    """Return a scenario's participants as a table of features, without names or text."""
     from engine.roles.features import CATEGORICAL
     from engine.roles.scenarios import participant_features
 
@@ -135,6 +147,7 @@ def scenario_table(name: str) -> MixedTable:
 
 
 def elbow_curve(table: MixedTable, *, seed: int, progress: Progress) -> ElbowCurve:
+    """Run DEK on a sample of the table for each K, and find the elbow."""
     sample = table.sample(COMPARED_ROWS, seed)
     most, sse = min(MOST_TRIED, sample.different_rows), {}
     for clusters in range(1, most + 1):
@@ -153,7 +166,7 @@ def compare(
     classes: pd.Series | None = None,
     progress: Progress,
 ) -> ClusteringComparison:
-    """Every method gets the same rows, and the seeds from 0."""
+    """Run and measure each method on the same rows, with the seeds from 0."""
     sample = table.sample(COMPARED_ROWS, 0)
     records, partitions = [], []
     for method, seed in product(methods, range(seeds)):

@@ -1,8 +1,4 @@
-"""Puts DEK and the paper's seven rivals, including K-Multiple-Means (Nie et al. 2019), behind one signature.
-
-Each row is linked to a few of many means. The links are bent until the graph falls into exactly
-K parts, the means move to their rows, and both repeat.
-"""
+"""Puts DEK and the paper's seven rivals, including K-Multiple-Means (Nie et al. 2019), behind one signature."""
 
 import time
 import warnings
@@ -32,7 +28,12 @@ _BENDS = 30
 
 
 def k_multiple_means(points: np.ndarray, clusters: int, seed: int) -> np.ndarray:
-    """If no bending gives K parts, the result has the nearest number that was reached."""
+    """Return each row's cluster by K-Multiple-Means.
+
+    Each row is linked to a few of many means. The links are bent until the graph falls into exactly K parts,
+    the means move to their rows, and both repeat. If no bending gives K parts, the result has the nearest
+    number that was reached.
+    """
     count = min(round(np.sqrt(len(points) * clusters)), len(np.unique(points, axis=0)))
     start = KMeans(count, n_init=1, random_state=seed).fit(points)
     if count <= clusters:
@@ -103,19 +104,26 @@ _LANDMARKS = 300
 
 @dataclass(frozen=True)
 class Partition:
-    """Labels count from 0, the largest cluster, and leave no number out."""
+    """Holds each row's cluster and the time taken.
+
+    Labels count from 0, the largest cluster, and leave no number out.
+    """
 
     labels: np.ndarray
     seconds: float
 
     @property
     def sizes(self) -> np.ndarray:
+        """Return the number of rows in each cluster."""
         return np.bincount(self.labels)
 
 
 @dataclass(frozen=True)
 class ClusteringMethod:
-    """`numbers` is the size of the largest matrix that it builds for a table and K."""
+    """Describes one way to cluster a table.
+
+    `numbers` is the size of the largest matrix that it builds for a table and K.
+    """
 
     title: str
     fit: Callable[[MixedTable, int, int], np.ndarray]
@@ -123,6 +131,7 @@ class ClusteringMethod:
     slow: bool = False
 
     def run(self, table: MixedTable, clusters: int, seed: int) -> Partition:
+        """Cluster the table and time it, after checking that K and the table's size are allowed."""
         self._check(table, clusters)
         clusters = min(clusters, table.different_rows)
         start = time.perf_counter()
@@ -211,6 +220,7 @@ METHODS = {
 
 
 def method_named(name: str) -> ClusteringMethod:
+    """Return the method with this name, or raise an `InputError` that lists them."""
     if name not in METHODS:
         template = N_("There is no clustering method called {name}: choose one of {known}.")
         raise InputError(template, name=name, known=", ".join(METHODS))

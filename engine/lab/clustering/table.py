@@ -22,7 +22,7 @@ from engine.readers.tables import Sheet, delimited_sheet, extent, find_headings,
 
 @dataclass(frozen=True)
 class MixedTable:
-    """`name` is the file or scenario that errors speak of."""
+    """Holds a table of numbers and categories. `name` is the file or scenario that errors speak of."""
 
     name: str
     frame: pd.DataFrame
@@ -32,35 +32,42 @@ class MixedTable:
         return len(self.frame)
 
     def sample(self, size: int, seed: int) -> "MixedTable":
+        """Return at most `size` rows, drawn at random."""
         return self if len(self) <= size else replace(self, frame=self.frame.sample(size, random_state=seed))
 
     @property
     def fingerprint(self) -> int:
+        """Return a hash of the name and the contents, which holds only within this process."""
         return hash((self.name, pd.util.hash_pandas_object(self.frame).to_numpy().tobytes()))
 
     @cached_property
     def encoding(self) -> Encoding:
+        """Return the ranges and categories of the columns."""
         return Encoding.of(self.frame, self.categorical)
 
     @cached_property
     def values(self) -> np.ndarray:
+        """Return the encoded table, as (columns, rows)."""
         return self.encoding.encode(self.frame)
 
     @cached_property
     def different_rows(self) -> int:
+        """Return the number of different rows that aren't empty."""
         return len(self.frame.dropna(how="all").drop_duplicates())
 
     @cached_property
     def pairwise(self) -> np.ndarray:
+        """Return Gower's distance between every two rows."""
         return gower.pairwise(self.values)
 
     @property
     def dimensions(self) -> int:
+        """Return the number of columns once each category has its own."""
         return len(Genes(self.encoding.widths))
 
     @cached_property
     def points(self) -> np.ndarray:
-        """(rows, dimensions) for the Euclidean methods, which can't skip a gap and get the mean there.
+        """Return (rows, dimensions) for the Euclidean methods, which can't skip a gap and get the mean there.
 
         Two categories lie 1 apart, as the two ends of a number's range do.
         """
@@ -83,23 +90,24 @@ _PATTERNS: dict[DecimalMark, str] = {
 
 
 def bare_numerals(cells: pd.Series) -> pd.Series:
-    """Without a currency or percent sign, and with every way of writing minus as one."""
+    """Return the cells without currency or percent signs, and with every way of writing minus as "-"."""
     signed = cells.str.replace("[−–]", "-", regex=True).str.replace(r"^\((.+)\)$", r"-\1", regex=True)
     return signed.str.replace(_AROUND, r"\1", regex=True)
 
 
 def fits(cells: pd.Series, decimal: DecimalMark) -> pd.Series:
+    """Return whether each cell is a number under this decimal mark."""
     return cells.str.fullmatch(_PATTERNS[decimal])
 
 
 def evident_decimal(columns: Iterable[pd.Series]) -> DecimalMark | None:
-    """The mark that more cells can only be read with, such as 0,25 or 1,234.5."""
+    """Return the decimal mark that more cells need, as 0,25 or 1,234.5 does, or None for a tie."""
     lead = sum(int(fits(cells, ".").sum() - fits(cells, ",").sum()) for cells in columns)
     return "." if lead > 0 else "," if lead < 0 else None
 
 
 def parse(cells: pd.Series, decimal: DecimalMark) -> pd.Series:
-    """NaN for what is no number."""
+    """Return the cells as numbers, with NaN for what is no number."""
     digits = cells.where(fits(cells, decimal)).str.replace(f"[^0-9e+{decimal}-]", "", regex=True)
     return digits.str.replace(",", ".").astype(float)
 
@@ -111,7 +119,10 @@ _TOTALS = {"total", "totals", "grand total", "sum", "合计", "合計", "总计"
 
 @dataclass(frozen=True)
 class RawTable:
-    """`cells` are folded text, and their index is the row's number in the file."""
+    """Holds a file's cells before their columns have types.
+
+    `cells` are folded text, and their index is the row's number in the file.
+    """
 
     file: str
     cells: pd.DataFrame
@@ -120,13 +131,17 @@ class RawTable:
 
 
 def folded(text: str) -> str:
+    """Return the text with its case, width and spacing made uniform."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def read_raw_table(
     data: bytes, file: str, *, encoding: str | None = None, header: bool | None = None
 ) -> RawTable:
-    """Without a `header`, the columns are called 1, 2, 3 and so on."""
+    """Read the cells of a file's largest sheet.
+
+    Without a `header`, the columns are called 1, 2, 3 and so on.
+    """
     limits.check_file_size(file, len(data))
     sheets = [sheet for sheet in _sheets(data, file, encoding) if sheet.head]
     if not sheets:
@@ -228,7 +243,7 @@ def mixed_table(
     ignore: Iterable[str] = (),
     decimal: DecimalMark | None = None,
 ) -> tuple[MixedTable, list[Phrase]]:
-    """The table, and notes on whatever was decided without being asked for."""
+    """Give each column a type, and return the table with notes on whatever was decided without being asked."""
     named = _headings(raw, categorical)
     cells = raw.cells.drop(columns=_headings(raw, ignore))
     known = {name: column[~column.isin(_GAPS)] for name, column in cells.items()}
@@ -261,6 +276,7 @@ def mixed_table(
 
 
 def classes_in(raw: RawTable, name: str) -> pd.Series:
+    """Return a column as the known classes that clusters are compared with."""
     column = raw.cells[_headings(raw, [name])[0]]
     return _categories(raw, column[~column.isin(_GAPS)]).reindex(column.index)
 

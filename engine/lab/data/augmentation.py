@@ -1,4 +1,4 @@
-"""Training messages as people also type them: homophones, no accents, digits for letters, other company."""
+"""Varies training messages as people type them: with homophones, without accents, or with digits for letters."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -27,7 +27,10 @@ def disguise(example: Example, random: Random) -> Example:
 
 
 def chat_variation(harmless: Sequence[Example], share: float = 0.2) -> Callable[[Example, Random], Example]:
-    """Also punctuates a line, and sets a `share` of lines beside a harmless one, so that style gives nothing away."""
+    """Return a function that disguises a line and varies its style, so that style gives nothing away.
+
+    It punctuates some lines, and sets a `share` of them beside one of the `harmless` ones.
+    """
     by_language: dict[str, list[str]] = {}
     for example in harmless:
         by_language.setdefault(example.language, []).append(example.text)
@@ -49,6 +52,7 @@ def chat_variation(harmless: Sequence[Example], share: float = 0.2) -> Callable[
 
 
 def homophone(character: str, random: Random) -> str:
+    """Return an everyday Chinese character that sounds like this one, or itself if there is none."""
     return random.choice(_sounding_like().get(character, character))
 
 

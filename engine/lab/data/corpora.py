@@ -1,4 +1,4 @@
-"""Loaders for the public sets. Each takes the data folder; none of the data ships with Upstander."""
+"""Loads the public sets from the data folder. None of their data ships with Upstander."""
 
 import json
 from collections.abc import Iterable
@@ -24,12 +24,16 @@ OFFENSIVE = {ABUSE: True, "toxic": True, CUE_OUTPUTS["self_harm"]: False}
 
 
 def sccd(data: Path) -> list[Thread]:
+    """Load SCCD's Weibo threads."""
     file = existing(data / "sccd" / "threads.jsonl")
     return list(read(file.read_bytes(), file.name).threads)
 
 
 def reddit_misogyny(data: Path) -> list[Thread]:
-    """Its labels are on posts and comments. A thread with a misogynistic one is `slight`, and any other `none`."""
+    """Load the Reddit misogyny set as threads.
+
+    Its labels are on posts and comments. A thread with a misogynistic one is `slight`, and any other `none`.
+    """
     table = _table(data / "reddit-misogyny" / "final_labels.csv")
     # An entry has a row for each of its labels.
     abusive = set(table.entry_id[table.level_1 == "Misogynistic"])
@@ -45,7 +49,7 @@ def reddit_misogyny(data: Path) -> list[Thread]:
 
 
 def cold(data: Path) -> Split[Example]:
-    """Its development file is our test part."""
+    """Load COLD's Chinese comments. Its development file is our test part."""
     train, test = (_table(data / "cold" / name) for name in ("train.csv", "dev.csv"))
     return _with_test(
         _offensive(zip(train.TEXT, train.label, strict=True), "zh"),
@@ -54,7 +58,10 @@ def cold(data: Path) -> Split[Example]:
 
 
 def vihsd(data: Path) -> Split[Example]:
-    """Its development file is our test part; offensive and hateful both count as abuse."""
+    """Load ViHSD's Vietnamese comments.
+
+    Its development file is our test part; offensive and hateful both count as abuse.
+    """
     train, test = (_table(data / "vihsd" / name) for name in ("train.csv", "dev.csv"))
     return _with_test(
         _offensive(zip(train.free_text, train.label_id, strict=True), "vi"),
@@ -63,7 +70,7 @@ def vihsd(data: Path) -> Split[Example]:
 
 
 def vihsd_classes(data: Path) -> Split[Example]:
-    """The same parts as `vihsd`, with each comment in one of `VIHSD_CLASSES`."""
+    """Load the same parts as `vihsd`, with each comment in one of `VIHSD_CLASSES`."""
     train, test = (
         [
             Example(
@@ -78,7 +85,10 @@ def vihsd_classes(data: Path) -> Split[Example]:
 
 
 def jigsaw(data: Path) -> Split[Example]:
-    """Only rows sampled at the natural rate validate and test. Swearing at nobody leaves `abuse` unknown."""
+    """Load Jigsaw's English comments.
+
+    Only rows sampled at the natural rate validate and test. Swearing at nobody leaves `abuse` unknown.
+    """
     rows: dict[bool, list[Example]] = {True: [], False: []}
     for row in _table(data / "jigsaw" / "train.csv").to_dict("records"):
         labels = {label: bool(row[label]) for label in LABELS}
@@ -93,7 +103,7 @@ def jigsaw(data: Path) -> Split[Example]:
 
 
 def toxic_spans(data: Path) -> Split[Example]:
-    """Toxic comments with their toxic characters marked. Its trial file is our test part."""
+    """Load toxic comments with their toxic characters marked. The set's trial file is our test part."""
     train, test = (_table(data / "toxic-spans" / name) for name in ("tsd_train.csv", "tsd_trial.csv"))
     parts = [
         [
@@ -107,7 +117,7 @@ def toxic_spans(data: Path) -> Split[Example]:
 
 
 def ja_court(data: Path) -> Split[Example]:
-    """Posts that a court found to infringe a right, against posts from elsewhere; split by court case.
+    """Load posts that a Japanese court found to infringe a right, and posts from elsewhere, split by court case.
 
     Court posts that infringed nothing are often rude all the same, so their `abuse` stays unknown.
     """
@@ -121,7 +131,7 @@ def ja_court(data: Path) -> Split[Example]:
 
 
 def ja_court_posts(data: Path) -> list[tuple[str | None, str, bool]]:
-    """Each post's court case, or None if it is from elsewhere, its text, and whether it infringed a right."""
+    """Return each post's court case (None if it is from elsewhere), its text, and whether it infringed a right."""
     posts: list[tuple[str | None, str, bool]] = []
     for name in ("train_0.json", "test_0.json"):
         columns = json.loads(existing(data / "ja-court" / "experimentdata" / name).read_bytes())
@@ -163,6 +173,7 @@ def _table(file: Path) -> "pd.DataFrame":
 
 
 def existing(file: Path) -> Path:
+    """Return the path of a set's file, or raise an `InputError` if it is missing."""
     if not file.is_file():
         raise InputError("{file} is missing: put that set in the data folder, or leave it out.", file=file)
     return file

@@ -1,4 +1,4 @@
-"""Opens labelled data from an uploaded sheet, the workspace's cases or a public set, in a form that a job can keep."""
+"""Opens labelled data from a sheet, the workspace's cases or a public set, in a form that a job can keep."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -33,10 +33,10 @@ from engine.workspace.files import read_upload, threads_in
 
 
 def for_the_lab(thread: Thread) -> Thread:
-    """Under sign-in the lab gets only this copy, so no model, chart or file of its can hold more.
+    """Return the thread as the lab may see it, which under sign-in is a pseudonymised copy.
 
-    The copy is built from the fields that the lab needs. Its messages are in the same order, with new ids,
-    since a platform's own would lead to the post.
+    The copy has only the fields that the lab needs, so no model, chart or file of the lab's can hold more.
+    Its messages are in the same order, with new ids, since a platform's own would lead to the post.
     """
     if not accounts.is_on():
         return thread
@@ -71,7 +71,10 @@ _Labelling = tuple[tuple[str, ...], bool, list[set[str] | None]]
 
 @dataclass(frozen=True)
 class Outline:
-    """What a sheet seems to hold. `labels` are its columns of yes and no, or else the one headed as a label."""
+    """Says what a sheet seems to hold.
+
+    `labels` are its columns of yes and no, or else the one headed as a label.
+    """
 
     headings: Sequence[str]
     columns: Mapping[str, int]
@@ -80,16 +83,21 @@ class Outline:
 
 @dataclass(frozen=True)
 class LabelSheet:
-    """`rows` are by their number in the file, and have a cell for each heading."""
+    """Holds a sheet of labelled messages.
+
+    `rows` are by their number in the file, and have a cell for each heading.
+    """
 
     file: str
     headings: Sequence[str]
     rows: Mapping[int, Sequence[str]]
 
     def values(self, column: int) -> list[str]:
+        """Return a column's cells, folded for comparing."""
         return [folded(cells[column]) for cells in self.rows.values()]
 
     def outline(self) -> Outline:
+        """Guess which columns hold the fields and which hold labels."""
         known = map_columns(self.headings, {}, self.file)
         others = {column for field, column in known.items() if field != "abusive"} | {
             *vote_columns(self.headings)
@@ -100,7 +108,10 @@ class LabelSheet:
 
 
 def open_sheet(data: bytes, file: str, encoding: str | None = None) -> LabelSheet | None:
-    """None for a file that is no table. Of a workbook, the sheet with the most columns."""
+    """Read a file as a sheet of labels, or return None if it is no table.
+
+    Of a workbook, the sheet with the most columns is used.
+    """
     limits.check_file_size(file, len(data))
     sheets = sheets_in(data, file)
     if sheets is None:
@@ -124,7 +135,9 @@ def open_sheet(data: bytes, file: str, encoding: str | None = None) -> LabelShee
 
 
 def sheet_dataset(sheet: LabelSheet, labels: Sequence[str], chosen: Mapping[str, str]) -> Dataset:
-    """`labels` are headings: one column of classes, or a column of yes and no for each label.
+    """Return a sheet's labelled rows as a dataset of messages.
+
+    `labels` are headings: one column of classes, or a column of yes and no for each label.
 
     `chosen` names the `text` and `thread` columns where their headings are not the usual ones.
     """
@@ -212,7 +225,10 @@ OWN_CASES = "the rated cases"
 
 @dataclass(frozen=True, kw_only=True)
 class DataSource:
-    """The public set `name` in `folder`, or a file's name and `content`. `labels` are a sheet's headings."""
+    """Says where labelled data comes from: the public set `name` in `folder`, or a file's name and `content`.
+
+    `labels` are a sheet's headings.
+    """
 
     name: str
     folder: str | None = None
@@ -224,6 +240,7 @@ class DataSource:
     day_order: DayOrder | None = None
 
     def load(self) -> Dataset:
+        """Read the data as a dataset."""
         if self.folder:
             return public_dataset(self.name, Path(self.folder))
         if not self.labels:
@@ -239,19 +256,20 @@ class DataSource:
 
 
 def public_source(name: str, folder: str | Path) -> DataSource:
+    """Return the source for a public set in a data folder."""
     return DataSource(name=name, folder=str(Path(folder).expanduser().absolute()))
 
 
 @cache
 def example_source() -> DataSource:
-    """The bundled school messages that no bundled model trained on, as a sheet."""
+    """Return the bundled school messages that no bundled model trained on, as a sheet."""
     lines = (one for one in examples_in(school_lines()).test if ABUSE in one.targets)
     content = to_csv(["text", "abusive"], [[one.text, int(one.targets[ABUSE])] for one in lines])
     return DataSource(name="school-messages.csv", content=content, task="messages", labels=["abusive"])
 
 
 def own_cases(task: Task | None = None) -> DataSource:
-    """As they are now: later ratings don't reach a job that has started."""
+    """Return the workspace's rated cases as they are now, so later ratings don't reach a job that has started."""
     if not labelled_count():
         raise InputError("No case has been rated or corrected yet; that is done on a case's own page.")
     return DataSource(name=OWN_CASES, content=export_training_data(for_the_lab), task=task)

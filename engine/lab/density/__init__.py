@@ -1,1 +1,1 @@
-"""The feature-density study of Ptaszynski, Eronen and Masui (2017): preprocessings against classifiers."""
+"""Repeats the feature-density study of Ptaszynski, Eronen and Masui (2017) on any labelled messages."""

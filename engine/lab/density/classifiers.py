@@ -1,4 +1,4 @@
-"""The paper's classifiers, including RIPPER (Cohen, 1995) and the ordered-pattern method SPEC."""
+"""Implements the paper's classifiers, including RIPPER (Cohen, 1995) and the ordered-pattern method SPEC."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ _OPTIMISATIONS = 2
 
 
 def classify_by_rules(counts: csr_matrix, harmful: Flags, unseen: csr_matrix, seed: int) -> Flags:
+    """Learn RIPPER's rules from element counts, and return which `unseen` messages they call harmful."""
     tests, unseen_tests = (hstack([part >= least for least in _AT_LEAST], "csc") for part in (counts, unseen))
     useful = tests.getnnz(axis=0) > 1
     rarer = harmful.mean() <= 0.5
@@ -135,7 +136,7 @@ _SAME = 0.5
 
 @dataclass(frozen=True)
 class IndicativePattern:
-    """A pattern, with the numbers of harmful and harmless messages that have it."""
+    """Holds a pattern that points to one class, with how many harmful and harmless messages have it."""
 
     elements: list[str]
     weight: float
@@ -144,7 +145,10 @@ class IndicativePattern:
 
 
 def classify_by_patterns(threshold: Callable[[Scores, Flags], float], features: Features, fold: int) -> Flags:
-    """The threshold is chosen on training messages, each scored with weights from the other training folds."""
+    """Return which of a fold's messages are harmful, by the sum of their patterns' weights.
+
+    The threshold is chosen on training messages, each scored with weights from the other training folds.
+    """
     sample, found = features.sample, features.patterns.found
     train = sample.folds != fold
     scores = np.zeros(len(train))
@@ -155,7 +159,10 @@ def classify_by_patterns(threshold: Callable[[Scores, Flags], float], features: 
 
 
 def pattern_weights(features: Features, rows: Flags) -> Scores:
-    """From -1, only in harmless messages, to 1, with both classes weighing the same. Only `rows` count."""
+    """Return each pattern's weight, from -1 (only in harmless messages) to 1 (only in harmful ones).
+
+    Only `rows` count, and both classes weigh the same.
+    """
     sample, found = features.sample, features.patterns.found
     harmful, harmless = (
         (side / np.float32(max(side.sum(), 1))) @ found
@@ -168,6 +175,7 @@ def pattern_weights(features: Features, rows: Flags) -> Scores:
 
 
 def best_f1(scores: Scores, harmful: Flags) -> float:
+    """Return the threshold with the highest mean F1 over the two classes."""
     cuts = np.unique(scores)
     missed, cleared = (np.searchsorted(np.sort(scores[side]), cuts, "right") for side in (harmful, ~harmful))
     caught = harmful.sum() - missed
@@ -176,12 +184,12 @@ def best_f1(scores: Scores, harmful: Flags) -> float:
 
 
 def break_even(scores: Scores, harmful: Flags) -> float:
-    """Precision equals recall where as many are called harmful as are."""
+    """Return the threshold where precision equals recall, which calls as many harmful as are."""
     return float(np.sort(scores)[(~harmful).sum() - 1])
 
 
 def indicative_patterns(features: Features) -> list[IndicativePattern]:
-    """Each class's patterns by the z-score of their difference in rate, without near repeats."""
+    """Return each class's top patterns by the z-score of their difference in rate, without near repeats."""
     patterns, labels = features.patterns, features.sample.harmful
     harmful, harmless = (side.astype(float) @ patterns.found for side in (labels, ~labels))
     rate = (harmful + harmless) / (len(labels) + 1)
@@ -208,7 +216,10 @@ def indicative_patterns(features: Features) -> list[IndicativePattern]:
 
 @dataclass(frozen=True)
 class DensityClassifier:
-    """`paper_r` is the paper's correlation of its F1 with density, on other data."""
+    """Describes one of the study's classifiers.
+
+    `paper_r` is the paper's correlation of its F1 with density, on other data.
+    """
 
     title: str
     paper_r: float

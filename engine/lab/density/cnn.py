@@ -1,4 +1,4 @@
-"""The one- and two-layer CNNs. A message is a picture with a row of learned numbers for each element."""
+"""Implements the one- and two-layer CNNs, which read a message as a picture with a row for each element."""
 
 import math
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ _FEWEST_STEPS = 80
 
 
 class ElementCnn(nn.Module):
-    """Element 0 is padding or unknown. It is all zeros and no convolution has a bias, so it changes nothing."""
+    """Scores a message by convolutions over its elements' embeddings.
+
+    Element 0 is padding or unknown. It is all zeros and no convolution has a bias, so it changes nothing.
+    """
 
     def __init__(self, elements: int, layers: int) -> None:
         super().__init__()
@@ -37,6 +40,7 @@ class ElementCnn(nn.Module):
         self.output = nn.Sequential(nn.Dropout(0.5), nn.Linear(_MAPS, 1))
 
     def forward(self, messages: Sequence[Tensor]) -> Tensor:
+        """Return each message's logit of being harmful."""
         ids = pad_sequence(list(messages), batch_first=True)
         # Each new shape costs the convolutions a plan of their own, so lengths are rounded up.
         ids = nn.functional.pad(ids, (0, 4 - ids.shape[1] % 4)).to(self.embedding.weight.device)
@@ -46,6 +50,7 @@ class ElementCnn(nn.Module):
 
 
 def classify(layers: int, features: Features, fold: int) -> Flags:
+    """Train a CNN on the other folds, and return which of this fold's messages it calls harmful."""
     sample, known = features.sample, features.frequencies(fold) > 0
     ids = np.cumsum(known) * known
     messages = [torch.from_numpy(ids[sequence[:LONGEST]]) for sequence in features.sequences]
@@ -59,7 +64,7 @@ def classify(layers: int, features: Features, fold: int) -> Flags:
     network = ElementCnn(int(known.sum()), layers)
 
     def batches(epoch: int) -> list[np.ndarray]:
-        """Of roughly one length, to save on padding."""
+        """Return batches whose messages are of roughly one length, to save on padding."""
         random = np.random.default_rng([sample.seed, epoch])
         groups = np.array_split(train[np.argsort(lengths * random.uniform(0.7, 1.3, len(train)))], steps)
         return [groups[at] for at in random.permutation(steps)]

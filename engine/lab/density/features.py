@@ -23,7 +23,10 @@ _MOST_CANDIDATES = 5_000_000
 
 @dataclass(frozen=True)
 class Patterns:
-    """`found` has a 1 for each message and pattern in it. A pattern is its `parent`, perhaps a gap, and `last`."""
+    """Holds the frequent ordered patterns of a sample.
+
+    `found` has a 1 for each message and pattern in it. A pattern is its `parent`, perhaps a gap, and `last`.
+    """
 
     found: csr_matrix
     parent: Numbers
@@ -31,12 +34,13 @@ class Patterns:
     last: Numbers
 
     def spelling(self, pattern: int, elements: Sequence[str]) -> list[str]:
+        """Return a pattern's elements in order, with `GAP` where it skips some."""
         before = [] if self.parent[pattern] < 0 else self.spelling(self.parent[pattern], elements)
         return [*before, *[GAP] * self.gapped[pattern], elements[self.last[pattern]]]
 
 
 def mine(sequences: Sequence[Numbers], cases: NDArray[np.intp]) -> Patterns:
-    """Grows the frequent patterns by one element at a time. It never sees the labels."""
+    """Find the frequent patterns by growing them one element at a time. It never sees the labels."""
     text = np.concatenate([np.append(sequence, [-1] * (WIDEST_GAP + 1)) for sequence in sequences])
     message_at = np.repeat(np.arange(len(sequences)), [len(one) + WIDEST_GAP + 1 for one in sequences])
     size = text.max() + 1
@@ -70,7 +74,10 @@ def _presence(rows: NDArray[np.integer], columns: Numbers, height: int) -> csr_m
 
 
 class Features:
-    """`sequences` hold each message's elements as indices into `elements`."""
+    """Holds a sample under one preprocessing.
+
+    `sequences` hold each message's elements as indices into `elements`.
+    """
 
     def __init__(self, sample: Sample, documents: Sequence[Sequence[str]]) -> None:
         index: dict[str, int] = {}
@@ -84,20 +91,22 @@ class Features:
 
     @cached_property
     def counts(self) -> csr_matrix:
+        """Return how often each message has each element."""
         rows = np.repeat(np.arange(len(self.sequences)), list(map(len, self.sequences)))
         shape = (len(self.sequences), len(self.elements))
         return csr_matrix((np.ones(self.total), (rows, np.concatenate(self.sequences))), shape)
 
     @cached_property
     def patterns(self) -> Patterns:
+        """Return the sample's frequent patterns."""
         return mine(self.sequences, self.sample.cases)
 
     def frequencies(self, fold: int) -> np.ndarray:
-        """How many messages outside the fold have each element."""
+        """Return how many messages outside the fold have each element."""
         return self.counts[self.sample.folds != fold].getnnz(axis=0)
 
     def tfidf(self, fold: int) -> csr_matrix:
-        """The paper's Equation 1, for every message, with the elements and idf of those outside the fold."""
+        """Return every message's tf-idf (Equation 1), with the elements and idf of those outside the fold."""
         frequencies = self.frequencies(fold)
         known = frequencies > 0
         idf = np.log((self.sample.folds != fold).sum() / frequencies[known])

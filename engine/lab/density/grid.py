@@ -23,7 +23,7 @@ _RELEASE = version("upstander")
 
 @dataclass(frozen=True)
 class CachedStep:
-    """`seconds` is the processor time that it first took."""
+    """Holds a step's result, and the processor time that it first took."""
 
     value: Any
     seconds: float
@@ -31,13 +31,19 @@ class CachedStep:
 
 @dataclass(frozen=True)
 class Cache:
-    """Without a `folder` nothing is kept. Steps found in `earlier` folders are copied, as those may be deleted."""
+    """Keeps the results of finished steps on disk.
+
+    Without a `folder` nothing is kept. Steps found in `earlier` folders are copied, as those may be deleted.
+    """
 
     folder: Path | None = None
     earlier: Sequence[Path] = ()
 
     def step(self, inputs: object, work: Callable[[], Any]) -> CachedStep:
-        """`inputs` are all that the result depends on. Both must fit in JSON."""
+        """Return the kept result for these inputs, or do the work and keep it.
+
+        `inputs` are all that the result depends on. They and the result must fit in JSON.
+        """
         name = f"{fingerprint([_RELEASE, inputs])}.json"
         if self.folder and (step := _read(self.folder / name)):
             return step
@@ -48,6 +54,7 @@ class Cache:
 
 
 def fingerprint(value: object) -> str:
+    """Return a short hash of a JSON value."""
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
 
@@ -81,7 +88,10 @@ _PARSED_AT_ONCE = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Trial:
-    """One preprocessing. By classifier, `predicted` is each message's label from the fold that tested it."""
+    """Holds the results of one preprocessing.
+
+    `predicted` has, for each classifier, every message's label from the fold that tested it.
+    """
 
     preprocessing: str
     distinct: int
@@ -93,7 +103,10 @@ class Trial:
 
 @dataclass(frozen=True)
 class StudyGrid:
-    """`seconds` is the processor time of all its steps, as they first ran."""
+    """Holds a trial for each preprocessing.
+
+    `seconds` is the processor time of all its steps, as they first ran.
+    """
 
     sample: Sample
     parser: str
@@ -110,6 +123,7 @@ def run_grid(
     cache: Cache,
     progress: Progress,
 ) -> StudyGrid:
+    """Parse the sample, then cross-validate each classifier under each preprocessing."""
     starts = range(0, len(sample.texts), _PARSED_AT_ONCE)
     total = len(starts) + len(preprocessings) * (len(classifiers) + 1)
     spent: list[float] = []

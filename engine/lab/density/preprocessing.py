@@ -19,7 +19,10 @@ from engine.text.cleaning import fold_aligned
 
 
 class ParsedToken(NamedTuple):
-    """`chunk` numbers the chunks of the word's `sentence`. `head` is the chunk that its own depends on, or -1."""
+    """Holds a word and what the parser says of it.
+
+    `chunk` numbers the chunks of the word's `sentence`. `head` is the chunk that its own depends on, or -1.
+    """
 
     text: str
     lemma: str = ""
@@ -53,6 +56,7 @@ _IN_USE = Lock()
 
 
 def parse(texts: Sequence[str]) -> list[list[ParsedToken]]:
+    """Parse Japanese messages with GiNZA."""
     pieces = [
         (piece, number)
         for number, text in enumerate(texts)
@@ -91,6 +95,8 @@ Elements = Callable[[Sequence[ParsedToken]], Iterator[str]]
 
 @dataclass(frozen=True)
 class Preprocessing:
+    """Describes one way to turn a parsed message into the elements that classifiers count."""
+
     meaning: str
     elements: Elements
 
@@ -141,7 +147,10 @@ _JIEBA_ENTITIES = {"nr": "Person", "ns": "Place", "nt": "Organization"}
 
 @dataclass(frozen=True)
 class Pipeline:
-    """`name` changes whenever the parses may."""
+    """Holds a language's parser and the preprocessings that it allows.
+
+    `name` changes whenever the parses may.
+    """
 
     name: str
     preprocessings: tuple[str, ...]
@@ -149,6 +158,7 @@ class Pipeline:
 
 
 def pipeline_for(language: str) -> Pipeline:
+    """Return a language's pipeline, or raise an `InputError` if its parser isn't installed."""
     if language == "zh":
         return Pipeline(f"jieba {version('jieba')}", ("TOK", "POS", "TOK+POS", "TOK+NER"), _chinese)
     if language != "ja":

@@ -14,25 +14,28 @@ from engine.lab.evaluation.metrics import Column, Estimate, estimate
 
 
 def case_counts(truth: Flags, predicted: Flags, cases: Column) -> Column:
-    """[case, true class, predicted class]"""
+    """Return each case's confusion matrix, as [case, true class, predicted class]."""
     case = np.unique(cases, return_inverse=True)[1]
     return np.bincount(case * 4 + truth * 2 + predicted, minlength=(case.max() + 1) * 4).reshape(-1, 2, 2)
 
 
 def precision(counts: Column) -> float:
+    """Return the mean precision over the two classes."""
     return _hits_over(counts, called=1)
 
 
 def recall(counts: Column) -> float:
+    """Return the mean recall over the two classes."""
     return _hits_over(counts, called=0)
 
 
 def f1(counts: Column) -> float:
-    """Given [case, classifier, true class, predicted class], the mean over classifiers."""
+    """Return the mean F1 over the two classes, and over the classifiers if `counts` has a second axis for them."""
     return _hits_over(counts, called=0.5)
 
 
 def accuracy(counts: Column) -> float:
+    """Return the share of messages that were labelled correctly."""
     return float(np.trace(counts.sum(axis=0)) / counts.sum())
 
 
@@ -50,7 +53,10 @@ FEWEST_TO_CORRELATE = 3
 
 @dataclass(frozen=True, kw_only=True)
 class Density:
-    """`mean_f1` is over the classifiers, and `behind` is how far it is below the recommended one's."""
+    """Holds one preprocessing's feature density.
+
+    `mean_f1` is over the classifiers, and `behind` is how far it is below the recommended one's.
+    """
 
     preprocessing: str
     distinct: int
@@ -62,6 +68,8 @@ class Density:
 
 @dataclass(frozen=True, kw_only=True)
 class GridCell:
+    """Holds the scores of one classifier under one preprocessing."""
+
     preprocessing: str
     classifier: str
     f1: Estimate
@@ -73,7 +81,10 @@ class GridCell:
 
 @dataclass(frozen=True, kw_only=True)
 class Correlation:
-    """Pearson's r of density and F1, with its two-sided p. None under three preprocessings, or where nothing varies."""
+    """Holds Pearson's r of density and F1 for one classifier, with its two-sided p.
+
+    Both are None with fewer than three preprocessings, or where nothing varies.
+    """
 
     classifier: str
     r: float | None
@@ -82,7 +93,7 @@ class Correlation:
 
 @dataclass(frozen=True, kw_only=True)
 class Findings:
-    """`majority_f1` is that of always answering the larger class."""
+    """Holds all that a study reports. `majority_f1` is that of always answering the larger class."""
 
     name: str
     language: str
@@ -102,6 +113,7 @@ class Findings:
 
     @property
     def description(self) -> str:
+        """Return a sentence on the data and how it was split."""
         return (
             f"{self.name}: {self.messages:,} messages ({self.harmful:,} harmful) in {self.cases:,} cases, "
             f"parsed with {self.parser}; {self.folds} folds, seed {self.seed}."
@@ -109,10 +121,12 @@ class Findings:
 
     @property
     def beats_chance(self) -> bool:
+        """Return whether the recommended preprocessing's best classifier is clearly better than guessing."""
         return self._best.f1.low > CHANCE
 
     @property
     def advice(self) -> str:
+        """Return the sentences that recommend a preprocessing, or say why none can be."""
         best = self._best
         result = f"is {CLASSIFIERS[best.classifier].title}, with F1 {best.f1}"
         if not self.beats_chance:
@@ -133,7 +147,7 @@ class Findings:
 
 
 def findings_of(grid: StudyGrid, among: Flags | None = None) -> Findings:
-    """`among` picks the messages whose predictions are scored."""
+    """Score a finished grid. `among` picks the messages whose predictions are scored."""
     sample = grid.sample
     rows = slice(None) if among is None else among
     truth, cases = sample.harmful[rows], sample.cases[rows]
@@ -208,6 +222,7 @@ HeadedRows = tuple[list[str], list[list[str | int | float | None]]]
 
 
 def densities(findings: Findings) -> HeadedRows:
+    """Return the table of preprocessings, from the densest."""
     headings = ["Preprocessing", "Distinct", "All", "Density", "Mean F1", "Behind the best"]
     return headings, [
         [
@@ -223,7 +238,7 @@ def densities(findings: Findings) -> HeadedRows:
 
 
 def f1_grid(findings: Findings) -> HeadedRows:
-    """With each classifier's correlation."""
+    """Return the table of F1 by classifier and preprocessing, with each classifier's correlation."""
     headings = ["F1", *(one.preprocessing for one in findings.densities), "r", "p"]
     return headings, [
         [
@@ -237,6 +252,7 @@ def f1_grid(findings: Findings) -> HeadedRows:
 
 
 def cells(findings: Findings) -> HeadedRows:
+    """Return the table of all scores, with a row for each classifier under each preprocessing."""
     density = {one.preprocessing: one.density for one in findings.densities}
     headings = [
         "preprocessing",
@@ -262,6 +278,7 @@ def cells(findings: Findings) -> HeadedRows:
 
 
 def patterns(findings: Findings, preprocessing: str) -> HeadedRows:
+    """Return the table of one preprocessing's most indicative patterns."""
     return ["Pattern", "Weight", "Harmful", "Harmless"], [
         [" | ".join(one.elements), one.weight, one.harmful, one.harmless]
         for one in findings.patterns[preprocessing]

@@ -20,7 +20,11 @@ COURT = "ja-court"
 
 
 def court_dataset(data: Path, *, court_only: bool = False) -> Dataset:
-    """`data` is the set's own folder, or the one that holds it. Court posts come first, so both forms share parses."""
+    """Load the Japanese court set as labelled messages.
+
+    `data` is the set's own folder, or the one that holds it. Court posts come first, so both forms share
+    parses.
+    """
     posts = sorted(ja_court_posts(data.parent if data.name == COURT else data), key=lambda post: not post[0])
     items = [
         message_item(str(number), text, "ja", [ABUSE] * infringes, case)
@@ -41,7 +45,10 @@ FEWEST_FOLDS, MOST_FOLDS = 3, 20
 
 @dataclass(frozen=True, kw_only=True)
 class Sample:
-    """`cases` and `folds` are numbered from 0. `notes` tell what was left out or assumed."""
+    """Holds the messages of a study.
+
+    `cases` and `folds` are numbered from 0. `notes` tell what was left out or assumed.
+    """
 
     name: str
     language: str
@@ -54,6 +61,7 @@ class Sample:
 
     @property
     def fold_count(self) -> int:
+        """Return the number of folds."""
         return int(self.folds.max()) + 1
 
 
@@ -66,7 +74,10 @@ def sample_of(
     by_case: bool = True,
     seed: int = 0,
 ) -> Sample:
-    """A message is harmful if it has one of the `harmful` labels or, where labels are yes and no, any."""
+    """Choose a study's messages from a dataset, and split them into folds.
+
+    A message is harmful if it has one of the `harmful` labels or, where labels are yes and no, any.
+    """
     if not FEWEST_FOLDS <= folds <= MOST_FOLDS:
         raise InputError("The folds must number {fewest} to {most}.", fewest=FEWEST_FOLDS, most=MOST_FOLDS)
     wanted = _harmful_labels(dataset, harmful)
@@ -104,6 +115,7 @@ def sample_of(
 
 
 def main_language(items: Sequence[Item]) -> str:
+    """Return the language of most of the items."""
     counts = Counter(item.language for item in items if item.language != UNDETERMINED)
     return max(counts, key=counts.__getitem__, default=UNDETERMINED)
 

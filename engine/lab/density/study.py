@@ -25,7 +25,11 @@ from engine.workspace.jobs import folder_of
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """With no `preprocessings` or `classifiers`, all are tried. With no `language`, that of most messages."""
+    """Holds a researcher's choices for a study.
+
+    With no `preprocessings` or `classifiers`, all are tried. With no `language`, that of most messages is
+    used.
+    """
 
     harmful: Sequence[str] = ()
     language: str | None = None
@@ -38,7 +42,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Study:
-    """A study that has been checked and can run."""
+    """Holds a study that has been checked and can run."""
 
     sample: Sample
     pipeline: Pipeline
@@ -46,16 +50,18 @@ class Study:
     classifiers: Sequence[str]
 
     def grid(self, cache: Cache, progress: Progress) -> StudyGrid:
+        """Run the study and return its predictions."""
         return run_grid(
             self.sample, self.pipeline, self.preprocessings, self.classifiers, cache=cache, progress=progress
         )
 
     def run(self, cache: Cache, progress: Progress) -> Findings:
+        """Run the study and return its findings."""
         return findings_of(self.grid(cache, progress))
 
 
 def messages_in(dataset: Dataset, folder: Path | str | None = None) -> Dataset:
-    """Its labelled messages, each with its case. `folder` is where a public set came from."""
+    """Return a dataset's labelled messages, each with its case. `folder` is where a public set came from."""
     if folder and dataset.name == COURT:
         return court_dataset(Path(folder))
     if dataset.task == "threads":
@@ -65,6 +71,7 @@ def messages_in(dataset: Dataset, folder: Path | str | None = None) -> Dataset:
 
 
 def plan(messages: Dataset, options: Options) -> Study:
+    """Check the options against the messages, and return the study to run."""
     classifiers = _known_names(options.classifiers, CLASSIFIERS, "a classifier")
     sample = sample_of(
         messages,
@@ -82,13 +89,14 @@ def plan(messages: Dataset, options: Options) -> Study:
 
 
 def preprocessed(text: str, language: str) -> dict[str, list[str]]:
-    """Its elements under each preprocessing that the language has."""
+    """Return a text's elements under each preprocessing that its language has."""
     pipeline = pipeline_for(language)
     (tokens,) = pipeline.parse([text])
     return {name: list(PREPROCESSINGS[name].elements(tokens)) for name in pipeline.preprocessings}
 
 
 def grid_csv(findings: Findings) -> bytes:
+    """Return the table of all scores as CSV."""
     return to_csv(*results.cells(findings))
 
 
@@ -108,13 +116,14 @@ KIND = "density"
 
 
 def start_study(source: DataSource, messages: Dataset, options: Options) -> str:
-    """What can be refused is refused here, before there is a job."""
+    """Start a study as a background job and return the job's id. Bad options are refused before it starts."""
     planned = plan(messages, options)
     title = f"{messages.name}, {len(planned.preprocessings)} × {len(planned.classifiers)}"
     return start_on(KIND, title, source, messages, {"options": asdict(options)})
 
 
 def run_study_job(work: Work, *, source: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Run a study inside its job, reusing the steps that earlier studies finished."""
     work.progress(0, 1, "Reading the data")
     data = source_in(source, work.files)
     planned = plan(messages_in(data.load(), data.folder), Options(**options))
@@ -123,4 +132,5 @@ def run_study_job(work: Work, *, source: Mapping[str, Any], options: Mapping[str
 
 
 def findings_from(job_id: str) -> Findings:
+    """Return the findings of a finished job."""
     return TypeAdapter(Findings).validate_python(jobs.result_of(job_id))

@@ -1,1 +1,1 @@
-"""One reader for each kind of export."""
+"""Holds one reader for each kind of export."""

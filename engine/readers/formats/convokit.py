@@ -1,4 +1,4 @@
-"""ConvoKit's utterances.jsonl, with the old names of its keys and the new."""
+"""Reads ConvoKit's utterances.jsonl, with the old names of its keys or the new."""
 
 from engine.phrases import N_
 from engine.readers.base import RecordFormat

@@ -1,4 +1,4 @@
-"""Discord channels, as DiscordChatExporter saves them in JSON and CSV."""
+"""Reads Discord channels as DiscordChatExporter saves them, in JSON or CSV."""
 
 import re
 

@@ -1,4 +1,7 @@
-"""5ch's .dat: a post a line, in five fields. A post's number is its line's, whatever is skipped."""
+"""Reads 5ch's .dat files, which have a post of five fields on each line.
+
+A post's number is that of its line, whatever is skipped.
+"""
 
 import re
 

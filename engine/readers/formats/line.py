@@ -17,7 +17,10 @@ _LONGEST = 4
 
 
 class NameSplitter:
-    """A name is one word, unless it is given, stands before a placeholder, or opens all of its lines."""
+    """Finds where the author's name ends in a desktop export, which has only a space after it.
+
+    A name is one word, unless it is given, stands before a placeholder, or opens all of its lines.
+    """
 
     def __init__(self, lines: Iterable[str], given: Iterable[str], placeholders: Collection[str]) -> None:
         self._given = {name.strip() for name in given}
@@ -37,12 +40,16 @@ class NameSplitter:
                 self._known.add(" ".join(shared))
 
     def could_be(self, text: str) -> bool:
-        """Past its first word, a name has no lower-case word and no lone "I" or "A"."""
+        """Return whether the text could be a name.
+
+        Past its first word, a name has no lower-case word and no lone "I" or "A".
+        """
         words = text.split(" ")
         plausible = all(not word.islower() and word not in ("I", "A", "You") for word in words[1:])
         return text in self._known or (len(words) <= _LONGEST and plausible)
 
     def split(self, line: str) -> tuple[str, str]:
+        """Return a line's author and its message."""
         words = line.split(" ", _LONGEST)
         starts = [" ".join(words[:length]) for length in range(len(words) - 1, 0, -1)]
         name = next((s for names in (self._given, self._known) for s in starts if s in names), words[0])

@@ -1,4 +1,4 @@
-"""Messenger and Instagram: the message_1.json of a download of one's information."""
+"""Reads the message_1.json that Messenger and Instagram put in a download of one's information."""
 
 import re
 

@@ -33,7 +33,10 @@ class _Stamp(NamedTuple):
 
 @dataclass
 class Article:
-    """`comments` are (author, text, time as written)."""
+    """Holds a PTT article as any of its three forms gives it.
+
+    `comments` are (author, text, time as written).
+    """
 
     id: str | None = None
     title: str = ""
@@ -44,6 +47,7 @@ class Article:
 
 
 def collect(article: Article, collector: Collector) -> None:
+    """Add an article and its comments to the collector as one thread."""
     draft = collector.thread(article.id, "ptt") if article.id else collector.new_thread(None, "ptt")
     # Comments have no ids, so an article that was crawled twice is matched line by line.
     known = Counter((entry.author, entry.text) for entry in draft.entries if entry.id is None)

@@ -1,4 +1,4 @@
-"""Reddit: a page's .json listing, and Pushshift's dumps of the same objects, one a line."""
+"""Reads a Reddit page's .json listing, and Pushshift's dumps, which have the same objects one to a line."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The messages in a screenshot, read on this machine by RapidOCR with the models that its package carries."""
+"""Reads the messages in a screenshot on this machine, with RapidOCR and the models that its package carries."""
 
 import io
 import os
@@ -25,7 +25,7 @@ _UNSPACED = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 
 @dataclass(frozen=True)
 class TextBox:
-    """A line of text and where it is, in shares of the picture's width."""
+    """Holds a line of text and where it is, in shares of the picture's width."""
 
     text: str
     left: float
@@ -35,14 +35,17 @@ class TextBox:
 
     @property
     def height(self) -> float:
+        """Return the line's height, in shares of the picture's width."""
         return self.bottom - self.top
 
 
 def is_installed() -> bool:
+    """Return whether the optional OCR packages are installed."""
     return all(find_spec(package) for package in ("rapidocr", "onnxruntime"))
 
 
 def find_text(data: bytes, file: str) -> list[TextBox]:
+    """Return the lines of text that OCR finds in a picture."""
     from PIL import Image, ImageOps
 
     if not is_installed():
@@ -83,7 +86,10 @@ def _engine() -> Any:
 
 
 def arrange(boxes: Sequence[TextBox], owner: str) -> list[TranscriptRow]:
-    """Lines into bubbles. Small print above one is its author; those on the right are by `owner`."""
+    """Group lines into chat bubbles, and return a row for each.
+
+    Small print above a bubble is its author, and those on the right are by `owner`.
+    """
     boxes = sorted((box for box in boxes if not _RECEIPT.fullmatch(box.text)), key=lambda box: box.top)
     clocks = [(box, clock[1]) for box in boxes if (clock := _CLOCK.fullmatch(box.text))]
     lines = [box for box in boxes if not _CLOCK.fullmatch(box.text)]

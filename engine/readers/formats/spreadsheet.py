@@ -1,4 +1,4 @@
-"""Spreadsheets as people keep them: a message a row, under headings somewhere near the top."""
+"""Reads spreadsheets as people keep them, with a message in each row and headings somewhere near the top."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ _PREVIEW_ROWS = 5
 
 
 def read_sheets(sheets: Sequence[Sheet], collector: Collector) -> None:
-    """Every sheet that has messages. Others, such as a first sheet of notes, are named in the receipt."""
+    """Read every sheet that has messages. Others, such as a first sheet of notes, are named in the receipt."""
     sheets = [sheet for sheet in sheets if sheet.head]
     if not sheets:
         return

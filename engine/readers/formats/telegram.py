@@ -1,4 +1,4 @@
-"""Telegram Desktop's result.json, of one chat or of a whole account."""
+"""Reads Telegram Desktop's result.json, of one chat or of a whole account."""
 
 from engine.phrases import N_
 from engine.readers.base import RecordFormat

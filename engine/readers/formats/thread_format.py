@@ -1,4 +1,7 @@
-"""Upstander's own format: JSON Lines, one thread a line. Text and ids are taken exactly as they are."""
+"""Reads and writes Upstander's own format, JSON Lines with a thread on each line.
+
+Text and ids are taken exactly as they are.
+"""
 
 from dataclasses import fields
 from datetime import datetime
@@ -19,7 +22,7 @@ _PROFILE_COUNTS = [field.name for field in fields(Profile) if field.type == int 
 
 
 def to_record(thread: Thread) -> dict[str, Any]:
-    """The thread as JSON values, without the fields that hold nothing."""
+    """Return the thread as JSON values, without the fields that hold nothing."""
     record = {
         "id": thread.id,
         "format_version": FORMAT_VERSION,
@@ -36,7 +39,7 @@ def to_record(thread: Thread) -> dict[str, Any]:
 
 
 def from_record(record: RawRecord) -> Thread:
-    """The thread that `to_record` was given, which must have had its source."""
+    """Return the thread that `to_record` was given, which must have had its source."""
     collector = Collector(record["id"], ReadOptions())
     _read(record, collector)
     return collector.finish(Source(**record["source"]), THREADS.title, None, b"").threads[0]

@@ -1,4 +1,4 @@
-"""Chat text that was pasted, typed or read from screenshots: a table first, a thread once checked."""
+"""Turns chat text that was pasted, typed or read from screenshots into rows to check, and those into a thread."""
 
 import hashlib
 import json
@@ -36,7 +36,10 @@ _BARE_CLOCK = re.compile(CLOCK)
 
 @dataclass(frozen=True, kw_only=True)
 class TranscriptRow:
-    """`time` is as a person writes it. With `kind`, the row is a marker and `text` describes it."""
+    """Holds one message of a transcript.
+
+    `time` is as a person writes it. With `kind`, the row is a marker and `text` describes it.
+    """
 
     author: str = ""
     time: str = ""
@@ -45,7 +48,10 @@ class TranscriptRow:
 
 
 def split_chat(text: str) -> list[TranscriptRow]:
-    """Text in no known format. A line that names no author continues the message above, if that has one."""
+    """Split text in no known format into rows.
+
+    A line that names no author continues the message above, if that has one.
+    """
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     timed = [next(filter(None, (layout.fullmatch(line) for layout in _LAYOUTS)), None) for line in lines]
     starts = timed if any(timed) else [_NAMED.fullmatch(line) for line in lines]
@@ -66,11 +72,12 @@ def split_chat(text: str) -> list[TranscriptRow]:
 
 
 def on_day(day: str, time: str) -> str:
+    """Put the day before a time that has no date of its own."""
     return f"{day} {time}" if day and _BARE_CLOCK.fullmatch(time) else time
 
 
 def rows_of(thread: Thread) -> list[TranscriptRow]:
-    """A known export that was pasted, with its markers in their places."""
+    """Return the rows of a known export that was pasted, with its markers in their places."""
     markers: dict[str | None, list[TranscriptRow]] = {}
     for marker in thread.markers:
         row = TranscriptRow(
@@ -97,7 +104,10 @@ def read_rows(
     day: date | None = None,
     pictures: Sequence[Source] = (),
 ) -> ParsedFile:
-    """`day` is the date of times that have none, up to the first that has."""
+    """Build a thread from the rows that a person has checked.
+
+    `day` is the date of times that have none, up to the first that has.
+    """
     collector = Collector(name, options)
     draft = collector.thread(None, None, title=title)
     undated = str(day or "")

@@ -1,4 +1,4 @@
-"""Weibo, as three crawlers save it. Posts and comments come in separate files that share the post's id."""
+"""Reads Weibo as three crawlers save it. Posts and comments come in separate files that share the post's id."""
 
 from engine.phrases import N_
 from engine.readers.base import RecordFormat

@@ -1,4 +1,7 @@
-"""YouTube comments from yt-dlp and youtube-comment-downloader. Both estimate times from "2 months ago"."""
+"""Reads YouTube comments from yt-dlp and youtube-comment-downloader.
+
+Both estimate times from "2 months ago".
+"""
 
 from engine.phrases import N_
 from engine.readers.base import RecordFormat

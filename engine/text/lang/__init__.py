@@ -1,1 +1,1 @@
-"""Each language's own rules for recognising it and cutting it into words."""
+"""Holds each language's own rules for recognising it and cutting it into words."""

@@ -1,4 +1,4 @@
-"""English."""
+"""Recognises English by its frequent words."""
 
 from collections.abc import Sequence
 
@@ -14,5 +14,5 @@ _COMMON = frozenset(
 
 
 def likeness(words: Sequence[str]) -> float:
-    """The share of folded words that speak for English."""
+    """Return the share of these folded words that are frequent in English."""
     return sum(word in _COMMON for word in words) / len(words)

@@ -1,4 +1,4 @@
-"""Japanese. A word here is a short phrase: a stem with its endings and particles."""
+"""Cuts Japanese into words. A word here is a short phrase: a stem with its endings and particles."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -7,6 +7,7 @@ import budoux
 
 
 def cut(run: str) -> Iterable[str]:
+    """Cut a run of Japanese characters into short phrases with BudouX."""
     return _parser().parse(run)
 
 

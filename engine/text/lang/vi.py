@@ -40,17 +40,18 @@ _ACCENT = regex.compile("[\u0300-\u036f]")
 
 
 def strip_accents(text: str) -> str:
+    """Return the text without its accents, and with d for đ."""
     letters = unicodedata.normalize("NFD", text.replace("đ", "d").replace("Đ", "D"))
     return unicodedata.normalize("NFC", _ACCENT.sub("", letters))
 
 
 def is_syllable(bare: str) -> bool:
-    """Whether standard spelling allows this lower-case word, given without its accents."""
+    """Return whether standard spelling allows this lower-case word, given without its accents."""
     return bool(_SYLLABLE.fullmatch(bare))
 
 
 def likeness(words: Sequence[str]) -> float:
-    """The share of folded words that speak for Vietnamese, or 0 when many can't be its syllables."""
+    """Return the share of these folded words that point to Vietnamese, or 0 if many can't be its syllables."""
     plain = strip_accents(" ".join(words)).split(" ")
     possible = sum(len(word) <= 2 or word in _COMMON or bool(_SYLLABLE.fullmatch(word)) for word in plain)
     if possible < 0.66 * len(words):
@@ -78,7 +79,10 @@ _ELONGATION = regex.compile(r"(.)\1+")
 
 
 class Token(NamedTuple):
-    """`start` and `end` index the line as it was written; `form` has its accents composed."""
+    """Holds one token of a Vietnamese line.
+
+    `start` and `end` index the line as it was written; `form` has its accents composed.
+    """
 
     start: int
     end: int
@@ -87,12 +91,16 @@ class Token(NamedTuple):
 
 
 def tokens_of(line: str) -> list[Token]:
-    """Links, addresses, mentions, tags, emoticons, numbers and other scripts are tokens but not words."""
+    """Cut a line into tokens.
+
+    Links, addresses, mentions, tags, emoticons, numbers and other scripts are tokens but not words.
+    """
     return [Token._make(found.span() + _read(found[0])) for found in _TOKEN.finditer(line)]
 
 
 @lru_cache(maxsize=1 << 16)
 def destretched(word: str) -> str:
+    """Return the word with each run of one letter cut to a single letter, so that "quaaa" gives "qua"."""
     return _ELONGATION.sub(r"\1", word)
 
 
@@ -132,7 +140,7 @@ _FOR_VIETNAMESE: dict[LanguageSign, float] = {
 
 
 def open_to_change(tokens: Sequence[Token], names: Collection[str] = ()) -> list[int]:
-    """The places of the words that may be respelled. `names` are further ones to keep, in lower case."""
+    """Return the places of the words that may be respelled. `names` are more to keep, in lower case."""
     signs = [_sign(token.form, token.is_word) for token in tokens]
     if not _is_vietnamese(signs):
         return []

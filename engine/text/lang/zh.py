@@ -1,4 +1,4 @@
-"""Chinese, Traditional and Simplified alike."""
+"""Simplifies Chinese and cuts it into words."""
 
 import warnings
 from collections.abc import Iterable
@@ -12,11 +12,12 @@ _VARIANTS = str.maketrans("妳著祂牠", "你着他它")
 
 
 def simplify(text: str) -> str:
+    """Return the text in Simplified characters."""
     return str(_converter().convert(text)).translate(_VARIANTS)
 
 
 def cut(run: str) -> Iterable[str]:
-    """Words of a simplified run: jieba miscuts Traditional text (網路霸凌 gives 網/路霸/凌)."""
+    """Cut a run of Simplified characters into words. jieba miscuts Traditional text: 網路霸凌 gives 網/路霸/凌."""
     return list(_jieba().cut(run))
 
 
