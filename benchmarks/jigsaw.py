@@ -57,13 +57,13 @@ def main():
     )
 
 
-def figures(truth, chances):
+def figures(truth, probabilities):
     """`predicted` is the article's sanity check: how often each label reaches one half."""
-    columns = zip(LABELS, truth.T, chances.T, strict=True)
+    columns = zip(LABELS, truth.T, probabilities.T, strict=True)
     return {
         "auc": {label: asdict(estimate(auc, *own)) for label, *own in columns},
-        "mean_auc": asdict(estimate(mean_auc, truth, chances)),
-        "predicted": dict(zip(LABELS, (chances >= 0.5).sum(axis=0).tolist(), strict=True)),
+        "mean_auc": asdict(estimate(mean_auc, truth, probabilities)),
+        "predicted": dict(zip(LABELS, (probabilities >= 0.5).sum(axis=0).tolist(), strict=True)),
     }
 
 

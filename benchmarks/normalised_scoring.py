@@ -31,7 +31,7 @@ def compared(model, examples):
     texts = list(dict.fromkeys([*raw, *normalised]))
     scores = dict(zip(texts, model.score([prepare(text, "vi") for text in texts]), strict=True))
     truth = [one.targets[ABUSE] for one in examples]
-    chances = [[scores[text].probabilities[ABUSE] for text in own] for own in (raw, normalised)]
+    probabilities = [[scores[text].probabilities[ABUSE] for text in own] for own in (raw, normalised)]
     flags = [[ABUSE in scores[text].strengths for text in own] for own in (raw, normalised)]
     return {
         metric.__name__: {
@@ -39,7 +39,7 @@ def compared(model, examples):
             "normalised": asdict(estimate(metric, truth, after)),
             "gain": asdict(estimate(gain_in(metric), truth, before, after)),
         }
-        for metric, (before, after) in ((auc, chances), (f1_macro, flags), (accuracy, flags))
+        for metric, (before, after) in ((auc, probabilities), (f1_macro, flags), (accuracy, flags))
     }
 
 

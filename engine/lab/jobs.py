@@ -1,4 +1,4 @@
-"""The model lab's work as background jobs: for each kind, what starts it and what its process runs."""
+"""Runs the model lab's work as background jobs. Each kind has a function that starts it and one that does it."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -20,20 +20,21 @@ from engine.workspace.job_process import Work
 from engine.workspace.jobs import Job
 from engine.workspace.models import choose_inbox_model, locate, own_folder
 
-Described = Mapping[str, Any]
+JobArguments = Mapping[str, Any]
 
 _FILE = "data"
 
 
 def start_training(source: DataSource, data: Dataset, name: str, **options: Any) -> str:
-    """`data` is what `source` loads, and `options` are those of `Run`."""
+    """Check a run and start it, and return the job's id. `source` loads `data`, and `options` go to `Run`."""
     model = fresh_name(name)
     train.check(Run(name=name, out=Path(model), **options), data)
     arguments = {"model": model, "name": name, "options": options}
     return start_on("train", f"{model} on {data.name}", source, data, arguments)
 
 
-def run_training(work: Work, *, source: Described, model: str, name: str, options: Described) -> None:
+def run_training(work: Work, *, source: JobArguments, model: str, name: str, options: JobArguments) -> None:
+    """Do a training job."""
     work.progress(0, 1, "Reading the data")
     run = Run(name=name, out=own_folder(model), **options)
     train.train_model(run, source_in(source, work.files).load(), watch=work.watch, scratch=work.folder)
@@ -49,7 +50,10 @@ def start_comparing(
     held_out: bool = False,
     seed: int = 0,
 ) -> str:
-    """`models` are trained already. `rivals` are trained first, on the rest of the same split."""
+    """Start a comparison, and return the job's id.
+
+    `models` are trained already. `rivals` are trained first, on the rest of the same split.
+    """
     for model in models:
         check_suits(model, read_card(locate(model)), data)
     compare.rival_runs(rivals, data, Path(), preset=preset, seed=seed)
@@ -60,13 +64,14 @@ def start_comparing(
 def run_comparison(
     work: Work,
     *,
-    source: Described,
+    source: JobArguments,
     models: Sequence[str],
     rivals: Sequence[str],
     preset: str,
     held_out: bool,
     seed: int,
 ) -> dict[str, Any]:
+    """Do a comparison job, and return its result as JSON."""
     work.progress(0, 1, "Reading the data")
     data, scratch = source_in(source, work.files).load(), work.folder / "rivals"
     folders = {model: locate(model) for model in models}
@@ -80,39 +85,46 @@ def run_comparison(
 
 
 def start_adapting(source: DataSource, data: Dataset, *, seed: int = 0) -> str:
+    """Start adapting the bundled model to the data, and return the job's id."""
     adapt.usable(data.threads, data.name)
     model = fresh_name(adapt.STEM)
     return start_on("adapt", f"{model} from {data.name}", source, data, {"model": model, "seed": seed})
 
 
-def run_adaptation(work: Work, *, source: Described, model: str, seed: int) -> dict[str, Any]:
+def run_adaptation(work: Work, *, source: JobArguments, model: str, seed: int) -> dict[str, Any]:
+    """Do an adaptation job, and return its before-and-after figures as JSON."""
     data, out = source_in(source, work.files).load(), own_folder(model)
     return asdict(adapt.adapt_model(data.threads, data.name, out, seed=seed, report=work.progress))
 
 
 def switch_inbox_model(name: str) -> None:
-    """Also scores the stored cases with it, in the background."""
+    """Make this the inbox's model, and score the stored cases with it in the background."""
     choose_inbox_model(name)
     rescoring.start_rescoring()
 
 
 def source_of(job: Job) -> DataSource:
+    """Return the data source that a job was started on."""
     return source_in(job.arguments["source"], jobs.files_of(job.id))
 
 
 def fresh_name(stem: str) -> str:
-    """For a new model of the workspace: one that no folder has, and no job is to write."""
+    """Return a name for a new model of the workspace, which no folder has and no job has reserved."""
     reserved = {job.arguments["model"] for job in jobs.list_jobs("train", "adapt", "normaliser")}
     names = (f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name not in reserved and not own_folder(name).exists())
 
 
-def start_on(kind: str, title: str, source: DataSource, data: Dataset, arguments: Described) -> str:
-    """The job's function gets the `arguments`, and a `source` for `source_in`."""
+def start_on(kind: str, title: str, source: DataSource, data: Dataset, arguments: JobArguments) -> str:
+    """Start a job on a data source, and return its id.
+
+    The job's function gets the `arguments`, and a `source` to pass to `source_in`.
+    """
     described = {name: value for name, value in asdict(source).items() if name != "content"}
     files = {_FILE: source.content}
     return jobs.start(kind, title, {"source": described, **arguments}, files=files, threads=data.threads)
 
 
-def source_in(described: Described, files: Mapping[str, bytes]) -> DataSource:
+def source_in(described: JobArguments, files: Mapping[str, bytes]) -> DataSource:
+    """Rebuild the data source that `start_on` stored with a job."""
     return DataSource(content=files[_FILE], **described)

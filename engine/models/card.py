@@ -1,4 +1,4 @@
-"""A saved model's card: what it is, what it learned from and how it did. Reading it needs no torch."""
+"""Reads and writes a model's card: what it is, what it learned from and how it did. It needs no torch."""
 
 import json
 from collections.abc import Mapping
@@ -17,6 +17,8 @@ CARD_FORMAT = 1
 
 @dataclass(frozen=True, kw_only=True)
 class DataCredit:
+    """A set that a model learned from, with who labelled it and the terms that its weights carry."""
+
     name: str
     source: str
     labelled_by: str
@@ -25,7 +27,10 @@ class DataCredit:
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
-    """`languages` are those that the model was trained and validated in; `severity_languages` had grades."""
+    """The description of a saved model.
+
+    `languages` are those that it was trained and validated in, and `severity_languages` those that had grades.
+    """
 
     name: str
     version: str
@@ -38,15 +43,18 @@ class Card:
 
     @property
     def label(self) -> str:
+        """The model's name and the version of its weights, as `name@version`."""
         return f"{self.name}@{self.version}"
 
 
 def write_card(card: Card, folder: Path) -> None:
+    """Write the card into the model's folder as JSON."""
     text = json.dumps({"format_version": CARD_FORMAT} | asdict(card), indent=1, ensure_ascii=False)
     (folder / CARD_FILE).write_text(text + "\n", encoding="utf-8")
 
 
 def read_card(folder: Path) -> Card:
+    """Return the card in a model's folder, or raise an error that says why it holds no usable model."""
     if folder.parent == BUNDLED and not folder.exists():
         raise ModelError(
             "{name} comes without weights: run `upstander train {name}`, and give the folder that it writes.",

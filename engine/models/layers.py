@@ -1,4 +1,4 @@
-"""Neural layers that several models share."""
+"""Defines the neural layers and tensor operations that several models share."""
 
 from collections.abc import Iterator, Sequence, Sized
 
@@ -24,24 +24,27 @@ def by_length(sequences: Sequence[Sized], tokens: int) -> Iterator[list[int]]:
 
 
 def pad(items: Tensor, lengths: Sequence[int], multiple: int = 1) -> tuple[Tensor, Tensor]:
-    """Sequences that lie end to end as zero-padded states, with their mask."""
+    """Turn sequences that lie end to end into zero-padded states [sequences, steps, width] and their mask."""
     steps = torch.arange(max(lengths) + -max(lengths) % multiple, device=items.device)
     mask = steps < torch.tensor(lengths, device=items.device)[:, None]
     return items.new_zeros(*mask.shape, items.shape[1]).index_put((mask,), items), mask
 
 
 def max_over(states: Tensor, mask: Tensor) -> Tensor:
+    """Return each sequence's maximum over its real steps."""
     return states.masked_fill(~mask[..., None], -torch.inf).max(dim=1).values
 
 
 def mean_over(states: Tensor, mask: Tensor) -> Tensor:
+    """Return each sequence's mean over its real steps."""
     return (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
 
 
 class Bidirectional(nn.Module):
-    """Two recurrent layers, of which the backward one starts at a sequence's last real step.
+    """A bidirectional recurrent layer for a few long sequences, which it pads.
 
-    torch's packed sequences would do the same, but their backward pass is quadratic in a long thread's length.
+    Its backward half starts at a sequence's last real step. `BiGru` gives the same result, but the backward pass of
+    packed sequences is quadratic in a long thread's length.
     """
 
     def __init__(self, cell: type[nn.GRU | nn.LSTM], width: int, hidden: int) -> None:
@@ -50,7 +53,7 @@ class Bidirectional(nn.Module):
         self.back = cell(width, hidden, batch_first=True)
 
     def forward(self, items: Tensor, lengths: Sequence[int]) -> Tensor:
-        """The sequences lie end to end, here and in the result."""
+        """Return each item's two states. The sequences lie end to end, in `items` and in the result."""
         states, mask = pad(items, lengths)
         steps = torch.arange(states.shape[1], device=states.device)
         mirror = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - steps, steps)[..., None]
@@ -59,7 +62,7 @@ class Bidirectional(nn.Module):
 
 
 class Convolution(nn.Module):
-    """Keeps the length, and sees zeros beyond a sequence's ends."""
+    """A one-dimensional convolution that keeps the length, and sees zeros beyond a sequence's ends."""
 
     def __init__(self, width: int, channels: int, size: int) -> None:
         super().__init__()
@@ -72,7 +75,7 @@ class Convolution(nn.Module):
 
 
 class KimCnn(nn.Module):
-    """Filters over two, three and four tokens, each kept at its strongest place (Kim 2014)."""
+    """Filters over two, three and four tokens, each max-pooled over the sequence (Kim 2014)."""
 
     def __init__(self, width: int, channels: int) -> None:
         super().__init__()
@@ -84,7 +87,7 @@ class KimCnn(nn.Module):
 
 
 class SquashingAttention(nn.Module):
-    """u = tanh(Wh) and α = ‖u‖² / (1 + ‖u‖²), Equations 7 to 9 and 13 to 15 of the HSAN paper.
+    """The HSAN paper's attention (Equations 7 to 9 and 13 to 15): u = tanh(Wh), α = ‖u‖² / (1 + ‖u‖²).
 
     With a square W of the usual size every α starts above 0.9 and stays there, so W is narrow and starts small.
     """
@@ -95,18 +98,19 @@ class SquashingAttention(nn.Module):
         nn.init.normal_(self.project.weight, std=(width * rank) ** -0.5)
 
     def forward(self, states: Tensor) -> Tensor:
-        """The log-odds of α, which is log ‖u‖²: a loss on it keeps its gradient where α is nearly 0."""
+        """Return the log-odds of α, which is log ‖u‖²: a loss on it keeps its gradient where α is nearly 0."""
         return (torch.tanh(self.project(states).float()).square().sum(-1) + 1e-6).log()
 
 
 class BiGru(nn.Module):
-    """A bidirectional GRU that reads each sequence apart, with no padding."""
+    """A bidirectional GRU for many short sequences, which it packs without padding."""
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
         self.gru = nn.GRU(width, hidden, bidirectional=True)
 
     def forward(self, items: Tensor, lengths: Sequence[int]) -> Tensor:
+        """Return each item's two states. The sequences lie end to end, in `items` and in the result."""
         sizes, owner = torch.tensor(lengths), owners(lengths, torch.device("cpu"))
         step = torch.arange(len(items)) - (sizes.cumsum(0) - sizes)[owner]
         # torch packs by step, and within a step the longest sequence first.
@@ -117,9 +121,10 @@ class BiGru(nn.Module):
 
 
 def owners(lengths: Sequence[int], device: torch.device) -> Tensor:
-    """For each item, the number of its sequence."""
+    """Return the index of each item's sequence, for sequences that lie end to end."""
     return torch.repeat_interleave(torch.tensor(lengths, device=device))
 
 
 def sum_by(values: Tensor, owner: Tensor, count: int) -> Tensor:
+    """Return the sum of the values in each of `count` sequences. `owner` gives each value's sequence."""
     return values.new_zeros(count, *values.shape[1:]).index_add(0, owner, values)

@@ -1,4 +1,4 @@
-"""Each model's presets, and the grid that the HSAN paper searched for it.
+"""Holds each model's presets, and the grid that the HSAN paper searched for it.
 
 `full` suits a few hundred threads on a processor, `paper` has the published values, and `quick` is for a first look.
 """
@@ -23,7 +23,7 @@ def _schedule(learning_rate: float, epochs: int, patience: int, batch_size: int)
 
 
 def _word_network(paper: Preset | None = None, *, full_dropout: float = 0.3, **own: object) -> Presets:
-    """For a network that learns its own word vectors. `own` goes into every preset, and `paper` into that one."""
+    """Return a word-embedding network's presets. `own` goes into all of them, and `paper` into that one."""
     small = {"base": None, "hidden": 32, "dropout": 0.1, "balanced": True, "sentences": 210, "words": 30}
     published = {"hidden": 300, "balanced": False, "words": 10, "min_count": 1, **(paper or {})}
     return {
@@ -34,7 +34,7 @@ def _word_network(paper: Preset | None = None, *, full_dropout: float = 0.3, **o
 
 
 def _fine_tuned(base: str, *, layers: int, tokens: int = 512) -> Presets:
-    """The paper trains all `layers` of the encoder; on a processor we train the top two."""
+    """Return a pretrained encoder's presets. The paper trains all `layers`; `full` trains the top two."""
     small = {"base": base, "depth": layers, "layers": 2, "tokens": tokens, "dropout": 0.1, "balanced": True}
     return {
         "full": {**_schedule(2e-4, 5, 3, 8), **small},
@@ -97,7 +97,7 @@ HSAN_ENCODER: Presets = {"full": _ENCODER, "quick": _ENCODER}
 
 
 def _translator(paper_epochs: int) -> Presets:
-    """The normalisation paper gives only the longest line, and two of its models' epochs."""
+    """Return a seq2seq normaliser's presets. Its paper gives only the longest line and two models' epochs."""
     full = {**_schedule(1e-2, 15, 15, 32), "hidden": 96, "dropout": 0.2, "tokens": 165}
     return {
         "full": full,

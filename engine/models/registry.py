@@ -193,7 +193,7 @@ MODELS = {
 
 
 def settings_for(name: str, preset: str, changes: Mapping[str, object] | None = None) -> Settings:
-    """A preset with some of its values changed. A change to None leaves the preset's value."""
+    """Return a preset's settings with some values changed. A change to None leaves the preset's value."""
     entry = entry_for(name)
     own = entry.presets
     if preset not in own:
@@ -215,6 +215,7 @@ def settings_for(name: str, preset: str, changes: Mapping[str, object] | None = 
 
 
 def entry_for(name: str) -> ModelEntry:
+    """Return the model's entry, or raise an error that lists the models."""
     if name not in MODELS:
         raise ModelError(
             N_("{name} is not a model; the models are {names}."), name=name, names=", ".join(MODELS)
@@ -223,7 +224,10 @@ def entry_for(name: str) -> ModelEntry:
 
 
 def folder_of(model: str | None, *, also_known: Iterable[str] = ()) -> Path:
-    """The weights of a bundled model by its name, or of a trained one by its folder. An error lists `also_known`."""
+    """Return the folder of a bundled model by its name, or of a trained one by its path.
+
+    The error for an unknown name also lists the names in `also_known`.
+    """
     model = model or DEFAULT_MODEL
     bundled = BUNDLED / model
     if model in MODELS and (bundled.exists() or not Path(model, CARD_FILE).is_file()):
@@ -239,16 +243,20 @@ def folder_of(model: str | None, *, also_known: Iterable[str] = ()) -> Path:
 
 @dataclass(frozen=True)
 class Listing:
+    """A model as `upstander models` lists it. It has a `card` if it comes with weights."""
+
     name: str
     entry: ModelEntry
     card: Card | None
 
     @property
     def default(self) -> bool:
+        """Whether this model is used when none is named."""
         return self.name == DEFAULT_MODEL
 
 
 def list_models() -> list[Listing]:
+    """Return every model in the registry's order."""
     return [
         Listing(name, entry, read_card(BUNDLED / name) if (BUNDLED / name).exists() else None)
         for name, entry in MODELS.items()

@@ -1,4 +1,4 @@
-"""Saving and loading models: a card, a JSON configuration and safetensors weights. Never pickle."""
+"""Saves and loads models as a card, a JSON configuration and safetensors weights, never as a pickle."""
 
 import hashlib
 import json
@@ -25,6 +25,8 @@ _SCALE = ":scale"
 
 @dataclass(frozen=True)
 class SavedModel:
+    """A model that has been loaded from its folder, with its card and its entry in the registry."""
+
     card: Card
     entry: ModelEntry
     model: Model
@@ -44,6 +46,7 @@ def save_weights(model: Model, folder: Path) -> str:
 
 
 def load_model(folder: Path) -> SavedModel:
+    """Load the model in a folder, after checking its files against the version on its card."""
     card = read_card(folder)
     entry = entry_for(card.name)
     config, weights = (
@@ -64,7 +67,7 @@ def load_model(folder: Path) -> SavedModel:
 
 
 def _pack(name: str, array: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    """A large matrix is stored as 8-bit integers with a scale per row, a quarter of the size."""
+    """Return the arrays to store. A large matrix becomes 8-bit integers with a scale per row."""
     if array.dtype != np.float32 or array.ndim != 2 or array.size < _PACK_ABOVE:
         return {name: np.ascontiguousarray(array)}
     scale = np.abs(array).max(axis=1, keepdims=True).clip(1e-12) / np.float32(127)

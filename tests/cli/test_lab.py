@@ -6,6 +6,7 @@ import pytest
 from engine.lab.data.dataset import dataset_of
 from engine.lab.training import train
 from engine.models.registry import MODELS
+from engine.scoring.priority import POLICY
 from engine.workspace.models import own_folder
 from tests.builders import make_thread
 from tests.cases import thread_file
@@ -87,7 +88,9 @@ def test_threads_that_one_model_can_t_read_are_left_out_for_all(upstander, tmp_p
 def test_a_model_of_the_workspace_is_found_by_its_name(upstander, graded):
     label = upstander("train", "svm", graded, "--out", own_folder("mine")).out.strip()
     for command in ("score", "evaluate"):
-        assert upstander(command, graded, "--model", "mine", "--json").records[0]["model"] == label
+        assert (
+            upstander(command, graded, "--model", "mine", "--json").records[0]["model"] == f"{label}.{POLICY}"
+        )
         assert "nor one of mine, hsan-encoder" in upstander(command, graded, "--model", "mien").err
 
 

@@ -18,12 +18,14 @@ _UNBROKEN = 32
 
 
 def show_table(content: Table) -> None:
+    """Show a table, with every cell as plain text."""
     headings, rows = content
     cells = ([_cell(cell) for cell in row] for row in rows)
     st.html(f'<div class="up-figures">{table(headings, cells)}</div>')
 
 
 def show_warnings(warnings: Iterable[str]) -> None:
+    """Show the warnings in one box, if there are any."""
     if text := "\n".join(warnings):
         show_text(text, "warning")
 
@@ -40,7 +42,7 @@ _UNIT = alt.Scale(domain=[0, 1])
 
 
 def balance_chart(counts: Mapping[str, Mapping[str, int]]) -> Any:
-    """`counts` are by part of the split, and then by label."""
+    """Return stacked bars of each label's items. `counts` are by part of the split, and then by label."""
     table = pd.DataFrame(
         {"part": part, "order": order, "label": label, "count": count}
         for order, (part, own) in enumerate(counts.items())
@@ -63,7 +65,7 @@ def balance_chart(counts: Mapping[str, Mapping[str, int]]) -> Any:
 def interval_chart(
     figures: Mapping[str, Estimate], title: str, paper: Mapping[str, float] | None = None
 ) -> Any:
-    """A point and an interval for each model, and any figures of the `paper` as marks of another kind."""
+    """Return a chart of each model's figure and interval, with any figures of the `paper` marked apart."""
     rows: list[dict[str, Any]] = [
         {"model": model, "kind": MEASURED} | asdict(one) for model, one in figures.items()
     ]
@@ -86,6 +88,7 @@ def interval_chart(
 
 
 def roc_chart(result: Comparison, label: str) -> Any:
+    """Return each model's ROC curve for one label."""
     lines = _lines(
         (card.labels[label].roc for card in result.models), result, "False positive rate", "Recall"
     )
@@ -93,11 +96,13 @@ def roc_chart(result: Comparison, label: str) -> Any:
 
 
 def precision_recall_chart(result: Comparison, label: str) -> Any:
+    """Return each model's precision-recall curve for one label."""
     curves = (card.labels[label].precision_recall for card in result.models)
     return _lines(curves, result, "Recall", "Precision").mark_line(interpolate="step-before")
 
 
 def reliability_chart(result: Comparison) -> Any:
+    """Return each model's probabilities against how often it was right."""
     curves = (
         [(one.confidence, one.observed, one.count) for one in card.reliability] for card in result.models
     )
@@ -109,7 +114,7 @@ def reliability_chart(result: Comparison) -> Any:
 
 
 def matrix_chart(counts: Mapping[tuple[str, str], int], rows: str | None, columns: str | None) -> Any:
-    """Shaded by share of the row or, with untitled `rows`, of the largest count.
+    """Return a matrix of counts, shaded by share of the row or, with untitled `rows`, of the largest count.
 
     A click selects a `cell`, by its `number` in `counts`.
     """

@@ -1,4 +1,4 @@
-"""Background jobs on a page: progress, live curves, and the buttons that cancel, resume and delete."""
+"""Shows background jobs: their progress, their curves, and the buttons that cancel, resume and delete them."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ _STOPPED = {
 
 
 def show_jobs(*kinds: str) -> Job | None:
-    """Shows one job of those kinds, the newest unless another is chosen, and returns it once it is done."""
+    """Show one job of those kinds, the newest unless another is chosen, and return it once it is done."""
     found = {job.id: job for job in own_jobs(*kinds)}
     if not found:
         return None
@@ -44,6 +44,7 @@ def show_jobs(*kinds: str) -> Job | None:
 
 
 def show_curves(job: Job) -> None:
+    """Draw a job's training loss and validation score by epoch."""
     rows = [
         {"network": network, "measure": measure, "epoch": epoch, "value": value}
         for network, curves in job.curves.items()
@@ -88,7 +89,7 @@ def _show_buttons(job: Job) -> None:
 
 @st.fragment(run_every=POLL_SECONDS)
 def _follow(job_id: str) -> None:
-    """The progress of an active job. The whole page reruns when it ends."""
+    """Show an active job's progress, and rerun the whole page when it ends."""
     job = jobs.get_job(job_id)
     if not (job and job.active):
         st.rerun()

@@ -7,20 +7,23 @@ import streamlit as st
 from dashboard.components.account import preferences, require
 from dashboard.components.text import show_text
 from engine.errors import UpstanderError
-from engine.lab.data.dataset import Dataset, Task
+from engine.lab.data.dataset import Dataset, TaskName
 from engine.lab.data.public import PUBLIC_SETS
 from engine.lab.data.sources import DataSource, Outline, example_source, open_sheet, own_cases, public_source
 from engine.readers import DayOrder
 from engine.readers.io import ENCODINGS
 from engine.workspace.settings import set_preference
 
-_TASKS: dict[Task, str] = {"threads": "Thread severity", "messages": "Message labels"}
+_TASKS: dict[TaskName, str] = {"threads": "Thread severity", "messages": "Message labels"}
 _DAY_ORDERS: dict[DayOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _COLUMNS = {"text": "Message text", "thread": "Thread or case"}
 
 
-def choose_data(task: Task | None = None) -> tuple[DataSource, Dataset] | None:
-    """Once on a page. Given a `task`, only data with that kind of label is offered."""
+def choose_data(task: TaskName | None = None) -> tuple[DataSource, Dataset] | None:
+    """Ask for labelled data, and return it once it loads. Call this only once on a page.
+
+    Given a `task`, only data with that kind of label is offered.
+    """
     kinds = {"A labelled file": _upload, "The rated cases": _cases, "A public set": _public}
     if task is None:
         kinds["An example"] = _example
@@ -36,7 +39,7 @@ def choose_data(task: Task | None = None) -> tuple[DataSource, Dataset] | None:
 
 
 def show_data_guide() -> None:
-    """Stands where the choices go, until there is data."""
+    """Explain which data can be used, in the place where the choices will go."""
     with st.container(border=True, key="card-data-guide"):
         st.markdown(
             """
@@ -52,27 +55,27 @@ def show_data_guide() -> None:
 
 
 def loaded(source: DataSource, place: str = "lab-data") -> Dataset:
-    """Read once, and kept for as long as the source stays the same."""
+    """Return the source's data, which is read once and kept for as long as the source stays the same."""
     if st.session_state.get(place, (None,))[0] != source:
         with st.spinner("Reading the data…"):
             st.session_state[place] = (source, source.load())
     return st.session_state[place][1]
 
 
-def _choose_task(default: Task = "threads", key: str = "lab-task") -> Task:
+def _choose_task(default: TaskName = "threads", key: str = "lab-task") -> TaskName:
     return st.radio(
         "Labels", _TASKS, list(_TASKS).index(default), _TASKS.__getitem__, key=key, horizontal=True
     )
 
 
-def _cases(task: Task | None) -> DataSource:
+def _cases(task: TaskName | None) -> DataSource:
     st.caption(
         "Severity is the raters' consensus or a worker's correction; the model's own verdicts are never used."
     )
     return own_cases(task or _choose_task())
 
 
-def _example(task: Task | None) -> DataSource:
+def _example(task: TaskName | None) -> DataSource:
     st.caption(
         "School messages in four languages, abusive or not. They are model-written and model-labelled, so use them "
         "to try the page, and not to judge a model."
@@ -80,7 +83,7 @@ def _example(task: Task | None) -> DataSource:
     return example_source()
 
 
-def _public(task: Task | None) -> DataSource | None:
+def _public(task: TaskName | None) -> DataSource | None:
     names = [name for name, public in PUBLIC_SETS.items() if task in (None, public.task)]
     name = st.selectbox("Set", names, format_func=lambda name: f"{name}: {PUBLIC_SETS[name].summary}")
     folder = st.text_input(
@@ -97,7 +100,7 @@ def _public(task: Task | None) -> DataSource | None:
     return public_source(name, folder) if folder else None
 
 
-def _upload(task: Task | None) -> DataSource | None:
+def _upload(task: TaskName | None) -> DataSource | None:
     file = st.file_uploader(
         "Labelled threads, or a sheet of messages with columns of labels",
         key="lab-file",

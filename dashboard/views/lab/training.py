@@ -25,6 +25,7 @@ _DOWNLOADED = " Its encoder is downloaded from huggingface.co, unless `base` nam
 
 
 def show_training() -> None:
+    """Show the form for a training run, and the chosen run's progress or result."""
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Data", anchor=False)
@@ -55,6 +56,7 @@ def show_training() -> None:
 
 
 def show_figures(card: Card) -> None:
+    """Show the figures on a model's card, and the settings that its search tried."""
     for part, figures in card.figures.items():
         rows = [[title_of(name), str(Estimate(**one)), one["count"]] for name, one in figures.items()]
         show_table(([f"On: {part}", "Value (95% interval)", "Items"], rows))
@@ -78,7 +80,7 @@ def _show_balance(data: Dataset, seed: int, hold_out: bool) -> None:
 
 
 def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
-    """Returns what decides the split: the seed, and whether a test part is held out."""
+    """Show the model's form, and return what decides the split: the seed, and whether to hold out a test part."""
     names = models.models_learning(data.task)
     # The first model that needs no download.
     usual = next(at for at, name in enumerate(names) if not MODELS[name].hub)

@@ -24,13 +24,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Split(Generic[T]):
+    """The training, validation and test parts of some data."""
+
     train: Sequence[T]
     validation: Sequence[T]
     test: Sequence[T]
 
 
 def thread_folds(threads: Sequence[Thread], *, folds: int = 5, seed: int = 0) -> list[Split[Thread]]:
-    """Each fold is the test part once, with severities in proportion; five give the HSAN paper's 7:1:2."""
+    """Split the threads once for each fold, with severities in proportion. Five give the HSAN paper's 7:1:2."""
     from sklearn.model_selection import StratifiedKFold
 
     splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
@@ -42,7 +44,7 @@ def thread_folds(threads: Sequence[Thread], *, folds: int = 5, seed: int = 0) ->
 
 
 def hold_out(threads: Sequence[Thread], *, every: int, seed: int = 0) -> tuple[list[Thread], list[Thread]]:
-    """The kept threads, and one in `every` of each severity that has more than one."""
+    """Return the threads to keep, and one in `every` of each severity that has several to hold out."""
     return hold_out_by(
         threads, lambda thread: thread.id, lambda same: same[0].severity, every=every, seed=seed
     )
@@ -56,7 +58,10 @@ def hold_out_by(
     every: int,
     seed: int,
 ) -> tuple[list[T], list[T]]:
-    """Items with one key stay together. Holds out one such group in `every` of each stratum that has several."""
+    """Return the items to keep and those to hold out.
+
+    Items with one key stay together. One such group in `every` is held out of each stratum that has several.
+    """
     groups: dict[str, list[T]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
@@ -74,7 +79,7 @@ def hold_out_by(
 
 
 def split_by_key(items: Iterable[T], key: Callable[[T], str], *, validation: float, test: float) -> Split[T]:
-    """Items with one key stay together, and keep their part when the set grows."""
+    """Split items by a hash of their key, so that they stay together and keep their part when the set grows."""
     parts: tuple[list[T], list[T], list[T]] = ([], [], [])
     for item in items:
         fraction = _fraction(key(item))
@@ -86,7 +91,7 @@ def _fraction(key: str) -> float:
     return int.from_bytes(hashlib.sha256(key.encode(errors="replace")).digest()[:4]) / 2**32
 
 
-Task = Literal["threads", "messages"]
+TaskName = Literal["threads", "messages"]
 
 FEWEST_PER_CLASS = 3
 # A class is rare when the largest is this many times its size.
@@ -95,7 +100,7 @@ _RARE = 10
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
-    """A thread, or a message as a thread of its own. Items of one `group` are never split apart."""
+    """One labelled thread, or one message as a thread of its own. Items of one `group` are never split apart."""
 
     thread: Thread
     language: str
@@ -106,14 +111,14 @@ class Item:
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset:
-    """An item has exactly one of `labels` if they are `exclusive`, and else any number.
+    """Labelled items, each of which has exactly one of `labels` if they are `exclusive`, and else any number.
 
     `threads` are those that it was read from, some of which may be stored cases. `parts` is a public set's fixed
     split, and `extras` and `conversations` are further data for the models that can use them.
     """
 
     name: str
-    task: Task
+    task: TaskName
     labels: tuple[str, ...]
     exclusive: bool
     items: Sequence[Item]
@@ -124,7 +129,7 @@ class Dataset:
     conversations: ConversationSet | None = None
 
     def split(self, seed: int, *, test: bool = True) -> Split[Item]:
-        """7:1:2 by thread, as in the HSAN paper, or 7:1 without a `test` part."""
+        """Split the items 7:1:2 by thread, as in the HSAN paper, or 7:1 without a `test` part."""
         if self.parts:
             return self.parts
         frequency = Counter(label for item in self.items for label in item.labels)
@@ -139,19 +144,21 @@ class Dataset:
         return Split(*hold_out_by(rest, _group, rarest, every=8, seed=seed), tested)
 
     def threads_by_key(self, keys: Collection[str]) -> dict[str, Thread]:
+        """Return the threads of the items that have these keys."""
         return {item.key: item.thread for item in self.items if item.key in keys}
 
     def balance(self, items: Sequence[Item]) -> dict[str, int]:
-        """How many of the items have each label, or none of them."""
+        """Count the items that have each label, and those that have none."""
         counts = {label: sum(label in item.labels for item in items) for label in self.labels}
         return counts if self.exclusive else counts | {self.unlabelled: sum(not one.labels for one in items)}
 
     @property
     def unlabelled(self) -> str:
+        """The name of the class of items that have no label."""
         return f"not {self.labels[0]}" if len(self.labels) == 1 else "none of these"
 
     def warnings(self) -> list[str]:
-        """What the balance of classes bodes for training."""
+        """Return warnings about classes that are absent or rare."""
         counts = {
             label: count for label, count in self.balance(self.items).items() if label in self.labels or count
         }
@@ -165,6 +172,7 @@ class Dataset:
         return warnings
 
     def check_trainable(self, split: Split[Item]) -> None:
+        """Raise an error unless there are two classes to learn, and something to validate on."""
         counts = {label: count for label, count in self.balance(self.items).items() if count}
         if sum(count >= FEWEST_PER_CLASS for count in counts.values()) < 2:
             raise InputError(
@@ -183,6 +191,7 @@ class Dataset:
             )
 
     def corpus(self, split: Split[Item]) -> Corpus:
+        """Return the split's training and validation parts in the form that models learn from."""
         if self.task == "threads":
             train, validation = ([item.thread for item in part] for part in (split.train, split.validation))
             return Corpus(
@@ -210,8 +219,13 @@ class Dataset:
         ]
 
 
-def dataset_of(threads: Sequence[Thread], task: Task | None = None, *, name: str | None = None) -> Dataset:
-    """The threads' severities, or their messages' `abusive` labels. With no `task`, the first that they have."""
+def dataset_of(
+    threads: Sequence[Thread], task: TaskName | None = None, *, name: str | None = None
+) -> Dataset:
+    """Make a dataset of the threads' severities, or of their messages' `abusive` labels.
+
+    With no `task`, it takes the first of the two that the threads have.
+    """
     name = name or ", ".join(dict.fromkeys(thread.source.file for thread in threads if thread.source))
     dataset = partial(Dataset, name=name, credits=own_credit(name), threads=threads)
     graded = [thread for thread in threads if thread.severity and thread.messages]
@@ -234,22 +248,25 @@ def dataset_of(threads: Sequence[Thread], task: Task | None = None, *, name: str
 
 
 def thread_item(thread: Thread) -> Item:
+    """Return a thread as an item that is labelled with its severity."""
     labels, key = frozenset([str(thread.severity)]), key_of(thread.messages)
     return Item(thread=thread, language=thread_language(thread), labels=labels, key=key, group=key)
 
 
 def message_item(id: str, text: str, language: str, labels: Iterable[str], group: str | None = None) -> Item:
+    """Return a message as an item. Without a `group`, it is grouped with the messages of the same text."""
     thread = Thread(id=id, messages=(Message(id=id, text=text),))
     key = key_of(thread.messages)
     return Item(thread=thread, language=language, labels=frozenset(labels), key=key, group=group or key)
 
 
 def own_credit(name: str) -> tuple[DataCredit]:
+    """Return the card's credit for a user's own files."""
     return (DataCredit(name="own", source=name, labelled_by="as in the files", terms="those of the files"),)
 
 
 def key_of(messages: Iterable[Message]) -> str:
-    """The same for the same words, whatever the file, the ids and the order of its threads."""
+    """Return a hash of the messages' words, which doesn't depend on their file or their ids."""
     text = "\0".join(folded(message.text) for message in messages)
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
@@ -265,7 +282,10 @@ _DISTINCTIVE = 12
 
 
 def note_seen(corpus: Corpus, folder: Path, *, inherited: Path | None = None) -> None:
-    """Validation data counts too, since it chose the epoch. `inherited` is the folder of the model it started from."""
+    """Record hashes of the corpus's messages in the model's folder, so that tests can detect overlap.
+
+    Validation data counts too, since it chose the epoch. `inherited` is the folder of the model it started from.
+    """
     texts = [message.text for thread in (*corpus.train, *corpus.validation) for message in thread.messages]
     texts += [example.text for part in corpus.message_sets for example in (*part.train, *part.validation)]
     if chats := corpus.conversations:
@@ -279,7 +299,7 @@ def note_seen(corpus: Corpus, folder: Path, *, inherited: Path | None = None) ->
 
 
 def count_seen(threads: Sequence[Thread], folder: Path) -> int | None:
-    """The threads of which the model met over half the messages; None if it has no record."""
+    """Count the threads of which the model met over half the messages. Return None if it has no record."""
     seen = _seen(folder)
     if seen is None:
         return None
@@ -288,6 +308,7 @@ def count_seen(threads: Sequence[Thread], folder: Path) -> int | None:
 
 
 def overlap_warnings(model: str, seen: int | None, total: int, items: str) -> list[str]:
+    """Return a warning if the model has seen some of the test items, or if that can't be checked."""
     if seen is None:
         return [f"{model} has no record of its training data, so overlap with the test data is unchecked."]
     flattered = (

@@ -1,4 +1,4 @@
-"""The public sets that can be trained on and tested by name, each with the split that our figures use."""
+"""Loads the public sets that can be trained and tested on by name, each with the split that our figures use."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +9,14 @@ from typing import TypeVar
 from engine.assessments import LABELS
 from engine.errors import InputError
 from engine.lab.data import corpora
-from engine.lab.data.dataset import Dataset, Item, Split, Task, message_item, thread_folds, thread_item
+from engine.lab.data.dataset import Dataset, Item, Split, TaskName, message_item, thread_folds, thread_item
 from engine.lab.data.recipes import RECIPES, SCCD, load_recipe
 from engine.models.base import ABUSE, Example
 from engine.models.card import DataCredit
 from engine.models.registry import DEFAULT_MODEL
 from engine.threads import SEVERITIES, Thread
 
-Row = TypeVar("Row")
+Loaded = TypeVar("Loaded")
 
 _CREDITS = {one.credit.name: one.credit for one in RECIPES[DEFAULT_MODEL]} | {
     "sccd": SCCD,
@@ -31,8 +31,10 @@ _CREDITS = {one.credit.name: one.credit for one in RECIPES[DEFAULT_MODEL]} | {
 
 @dataclass(frozen=True)
 class PublicSet:
+    """A public set's description, and the function that loads it from the data folder."""
+
     summary: str
-    task: Task
+    task: TaskName
     labels: tuple[str, ...]
     exclusive: bool
     load: Callable[[Path], Split[Item]]
@@ -52,7 +54,7 @@ def _labelled(
     exclusive: bool = False,
     groups: Callable[[Path], Mapping[str, str | None]] | None = None,
 ) -> PublicSet:
-    """`groups` says, by text, which messages belong together and so are resampled together."""
+    """Describe a set of messages. `groups` says, by text, which belong together and are resampled together."""
 
     def parts(data: Path) -> Split[Item]:
         numbers, group_of = count(1), groups(data) if groups else {}
@@ -90,7 +92,7 @@ PUBLIC_SETS: Mapping[str, PublicSet] = {
 
 
 def public_dataset(name: str, data: Path) -> Dataset:
-    """`data` is the set's own folder, or the one that holds it."""
+    """Load a public set by name. `data` is the set's own folder, or the one that holds it."""
     if name not in PUBLIC_SETS:
         raise InputError(
             "{name} is not a public set; they are {names}.", name=name, names=", ".join(PUBLIC_SETS)
@@ -105,7 +107,11 @@ def public_dataset(name: str, data: Path) -> Dataset:
 
 
 def recipe_dataset(model: str, data: Path, *, without: Collection[str] = (), fold: int = 0) -> Dataset:
-    """SCCD's threads, with the further sets that the bundled model of that name learns from."""
+    """Load SCCD's threads, with the further sets that the bundled model of that name learns from.
+
+    SCCD's fold `fold` of five is the test part. A recipe with conversations validates on that fold instead, and so
+    has no test part.
+    """
     mixture = load_recipe(model, data, without=without, fold=fold)
     parts = _items(Split(mixture.corpus.train, mixture.corpus.validation, mixture.test_threads), thread_item)
     extras, conversations = mixture.corpus.message_sets, mixture.corpus.conversations
@@ -127,5 +133,5 @@ def _dataset(name: str, parts: Split[Item]) -> Dataset:
     )
 
 
-def _items(split: Split[Row], item: Callable[[Row], Item]) -> Split[Item]:
+def _items(split: Split[Loaded], item: Callable[[Loaded], Item]) -> Split[Item]:
     return Split(*([item(row) for row in part] for part in (split.train, split.validation, split.test)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from engine.casework.training_data import export_training_data, labelled_count
 from engine.errors import InputError
 from engine.export.spreadsheets import to_csv
-from engine.lab.data.dataset import Dataset, Task, dataset_of, message_item, own_credit
+from engine.lab.data.dataset import Dataset, TaskName, dataset_of, message_item, own_credit
 from engine.lab.data.public import public_dataset
 from engine.lab.data.school import examples_in, school_lines
 from engine.models.base import ABUSE
@@ -233,7 +233,7 @@ class DataSource:
     name: str
     folder: str | None = None
     content: bytes = field(default=b"", repr=False)
-    task: Task | None = None
+    task: TaskName | None = None
     labels: Sequence[str] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
@@ -268,7 +268,7 @@ def example_source() -> DataSource:
     return DataSource(name="school-messages.csv", content=content, task="messages", labels=["abusive"])
 
 
-def own_cases(task: Task | None = None) -> DataSource:
+def own_cases(task: TaskName | None = None) -> DataSource:
     """Return the workspace's rated cases as they are now, so later ratings don't reach a job that has started."""
     if not labelled_count():
         raise InputError("No case has been rated or corrected yet; that is done on a case's own page.")

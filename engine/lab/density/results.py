@@ -10,36 +10,36 @@ import numpy as np
 from engine.lab.density.classifiers import CLASSIFIERS, IndicativePattern
 from engine.lab.density.grid import StudyGrid, Trial
 from engine.lab.density.sample import Flags
-from engine.lab.evaluation.metrics import Column, Estimate, estimate
+from engine.lab.evaluation.metrics import Array, Estimate, estimate
 
 
-def case_counts(truth: Flags, predicted: Flags, cases: Column) -> Column:
+def case_counts(truth: Flags, predicted: Flags, cases: Array) -> Array:
     """Return each case's confusion matrix, as [case, true class, predicted class]."""
     case = np.unique(cases, return_inverse=True)[1]
     return np.bincount(case * 4 + truth * 2 + predicted, minlength=(case.max() + 1) * 4).reshape(-1, 2, 2)
 
 
-def precision(counts: Column) -> float:
+def precision(counts: Array) -> float:
     """Return the mean precision over the two classes."""
     return _hits_over(counts, called=1)
 
 
-def recall(counts: Column) -> float:
+def recall(counts: Array) -> float:
     """Return the mean recall over the two classes."""
     return _hits_over(counts, called=0)
 
 
-def f1(counts: Column) -> float:
+def f1(counts: Array) -> float:
     """Return the mean F1 over the two classes, and over the classifiers if `counts` has a second axis for them."""
     return _hits_over(counts, called=0.5)
 
 
-def accuracy(counts: Column) -> float:
+def accuracy(counts: Array) -> float:
     """Return the share of messages that were labelled correctly."""
     return float(np.trace(counts.sum(axis=0)) / counts.sum())
 
 
-def _hits_over(counts: Column, *, called: float) -> float:
+def _hits_over(counts: Array, *, called: float) -> float:
     """Each class's hits, over a blend of how often it was called and how often it was true."""
     table = counts.sum(axis=0)
     totals = called * table.sum(axis=-2) + (1 - called) * table.sum(axis=-1)
@@ -184,7 +184,7 @@ def findings_of(grid: StudyGrid, among: Flags | None = None) -> Findings:
     )
 
 
-def _density(trial: Trial, counts: Column, best: Column) -> Density:
+def _density(trial: Trial, counts: Array, best: Array) -> Density:
     return Density(
         preprocessing=trial.preprocessing,
         distinct=trial.distinct,
@@ -195,7 +195,7 @@ def _density(trial: Trial, counts: Column, best: Column) -> Density:
     )
 
 
-def _cell(trial: Trial, classifier: str, counts: Column) -> GridCell:
+def _cell(trial: Trial, classifier: str, counts: Array) -> GridCell:
     return GridCell(
         preprocessing=trial.preprocessing,
         classifier=classifier,

@@ -14,9 +14,16 @@ from engine.errors import InputError
 from engine.export.spreadsheets import to_csv
 from engine.lab.data.dataset import Dataset, Item, count_seen, overlap_warnings
 from engine.lab.evaluation import metrics
-from engine.lab.evaluation.metrics import Column, Estimate, Predictions, thread_figures
+from engine.lab.evaluation.metrics import Array, Estimate, Predictions, thread_figures
 from engine.lab.evaluation.predict import Progress, check_suits, predict, suits
-from engine.lab.evaluation.results import Answer, Comparison, Row, Scorecard, every_figure, warnings_about
+from engine.lab.evaluation.results import (
+    Answer,
+    Comparison,
+    ItemResult,
+    Scorecard,
+    every_figure,
+    warnings_about,
+)
 from engine.lab.training.train import Run, check, train_model, versions
 from engine.models.card import CARD_FILE, Card, read_card
 from engine.models.registry import entry_for, folder_of
@@ -35,17 +42,17 @@ EXPORTS: Mapping[str, Callable[[Comparison], bytes]] = {
 
 
 @dataclass(frozen=True)
-class _Tested:
+class _TestedModel:
     folder: Path
     card: Card
-    made: Predictions
+    predictions: Predictions
     items_per_second: float
 
 
 def evaluate_model(
     threads: Sequence[Thread], *, model: str | None = None, progress: Progress | None = None
 ) -> tuple[dict[str, Estimate], list[str]]:
-    """The figures, and a warning if the model may have learned from these threads."""
+    """Return a model's figures on labelled threads, and a warning if it may have learned from them."""
     figures = thread_figures(
         threads, list(assess(threads, model=model, detail="attention", progress=progress))
     )
@@ -62,7 +69,7 @@ def evaluate_model(
 
 
 def models_for(data: Dataset) -> list[str]:
-    """The trained models that give the data's labels, and read most of it."""
+    """Return the trained models that give the data's labels and read its main language."""
     languages = Counter(item.language for item in data.items).most_common(1)
     return [
         name
@@ -75,13 +82,13 @@ def models_for(data: Dataset) -> list[str]:
 
 
 def learned_from(models: Iterable[str], data: Dataset) -> bool:
-    """Whether any of these models' cards names the data."""
+    """Return whether any of these models' cards names the data."""
     cards = trained_models()
     return any(credit.source == data.name for model in models for credit in cards[model].data)
 
 
 def rival_runs(names: Iterable[str], data: Dataset, scratch: Path, *, preset: str, seed: int) -> list[Run]:
-    """Checked runs that share one split, and spare its test part."""
+    """Return a checked run for each model, all on one split and sparing its test part."""
     runs = [Run(name=name, out=scratch / name, preset=preset, seed=seed, hold_out=True) for name in names]
     for run in runs:
         check(run, data)
@@ -91,7 +98,7 @@ def rival_runs(names: Iterable[str], data: Dataset, scratch: Path, *, preset: st
 def train_rivals(
     names: Iterable[str], data: Dataset, scratch: Path, *, preset: str, seed: int, report: Report
 ) -> dict[str, Path]:
-    """Those already in `scratch` are not trained again."""
+    """Train the models on one split, and return their folders by title. Those in `scratch` aren't trained again."""
     runs = rival_runs(names, data, scratch, preset=preset, seed=seed)
     for number, run in enumerate(runs):
         if not (run.out / CARD_FILE).exists():
@@ -103,9 +110,10 @@ def train_rivals(
 def compare_models(
     models: Mapping[str, Path], data: Dataset, *, held_out: bool, seed: int = 0, report: Report | None = None
 ) -> Comparison:
-    """`models` are folders by the name to show, and each is tested against the first.
+    """Test the models on the same items, and each of them against the first.
 
-    With `held_out`, only the test part of the split is used; a public set always has one.
+    `models` are folders by the name to show. With `held_out`, only the test part of the split is used, as it always
+    is for a public set.
     """
     cards = {name: read_card(folder) for name, folder in models.items()}
     for name, card in cards.items():
@@ -128,13 +136,13 @@ def compare_models(
     if report:
         report(len(models), len(models) + 1, "Resampling")
     cut = [
-        f"{name} stopped reading before the end of {one.made.cut_short:,} of the {len(items):,} threads."
+        f"{name} stopped reading before the end of {one.predictions.cut_short:,} of the {len(items):,} threads."
         for name, one in tested.items()
-        if one.made.cut_short
+        if one.predictions.cut_short
     ]
     items, tested, left_out = _assessed_by_all(items, tested, data.name)
     scored = _scorecards(tested, items, data, seed)
-    first = next(iter(tested.values())).made
+    first = next(iter(tested.values())).predictions
     return Comparison(
         data=data.name,
         part="the test part" if held_out else "all",
@@ -146,11 +154,11 @@ def compare_models(
         warnings=[*left_out, *warnings_about(scored, len(items), data.task), *cut],
         models=scored,
         rows=[
-            Row(
+            ItemResult(
                 id=item.thread.id,
                 key=item.key,
                 truth=_answer(first.labels, first.truth[at]),
-                predicted=[_answer(first.labels, one.made.predicted[at]) for one in tested.values()],
+                predicted=[_answer(first.labels, one.predictions.predicted[at]) for one in tested.values()],
             )
             for at, item in enumerate(items)
         ],
@@ -165,20 +173,20 @@ def _watch(advance: Callable[[float, float], None], _name: str, share: float, _c
     advance(share, 1)
 
 
-def _test(folder: Path, data: Dataset, items: Sequence[Item], progress: Progress | None) -> _Tested:
+def _test(folder: Path, data: Dataset, items: Sequence[Item], progress: Progress | None) -> _TestedModel:
     saved = load_model(folder)
     # The first call loads dictionaries and compiles kernels, which is no part of a model's speed.
     predict(saved, data, items[:1])
     start = time.perf_counter()
-    made = predict(saved, data, items, progress)
-    return _Tested(folder, saved.card, made, round(len(items) / (time.perf_counter() - start), 1))
+    predictions = predict(saved, data, items, progress)
+    return _TestedModel(folder, saved.card, predictions, round(len(items) / (time.perf_counter() - start), 1))
 
 
 def _assessed_by_all(
-    items: Sequence[Item], tested: Mapping[str, _Tested], name: str
-) -> tuple[list[Item], dict[str, _Tested], list[str]]:
-    """Leaves out for every model the threads that any of them can't read, with a warning."""
-    unread = {model: np.isnan(one.made.chances[:, 0]) for model, one in tested.items()}
+    items: Sequence[Item], tested: Mapping[str, _TestedModel], name: str
+) -> tuple[list[Item], dict[str, _TestedModel], list[str]]:
+    """Leave out for every model the threads that any of them can't read, and return a warning of it."""
+    unread = {model: np.isnan(one.predictions.probabilities[:, 0]) for model, one in tested.items()}
     kept = ~np.any(list(unread.values()), axis=0)
     readers = ", ".join(
         f"{model} (which reads {', '.join(tested[model].card.languages)})"
@@ -189,7 +197,7 @@ def _assessed_by_all(
         raise InputError("No thread of {name} is assessed by {readers}.", name=name, readers=readers)
     return (
         [item for item, keep in zip(items, kept, strict=True) if keep],
-        {model: replace(one, made=one.made.only(kept)) for model, one in tested.items()},
+        {model: replace(one, predictions=one.predictions.only(kept)) for model, one in tested.items()},
         [f"Threads left out for every model, since {readers} can't assess them: {(~kept).sum():,}."]
         if readers
         else [],
@@ -197,27 +205,27 @@ def _assessed_by_all(
 
 
 def _scorecards(
-    tested: Mapping[str, _Tested], items: Sequence[Item], data: Dataset, seed: int
+    tested: Mapping[str, _TestedModel], items: Sequence[Item], data: Dataset, seed: int
 ) -> list[Scorecard]:
-    first, *others = (one.made for one in tested.values())
+    first, *others = (one.predictions for one in tested.values())
     members, threads = _slice_members(items, data), [item.thread for item in items]
     cards = []
     for (name, one), versus in zip(
-        tested.items(), [None, *metrics.against(first, others, seed=seed)], strict=True
+        tested.items(), [None, *metrics.compare_paired(first, others, seed=seed)], strict=True
     ):
-        labels, bins = metrics.label_figures(one.made), metrics.reliability(one.made)
+        labels, bins = metrics.label_figures(one.predictions), metrics.reliability(one.predictions)
         size = sum(file.stat().st_size for file in one.folder.iterdir() if file.is_file())
         cards.append(
             Scorecard(
                 model=name,
                 version=one.card.label,
                 training_seed=one.card.training.get("seed"),
-                figures=metrics.headline(one.made),
+                figures=metrics.headline(one.predictions),
                 labels=labels,
                 never_predicted=[label for label, own in labels.items() if own.support and not own.predicted],
                 reliability=bins,
                 calibration_error=metrics.calibration_error(bins),
-                slices=metrics.slices(one.made, members),
+                slices=metrics.slices(one.predictions, members),
                 size_mb=round(size / 1e6, 2),
                 items_per_second=one.items_per_second,
                 seen=count_seen(threads, one.folder),
@@ -227,7 +235,7 @@ def _scorecards(
     return cards
 
 
-def _slice_members(items: Sequence[Item], data: Dataset) -> dict[tuple[str, str], Column]:
+def _slice_members(items: Sequence[Item], data: Dataset) -> dict[tuple[str, str], Array]:
     languages = np.array([item.language for item in items])
     if data.task == "threads":
         lengths = metrics.length_slices([len(item.thread.messages) for item in items], "messages")
@@ -237,5 +245,5 @@ def _slice_members(items: Sequence[Item], data: Dataset) -> dict[tuple[str, str]
     return by_language | {("length", name): kept for name, kept in lengths.items()}
 
 
-def _answer(labels: Sequence[str], flags: Column) -> Answer:
+def _answer(labels: Sequence[str], flags: Array) -> Answer:
     return tuple(label for label, flag in zip(labels, flags, strict=True) if flag)

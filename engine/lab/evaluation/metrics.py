@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engine.assessments import Assessment
 from engine.threads import SEVERITIES, Thread
 
-Column = NDArray[Any]
+Array = NDArray[Any]
 
 RESAMPLES = 500
 
@@ -30,6 +30,8 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Estimate:
+    """A figure with its 95% interval, and the number of items that it rests on."""
+
     value: float
     low: float
     high: float
@@ -40,36 +42,39 @@ class Estimate:
 
 
 def title_of(figure: str) -> str:
+    """Return a figure's name as people read it."""
     return _TITLES.get(figure) or figure.replace("auc_of_", "AUC of ", 1)
 
 
-def f1_scores(truth: Column, predicted: Column) -> tuple[float, float]:
-    """Macro and weighted F1 over the labels that occur in `truth`: a class per row, or a flag per row and label."""
+def f1_scores(truth: Array, predicted: Array) -> tuple[float, float]:
+    """Return macro and weighted F1 over the labels in `truth`, which has a class or a flag per label in each row."""
     if truth.ndim == 1:
         classes = np.unique(truth)
         truth, predicted = truth[:, None] == classes, predicted[:, None] == classes
-    support, called, hits = (flags.sum(axis=0) for flags in (truth, predicted, truth & predicted))
+    support, predicted_count, hits = (flags.sum(axis=0) for flags in (truth, predicted, truth & predicted))
     if not (occurs := support > 0).any():
         return 0.0, 0.0
-    f1 = 2 * hits[occurs] / (support + called)[occurs]
+    f1 = 2 * hits[occurs] / (support + predicted_count)[occurs]
     return float(f1.mean()), float(np.average(f1, weights=support[occurs]))
 
 
-def f1_macro(truth: Column, predicted: Column) -> float:
+def f1_macro(truth: Array, predicted: Array) -> float:
+    """Return the mean of the labels' F1."""
     return f1_scores(truth, predicted)[0]
 
 
-def f1_weighted(truth: Column, predicted: Column) -> float:
+def f1_weighted(truth: Array, predicted: Array) -> float:
+    """Return the mean of the labels' F1, weighted by how often each occurs."""
     return f1_scores(truth, predicted)[1]
 
 
-def f1_overall(truth: Column, predicted: Column) -> float:
-    """The HSAN paper's Equation 29."""
+def f1_overall(truth: Array, predicted: Array) -> float:
+    """Return the mean of macro and weighted F1, which is the HSAN paper's Equation 29."""
     return sum(f1_scores(truth, predicted)) / 2
 
 
-def auc(truth: Column, scores: Column) -> float:
-    """ROC AUC by the rank formula, quick enough to resample; NaN with one class."""
+def auc(truth: Array, scores: Array) -> float:
+    """Return the ROC AUC, or NaN with one class. It uses the rank formula, which is quick enough to resample."""
     positives, negatives = scores[truth == 1], np.sort(scores[truth == 0])
     if not (len(positives) and len(negatives)):
         return float("nan")
@@ -77,12 +82,16 @@ def auc(truth: Column, scores: Column) -> float:
     return float(beaten.mean() / 2 / len(negatives))
 
 
-def rate(hits: Column) -> float:
+def rate(hits: Array) -> float:
+    """Return the share of true values."""
     return float(hits.mean())
 
 
 def estimate(metric: Callable[..., float], *columns: Any, groups: Sequence[object] | None = None) -> Estimate:
-    """Resamples rows or, given `groups`, whole groups: the comments of one thread are not independent."""
+    """Return the metric of these columns with its bootstrap interval.
+
+    It resamples rows or, given `groups`, whole groups, because the comments of one thread are not independent.
+    """
     arrays = [np.asarray(column) for column in columns]
     count = len(arrays[0])
     members: dict[object, list[int]] = {}
@@ -92,15 +101,15 @@ def estimate(metric: Callable[..., float], *columns: Any, groups: Sequence[objec
     random = np.random.default_rng(0)
     values = []
     for _ in range(RESAMPLES):
-        drawn = random.integers(len(blocks) or count, size=len(blocks) or count)
-        rows = np.concatenate([blocks[block] for block in drawn]) if blocks else drawn
+        resampled = random.integers(len(blocks) or count, size=len(blocks) or count)
+        rows = np.concatenate([blocks[block] for block in resampled]) if blocks else resampled
         values.append(metric(*(array[rows] for array in arrays)))
     low, high = np.nanquantile(values, [0.025, 0.975])
     return Estimate(round(metric(*arrays), 4), round(float(low), 4), round(float(high), 4), count)
 
 
 def thread_figures(threads: Sequence[Thread], assessments: Sequence[Assessment]) -> dict[str, Estimate]:
-    """Every figure that the labels and the model allow. Threads that weren't assessed are left out."""
+    """Return every figure that the labels and the model allow. Threads that weren't assessed are left out."""
     pairs = list(zip(threads, assessments, strict=True))
     return _severity_figures(pairs) | _message_figures(pairs)
 
@@ -117,7 +126,7 @@ def _severity_figures(pairs: Sequence[tuple[Thread, Assessment]]) -> dict[str, E
     ]
     if not graded:
         return {}
-    truth, predicted, chances = (np.array(column) for column in zip(*graded, strict=True))
+    truth, predicted, probabilities = (np.array(column) for column in zip(*graded, strict=True))
     bullying, serious = truth > 0, truth == len(SEVERITIES) - 1
     figures = {
         "accuracy": estimate(rate, truth == predicted),
@@ -125,7 +134,7 @@ def _severity_figures(pairs: Sequence[tuple[Thread, Assessment]]) -> dict[str, E
         "bullying_or_not_macro_f1": estimate(f1_macro, bullying, predicted > 0),
     }
     if bullying.any():
-        among_three = 1 + chances[bullying, 1:].argmax(axis=1)
+        among_three = 1 + probabilities[bullying, 1:].argmax(axis=1)
         figures["three_level_f1_overall"] = estimate(f1_overall, truth[bullying], among_three)
     if serious.any():
         figures["serious_graded_none"] = estimate(rate, predicted[serious] == 0)
@@ -159,38 +168,40 @@ Points = Sequence[tuple[float, float]]
 
 @dataclass(frozen=True)
 class Predictions:
-    """`truth`, `chances` and `predicted` are [items, labels]. Items of one group are resampled together.
+    """A model's answers beside the true labels.
 
+    `truth`, `probabilities` and `predicted` are [items, labels]. Items of one group are resampled together.
     `cut_short` counts the threads that the model didn't read to their end.
     """
 
     labels: tuple[str, ...]
     exclusive: bool
-    truth: Column
-    chances: Column
-    predicted: Column
+    truth: Array
+    probabilities: Array
+    predicted: Array
     groups: Sequence[str]
     cut_short: int = 0
 
-    def only(self, kept: Column) -> "Predictions":
+    def only(self, kept: Array) -> "Predictions":
+        """Return the predictions for the items that `kept` marks."""
         groups = [group for group, keep in zip(self.groups, kept, strict=True) if keep]
         return replace(
             self,
             truth=self.truth[kept],
-            chances=self.chances[kept],
+            probabilities=self.probabilities[kept],
             predicted=self.predicted[kept],
             groups=groups,
         )
 
     @property
-    def right(self) -> Column:
-        """Which items have every label right."""
+    def right(self) -> Array:
+        """Whether each item has every label right."""
         return (self.truth == self.predicted).all(axis=1)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabelFigures:
-    """What can't be worked out, for want of items with or without the label, is None or empty."""
+    """One label's figures. Those that need more items with or without the label are None or empty."""
 
     support: int
     predicted: int
@@ -203,7 +214,9 @@ class LabelFigures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bin:
+class ReliabilityBin:
+    """One point of a reliability diagram: the model's mean confidence, and how often it was right."""
+
     confidence: float
     observed: float
     count: int
@@ -211,61 +224,69 @@ class Bin:
 
 @dataclass(frozen=True, kw_only=True)
 class Slice:
+    """The figures for the items of one language or length."""
+
     by: str
     name: str
     accuracy: float
     f1_overall: Estimate
 
 
-def headline(made: Predictions) -> dict[str, Estimate]:
+def headline(predictions: Predictions) -> dict[str, Estimate]:
+    """Return the accuracy, and the macro, weighted and overall F1."""
     metrics = {"f1_macro": f1_macro, "f1_weighted": f1_weighted, "f1_overall": f1_overall}
-    return {"accuracy": estimate(rate, made.right, groups=made.groups)} | {
-        name: estimate(metric, made.truth, made.predicted, groups=made.groups)
+    return {"accuracy": estimate(rate, predictions.right, groups=predictions.groups)} | {
+        name: estimate(metric, predictions.truth, predictions.predicted, groups=predictions.groups)
         for name, metric in metrics.items()
     }
 
 
-def label_figures(made: Predictions) -> dict[str, LabelFigures]:
-    return {label: _label_figures(made, column) for column, label in enumerate(made.labels)}
+def label_figures(predictions: Predictions) -> dict[str, LabelFigures]:
+    """Return each label's recall, precision, AUC and curves."""
+    return {label: _label_figures(predictions, column) for column, label in enumerate(predictions.labels)}
 
 
-def reliability(made: Predictions) -> list[Bin]:
-    """How often the model is right at each confidence: in its choice, or for non-exclusive labels in each."""
-    confidence = (made.chances[made.predicted] if made.exclusive else made.chances).ravel()
-    observed = made.right if made.exclusive else made.truth.ravel()
+def reliability(predictions: Predictions) -> list[ReliabilityBin]:
+    """Return how often the model is right at each confidence, in its choice or in each non-exclusive label."""
+    confidence = (
+        predictions.probabilities[predictions.predicted]
+        if predictions.exclusive
+        else predictions.probabilities
+    ).ravel()
+    observed = predictions.right if predictions.exclusive else predictions.truth.ravel()
     bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
     return [
-        Bin(
-            confidence=_short(confidence[own].mean()),
-            observed=_short(observed[own].mean()),
+        ReliabilityBin(
+            confidence=_rounded(confidence[own].mean()),
+            observed=_rounded(observed[own].mean()),
             count=int(own.sum()),
         )
         for own in (bins == number for number in np.unique(bins))
     ]
 
 
-def calibration_error(bins: Sequence[Bin]) -> float:
-    """The expected calibration error."""
+def calibration_error(bins: Sequence[ReliabilityBin]) -> float:
+    """Return the expected calibration error."""
     gaps = [abs(one.confidence - one.observed) for one in bins]
-    return _short(np.average(gaps, weights=[one.count for one in bins]))
+    return _rounded(np.average(gaps, weights=[one.count for one in bins]))
 
 
-def slices(made: Predictions, members: Mapping[tuple[str, str], Column]) -> list[Slice]:
-    """`members` says which items are in each slice, by what it goes by and its name."""
-    parts = {key: made.only(kept) for key, kept in members.items()}
+def slices(predictions: Predictions, members: Mapping[tuple[str, str], Array]) -> list[Slice]:
+    """Return each slice's figures. `members` marks a slice's items, under what it goes by and its name."""
+    parts = {key: predictions.only(kept) for key, kept in members.items()}
     return [
         Slice(
             by=by,
             name=name,
-            accuracy=_short(part.right.mean()),
+            accuracy=_rounded(part.right.mean()),
             f1_overall=estimate(f1_overall, part.truth, part.predicted, groups=part.groups),
         )
         for (by, name), part in parts.items()
     ]
 
 
-def length_slices(lengths: Sequence[int], unit: str) -> dict[str, Column]:
-    """The shortest, middle and longest third, as far as ties allow."""
+def length_slices(lengths: Sequence[int], unit: str) -> dict[str, Array]:
+    """Mark the shortest, middle and longest third of the items, as far as ties allow."""
     sizes = np.array(lengths)
     thirds = np.searchsorted(np.quantile(sizes, [1 / 3, 2 / 3], method="lower"), sizes)
     parts = (thirds == third for third in np.unique(thirds))
@@ -273,44 +294,46 @@ def length_slices(lengths: Sequence[int], unit: str) -> dict[str, Column]:
     return {f"{'–'.join(f'{end:,}' for end in own)} {unit}": kept for own, kept in ends}
 
 
-def _label_figures(made: Predictions, column: int) -> LabelFigures:
+def _label_figures(predictions: Predictions, column: int) -> LabelFigures:
     from sklearn.metrics import average_precision_score, precision_recall_curve, roc_curve
 
-    truth, chances, predicted = (table[:, column] for table in (made.truth, made.chances, made.predicted))
-    support, called = int(truth.sum()), int(predicted.sum())
-    recall = _recall(made.only(truth), column) if support else None
-    precision = _short(truth[predicted].mean()) if called else None
+    truth, probabilities, predicted = (
+        table[:, column] for table in (predictions.truth, predictions.probabilities, predictions.predicted)
+    )
+    support, predicted_count = int(truth.sum()), int(predicted.sum())
+    recall = _recall(predictions.only(truth), column) if support else None
+    precision = _rounded(truth[predicted].mean()) if predicted_count else None
     if support in (0, len(truth)):
-        return LabelFigures(support=support, predicted=called, recall=recall, precision=precision)
-    precisions, recalls, _ = precision_recall_curve(truth, chances, drop_intermediate=True)
+        return LabelFigures(support=support, predicted=predicted_count, recall=recall, precision=precision)
+    precisions, recalls, _ = precision_recall_curve(truth, probabilities, drop_intermediate=True)
     return LabelFigures(
         support=support,
-        predicted=called,
+        predicted=predicted_count,
         recall=recall,
         precision=precision,
-        auc=estimate(auc, truth, chances, groups=made.groups),
-        average_precision=_short(average_precision_score(truth, chances)),
-        roc=_thinned(*roc_curve(truth, chances)[:2]),
+        auc=estimate(auc, truth, probabilities, groups=predictions.groups),
+        average_precision=_rounded(average_precision_score(truth, probabilities)),
+        roc=_thinned(*roc_curve(truth, probabilities)[:2]),
         precision_recall=_thinned(recalls[::-1], precisions[::-1]),
     )
 
 
 def _recall(having: Predictions, column: int) -> Estimate:
-    """No narrower than Wilson's interval, since resampling finds no doubt in three hits out of three."""
+    """Return a recall no surer than Wilson's interval, since resampling finds no doubt in three hits of three."""
     from scipy.stats import binomtest
 
     hits = having.predicted[:, column]
-    drawn = estimate(rate, hits, groups=having.groups)
+    resampled = estimate(rate, hits, groups=having.groups)
     low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
-    return replace(drawn, low=min(drawn.low, _short(low)), high=max(drawn.high, _short(high)))
+    return replace(resampled, low=min(resampled.low, _rounded(low)), high=max(resampled.high, _rounded(high)))
 
 
-def _thinned(xs: Column, ys: Column) -> Points:
+def _thinned(xs: Array, ys: Array) -> Points:
     kept = np.unique(np.linspace(0, len(xs) - 1, _CURVE_POINTS).round().astype(int))
-    return [(_short(xs[at]), _short(ys[at])) for at in kept]
+    return [(_rounded(xs[at]), _rounded(ys[at])) for at in kept]
 
 
-def _short(value: SupportsFloat) -> float:
+def _rounded(value: SupportsFloat) -> float:
     return round(float(value), 4)
 
 
@@ -318,8 +341,11 @@ SWAPS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Paired:
-    """`difference` is in overall F1 over the reference; `gained` and `lost` count items that only one got right."""
+class PairedTest:
+    """One model's result against the reference model on the same items.
+
+    `difference` is its gain in overall F1. `gained` and `lost` count the items that only one of the two got right.
+    """
 
     difference: Estimate
     p_value: float
@@ -328,10 +354,11 @@ class Paired:
     lost: int
 
 
-def against(reference: Predictions, others: Sequence[Predictions], *, seed: int) -> list[Paired]:
+def compare_paired(reference: Predictions, others: Sequence[Predictions], *, seed: int) -> list[PairedTest]:
+    """Test each of the other models against the reference, with Holm's correction."""
     p_values = [_p_value(reference, other, seed) for other in others]
     return [
-        Paired(
+        PairedTest(
             difference=estimate(
                 _gain, other.truth, reference.predicted, other.predicted, groups=other.groups
             ),
@@ -345,18 +372,18 @@ def against(reference: Predictions, others: Sequence[Predictions], *, seed: int)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Each p-value, corrected for there being several."""
+    """Return the p-values with Holm's correction for multiple tests."""
     order = np.argsort(p_values)
     adjusted = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return adjusted[np.argsort(order)].tolist()
 
 
-def _gain(truth: Column, reference: Column, other: Column) -> float:
+def _gain(truth: Array, reference: Array, other: Array) -> float:
     return f1_overall(truth, other) - f1_overall(truth, reference)
 
 
 def _p_value(reference: Predictions, other: Predictions, seed: int) -> float:
-    """A two-sided permutation test, which swaps the two models' answers for whole threads."""
+    """Run a two-sided permutation test, which swaps the two models' answers for whole threads."""
     truth, first, second = reference.truth, reference.predicted, other.predicted
     names, group = np.unique(reference.groups, return_inverse=True)
     random, observed, as_large = np.random.default_rng(seed), abs(_gain(truth, first, second)), 0

@@ -6,8 +6,16 @@ from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 from engine.assets import ASSETS
-from engine.lab.data.dataset import Task, overlap_warnings
-from engine.lab.evaluation.metrics import FIGURE_NAMES, Bin, Estimate, LabelFigures, Paired, Slice, title_of
+from engine.lab.data.dataset import TaskName, overlap_warnings
+from engine.lab.evaluation.metrics import (
+    FIGURE_NAMES,
+    Estimate,
+    LabelFigures,
+    PairedTest,
+    ReliabilityBin,
+    Slice,
+    title_of,
+)
 
 Answer = tuple[str, ...]
 
@@ -17,7 +25,10 @@ _FEW = 10
 
 @dataclass(frozen=True, kw_only=True)
 class Scorecard:
-    """`model` is unique in its comparison, and `version` is `name@version`. `seen` counts items it learned from."""
+    """One model's results in a comparison.
+
+    `model` is unique in the comparison, `version` is `name@version`, and `seen` counts the items it learned from.
+    """
 
     model: str
     version: str
@@ -25,18 +36,18 @@ class Scorecard:
     figures: Mapping[str, Estimate]
     labels: Mapping[str, LabelFigures]
     never_predicted: Sequence[str]
-    reliability: Sequence[Bin]
+    reliability: Sequence[ReliabilityBin]
     calibration_error: float
     slices: Sequence[Slice]
     size_mb: float
     items_per_second: float
     seen: int | None
-    against_first: Paired | None
+    against_first: PairedTest | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row:
-    """One item: its labels, and each model's, in the models' order."""
+class ItemResult:
+    """One item's true labels, and each model's labels in the models' order."""
 
     id: str
     key: str
@@ -46,52 +57,57 @@ class Row:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    """`part` says which of the data was used."""
+    """The results of several models on the same items. `part` says which of the data was used."""
 
     data: str
     part: str
-    task: Task
+    task: TaskName
     labels: tuple[str, ...]
     exclusive: bool
     seed: int
     versions: Mapping[str, str]
     warnings: Sequence[str]
     models: Sequence[Scorecard]
-    rows: Sequence[Row]
+    rows: Sequence[ItemResult]
 
     @property
     def description(self) -> str:
+        """A line that says what the models were tested on."""
         return f"{len(self.rows):,} {self.task}: {self.part} of {self.data}. Seed {self.seed}; 95% intervals."
 
-    def confusion(self, model: int, label: str | None = None) -> dict[tuple[str, str], list[Row]]:
-        """The rows by true and by predicted class. Labels that aren't exclusive have a matrix for each `label`."""
+    def confusion(self, model: int, label: str | None = None) -> dict[tuple[str, str], list[ItemResult]]:
+        """Group the items by true and predicted class. Labels that aren't exclusive have a matrix per `label`."""
         classes = self.labels if label is None else (f"not {label}", label)
-        cells: dict[tuple[str, str], list[Row]] = {(true, said): [] for true in classes for said in classes}
+        cells: dict[tuple[str, str], list[ItemResult]] = {
+            (true, predicted): [] for true in classes for predicted in classes
+        }
         for row in self.rows:
-            true, said = (
+            true, predicted = (
                 answer[0] if label is None else classes[label in answer]
                 for answer in (row.truth, row.predicted[model])
             )
-            cells[true, said].append(row)
+            cells[true, predicted].append(row)
         return cells
 
-    def disagreements(self, first: int, second: int) -> list[Row]:
+    def disagreements(self, first: int, second: int) -> list[ItemResult]:
+        """Return the items on which the models at these two positions differ."""
         return [row for row in self.rows if row.predicted[first] != row.predicted[second]]
 
     def records(self) -> Iterator[dict[str, Any]]:
-        """One for each model, whole in itself."""
+        """Yield a self-contained JSON record for each model."""
         shared = {name: getattr(self, name) for name in ("data", "part", "task", "seed", "versions")}
         return ({"format_version": 1} | asdict(card) | shared for card in self.models)
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Comparison":
+        """Rebuild a comparison from a job's result."""
         from pydantic import TypeAdapter
 
         return TypeAdapter(cls).validate_python(record)
 
 
 def warnings_about(cards: Sequence[Scorecard], total: int, items: str) -> list[str]:
-    """What a reader must know before trusting the figures."""
+    """Return what a reader must know before trusting the figures."""
     warnings = [text for card in cards for text in overlap_warnings(card.model, card.seen, total, items)]
     warnings += [
         f"{card.model} never predicts {', '.join(card.never_predicted)}."
@@ -112,6 +128,7 @@ SIGNIFICANT = 0.05
 
 
 def summary(result: Comparison) -> Table:
+    """Return a table of each model's main figures, size and speed."""
     headings = [
         "Model",
         *FIGURE_NAMES.values(),
@@ -132,6 +149,7 @@ def summary(result: Comparison) -> Table:
 
 
 def by_label(result: Comparison) -> Table:
+    """Return a table of each model's figures for each label."""
     headings = ["Label", "Model", "True", "Predicted", "Recall", "Precision", "ROC AUC", "Average precision"]
     rows: list[list[Cell]] = []
     for label in result.labels:
@@ -144,6 +162,7 @@ def by_label(result: Comparison) -> Table:
 
 
 def paired_tests(result: Comparison) -> Table:
+    """Return a table of each model's test against the first."""
     first = result.models[0].model
     headings = [f"Against {first}", "Change in overall F1", "Now right", "Now wrong", "p (Holm)", "Reading"]
     return headings, [
@@ -161,6 +180,7 @@ def paired_tests(result: Comparison) -> Table:
 
 
 def by_slice(result: Comparison) -> Table:
+    """Return a table of each model's overall F1 by language and by length."""
     headings = ["Slice", result.task.capitalize(), *(f"{card.model}: overall F1" for card in result.models)]
     return headings, [
         [f"{same[0].by}: {same[0].name}", same[0].f1_overall.count, *(str(one.f1_overall) for one in same)]
@@ -169,7 +189,7 @@ def by_slice(result: Comparison) -> Table:
 
 
 def every_figure(result: Comparison) -> Table:
-    """One figure a row, each with what is needed to repeat it."""
+    """Return a table with one figure a row, each with what is needed to repeat it."""
     headings = ["model", "version", "figure", "of", "value", "low", "high", "count", "data", "part", "seed"]
     shared: list[Cell] = [result.data, result.part, result.seed, *result.versions.values()]
     rows: list[list[Cell]] = []
@@ -195,6 +215,7 @@ def every_figure(result: Comparison) -> Table:
 
 
 def verdict(difference: Estimate, p_value: float) -> str:
+    """Say whether a difference is for the better or the worse, or could be chance."""
     if p_value >= SIGNIFICANT:
         return "could be chance"
     return "better" if difference.value > 0 else "worse"
@@ -228,7 +249,9 @@ PAPER_FIGURES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measured:
+class LeaderboardRow:
+    """One model's measured figures, and the training budget behind them."""
+
     model: str
     budget: str
     figures: Mapping[str, Estimate]
@@ -238,8 +261,8 @@ class Measured:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Paper:
-    """Figures from other data, as each model's `model` and its figures by name."""
+class PaperResults:
+    """The HSAN paper's figures, which come from other data. Each row has a `model`, and its figures by name."""
 
     data: str
     rows: Sequence[Mapping[str, Any]]
@@ -247,30 +270,35 @@ class Paper:
 
 @dataclass(frozen=True, kw_only=True)
 class Leaderboard:
+    """The figures that come with Upstander, for its thread models on one split."""
+
     data: str
     seed: int
-    rows: Sequence[Measured]
+    rows: Sequence[LeaderboardRow]
     not_measured: Mapping[str, str]
-    paper: Paper
+    paper: PaperResults
     hardware: Mapping[str, Any]
     versions: Mapping[str, str]
 
     @property
     def description(self) -> str:
+        """A line that says how the figures were measured."""
         return (
             f"Measured on {self.data.rstrip('.')}. Seed {self.seed}; {self.hardware['processor']}. Each model was "
             "trained once, and an interval doesn't cover the luck of that seed."
         )
 
-    def ranked(self, figure: str = "four_level_f1_overall") -> list[Measured]:
+    def ranked(self, figure: str = "four_level_f1_overall") -> list[LeaderboardRow]:
+        """Return the rows by this figure, best first."""
         return sorted(self.rows, key=lambda row: -row.figures[figure].value)
 
     def in_paper(self, figure: str) -> dict[str, float]:
-        """By model: the paper's nearest figure to one of ours, if it has any."""
+        """Return the paper's nearest figure to one of ours, for each model that has one."""
         name = PAPER_FIGURES.get(figure)
         return {row["model"]: row[name] for row in self.paper.rows if name and row.get(name)}
 
     def table(self, figure: str = "four_level_f1_overall") -> Table:
+        """Return a table of the models ranked by this figure."""
         headings = ["Model", FIGURES[figure], "Never predicts", "MB", "Threads a second", "Training budget"]
         return headings, [
             [
@@ -285,6 +313,7 @@ class Leaderboard:
         ]
 
     def records(self) -> Iterator[dict[str, Any]]:
+        """Yield a self-contained JSON record for each model, best first."""
         return (
             asdict(row) | {"data": self.data, "seed": self.seed, "versions": self.versions}
             for row in self.ranked()
@@ -292,6 +321,7 @@ class Leaderboard:
 
 
 def leaderboard() -> Leaderboard:
+    """Load the leaderboard that comes with Upstander."""
     from pydantic import TypeAdapter
 
     record = json.loads(LEADERBOARD_FILE.read_text(encoding="utf-8"))

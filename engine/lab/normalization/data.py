@@ -28,7 +28,7 @@ _ANSWER = re.compile(
 _SHARE_ALIKE, _MOST_LABELS = 0.2, 12
 
 # A line as text, or as a list of tokens.
-Cell = str | Sequence[str]
+LineText = str | Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -36,19 +36,20 @@ class Rater:
     """One rater's answer to each line; empty where they gave none."""
 
     heading: str
-    cells: Sequence[Cell]
+    cells: Sequence[LineText]
 
 
 @dataclass(frozen=True)
 class RatedFile:
-    """`spellings` are the columns that respell the lines, and `labels` those that class them."""
+    """A file's lines with the raters' columns: `spellings` respell the lines, and `labels` classify them."""
 
     file: str
-    lines: Sequence[Cell]
+    lines: Sequence[LineText]
     spellings: Sequence[Rater]
     labels: Sequence[Rater]
 
     def pairs(self) -> list[Pair]:
+        """Return each line aligned with each of its different spellings."""
         rows = zip(self.lines, *(column.cells for column in self.spellings), strict=True)
         found = [
             pair
@@ -63,8 +64,8 @@ class RatedFile:
         return found
 
 
-def pair_of(line: Cell, answer: Cell) -> Pair:
-    """Lists of one length are aligned already."""
+def pair_of(line: LineText, answer: LineText) -> Pair:
+    """Align a line with an answer. Two lists of one length are taken to be aligned already."""
     if isinstance(line, str) or isinstance(answer, str) or len(line) != len(answer):
         return Pair.of(text_of(line), text_of(answer))
     parts = [Pair.of(word, standard) for word, standard in zip(line, answer, strict=True)]
@@ -74,11 +75,13 @@ def pair_of(line: Cell, answer: Cell) -> Pair:
     )
 
 
-def text_of(cell: Cell) -> str:
+def text_of(cell: LineText) -> str:
+    """Return a line as text, even if the file gave it as tokens."""
     return cell if isinstance(cell, str) else " ".join(cell)
 
 
 def read_rated(data: bytes, file: str, encoding: str | None = None) -> RatedFile:
+    """Read a table or JSON file of lines with one or more raters' answers."""
     limits.check_file_size(file, len(data))
     for sheet in (one for one in _sheets(data, file, encoding) if one.head):
         top = find_headings(sheet, lambda cells: bool(_rated_columns(cells)))
@@ -120,7 +123,7 @@ def _sheets(data: bytes, file: str, encoding: str | None) -> list[Sheet]:
         raise InputError("{file} is not a JSON list of records, or JSON Lines.", file=file) from None
 
 
-def _rows(sheet: Sheet, top: int, columns: Sequence[int], file: str) -> list[list[Cell]]:
+def _rows(sheet: Sheet, top: int, columns: Sequence[int], file: str) -> list[list[LineText]]:
     rows, width = [], len(sheet.head[top][1])
     for number, row in sheet.below(top):
         if extent(row) > width:
@@ -138,14 +141,14 @@ def _rows(sheet: Sheet, top: int, columns: Sequence[int], file: str) -> list[lis
     return rows
 
 
-def _cell(value: object) -> Cell:
+def _cell(value: object) -> LineText:
     if isinstance(value, list):
         return [str(token) for token in value]
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
     return "" if value is None else composed(text).strip()
 
 
-def _respells(lines: Sequence[Cell], cells: Sequence[Cell]) -> bool:
+def _respells(lines: Sequence[LineText], cells: Sequence[LineText]) -> bool:
     given = [(text_of(line), text_of(cell)) for line, cell in zip(lines, cells, strict=True) if cell]
     alike = sum(not set(line.lower().split()).isdisjoint(cell.lower().split()) for line, cell in given)
     return alike > _SHARE_ALIKE * len(given) or len({cell for _, cell in given}) > _MOST_LABELS
@@ -176,7 +179,7 @@ _VIHSD = DataCredit(
 
 @dataclass(frozen=True)
 class PairData:
-    """`tests` are the parts that training never sees, by name."""
+    """The corpora that a normaliser learns from, and by name the `tests` that training never sees."""
 
     task: ClassVar[str] = SPELLING
 
@@ -191,20 +194,20 @@ class PairData:
 
 
 def lexnorm_vihsd(data: Path) -> Split[Pair]:
-    """The paper's own split."""
+    """Load the normalisation paper's pairs, in its own split."""
     train, test = (_pairs(data / _PAPER.name / name) for name in ("train_data.json", "test_data.json"))
     return Split(train[_PAPER_VALIDATION:], train[:_PAPER_VALIDATION], test)
 
 
 def vilexnorm(data: Path) -> Split[Pair]:
-    """Its development file is our test part."""
+    """Load ViLexNorm, with its development file as the test part."""
     train, test = (_pairs(data / _VILEXNORM.name / name) for name in ("train.csv", "dev.csv"))
     split = split_by_key(train, _key, validation=0.06, test=0)
     return Split(split.train, split.validation, test)
 
 
 def public_pairs(data: Path, *, without: Collection[str] = ()) -> PairData:
-    """As the bundled normaliser is made. The paper's pairs come from ViHSD, whose other comments add context."""
+    """Load the bundled normaliser's data. The paper's pairs come from ViHSD, whose other comments add context."""
     credits = tuple(one for one in (_PAPER, _VILEXNORM, _VIHSD) if one.name not in without)
     if len(credits) + len(set(without)) != 3 or not set(credits) - {_VIHSD}:
         raise InputError("A normaliser can go without vihsd, and without lexnorm-vihsd or vilexnorm.")
@@ -223,7 +226,7 @@ def public_pairs(data: Path, *, without: Collection[str] = ()) -> PairData:
 
 
 def own_pairs(files: Sequence[RatedFile], seed: int = 0) -> PairData:
-    """Split 8:1:1 as in the paper, with the versions of one line kept together."""
+    """Split the files' pairs 8:1:1 as in the paper, keeping the versions of one line together."""
     lines: dict[str, list[Pair]] = {}
     for pair in (pair for file in files for pair in file.pairs()):
         lines.setdefault(_key(pair), []).append(pair)
@@ -243,7 +246,7 @@ def own_pairs(files: Sequence[RatedFile], seed: int = 0) -> PairData:
 
 
 def letters_of(text: str) -> str:
-    """The same for a comment and for its tokenised copy."""
+    """Return the text's folded letters, which are the same for a comment and for its tokenised copy."""
     return "".join(filter(str.isalpha, fold(text)))
 
 
@@ -253,7 +256,7 @@ def _corpus(split: Split[Pair], plain: Sequence[tuple[str, ...]] = ()) -> PairCo
 
 
 def _other_comments(data: Path, split: Split[Pair]) -> list[tuple[str, ...]]:
-    """Those of ViHSD's training part that have accents, and are in none of the paper's three parts."""
+    """Return ViHSD's training comments that have accents, and are in none of the paper's three parts."""
     paired = {_key(pair) for pair in (*split.train, *split.validation, *split.test)}
     comments = {letters_of(one.text): one.text for one in corpora.vihsd(data).train}
     return [

@@ -11,8 +11,8 @@ from rapidfuzz.distance import Levenshtein
 from sacrebleu import BLEU
 
 from engine.errors import InputError
-from engine.lab.evaluation.metrics import Column, Estimate, estimate, rate
-from engine.lab.normalization.data import Cell, RatedFile, Rater, pair_of, read_rated, text_of
+from engine.lab.evaluation.metrics import Array, Estimate, estimate, rate
+from engine.lab.normalization.data import LineText, RatedFile, Rater, pair_of, read_rated, text_of
 from engine.models.base import Normaliser
 from engine.models.vietnamese.baselines import LeaveAsIs
 from engine.models.vietnamese.lexicon import Pair, composed
@@ -21,8 +21,10 @@ from engine.text import fold
 
 
 @dataclass(frozen=True)
-class Agreement:
-    """For spellings, `kappa` is on whether a word needs changing and `same` on what to, where both change it.
+class RaterAgreement:
+    """How well two raters agree.
+
+    For spellings, `kappa` is on whether a word needs changing and `same` on what to, where both change it.
 
     For labels, both are on the label. A figure is None where it is undefined.
     """
@@ -33,21 +35,21 @@ class Agreement:
     same: Estimate | None
 
 
-def agreements(rated: RatedFile) -> list[Agreement]:
-    """Of every two raters, over the lines that both answered."""
+def agreements(rated: RatedFile) -> list[RaterAgreement]:
+    """Return the agreement of every two raters, over the lines that both answered."""
     return [
         *(_on_spelling(rated.lines, *two) for two in combinations(rated.spellings, 2)),
         *(_on_labels(*two) for two in combinations(rated.labels, 2)),
     ]
 
 
-def cohen_kappa(first: Column, second: Column) -> float:
-    """Quick enough to resample; NaN where both raters give one and the same answer throughout."""
+def cohen_kappa(first: Array, second: Array) -> float:
+    """Return Cohen's kappa, or NaN if both raters give one and the same answer throughout."""
     chance = sum(np.mean(first == kind) * np.mean(second == kind) for kind in np.unique(first))
     return float((np.mean(first == second) - chance) / (1 - chance)) if chance < 1 else float("nan")
 
 
-def _on_spelling(lines: Sequence[Cell], first: Rater, second: Rater) -> Agreement:
+def _on_spelling(lines: Sequence[LineText], first: Rater, second: Rater) -> RaterAgreement:
     words = [
         (number, fold(written), fold(own), fold(theirs))
         for number, (line, one, other) in enumerate(zip(lines, first.cells, second.cells, strict=True))
@@ -59,17 +61,19 @@ def _on_spelling(lines: Sequence[Cell], first: Rater, second: Rater) -> Agreemen
     ]
     changes = [(number, one != written, other != written) for number, written, one, other in words]
     both = [(number, one == other) for number, written, one, other in words if written not in (one, other)]
-    return Agreement((first.heading, second.heading), "spelling", _kappa(changes), _estimated_share(both))
+    return RaterAgreement(
+        (first.heading, second.heading), "spelling", _kappa(changes), _estimated_share(both)
+    )
 
 
-def _on_labels(first: Rater, second: Rater) -> Agreement:
+def _on_labels(first: Rater, second: Rater) -> RaterAgreement:
     labels = [
         (number, fold(text_of(one)), fold(text_of(other)))
         for number, (one, other) in enumerate(zip(first.cells, second.cells, strict=True))
         if one and other
     ]
     same = [(number, one == other) for number, one, other in labels]
-    return Agreement((first.heading, second.heading), "labels", _kappa(labels), _estimated_share(same))
+    return RaterAgreement((first.heading, second.heading), "labels", _kappa(labels), _estimated_share(same))
 
 
 def _kappa(rows: Sequence[tuple[int, object, object]]) -> Estimate | None:
@@ -89,14 +93,17 @@ Words = Sequence[str]
 
 
 def normaliser_figures(model: Normaliser, pairs: Sequence[Pair]) -> dict[str, Estimate]:
-    """A line that occurs with several answers counts once, against the answer that suits the reading best."""
+    """Measure a normaliser on the pairs.
+
+    A line that occurs with several answers counts once, against the answer that is nearest to the model's.
+    """
     answers: dict[tuple[str, ...], list[Words]] = defaultdict(list)
     for pair in pairs:
         answers[pair.written].append(_folded(pair.standard))
-    readings = rewrite(model, [" ".join(written) for written in answers])
+    outputs = rewrite(model, [" ".join(written) for written in answers])
     f1, bleu, counts = [], [], []
-    for (words, versions), reading in zip(answers.items(), readings, strict=True):
-        written, read = _folded(words), _folded(_by_word(reading))
+    for (words, versions), normalised in zip(answers.items(), outputs, strict=True):
+        written, read = _folded(words), _folded(_by_word(normalised))
         best = max(versions, key=lambda version: sentence_f1(written, read, version))
         f1.append(sentence_f1(written, read, best))
         found = _BLEU.sentence_score(" ".join(read), [" ".join(version) for version in versions])
@@ -117,7 +124,7 @@ def normaliser_figures(model: Normaliser, pairs: Sequence[Pair]) -> dict[str, Es
 
 
 def sentence_f1(written: Words, read: Words, standard: Words) -> float:
-    """The paper's F1 over one line's changed words. A line that needs no change and gets none scores 1."""
+    """Return the paper's F1 over one line's changed words. A line that needs no change and gets none scores 1."""
     made = [
         after == right
         for before, after, right in zip(written, read, standard, strict=True)
@@ -127,10 +134,10 @@ def sentence_f1(written: Words, read: Words, standard: Words) -> float:
     return 2 * sum(made) / (len(made) + needed) if made or needed else 1.0
 
 
-def _by_word(reading: Normalised) -> list[str]:
-    words = reading.original.split(" ")
+def _by_word(normalised: Normalised) -> list[str]:
+    words = normalised.original.split(" ")
     starts = [0, *accumulate(len(word) + 1 for word in words)]
-    for start, end, standard in reversed(reading.changes):
+    for start, end, standard in reversed(normalised.changes):
         place = int(np.searchsorted(starts, start, "right")) - 1
         words[place] = words[place][: start - starts[place]] + standard + words[place][end - starts[place] :]
     return words
@@ -144,32 +151,36 @@ def _errors(read: Words, standard: Words) -> int:
     return Levenshtein.distance(" ".join(read).split(), " ".join(standard).split())
 
 
-def _share(parts: Column, wholes: Column) -> float:
+def _share(parts: Array, wholes: Array) -> float:
     return float(parts.sum() / max(wholes.sum(), 1))
 
 
-def _corpus_bleu(rows: Column) -> float:
+def _corpus_bleu(rows: Array) -> float:
     read, reference, *grams = rows.sum(axis=0).tolist()
     return BLEU.compute_bleu(grams[:4], grams[4:], read, reference, effective_order=True).score / 100
 
 
 @dataclass(frozen=True)
-class Summary:
-    """`figures` are by normaliser, and empty for a file of labels."""
+class RatedFileSummary:
+    """A file's agreement between raters, and each normaliser's figures on it if it has spellings."""
 
-    agreements: Sequence[Agreement]
+    agreements: Sequence[RaterAgreement]
     figures: Mapping[str, Mapping[str, Estimate]]
 
 
-def summarise(data: bytes, file: str, model: str) -> Summary:
+def summarise(data: bytes, file: str, model: str) -> RatedFileSummary:
+    """Read a rated file, and measure its raters' agreement, the normaliser and the baseline."""
     rated = read_rated(data, file)
     if not rated.spellings:
-        return Summary(rater_agreement(rated), {})
+        return RatedFileSummary(rater_agreement(rated), {})
     pairs, models = rated.pairs(), {Path(model).name: open_normaliser(model), "leave-as-is": LeaveAsIs({})}
-    return Summary(agreements(rated), {name: normaliser_figures(one, pairs) for name, one in models.items()})
+    return RatedFileSummary(
+        agreements(rated), {name: normaliser_figures(one, pairs) for name, one in models.items()}
+    )
 
 
-def rater_agreement(rated: RatedFile) -> list[Agreement]:
+def rater_agreement(rated: RatedFile) -> list[RaterAgreement]:
+    """Return the raters' agreement, or raise an error if the file has only one rater."""
     if found := agreements(rated):
         return found
     raise InputError(
@@ -178,4 +189,5 @@ def rater_agreement(rated: RatedFile) -> list[Agreement]:
 
 
 def measure(rated: RatedFile, model: str | None = None) -> dict[str, Estimate]:
+    """Measure a normaliser, or else the bundled one, on the file's spellings."""
     return normaliser_figures(open_normaliser(model), rated.pairs())

@@ -1,4 +1,4 @@
-"""The one training loop: seeded, with warm-up and decay, early stopping, a progress bar and checkpoints."""
+"""Runs every network's training: seeded, with warm-up and decay, early stopping and checkpoints."""
 
 import json
 import math
@@ -24,7 +24,9 @@ Watch = Callable[[str, float, Mapping[str, Sequence[tuple[float, float]]]], None
 
 
 @dataclass
-class _Progress:
+class _Position:
+    """How far a task has got, as its checkpoint records it."""
+
     epoch: int = 0
     step: int = 0
     scores: list[float] = field(default_factory=list)
@@ -43,14 +45,15 @@ class TrainingLoop:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
     def run(self, task: Task) -> None:
+        """Train the task's network in place, and leave it on the processor with its best epoch's weights."""
         file = self.checkpoints and self.checkpoints / f"{task.name}.safetensors"
-        run = _Run(task, self.device, file, self.watch)
+        run = _TaskRun(task, self.device, file, self.watch)
         torch.manual_seed(self.seed)
         run.restore()
         try:
             while not run.progress.finished:
                 run.train_epoch()
-                run.judge_epoch()
+                run.validate_epoch()
         except KeyboardInterrupt:
             run.save()
             raise
@@ -59,13 +62,13 @@ class TrainingLoop:
         self.history[task.name] = run.progress.scores
 
 
-class _Run:
+class _TaskRun:
     def __init__(self, task: Task, device: torch.device, file: Path | None, watch: Watch | None) -> None:
         self.task, self.device, self.file, self.watch = task, device, file, watch
         task.network.to(device)
         self.optimizer = torch.optim.AdamW([dict(group) for group in task.parameter_groups], fused=True)
         self.rates = [group["lr"] for group in self.optimizer.param_groups]
-        self.progress = _Progress()
+        self.progress = _Position()
         self.best = self._weights()
         self.saved_at = time.monotonic()
 
@@ -97,7 +100,7 @@ class _Run:
             self._report(done)
             self._save_now_and_then()
 
-    def judge_epoch(self) -> None:
+    def validate_epoch(self) -> None:
         progress = self.progress
         self.task.network.eval()
         with torch.no_grad(), self._precision():
@@ -116,7 +119,7 @@ class _Run:
         if not (self.file and self.file.exists()):
             return
         with safe_open(self.file, "pt") as saved:
-            self.progress = _Progress(**json.loads(saved.metadata()["progress"]))
+            self.progress = _Position(**json.loads(saved.metadata()["progress"]))
         tensors = load_file(self.file)
         self.best = _under("best", tensors)
         self.task.network.load_state_dict(_under("now", tensors), strict=False)
@@ -154,7 +157,7 @@ class _Run:
             self.watch(self.task.name, done, finite)
 
     def _weights(self) -> dict[str, Tensor]:
-        """All that training changes: buffers too, such as a batch norm's statistics."""
+        """Copy all that training changes, including buffers such as a batch norm's statistics."""
         return {
             name: value.detach().cpu().clone()
             for name, value in self.task.network.state_dict(keep_vars=True).items()
@@ -162,7 +165,7 @@ class _Run:
         }
 
     def _precision(self) -> torch.autocast:
-        """bfloat16 doubles the speed where the hardware has it, and is far slower where it is emulated."""
+        """Use bfloat16 only where the hardware has it: it doubles the speed there, and is far slower elsewhere."""
         if self.device.type == "cuda":
             native = torch.cuda.is_bf16_supported(including_emulation=False)
         else:

@@ -1,15 +1,15 @@
-"""The two baselines that a normaliser has to beat."""
+"""Defines the two baselines that a normaliser has to beat."""
 
 from collections.abc import Mapping, Sequence
 from typing import Self
 
 from engine.models.base import Corpus, Loop, State
 from engine.models.settings import Settings
-from engine.models.vietnamese.lexicon import usual_answers
+from engine.models.vietnamese.lexicon import usual_replacements
 
 
 class MostFrequent:
-    """Each word becomes what it most often became in training."""
+    """A normaliser that replaces each word with its commonest replacement in training."""
 
     outputs: tuple[str, ...] = ()
 
@@ -18,7 +18,7 @@ class MostFrequent:
 
     @classmethod
     def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
-        return cls(usual_answers([pair for part in corpus.pair_corpora for pair in part.whole().train]))
+        return cls(usual_replacements([pair for part in corpus.pair_corpora for pair in part.whole().train]))
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -32,6 +32,8 @@ class MostFrequent:
 
 
 class LeaveAsIs(MostFrequent):
+    """A normaliser that changes nothing."""
+
     @classmethod
     def fit(cls, corpus: Corpus, loop: Loop, settings: Settings) -> Self:
         return cls({})

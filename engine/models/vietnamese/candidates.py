@@ -14,11 +14,11 @@ from rapidfuzz.distance import Indel
 from engine.models.vietnamese.lexicon import (
     UNKNOWN,
     Bigrams,
-    Habits,
+    CorpusPriors,
     PairCorpus,
     Replacements,
     bare,
-    usual_answers,
+    usual_replacements,
 )
 from engine.text.lang.vi import destretched, is_syllable
 
@@ -27,6 +27,8 @@ _NUMBER = 25
 
 
 class Splitter:
+    """Proposes two words for one that may be both typed together, or their abbreviation."""
+
     def __init__(self, replacements: Replacements, bigrams: Bigrams) -> None:
         self._replacements, self._bigrams = replacements, bigrams
         self._phrases: dict[str, list[tuple[str, float]]] = defaultdict(list)
@@ -39,12 +41,12 @@ class Splitter:
                     self._phrases[short].append((f"{left} {right}", weight))
 
     def guesses(self, word: str, most: int) -> list[tuple[str, float]]:
-        """Likeliest first, each with its weight."""
+        """Return up to `most` phrases that the word may stand for, likeliest first, each with its weight."""
         found = dict(self._cuts(word)) | dict(self._phrases.get(bare(word), ()))
         return sorted(found.items(), key=lambda guess: -guess[1])[:most]
 
     def _cuts(self, word: str) -> Iterator[tuple[str, float]]:
-        """Each half is taken for what it usually means."""
+        """Yield each way to cut the word in two, with each half in its usual standard spelling."""
         for cut in range(1, len(word)):
             if (left := self._usual(word[:cut])) and (right := self._usual(word[cut:])):
                 together = self._bigrams.together(left[0].split()[-1], right[0].split()[0])
@@ -64,7 +66,10 @@ _CHANGES_TRIED = 8
 
 
 class Respeller:
-    """A noisy channel: P(written | standard) is the product of the three parts' chances."""
+    """Proposes syllables that sound like a word.
+
+    It is a noisy channel: P(written | standard) is the product of the onset's, the rime's and the tone's.
+    """
 
     def __init__(self, replacements: Replacements, bigrams: Bigrams) -> None:
         self._syllables: dict[tuple[str, str], list[tuple[str, str, float]]] = defaultdict(list)
@@ -81,16 +86,17 @@ class Respeller:
             if answer != word and word.isalpha() and answer.isalpha()
         ]
         self._onsets, self._rimes, self._tones = (
-            _chances([(written[part], standard[part]) for written, standard in changes]) for part in range(3)
+            _change_probabilities([(written[part], standard[part]) for written, standard in changes])
+            for part in range(3)
         )
-        for side, chances in enumerate((self._onsets, self._rimes)):
+        for side, probabilities in enumerate((self._onsets, self._rimes)):
             for part in sorted({key[side] for key in self._syllables}):
                 for written in (part, bare(part)):
-                    chances[written].setdefault(part, 0.3)
+                    probabilities[written].setdefault(part, 0.3)
         self._sounding_like = lru_cache(maxsize=1 << 14)(self._find_sounds)
 
     def guesses(self, word: str, most: int) -> list[tuple[str, float]]:
-        """Known syllables that `word` may stand for, likeliest first, each with its weight."""
+        """Return known syllables that `word` may stand for, likeliest first, each with its weight."""
         onset, rime, tone = _parts(destretched(word))
         tones = self._tones.get(tone, {})
         found = [
@@ -100,8 +106,8 @@ class Respeller:
         ]
         return [(syllable, weight) for weight, syllable in sorted(found, reverse=True)[:most]]
 
-    def slips(self, word: str, most: int) -> list[tuple[str, float]]:
-        """Known syllables that are `word` but for one stray letter, or two that changed places."""
+    def typos(self, word: str, most: int) -> list[tuple[str, float]]:
+        """Return known syllables that differ from `word` by one stray letter, or by two swapped letters."""
         word = destretched(word)
         near = (
             word[:at] + swapped + word[at + 2 :]
@@ -112,12 +118,12 @@ class Respeller:
         return sorted(found.items(), key=lambda guess: -guess[1])[:most]
 
     def _find_sounds(self, onset: str, rime: str) -> list[tuple[float, str, str]]:
-        """Syllables of any tone, each with its weight and its tone."""
+        """Return the syllables of any tone that sound like this, each with its weight and its tone."""
         return [
-            (chance * weight, syllable, tone)
-            for own_rime, rime_chance in self._rimes.get(rime, {}).items()
-            for own_onset, onset_chance in self._onsets.get(onset, {}).items()
-            if (chance := onset_chance * rime_chance) > _NEGLIGIBLE
+            (probability * weight, syllable, tone)
+            for own_rime, rime_probability in self._rimes.get(rime, {}).items()
+            for own_onset, onset_probability in self._onsets.get(onset, {}).items()
+            if (probability := onset_probability * rime_probability) > _NEGLIGIBLE
             for syllable, tone, weight in self._syllables.get((own_onset, own_rime), ())
         ]
 
@@ -130,14 +136,14 @@ def _parts(word: str) -> tuple[str, str, str]:
     return toneless.removesuffix(rime), rime, "".join(_TONE.findall(letters)[:1])
 
 
-def _chances(changes: list[tuple[str, str]]) -> dict[str, dict[str, float]]:
-    """For each written part, the standard parts that it most often stands for, with P(written | standard)."""
+def _change_probabilities(changes: list[tuple[str, str]]) -> dict[str, dict[str, float]]:
+    """Return the standard parts that each written part most often stands for, with P(written | standard)."""
     totals = Counter(standard for _, standard in changes)
-    chances: dict[str, dict[str, float]] = defaultdict(dict)
+    probabilities: dict[str, dict[str, float]] = defaultdict(dict)
     for (written, standard), count in Counter(changes).most_common():
-        if len(chances[written]) < _CHANGES_TRIED:
-            chances[written][standard] = (count - 0.5) / (totals[standard] + 1)
-    return chances
+        if len(probabilities[written]) < _CHANGES_TRIED:
+            probabilities[written][standard] = (count - 0.5) / (totals[standard] + 1)
+    return probabilities
 
 
 MOST_CANDIDATES = 14
@@ -149,9 +155,10 @@ _RARE = 4
 
 
 class Candidate(NamedTuple):
-    """`first` and `last` are the ids of its outer words, and `weight` is its chance before it is scaled.
+    """One standard spelling that a word may stand for.
 
-    The `features` end with its chance in each corpus.
+    `first` and `last` are the ids of its outer words, and `weight` is its unnormalised probability. The `features`
+    end with its probability in each corpus.
     """
 
     text: str
@@ -161,26 +168,28 @@ class Candidate(NamedTuple):
     features: tuple[float, ...]
 
 
-class Proposer:
-    def __init__(self, habits: Habits, bigrams: Bigrams) -> None:
-        self.habits, self.bigrams = habits, bigrams
-        self.replacements = habits.pooled()
+class CandidateGenerator:
+    """Gathers a word's candidates from the dictionaries, the glossary, the respeller and the splitter."""
+
+    def __init__(self, priors: CorpusPriors, bigrams: Bigrams) -> None:
+        self.priors, self.bigrams = priors, bigrams
+        self.replacements = priors.pooled()
         self._respeller = Respeller(self.replacements, bigrams)
         self._splitter = Splitter(self.replacements, bigrams)
 
     @classmethod
-    def count(cls, corpora: Sequence[PairCorpus]) -> "Proposer":
-        """Lines without answers add to the bigrams, each word taken for what it usually means."""
+    def count(cls, corpora: Sequence[PairCorpus]) -> "CandidateGenerator":
+        """Build a generator from the corpora. Plain lines add to the bigrams, in their usual standard spelling."""
         pairs = [pair for corpus in corpora for pair in corpus.train]
-        usual = usual_answers(pairs)
+        usual = usual_replacements(pairs)
         lines = [
             *{pair.written: pair.standard for pair in pairs}.values(),
             *([usual.get(word, word) for word in line] for corpus in corpora for line in corpus.plain),
         ]
-        return cls(Habits.count(corpora), Bigrams.count([" ".join(line).split() for line in lines]))
+        return cls(CorpusPriors.count(corpora), Bigrams.count([" ".join(line).split() for line in lines]))
 
     def candidates(self, word: str) -> list[Candidate]:
-        """For a lower-case token; the first is always the token itself."""
+        """Return a lower-case token's candidates, of which the first is always the token itself."""
         short, plain = destretched(word), bare(word)
         own = self.replacements.get(word, {})
         unstretched = self.replacements.get(short, {}) if short != word else {}
@@ -188,13 +197,13 @@ class Proposer:
         unsure = word.isalpha() and (plain == word or seen < _WELL_KNOWN or own.get(word, 0) < 0.9 * seen)
         odd = word.isalnum() and not word.isdigit() and seen < _RARE and not is_syllable(plain)
         guesses = dict(self._respeller.guesses(word, 6 if plain == word else 4) if unsure else ())
-        slips = dict(self._respeller.slips(word, 2) if odd else ())
+        typos = dict(self._respeller.typos(word, 2) if odd else ())
         splits = dict(self._splitter.guesses(word, 3) if odd else ())
-        listed = self.habits.glossary.get(word) or self.habits.glossary.get(short, ())
+        listed = self.priors.glossary.get(word) or self.priors.glossary.get(short, ())
         texts = dict.fromkeys(
-            [word, *islice(own, 6), *listed, *islice(unstretched, 3), *guesses, *splits, *slips]
+            [word, *islice(own, 6), *listed, *islice(unstretched, 3), *guesses, *splits, *typos]
         )
-        chances = {text: own.get(text, 0) / (seen + 0.5) for text in islice(texts, MOST_CANDIDATES)}
+        probabilities = {text: own.get(text, 0) / (seen + 0.5) for text in islice(texts, MOST_CANDIDATES)}
 
         frequency = self.bigrams.frequency_of
         about_word = (
@@ -211,21 +220,23 @@ class Proposer:
         )
         guessed = sum(guesses.values()) + 0.05
         found = []
-        for text, *in_sources in zip(chances, *self.habits.chances(word, chances), strict=True):
+        for text, *by_corpus in zip(
+            probabilities, *self.priors.probabilities(word, probabilities), strict=True
+        ):
             parts, count, guess = text.split(), own.get(text, 0), guesses.get(text, 0)
             by_short = unstretched.get(text, 0) / (seen_short + 0.5)
             features = (
                 *about_word,
                 text == word,
                 log1p(count) / 2,
-                chances[text],
+                probabilities[text],
                 log((count + 0.05) / (seen + 0.5)) / 3,
                 by_short,
                 log1p(100 * guess) / 3,
                 guess / guessed,
                 text in listed,
                 text in listed[:1],
-                text in slips,
+                text in typos,
                 text in splits,
                 log1p(splits.get(text, 0)) / 2,
                 log1p(min(map(frequency, parts))) / 3,
@@ -234,7 +245,7 @@ class Proposer:
                 text == short,
                 Indel.normalized_similarity(bare(text), plain),
                 Indel.normalized_similarity(text, short),
-                *in_sources,
+                *by_corpus,
             )
             weight = (
                 count**0.5

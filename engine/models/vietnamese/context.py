@@ -1,7 +1,6 @@
-"""The default normaliser: a learned dictionary and respelling rules propose, and a small network picks by context."""
+"""Defines the default normaliser, which picks each word's standard spelling by its context."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from itertools import islice
 from typing import Any, Self
 
@@ -10,23 +9,28 @@ from numpy.typing import NDArray
 
 from engine.models.base import Corpus, Loop, State
 from engine.models.settings import EpochSettings
-from engine.models.vietnamese.candidates import Proposer
-from engine.models.vietnamese.lexicon import Bigrams, Habits
+from engine.models.vietnamese.candidates import CandidateGenerator
+from engine.models.vietnamese.lexicon import Bigrams, CorpusPriors
 from engine.models.vietnamese.ranker import LatticeBuilder, rank
+
+# The key under which a saved model holds each field of its priors.
+_SAVED_AS = {"glossary": "glossary", "dictionaries": "dictionaries", "log_ratios": "leanings"}
 
 
 class ContextNormaliser:
+    """A normaliser in which a dictionary and respelling rules propose, and a small network ranks."""
+
     outputs: tuple[str, ...] = ()
 
-    def __init__(self, proposer: Proposer, weights: Mapping[str, NDArray[Any]]) -> None:
-        self.proposer, self.weights = proposer, weights
-        self._builder = LatticeBuilder(proposer)
+    def __init__(self, generator: CandidateGenerator, weights: Mapping[str, NDArray[Any]]) -> None:
+        self.generator, self.weights = generator, weights
+        self._builder = LatticeBuilder(generator)
 
     @classmethod
     def fit(cls, corpus: Corpus, loop: Loop, settings: EpochSettings) -> Self:
         from engine.models.vietnamese.ranker_training import fit_ranker
 
-        generator = Proposer.count([part.whole() for part in corpus.pair_corpora])
+        generator = CandidateGenerator.count([part.whole() for part in corpus.pair_corpora])
         return cls(generator, fit_ranker(corpus.pair_corpora, loop, settings))
 
     @classmethod
@@ -34,20 +38,21 @@ class ContextNormaliser:
         weights = dict(state.arrays)
         keys, counts = (weights.pop(name).astype(np.int64) for name in ("bigram_keys", "bigram_counts"))
         bigrams = Bigrams(state.config["words"], keys, counts)
-        return cls(Proposer(Habits(**state.config["habits"]), bigrams), weights)
+        saved = state.config["habits"]
+        priors = CorpusPriors(**{name: saved[key] for name, key in _SAVED_AS.items()})
+        return cls(CandidateGenerator(priors, bigrams), weights)
 
     def state(self) -> State:
-        bigrams = self.proposer.bigrams
+        bigrams = self.generator.bigrams
         counts = {"bigram_keys": bigrams.keys, "bigram_counts": bigrams.counts}
         arrays = {name: own.astype(np.min_scalar_type(own.max())) for name, own in counts.items()}
-        return State(
-            {"habits": asdict(self.proposer.habits), "words": bigrams.words}, {**self.weights, **arrays}
-        )
+        priors = {key: getattr(self.generator.priors, name) for name, key in _SAVED_AS.items()}
+        return State({"habits": priors, "words": bigrams.words}, {**self.weights, **arrays})
 
     def normalise(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
         lattice = self._builder.build(lines)
         scores = np.zeros(len(lattice.owner), dtype=np.float32)
-        scores[lattice.contested] = rank(self.weights, lattice.features)
+        scores[lattice.ambiguous] = rank(self.weights, lattice.features)
         best = np.lexsort((-scores, lattice.owner))[lattice.starts]
         chosen = (lattice.texts[row] for row in best.tolist())
         # Each line comes after an edge token.

@@ -1,4 +1,4 @@
-"""Counts what the training pairs say of each word, in each community's corpus."""
+"""Aligns written lines with their standard spelling, and counts each corpus's words and replacements."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -15,26 +15,29 @@ from rapidfuzz.distance import Indel
 from engine.assets import ASSETS
 from engine.text.lang.vi import strip_accents, tokens_of
 
-# A longer stretch without one word in common is a rewording, and not worth the search for its alignment.
-_LONGEST_STRETCH = 40
+# A longer block without one word in common is a rewording, and not worth the search for its alignment.
+_LONGEST_BLOCK = 40
 _MOST_WORDS_FOR_ONE = 6
 
 
 @dataclass(frozen=True)
 class Pair:
-    """`standard` has an entry for each of `written`: one word, several, or none."""
+    """A line as it was written, aligned with its standard spelling.
+
+    `standard` has an entry for each of `written`: one word, several, or none.
+    """
 
     written: tuple[str, ...]
     standard: tuple[str, ...]
 
     @classmethod
     def of(cls, written: str, standard: str) -> "Pair":
-        """Two versions of one line, aligned word by word."""
+        """Align two versions of one line, word by word."""
         words = composed(written).split()
         return cls(tuple(words), align(words, composed(standard).split()))
 
     def in_tokens(self) -> "Pair":
-        """As models read it: punctuation apart from the words, and the answers in lower case."""
+        """Return the pair as models read it, with punctuation apart and the standard side in lower case."""
         written: list[str] = []
         standard: list[str] = []
         for word, answer in zip(self.written, self.standard, strict=True):
@@ -46,35 +49,36 @@ class Pair:
 
 @dataclass(frozen=True, kw_only=True)
 class PairCorpus:
-    """Lines from one place, in tokens. `plain` are further lines from there, which have no answers."""
+    """One community's lines, in tokens. `plain` are further lines, which have no standard spelling."""
 
     train: Sequence[Pair]
     validation: Sequence[Pair] = ()
     plain: Sequence[tuple[str, ...]] = ()
 
     def whole(self) -> "PairCorpus":
-        """For what is counted and not fitted, and so needs nothing held out."""
+        """Return the corpus with nothing held out, for models that only count."""
         return PairCorpus(train=[*self.train, *self.validation], plain=self.plain)
 
 
 def composed(text: str) -> str:
+    """Return the text in Unicode's composed form (NFC)."""
     return unicodedata.normalize("NFC", text)
 
 
 def align(written: Sequence[str], standard: Sequence[str]) -> tuple[str, ...]:
     """Share out the standard words among the written ones, in order and with none left over."""
     shares: list[list[str]] = [[] for _ in written]
-    for start, end, first, last in _stretches(written, standard) if written else ():
+    for start, end, first, last in _blocks(written, standard) if written else ():
         if start == end:
             shares[max(start - 1, 0)] += standard[first:last]
         else:
-            for place, share in enumerate(_shares(written[start:end], standard[first:last]), start):
+            for place, share in enumerate(_align_block(written[start:end], standard[first:last]), start):
                 shares[place] += share
     return tuple(" ".join(share) for share in shares)
 
 
-def _stretches(written: Sequence[str], standard: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
-    """Each word that both versions have, and each stretch between such words."""
+def _blocks(written: Sequence[str], standard: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Yield the bounds in both versions of each word that they share, and of each block between such words."""
     start = first = 0
     blocks = Indel.opcodes([word.lower() for word in written], [word.lower() for word in standard])
     for end, last, size in blocks.as_matching_blocks():
@@ -84,9 +88,9 @@ def _stretches(written: Sequence[str], standard: Sequence[str]) -> Iterator[tupl
         start, first = end + size, last + size
 
 
-def _shares(written: Sequence[str], standard: Sequence[str]) -> Sequence[Sequence[str]]:
+def _align_block(written: Sequence[str], standard: Sequence[str]) -> Sequence[Sequence[str]]:
     count, words = len(written), len(standard)
-    if count == 1 or count > _LONGEST_STRETCH or words > _MOST_WORDS_FOR_ONE * count:
+    if count == 1 or count > _LONGEST_BLOCK or words > _MOST_WORDS_FOR_ONE * count:
         return [standard[n * words // count : (n + 1) * words // count] for n in range(count)]
     bare_written, bare_standard = (
         [strip_accents(word.lower()) for word in side] for side in (written, standard)
@@ -97,7 +101,7 @@ def _shares(written: Sequence[str], standard: Sequence[str]) -> Sequence[Sequenc
         if place == count:
             return (0.0 if used == words else -float("inf")), ()
         return max(
-            (_fit(bare_written[place], bare_standard[used:end]) + score, (standard[used:end], *rest))
+            (_match_score(bare_written[place], bare_standard[used:end]) + score, (standard[used:end], *rest))
             for end in range(used, min(used + _MOST_WORDS_FOR_ONE, words) + 1)
             for score, rest in [best(place + 1, end)]
         )
@@ -105,8 +109,8 @@ def _shares(written: Sequence[str], standard: Sequence[str]) -> Sequence[Sequenc
     return best(0, 0)[1]
 
 
-def _fit(word: str, share: Sequence[str]) -> float:
-    """A word looks like its standard form, and an abbreviation has the initials of its words."""
+def _match_score(word: str, share: Sequence[str]) -> float:
+    """Score how well standard words explain a written one: by similar letters, or as their initials."""
     if not share:
         return -1.0
     initials = "".join(one[:1] for one in share)
@@ -125,7 +129,10 @@ bare = lru_cache(maxsize=1 << 16)(strip_accents)
 
 
 def count_replacements(pairs: Sequence[Pair]) -> Replacements:
-    """Commonest first, the word itself among them. A line with several right answers counts once in all."""
+    """Count what each word became, commonest first and including the word itself.
+
+    A line with several right answers counts once in all.
+    """
     counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for pair, weight in zip(pairs, line_weights(pairs), strict=True):
         for word, answer in zip(pair.written, pair.standard, strict=True):
@@ -136,20 +143,21 @@ def count_replacements(pairs: Sequence[Pair]) -> Replacements:
     }
 
 
-def usual_answers(pairs: Sequence[Pair]) -> dict[str, str]:
-    """What each word most often became, where that isn't the word itself."""
+def usual_replacements(pairs: Sequence[Pair]) -> dict[str, str]:
+    """Return what each word most often became, where that isn't the word itself."""
     usual = {word: next(iter(answers)) for word, answers in count_replacements(pairs).items()}
     return {word: answer for word, answer in usual.items() if answer != word}
 
 
 def line_weights(pairs: Sequence[Pair]) -> list[float]:
+    """Return a weight for each pair, such that the pairs of one written line add up to 1."""
     repeats = Counter(pair.written for pair in pairs)
     return [1 / repeats[pair.written] for pair in pairs]
 
 
 @dataclass
 class Bigrams:
-    """Neighbours in the standard text. `keys`, in order, are left id × number of ids + right id."""
+    """Counts of neighbouring words in the standard text. The sorted `keys` are left id × all ids + right id."""
 
     words: Sequence[str]
     keys: Ids
@@ -165,7 +173,7 @@ class Bigrams:
 
     @classmethod
     def count(cls, lines: Sequence[Sequence[str]]) -> "Bigrams":
-        """Words that occur once, many of them names and slips, are left out."""
+        """Count the lines' bigrams. Words that occur once, many of them names and typos, are left out."""
         words = [word for word, count in Counter(chain.from_iterable(lines)).most_common() if count > 1]
         ids = {word: id for id, word in enumerate(words, EDGE + 1)} | {"": EDGE}
         text = np.array([EDGE, EDGE, *(ids.get(word, UNKNOWN) for line in lines for word in (*line, ""))])
@@ -174,10 +182,11 @@ class Bigrams:
         return cls(words, *np.unique(keys[known], return_counts=True))
 
     def frequency_of(self, word: str) -> float:
+        """Return how often the word was seen."""
         return self._frequency.get(word, 0)
 
-    def attraction(self, left: Ids, right: Ids) -> tuple[NDArray[np.float64], Ids]:
-        """P(right | left) / P(right) with absolute discounting, and how often the two were seen together."""
+    def lift(self, left: Ids, right: Ids) -> tuple[NDArray[np.float64], Ids]:
+        """Return P(right | left) / P(right) with absolute discounting, and how often the two were seen together."""
         keys = left * self._size + right
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         together = np.where(self.keys[places] == keys, self.counts[places], 0)
@@ -186,12 +195,13 @@ class Bigrams:
         return ((together - _DISCOUNT).clip(0) / share + spare) / (self.frequency[left] + 1), together
 
     def together(self, left: str, right: str) -> int:
+        """Return how often `right` followed `left`."""
         key = self.ids.get(left, UNKNOWN) * self._size + self.ids.get(right, UNKNOWN)
         place = min(int(self.keys.searchsorted(key)), len(self.keys) - 1)
         return int(self.counts[place]) if self.keys[place] == key else 0
 
     def frequent(self, fewest: int) -> Iterator[tuple[str, str, int]]:
-        """A line's edge is the empty word."""
+        """Yield the bigrams seen at least `fewest` times, with their counts. A line's edge is the empty word."""
         words, often = ["", "", *self.words], self.counts >= fewest
         for key, count in zip(self.keys[often].tolist(), self.counts[often].tolist(), strict=True):
             yield words[key // self._size], words[key % self._size], count
@@ -202,18 +212,20 @@ _POOLED_WORDS, _POOLED_ANSWERS = 4, 1
 
 
 @dataclass(frozen=True)
-class Habits:
-    """For each corpus, a dictionary. For each word, the log of how much likelier it is in each corpus.
+class CorpusPriors:
+    """What each training corpus says of a word, before any context is read.
 
-    `glossary` has the readings of common short forms, whether or not training saw them.
+    `dictionaries` has each corpus's replacements. `log_ratios` has, for each word, the log of how much likelier it is
+    in each corpus than overall. `glossary` has the expansions of common short forms, seen in training or not.
     """
 
     glossary: Mapping[str, Sequence[str]]
     dictionaries: Sequence[Replacements]
-    leanings: Mapping[str, Sequence[float]]
+    log_ratios: Mapping[str, Sequence[float]]
 
     @classmethod
-    def count(cls, corpora: Sequence[PairCorpus]) -> "Habits":
+    def count(cls, corpora: Sequence[PairCorpus]) -> "CorpusPriors":
+        """Count the priors of the corpora."""
         usage = [
             Counter(
                 word.lower() for line in {*(pair.written for pair in one.train), *one.plain} for word in line
@@ -222,7 +234,7 @@ class Habits:
         ]
         pooled = sum(usage, Counter())
         shares = [(own.total() + 1) / (pooled.total() + 1) for own in usage]
-        leanings = {
+        log_ratios = {
             word: [
                 round(log((own[word] / share + _POOLED_WORDS) / (count + _POOLED_WORDS)), 2)
                 for own, share in zip(usage, shares, strict=True)
@@ -230,9 +242,10 @@ class Habits:
             for word, count in sorted(pooled.items())
             if count > 2 and word.isalnum()
         }
-        return cls(_glossary(), [count_replacements(one.train) for one in corpora], leanings)
+        return cls(_glossary(), [count_replacements(one.train) for one in corpora], log_ratios)
 
     def pooled(self) -> Replacements:
+        """Return the replacements of all the corpora added together, commonest first."""
         counts: dict[str, dict[str, float]] = {}
         for dictionary in self.dictionaries:
             for word, answers in dictionary.items():
@@ -241,13 +254,17 @@ class Habits:
                     own[answer] = own.get(answer, 0) + count
         return {word: dict(sorted(own.items(), key=lambda item: -item[1])) for word, own in counts.items()}
 
-    def leaning(self, word: str) -> Sequence[float]:
-        return self.leanings.get(word) or [0.0] * len(self.dictionaries)
+    def log_ratios_of(self, word: str) -> Sequence[float]:
+        """Return the word's log ratio for each corpus, which is 0 for a rare word."""
+        return self.log_ratios.get(word) or [0.0] * len(self.dictionaries)
 
-    def chances(self, word: str, pooled: Mapping[str, float]) -> list[list[float]]:
-        """For each corpus, the chance there of each answer in `pooled`, which has their chances overall."""
+    def probabilities(self, word: str, pooled: Mapping[str, float]) -> list[list[float]]:
+        """Return each corpus's probability for each answer in `pooled`, which has their overall probabilities."""
         return [
-            [(own.get(answer, 0) + _POOLED_ANSWERS * chance) / total for answer, chance in pooled.items()]
+            [
+                (own.get(answer, 0) + _POOLED_ANSWERS * probability) / total
+                for answer, probability in pooled.items()
+            ]
             for dictionary in self.dictionaries
             for own in [dictionary.get(word, {})]
             for total in [sum(own.values()) + _POOLED_ANSWERS]
@@ -257,4 +274,4 @@ class Habits:
 def _glossary() -> dict[str, list[str]]:
     lines = (ASSETS / "spelling" / "short_forms.txt").read_text(encoding="utf-8").splitlines()
     entries = (line.split(" = ") for line in lines if not line.startswith("#"))
-    return {word: readings.split(", ") for word, readings in entries}
+    return {word: expansions.split(", ") for word, expansions in entries}

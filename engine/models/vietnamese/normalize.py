@@ -22,7 +22,7 @@ _TOKENS_AT_ONCE = 4000
 
 
 class Change(NamedTuple):
-    """`standard` is read in place of `original[start:end]`."""
+    """One respelling, in which `standard` replaces `original[start:end]`."""
 
     start: int
     end: int
@@ -31,15 +31,18 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Normalised:
+    """A line as it was written, with the changes that put it into standard spelling."""
+
     original: str
     changes: tuple[Change, ...] = ()
 
     @property
     def text(self) -> str:
+        """The line in standard spelling."""
         return "".join(standard for _, standard in self.pieces())
 
     def pieces(self) -> Iterator[tuple[str, str]]:
-        """The whole line in order, as written and as read; between changes the two are the same."""
+        """Yield the line piece by piece, as written and as normalised. Between changes the two are the same."""
         position = 0
         for start, end, standard in self.changes:
             yield (kept := self.original[position:start]), kept
@@ -49,7 +52,10 @@ class Normalised:
 
 
 def rewrite(model: Normaliser, lines: Sequence[str], names: Collection[str] = ()) -> Iterator[Normalised]:
-    """A model may respell words and nothing else. It never sees a line in another language, or an overlong one."""
+    """Normalise the lines with a loaded model, which may respell words and nothing else.
+
+    The model never sees a line in another language, or an overlong one.
+    """
     kept = {token.form.lower() for name in names for token in tokens_of(name) if len(token.form) > 1}
     batch: list[tuple[str, list[Token], list[int]]] = []
     size = 0
@@ -78,31 +84,34 @@ def _changes(tokens: Sequence[Token], places: Sequence[int], answers: Sequence[s
 def normalise(
     lines: Sequence[str], *, model: str | None = None, names: Collection[str] = ()
 ) -> Iterator[Normalised]:
-    """One reading per line, in order. `model` is a name or a folder; `names` are kept however they are typed."""
+    """Yield each line normalised, in order. `model` is a name or a folder, and `names` are never changed."""
     return rewrite(open_normaliser(model), lines, names)
 
 
 def is_vietnamese(text: str) -> bool:
-    """Whether a normaliser would read it at all. No model is loaded."""
+    """Return whether a normaliser would read the text at all. No model is loaded."""
     return bool(open_to_change(tokens_of(text)))
 
 
-def commonest_changes(readings: Iterable[Normalised], most: int = 100) -> list[tuple[str, str, int]]:
+def commonest_changes(lines: Iterable[Normalised], most: int = 100) -> list[tuple[str, str, int]]:
+    """Return the commonest changes in lower case, each as written, as normalised, and with its count."""
     counts = Counter(
         (one.original[start:end].lower(), standard.lower())
-        for one in readings
+        for one in lines
         for start, end, standard in one.changes
     )
     return [(written, standard, count) for (written, standard), count in counts.most_common(most)]
 
 
 def lines_in(data: bytes, file: str, encoding: str | None = None) -> list[str]:
+    """Decode a text file, and return its lines."""
     limits.check_file_size(file, len(data))
     text = decode(data, file, encoding)[0] if data else ""
     return [line.removesuffix("\n") for line in io.StringIO(text, newline=None)]
 
 
 def open_normaliser(model: str | None = None) -> Normaliser:
+    """Load a normaliser by its name or folder, or else the bundled one. It stays loaded for later calls."""
     folder = folder_of(model or DEFAULT_NORMALISER)
     card = read_card(folder)
     if SPELLING not in entry_for(card.name).tasks:

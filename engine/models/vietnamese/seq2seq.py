@@ -1,4 +1,4 @@
-"""S2S, S2SSelf and S2SMulti, which treat normalisation as translation (the paper's Equations 1 and 2)."""
+"""Defines S2S, S2SSelf and S2SMulti, which treat normalisation as translation (the paper's Equations 1 and 2)."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -40,9 +40,9 @@ class Seq2SeqNetwork(nn.Module):
     def forward(
         self, lines: Sequence[Tensor], targets: Tensor | None = None, sampling: float = 1.0
     ) -> Tensor:
-        """Logits [lines, tokens, words].
+        """Return the logits [lines, tokens, words].
 
-        Scheduled sampling: the decoder reads its own last answer with the chance `sampling`, else the target's.
+        Scheduled sampling: the decoder reads its own last answer with the probability `sampling`, else the target's.
         """
         source = pad_sequence(list(lines), batch_first=True).to(self.bias.device)
         embedded = self.drop(self.embedding(source))
@@ -85,15 +85,15 @@ class _Batch:
 
 
 class S2S:
-    """Translates every word. Where it answers that a word is unseen, the word is copied."""
+    """A normaliser that translates every word. Where it answers that a word is unseen, the word is copied."""
 
     outputs: tuple[str, ...] = ()
 
     def __init__(
-        self, network: Seq2SeqNetwork, words: Sequence[str], settled: Mapping[str, str], longest: int
+        self, network: Seq2SeqNetwork, words: Sequence[str], unambiguous: Mapping[str, str], longest: int
     ) -> None:
-        """`settled` words are replaced without asking the network, which reads `longest` tokens at a time."""
-        self.network, self.words, self.settled, self.longest = network.eval(), words, settled, longest
+        """`unambiguous` words are replaced without asking the network, which reads `longest` tokens at a time."""
+        self.network, self.words, self.unambiguous, self.longest = network.eval(), words, unambiguous, longest
         self._ids = {word: id for id, word in enumerate(words, SELF + 1)}
 
     @classmethod
@@ -105,7 +105,7 @@ class S2S:
         network = Seq2SeqNetwork(
             words=len(counts) + SELF + 1, hidden=settings.hidden, dropout=settings.dropout
         )
-        model = cls(network, list(counts), cls._settled(train), settings.tokens)
+        model = cls(network, list(counts), cls._unambiguous(train), settings.tokens)
         # A word that occurs once, unchanged, is counted on both sides.
         rare = [word for word, count in counts.items() if count <= 2]
 
@@ -144,11 +144,11 @@ class S2S:
         words, hidden = state.arrays["embedding.weight"].shape
         network = Seq2SeqNetwork(words=words, hidden=hidden)
         network.load_state_dict({name: torch.tensor(array) for name, array in state.arrays.items()})
-        return cls(network, **state.config)
+        return cls(network, state.config["words"], state.config["settled"], state.config["longest"])
 
     def state(self) -> State:
         arrays = {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
-        return State({"words": self.words, "settled": self.settled, "longest": self.longest}, arrays)
+        return State({"words": self.words, "settled": self.unambiguous, "longest": self.longest}, arrays)
 
     @torch.no_grad()
     def normalise(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -161,18 +161,18 @@ class S2S:
             for (line, start), ids in zip(batch, self.network(sources).argmax(2).tolist(), strict=True):
                 for place, id in zip(range(start, len(line)), ids, strict=False):
                     translated = self.words[id - SELF - 1] if id > SELF else line[place]
-                    line[place] = self.settled.get(line[place], translated)
+                    line[place] = self.unambiguous.get(line[place], translated)
         return answers
 
     @staticmethod
-    def _settled(pairs: Sequence[Pair]) -> dict[str, str]:
+    def _unambiguous(pairs: Sequence[Pair]) -> dict[str, str]:
         return {}
 
     def _target(self, word: str, answer: str, hidden: set[str]) -> int:
         return UNSEEN if answer in hidden else self._ids[answer]
 
     def _source(self, words: Sequence[str], hidden: set[str]) -> Tensor:
-        read = (self.settled.get(word, word) for word in words)
+        read = (self.unambiguous.get(word, word) for word in words)
         return torch.tensor([UNSEEN if word in hidden else self._ids.get(word, UNSEEN) for word in read])
 
     def _batch(self, pairs: Sequence[Pair], hidden: set[str], sampling: float) -> _Batch:
@@ -192,17 +192,17 @@ class S2S:
 
 
 class S2SSelf(S2S):
-    """Answers @self for a word that stays as it is."""
+    """S2S with the answer @self for a word that stays as it is."""
 
     def _target(self, word: str, answer: str, hidden: set[str]) -> int:
         return SELF if answer == word else super()._target(word, answer, hidden)
 
 
 class S2SMulti(S2S):
-    """Words with one known spelling are replaced first, and the network decides the rest."""
+    """S2S that first replaces the words with one known spelling, and leaves the rest to the network."""
 
     @staticmethod
-    def _settled(pairs: Sequence[Pair]) -> dict[str, str]:
+    def _unambiguous(pairs: Sequence[Pair]) -> dict[str, str]:
         return {
             word: next(iter(answers))
             for word, answers in count_replacements(pairs).items()

@@ -35,7 +35,7 @@ PreparedDocument = Sequence[Prepared]
 
 
 def sentences_of(document: PreparedDocument) -> Iterator[tuple[int, int, list[Span]]]:
-    """Each sentence with words in it: its message's number, its own number in that message, and its words."""
+    """Yield each sentence that has words, as its message's index, its own index there, and its words' spans."""
     for number, message in enumerate(document):
         for place, sentence in enumerate(message.sentences):
             if spans := list(word_spans(message.cleaned.text, sentence, message.language)):
@@ -43,6 +43,7 @@ def sentences_of(document: PreparedDocument) -> Iterator[tuple[int, int, list[Sp
 
 
 def words_of(document: PreparedDocument) -> list[str]:
+    """Return the document's words in order."""
     return [
         document[number].cleaned.text[start:end]
         for number, _, spans in sentences_of(document)
@@ -55,19 +56,20 @@ _FEWEST = 2
 
 @dataclass(frozen=True, kw_only=True)
 class Labels:
-    """A document has exactly one of `names` if they are `exclusive`, and otherwise any number."""
+    """The labels to predict. A document has exactly one if they are `exclusive`, and otherwise any number."""
 
     names: Sequence[str]
     exclusive: bool
     of_threads: bool
 
     def probabilities(self, logits: Floats) -> Floats:
+        """Turn logits [documents, labels] into probabilities, by a softmax or by a sigmoid each."""
         return softmax(logits, axis=1) if self.exclusive else expit(logits)
 
 
 @dataclass(frozen=True)
 class LabelledDocuments:
-    """`targets` [documents, labels] are 0 or 1."""
+    """Documents with their `targets` [documents, labels], each of which is 0 or 1."""
 
     documents: Sequence[PreparedDocument]
     targets: Floats
@@ -75,12 +77,14 @@ class LabelledDocuments:
 
 @dataclass(frozen=True)
 class Problem:
+    """A classification problem: its labels, and the documents to train and to validate on."""
+
     labels: Labels
     train: LabelledDocuments
     validation: LabelledDocuments
 
     def class_weights(self, balanced: bool) -> Floats:
-        """Balanced, each class has an equal class_weight. Labels that aren't exclusive keep their natural rates."""
+        """Return each label's weight in the loss. Only exclusive labels are balanced; others all weigh 1."""
         counts = self.train.targets.sum(axis=0)
         if not (balanced and self.labels.exclusive):
             return np.ones_like(counts)
@@ -88,6 +92,7 @@ class Problem:
 
 
 def build_problem(corpus: Corpus) -> Problem:
+    """Turn a corpus into documents with targets, and raise an error if nothing can be learned from them."""
     if corpus.labels:
         labels = Labels(names=corpus.labels, exclusive=corpus.exclusive, of_threads=False)
         train = _messages([one for part in corpus.message_sets for one in part.train], labels)
@@ -143,33 +148,45 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 class Classifier(ABC, Generic[SettingsT]):
-    @classmethod
-    @abstractmethod
-    def learn(cls, problem: Problem, loop: Loop, settings: SettingsT) -> Self: ...
+    """The base of the zoo's models, which classify threads and single messages alike.
+
+    A subclass gives its settings class as the type argument, and writes the four abstract methods.
+    """
 
     @classmethod
     @abstractmethod
-    def restore(cls, state: State, labels: Labels) -> Self: ...
+    def learn(cls, problem: Problem, loop: Loop, settings: SettingsT) -> Self:
+        """Return a classifier that has been trained on the problem."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, state: State, labels: Labels) -> Self:
+        """Return the classifier that `state` saved."""
 
     @abstractmethod
-    def state(self) -> State: ...
+    def state(self) -> State:
+        """Return all that has to be saved."""
 
     @abstractmethod
     def predict(self, documents: Sequence[PreparedDocument]) -> list[Grade]:
-        """The probabilities follow the labels."""
+        """Return each document's probabilities, in the order of the labels."""
 
     @classmethod
     def fit(cls, corpus: Corpus, loop: Loop, settings: SettingsT) -> Model:
+        """Train on the corpus, and return a thread grader or a message scorer, as its labels require."""
         problem = build_problem(corpus)
         return _as_model(cls.learn(problem, loop, settings), problem.labels)
 
     @classmethod
     def from_state(cls, state: State) -> Model:
+        """Return the saved thread grader or message scorer."""
         labels = Labels(**state.config["labels"])
         return _as_model(cls.restore(state, labels), labels)
 
 
 class _ClassifierModel:
+    """A classifier behind the model contract. It has the optional methods that the classifier has."""
+
     def __init__(self, classifier: Classifier[Any], labels: Labels) -> None:
         self.classifier, self.labels = classifier, labels
         self.outputs = () if labels.of_threads else tuple(labels.names)
@@ -184,13 +201,18 @@ class _ClassifierModel:
 
 
 class Grader(_ClassifierModel):
+    """A classifier that was trained on threads, as a `ThreadGrader`."""
+
     def grade(self, stretches: Sequence[Stretch]) -> list[Grade]:
+        """Return the probability of each severity, for each run of messages."""
         return self.classifier.predict([stretch.messages for stretch in stretches])
 
 
 class Labeller(_ClassifierModel):
+    """A classifier that was trained on single messages, as a `MessageScorer`."""
+
     def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
-        """The labels that a message is given, the likeliest or those at one half or more, are its `strengths`."""
+        """Score each message. Its `strengths` hold its likeliest label, or each label at one half or more."""
         scores = []
         for result in self.classifier.predict([[message] for message in messages]) if messages else ():
             probabilities = dict(zip(self.outputs, result.probabilities.tolist(), strict=True))
@@ -208,10 +230,11 @@ def _as_model(classifier: Classifier[Any], labels: Labels) -> Model:
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """Never empty. `spans` [tokens, 3] are each token's message, start and end; a marker's span is empty.
+    """A document as token ids, of which there is always at least one.
 
-    For a network that reads by sentence, `runs` are the sentences' lengths, and `places` their messages and their
-    numbers in those. `unread` counts the messages from the one in which the network stopped reading.
+    `spans` [tokens, 3] are each token's message, start and end; a marker's span is empty. For a network that reads by
+    sentence, `runs` are the sentences' lengths, and `places` their messages and their indices in those. `unread`
+    counts the messages from the one in which the network stopped reading.
     """
 
     ids: NDArray[np.int64]
@@ -224,13 +247,14 @@ class Encoded:
         return len(self.ids)
 
     def by_character(self, document: PreparedDocument, weights: Floats) -> list[Floats]:
-        """Each token's weight on its characters. What wasn't read has none."""
+        """Spread the tokens' weights over each message's characters. Text that wasn't read gets 0."""
         spread = [np.zeros(len(message.cleaned.text), dtype=np.float32) for message in document]
         for (number, start, end), weight in zip(self.spans.tolist(), weights.tolist(), strict=True):
             spread[number][start:end] = weight
         return spread
 
     def by_sentence(self, document: PreparedDocument, weights: Floats) -> list[Floats]:
+        """Group the sentences' weights by message. A sentence that wasn't read gets 0."""
         spread = [np.zeros(max(len(message.sentences), 1), dtype=np.float32) for message in document]
         for (number, place), weight in zip(self.places, weights.tolist(), strict=True):
             spread[number][place] = weight

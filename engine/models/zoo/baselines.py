@@ -1,4 +1,4 @@
-"""The baselines: the commonest label, and an SVM and a random forest on TF-IDF."""
+"""Defines the baselines: the commonest label, and an SVM and a random forest on TF-IDF."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,16 +18,18 @@ from engine.models.zoo.base import Classifier, LabelledDocuments, Labels, Prepar
 
 
 def fit_tfidf(documents: Sequence[PreparedDocument]) -> tuple[TfidfVectorizer, Any]:
-    """The vectoriser, and the documents' sparse features."""
+    """Fit a TF-IDF vectoriser, and return it with the documents' sparse features."""
     vectorizer = TfidfVectorizer(analyzer=words_of, sublinear_tf=True, max_features=20_000)
     return vectorizer, vectorizer.fit_transform(documents)
 
 
 def tfidf_state(vectorizer: TfidfVectorizer) -> State:
+    """Return the vectoriser's vocabulary and weights, for saving."""
     return State({"words": vectorizer.get_feature_names_out().tolist()}, {"idf": vectorizer.idf_})
 
 
 def restore_tfidf(state: State) -> TfidfVectorizer:
+    """Rebuild the vectoriser that `tfidf_state` saved."""
     vectorizer = TfidfVectorizer(analyzer=words_of, sublinear_tf=True, vocabulary=state.config["words"])
     vectorizer.idf_ = state.arrays["idf"]
     return vectorizer
@@ -35,6 +37,8 @@ def restore_tfidf(state: State) -> TfidfVectorizer:
 
 @dataclass(frozen=True)
 class Majority(Classifier[Settings]):
+    """A baseline that gives every document the labels' shares in the training data."""
+
     shares: Floats
 
     @classmethod
@@ -57,6 +61,8 @@ ForestNodes = Mapping[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class RandomForest(Classifier[ForestSettings]):
+    """A random forest on TF-IDF. Its trees are kept as plain arrays, so that saving them needs no pickle."""
+
     vectorizer: TfidfVectorizer
     nodes: ForestNodes
 
@@ -82,7 +88,7 @@ class RandomForest(Classifier[ForestSettings]):
 
 
 def flatten(forest: RandomForestRegressor) -> ForestNodes:
-    """All the trees' nodes in one row. `children` [nodes, 2] count from a tree's root, and are -1 at a leaf."""
+    """Return all the trees' nodes end to end. `children` [nodes, 2] count from a root, and are -1 at a leaf."""
     trees = [one.tree_ for one in forest.estimators_]
     children = [np.stack([tree.children_left, tree.children_right], axis=1) for tree in trees]
     return {
@@ -95,7 +101,7 @@ def flatten(forest: RandomForestRegressor) -> ForestNodes:
 
 
 def vote(nodes: ForestNodes, features: NDArray[Any]) -> NDArray[np.float32]:
-    """Walks down every tree at once. Like scikit-learn, it compares single-precision features."""
+    """Return the trees' mean prediction for one document. Like scikit-learn, it compares in single precision."""
     roots, features = nodes["roots"], features.astype(np.float32)
     at = roots.copy()
     while (inner := nodes["children"][at, 0] >= 0).any():
@@ -111,7 +117,11 @@ _SPARSE = ("data", "indices", "indptr")
 
 @dataclass(frozen=True)
 class Svm(Classifier[SvmSettings]):
-    """`weights` [labels, …] are on the words if the kernel is linear, and else on the likeness to `support`'s rows."""
+    """One-against-the-rest SVMs on TF-IDF.
+
+    With a linear kernel, `weights` [labels, …] apply to the words. With any other, they apply to the kernel's values
+    for the rows of `support`.
+    """
 
     labels: Labels
     vectorizer: TfidfVectorizer
@@ -172,7 +182,7 @@ class Svm(Classifier[SvmSettings]):
         return features @ self.weights.T + self.biases
 
     def _calibrated(self, validation: LabelledDocuments) -> Self:
-        """Margins become log-odds by the factor that suits the validation part best."""
+        """Scale the margins into log-odds, by the factor that suits the validation part best."""
         margins, targets = self._margins(validation.documents), validation.targets
 
         def likelihood(factor: int) -> float:

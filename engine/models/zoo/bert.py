@@ -1,6 +1,6 @@
-"""Classifiers on a pretrained encoder from the Hugging Face hub or a local folder.
+"""Defines the classifiers on a pretrained encoder from the Hugging Face hub or a local folder.
 
-The layers below never change, so they run in 8-bit integers, and once for each training document.
+The frozen layers never change, so they run in 8-bit integers, and only once for each training document.
 """
 
 from abc import abstractmethod
@@ -32,7 +32,7 @@ _FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "longformer")
 
 
 def fetch_encoder(base: str, depth: int) -> tuple[Shape, Any]:
-    """What is needed to build the tokeniser and the lowest `depth` layers again without the hub, and those layers."""
+    """Load an encoder's lowest `depth` layers. Return what rebuilds it without the hub, and the encoder."""
     transformers = _transformers()
     try:
         config = transformers.AutoConfig.from_pretrained(base)
@@ -72,7 +72,7 @@ def fetch_encoder(base: str, depth: int) -> tuple[Shape, Any]:
 
 
 def build_encoder(shape: Shape) -> Any:
-    """The encoder without its pooler, its weights still to be loaded."""
+    """Return an encoder of this shape without its pooler. Its weights are still to be loaded."""
     transformers = _transformers()
     from transformers.initialization import no_init_weights
 
@@ -104,7 +104,10 @@ _MAPPED_TOKENS = 128
 
 
 class Pretrained(NeuralClassifier[PretrainedSettingsT]):
-    """Reads a document's first `tokens` tokens, with the end marker after each message."""
+    """The base of the classifiers on a pretrained encoder. A subclass writes `classify`.
+
+    It reads a document's first `tokens` tokens, with the end marker after each message.
+    """
 
     def __init__(self, labels: Labels, settings: PretrainedSettingsT, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
@@ -129,7 +132,7 @@ class Pretrained(NeuralClassifier[PretrainedSettingsT]):
 
     @abstractmethod
     def classify(self, states: Tensor, mask: Tensor) -> Tensor:
-        """The encoder's padded states to logits."""
+        """Turn the encoder's padded states into logits."""
 
     @classmethod
     def untrained(cls, problem: Problem, settings: PretrainedSettingsT) -> Self:
@@ -169,6 +172,7 @@ class Pretrained(NeuralClassifier[PretrainedSettingsT]):
 
     @torch.no_grad()
     def head_maps(self, message: Prepared) -> HeadMaps:
+        """Return each head's self-attention over the message's first tokens."""
         ids = self.encode([message]).ids[:_MAPPED_TOKENS]
         states, mask = pad(self.embed(self.tensor(ids)), [len(ids)], self.window or 1)
         output = self._run(self.encoder, states, mask, output_attentions=True)
@@ -179,7 +183,7 @@ class Pretrained(NeuralClassifier[PretrainedSettingsT]):
         return HeadMaps(tokens, weights.numpy())
 
     def _frozen_states(self, batch: Sequence[Encoded]) -> Tensor:
-        """[tokens, width], end to end."""
+        """Return the frozen layers' output [tokens, width], with the documents end to end."""
         if all(one in self.cache for one in batch):
             return self.tensor(torch.cat([self.cache[one].float() for one in batch]))
         lengths = [len(one) for one in batch]
@@ -200,7 +204,7 @@ class Pretrained(NeuralClassifier[PretrainedSettingsT]):
 
 
 class _FrozenLinear(nn.Linear):
-    """Exact where gradients are wanted, as for attributions."""
+    """A linear layer that runs in 8-bit integers, except where gradients are wanted, as for attributions."""
 
     @cached_property
     def _quantised(self) -> QuantisedLinear:
@@ -218,7 +222,7 @@ class _AlreadyEmbedded(nn.Module):
 
 
 def _halves(encoder: nn.Module, trained: int) -> tuple[Any, Any]:
-    """Two encoders that share this one's weights: the frozen layers, and the trained ones that go on from there."""
+    """Return two encoders that share this one's weights: its frozen layers, and the trained ones above them."""
     layers = next(module for module in encoder.modules() if isinstance(module, nn.ModuleList))
     frozen = max(len(layers) - trained, 0)
     for module in layers[:frozen].modules():
@@ -234,7 +238,7 @@ def _halves(encoder: nn.Module, trained: int) -> tuple[Any, Any]:
 
 
 def _unbanded(local: Tensor, from_start: Tensor) -> Tensor:
-    """Longformer's weights as square maps.
+    """Turn Longformer's banded attention weights into square maps.
 
     `local` [layers, heads, tokens, 1 + window + 1] has a token's weight on the start marker, then on its neighbours.
     """
@@ -249,17 +253,21 @@ def _unbanded(local: Tensor, from_start: Tensor) -> Tensor:
 
 
 class Bert(Pretrained[PretrainedSettings]):
+    """A pretrained encoder with a linear layer on top."""
+
     def __init__(self, labels: Labels, settings: PretrainedSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.head = nn.Linear(self.width, len(labels.names))
         nn.init.zeros_(self.head.weight)
 
     def classify(self, states: Tensor, mask: Tensor) -> Tensor:
-        """The mean of the tokens: under frozen layers, the start marker's state says little of the text."""
+        """Classify the tokens' mean state. Under frozen layers, the start marker's state says little of the text."""
         return self.head(self.drop(mean_over(states, mask)))
 
 
 class BertKimCnn(Pretrained[BertKimCnnSettings]):
+    """A pretrained encoder with Kim's convolutional filters over its token states."""
+
     def __init__(self, labels: Labels, settings: BertKimCnnSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.cnn = KimCnn(self.width, settings.channels)

@@ -1,4 +1,4 @@
-"""The convolutional classifiers: TextCNN (Kim 2014), DPCNN (Johnson and Zhang 2017), capsules (Sabour et al. 2017)."""
+"""Defines TextCNN (Kim 2014), DPCNN (Johnson and Zhang 2017) and a capsule network (Sabour et al. 2017)."""
 
 from collections.abc import Sequence
 
@@ -15,13 +15,16 @@ _PRIMARY, _FINAL = 8, 16
 
 
 def squash(vectors: Tensor) -> Tensor:
-    """Keeps the direction, and makes the length ‖v‖² / (1 + ‖v‖²)."""
+    """Scale each vector to the length ‖v‖² / (1 + ‖v‖²), keeping its direction."""
     squared = vectors.square().sum(dim=-1, keepdim=True)
     return vectors * (squared + 1e-12).sqrt() / (1 + squared)
 
 
 class Capsule(WordEmbeddingNetwork[CapsuleSettings]):
-    """Subscripts: d documents, k primary capsules, p their width, l labels, f their capsules' width."""
+    """A capsule network with dynamic routing, in which each label's capsule is as long as its probability.
+
+    The subscripts are d documents, k primary capsules, p their width, l labels, and f their capsules' width.
+    """
 
     def __init__(self, labels: Labels, settings: CapsuleSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
@@ -47,7 +50,7 @@ class Capsule(WordEmbeddingNetwork[CapsuleSettings]):
         return NetworkOutput((summed.square().sum(dim=2) + 1e-12).log())
 
     def errors(self, logits: Tensor, targets: Tensor) -> Tensor:
-        """The margin loss."""
+        """Return each document's margin loss."""
         lengths = logits.sigmoid()
         short, long = (0.9 - lengths).relu().square(), (lengths - 0.1).relu().square()
         return (targets * short + 0.5 * (1 - targets) * long).sum(dim=1)
@@ -66,6 +69,8 @@ class _Block(nn.Module):
 
 
 class Dpcnn(WordEmbeddingNetwork[DpcnnSettings]):
+    """A deep pyramid CNN, which halves the sequence's length before each block but the first."""
+
     def __init__(self, labels: Labels, settings: DpcnnSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         channels, size = settings.channels, settings.filter_size
@@ -90,6 +95,8 @@ def _halved(states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class TextCnn(WordEmbeddingNetwork[TextCnnSettings]):
+    """Kim's convolutional filters over word vectors, with max-pooling and a linear layer."""
+
     def __init__(self, labels: Labels, settings: TextCnnSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.cnn = KimCnn(settings.hidden, settings.channels)

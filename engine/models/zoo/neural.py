@@ -1,4 +1,4 @@
-"""Base classes of the neural classifiers, and how they are trained."""
+"""Defines the base classes of the neural classifiers, and how they are trained."""
 
 from abc import abstractmethod
 from collections import Counter
@@ -39,6 +39,8 @@ _TEMPERATURES = np.geomspace(1, 8, 22).tolist()
 
 
 class Training:
+    """The batches, the loss and the validation score for training one network on one problem."""
+
     def __init__(self, network: "NeuralClassifier[Any]", problem: Problem, seed: int) -> None:
         self.network, self.problem, self.seed = network, problem, seed
         self.train = [network.encode(document) for document in problem.train.documents]
@@ -46,6 +48,7 @@ class Training:
         self.class_weights = torch.from_numpy(problem.class_weights(network.settings.balanced))
 
     def task(self) -> Task:
+        """Return the task that the training loop runs."""
         network, settings = self.network, self.network.settings
         trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
         return Task(
@@ -62,7 +65,7 @@ class Training:
 
     @torch.no_grad()
     def best_temperature(self) -> float:
-        """The divisor of the logits with the lowest validation loss. It only softens, and changes no answer."""
+        """Return the logits' divisor with the lowest validation loss. It only softens, and changes no answer."""
         logits, targets = self._validation_logits()
         return min(_TEMPERATURES, key=lambda one: self._mean_error(logits / one, targets).item())
 
@@ -84,10 +87,10 @@ class Training:
         return self._mean_error(logits, self.network.tensor(self.problem.train.targets[rows]))
 
     def _validate(self) -> float:
-        """Overall F1, as in the HSAN paper, or minus the loss for labels that aren't exclusive.
+        """Return the overall F1, as in the HSAN paper, or minus the loss for labels that aren't exclusive.
 
-        On a small set a network grows too sure of itself long before it stops improving, so its lowest loss is
-        often that of its first epoch, when it knows nothing.
+        On a small set a network grows too sure of itself long before it stops improving, so its lowest loss is often
+        that of its first epoch, when it knows nothing.
         """
         from sklearn.metrics import f1_score
 
@@ -102,7 +105,7 @@ class Training:
         return sum(scores) / 2 - _TIE_BREAK * loss
 
     def _validation_logits(self) -> tuple[Tensor, Tensor]:
-        """With their targets."""
+        """Return the validation documents' logits and their targets."""
         batches = list(by_length(self.validation, _TOKENS_AT_ONCE))
         logits = [self.network([self.validation[row] for row in rows]).logits.float() for rows in batches]
         return torch.cat(logits), self.network.tensor(
@@ -123,7 +126,7 @@ _UNSEEN_LOGIT = -30.0
 
 @dataclass(frozen=True)
 class NetworkOutput:
-    """`logits` [documents, labels] and, with attention, its weights on the batch's `words` and `sentences`."""
+    """A batch's `logits` [documents, labels], and any attention weights on its `words` and `sentences`."""
 
     logits: Tensor
     words: Tensor | None = None
@@ -131,6 +134,8 @@ class NetworkOutput:
 
 
 class NeuralClassifier(nn.Module, Classifier[NeuralSettingsT]):
+    """The base of the classifiers that are torch networks. It trains, calibrates, saves and runs them."""
+
     offsets: Tensor
     temperature: Tensor
 
@@ -144,29 +149,33 @@ class NeuralClassifier(nn.Module, Classifier[NeuralSettingsT]):
 
     @classmethod
     @abstractmethod
-    def untrained(cls, problem: Problem, settings: NeuralSettingsT) -> Self: ...
+    def untrained(cls, problem: Problem, settings: NeuralSettingsT) -> Self:
+        """Return a network for the problem, ready to be trained."""
 
     @abstractmethod
-    def encode(self, document: PreparedDocument) -> Encoded: ...
+    def encode(self, document: PreparedDocument) -> Encoded:
+        """Return the token ids of as much of the document as the network reads."""
 
     @abstractmethod
     def embed(self, ids: Tensor) -> Tensor:
-        """[tokens] to [tokens, width]."""
+        """Turn token ids [tokens] into vectors [tokens, width]."""
 
     @abstractmethod
     def forward(self, batch: Sequence[Encoded], embedded: Tensor | None = None) -> NetworkOutput:
-        """`embedded` stands in for the embeddings of the batch's tokens, spread end to end."""
+        """Run the network on a batch. If given, `embedded` replaces its tokens' vectors, laid end to end."""
 
     def errors(self, logits: Tensor, targets: Tensor) -> Tensor:
-        """Each document's loss."""
+        """Return each document's loss."""
         if self.labels.exclusive:
             return functional.cross_entropy(logits, targets, reduction="none")
         return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(dim=1)
 
     def wants_mixed_precision(self) -> bool:
+        """Return whether training gains from bfloat16."""
         return False
 
     def tensor(self, array: Any) -> Tensor:
+        """Return the array as a tensor on the network's device."""
         return torch.as_tensor(array, device=self.offsets.device)
 
     @classmethod
@@ -211,6 +220,7 @@ class NeuralClassifier(nn.Module, Classifier[NeuralSettingsT]):
         return [grades[row] for row in range(len(documents))]
 
     def probe_text(self, messages: PreparedDocument) -> TextProbe:
+        """Return the document's logits as a function of its tokens' vectors, for integrated gradients."""
         encoded = self.encode(messages)
         embedded = self.embed(self.tensor(encoded.ids))
         is_marker = self.tensor(encoded.spans[:, 1] == encoded.spans[:, 2])
@@ -235,7 +245,10 @@ _VOCABULARY = 30_000
 
 
 class WordEmbeddingNetwork(NeuralClassifier[WordSettingsT]):
-    """Reads a document's first `sentences` sentences, and the first `words` words of each."""
+    """The base of the networks that learn their own word vectors. A subclass writes `read`.
+
+    It reads a document's first `sentences` sentences, and the first `words` words of each.
+    """
 
     def __init__(self, labels: Labels, settings: WordSettingsT, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
@@ -245,7 +258,7 @@ class WordEmbeddingNetwork(NeuralClassifier[WordSettingsT]):
 
     @abstractmethod
     def read(self, embedded: Tensor, batch: Sequence[Encoded]) -> NetworkOutput:
-        """`embedded` [words, hidden] has the batch's documents end to end."""
+        """Turn word vectors [words, hidden], with the batch's documents end to end, into the output."""
 
     @classmethod
     def untrained(cls, problem: Problem, settings: WordSettingsT) -> Self:
@@ -261,7 +274,7 @@ class WordEmbeddingNetwork(NeuralClassifier[WordSettingsT]):
         return network
 
     def start_from(self, file: Path) -> None:
-        """Takes the vectors of the words that it knows from a file in word2vec's text format."""
+        """Copy the vectors of the words that the network knows from a file in word2vec's text format."""
         try:
             with file.open(encoding="utf-8-sig") as lines:
                 _, width = map(int, next(lines).split())

@@ -1,4 +1,4 @@
-"""The recurrent classifiers: the HSAN paper's network, its four ablations, and TextRCNN (Lai et al. 2015)."""
+"""Defines the recurrent classifiers: the HSAN paper's network, its four ablations, and TextRCNN."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -13,7 +13,7 @@ from engine.models.zoo.neural import NetworkOutput, Shape, WordEmbeddingNetwork
 
 
 class Softmax(nn.Module):
-    """HAN's attention (Yang et al. 2016): each state's likeness to a learned context, normalised to a sum of 1."""
+    """HAN's attention (Yang et al. 2016): each state's similarity to a learned context, normalised to sum to 1."""
 
     normalised = True
 
@@ -27,7 +27,7 @@ class Softmax(nn.Module):
 
 
 class Squashing(nn.Module):
-    """Equations 7 to 9 with a square W of the usual size: each weight is between 0 and 1, whatever the others are."""
+    """The HSAN paper's attention with a square W (Equations 7 to 9). Each weight is independent of the others."""
 
     normalised = False
 
@@ -52,7 +52,7 @@ class _Level(nn.Module):
         self.attend = attention(2 * hidden) if attention else None
 
     def forward(self, items: Tensor, lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
-        """Sequences that lie end to end, [items, width], to a vector for each sequence and a weight for each item."""
+        """Return a vector for each sequence and a weight for each item. `items` has the sequences end to end."""
         states = self.gru(items, lengths)
         if self.attend is None:
             sizes = torch.tensor(lengths)
@@ -63,7 +63,10 @@ class _Level(nn.Module):
 
 
 class Gru(WordEmbeddingNetwork[WordSettings]):
-    """A hierarchical network reads each sentence, then the sentences; the others read all the words in a row."""
+    """A bidirectional GRU over all the words in a row, without attention.
+
+    A subclass may add attention, or be `hierarchical` and read each sentence and then the sentences.
+    """
 
     hierarchical: ClassVar[bool] = False
     attention: ClassVar[Attention | None] = None
@@ -92,22 +95,32 @@ class Gru(WordEmbeddingNetwork[WordSettings]):
 
 
 class GruSoft(Gru):
+    """One GRU over all the words, with softmax attention."""
+
     attention = Softmax
 
 
 class GruSquash(Gru):
+    """One GRU over all the words, with squashing attention."""
+
     attention = Squashing
 
 
 class Han(Gru):
+    """The hierarchical attention network (Yang et al. 2016): word and sentence GRUs with softmax attention."""
+
     hierarchical, attention = True, Softmax
 
 
 class HsanPaper(Gru):
+    """HSAN as its paper prints it: word and sentence GRUs with squashing attention."""
+
     hierarchical, attention = True, Squashing
 
 
 class TextRcnn(WordEmbeddingNetwork[WordSettings]):
+    """TextRCNN (Lai et al. 2015), which joins each word to its LSTM context and max-pools over the words."""
+
     def __init__(self, labels: Labels, settings: WordSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         self.context = Bidirectional(nn.LSTM, settings.hidden, settings.hidden)

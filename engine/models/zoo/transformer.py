@@ -1,4 +1,4 @@
-"""The encoder of the Transformer (Vaswani et al. 2017), trained from nothing, and the mean of its states."""
+"""Defines a classifier on the Transformer's encoder (Vaswani et al. 2017), trained from nothing."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,8 @@ _TOKENS_AT_ONCE = 768
 
 
 class TransformerClassifier(WordEmbeddingNetwork[TransformerSettings]):
+    """Self-attention layers over word vectors, with a linear layer on the mean of their states."""
+
     def __init__(self, labels: Labels, settings: TransformerSettings, shape: Shape) -> None:
         super().__init__(labels, settings, shape)
         width = settings.hidden
@@ -41,6 +43,7 @@ class TransformerClassifier(WordEmbeddingNetwork[TransformerSettings]):
 
     @torch.no_grad()
     def head_maps(self, message: Prepared) -> HeadMaps:
+        """Return each head's self-attention over the message's first words."""
         encoded = self.encode([message])
         states = _with_positions(self.embed(self.tensor(encoded.ids[:_MAPPED_WORDS]))[None])
         maps = []
@@ -53,7 +56,7 @@ class TransformerClassifier(WordEmbeddingNetwork[TransformerSettings]):
 
 
 def _with_positions(words: Tensor) -> Tensor:
-    """Word vectors [documents, steps, width], scaled up, plus the sines and cosines of their positions."""
+    """Scale up word vectors [documents, steps, width], and add the sines and cosines of their positions."""
     _, steps, width = words.shape
     angles = torch.arange(steps)[:, None] * 10_000 ** -(torch.arange(0, width, 2) / width)
     return words * width**0.5 + torch.stack([angles.sin(), angles.cos()], dim=2).flatten(1).to(words)

@@ -5,8 +5,8 @@ from sklearn import metrics
 
 from engine.lab.evaluation.metrics import (
     Predictions,
-    against,
     calibration_error,
+    compare_paired,
     headline,
     holm,
     label_figures,
@@ -15,29 +15,31 @@ from engine.lab.evaluation.metrics import (
 )
 
 
-def exclusive(truth, predicted, groups=None, chances=None):
+def exclusive(truth, predicted, groups=None, probabilities=None):
     flags = np.eye(3, dtype=bool)
-    chances = flags[predicted].astype(float) if chances is None else np.array(chances)
+    probabilities = flags[predicted].astype(float) if probabilities is None else np.array(probabilities)
     groups = groups or [str(number) for number in range(len(truth))]
-    return Predictions(("a", "b", "c"), True, flags[truth], chances, flags[predicted], groups)
+    return Predictions(("a", "b", "c"), True, flags[truth], probabilities, flags[predicted], groups)
 
 
 def test_figures_for_several_labels_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     truth = random.random((60, 3)) < [0.5, 0.2, 0.1]
-    chances = 0.3 * truth + 0.7 * random.random((60, 3))
-    made = Predictions(("a", "b", "c"), False, truth, chances, chances > 0.5, list(map(str, range(60))))
-    figures, label = headline(made), label_figures(made)["b"]
+    probabilities = 0.3 * truth + 0.7 * random.random((60, 3))
+    predictions = Predictions(
+        ("a", "b", "c"), False, truth, probabilities, probabilities > 0.5, list(map(str, range(60)))
+    )
+    figures, label = headline(predictions), label_figures(predictions)["b"]
     expected = {
-        "accuracy": metrics.accuracy_score(truth, made.predicted),
-        "f1_macro": metrics.f1_score(truth, made.predicted, average="macro"),
-        "f1_weighted": metrics.f1_score(truth, made.predicted, average="weighted"),
+        "accuracy": metrics.accuracy_score(truth, predictions.predicted),
+        "f1_macro": metrics.f1_score(truth, predictions.predicted, average="macro"),
+        "f1_weighted": metrics.f1_score(truth, predictions.predicted, average="weighted"),
     }
     assert {name: figures[name].value for name in expected} == pytest.approx(expected, abs=1e-4)
     assert label.recall.value == pytest.approx(
-        metrics.recall_score(truth[:, 1], made.predicted[:, 1]), abs=1e-4
+        metrics.recall_score(truth[:, 1], predictions.predicted[:, 1]), abs=1e-4
     )
-    assert label.auc.value == pytest.approx(metrics.roc_auc_score(truth[:, 1], chances[:, 1]), abs=1e-4)
+    assert label.auc.value == pytest.approx(metrics.roc_auc_score(truth[:, 1], probabilities[:, 1]), abs=1e-4)
     assert metrics.auc(*zip(*label.roc, strict=True)) == pytest.approx(label.auc.value, abs=1e-3)
 
 
@@ -52,8 +54,8 @@ def test_three_hits_out_of_three_leave_doubt():
 
 
 def test_calibration_error_is_the_weighted_gap_between_confidence_and_accuracy():
-    chances = [[0.95, 0.05, 0]] * 2 + [[0.55, 0.45, 0]] * 4
-    bins = reliability(exclusive([0, 0, 0, 1, 1, 1], [0] * 6, chances=chances))
+    probabilities = [[0.95, 0.05, 0]] * 2 + [[0.55, 0.45, 0]] * 4
+    bins = reliability(exclusive([0, 0, 0, 1, 1, 1], [0] * 6, probabilities=probabilities))
     assert calibration_error(bins) == pytest.approx((2 * 0.05 + 4 * 0.3) / 6, abs=1e-4)
 
 
@@ -72,7 +74,7 @@ def test_the_paired_test_agrees_with_an_exact_permutation_test():
         return overall(right) - overall(left)
 
     exact = stats.permutation_test((first[differ], second[differ]), gain, permutation_type="samples")
-    (result,) = against(exclusive(truth, first), [exclusive(truth, second)], seed=0)
+    (result,) = compare_paired(exclusive(truth, first), [exclusive(truth, second)], seed=0)
     assert result.difference.value == pytest.approx(exact.statistic, abs=1e-4)
     assert result.p_value == pytest.approx(exact.pvalue, abs=0.025)
     assert (result.gained, result.lost) == (6, 1)
@@ -80,8 +82,8 @@ def test_the_paired_test_agrees_with_an_exact_permutation_test():
 
 def test_many_messages_of_two_threads_are_no_proof():
     truth, wrong, threads = [0, 1] * 15, [1, 0] * 15, ["one"] * 15 + ["two"] * 15
-    (apart,) = against(exclusive(truth, wrong), [exclusive(truth, truth)], seed=0)
-    (together,) = against(exclusive(truth, wrong, threads), [exclusive(truth, truth, threads)], seed=0)
+    (apart,) = compare_paired(exclusive(truth, wrong), [exclusive(truth, truth)], seed=0)
+    (together,) = compare_paired(exclusive(truth, wrong, threads), [exclusive(truth, truth, threads)], seed=0)
     assert apart.p_value < 0.01 < 0.4 < together.p_value
 
 

@@ -122,7 +122,7 @@ def test_two_raters_versions_of_a_line_stay_in_one_part():
     data = own_pairs([read_rated(table(rows, ["original", "rater1", "rater2"]).encode(), "a.csv")])
     tested = {pair.written for pair in data.tests["test lines"]}
     assert len(tested) == 12
-    assert tested.isdisjoint(pair.written for pair in data.sources[0].whole().train)
+    assert tested.isdisjoint(pair.written for pair in data.corpora[0].whole().train)
 
 
 def test_perfect_lines_of_under_four_words_get_a_full_bleu():

@@ -1,4 +1,4 @@
-"""How many clusters a scenario or a table has, and which method finds them best."""
+"""Shows how many clusters a scenario or a table has, and which method finds them best."""
 
 import streamlit as st
 

@@ -28,16 +28,17 @@ from engine.readers.io import ENCODINGS
 Result = TypeVar("Result")
 
 
-def remembered(name: str, key: object, make: Callable[[], Result]) -> Result:
-    if not _is_kept(name, key):
+def cached(name: str, key: object, make: Callable[[], Result]) -> Result:
+    """Return what `make` gives, which is kept in the session under `name` until the key changes."""
+    if not _is_cached(name, key):
         st.session_state[f"clustering-{name}"] = (key, make())
     return st.session_state[f"clustering-{name}"][1]
 
 
 def on_request(label: str, key: object, make: Callable[[Progress], Result]) -> Result | None:
-    """Long work waits for its button, and shows its progress."""
+    """Return the result of long work, which waits for its button and shows its progress."""
     slot = st.empty()
-    if not (_is_kept(label, key) or slot.button(label, type="primary")):
+    if not (_is_cached(label, key) or slot.button(label, type="primary")):
         return None
 
     def progress(done: int, total: int) -> None:
@@ -45,12 +46,12 @@ def on_request(label: str, key: object, make: Callable[[Progress], Result]) -> R
 
     slot.progress(0.0, "Fitting")
     try:
-        return remembered(label, key, lambda: make(progress))
+        return cached(label, key, lambda: make(progress))
     finally:
         slot.empty()
 
 
-def _is_kept(name: str, key: object) -> bool:
+def _is_cached(name: str, key: object) -> bool:
     kept = st.session_state.get(f"clustering-{name}")
     return kept is not None and kept[0] == key
 
@@ -60,15 +61,16 @@ _DECIMAL: dict[str, DecimalMark | None] = {"Detect": None, "Point": ".", "Comma"
 
 
 @dataclass(frozen=True)
-class Source:
-    """`key` changes whenever the table does, and with it every result."""
+class ChosenTable:
+    """The table to cluster, with any known classes. `key` changes whenever it does, and with it every result."""
 
     table: MixedTable
     key: object
     classes: pd.Series | None = None
 
 
-def choose_source() -> Source | None:
+def choose_source() -> ChosenTable | None:
+    """Ask for a scenario or a file, and return its table."""
     names = visible_scenarios()
     kinds = ["A scenario", "My own table"]
     kind = st.segmented_control(
@@ -77,17 +79,17 @@ def choose_source() -> Source | None:
     return _scenario(names) if kind == kinds[0] else _upload()
 
 
-def _scenario(names: dict[str, str]) -> Source | None:
+def _scenario(names: dict[str, str]) -> ChosenTable | None:
     if not names:
         st.info("There are no scenarios yet. Group some threads into one on the Scenario page.")
         return None
     name = st.selectbox("Scenario", names, width=420)
     with st.spinner("Working out the participants' features"):
         table = scenario_table(names[name])
-    return Source(table, table.fingerprint)
+    return ChosenTable(table, table.fingerprint)
 
 
-def _upload() -> Source | None:
+def _upload() -> ChosenTable | None:
     file = st.file_uploader("A CSV file or a workbook, with a row per case. It isn't stored.")
     if file is None:
         return None
@@ -103,23 +105,23 @@ def _upload() -> Source | None:
     known = right.selectbox("Known classes, for ARI", headings, None, placeholder="None")
     ignore = [*ignored, known] if known else ignored
     key = (file.file_id, encoding, header, decimal, categorical, ignored, known)
-    table, notes = remembered(
+    table, notes = cached(
         "table", key, lambda: mixed_table(sheet, categorical=categorical, ignore=ignore, decimal=decimal)
     )
     for note in notes:
         show_text(note, "caption")
-    return Source(table, key, classes_in(sheet, known) if known else None)
+    return ChosenTable(table, key, classes_in(sheet, known) if known else None)
 
 
 def _sheet(file: UploadedFile, encoding: str | None, header: bool | None) -> RawTable:
     key = (file.file_id, encoding, header)
-    return remembered(
+    return cached(
         "sheet", key, lambda: read_raw_table(file.getvalue(), file.name, encoding=encoding, header=header)
     )
 
 
-def show_elbow(source: Source) -> int | None:
-    """The K at the elbow, once it has been asked for."""
+def show_elbow(source: ChosenTable) -> int | None:
+    """Offer the elbow plot, and return the K at the elbow once it has been found."""
     st.subheader("How many clusters?", anchor=False)
     st.caption(
         "DEK's sum of squared Gower distances (SSE) for each K. The elbow is where the steep part ends."
@@ -152,7 +154,8 @@ _MEASURES = {
 }
 
 
-def show_comparison(source: Source, suggested: int | None) -> None:
+def show_comparison(source: ChosenTable, suggested: int | None) -> None:
+    """Offer to run the methods side by side, and show their measures and clusters."""
     st.subheader("Which method?", anchor=False)
     most = min(MOST_CLUSTERS, source.table.different_rows)
     with st.container(horizontal=True):

@@ -24,14 +24,14 @@ from engine.lab.data.dataset import Dataset
 from engine.lab.data.sources import DataSource
 from engine.lab.evaluation import compare, results
 from engine.lab.evaluation.compare import EXPORTS
-from engine.lab.evaluation.results import Comparison, Row
+from engine.lab.evaluation.results import Comparison, ItemResult
 from engine.lab.jobs import source_of, start_comparing
 from engine.threads import Thread
 from engine.workspace import jobs
 from engine.workspace.jobs import Job
 from engine.workspace.models import models_learning, own_models
 
-Cells = Mapping[tuple[str, str], Sequence[Row]]
+Cells = Mapping[tuple[str, str], Sequence[ItemResult]]
 
 _ACROSS = 3
 _PAGE = 10
@@ -39,6 +39,7 @@ _MOST_MESSAGES = 300
 
 
 def show_confusions(job: Job, result: Comparison) -> None:
+    """Show each model's confusion matrix, whose cells open their items."""
     st.caption(f"Click a cell to read its {result.task}.")
     label = None if result.exclusive else st.selectbox("Label", result.labels, width=320)
     for number, card in enumerate(result.models):
@@ -52,6 +53,7 @@ def show_confusions(job: Job, result: Comparison) -> None:
 
 
 def show_disagreements(job: Job, result: Comparison) -> None:
+    """Show how often each two models differ, in cells that open their items."""
     st.caption(f"The {result.task} on which two models differ. Click a cell to read them.")
     names = [card.model for card in result.models]
     cells = {
@@ -64,7 +66,7 @@ def show_disagreements(job: Job, result: Comparison) -> None:
 
 
 def _clicked(cells: Cells, key: str, rows: str | None, columns: str | None) -> tuple[str, str] | None:
-    """A click counts once: the chart then gets a new key, and with it no selection."""
+    """Draw a matrix and return the clicked cell. A click counts once, because the chart then gets a new key."""
     key = f"{key}-{st.session_state.get('lab-clicks', 0)}"
     chart = matrix_chart({cell: len(own) for cell, own in cells.items()}, rows, columns)
     height = 70 + 48 * len({row for row, _ in cells})
@@ -78,7 +80,7 @@ def _clicked(cells: Cells, key: str, rows: str | None, columns: str | None) -> t
 
 
 @st.dialog("Behind this cell", width="large", on_dismiss="rerun")
-def _open(job: Job, result: Comparison, title: str, rows: Sequence[Row]) -> None:
+def _open(job: Job, result: Comparison, title: str, rows: Sequence[ItemResult]) -> None:
     require("researcher")
     show_text(f"{title}: {len(rows):,} of {len(result.rows):,} {result.task}.")
     pages = -(-len(rows) // _PAGE)
@@ -127,6 +129,7 @@ def _show_thread(thread: Thread) -> None:
 
 
 def show_results(job: Job, result: Comparison) -> None:
+    """Show all the figures and charts of a finished comparison."""
     show_text(result.description, "caption")
     show_warnings(result.warnings)
     overall = {card.model: card.figures["f1_overall"] for card in result.models}
@@ -192,6 +195,7 @@ _OFFERED = 4
 
 
 def show_comparing() -> None:
+    """Show the form for a comparison, and the chosen run's progress or results."""
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Data", anchor=False)

@@ -1,4 +1,4 @@
-"""The measured leaderboard, beside the paper's figures."""
+"""Shows the measured leaderboard beside the paper's figures."""
 
 import streamlit as st
 
@@ -9,6 +9,7 @@ from engine.lab.evaluation.results import FIGURES, LEADERBOARD_FILE, leaderboard
 
 
 def show_leaderboard() -> None:
+    """Show a chosen figure for every model, as a chart and as a table."""
     board = leaderboard()
     show_text(board.description, "caption")
     figure = st.selectbox("Figure", FIGURES, format_func=FIGURES.__getitem__, width=320)

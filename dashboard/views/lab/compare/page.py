@@ -1,4 +1,4 @@
-"""Which model is better? Our measured leaderboard, and any models on the researcher's own data."""
+"""Compares models, on the measured leaderboard and on the researcher's own data."""
 
 from pathlib import Path
 

@@ -35,7 +35,7 @@ _TOOLTIP = ["preprocessing", "classifier", "density", "f1", "low", "high", "prec
 
 
 def grid_chart(findings: Findings, measure: str) -> Any:
-    """Preprocessings run from the lowest density to the highest. Each classifier's best is bold."""
+    """Return a heat map of the measure, from the lowest density to the highest, with each row's best in bold."""
     table = _cells(findings)
     best = table[measure] == table.groupby("classifier")[measure].transform("max")
     order = list(table.sort_values("density").preprocessing.unique())
@@ -57,7 +57,7 @@ def grid_chart(findings: Findings, measure: str) -> Any:
 
 
 def density_chart(findings: Findings, correlation: Correlation) -> Any:
-    """One classifier, on the scales that all share."""
+    """Return one classifier's F1 against feature density, on the scales that all classifiers share."""
     table, classifier = _cells(findings), CLASSIFIERS[correlation.classifier]
     measured = (
         "No r: nothing varies"
@@ -84,6 +84,7 @@ _WEIGHT = {"Weight": st.column_config.NumberColumn(format="%+.2f")}
 
 
 def show_findings(findings: Findings) -> None:
+    """Show all the results of a finished study."""
     show_text(findings.advice, "success" if findings.beats_chance else "warning")
     show_text(" ".join([findings.description, *findings.notes]), "caption")
     st.subheader("Feature density", anchor=False)
@@ -157,7 +158,7 @@ def _show_patterns(findings: Findings) -> None:
     )
 
 
-def _frame(table: results.Table) -> pd.DataFrame:
+def _frame(table: results.HeadedRows) -> pd.DataFrame:
     return pd.DataFrame(table[1], columns=table[0])
 
 
@@ -174,6 +175,7 @@ _EXAMPLES = {
 
 @st.fragment
 def show_sentence() -> None:
+    """Show a typed sentence under every preprocessing."""
     st.subheader("One sentence, every way", anchor=False)
     left, right = st.columns([1, 4])
     language = left.selectbox(
@@ -199,6 +201,7 @@ def _row(name: str, elements: list[str]) -> str:
 
 
 def offer_study() -> None:
+    """Ask for the data and the options, and offer to start the study."""
     chosen = choose_data("messages")
     if not chosen:
         return
@@ -255,6 +258,7 @@ def _choose_options(messages: Dataset) -> Options:
 
 
 def show_density() -> None:
+    """Show the tab for feature density."""
     sentence = st.container()
     st.subheader("Which suits your messages?", anchor=False)
     st.caption(

@@ -14,7 +14,7 @@ from dashboard.views.lab.jobs import show_jobs
 from engine.errors import UpstanderError
 from engine.lab.evaluation.metrics import Estimate
 from engine.lab.normalization.jobs import KIND, start_training, trained_normalisers
-from engine.lab.normalization.metrics import Summary, summarise
+from engine.lab.normalization.metrics import RatedFileSummary, summarise
 from engine.models.registry import MODELS, SPELLING
 from engine.models.vietnamese.normalize import Normalised, commonest_changes, lines_in, normalise
 from engine.workspace import jobs
@@ -31,47 +31,48 @@ I told u it was a joke"""
 
 
 def show_before_after(model: str) -> None:
+    """Normalise typed or uploaded lines, and show them beside the originals."""
     left, right = st.columns([3, 2])
     typed = left.text_area("A comment a line", _SAMPLE, height=170, key="normalising-text")
     file = right.file_uploader("Or a text file. It isn't stored.", key="normalising-file")
     key = (model, file.file_id if file else typed)
     if st.session_state.get("normalising-key") != key:
         lines = lines_in(file.getvalue(), file.name) if file else typed.split("\n")
-        st.session_state.update({"normalising-readings": _read(lines, model), "normalising-key": key})
-    readings: list[Normalised] = st.session_state["normalising-readings"]
-    if not any(one.original.strip() for one in readings):
+        st.session_state.update({"normalising-lines": _normalise(lines, model), "normalising-key": key})
+    results: list[Normalised] = st.session_state["normalising-lines"]
+    if not any(one.original.strip() for one in results):
         st.info("There is no text yet.")
         return
 
-    changed = [(number, one) for number, one in enumerate(readings, 1) if one.changes]
+    changed = [(number, one) for number, one in enumerate(results, 1) if one.changes]
     with st.container(horizontal=True, vertical_alignment="center"):
         words = sum(len(one.changes) for _, one in changed)
-        st.caption(f"Lines: {len(readings):,} · Lines changed: {len(changed):,} · Words changed: {words:,}")
+        st.caption(f"Lines: {len(results):,} · Lines changed: {len(changed):,} · Words changed: {words:,}")
         only_changed = st.toggle("Changed lines only")
         offer_download(
             "Normalised text",
-            lambda: "".join(one.text + "\n" for one in readings),
+            lambda: "".join(one.text + "\n" for one in results),
             f"{Path(file.name).stem if file else 'text'}-normalised.txt",
             "text/plain",
             to=["researcher"],
         )
-    _show_lines(changed if only_changed else list(enumerate(readings, 1)))
+    _show_lines(changed if only_changed else list(enumerate(results, 1)))
     if len(changed) > _PAGE:
         with st.expander("The commonest changes"):
             columns = ("Written", "Read as", "Times")
             st.dataframe(
-                [dict(zip(columns, row, strict=True)) for row in commonest_changes(readings)], width=520
+                [dict(zip(columns, row, strict=True)) for row in commonest_changes(results)], width=520
             )
 
 
-def _read(lines: Sequence[str], model: str) -> list[Normalised]:
-    slot, readings = st.empty(), []
-    for done, reading in enumerate(normalise(lines, model=model), 1):
-        readings.append(reading)
+def _normalise(lines: Sequence[str], model: str) -> list[Normalised]:
+    slot, results = st.empty(), []
+    for done, result in enumerate(normalise(lines, model=model), 1):
+        results.append(result)
         if done % _PROGRESS_EVERY == 0:
             slot.progress(done / len(lines), f"Read {done:,} of {len(lines):,} lines")
     slot.empty()
-    return readings
+    return results
 
 
 def _show_lines(numbered: Sequence[tuple[int, Normalised]]) -> None:
@@ -79,16 +80,16 @@ def _show_lines(numbered: Sequence[tuple[int, Normalised]]) -> None:
     page = st.pagination(pages, max_visible_pages=5, key=f"normalising-page-{pages}") if pages > 1 else 1
     rows = "".join(
         f'<tr><td>{number}</td><td dir="auto">{before}</td><td dir="auto">{after}</td></tr>'
-        for number, reading in numbered[(page - 1) * _PAGE : page * _PAGE]
-        for before, after in [_marked(reading)]
+        for number, result in numbered[(page - 1) * _PAGE : page * _PAGE]
+        for before, after in [_marked(result)]
     )
     head = "<tr><th>Line</th><th>As written</th><th>As read</th></tr>"
     box.html(f'<table class="up-table up-respelled">{head}{rows}</table>')
 
 
-def _marked(reading: Normalised) -> tuple[str, str]:
+def _marked(result: Normalised) -> tuple[str, str]:
     before, after, room = "", "", _SHOWN_CHARACTERS
-    for written, read in reading.pieces():
+    for written, read in result.pieces():
         if written == read:
             before, after = before + as_html(written[:room]), after + as_html(read[:room])
         else:
@@ -107,6 +108,7 @@ _FIGURES = {
 
 
 def show_rated_file(model: str) -> None:
+    """Measure the normaliser and the raters on an uploaded file, and offer to train on it."""
     st.caption(
         "A table with the columns `original` and `normalized` measures the normaliser and can train another. "
         "With `rater1` and `rater2` in place of `normalized`, it also shows how well the two agree."
@@ -120,7 +122,7 @@ def show_rated_file(model: str) -> None:
         with st.spinner("Measuring"):
             found = summarise(file.getvalue(), file.name, model)
         st.session_state.update({"rated-summary": found, "rated-key": (model, file.file_id)})
-    summary: Summary = st.session_state["rated-summary"]
+    summary: RatedFileSummary = st.session_state["rated-summary"]
     if summary.agreements:
         rows = (
             [
@@ -151,6 +153,7 @@ def show_rated_file(model: str) -> None:
 
 
 def show_training_runs() -> None:
+    """Show the chosen normaliser job's progress, or its figures once it is done."""
     if job := show_jobs(KIND):
         show_text(f"{job.arguments['model']} is saved, and can be chosen as the normaliser above.", "success")
         result = jobs.result_of(job.id)
@@ -169,6 +172,7 @@ def _show_figures(by_model: Mapping[str, Mapping[str, Estimate]]) -> None:
 
 
 def show_normalising() -> None:
+    """Show the tab for Vietnamese normalisation."""
     st.html(Path(__file__).with_name("normalization.css"))
     st.caption(
         "Puts chat Vietnamese into standard spelling. Names, links, emoji, punctuation and other languages stay as "

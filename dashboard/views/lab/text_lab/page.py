@@ -1,4 +1,4 @@
-"""What to do to text before classifying it."""
+"""Shows how preprocessing and Vietnamese normalisation change text before it is classified."""
 
 import streamlit as st
 

@@ -21,6 +21,7 @@ from engine.workspace import accounts, jobs, models
 
 
 def show_inbox_model() -> None:
+    """Say which model the inbox uses, and offer to go back to the bundled one or to score the cases again."""
     name, chosen = models.inbox_model(), models.chosen_inbox_model()
     with st.container(border=True, key="card-inbox-model"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -46,6 +47,7 @@ def show_inbox_model() -> None:
 
 
 def offer_switch(name: str, place: str) -> None:
+    """Offer to make this the inbox's model. `place` tells apart the buttons on one page."""
     if name == models.inbox_model():
         show_text("This is the inbox's model.", "success")
         return
@@ -59,6 +61,7 @@ def offer_switch(name: str, place: str) -> None:
 
 
 def show_own_models() -> None:
+    """Show a chosen model of the workspace with its figures, and offer to remove it."""
     cards = models.own_models()
     if not cards:
         st.info("No model has been trained in this workspace yet.")
@@ -95,6 +98,7 @@ def _remove(name: str) -> None:
 
 
 def show_adapting() -> None:
+    """Offer to adapt the bundled model, and show the chosen run's progress or result."""
     show_inbox_model()
     st.subheader("Adapt the bundled model", anchor=False)
     st.markdown(

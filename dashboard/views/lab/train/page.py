@@ -1,4 +1,4 @@
-"""Train a model on labelled data, or adapt the bundled one to the workspace's cases."""
+"""Trains a model on labelled data, or adapts the bundled one to the workspace's cases."""
 
 from pathlib import Path
 
