@@ -144,13 +144,12 @@ def fill_in(db: Connection) -> None:
 def _save_standing(db: Connection, case_id: str, thread: Thread, machine: Assessment) -> None:
     standing = apply_overrules(thread, machine, load_overrules(db, case_id), person_keys(db, case_id))
     worrying = {position: score for position, score in enumerate(standing.messages) if score.is_worrying}
-    weights = {at: (bool(one.urgent_cues), bool(one.cues), one.abuse or 0.0) for at, one in worrying.items()}
     values = verdict_values(standing) | {
         "case_id": case_id,
         "grade": shown_grade(standing.severity, standing.cues),
         "cues": " ".join(standing.cues),
         "flagged_count": sum(bool(score.flagged) for score in worrying.values()),
-        "quoted_position": max(weights, key=weights.__getitem__, default=0),
+        "quoted_position": max(worrying, key=lambda position: _gravity(worrying[position]), default=0),
         "corrections": {
             score.id: {name: getattr(score, name) for name in _CORRECTABLE}
             for score, own in zip(standing.messages, machine.messages, strict=True)
@@ -158,6 +157,12 @@ def _save_standing(db: Connection, case_id: str, thread: Thread, machine: Assess
         },
     }
     db.execute(standings.insert().prefix_with("OR REPLACE"), values)
+
+
+def _gravity(score: MessageScore) -> tuple[bool, bool, bool, float]:
+    """Rank a message for the inbox's quotation: urgent cues first, then danger cues, any cue, and abuse."""
+    cues = score.cues or ()
+    return bool(score.urgent_cues), any(cue in DANGER_CUES for cue in cues), bool(cues), score.abuse or 0.0
 
 
 def load_standing(db: Connection, machine: Assessment) -> Assessment:

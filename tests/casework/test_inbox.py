@@ -10,7 +10,7 @@ from engine.workspace import cases, database
 from engine.workspace.schema import OPEN
 from engine.workspace.settings import set_setting
 from tests.builders import make_thread
-from tests.cases import UNREADABLE, add
+from tests.cases import DISTRESS, UNREADABLE, add, add_case
 
 
 @pytest.fixture
@@ -58,6 +58,12 @@ def test_search_and_filters(ids, filters, expected):
 def test_an_entry_quotes_what_the_search_found_or_else_the_worst_line(ids):
     assert entries([ids["threat"]])[0].quote.text == "I will hurt you"
     assert entries([ids["threat"]], "HI")[0].quote.text == "hi"
+
+
+def test_an_entry_quotes_a_faint_danger_cue_before_exclusion():
+    case_id = add_case("not you, loser", DISTRESS)
+    decisions.overrule_message(case_id, "m1", cues=["exclusion"], who="Ana")
+    assert entries([case_id])[0].quote.text == DISTRESS
 
 
 def test_cases_are_found_by_assignee_or_the_lack_of_one(ids):

@@ -96,6 +96,7 @@ def test_a_workers_flag_is_an_attack_on_whomever_the_message_addresses():
     for message_id in ("m2", "m4", "m6", "m8"):
         decisions.overrule_message(case_id, message_id, flagged=True, who="Ana")
     assert (summary(case_id).severity, summary(case_id).target) == ("medium", "Mei")
+    assert "Worker's verdict: abusive · Attacks → Mei" in report_text(case_id)
     assert_the_parts_agree(case_id)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from engine.models.registry import MODELS
 from tests.builders import make_thread
-from tests.cases import thread_file
+from tests.cases import DISTRESS, scoring_by_words, thread_file
 from tests.tiny_models import separable_threads
 
 PILE_ON = make_thread(
@@ -39,12 +39,14 @@ def test_models_lists_the_whole_registry_with_one_default(upstander):
 def test_score_prints_the_documented_fields_in_input_order_and_stores_nothing(
     upstander, write, workspace_folder
 ):
-    friendly, pile_on = upstander("score", write(FRIENDLY, PILE_ON), "--json").records
+    friendly, pile_on = upstander(
+        "score", write(FRIENDLY, replace(PILE_ON, platform="weibo")), "--json"
+    ).records
     assert set(pile_on) == {
         *("id", "format_version", "model", "language", "assessment", "severity", "probabilities"),
-        *("priority", "urgent", "episodes", "reasons", "messages"),
+        *("priority", "urgent", "target", "episodes", "reasons", "messages"),
     }
-    assert set(pile_on["messages"][0]) == {"id", "abuse", "flagged", "cues", "labels"}
+    assert set(pile_on["messages"][0]) == {"id", "abuse", "flagged", "cues", "stance", "aimed_at", "labels"}
     assert (friendly["id"], friendly["severity"], friendly["assessment"]) == ("friendly", "none", "validated")
     assert pile_on["severity"] != "none" and pile_on["priority"] > friendly["priority"]
     (reason,) = (reason for reason in pile_on["reasons"] if reason["code"] == "pile_on")
@@ -88,6 +90,14 @@ def test_the_table_ranks_threads_and_prints_titles_as_they_are(upstander, write)
     out = upstander("score", write(FRIENDLY, replace(PILE_ON, title="[bold]x[/bold]\x1b[2J"))).out
     assert out.index("[bold]x[/bold]") < out.index("friendly")
     assert "\x1b" not in out
+
+
+def test_the_table_names_the_target_and_never_leaves_none_beside_a_danger_cue(upstander, write):
+    file = write(make_thread("hi", "idiot", authors=["Mei", "Bo"]), make_thread(DISTRESS, id="t2"))
+    with scoring_by_words():
+        out = upstander("score", file).out
+    assert "One person attacked Mei." in out
+    assert ("possible danger" in out, "none" in out) == (True, False)
 
 
 def test_a_model_trained_on_severities_alone_scores_and_evaluates(upstander, write, tmp_path):

@@ -119,6 +119,7 @@ class _Writer:
         score, say, found = self.case.assessment.messages[position], self.voice.say, []
         if score.id in self.case.overrules.flags:
             found.append(say(N_("abusive") if score.flagged else N_("not abusive")))
+            found += self.voice.stance(score) if score.flagged else []
         if score.id in self.case.overrules.cues:
             found += self.voice.cues(score.cues or ()) or [say(N_("no cue"))]
         return say(N_("Worker's verdict: {verdict}"), verdict=" · ".join(found)) if found else ""
@@ -311,7 +312,8 @@ def _grade(case: Case, voice: Voice, numbers: Mapping[str, int]) -> Section:
     if machine.target or standing.target:
         add(N_("Seems to be attacked"), *(voice.author(one.target) if one.target else "–" for one in both))
     before, after = (_reasons(one, voice, numbers) for one in both)
-    add(N_("Reasons"), before, after)
+    recounted = say(N_("Worked out again after workers' corrections:"))
+    add(N_("Reasons"), before, before if after == before else f"{recounted}\n{after}")
     if corrected := len(overruled.flags.keys() | overruled.cues.keys()):
         add(N_("Messages"), "", say(N_("Messages with a worker's verdict: {count}"), count=corrected))
     rows.append([say(N_("Model")), f"{machine.model}\n{say(_VALIDITY[machine.validity])}", ""])
