@@ -12,7 +12,7 @@ from benchmarks.results import publish
 from engine.assessments import MessageScore, WordWeight
 from engine.lab.data.corpora import toxic_spans
 from engine.lab.evaluation.metrics import estimate
-from engine.lab.explain.inspect import Inspection
+from engine.lab.explain.inspect import Excerpt, Inspection
 from engine.models.base import ABUSE, Example
 from engine.models.registry import DEFAULT_MODEL
 from engine.scoring.pipeline import Detail, assess, model_version
@@ -59,7 +59,7 @@ def of_command(test: Sequence[Example], model: str) -> dict[str, object]:
 
 def by_method(test: Sequence[Example], model: str) -> dict[str, object]:
     """What the Attention page gives."""
-    inspections = [Inspection(model, alone(example.text), {}) for example in test]
+    inspections = [Inspection(model, Excerpt(alone(example.text)), {}) for example in test]
     figures: dict[str, object] = {}
     for method in inspections[0].methods(ABUSE):
         explained = [inspection.explain(method, ABUSE, [0]) for inspection in inspections]

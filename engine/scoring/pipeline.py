@@ -47,7 +47,7 @@ from engine.text.turns import turns_of
 from engine.threads import SEVERITIES, Thread, is_crowd
 
 if TYPE_CHECKING:
-    from engine.readers import Reading
+    from engine.readers import ParsedFile
 
 
 def weigh_messages(
@@ -199,12 +199,19 @@ def assess_with(
             yield _explained(job, detail)
 
 
-def assess_as_one(saved: SavedModel, thread: Thread) -> tuple[Assessment, Sequence[Scored]]:
-    """A thread as a single episode, in all the detail that the model gives, and the scores behind that."""
-    job = _begin(saved, thread)
+def assess_as_one(saved: SavedModel, thread: Thread, stretch: Stretch) -> tuple[Assessment, Sequence[Scored]]:
+    """Return a thread's assessment as a single episode, in all the model's detail, and the scores behind it.
+
+    `stretch` has its messages and turns, which may have been cut from a longer thread's.
+    """
+    job = replace(_begin(saved, thread), messages=list(stretch.messages))
     if job.readable:
         _score(saved, [job], saved.entry.attention, _ignore)
-        _grade(saved, [job], cut=False)
+        if isinstance(saved.model, ThreadGrader):
+            job.grades = saved.model.grade([replace(stretch, scores=job.scores)])
+            job.result = complete(job.result, thread, job.scores, [range(len(job.messages))], job.grades)
+        else:
+            _grade(saved, [job])
     return _explained(job, "attribution" if saved.entry.attention else "scores"), job.scores
 
 
@@ -312,7 +319,7 @@ def stretch_of(thread: Thread, messages: Sequence[Prepared], scores: Sequence[Sc
     return Stretch(messages, scores, () if len(messages) == 1 or is_crowd(thread) else turns_of(thread))
 
 
-def _grade(saved: SavedModel, jobs: Sequence[_Job], *, cut: bool = True) -> None:
+def _grade(saved: SavedModel, jobs: Sequence[_Job]) -> None:
     if not isinstance(saved.model, ThreadGrader):
         for job in jobs:
             job.result = replace(
@@ -322,8 +329,6 @@ def _grade(saved: SavedModel, jobs: Sequence[_Job], *, cut: bool = True) -> None
     in_context = isinstance(saved.model, ConversationGrader) and saved.model.reads_conversations
     cuts = [
         cut_episodes(job.thread, [ABUSE in one.strengths for one in job.scores], in_context=in_context)
-        if cut
-        else [range(len(job.messages))]
         for job in jobs
     ]
     wholes = (stretch_of(job.thread, job.messages, job.scores) for job in jobs)
@@ -346,7 +351,7 @@ def _explained(job: _Job, detail: Detail) -> Assessment:
 
 def assess_the_rest(
     threads: Sequence[Thread],
-    files: Iterable["Reading"],
+    files: Iterable["ParsedFile"],
     *,
     model: str | None,
     detail: Detail = "scores",

@@ -12,8 +12,9 @@ from wcwidth import wcswidth, wrap
 
 from engine.export.images import to_image
 from engine.lab.explain import faithfulness
+from engine.lab.explain.context import Context
 from engine.lab.explain.faithfulness import VERDICTS, Falls
-from engine.lab.explain.inspect import Explanation, Line
+from engine.lab.explain.inspect import WORD_LEVEL_ONLY, Explanation, Line
 from engine.lab.explain.vocabulary import Attended, Group
 from engine.models.base import Floats, HeadMaps
 from engine.privacy.pseudonyms import Replacement
@@ -26,7 +27,7 @@ ATTENTION_SHADES = ("#fdf8ef", AMBER, "#8a3f05")
 
 
 def vocabulary_chart(groups: Sequence[Group], count: int) -> Any:
-    """A panel for each group with its top `count` words, all on one scale."""
+    """Draw a panel for each group with its top `count` words, all on one scale."""
     top = max((word.score for group in groups for word in group.words[:count]), default=1)
     panels = []
     for group in groups:
@@ -50,7 +51,7 @@ def vocabulary_chart(groups: Sequence[Group], count: int) -> Any:
 
 
 def head_chart(tokens: Sequence[str], weights: Floats, first: int = 0) -> Any:
-    """`weights` [tokens, tokens] are a window of a head's map that starts at token number `first`."""
+    """Draw `weights` [tokens, tokens], a window of a head's map that starts at token number `first`."""
     labels = [f"{drawn(token)} · {first + at}" for at, token in enumerate(tokens)]
     rows = [
         {"from": labels[row], "to": labels[column], "weight": round(float(weight), 4)}
@@ -85,7 +86,7 @@ _LONGEST_TILE = 46
 
 
 def shown_characters(text: str, hide: Hide) -> list[str]:
-    """What to show for each character. The first character of a hidden name stands for all of it."""
+    """Return what to show for each character. The first character of a hidden name stands for all of it."""
     characters = list(text)
     for start, end, label in hide(text):
         characters[start:end] = [label, *[""] * (end - start - 1)]
@@ -93,7 +94,7 @@ def shown_characters(text: str, hide: Hide) -> list[str]:
 
 
 def word_picture(thread: Thread, explanations: Sequence[Explanation], hide: Hide) -> Any:
-    """The explanations are of the same messages."""
+    """Draw explanations of the same messages side by side."""
     panels = [_Panel(explanation) for explanation in explanations]
     top = 0
     for position in explanations[0].lines:
@@ -115,7 +116,7 @@ class _Panel:
     bars: list[dict[str, Any]] = field(default_factory=list)
 
     def add_message(self, position: int, characters: Sequence[str], top: int) -> int:
-        """Returns where it ends."""
+        """Lay out a message from `top` down, and return where it ends."""
         self.texts.append({"x": _BAR_START / 2, "y": top + _ROW / 2, "text": str(position + 1)})
         bottom = top
         for line in self.explanation.lines[position]:
@@ -179,6 +180,7 @@ def _facts(explanation: Explanation) -> list[str]:
         f"Comprehensiveness {tested.top.comprehensiveness:.3f} (random {tested.random.comprehensiveness:.3f}), "
         f"sufficiency {tested.top.sufficiency:.3f} (random {tested.random.sufficiency:.3f})",
         VERDICTS[tested.verdict] + "." + " Bars weigh the sentences." * explanation.weighs_sentences,
+        *[WORD_LEVEL_ONLY] * explanation.word_level_only,
     ]
 
 
@@ -188,7 +190,7 @@ MEDIA_TYPES: Mapping[Format, str] = {"svg": "image/svg+xml", "png": "image/png",
 
 @dataclass(frozen=True)
 class Export:
-    """Neither the chart nor the record is made until its file is asked for."""
+    """A view that can be saved. Neither the chart nor the record is made until its file is asked for."""
 
     stem: str
     chart: Callable[[], Any]
@@ -201,16 +203,27 @@ class Export:
         return json.dumps(record, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
 
 
-def of_words(thread: Thread, explanations: Sequence[Explanation], hide: Hide) -> Export:
+def of_words(
+    thread: Thread,
+    explanations: Sequence[Explanation],
+    hide: Hide,
+    *,
+    name: Callable[[str], str],
+    context: Context | None = None,
+) -> Export:
+    """Export explanations of the same messages, and one message's `context`. `name` says what to call an author."""
     return Export(
         "explanation",
         lambda: word_picture(thread, explanations, hide),
-        lambda: {"explanations": [_explanation(thread, one, hide) for one in explanations]},
+        lambda: {
+            "explanations": [_explanation(thread, one, hide) for one in explanations],
+            "context": context and _context(thread, context, hide, name),
+        },
     )
 
 
 def of_heads(model: str, maps: HeadMaps, chart: Any, title: str) -> Export:
-    """The picture is `chart`, and the numbers are those of every head."""
+    """Export `chart` as the picture, and every head's weights as the numbers."""
     return Export(
         "heads",
         lambda: _titled(chart, title, model),
@@ -241,6 +254,7 @@ def _explanation(thread: Thread, own: Explanation, hide: Hide) -> dict[str, Any]
         "method": own.method,
         "output": own.output,
         "unit": own.unit,
+        "word_level_only": own.word_level_only,
         "severity": own.result.severity,
         "probabilities": own.result.probabilities,
         "convergence_gap": own.gap,
@@ -273,6 +287,25 @@ def _message(text: str, own: Explanation, position: int, hide: Hide) -> dict[str
             }
             for line in own.lines[position]
         ],
+    }
+
+
+def _context(thread: Thread, own: Context, hide: Hide, name: Callable[[str], str]) -> dict[str, Any]:
+    def quoted(position: int) -> dict[str, Any]:
+        return {
+            "number": position + 1,
+            "text": "".join(shown_characters(thread.messages[position].text, hide)),
+        }
+
+    return {
+        "model": own.model,
+        **quoted(own.position),
+        "output": own.output,
+        "own_words": own.own_words,
+        "in_context": own.in_context,
+        "stance": own.verdict.stance,
+        "aimed_at": own.verdict.aimed_at and name(own.verdict.aimed_at),
+        "other_messages": [quoted(position) | {"effect": effect} for position, effect in own.effects.items()],
     }
 
 

@@ -13,14 +13,16 @@ from engine.casework.case import load_case
 from engine.errors import InputError
 from engine.lab.data.sources import for_the_lab
 from engine.lab.explain import faithfulness
+from engine.lab.explain.context import Context, context_of
 from engine.lab.explain.faithfulness import Faithfulness
 from engine.lab.explain.methods import METHODS, Weights
-from engine.lab.explain.subject import LEVELS, Advance, Subject, Word
+from engine.lab.explain.subject import LEVELS, Advance, Subject, Word, probabilities
 from engine.models.base import (
+    ABUSE,
+    ConversationGrader,
     Floats,
     HeadMaps,
     MultiHeaded,
-    Prepared,
     Scored,
     Stretch,
     ThreadGrader,
@@ -29,13 +31,18 @@ from engine.models.base import (
 )
 from engine.models.registry import MODELS, SPELLING
 from engine.models.storage import SavedModel
-from engine.scoring.pipeline import assess_as_one, open_model
+from engine.readers.formats.transcripts import split_chat
+from engine.scoring.pipeline import assess_as_one, open_model, stretch_of
 from engine.text import Span
+from engine.text.mentions import Mentions
+from engine.text.turns import Turn
 from engine.threads import Message, Thread
 from engine.workspace import models
 
 # Below these, the shades stay pale, so that noise in a harmless thread doesn't look like evidence.
 _LEAST_LOG_ODDS, _LEAST_GRADES = 1.0, 0.05
+
+WORD_LEVEL_ONLY = "These word weights come from the word level alone, which doesn't see the other messages."
 
 
 @dataclass(frozen=True)
@@ -60,10 +67,11 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """Of the expected grade or, given an `output`, of that score of each message.
+    """An explanation of the expected grade or, given an `output`, of that score of each message.
 
     The mappings go by the explained messages' positions: their `lines`, their `scores` for the output and, for the
-    grade, their `effects`, which are how far it falls without each.
+    grade, their `effects`, which are how far it falls without each. `word_level_only` says that the messages are
+    judged in context, while the words' values come from each message alone.
     """
 
     model: str
@@ -75,6 +83,7 @@ class Explanation:
     effects: Mapping[int, float]
     faithfulness: Faithfulness
     gap: float | None
+    word_level_only: bool
 
     @property
     def title(self) -> str:
@@ -114,7 +123,7 @@ def sentence_weights(result: Assessment) -> list[float]:
 
 
 def full_shade(weights: Sequence[float]) -> float:
-    """A softmax's weights share 1 between them and are all small, so the largest gets the full shade."""
+    """Return the weight that gets the full shade: 1, or the largest of a softmax's, which are all small."""
     return max(weights) if isclose(sum(weights), 1, abs_tol=1e-3) else 1.0
 
 
@@ -123,18 +132,18 @@ WINDOW = 32
 
 
 def window(maps: HeadMaps, first: int) -> HeadMaps:
-    """The weights among `WINDOW` tokens, as they are: a row adds up to 1 only over the whole message."""
+    """Return the weights among `WINDOW` tokens, as they are: a row adds up to 1 only over the whole message."""
     kept = slice(first, first + WINDOW)
     return HeadMaps(maps.tokens[kept], maps.weights[:, :, kept, kept])
 
 
 def map_of(maps: HeadMaps, layer: int, head: int | None) -> Floats:
-    """One head's map, or with no `head` the layer's mean."""
+    """Return one head's map, or with no `head` the layer's mean."""
     return maps.weights[layer].mean(axis=0) if head is None else maps.weights[layer, head]
 
 
 def mosaic(weights: Floats) -> Floats:
-    """Every map as a tile scaled to its largest weight: a column for each layer, a row for each head, NaN between."""
+    """Return every map as a tile scaled to its largest weight: layers across, heads down, and NaN between."""
     scaled = weights / weights.max(axis=(2, 3), keepdims=True).clip(1e-9)
     gap = (0, 1 + weights.shape[2] // 10)
     tiles = np.pad(scaled, ((0, 0), (0, 0), gap, gap), constant_values=np.nan)
@@ -150,7 +159,7 @@ Progress = Callable[[float], None]
 
 
 def models_to_inspect() -> list[str]:
-    """Every trained model that scores threads or messages, the inbox's first."""
+    """Return every trained model that scores threads or messages, the inbox's first."""
     cards, first = models.trained_models(), models.inbox_model()
     names = (
         name
@@ -161,18 +170,38 @@ def models_to_inspect() -> list[str]:
 
 
 def first_rival(language: str) -> str:
-    """The softmax model if it knows the language, and else the inbox's own, for a second method."""
+    """Return the softmax model if it knows the language, and else the inbox's own, for a second method."""
     card = models.trained_models().get(_SOFTMAX_MODEL)
     return _SOFTMAX_MODEL if card and language in card.languages else models.inbox_model()
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """A `thread` to inspect, with the messages `before` and `after` it if it is an episode of a longer one.
+
+    Those are not scored. They tell who takes part, who is answered or named, and whether this is a chat.
+    """
+
+    thread: Thread
+    before: tuple[Message, ...] = ()
+    after: tuple[Message, ...] = ()
+
+    @cached_property
+    def whole(self) -> Thread:
+        return replace(self.thread, messages=(*self.before, *self.thread.messages, *self.after))
+
+
+@dataclass(frozen=True)
 class Inspection:
-    """One model on one stretch. `memory` keeps results between calls, as numbers and offsets without any text."""
+    """One model's reading of one excerpt. `memory` keeps results between calls, without any message's text."""
 
     model: str
-    thread: Thread
+    excerpt: Excerpt
     memory: dict[Hashable, Any]
+
+    @property
+    def thread(self) -> Thread:
+        return self.excerpt.thread
 
     @cached_property
     def saved(self) -> SavedModel:
@@ -200,8 +229,16 @@ class Inspection:
     def has_heads(self) -> bool:
         return isinstance(self.saved.model, MultiHeaded)
 
+    @property
+    def reads_conversation(self) -> bool:
+        """Whether this is a chat, and the model has a conversation level to read it with."""
+        model = self.saved.model
+        return (
+            isinstance(model, ConversationGrader) and model.reads_conversations and bool(self._unscored.turns)
+        )
+
     def read(self) -> Self:
-        """Scores the stretch now, which otherwise happens when a result is first wanted."""
+        """Score the excerpt now, which otherwise happens when a result is first wanted."""
         _ = self._reading
         return self
 
@@ -213,21 +250,21 @@ class Inspection:
         return output is not None or self.saved.entry.attention
 
     def ranking(self, output: str | None) -> list[int]:
-        """The messages' positions: by that score, or for the grade by their most attended sentence."""
+        """Return the messages' positions: by that score, or for the grade by their most attended sentence."""
         if output is None:
             peaks = [
                 max((one.attention for one in score.sentences or ()), default=0.0)
                 for score in self.result.messages
             ]
         else:
-            peaks = [scored.probabilities[output] for scored in self._reading[1]]
+            (peaks,) = probabilities(self.saved.model, [self._stretch], output)
         return sorted(range(len(peaks)), key=lambda position: -peaks[position])
 
     def explain(
         self, method: str, output: str | None, positions: Sequence[int], progress: Progress | None = None
     ) -> Explanation:
-        """The words of the messages at `positions`, with the explanation's faithfulness over those words."""
-        whole = Subject(self.saved.model, Stretch(self._messages, self._reading[1]), positions)
+        """Weigh the words of the messages at `positions`, and test those weights by deleting words."""
+        whole = Subject(self.saved.model, self._stretch, positions, mentions=self._mentions)
         subjects = [whole] if output is None else [whole.about_message(at, output) for at in positions]
         tested = [subject for subject in subjects if subject.words]
         advance = _counter(progress, len(whole.words) + faithfulness.TRIALS * len(tested))
@@ -248,16 +285,27 @@ class Inspection:
             effects=self._kept(("effects", *positions), partial(_effects, whole)) if output is None else {},
             faithfulness=faithfulness.averaged([test for _, test in parts]),
             gap=max((own.gap for own, _ in parts if own.gap is not None), default=None),
+            word_level_only=not METHODS[method].sees_context and replace(whole, output=output).is_in_context,
         )
 
+    def context(self, position: int, output: str | None) -> Context:
+        """Return what the rest of the chat does to that message's `output`, or else to its abuse.
+
+        Abuse stands in for the grade, and for an output that is judged by a message's own words alone.
+        """
+        subject = Subject(self.saved.model, self._stretch, [position], output or ABUSE)
+        subject = subject if subject.is_in_context else replace(subject, output=ABUSE)
+        return self._kept(("context", position, subject.output), partial(context_of, subject, self.result))
+
     def head_maps(self, position: int, rewrite: Callable[[str], str]) -> HeadMaps:
-        """Of that message once `rewrite` has hidden what must not be shown."""
+        """Return each head's self-attention over that message, once `rewrite` has hidden what must not be shown."""
         assert isinstance(self.saved.model, MultiHeaded)
-        message = self._messages[position]
+        message = self._unscored.messages[position]
         return self.saved.model.head_maps(prepare(rewrite(message.original), message.language))
 
     def on(self, thread: Thread) -> Self:
-        return replace(self, thread=thread)
+        """Return the same model's inspection of an edited copy, in the same place of the longer thread."""
+        return replace(self, excerpt=replace(self.excerpt, thread=thread))
 
     def _weigh_and_test(
         self, subject: Subject, method: str, advance: Advance
@@ -271,7 +319,7 @@ class Inspection:
         return weights, Faithfulness(top, random)
 
     def _lines(self, position: int, values: Mapping[Word, float], *, weighed: bool) -> list[Line]:
-        message, weights = self._messages[position], self.result.messages[position].sentences
+        message, weights = self._unscored.messages[position], self.result.messages[position].sentences
         own = [word for word in values if word.position == position]
         return [
             Line(
@@ -283,21 +331,52 @@ class Inspection:
         ]
 
     @cached_property
-    def _messages(self) -> list[Prepared]:
-        return prepare_thread(self.thread)
+    def _unscored(self) -> Stretch:
+        languages, turns = self._kept("setting", partial(_languages_and_turns, self.excerpt))
+        pairs = zip(self.thread.messages, languages, strict=True)
+        return Stretch([prepare(message.text, language) for message, language in pairs], (), turns)
+
+    @cached_property
+    def _stretch(self) -> Stretch:
+        return replace(self._unscored, scores=self._reading[1])
+
+    @cached_property
+    def _mentions(self) -> Mentions | None:
+        if not self._unscored.turns:
+            return None
+        whole = self.excerpt.whole
+        return Mentions({one.author: whole.name_of(one.author) for one in whole.messages if one.author})
 
     @cached_property
     def _reading(self) -> tuple[Assessment, Sequence[Scored]]:
-        return self._kept("reading", partial(assess_as_one, self.saved, self.thread))
+        return self._kept("reading", lambda: assess_as_one(self.saved, self.thread, self._unscored))
 
     @cached_property
     def _key(self) -> int:
-        return hash((self.saved.card.version, self.thread.platform, self.thread.messages))
+        return hash(
+            (
+                self.saved.card.version,
+                self.thread.id,
+                self.thread.platform,
+                self.thread.messages,
+                len(self.excerpt.before),
+                len(self.excerpt.after),
+            )
+        )
 
     def _kept(self, what: Hashable, make: Callable[[], Kept]) -> Kept:
         if (key := (self._key, what)) not in self.memory:
             self.memory[key] = make()
         return self.memory[key]
+
+
+def _languages_and_turns(excerpt: Excerpt) -> tuple[list[str], Sequence[Turn]]:
+    """Return each message's language and turn as the whole thread gives them, which is how a case is scored."""
+    whole, first = excerpt.whole, len(excerpt.before)
+    own = stretch_of(whole, prepare_thread(whole), ()).only(
+        range(first, first + len(excerpt.thread.messages))
+    )
+    return [message.language for message in own.messages], own.turns
 
 
 def _counter(progress: Progress | None, total: int) -> Advance:
@@ -313,7 +392,8 @@ def _counter(progress: Progress | None, total: int) -> Advance:
 
 
 def _effects(whole: Subject) -> dict[int, float]:
-    return dict(zip(whole.positions, (whole.score - whole.without_each_message()).tolist(), strict=True))
+    falls = whole.score - whole.without_messages(whole.positions)
+    return dict(zip(whole.positions, falls.tolist(), strict=True))
 
 
 TYPED = "typed"
@@ -324,36 +404,46 @@ LONGEST_MESSAGE = 2_000
 
 
 def typed_thread(text: str) -> Thread:
-    """One message a line."""
+    """Return a thread with a message for each line. If every line reads `Name: words`, the names are its authors."""
     lines = [line for line in text.splitlines() if line.strip()]
     if len(lines) > MOST_LINES:
         raise InputError("Type at most {most} lines here; add a longer chat as a file.", most=MOST_LINES)
-    return Thread(
-        id=TYPED, messages=tuple(Message(id=f"m{at + 1}", text=line) for at, line in enumerate(lines))
+    rows = [row for row in split_chat(text) if row.author]
+    said = (
+        [(row.author, row.text) for row in rows]
+        if len(rows) == len(lines)
+        else [(None, line) for line in lines]
     )
+    messages = (Message(id=f"m{at}", author=author, text=words) for at, (author, words) in enumerate(said, 1))
+    return Thread(id=TYPED, messages=tuple(messages))
 
 
-def stored_episodes(case_id: str) -> tuple[list[Thread], int]:
-    """Each episode of a case as a thread of its own, and the number of the worst."""
+def stored_episodes(case_id: str) -> tuple[Thread, list[range], int]:
+    """Return a case's thread, the places of each of its episodes, and the number of the worst."""
     case = load_case(case_id)
-    thread, episodes = for_the_lab(case.thread), case.assessment.episodes
-    if not episodes:
-        return [replace(thread, messages=thread.messages[:MOST_LINES])], 0
+    # The platform decides whether a thread is read as a chat.
+    thread = replace(for_the_lab(case.thread), platform=case.thread.platform)
+    if not (episodes := case.assessment.episodes):
+        return thread, [range(min(len(thread.messages), MOST_LINES))], 0
     place = {message.id: position for position, message in enumerate(case.thread.messages)}
-    parts = [
-        replace(thread, messages=thread.messages[place[one.first] : place[one.last] + 1]) for one in episodes
-    ]
-    return parts, episodes.index(case.assessment.worst_episode)
+    places = [range(place[one.first], place[one.last] + 1) for one in episodes]
+    return thread, places, episodes.index(case.assessment.worst_episode)
+
+
+def excerpt_of(thread: Thread, places: range) -> Excerpt:
+    """Return the messages at these places as a thread of their own, with the rest around them."""
+    messages, start, stop = thread.messages, places.start, places.stop
+    return Excerpt(replace(thread, messages=messages[start:stop]), messages[:start], messages[stop:])
 
 
 def shortened(thread: Thread) -> tuple[Thread, int]:
-    """A copy with no message longer than `LONGEST_MESSAGE`, and how many were cut."""
+    """Return a copy with no message longer than `LONGEST_MESSAGE`, and how many were cut."""
     texts = {at: one.text for at, one in enumerate(thread.messages) if len(one.text) > LONGEST_MESSAGE}
     return edited(thread, texts), len(texts)
 
 
 def edited(thread: Thread, texts: Mapping[int, str], dropped: Collection[int] = ()) -> Thread:
-    """A copy with new `texts`, cut at `LONGEST_MESSAGE`, and without the `dropped` messages. Both go by position."""
+    """Return a copy with new `texts`, cut at `LONGEST_MESSAGE`, and without the `dropped`. Both go by position."""
     messages = (
         replace(message, text=texts[at][:LONGEST_MESSAGE]) if at in texts else message
         for at, message in enumerate(thread.messages)

@@ -1,4 +1,4 @@
-"""The ways to give each word a weight in a score, and which of them fit a model."""
+"""Gives each word a weight in a score, by one of four methods, and tells which of them fit a model."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.lab.explain.subject import Advance, Subject, Word
-from engine.models.base import ABUSE, Differentiable, Floats, Stretch, TextDifferentiable, ThreadGrader
+from engine.models.base import ABUSE, Differentiable, Floats, TextDifferentiable, ThreadGrader
 from engine.models.storage import SavedModel
 from engine.scoring.pipeline import weigh_messages
 
@@ -15,7 +15,7 @@ _SUREST = 1e-6
 
 @dataclass(frozen=True)
 class Weights:
-    """`values` follow the subject's words, and `ranks` order them by importance, the highest first.
+    """A method's result: `values` follow the subject's words, and `ranks` order them, the highest first.
 
     `gap` is the share of the score's change that integrated gradients leave unexplained.
     """
@@ -27,13 +27,17 @@ class Weights:
 
 @dataclass(frozen=True)
 class Method:
-    """`weigh` reports its progress in words. `fits` takes an output, or None for the grade."""
+    """A way to weigh words. `weigh` reports its progress in words, and `fits` takes an output, or None for the grade.
+
+    A method that `sees_context` measures the score in context. The others look into the word level alone.
+    """
 
     title: str
     summary: str
     signed: bool
     fits: Callable[[SavedModel, str | None], bool]
     weigh: Callable[[Subject, Advance], Weights]
+    sees_context: bool = False
 
 
 def _attention(subject: Subject, advance: Advance) -> Weights:
@@ -42,8 +46,7 @@ def _attention(subject: Subject, advance: Advance) -> Weights:
         assert isinstance(model, ThreadGrader)
         grades = model.grade([stretch])
     else:
-        (at,) = places
-        stretch, grades, places = Stretch([stretch.messages[at]], [stretch.scores[at]]), [], [0]
+        stretch, grades, places = stretch.only(places), [], [0]
     messages = list(weigh_messages(stretch, grades, attributed=False))
     # A word reaches the grade through its sentence, so its importance there is the product of the two weights.
     pairs = [
@@ -109,7 +112,7 @@ def _signed(values: Sequence[float], gap: float | None = None) -> Weights:
 
 
 def _from_abuse(subject: Subject, values: Sequence[float], gap: float | None = None) -> Weights:
-    """Words' parts in their message's abuse log-odds, carried up to the grade if that is the subject.
+    """Return the words' parts in their message's abuse log-odds, carried up to the grade if that is the subject.
 
     What the grade loses without a message's words is shared among them in proportion to those parts. Parts that
     add up to less than one log-odds share less, or their noise would be magnified.
@@ -157,5 +160,6 @@ METHODS: Mapping[str, Method] = {
         signed=True,
         fits=lambda _saved, _output: True,
         weigh=_occlusion,
+        sees_context=True,
     ),
 }

@@ -1,4 +1,4 @@
-"""What an explanation is about: one score of one model, and the words that may account for it."""
+"""Defines what an explanation is about: one score of one model, and the words that may account for it."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -6,8 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.models.base import Floats, MessageScorer, Model, Prepared, Stretch, ThreadGrader, prepare
+from engine.models.base import (
+    ABUSE,
+    Floats,
+    Grade,
+    MessageScorer,
+    Model,
+    Prepared,
+    Stretch,
+    ThreadGrader,
+    prepare,
+)
 from engine.text import Span, word_spans
+from engine.text.mentions import Mentions
 from engine.threads import SEVERITIES
 
 # The expected grade runs from 0 for none to 3 for serious.
@@ -36,13 +47,15 @@ class Word:
 class Subject:
     """The stretch's expected grade or, given an `output`, its probability for the one message in `positions`.
 
-    Only the words of the messages in `positions` are explained; the other messages stay as they are.
+    A probability is the one in context, as an assessment gives it. Only the words of the messages in `positions`
+    are explained; the other messages stay as they are. `mentions` finds who is still named once words are cut.
     """
 
     model: Model
     stretch: Stretch
     positions: Sequence[int]
     output: str | None = None
+    mentions: Mentions | None = None
 
     @cached_property
     def words(self) -> list[Word]:
@@ -58,6 +71,14 @@ class Subject:
     def score(self) -> float:
         return self._scores([self.stretch])[0]
 
+    @cached_property
+    def is_in_context(self) -> bool:
+        """Whether the other messages have a say in the output or, for the grade, in a message's abuse."""
+        if not isinstance(self.model, ThreadGrader):
+            return False
+        (grade,) = self.model.grade([self.stretch])
+        return _revised(grade, 0, self.output or ABUSE) is not None
+
     def words_in(self, position: int) -> list[Word]:
         return [word for word in self.words if word.position == position]
 
@@ -65,7 +86,7 @@ class Subject:
         return replace(self, positions=[position], output=output)
 
     def without(self, deletions: Sequence[Collection[Word]], advance: Advance = quietly) -> Floats:
-        """The score once each set of words is cut out of the text, just as if nobody had written them."""
+        """Return the score once each set of words is cut out of the text, just as if nobody had written them."""
         scores: list[float] = []
         for at in range(0, len(deletions), _TRIALS_AT_ONCE):
             trials = deletions[at : at + _TRIALS_AT_ONCE]
@@ -73,19 +94,21 @@ class Subject:
             advance(len(trials))
         return np.array(scores, dtype=np.float32)
 
-    def without_each_message(self) -> Floats:
-        """The expected grade with each message of `positions` dropped in turn. An empty thread has a grade of 0."""
-        messages, scores = self.stretch.messages, self.stretch.scores
-        if len(messages) == 1:
-            return np.zeros(1, dtype=np.float32)
-        shorter = [
-            Stretch([*messages[:at], *messages[at + 1 :]], [*scores[:at], *scores[at + 1 :]])
-            for at in self.positions
-        ]
-        return np.array(self._scores(shorter), dtype=np.float32)
+    def without_messages(self, dropped: Sequence[int]) -> Floats:
+        """Return the score with the message at each of these positions dropped in turn.
+
+        An empty thread has a grade of 0. A message's own score needs that message, so it can't be dropped.
+        """
+        count, scores = len(self.stretch.messages), []
+        for gone in dropped:
+            kept = [at for at in range(count) if at != gone]
+            positions = [kept.index(at) for at in self.positions if at != gone]
+            shorter = replace(self, stretch=self.stretch.only(kept), positions=positions)
+            scores.append(shorter.score if kept else 0.0)
+        return np.array(scores, dtype=np.float32)
 
     def _shortened(self, deletions: Sequence[Collection[Word]]) -> list[Stretch]:
-        """Only the messages that change are scored again."""
+        """Return the stretch without each set of words. Only the messages that change are scored again."""
         changes = [
             {
                 position: _cut(self.stretch.messages[position], [w for w in words if w.position == position])
@@ -98,18 +121,40 @@ class Subject:
         stretches = []
         for own in changes:
             messages, scores = list(self.stretch.messages), list(self.stretch.scores)
+            turns = list(self.stretch.turns)
             for position, message in own.items():
                 messages[position] = message
                 if scores:
                     scores[position] = next(rescored)
-            stretches.append(Stretch(messages, scores))
+                if turns and self.mentions:
+                    named = self.mentions.find(message.original, turns[position].author)
+                    turns[position] = replace(turns[position], named=named)
+            stretches.append(Stretch(messages, scores, turns))
         return stretches
 
     def _scores(self, stretches: Sequence[Stretch]) -> list[float]:
         if self.output is not None:
-            return [one.scores[self.positions[0]].probabilities[self.output] for one in stretches]
+            return [own[self.positions[0]] for own in probabilities(self.model, stretches, self.output)]
         assert isinstance(self.model, ThreadGrader)
         return [float(grade.probabilities @ LEVELS) for grade in self.model.grade(stretches)]
+
+
+def probabilities(model: Model, stretches: Sequence[Stretch], output: str) -> list[list[float]]:
+    """Return each stretch's probabilities of `output`, a message at a time, in context where the model reads it."""
+    grades = model.grade(stretches) if isinstance(model, ThreadGrader) else [None] * len(stretches)
+    return [
+        [
+            scored.probabilities[output] if (revised := _revised(grade, at, output)) is None else revised
+            for at, scored in enumerate(stretch.scores)
+        ]
+        for stretch, grade in zip(stretches, grades, strict=True)
+    ]
+
+
+def _revised(grade: Grade | None, position: int, output: str) -> float | None:
+    if grade and grade.in_context:
+        return grade.in_context[position].probabilities.get(output)
+    return float(grade.abuse[position]) if grade and grade.abuse is not None and output == ABUSE else None
 
 
 def _cut(message: Prepared, words: Collection[Word]) -> Prepared:

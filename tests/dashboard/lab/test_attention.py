@@ -1,5 +1,7 @@
 import re
+from dataclasses import replace
 
+from engine.models.hsan.conversation import ConversationNetwork
 from engine.workspace.settings import set_setting
 from tests.cases import add_case
 
@@ -21,7 +23,9 @@ def test_a_fresh_install_sets_squashing_beside_softmax_each_with_its_faithfulnes
     app = open_page("attention")
     text = shown(app)
     assert "hsan-encoder: attention" in text and "han: attention" in text and "add up to 1.00" in text
-    assert text.count("你這個白痴，") == text.count("Comprehensiveness") == len(app.get("plotly_chart")) == 2
+    words, _, context = text.partition("A message in its context")
+    assert "by its own words" in context
+    assert words.count("你這個白痴，") == text.count("Comprehensiveness") == len(app.get("plotly_chart")) == 2
     assert [button.label for button in app.get("download_button")] == ["SVG", "PNG", "JSON"]
     assert "hsan-encoder: contribution" in shown(box(app, "Explain").select("abuse").run())
     assert "han doesn't give each message's abuse" in shown(box(app, "Beside").select("han").run())
@@ -78,3 +82,47 @@ def test_a_whole_set_needs_threads(open_page, shown):
     app = open_tab(open_page("attention"), "A whole set")
     app.main.button[0].click()
     assert "No thread is stored yet" in shown(open_tab(app, "A whole set"))
+
+
+def add_chat():
+    texts = [
+        "here are my notes",
+        "Tess you are an ugly freak and everyone hates you",
+        "haha so true",
+        "please stop",
+    ]
+    return add_case(*texts, authors=["Tess", "Bram", "Cleo", "Tess"])
+
+
+def test_a_chosen_message_of_a_chat_shows_its_aim_and_the_lines_that_change_its_score(open_page, shown):
+    app = open_page("attention", id=add_chat())
+    text = shown(box(app, "Message").select(1).run())
+    assert "Attacks → Tess" in text and "from the word level alone" in text
+    text = shown(box(app, "Message").select(2).run())
+    assert "abuse by its own words" in text
+    assert re.search(r"change it most.*everyone hates you\s*\+\d+ points", text, re.DOTALL)
+
+
+def test_the_list_of_messages_shows_no_words_that_should_be_blurred(open_page):
+    set_setting("blur", True)
+    assert box(open_page("attention", id=add_chat()), "Message").options == ["1", "2", "3", "4"]
+
+
+def test_what_if_lists_the_other_messages_whose_verdict_an_edit_changed(open_page, shown, monkeypatch):
+    """In a stand-in for the conversation level, only the third message depends on another."""
+    grade = ConversationNetwork.grade
+
+    def stand_in(network, stretch):
+        own = grade(network, stretch)
+        verdicts = [replace(one, strengths={}, stance="neutral", aimed_at=None) for one in own.in_context]
+        if "freak" in stretch.messages[1].original:
+            verdicts[2] = replace(verdicts[2], strengths={"abuse": 1}, stance="join", aimed_at="Tess")
+        return replace(own, in_context=verdicts)
+
+    monkeypatch.setattr(ConversationNetwork, "grade", stand_in)
+    app = open_page("attention", id=add_chat())
+    texts = ["here are my notes", "thanks Tess, these are really helpful", "haha so true", "please stop"]
+    monkeypatch.setattr("streamlit.data_editor", lambda table, **_: table.assign(Message=texts))
+    edit, _, others = shown(open_tab(app, "What if")).partition("Other messages whose verdict changed")
+    assert "Message 2" in edit and re.findall(r"Message \d", others) == ["Message 3"]
+    assert re.search("was.*Joins in → Tess.*now.*Neutral", others)

@@ -10,6 +10,7 @@ from engine.lab.data.sources import DataSource
 from engine.lab.explain import charts, vocabulary
 from engine.lab.explain.charts import head_chart, vocabulary_chart
 from engine.lab.explain.inspect import (
+    Excerpt,
     Inspection,
     edited,
     first_rival,
@@ -31,7 +32,7 @@ HIDE = Pseudonyms({"a": "王小明"}).spans
 
 
 def inspect(model="hsan", thread=THREAD):
-    return Inspection(model, thread, {})
+    return Inspection(model, Excerpt(thread), {})
 
 
 def svg_texts(export):
@@ -104,9 +105,15 @@ def test_a_long_message_is_cut_and_counted_and_too_many_lines_are_refused():
         typed_thread("a\n" * 401)
 
 
+def test_typed_lines_have_authors_only_if_each_begins_with_a_name():
+    chat, plain = typed_thread("Tess: hi\n\n阿虎：滾"), typed_thread("Note: hi\nbye")
+    assert [(one.author, one.text) for one in chat.messages] == [("Tess", "hi"), ("阿虎", "滾")]
+    assert [(one.author, one.text) for one in plain.messages] == [(None, "Note: hi"), (None, "bye")]
+
+
 def test_exports_hold_the_words_as_text_and_no_hidden_name():
     explanations = [inspect().explain(method, None, [1, 2]) for method in ("attention", "contribution")]
-    export = charts.of_words(THREAD, explanations, HIDE)
+    export = charts.of_words(THREAD, explanations, HIDE, name=str)
     texts = svg_texts(export)
     assert texts.count("白痴") == texts.count("[Person 1]") == 2 and "小明" not in "".join(texts)
     assert export.file("png").startswith(b"\x89PNG")

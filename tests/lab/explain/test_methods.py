@@ -73,7 +73,7 @@ def test_attention_ranks_a_word_for_the_grade_with_its_sentences_weight():
 
 
 def test_dropping_a_message_grades_the_rest():
-    assert subject("idiot", "hi", positions=[1, 0]).without_each_message() == pytest.approx(
+    assert subject("idiot", "hi", positions=[1, 0]).without_messages([1, 0]) == pytest.approx(
         3 * expit([1, -2])
     )
 

@@ -8,12 +8,20 @@ import streamlit as st
 from dashboard.components.chips import chip, cue_chips, meta, table
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
+from dashboard.views.lab.attention.context import show_context
 from dashboard.views.lab.attention.exports import offer
 from dashboard.views.lab.attention.source import can_read, choose_model, choose_rival, grade_row, show_limits
 from engine.lab.explain import charts
 from engine.lab.explain.charts import AMBER, BLUE, RED
 from engine.lab.explain.faithfulness import VERDICTS
-from engine.lab.explain.inspect import Explanation, Inspection, Line, sentence_weights
+from engine.lab.explain.inspect import (
+    WORD_LEVEL_ONLY,
+    Excerpt,
+    Explanation,
+    Inspection,
+    Line,
+    sentence_weights,
+)
 from engine.lab.explain.methods import METHODS
 from engine.threads import Thread
 
@@ -22,7 +30,7 @@ _SCALE = [[0, "rgba(140,150,150,0.12)"], [0.5, "#e9b44c"], [1, "#b4560a"]]
 
 
 def show_sentence_map(thread: Thread, explanation: Explanation, screen: Screen, *, key: str) -> None:
-    """A column for each message and a row for each of its first sentences."""
+    """Show a heat map with a column for each message and a row for each of its first sentences."""
     every = sentence_weights(explanation.result)
     columns = [(score.sentences or ())[:_SENTENCES] for score in explanation.result.messages]
     rows = range(max(map(len, columns)))
@@ -65,7 +73,7 @@ _FULLEST = 0.75
 
 
 def show_words(thread: Thread, explanations: Sequence[Explanation], screen: Screen) -> None:
-    """The explanations are of the same messages."""
+    """Show explanations of the same messages side by side."""
     headings = "".join(f"<th>{_heading(one)}</th>" for one in explanations)
     rows = ""
     for position in explanations[0].lines:
@@ -89,6 +97,7 @@ def _heading(own: Explanation) -> str:
         low, shades, high = "0", ["transparent", _shade(AMBER, 1)], top
     scale = f'<span class="up-key" style="background: linear-gradient(90deg, {", ".join(shades)})"></span>'
     summary = METHODS[own.method].summary + " Bars weigh sentences." * own.weighs_sentences
+    summary += f" {WORD_LEVEL_ONLY}" * own.word_level_only
     return (
         f"<b>{as_html(own.title)}</b><br>{as_html(summary)}"
         f'<div class="up-row">{low}{scale}{high} {as_html(own.unit)}</div>'
@@ -135,24 +144,25 @@ def _shade(colour: str, strength: float) -> str:
 
 _PAGE_SIZES = (8, 20, 50)
 _STRONGEST, _WRITTEN = "Strongest first", "As written"
-_OWN_WORDS = (
-    "A message's score is explained from its own words. In a Chinese crowd's thread, the abuse shown beside the "
-    "grade is also read in the light of the other comments, so the two can differ."
+_IN_CONTEXT = (
+    "A message's score is the one that its case shows, read in context where the model can. Occlusion and the "
+    "faithfulness test measure that score, and the other methods weigh a message's words without the rest."
 )
 _TONES = {"better": "success", "mixed": "slight", "no better": "warning", "untested": "plain"}
 
 
-def show_side_by_side(thread: Thread, screen: Screen) -> None:
+def show_side_by_side(excerpt: Excerpt, screen: Screen) -> None:
+    thread = excerpt.thread
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     cards = [column.container(border=True, key=f"card-side-{at}") for at, column in enumerate(st.columns(2))]
     rows = [card.container(horizontal=True) for card in cards]
     with rows[0]:
-        first = choose_model(thread)
+        first = choose_model(excerpt)
     with cards[0]:
         if not can_read(first):
             return
     with controls:
-        output = st.selectbox("Explain", first.outputs, format_func=_output_name, width=300, help=_OWN_WORDS)
+        output = st.selectbox("Explain", first.outputs, format_func=_output_name, width=300, help=_IN_CONTEXT)
         positions = _choose_messages(first, output)
     with rows[1]:
         second = choose_rival(first, output)
@@ -176,7 +186,11 @@ def show_side_by_side(thread: Thread, screen: Screen) -> None:
             explanations.append(_explain(inspection, method, output, positions))
             _show_faithfulness(explanations[-1])
     show_words(thread, explanations, screen)
-    offer(charts.of_words(thread, explanations, screen.replacements), thread)
+    reader = next((one for one in (first, second) if one.readable and one.reads_conversation), None)
+    context = show_context(reader, positions[0], output, screen) if reader else None
+    offer(
+        charts.of_words(thread, explanations, screen.replacements, name=screen.name, context=context), thread
+    )
     for side, (explanation, column) in enumerate(zip(explanations, st.columns(2), strict=False)):
         if explanation.weighs_sentences:
             with column:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.views.lab.attention.explanations import show_side_by_side
 from dashboard.views.lab.attention.probes import show_heads, show_what_if, show_whole_set
-from dashboard.views.lab.attention.source import choose_thread
+from dashboard.views.lab.attention.source import choose_excerpt
 
 st.html(Path(__file__).with_name("styles.css"))
 st.title("Attention", anchor=False)
@@ -17,7 +17,7 @@ words, what_if, heads, whole_set = st.tabs(
 for tab, show in ((words, show_side_by_side), (what_if, show_what_if), (heads, show_heads)):
     if tab.open:
         with tab:
-            show(*choose_thread())
+            show(*choose_excerpt())
 if whole_set.open:
     with whole_set:
         show_whole_set()

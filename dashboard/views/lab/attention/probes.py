@@ -1,5 +1,7 @@
 """Probes a model further: its attention heads, edits to the text, and its most attended words."""
 
+from functools import partial
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -17,14 +19,17 @@ from dashboard.views.lab.attention.source import (
     choose_rival,
     grade_row,
     may_show_text,
+    message_label,
     show_limits,
+    stance_chip,
 )
 from dashboard.views.lab.jobs import show_jobs
 from dashboard.views.lab.source import choose_data
 from engine.assessments import MessageScore
 from engine.lab.explain import charts, inspect, vocabulary
 from engine.lab.explain.charts import ATTENTION_SHADES, head_chart, vocabulary_chart
-from engine.lab.explain.inspect import Inspection
+from engine.lab.explain.context import changed_verdicts
+from engine.lab.explain.inspect import Excerpt, Inspection
 from engine.lab.explain.vocabulary import Attended
 from engine.models.base import Floats
 from engine.threads import Thread
@@ -32,10 +37,10 @@ from engine.threads import Thread
 _MEAN = "Mean"
 
 
-def show_heads(thread: Thread, screen: Screen) -> None:
+def show_heads(excerpt: Excerpt, screen: Screen) -> None:
     row = st.container(horizontal=True)
     with row, st.container(width=260):
-        inspection = choose_model(thread)
+        inspection = choose_model(excerpt)
     if not inspection.has_heads:
         show_text(f"{inspection.model} is no transformer, so it has no layers and heads to map.", "info")
         return
@@ -44,7 +49,7 @@ def show_heads(thread: Thread, screen: Screen) -> None:
     position = row.selectbox(
         "Message",
         inspection.ranking(inspection.outputs[0]),
-        format_func=lambda at: f"{at + 1}: {screen.plain(thread.messages[at].text)[:80]}",
+        format_func=partial(message_label, inspection, screen),
     )
     maps = inspection.head_maps(position, screen.plain)
     layers, count, tokens, _ = maps.weights.shape
@@ -66,7 +71,7 @@ def show_heads(thread: Thread, screen: Screen) -> None:
         chart = head_chart(shown.tokens, weights, first)
         st.altair_chart(chart, width="content", alt="How much each token attends to each other one")
         title = f"Layer {layer}, " + ("the mean of its heads" if head == _MEAN else f"head {head}")
-        offer(charts.of_heads(inspection.result.model, maps, chart, title), thread)
+        offer(charts.of_heads(inspection.result.model, maps, chart, title), excerpt.thread)
 
 
 def _show_overview(weights: Floats) -> None:
@@ -98,25 +103,26 @@ def _show_overview(weights: Floats) -> None:
     st.plotly_chart(figure, config={"displayModeBar": False})
 
 
-def show_what_if(thread: Thread, screen: Screen) -> None:
+def show_what_if(excerpt: Excerpt, screen: Screen) -> None:
+    thread = excerpt.thread
     editor, outcome = st.columns(2, gap="medium")
     with editor:
         texts, dropped = _edit(thread, screen) if may_show_text(screen) else ({}, set())
     changed = inspect.edited(thread, texts, dropped)
     with outcome:
         with st.container(border=True, key="card-first"):
-            first = choose_model(thread)
-            _show_change(first, changed, sorted(texts.keys() - dropped))
+            first = choose_model(excerpt)
+            _show_change(first, changed, sorted(texts.keys() - dropped), screen)
         with st.container(border=True, key="card-second"):
             second = choose_rival(first)
             if second.model == first.model:
                 st.caption("Choose a second model to see whether it moves the same way.")
             else:
-                _show_change(second, changed, sorted(texts.keys() - dropped))
+                _show_change(second, changed, sorted(texts.keys() - dropped), screen)
 
 
 def _edit(thread: Thread, screen: Screen) -> tuple[dict[int, str], set[int]]:
-    """The new texts and the dropped messages, by position."""
+    """Show the editor, and return the new texts and the dropped messages, by position."""
     shown = [screen.plain(message.text) for message in thread.messages]
     st.caption("Double-click a message to rewrite it, or untick it. This is a copy: the case never changes.")
     rows = st.data_editor(
@@ -140,23 +146,38 @@ def _undo() -> None:
     st.session_state["attention-undone"] = st.session_state.get("attention-undone", 0) + 1
 
 
-def _show_change(before: Inspection, changed: Thread, rewritten: list[int]) -> None:
+def _show_change(before: Inspection, changed: Thread, rewritten: list[int], screen: Screen) -> None:
     if not can_read(before):
         return
-    rows = [["As written", grade_row(before.result)]]
+    rows, others = [["As written", grade_row(before.result)]], ""
     with st.spinner("Reading…"):
         after = before.on(changed).read()
     if changed != before.thread and after.readable:
-        rows.append(["Edited", grade_row(after.result)])
-        scores = {score.id: score for score in after.result.messages}
-        rows += [
-            [f"Message {at + 1}", f'<div class="up-row">{was}→{_score(scores[old.id])}</div>']
-            for at in rewritten
-            if (was := _score(old := before.result.messages[at]))
-        ]
-    st.html(f'<div class="up-change">{_headline(before, after)}{table([], rows)}</div>')
+        rows += [["Edited", grade_row(after.result)], *_message_rows(before, after, rewritten, screen)]
+        if moved := [at for at in changed_verdicts(before.result, after.result) if at not in rewritten]:
+            others = "<b>Other messages whose verdict changed</b>" + table(
+                [], _message_rows(before, after, moved, screen)
+            )
+        elif before.reads_conversation:
+            others = meta("No other message's verdict changed.")
+    st.html(f'<div class="up-change">{_headline(before, after)}{table([], rows)}{others}</div>')
     if can_read(after):
         show_limits(after.result)
+
+
+def _message_rows(
+    before: Inspection, after: Inspection, positions: list[int], screen: Screen
+) -> list[list[str]]:
+    scores = {score.id: score for score in after.result.messages}
+    return [
+        [
+            f"Message {at + 1}",
+            f'<div class="up-row">{meta("was")}{was}</div>'
+            f'<div class="up-row">{meta("now")}{_score(scores[old.id], screen)}</div>',
+        ]
+        for at in positions
+        if (was := _score(old := before.result.messages[at], screen))
+    ]
 
 
 def _headline(before: Inspection, after: Inspection) -> str:
@@ -168,12 +189,12 @@ def _headline(before: Inspection, after: Inspection) -> str:
     return f'<div class="up-row"><span class="up-grade">{as_html(f"{old:.2f}{move}")}</span>{scale}</div>'
 
 
-def _score(score: MessageScore) -> str:
-    """Its abuse or else its labels, of which a model that only grades threads has neither."""
+def _score(score: MessageScore, screen: Screen) -> str:
+    """Return a message's verdict as HTML, which is empty from a model that only grades threads."""
     chances = (score.labels or {}) if score.abuse is None else {"abuse": score.abuse}
     tone = "medium" if score.flagged else "plain"
     chips = (chip(f"{name} {chance:.0%}", tone) for name, chance in chances.items())
-    return "".join(chips) + cue_chips(score.cues or ())
+    return "".join(chips) + stance_chip(score, screen) + cue_chips(score.cues or ())
 
 
 _STORED, _LABELLED = "Every stored case", "Labelled data"

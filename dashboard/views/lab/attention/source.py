@@ -10,46 +10,45 @@ from dashboard.components.account import log_view, preferences
 from dashboard.components.chips import chip, meta
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
-from engine.assessments import Assessment
+from engine.assessments import STANCE_NAMES, Assessment, MessageScore
 from engine.casework.case import list_cases, review
 from engine.lab.explain import inspect
-from engine.lab.explain.inspect import Inspection, first_rival, models_to_inspect
+from engine.lab.explain.inspect import Excerpt, Inspection, first_rival, models_to_inspect
 from engine.privacy.pseudonyms import CAN_MISS
-from engine.threads import Thread
 from engine.workspace import accounts
 
 _STORED, _TYPED = "Stored thread", "Typed text"
 _LISTED = 300
-_EXAMPLE = """明天的報告誰要先講？
-你這個白痴，連這個都不會，真的很噁心
-笑死，廢物就是廢物
-不要這樣說他啦，他已經很努力了
-腦殘還有人護航，滾出去"""
+_EXAMPLE = """小安：明天的報告誰要先講？
+阿虎：小安你這個白痴，連這個都不會，真的很噁心
+莉莉：笑死，廢物就是廢物
+家豪：不要這樣說他啦，他已經很努力了
+阿虎：腦殘還有人護航，滾出去"""
 
 
-def choose_thread() -> tuple[Thread, Screen]:
-    """Stops the page where there is nothing to read."""
-    whole, screen = _choose_case()
-    if not whole.messages:
+def choose_excerpt() -> tuple[Excerpt, Screen]:
+    """Return the chosen episode or typed text, and stop the page if there is nothing to read."""
+    excerpt, screen = _choose_case()
+    if not excerpt.thread.messages:
         st.info("There is no message to read yet.")
         st.stop()
-    thread, cut = inspect.shortened(whole)
+    thread, cut = inspect.shortened(excerpt.thread)
     if cut:
         st.info(
             f"Messages read here only as far as character {inspect.LONGEST_MESSAGE:,}: {cut}. "
             "`upstander score --explain` reads them to the end."
         )
-    return thread, screen
+    return replace(excerpt, thread=thread), screen
 
 
 def may_show_text(screen: Screen) -> bool:
-    """Charts and editable tables can't blur their words, so they wait to be asked for."""
+    """Tell whether a chart or an editable table may show words, which it can't blur."""
     return not screen.blurs or st.toggle(
         "Show the words, which can't be blurred here", key="attention-unblur"
     )
 
 
-def _choose_case() -> tuple[Thread, Screen]:
+def _choose_case() -> tuple[Excerpt, Screen]:
     wanted, chosen = st.query_params.get("id"), preferences()
     cases = {case.id: case for case in list_cases()[:_LISTED]}
     if wanted:
@@ -65,14 +64,17 @@ def _choose_case() -> tuple[Thread, Screen]:
     )
     if source == _TYPED:
         text = right.text_area(
-            "One message a line. Nothing typed here is stored.",
+            "One message a line, each after a name and a colon if it is a chat. Nothing typed here is stored.",
             _EXAMPLE,
             height=140,
             max_chars=inspect.MOST_TYPED_CHARACTERS,
             key="attention-text",
             persist_state="page",
         )
-        return inspect.typed_thread(text), Screen({}, chosen)
+        typed = inspect.typed_thread(text)
+        return Excerpt(typed), Screen(
+            {one.author: one.author for one in typed.messages if one.author}, chosen
+        )
     if not cases:
         st.info("No thread is stored yet. Add some, or type a few lines.")
         st.stop()
@@ -91,33 +93,34 @@ def _choose_case() -> tuple[Thread, Screen]:
         st.query_params["id"] = case_id
         st.rerun()
     log_view([case_id], "lab")
-    episodes, number = inspect.stored_episodes(case_id)
+    thread, episodes, number = inspect.stored_episodes(case_id)
     if len(episodes) > 1:
         names = [
-            f"{at + 1}: {len(episode.messages)} messages" + ", the worst" * (at == number)
+            f"{at + 1}: {len(episode)} messages" + ", the worst" * (at == number)
             for at, episode in enumerate(episodes)
         ]
         number = row.selectbox(
             "Episode", range(len(episodes)), number, names.__getitem__, key=f"episode-{case_id}", width=260
         )
+    excerpt = inspect.excerpt_of(thread, episodes[number])
     if accounts.is_on():
         st.caption(f"Names and contact details are replaced before a model reads the thread. {CAN_MISS}")
-        return episodes[number], Screen({}, replace(chosen, pseudonymise=False))
-    return episodes[number], Screen(review(case_id).names, chosen)
+        return excerpt, Screen({}, replace(chosen, pseudonymise=False))
+    return excerpt, Screen(review(case_id).names, chosen)
 
 
-def choose_model(thread: Thread) -> Inspection:
-    return _choose_model(thread, "Model", models_to_inspect()[0], "attention-model")
+def choose_model(excerpt: Excerpt) -> Inspection:
+    return _choose_model(excerpt, "Model", models_to_inspect()[0], "attention-model")
 
 
 def choose_rival(first: Inspection, output: str | None = None) -> Inspection:
-    """A message's score is at first set beside itself, since the softmax model only grades threads."""
+    """Return the second model's inspection. For a message's score it starts as the first model's."""
     default = first_rival(first.result.language) if output is None else first.model
-    return _choose_model(first.thread, "Beside", default, f"attention-rival-{default}")
+    return _choose_model(first.excerpt, "Beside", default, f"attention-rival-{default}")
 
 
 def can_read(inspection: Inspection) -> bool:
-    """Says why, if it can't."""
+    """Tell whether the model can read the excerpt, and show why if it can't."""
     if not inspection.readable:
         show_text(inspection.result.reasons[0].phrase, "warning")
     return inspection.readable
@@ -137,16 +140,27 @@ def grade_row(result: Assessment) -> str:
     return f'<div class="up-row">{chips or meta("It scores messages, and grades no thread.")}</div>'
 
 
-def _choose_model(thread: Thread, label: str, default: str, key: str) -> Inspection:
+def stance_chip(score: MessageScore, screen: Screen) -> str:
+    """Return a message's stance, with the person whom it concerns, as HTML."""
+    aim = f" → {screen.name(score.aimed_at)}" if score.aimed_at else ""
+    return chip(STANCE_NAMES[score.stance] + aim) if score.stance else ""
+
+
+def message_label(inspection: Inspection, screen: Screen, position: int) -> str:
+    """Return a message's number and first words, for a list to choose from."""
+    return f"{position + 1}: {screen.plain(inspection.thread.messages[position].text)[:80]}"
+
+
+def _choose_model(excerpt: Excerpt, label: str, default: str, key: str) -> Inspection:
     names = models_to_inspect()
     model = st.selectbox(label, names, names.index(default), key=key, persist_state="page")
-    inspection = Inspection(model, thread, _memory(thread))
+    inspection = Inspection(model, excerpt, _memory(excerpt))
     with st.spinner("Reading…"):
         return inspection.read()
 
 
-def _memory(thread: Thread) -> dict[Hashable, Any]:
-    """What has been worked out for this thread, until another is chosen."""
-    if st.session_state.get("attention-memory", (None,))[0] != (key := hash(thread.messages)):
+def _memory(excerpt: Excerpt) -> dict[Hashable, Any]:
+    """Return what has been worked out for this excerpt, which is kept until another is chosen."""
+    if st.session_state.get("attention-memory", (None,))[0] != (key := hash(excerpt.thread.messages)):
         st.session_state["attention-memory"] = (key, {})
     return st.session_state["attention-memory"][1]
