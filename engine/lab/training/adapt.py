@@ -10,6 +10,7 @@ from typing import Any
 from engine.casework import inbox
 from engine.casework.training_data import note_training
 from engine.errors import InputError
+from engine.lab.data.conversations import written_conversations
 from engine.lab.data.dataset import (
     Dataset,
     dataset_of,
@@ -41,7 +42,10 @@ PREVIEWED_CASES = 200
 
 @dataclass(frozen=True, kw_only=True)
 class Adapted:
-    """`checks` compare before with after, by title. `moves` count the open cases by grade, before and after."""
+    """What adapting changed.
+
+    `checks` compare before with after, by title. `moves` count the open cases by grade, before and after.
+    """
 
     checks: Mapping[str, Comparison]
     moves: Sequence[tuple[str, str, int]]
@@ -66,7 +70,7 @@ class Adapted:
 
 
 def usable(threads: Sequence[Thread], name: str) -> list[Thread]:
-    """Those with a severity or a labelled message, if there are enough."""
+    """Return the threads with a severity or a labelled message, if there are enough."""
     labelled = [
         thread
         for thread in threads
@@ -83,7 +87,7 @@ def usable(threads: Sequence[Thread], name: str) -> list[Thread]:
 
 
 def adapt_model(threads: Sequence[Thread], name: str, out: Path, *, seed: int = 0, report: Report) -> Adapted:
-    """Learns from three quarters of the threads, and is tested on the rest. `name` is the data's."""
+    """Adapt the model to three quarters of the threads, and test it on the rest. `name` is the data's."""
     train, test = hold_out_by(
         usable(threads, name),
         lambda one: key_of(one.messages),
@@ -123,9 +127,8 @@ def _save_adapted(
     base = open_model()
     assert isinstance(base.model, Hierarchy)
     episodes = [_worst_episode(base, thread) for thread in threads]
-    model = fine_tune.fine_tune(
-        base.model, threads, episodes, examples_in(school_lines()).train, seed, progress
-    )
+    school, chats = examples_in(school_lines()).train, [one.thread for one in written_conversations().train]
+    model = fine_tune.fine_tune(base.model, threads, episodes, school, chats, seed, progress)
     note_training(str(out), threads)
     card = replace(
         base.card,
@@ -151,7 +154,7 @@ def _worst_episode(saved: SavedModel, thread: Thread) -> range:
 
 
 def _school_test(seed: int) -> Dataset:
-    """Bundled lines that neither training nor rehearsal has met."""
+    """Return bundled lines that neither training nor rehearsal has met."""
     lines = [one for one in examples_in(school_lines()).test if ABUSE in one.targets]
     items = [
         message_item(str(number), one.text, one.language, [ABUSE] * one.targets[ABUSE])

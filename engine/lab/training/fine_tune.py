@@ -1,12 +1,13 @@
 """Adapts a trained hierarchy to an organisation's own labels, without forgetting what it knew.
 
-The encoder, the attention and every output but `abuse` are frozen, so the cues and the six labels stay as they were.
-Two linear parts move, each by a penalised step: the n-grams' evidence of abuse, and the layer that grades. Both also
-rehearse their own earlier answers to the bundled school messages, in every language.
+The encoder and the heads of the cues and the six labels are frozen. What moves, each part by a penalised step, is
+the n-grams' evidence of abuse, the conversation level's flags and its attention to them, and the two layers that
+grade crowds and chats. Each part also rehearses its earlier answers to bundled messages or chats, in every language.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from random import Random
@@ -15,15 +16,22 @@ from typing import Any
 import numpy as np
 import torch
 from scipy import optimize, special
+from torch import Tensor, nn
 
-from engine.models.base import ABUSE, Example, Floats, Prepared, Scored, prepare, prepare_thread
+from engine.models.base import ABUSE, Example, Floats, Prepared, Scored, Stretch, prepare, prepare_thread
 from engine.models.hsan.calibration import NGRAMS, mix_heads
+from engine.models.hsan.conversation import JUDGED, ConversationNetwork, batch_of
 from engine.models.hsan.model import Hierarchy
 from engine.models.hsan.scorer import Scorer, read_passages
 from engine.models.hsan.sentence_level import SentenceNetwork
+from engine.models.hsan.summary_grader import SummaryGrader
+from engine.models.layers import SquashingAttention
+from engine.scoring.episodes import cut_episodes
+from engine.scoring.pipeline import stretch_of
 from engine.threads import SEVERITIES, Thread
 
 REHEARSED_LINES = 2000
+REHEARSED_CHATS = 150
 
 _REHEARSED_THREADS = 200
 _MOST_UNLABELLED = 2000
@@ -34,13 +42,14 @@ _AT_ONCE = 250
 
 @dataclass(frozen=True)
 class Restraint:
-    """Beside one labelled row: the weight of a rehearsed one, and the penalty on the squared step."""
+    """How a step is held back: a rehearsed row's weight beside a labelled one's, and the penalty on its square."""
 
     rehearsal: float
     penalty: float
 
 
 WORDS, GRADES = Restraint(1.0, 0.02), Restraint(0.05, 1.0)
+FLAGS_IN_CHATS, GRADES_OF_CHATS = Restraint(0.1, 0.3), Restraint(0.2, 0.3)
 
 
 @dataclass(frozen=True)
@@ -51,15 +60,29 @@ class _Rows:
     logits: Floats
 
 
+@dataclass(frozen=True)
+class _Lesson:
+    """A scored episode, with its grade and each message's flag where a person gave one. The rest is rehearsed."""
+
+    stretch: Stretch
+    grade: int | None = None
+    flags: Sequence[bool | None] = ()
+
+
 def fine_tune(
     model: Hierarchy,
     threads: Sequence[Thread],
     episodes: Sequence[range],
     school: Sequence[Example],
+    chats: Sequence[Thread],
     seed: int,
     progress: Callable[[float], None],
 ) -> Hierarchy:
-    """`episodes` has the stretch of each thread that its severity, if it has one, speaks of. `progress` goes to 1."""
+    """Return a copy of the model that has learned the threads' grades and their messages' labels.
+
+    `episodes` has the part of each thread that its severity, if it has one, speaks of. The `school` messages and
+    the `chats` are there to be rehearsed. `progress` goes to 1.
+    """
     random = Random(seed)
     prepared = [prepare_thread(thread) for thread in threads]
     own = [
@@ -77,7 +100,7 @@ def fine_tune(
         *((line, None, -1) for line in lines),
         strict=True,
     )
-    rows = _message_rows(model.scorer, messages, lambda share: progress(share / 2))
+    rows = _message_rows(model.scorer, messages, lambda share: progress(0.4 * share))
 
     taught = _taught_languages([message for message, label, _ in own if label is not None])
     foreign = model.scorer.ngrams.features(
@@ -90,27 +113,54 @@ def fine_tune(
         others = _Rows(rows.features[kept], rows.logits[kept])
         return _with_words_shifted(model.scorer, others, [labels[at] for at in kept], foreign.indices)
 
-    # As in training, the grade learns from the scores of messages whose own labels were not seen.
-    graded: list[tuple[Sequence[Scored], int | None]] = []
+    # As in training, the upper levels learn from the scores of messages whose own labels were not seen.
+    lessons: list[_Lesson] = []
     for fold in range(_FOLDS):
         scorer = scorer_without(fold)
         for number in range(fold, len(threads), _FOLDS):
-            if severity := threads[number].severity:
-                stretch = [prepared[number][at] for at in episodes[number]]
-                graded.append((scorer.score(stretch), SEVERITIES.index(severity)))
-                progress(0.5 + 0.4 * len(graded) / len(threads))
-    graded += [(thread, None) for thread in _made_up_threads(model.score(lines), random)]
-    return type(model)(scorer_without(None), _with_grades_shifted(model.sentences, graded), model.company)
+            lessons += _lessons(scorer, threads[number], prepared[number], episodes[number])
+            progress(0.4 + 0.4 * (fold + number / len(threads)) / _FOLDS)
+    in_chats = [lesson for lesson in lessons if model.conversation and lesson.stretch.turns]
+    in_crowds = [lesson for lesson in lessons if not (model.conversation and lesson.stretch.turns)]
+
+    scorer, conversation = scorer_without(None), model.conversation
+    sentences = _with_sentences_shifted(
+        model.sentences, in_crowds, _made_up_threads(model.score(lines), random)
+    )
+    if conversation and in_chats:
+        for chat in random.sample(chats, min(len(chats), REHEARSED_CHATS)):
+            read = prepare_thread(chat)
+            in_chats.append(_Lesson(stretch_of(chat, read, scorer.score(read))))
+        progress(0.9)
+        conversation = _with_conversation_shifted(conversation, in_chats)
+    return type(model)(scorer, sentences, model.company, conversation)
+
+
+def _lessons(
+    scorer: Scorer, thread: Thread, messages: Sequence[Prepared], graded: range
+) -> Iterator[_Lesson]:
+    """Yield the thread's `graded` episode if it has a severity, and each episode of a chat that has labels."""
+    whole, flags = stretch_of(thread, messages, ()), [message.abusive for message in thread.messages]
+
+    def scored(places: range) -> Stretch:
+        part = whole.only(places)
+        return replace(part, scores=scorer.score(part.messages))
+
+    if thread.severity:
+        yield _Lesson(scored(graded), grade=SEVERITIES.index(thread.severity))
+    for places in cut_episodes(thread, list(map(bool, flags)), in_context=True) if whole.turns else ():
+        if any(flags[at] is not None for at in places):
+            yield _Lesson(scored(places), flags=[flags[at] for at in places])
 
 
 def _taught_languages(labelled: Sequence[Prepared]) -> set[str]:
-    """A stray message, or one whose language was misread, teaches too little to let that language's n-grams move."""
+    """Return the languages whose n-grams may move. A stray or misread message teaches too little for that."""
     counts = Counter(message.language for message in labelled)
     return {language for language, count in counts.items() if count >= _TAUGHT_SHARE * len(labelled)}
 
 
 def _message_rows(scorer: Scorer, messages: Sequence[Prepared], progress: Callable[[float], None]) -> _Rows:
-    """Of each message's worst passage, with the log-odds counted from the threshold for a flag."""
+    """Return a row for each message's worst passage, with the log-odds counted from the threshold for a flag."""
     passages = [passage for message in messages for passage in message.passages]
     odds, scales = [], []
     for start in range(0, len(passages), _AT_ONCE):
@@ -129,7 +179,7 @@ def _message_rows(scorer: Scorer, messages: Sequence[Prepared], progress: Callab
 
 
 def _with_words_shifted(scorer: Scorer, rows: _Rows, labels: Sequence[bool | None], spared: Any) -> Scorer:
-    """Only the n-grams of labelled messages move, and of those not the `spared`, which other languages share."""
+    """Return the scorer with the labelled messages' n-grams moved, but for the `spared` of other languages."""
     labelled = rows.features[[at for at, label in enumerate(labels) if label is not None]]
     columns = np.setdiff1d(labelled.indices, spared)
     step = _step(replace(rows, features=rows.features[:, columns]), labels, WORDS)
@@ -140,7 +190,7 @@ def _with_words_shifted(scorer: Scorer, rows: _Rows, labels: Sequence[bool | Non
 
 
 def _made_up_threads(lines: Sequence[Scored], random: Random) -> list[list[Scored]]:
-    """From calm to a pile-on, so that the grades which the organisation's cases lack are still given."""
+    """Return crowds from calm to a pile-on, so that the grades which the cases lack are still given."""
     threads = []
     for _ in range(_REHEARSED_THREADS):
         share = random.random() ** 2
@@ -150,23 +200,106 @@ def _made_up_threads(lines: Sequence[Scored], random: Random) -> list[list[Score
 
 
 @torch.no_grad()
-def _with_grades_shifted(
-    network: SentenceNetwork, threads: Sequence[tuple[Sequence[Scored], int | None]]
-) -> SentenceNetwork:
-    shifted, read = deepcopy(network), []
-    with shifted.classify.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0])):
-        for scores, _ in threads:
-            shifted([[one.evidence for one in scores]])
-    pooled = torch.cat(read)
-    rows = _Rows(np.hstack([pooled.numpy(), np.ones((len(pooled), 1))]), network.classify(pooled).numpy())
-    step = torch.from_numpy(_step(rows, [grade for _, grade in threads], GRADES))
-    shifted.classify.weight.add_(step[:-1].T)
-    shifted.classify.bias.add_(step[-1])
+def _with_sentences_shifted(
+    network: SentenceNetwork | SummaryGrader,
+    lessons: Sequence[_Lesson],
+    rehearsed: Sequence[Sequence[Scored]],
+) -> SentenceNetwork | SummaryGrader:
+    """Return a copy of the sentence level that has learned the lessons' grades."""
+    graded = [lesson for lesson in lessons if lesson.grade is not None]
+    shifted, threads = deepcopy(network), [*(lesson.stretch.scores for lesson in graded), *rehearsed]
+    _shift_grades(
+        shifted.classify,
+        (shifted([[one.evidence for one in scores]])[0] for scores in threads),
+        [*(lesson.grade for lesson in graded), *[None] * len(rehearsed)],
+        GRADES,
+    )
     return shifted
 
 
+@torch.no_grad()
+def _with_conversation_shifted(
+    network: ConversationNetwork, lessons: Sequence[_Lesson]
+) -> ConversationNetwork:
+    """Return a copy of the conversation level that has learned the lessons' flags and grades.
+
+    The n-grams' step reaches this level too, but isn't enough: the level often overrules a word that it
+    takes for harmless.
+    """
+    shifted, abuse = deepcopy(network), JUDGED.index(ABUSE)
+    flagged = [lesson for lesson in lessons if lesson.grade is None]
+    flags = [flag for one in flagged for flag in one.flags or [None] * len(one.stretch.messages)]
+    if any(flag is not None for flag in flags):
+        with _inputs_of(shifted.correct) as states:
+            margins = (
+                torch.cat([shifted(batch_of([one.stretch])[0]).judged[0] for one in flagged]) - shifted.shown
+            )
+        rows = _linear_rows(states, nn.functional.pad(margins[:, [abuse]], (1, 0)))
+        step = torch.from_numpy(_step(rows, flags, FLAGS_IN_CHATS)).diff()[:, 0]
+        shifted.correct.weight[abuse] += step[:-1]
+        shifted.correct.bias[abuse] += step[-1]
+        _shift_attention(shifted.attend, torch.cat(states), flags)
+
+    graded = [lesson for lesson in lessons if not lesson.flags]
+    logits = (shifted(batch_of([one.stretch])[0]).grades for one in graded)
+    _shift_grades(shifted.classify, logits, [one.grade for one in graded], GRADES_OF_CHATS)
+    return shifted
+
+
+@torch.enable_grad()
+def _shift_attention(attend: SquashingAttention, states: Tensor, flags: Sequence[bool | None]) -> None:
+    """Move the attention, in place, to rest on flagged messages. A grade can only learn from those it rests on."""
+    known = torch.tensor([flag is not None for flag in flags])
+    wanted = torch.tensor([float(bool(flag)) for flag in flags]).where(
+        known, attend(states).detach().sigmoid()
+    )
+    weights = torch.where(known, 1.0, FLAGS_IN_CHATS.rehearsal)
+    moving = attend.project.weight.requires_grad_()
+    start, optimiser = (
+        moving.detach().clone(),
+        torch.optim.LBFGS([moving], max_iter=100, line_search_fn="strong_wolfe"),
+    )
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        misses = nn.functional.binary_cross_entropy_with_logits(
+            attend(states), wanted, weights, reduction="sum"
+        )
+        total = misses + FLAGS_IN_CHATS.penalty * (moving - start).square().sum() / 2
+        total.backward()
+        return total
+
+    optimiser.step(loss)
+    moving.requires_grad_(False)
+
+
+def _shift_grades(
+    layer: nn.Linear, logits: Iterator[Tensor], grades: Sequence[int | None], restraint: Restraint
+) -> None:
+    """Move the layer that grades, in place. Drawing on `logits` runs its network, once for each of `grades`."""
+    if any(grade is not None for grade in grades):
+        with _inputs_of(layer) as pooled:
+            now = torch.cat(list(logits))
+        step = torch.from_numpy(_step(_linear_rows(pooled, now), grades, restraint))
+        layer.weight.add_(step[:-1].T)
+        layer.bias.add_(step[-1])
+
+
+@contextmanager
+def _inputs_of(layer: nn.Module) -> Iterator[list[Tensor]]:
+    """Collect what a layer reads, as [rows, features] for each call."""
+    read: list[Tensor] = []
+    with layer.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0].flatten(0, -2))):
+        yield read
+
+
+def _linear_rows(inputs: list[Tensor], logits: Tensor) -> _Rows:
+    """Return a linear layer's rows. The last feature is the constant that its bias multiplies."""
+    return _Rows(nn.functional.pad(torch.cat(inputs), (0, 1), value=1).numpy(), logits.numpy())
+
+
 def _step(rows: _Rows, labels: Sequence[int | None], restraint: Restraint) -> Floats:
-    """The change [features, classes] that fits the labels, with classes weighted alike, and spares other rows."""
+    """Return the change [features, classes] that fits the labels, each class alike, and spares other rows."""
     known = np.array([label is not None for label in labels])
     shape = rows.features.shape[1], rows.logits.shape[1]
     if not (known.any() and shape[0]):

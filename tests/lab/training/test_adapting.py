@@ -30,6 +30,13 @@ ELSEWHERE = {
     "vi": ["mày là đồ ngu", "mai đi học nhóm nhé"],
 }
 
+PLAIN_BULLYING = make_thread(
+    "here are my notes",
+    "Tess you ugly freak, everyone hates you",
+    "please stop",
+    authors=["Tess", "Bram", "Tess"],
+)
+
 
 def chat(number):
     """In every other chat, a harmless word is this school's slur."""
@@ -55,6 +62,7 @@ def test_the_adapted_model_learns_the_school_s_word_keeps_its_cues_and_can_be_un
     rated, inline_jobs, monkeypatch
 ):
     monkeypatch.setattr(fine_tune, "REHEARSED_LINES", 150)
+    monkeypatch.setattr(fine_tune, "REHEARSED_CHATS", 20)
     monkeypatch.setattr(adapt, "CHECKED_LINES", 60)
     source = own_cases()
     job = jobs.get_job(start_adapting(source, source.load()))
@@ -63,6 +71,9 @@ def test_the_adapted_model_learns_the_school_s_word_keeps_its_cues_and_can_be_un
     assert [row.predicted[1] for row in grades.rows] == [row.truth for row in grades.rows]
 
     models = [pipeline.open_model(name).model for name in (None, str(own_folder("adapted-1")))]
+    assert models[1].reads_conversations
+    new = next(pipeline.assess([chat(41)], model=str(own_folder("adapted-1"))))
+    assert [one.flagged for one in new.messages] == [True, True, True, False, False]
     texts = [prepare(text, "en") for text in ("Pat is a teapot", "Sam is at lunch")]
     assert [ABUSE in one.strengths for one in models[1].score(texts)] == [True, False]
     others = [prepare(text, language) for language, own in ELSEWHERE.items() for text in own]
@@ -89,12 +100,56 @@ def labelled_chat(number):
     return replace(thread, messages=messages, severity="medium" if number % 2 else "none")
 
 
-def adapted_to(threads):
+def adapted_to(threads, model=None):
     school = [
         Example(text=text, language=code, targets={}) for code, own in ELSEWHERE.items() for text in own
     ]
     episodes = [range(len(thread.messages)) for thread in threads]
-    return fine_tune.fine_tune(pipeline.open_model().model, threads, episodes, school, 0, lambda share: None)
+    return fine_tune.fine_tune(
+        model or pipeline.open_model().model,
+        threads,
+        episodes,
+        school,
+        [PLAIN_BULLYING],
+        0,
+        lambda share: None,
+    )
+
+
+def verdict(model, thread):
+    return next(pipeline.assess_with(replace(pipeline.open_model(), model=model), [thread]))
+
+
+def test_labelled_messages_alone_move_the_flags_in_a_new_chat():
+    before = pipeline.open_model().model
+    after = adapted_to([replace(labelled_chat(number), severity=None) for number in range(12)])
+    flags = [[one.flagged for one in verdict(model, chat(41)).messages] for model in (before, after)]
+    assert flags[0] != flags[1] == [True, True, True, False, False]
+    assert verdict(after, PLAIN_BULLYING).messages[1].flagged
+    assert after.conversation.classify.weight.equal(before.conversation.classify.weight)
+
+
+@pytest.mark.parametrize(
+    ("platform", "moved", "spared"),
+    [("line", "conversation", "sentences"), ("weibo", "sentences", "conversation")],
+)
+def test_grades_alone_move_the_level_that_grades_their_kind_of_thread(platform, moved, spared):
+    before = pipeline.open_model().model
+    threads = [replace(chat(number), platform=platform, severity="serious") for number in range(0, 26, 2)]
+    after = adapted_to(threads[1:])
+    assert verdict(before, threads[0]).severity != verdict(after, threads[0]).severity == "serious"
+    same = [
+        getattr(after, one).classify.weight.equal(getattr(before, one).classify.weight)
+        for one in (moved, spared)
+    ]
+    assert same == [False, True]
+
+
+def test_a_model_without_a_conversation_level_learns_the_grades_of_chats_at_its_sentence_level():
+    bundled = pipeline.open_model().model
+    before = type(bundled)(bundled.scorer, bundled.sentences, bundled.company)
+    after = adapted_to([replace(chat(number), severity="slight") for number in range(2, 26, 2)], before)
+    assert not after.reads_conversations and verdict(after, chat(0)).severity == "slight"
 
 
 def abuse(scores):
@@ -104,12 +159,12 @@ def abuse(scores):
 def test_the_grade_learns_from_the_scores_that_a_new_thread_would_get(monkeypatch):
     taught = []
     monkeypatch.setattr(
-        fine_tune, "_with_grades_shifted", lambda network, rows: taught.append(rows) or network
+        fine_tune, "_with_conversation_shifted", lambda network, lessons: taught.append(lessons) or network
     )
     threads = [labelled_chat(number) for number in range(1, 10)]
     adapted_to(threads)
     stranger = adapted_to([thread for at, thread in enumerate(threads) if at % 3])
-    first_thread, _grade = taught[0][0]
+    first_thread = taught[0][0].stretch.scores
     assert abuse(first_thread) == pytest.approx(abuse(stranger.score(prepare_thread(threads[0]))), abs=1e-3)
 
 
