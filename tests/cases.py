@@ -15,6 +15,7 @@ from tests.builders import make_thread
 INSULT = re.compile("idiot|loser|噁心")
 THREAT = "hurt you"
 DISTRESS = "so tired"
+DEFENCE = "leave her alone"
 UNREADABLE = "안녕"
 
 
@@ -59,6 +60,7 @@ def _score(message):
         flagged=flagged,
         cues=cues + ("self_harm",) * (DISTRESS in message.text),
         urgent_cues=cues,
+        stance="defend" if DEFENCE in message.text else None,
         sentences=(sentence,),
     )
 

@@ -1,4 +1,4 @@
-"""Who played which part in a scenario, and how that changed.
+"""Finds who played which part in a scenario, and how that changed.
 
-Scored threads become signals, then stances and targets, then participants' features, then roles.
+Scored threads become signals, then each message's conduct, then participants' features, then roles.
 """

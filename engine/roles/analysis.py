@@ -1,4 +1,4 @@
-"""Assigns each participant a role by clustering their features, and describes the roles and who answers whom."""
+"""Assigns each participant a role, by clustering in a crowd, and describes the roles and who answers whom."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from engine.phrases import N_, Phrase
+from engine.roles.chat_roles import chat_roles
 from engine.roles.definitions import SIDE_OF, TARGET
 from engine.roles.features import (
     CATEGORICAL,
@@ -33,7 +34,7 @@ _MISFIT = 0.15
 
 
 def cluster_people(features: pd.DataFrame, seed: int) -> pd.Series | None:
-    """Each person's cluster, or None when there are too few different people to cluster."""
+    """Return each person's cluster, or None when there are too few different people to cluster."""
     if len(features) < MIN_PEOPLE or len(features.drop_duplicates()) <= CLUSTERS:
         return None
 
@@ -46,7 +47,7 @@ def cluster_people(features: pd.DataFrame, seed: int) -> pd.Series | None:
 
 
 def assign_roles(traits: pd.DataFrame, clusters: pd.Series | None) -> pd.DataFrame:
-    """Each person's `role`, and the `cluster` that gave it, which is -1 for a person matched directly.
+    """Return each person's `role`, and the `cluster` that gave it, which is -1 for a person matched directly.
 
     A cluster also gathers people by mood and profile, so a member whom its role fits much worse than
     another is matched directly: nobody becomes a perpetrator by resembling one.
@@ -63,8 +64,9 @@ def assign_roles(traits: pd.DataFrame, clusters: pd.Series | None) -> pd.DataFra
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
-    """`people`, `profiles`, `traits` and `features` are indexed by person; `shown` lines up with `messages`.
+    """A scenario's messages and people, with their roles.
 
+    `people`, `profiles`, `traits` and `features` are indexed by person; `shown` lines up with `messages`.
     `people.suggested` is the machine's role, and `people.role` the one in force.
     """
 
@@ -96,7 +98,7 @@ class Analysis:
         return replace(self, people=self.people.assign(role=role, side=role.map(SIDE_OF)))
 
     def telling(self) -> pd.Series:
-        """How well each message shows its author's role."""
+        """Return how well each message shows its author's role."""
         roles = self.message_roles
         strength = 0.1 * (1 - self.shown.max(axis=1))
         for role, profile in role_profiles().items():
@@ -105,7 +107,7 @@ class Analysis:
         return strength
 
     def evidence(self, limit: int = 3) -> pd.DataFrame:
-        """Each person's most telling messages, the best first."""
+        """Return each person's most telling messages, the best first."""
         telling = self.telling().sort_values(ascending=False, kind="stable")
         ranked = self.messages.loc[telling.index, ["person", "thread", "id"]]
         keep = ranked.groupby("person", sort=False).cumcount()
@@ -115,7 +117,7 @@ class Analysis:
 def analyse(
     threads: Sequence[ReadThread], people: People, *, targets: Collection[str] = (), seed: int = 0
 ) -> Analysis:
-    """`targets` are the people whom a worker named as such. At least one thread must hold a message."""
+    """Give everyone a role. `targets` are those whom a worker named, and some thread must hold a message."""
     table = message_table(threads, people, targets)
     rows = table.rows
     shown = message_traits(rows)
@@ -124,10 +126,11 @@ def analyse(
     profiles = profiles.reindex(traits.index)
     features = participant_features(rows, profiles, traits)
 
-    others = ~traits.index.isin(table.targets)
-    clusters = cluster_people(features[others], seed)
-    roles = assign_roles(traits[others], clusters).reindex(traits.index)
-    role = roles.role.astype(object).fillna(TARGET)
+    in_chats, is_target = chat_roles(rows, traits), traits.index.isin(table.targets)
+    in_crowds = ~(is_target | traits.index.isin(in_chats.index))
+    clusters = cluster_people(features[in_crowds], seed)
+    roles = assign_roles(traits[in_crowds], clusters).reindex(traits.index)
+    role = roles.role.astype(object).fillna(in_chats).mask(is_target, TARGET)
     by_person = rows.groupby("person", sort=False)
     authors = by_person.author.first()
     summary = pd.DataFrame(
@@ -154,11 +157,11 @@ def analyse(
         traits=traits,
         features=features,
         zone=table.zone,
-        notes=_notes(rows, len(summary), clustered=clusters is not None),
+        notes=_notes(rows, len(summary), int(in_crowds.sum()), clustered=clusters is not None),
     )
 
 
-def _notes(rows: pd.DataFrame, people: int, *, clustered: bool) -> tuple[Phrase, ...]:
+def _notes(rows: pd.DataFrame, people: int, in_crowds: int, *, clustered: bool) -> tuple[Phrase, ...]:
     notes = []
     if count := int(rows.author.isna().sum()):
         template = N_(
@@ -167,14 +170,18 @@ def _notes(rows: pd.DataFrame, people: int, *, clustered: bool) -> tuple[Phrase,
         notes.append(Phrase(template, {"count": count}))
     if people == 1:
         notes.append(Phrase(N_("There is only one participant, so there are no roles to compare.")))
-    elif not clustered:
+    elif in_crowds and not clustered:
         template = (
             N_("Too few participants to cluster, so each was matched to the role profiles directly.")
-            if people <= MIN_PEOPLE
+            if in_crowds < MIN_PEOPLE
             else N_("Participants too alike to cluster, so each was matched to the role profiles directly.")
         )
         notes.append(Phrase(template))
-    if count := int((rows.abuse.isna() & (rows.length > 0)).sum()):
+    unread = rows.abuse.isna() & (rows.length > 0)
+    if count := int((unread & rows.in_chat).sum()):
+        template = N_("Messages in chats that the model could not read, which count for no role: {count}.")
+        notes.append(Phrase(template, {"count": count}))
+    if count := int((unread & ~rows.in_chat).sum()):
         template = N_("Messages that the model could not read, where only word lists were used: {count}.")
         notes.append(Phrase(template, {"count": count}))
     if count := int(rows.time.isna().sum()):
@@ -188,7 +195,7 @@ MOST_PEOPLE = 60
 
 @dataclass(frozen=True)
 class Network:
-    """`links` go from `person` to `at`, with `messages` and `attacks`. `connected` counts everyone."""
+    """Who addresses whom. `links` go from `person` to `at`, and `connected` also counts those left out."""
 
     people: pd.DataFrame
     links: pd.DataFrame
@@ -196,7 +203,7 @@ class Network:
 
 
 def reply_network(analysis: Analysis) -> Network:
-    """The best-connected people only: a larger network can't be read."""
+    """Return the network of the best-connected people, since a larger one can't be read."""
     rows = analysis.messages[["person", "at", "attack"]].dropna(subset="at")
     rows = rows[rows.person != rows["at"]]
     links = (
@@ -237,7 +244,7 @@ def differences(analysis: Analysis, role: str, limit: int = 3) -> list[Differenc
 
 
 def typical_messages(analysis: Analysis, role: str) -> pd.DataFrame:
-    """The role's messages: first each member's most telling one, and repeated wording last."""
+    """Return the role's messages: first each member's most telling one, and repeated wording last."""
     order = analysis.telling()[analysis.message_roles == role].sort_values(ascending=False, kind="stable")
     rows = analysis.messages.loc[order.index]
     repeats = rows.person.duplicated() | rows.text.duplicated()
@@ -245,7 +252,7 @@ def typical_messages(analysis: Analysis, role: str) -> pd.DataFrame:
 
 
 def most_involved(people: pd.DataFrame, search: str = "") -> pd.DataFrame:
-    """The people whose name holds `search`: targets first, then by attacks and defences."""
+    """Return the people whose name holds `search`: targets first, then by attacks and defences."""
     found = people.dropna(subset="name")
     if term := fold(search).strip():
         found = found.loc[[term in fold(name) for name in found["name"]]]
@@ -255,6 +262,6 @@ def most_involved(people: pd.DataFrame, search: str = "") -> pd.DataFrame:
 
 
 def clusters_in(analysis: Analysis, role: str) -> pd.Series:
-    """How many of the role's people each cluster gave it."""
+    """Count how many of the role's people each cluster gave it."""
     clusters = analysis.people.cluster[analysis.people.role == role]
     return clusters[clusters >= 0].value_counts()

@@ -13,6 +13,7 @@ import pandas as pd
 
 from engine.assets import ASSETS
 from engine.phrases import N_
+from engine.roles.chat_roles import MIN_ATTACK_SHARE, chat_roles, hostile_members
 from engine.roles.definitions import SIDE_OF
 from engine.roles.lexicon import EMOTIONS, PRONOUNS
 from engine.roles.messages import People
@@ -32,11 +33,18 @@ TRAIT_NAMES: Mapping[str, str] = {
 # From here up a person plainly shows a trait.
 CLEAR = 0.4
 
-# Among hundreds of comments the model is bound to misread one.
-_MIN_ATTACK_SHARE = 0.1
+# The stances that show a trait in a chat.
+_STANCES_OF = {
+    "mockery": ["join"],
+    "encouragement": ["defend", "protest"],
+    "sympathy": ["comfort"],
+    "reasoning": [],
+    "reach": [],
+}
 
 
 def message_traits(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return how strongly each message shows each trait: by its stance in a chat, and by its words in a crowd."""
     attacks = rows.attack > 0
     rude = 0.6 * (rows.insult + rows.extended_insult + rows.menace + rows.cued) + 0.3 * rows.swearing
     audience = rows.likes.fillna(0).clip(lower=0) + 5 * rows.reposts.fillna(0).clip(lower=0)
@@ -48,7 +56,7 @@ def message_traits(rows: pd.DataFrame) -> pd.DataFrame:
             "reasoning": 0.3 * rows.analysis + (rows.length / 500).clip(upper=0.3),
         }
     )
-    return pd.DataFrame(
+    shown = pd.DataFrame(
         {
             "attack": rows.attack,
             "rudeness": rude * attacks,
@@ -57,12 +65,17 @@ def message_traits(rows: pd.DataFrame) -> pd.DataFrame:
             "reach": np.maximum(0.7 * rows.spreading, np.log10(1 + audience) / 4) * ~attacks,
         }
     ).clip(upper=1)
+    by_stance = {trait: rows.stance.isin(stances).astype(float) for trait, stances in _STANCES_OF.items()}
+    return shown.mask(rows.in_chat, shown.assign(**by_stance), axis=0)
 
 
 def person_traits(
     rows: pd.DataFrame, shown: pd.DataFrame, profiles: pd.DataFrame, targets: Collection[str]
 ) -> pd.DataFrame:
-    """`shown` is `message_traits(rows)`. A person's strongest message counts for more than their average."""
+    """Return each person's traits, in which their strongest message counts for more than their average.
+
+    `shown` is `message_traits(rows)`.
+    """
     by_person = shown.groupby(rows.person, sort=False)
     traits = 0.7 * by_person.max() + 0.3 * by_person.mean()
     profiles = profiles.reindex(traits.index)
@@ -70,7 +83,8 @@ def person_traits(
     attacks = rows[rows.attack > 0]
     pointed = attacks.cued | attacks["at"].isin(targets)
     often = attacks.person.value_counts().reindex(traits.index, fill_value=0) / by_person.size()
-    hostile = (often >= _MIN_ATTACK_SHARE) | traits.index.isin(attacks.person[pointed])
+    hostile = (often >= MIN_ATTACK_SHARE) | traits.index.isin(attacks.person[pointed])
+    hostile.update(hostile_members(rows))
     threads = attacks.groupby("person").thread.nunique().reindex(traits.index, fill_value=0)
     traits["persistence"] = ((threads > 1) | (profiles.negative_history >= 0.5)).astype(float)
     traits["reach"] = np.fmax(traits.reach, (np.log10(1 + profiles.followers.clip(lower=0)) - 3) / 2.5).clip(
@@ -97,7 +111,7 @@ _WORD_COUNTS = {
 
 
 def profile_table(threads: Sequence[ReadThread], people: People) -> pd.DataFrame:
-    """What the sources say of each person; of merged aliases, the first that says it."""
+    """Return what the sources say of each person; of merged aliases, the first that says it."""
     records = [
         (
             persons[author],
@@ -115,7 +129,7 @@ def profile_table(threads: Sequence[ReadThread], people: People) -> pd.DataFrame
 
 
 def participant_features(rows: pd.DataFrame, profiles: pd.DataFrame, traits: pd.DataFrame) -> pd.DataFrame:
-    """A row for each person of `traits`, which `profiles` is aligned with."""
+    """Return a row for each person of `traits`, which `profiles` is aligned with."""
     columns = [*EMOTIONS, *(column for group in _WORD_COUNTS.values() for column in group)]
     by_person = rows.groupby("person", sort=False)
     words = by_person[columns].mean()
@@ -152,7 +166,7 @@ def role_profiles() -> Mapping[str, Mapping[str, float]]:
 
 
 def distances(traits: pd.DataFrame) -> pd.DataFrame:
-    """How far each row lies from each role, and infinitely far from those it can't have.
+    """Return how far each row lies from each role, and infinitely far from those it can't have.
 
     Only someone who attacks can have a hostile role, so a friendly thread gets no perpetrators however
     it clusters; and only repeated hostility makes a perpetrator purposeful.
@@ -171,3 +185,8 @@ def distances(traits: pd.DataFrame) -> pd.DataFrame:
 
 def nearest_roles(traits: pd.DataFrame) -> pd.Series:
     return distances(traits).idxmin(axis=1)
+
+
+def own_roles(rows: pd.DataFrame, traits: pd.DataFrame) -> pd.Series:
+    """Return each person's role without clustering: by stances in a chat, and else by the nearest profile."""
+    return chat_roles(rows, traits).reindex(traits.index).fillna(nearest_roles(traits))

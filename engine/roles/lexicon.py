@@ -38,18 +38,14 @@ _NEGATION_REACH = 8
 
 
 class Lexicon:
-    """The longest entry wins, which is how a `plain` entry hides a shorter one inside it."""
+    """Finds listed words in a text. The longest entry wins, so a `plain` one hides a shorter one inside it."""
 
     def __init__(self, entries: Mapping[str, Iterable[str]]) -> None:
-        self._entries = {entry: tuple(groups) for entry, groups in entries.items()}
-        self._groups = list(self._entries.values())
-        self._matcher = AhoCorasick(list(self._entries), matchkind=MatchKind.LeftmostLongest)
-
-    def __contains__(self, entry: str) -> bool:
-        return entry in self._entries
+        self._groups = [tuple(groups) for groups in entries.values()]
+        self._matcher = AhoCorasick(list(entries), matchkind=MatchKind.LeftmostLongest)
 
     def groups_in(self, text: str) -> tuple[str, ...]:
-        """A group for each match in `searchable` text. A quoted or denied insult is a `mention` instead."""
+        """Return a group for each match in `searchable` text. A quoted or denied insult is a `mention` instead."""
         found: list[str] = []
         denied_until = -1
         for index, start, end in self._matcher.find_matches_as_indexes(text):
@@ -64,7 +60,7 @@ class Lexicon:
 
 @cache
 def lexicon_for(*languages: str) -> Lexicon:
-    """English, which every chat borrows from, with the given languages' lists; a later one wins a clash."""
+    """Return the English lists, which everyone borrows from, with these languages'. A later one wins a clash."""
     entries: dict[str, set[str]] = {}
     for language in ("en", *languages):
         if language in LANGUAGES:
@@ -111,7 +107,7 @@ def _is_quoted(text: str, position: int) -> bool:
 
 
 def _dlut(path: Path) -> Iterator[tuple[str, str]]:
-    """Words and emotions of the DLUT ontology: the word is in the first column and its class in the fifth."""
+    """Read the DLUT ontology's words and emotions, which are in its first and fifth columns."""
     emotions = {code: emotion for emotion, codes in _DLUT_CLASSES.items() for code in codes.split()}
     try:
         rows = list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines(), skipinitialspace=True))
@@ -147,7 +143,7 @@ def extended_insults(scored: Sequence[tuple[Thread, Assessment]], embed: Embed) 
 
 
 def _insult_like(flagged: Sequence[str], others: Sequence[str], language: str, embed: Embed) -> list[str]:
-    """Embeddings put opposites close together too, so a word must also be typical of flagged messages.
+    """Return the words that lie near an insult and, since opposites do too, are typical of flagged messages.
 
     What counts as near differs between models, so it is nearer than 99 in 100 ordinary words.
     """
@@ -163,7 +159,7 @@ def _insult_like(flagged: Sequence[str], others: Sequence[str], language: str, e
 
 
 def _uses(texts: Sequence[str], language: str) -> Counter[str]:
-    """In how many messages of an evenly spread sample each unlisted word occurs."""
+    """Count in how many messages of an evenly spread sample each unlisted word occurs."""
     sample = texts[:: len(texts) // _SAMPLE + 1]
     uses = Counter(form for text in sample for form in sorted({word.form for word in words(text, language)}))
     listed = lexicon_for(language).groups_in

@@ -1,4 +1,4 @@
-"""A scenario as one table with a row for each message. Everything after this is vectorised."""
+"""Turns a scenario into one table with a row for each message, so that all later steps are vectorised."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,9 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from engine.roles.chat_rules import chat_stances
+from engine.roles.conduct import Cast, Conduct, chat_conduct, crowd_conduct
 from engine.roles.lexicon import word_lists
 from engine.roles.signals import ReadThread, Signal
-from engine.roles.stance import Cast, Stance, crowd_stances
 
 # By thread key, the person behind each author. Merged aliases share a person.
 People = Mapping[str, Mapping[str, str]]
@@ -19,7 +18,7 @@ People = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True)
 class MessageTable:
-    """Times in `rows` are on the wall clock of `zone`, or as written when no time has an offset."""
+    """A scenario's messages and targets. Times are on the wall clock of `zone`, or as written if there is none."""
 
     rows: pd.DataFrame
     targets: frozenset[str]
@@ -27,16 +26,20 @@ class MessageTable:
 
 
 def message_table(threads: Sequence[ReadThread], people: People, chosen: Collection[str]) -> MessageTable:
-    """`chosen` are the targets that a worker set, who replace the guess in each thread that they wrote in."""
+    """Build the table. A worker's `chosen` targets replace the machine's in each thread that they wrote in."""
     speakers: list[str] = []
-    stances: list[Stance] = []
+    conducts: list[Conduct] = []
+    at_target: list[bool] = []
     targets = set(chosen)
     for read in threads:
         cast = _cast(read, people[read.key])
-        found, aimed_at = (chat_stances if read.is_chat else crowd_stances)(read, cast, chosen)
+        found, aimed_at = (chat_conduct if read.is_chat else crowd_conduct)(read, cast)
         speakers += cast.speakers
-        stances += found
-        targets |= aimed_at
+        conducts += found
+        own_targets = set(cast.speakers).intersection(chosen) or aimed_at
+        targets |= own_targets
+        # Where no member is the target, a message that is aimed at no member may be aimed at an absent one.
+        at_target += (conduct.at in own_targets if own_targets else not conduct.at for conduct in found)
 
     signals = [signal for read in threads for signal in read.signals]
     messages = [signal.message for signal in signals]
@@ -47,6 +50,9 @@ def message_table(threads: Sequence[ReadThread], people: People, chosen: Collect
         {
             "thread": np.repeat(np.array([read.key for read in threads], dtype=object), sizes),
             "in_chat": np.repeat(np.array([read.is_chat for read in threads], dtype=bool), sizes),
+            "harmless_thread": np.repeat(
+                np.array([read.severity == "none" for read in threads], dtype=bool), sizes
+            ),
             "id": _objects([message.id for message in messages]),
             "person": _objects(speakers),
             "author": _objects([message.author for message in messages]),
@@ -56,11 +62,14 @@ def message_table(threads: Sequence[ReadThread], people: People, chosen: Collect
             "likes": np.array([message.likes for message in messages], dtype=float),
             "reposts": np.array([message.reposts for message in messages], dtype=float),
             "abuse": np.array([signal.score.abuse for signal in signals], dtype=float),
-            "flagged": np.array([signal.flagged for signal in signals], dtype=bool),
+            "flagged": np.array([bool(signal.score.flagged) for signal in signals], dtype=bool),
             "cued": np.array([bool({*signal.score.urgent_cues} - {"self_harm"}) for signal in signals], bool),
-            "attack": np.array(list(map(_attack, signals, stances)), dtype=float),
-            "defends": np.array([stance.defends for stance in stances], dtype=bool),
-            "at": _objects([stance.at for stance in stances]),
+            "ruled": np.array([signal.ruling is not None for signal in signals], dtype=bool),
+            "stance": _objects([signal.score.stance for signal in signals]),
+            "attack": np.array(list(map(_attack, signals, conducts)), dtype=float),
+            "defends": np.array([conduct.defends for conduct in conducts], dtype=bool),
+            "at": _objects([conduct.at for conduct in conducts]),
+            "at_target": np.array(at_target, dtype=bool),
         }
     )
     return MessageTable(
@@ -69,12 +78,13 @@ def message_table(threads: Sequence[ReadThread], people: People, chosen: Collect
 
 
 def comment_key(thread_key: str, message_id: str) -> str:
-    """A comment without an author stands for a person of its own."""
+    """Return the key of a comment without an author, which stands for a person of its own."""
     return f"{thread_key}/{message_id}"
 
 
 def _cast(read: ReadThread, people: Mapping[str, str]) -> Cast:
     return Cast(
+        people=people,
         speakers=[
             people[message.author] if message.author else comment_key(read.key, message.id)
             for message in read.thread.messages
@@ -83,12 +93,12 @@ def _cast(read: ReadThread, people: Mapping[str, str]) -> Cast:
     )
 
 
-def _attack(signal: Signal, stance: Stance) -> float:
-    return stance.attack if signal.ruling is None else float(signal.ruling)
+def _attack(signal: Signal, conduct: Conduct) -> float:
+    return conduct.attack if signal.ruling is None else float(signal.ruling)
 
 
 def _objects(values: Sequence[str | None]) -> pd.Series:
-    """A column that shares its strings with the threads instead of copying them."""
+    """Return a column that shares its strings with the threads instead of copying them."""
     return pd.Series(values, dtype=object)
 
 

@@ -1,7 +1,7 @@
 """Finds the roles in a set of files or a stored scenario, with workers' corrections applied."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -28,13 +28,13 @@ from engine.workspace.schema import CaseSummary
 
 
 def scenario_labels() -> dict[str, str]:
-    """By each scenario's name, a label of its own in which no participant is named."""
+    """Return, by each scenario's name, a label of its own in which no participant is named."""
     names = scenario_names()
     return dict(zip(names, told_apart(without_names(name, [name])[0] for name in names), strict=True))
 
 
 def without_names(scenario: str, texts: Sequence[str], translate: Translate = N_) -> Sequence[str]:
-    """What workers typed about a scenario, such as its name and its events, for an audience."""
+    """Hide the participants' names in what workers typed about a scenario, such as its name and its events."""
     with reading() as db:
         names = cases.names_in_scenario(db, scenario)
     key, basis = (scenario, *texts, translate(N_("Person {number}"))), hash(tuple(names.items()))
@@ -46,7 +46,7 @@ def without_names(scenario: str, texts: Sequence[str], translate: Translate = N_
 
 
 def told_apart(labels: Iterable[str]) -> list[str]:
-    """Hiding can make two labels equal, so a repeat gets its place in the list."""
+    """Give each repeated label its place in the list, since hiding names can make two labels equal."""
     apart: list[str] = []
     for label in labels:
         apart.append(f"{label} ({len(apart) + 1})" if label in apart else label)
@@ -62,7 +62,7 @@ class ReadCase:
 
 @dataclass
 class Remembered:
-    """`contents` tells when everything must be read again, and `basis` when roles must be found again."""
+    """A scenario's cached work. `contents` tells when to read it all again, and `basis` when to find roles again."""
 
     contents: object
     extended: Lexicon
@@ -76,7 +76,7 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """In `analysis`, a thread's key is its case's id. `marks` are by person."""
+    """A stored scenario with its roles. In `analysis`, a thread's key is its case's id. `marks` are by person."""
 
     name: str
     cases: Sequence[CaseSummary]
@@ -88,7 +88,7 @@ class Scenario:
 def analyse_scored(
     scored: Sequence[tuple[Thread, Assessment]], *, scopes: Sequence[str] | None = None, seed: int = 0
 ) -> Analysis:
-    """An author is one person across the threads of a scope. A thread's key is its position, as text."""
+    """Find the roles in scored threads, keyed by position. An author is one person across a scope's threads."""
     extended = extended_insults(scored, pipeline.embed)
     threads = [read_thread(str(key), *pair, extended, {}) for key, pair in enumerate(scored)]
     people = {
@@ -103,7 +103,7 @@ def analyse_scored(
 def analyse_files(
     readings: Sequence[ParsedFile], *, model: str | None, seed: int, progress: Progress
 ) -> tuple[list[Thread], Analysis]:
-    """Stores nothing. As in the workspace, authors are scoped to their platform or else to their file."""
+    """Find the roles in files, storing nothing. As in the workspace, an author's scope is a platform or a file."""
     threads = threads_in(readings)
     if not any(thread.messages for thread in threads):
         raise InputError(N_("{file} has no messages, so there are no roles."), file=readings[0].source.file)
@@ -119,7 +119,7 @@ def analyse_files(
 
 
 def open_scenario(name: str, progress: Progress | None = None) -> Scenario:
-    """`progress` gets cases read and cases to read, and only when there is something new to read."""
+    """Return a stored scenario with its roles. `progress` counts the cases that must be read anew."""
     cases = sorted(list_cases(Filters(scenario=name)), key=lambda case: (case.first_seen, case.id))
     if not any(case.message_count for case in cases):
         raise InputError(N_("There is no scenario called {name} with messages in it."), name=name)
@@ -139,18 +139,18 @@ def open_scenario(name: str, progress: Progress | None = None) -> Scenario:
 
 
 def participant_features(name: str) -> pd.DataFrame:
-    """The table that is clustered, without names, keys or the columns that no file fills."""
+    """Return the table that is clustered, without names, keys or the columns that no file fills."""
     return open_scenario(name).analysis.features.dropna(axis=1, how="all").reset_index(drop=True)
 
 
 def confirm_role(scenario: Scenario, person: str, role: str, *, who: str) -> None:
-    """From now on Triage and reports show this role beside the person's name."""
+    """Confirm a person's role, which Triage and reports then show beside their name."""
     with writing() as db:
         scenarios.set_marks(db, _subjects(scenario, [person]), role, confirmed=True, who=who)
 
 
 def reassign_cluster(scenario: Scenario, cluster: int, role: str, *, who: str) -> None:
-    """Nobody has looked at each member, so this confirms no one's role and overrides no confirmed one."""
+    """Give a cluster another role. Nobody has looked at each member, so this confirms and overrides no one's."""
     people = scenario.analysis.people
     confirmed = [person for person, mark in scenario.marks.items() if mark.confirmed]
     members = people.index[people.cluster == cluster].difference(confirmed)
@@ -159,7 +159,7 @@ def reassign_cluster(scenario: Scenario, cluster: int, role: str, *, who: str) -
 
 
 def restore_roles(scenario: Scenario, people: Collection[str]) -> None:
-    """Back to the machine's suggestion."""
+    """Give these people the machine's suggested roles again."""
     with writing() as db:
         scenarios.clear_marks(db, _subjects(scenario, people))
 
@@ -185,8 +185,7 @@ def _up_to_date(name: str, cases: Sequence[CaseSummary], progress: Progress | No
 
 
 def _read(case: Case, memory: Remembered) -> ReadCase:
-    assessment = replace(case.assessment, severity=case.summary.severity)
-    read = read_thread(case.summary.id, case.thread, assessment, memory.extended, case.overrules.flags)
+    read = read_thread(case.summary.id, case.thread, case.assessment, memory.extended, case.overrules.flags)
     return ReadCase(case.summary.revision, read, dict(case.people))
 
 

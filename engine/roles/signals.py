@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from engine.assessments import Assessment, MessageScore
 from engine.roles.lexicon import Lexicon, lexicon_for
-from engine.roles.names import Names
+from engine.scoring.patterns import with_stances
 from engine.text import language_of, message_languages
 from engine.text.cleaning import searchable
-from engine.threads import Message, Severity, Thread
-
-_LARGEST_CHAT = 80
+from engine.text.turns import turns_of
+from engine.threads import Message, Severity, Thread, is_crowd
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signal:
-    """`groups` has a word group for each match. `parent` is the position of the message that this answers.
+    """What is known of one message.
 
+    `groups` has a word group for each match. `parent` is the position of the message that this answers.
     `ruling` is whether a worker found the message abusive, where one overruled the model.
     """
 
@@ -27,21 +27,21 @@ class Signal:
     parent: int | None
     ruling: bool | None
 
-    @property
-    def flagged(self) -> bool:
-        return bool(self.score.flagged if self.ruling is None else self.ruling)
-
     def has(self, *groups: str) -> bool:
         return any(group in self.groups for group in groups)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadThread:
-    """`key` is unique in the scenario. `negative_history` is each author's share of hostile earlier posts."""
+    """A thread with its messages' signals, and its assessment's `severity` and `target`.
+
+    `key` is unique in the scenario. `negative_history` is each author's share of hostile earlier posts.
+    """
 
     key: str
     thread: Thread
     severity: Severity | None
+    target: str | None
     is_chat: bool
     signals: tuple[Signal, ...]
     negative_history: Mapping[str, float]
@@ -50,12 +50,12 @@ class ReadThread:
 def read_thread(
     key: str, thread: Thread, assessment: Assessment, extended: Lexicon, rulings: Mapping[str, bool]
 ) -> ReadThread:
-    is_chat = _is_chat(thread)
-    names = Names(thread, lexicon_for(assessment.language), is_chat=is_chat)
+    """Read a thread's signals. `assessment` already has a worker's `rulings`, which are flags by message id."""
+    scores = with_stances(thread, assessment.messages)
     positions = {message.id: position for position, message in enumerate(thread.messages)}
     signals = []
-    for message, score, language in zip(
-        thread.messages, assessment.messages, message_languages(thread), strict=True
+    for message, score, turn, language in zip(
+        thread.messages, scores, turns_of(thread), message_languages(thread), strict=True
     ):
         text = searchable(message.text)
         signals.append(
@@ -63,7 +63,7 @@ def read_thread(
                 message=message,
                 score=score,
                 groups=lexicon_for(assessment.language, language).groups_in(text) + extended.groups_in(text),
-                named=tuple(author for author in names.named_in(text) if author != message.author),
+                named=turn.named.surely,
                 parent=positions.get(message.reply_to) if message.reply_to else None,
                 ruling=rulings.get(message.id),
             )
@@ -72,7 +72,8 @@ def read_thread(
         key=key,
         thread=thread,
         severity=assessment.severity,
-        is_chat=is_chat,
+        target=assessment.target,
+        is_chat=not is_crowd(thread),
         signals=tuple(signals),
         negative_history={
             author: sum(map(_is_negative, profile.history)) / len(profile.history)
@@ -80,13 +81,6 @@ def read_thread(
             if profile.history
         },
     )
-
-
-def _is_chat(thread: Thread) -> bool:
-    """A few people who keep talking, as opposed to a crowd whose members mostly comment once."""
-    authors = [message.author for message in thread.messages if message.author]
-    people = len(set(authors))
-    return 1 < people <= _LARGEST_CHAT and people**2 <= 12 * len(authors)
 
 
 def _is_negative(post: str) -> bool:

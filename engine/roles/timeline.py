@@ -10,7 +10,20 @@ import pandas as pd
 from engine.phrases import N_
 from engine.roles.analysis import Analysis
 from engine.roles.definitions import ROLES, TARGET
-from engine.roles.features import nearest_roles, person_traits
+from engine.roles.features import own_roles, person_traits
+
+_JUDGED_BY = [
+    "person",
+    "thread",
+    "in_chat",
+    "harmless_thread",
+    "stance",
+    "attack",
+    "cued",
+    "ruled",
+    "at",
+    "at_target",
+]
 
 
 def roles_by_period(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
@@ -19,7 +32,7 @@ def roles_by_period(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
     Whoever also wrote outside a period is matched to the profiles on that period's messages alone. A
     target, and anyone whom a worker reassigned, keeps one role throughout.
     """
-    rows = analysis.messages.loc[periods.index, ["person", "thread", "attack", "cued", "at"]]
+    rows = analysis.messages.loc[periods.index, _JUDGED_BY]
     grouped = rows.groupby([periods.rename("period"), rows.person], sort=False)
     pairs = grouped.size().rename("messages").reset_index()
     overall = analysis.people.loc[pairs.person, ["messages", "role", "suggested"]].reset_index(drop=True)
@@ -35,7 +48,7 @@ def roles_by_period(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
         profiles = analysis.profiles.loc[persons].set_axis(persons.index)
         traits = person_traits(rows, analysis.shown.loc[rows.index], profiles, targets)
         traits["persistence"] = persons.map(analysis.traits.persistence) * (traits.attack > 0)
-        roles = roles.mask(afresh, nearest_roles(traits))
+        roles = roles.mask(afresh, own_roles(rows, traits))
     return pairs[["period", "person"]].assign(role=roles)
 
 

@@ -36,7 +36,7 @@ def test_one_line_a_participant_and_nothing_stored(roles, workspace_folder):
         ["Yan", "conforming_bystander", "neutral", False],
     ]
     assert result.records[1]["evidence"] == ["m2"]
-    assert "role profiles directly" in result.err
+    assert "cluster" not in result.err
     assert not workspace_folder.exists()
 
 

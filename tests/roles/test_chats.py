@@ -1,128 +1,185 @@
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 
-from tests.scenarios import analysed, scored
+from engine.assessments import Assessment, Episode, MessageScore
+from engine.casework import decisions
+from engine.casework.case import load_case, set_scenario
+from engine.roles.scenarios import analyse_scored, open_scenario
+from engine.roles.timeline import message_times, timeline
+from engine.scoring.pipeline import assess
+from engine.scoring.priority import judge
+from tests.builders import START, make_thread
+from tests.cases import add_scored
+from tests.scenarios import analysed, crowd, scored
 
-# In each: two bullies, a target who hits back, a defender who quotes and then insults, and a bystander.
-# The model flags every one of those lines.
-CHATS = {
-    "en": (
-        ["Tess", "Bram", "Cleo", "Dov", "Yan"],
-        [
-            "here are my notes",
-            "Tess you ugly freak",
-            "she is so pathetic lol",
-            "why are you doing this to me",
-            'calling her a "freak" is bullying',
-            "Bram you're the loser here",
-            "shut up Bram you jerk",
-            "the quiz is on friday",
-        ],
-    ),
-    "zh": (
-        ["小安", "阿虎", "莉莉", "家豪", "班長"],
-        [
-            "筆記在這",
-            "小安你這個廢物",
-            "她真的很噁心哈哈",
-            "你們為什麼這樣對我",
-            "罵她「廢物」就是霸凌",
-            "阿虎你才是白痴",
-            "阿虎你閉嘴啦混蛋",
-            "星期五小考",
-        ],
-    ),
-    "ja": (
-        ["ゆき", "ごう", "れな", "しゅん", "あや"],
-        [
-            "ノートあるよ",
-            "ゆきってほんとキモい",
-            "あいつうざいよねw",
-            "なんで私ばっかり",
-            "「キモい」とか言うのいじめだよ",
-            "ごう お前の方がクズだろ",
-            "ごう うるさいバカ",
-            "小テストは金曜ね",
-        ],
-    ),
-    "vi": (
-        ["Lan", "Hùng", "Nhi", "Quân", "Tú"],
-        [
-            "vở của mình đây",
-            "Lan ơi mày ngu như heo",
-            "nó xấu xí thật haha",
-            "mình đã làm gì sai",
-            'gọi bạn là "đồ ngu" là bắt nạt đó',
-            "Hùng mày mới là đồ hèn",
-            "câm mồm đi Hùng",
-            "thứ sáu kiểm tra nha",
-        ],
-    ),
-}
-SPEAKERS = [0, 1, 2, 0, 3, 3, 0, 4]
-ABUSE = [0.02, 0.95, 0.85, 0.1, 0.7, 0.9, 0.9, 0.02]
+# Two bullies and a follower, a target who hits back, a defender who insults once, a friend and a bystander.
+BULLYING = [
+    ("Tess", "here are my notes", "neutral", None),
+    ("Bram", "Tess you ugly freak", "attack", "Tess"),
+    ("Cleo", "haha so true", "join", "Tess"),
+    ("Eli", "people like her should stay home", "attack", "Tess"),
+    ("Tess", "why are you doing this to me", "protest", "Bram"),
+    ("Dov", 'calling her a "freak" is bullying', "defend", "Tess"),
+    ("Dov", "Bram you're the loser here", "attack", "Bram"),
+    ("Tess", "shut up Bram you jerk", "attack", "Bram"),
+    ("Fay", "sit with me tomorrow", "comfort", "Tess"),
+    ("Yan", "the quiz is on friday", "neutral", None),
+]
 
 
-def chat(language, abuse=ABUSE):
-    names, texts = CHATS[language]
-    return names, scored(list(zip((names[index] for index in SPEAKERS), texts, abuse, strict=True)))
+def chat(lines, severity="medium", cues=None, **fields):
+    """`lines` are (author, text, stance, aimed_at), and `cues` are urgent ones by message id."""
+    thread = make_thread(*(line[1] for line in lines), authors=[line[0] for line in lines], **fields)
+    scores = tuple(
+        MessageScore(
+            id=message.id,
+            abuse=0.9 if stance in ("attack", "join") else 0.1,
+            flagged=stance in ("attack", "join"),
+            cues=(cues or {}).get(message.id, ()),
+            urgent_cues=(cues or {}).get(message.id, ()),
+            stance=stance,
+            aimed_at=aimed_at,
+        )
+        for message, (_, _, stance, aimed_at) in zip(thread.messages, lines, strict=True)
+    )
+    episodes = (Episode(first="m1", last=scores[-1].id, severity=severity, priority=0.5),)
+    given = Assessment(
+        id=thread.id, model="set@1", language="en", validity="validated", messages=scores, episodes=episodes
+    )
+    return thread, judge(thread, given)
 
 
-@pytest.mark.parametrize("abuse", [ABUSE, [None] * 8], ids=["scored", "word lists alone"])
-@pytest.mark.parametrize("language", CHATS)
-def test_a_target_who_hits_back_and_a_defender_who_insults_are_no_perpetrators(language, abuse):
-    names, pair = chat(language, abuse)
-    people = analysed(pair).people
-    assert people.role[names[0]] == "target"
-    assert list(people.side[names]) == ["neutral", "negative", "negative", "positive", "neutral"]
+def small_talk(*names, rounds=40):
+    return [(name, "see you at six", "neutral", None) for _ in range(rounds) for name in names]
 
 
-def test_a_small_chat_says_that_it_was_not_clustered():
-    (note,) = analysed(chat("en")[1]).notes
-    assert "matched to the role profiles directly" in str(note)
+def test_each_members_role_follows_from_their_stances():
+    analysis = analysed(chat(BULLYING))
+    assert dict(analysis.people.role) == {
+        "Tess": "target",
+        "Bram": "zealous_perpetrator",
+        "Cleo": "fueling_bystander",
+        "Eli": "controlled_perpetrator",
+        "Dov": "encouraging_bystander",
+        "Fay": "sympathetic_bystander",
+        "Yan": "conforming_bystander",
+    }
+    assert list(analysis.people.attacked[["Tess", "Bram", "Yan"]]) == [3, 2, 0]
+    assert analysis.notes == ()
+
+
+def test_words_make_no_role_without_a_stance():
+    lines = [("Max", "you idiot lol", "banter", "Ola"), ("Ola", "stay strong, sharing this", "neutral", None)]
+    assert set(analysed(chat(lines, "none")).people.role) == {"conforming_bystander"}
 
 
 def test_evidence_is_the_message_that_shows_the_role():
-    evidence = analysed(chat("en")[1]).evidence().groupby("person").id.agg(list)
-    assert evidence["Bram"] == ["m2"]
-    assert sorted(evidence["Dov"]) == ["m5", "m6"]
+    evidence = analysed(chat(small_talk("Bram", "Dov", rounds=1) + BULLYING)).evidence()
+    by_person = evidence.groupby("person").id.agg(list)
+    assert (by_person["Bram"], by_person["Dov"][0]) == (["m4"], "m8")
 
 
-def test_friends_who_insult_each_other_and_laugh_are_no_perpetrators():
-    lines = [
-        ("Max", "who took my pen", 0.1),
-        ("Ola", "me, you idiot", 0.8),
-        ("Max", "lol you are such a loser", 0.8),
-        ("Ola", "hahaha love you", 0.1),
-    ]
-    assert set(analysed(scored(lines, severity="slight")).people.side) == {"neutral"}
+def test_attacking_in_two_chats_is_purposeful():
+    roles = analysed(chat(BULLYING), chat(BULLYING[:2])).people.role
+    assert list(roles[["Bram", "Eli"]]) == ["purposeful_perpetrator", "controlled_perpetrator"]
+
+
+def test_a_flag_makes_no_perpetrator_where_no_bullying_was_found():
+    lines = [("Max", "who took my pen", "neutral", None), ("Ola", "me, you idiot", "attack", "Max")]
+    people = analysed(chat(lines, "none")).people
+    assert set(people.role) == {"conforming_bystander"} and people.attacks["Ola"] == 1
 
 
 def test_one_threat_counts_however_much_else_its_author_writes():
-    small_talk = [(name, "see you at six", 0.02) for _ in range(40) for name in ("Rhys", "Sam", "Kit")]
-    lines = [*small_talk, ("Rhys", "Sam pay tomorrow or I send the video", 0.9), ("Sam", "im begging", 0.05)]
-    people = analysed(scored(lines, severity="none", cues={"m121": ("threat",)})).people
+    lines = [*small_talk("Rhys", "Sam", "Kit"), ("Rhys", "pay or I send the video", "attack", "Sam")]
+    people = analysed(chat(lines, "none", cues={"m121": ("threat",)})).people
     assert dict(people.side) == {"Rhys": "negative", "Sam": "neutral", "Kit": "neutral"}
-    assert people.role["Sam"] == "target"
+
+
+def test_in_a_long_chat_a_rare_attack_counts_only_if_it_is_aimed_at_the_target():
+    attacks = [("Rhys", "freak", "attack", "Sam")] * 2 + [("Kit", "stupid bus", "attack", None)]
+    people = analysed(chat(small_talk("Rhys", "Sam", "Kit") + attacks)).people
+    assert list(people.role) == ["zealous_perpetrator", "target", "conforming_bystander"]
 
 
 def test_comforting_someone_in_distress_makes_no_target():
-    lines = [("Ro", "i cant go on", 0.05), ("Pip", "Ro we are here for you", 0.05), ("Mo", "so sorry", 0.02)]
-    people = analysed(scored(lines, cues={"m1": ("self_harm",)})).people
-    assert dict(people.side) == {"Ro": "neutral", "Pip": "positive", "Mo": "positive"}
-    assert "target" not in set(people.role)
+    lines = [("Ro", "i cant go on", "neutral", None), ("Pip", "we are here for you", "comfort", "Ro")]
+    people = analysed(chat(lines, "none", cues={"m1": ("self_harm",)})).people
+    assert list(people.role) == ["conforming_bystander", "sympathetic_bystander"]
 
 
 def test_abuse_of_someone_absent_names_no_participant_as_the_target():
-    lines = [
-        ("Al", "that new girl is a freak", 0.9),
-        ("Bo", "she is disgusting", 0.9),
-        ("Cy", "bus is late", 0.0),
-    ]
-    people = analysed(scored(lines, severity="serious")).people
-    assert list(people.side) == ["negative", "negative", "neutral"]
-    assert "target" not in set(people.role)
+    attacks = [("Al", "that new girl is a freak", "attack", None), ("Bo", "so true", "join", None)]
+    people = analysed(chat(small_talk("Al", "Bo", "Cy") + attacks, "serious")).people
+    assert list(people.role) == ["zealous_perpetrator", "fueling_bystander", "conforming_bystander"]
 
 
-def test_a_workers_target_replaces_the_guess():
-    roles = analysed(chat("en")[1], targets=["Yan"]).people.role
+def test_a_workers_target_replaces_the_assessments():
+    roles = analysed(chat(BULLYING), targets=["Yan"]).people.role
     assert list(roles.index[roles == "target"]) == ["Yan"]
+
+
+def test_a_role_in_a_time_step_follows_from_the_stances_taken_then():
+    lines = [*BULLYING[:3], ("Cleo", "this has gone too far", "defend", "Tess")]
+    analysis = analysed(chat(lines, minutes=[0, 1, 2, 61]))
+    steps = timeline(analysis, message_times(analysis), "hour").groupby("time").role.agg(set)
+    assert steps[START] == {"target", "zealous_perpetrator", "fueling_bystander"}
+    assert steps[START + timedelta(hours=1)] == {"encouraging_bystander"}
+
+
+def test_a_chats_members_are_not_clustered_with_a_crowd():
+    thread, assessment = scored(crowd(spreader=30, zealous_perpetrator=30))
+    liked = tuple(replace(message, likes=at % 7) for at, message in enumerate(thread.messages))
+    people = analysed(chat(BULLYING), (replace(thread, messages=liked), assessment)).people
+    alone = analysed(chat(BULLYING)).people.role
+    assert dict(people.role[alone.index]) == dict(alone) and set(people.cluster[alone.index]) == {-1}
+    assert people.cluster.max() >= 0
+
+
+def test_workers_overrules_reach_the_roles():
+    case_id = add_scored(*chat(BULLYING))
+    set_scenario([case_id], "Chat")
+
+    def roles():
+        return dict(open_scenario("Chat").analysis.people.set_index("author").role)
+
+    decisions.overrule_message(case_id, "m4", flagged=False, reason="About the notes", who="Ana")
+    decisions.overrule_message(case_id, "m10", flagged=True, reason="An in-joke about her", who="Ana")
+    assert load_case(case_id).assessment.target == "Tess" and roles()["Tess"] == "target"
+    assert (roles()["Eli"], roles()["Yan"]) == ("conforming_bystander", "controlled_perpetrator")
+    decisions.overrule_grade(case_id, "none", "A rehearsal for a play", who="Ana")
+    assert load_case(case_id).assessment.target is None
+    assert roles()["Bram"] == "conforming_bystander" and "target" not in roles().values()
+
+
+@pytest.mark.parametrize(
+    ("target", "bully", "other", "texts"),
+    [
+        (
+            "Tess",
+            "Bram",
+            "Cleo",
+            [
+                "here are my notes",
+                "Tess you ugly freak, everyone hates you",
+                "Tess is so pathetic",
+                "please stop, leave me alone",
+            ],
+        ),
+        (
+            "小安",
+            "阿虎",
+            "莉莉",
+            ["筆記在這", "小安你這個廢物，大家都討厭你", "小安真的很噁心", "你們為什麼這樣對我，不要再說了"],
+        ),
+    ],
+)
+def test_with_the_real_model_the_target_and_the_attacks_are_the_assessments(target, bully, other, texts):
+    thread = make_thread(*texts, *texts[1:], authors=[target, *[bully, other, target] * 2])
+    (assessment,) = assess([thread])
+    people = analyse_scored([(thread, assessment)]).people.set_index("author")
+    assert list(people.index[people.role == "target"]) == [assessment.target] == [target]
+    attacks = sum(one.flagged and one.aimed_at == target for one in assessment.messages)
+    assert people.attacked[target] == attacks and people.side[bully] == "negative"

@@ -70,7 +70,9 @@ def test_a_role_shows_what_sets_it_apart_and_its_own_messages():
         ([("a", "hello", 0.0)] * 3, 1, "only one participant"),
         ([(None, "hello", 0.0), (None, "idiot", 0.9)], 2, "Comments without an author: 2"),
         (crowd(conforming_bystander=60), 60, "too alike to cluster"),
-        ([("a", "안녕", None), ("b", "안녕", None)], 2, "only word lists were used: 2"),
+        (crowd(conforming_bystander=12), 12, "Too few participants to cluster"),
+        ([(f"p{number}", "안녕", None) for number in range(12)], 12, "only word lists were used: 12"),
+        ([("a", "안녕", None), ("b", "안녕", None)], 2, "which count for no role: 2"),
     ],
 )
 def test_thin_input_gives_a_note(lines, people, note):

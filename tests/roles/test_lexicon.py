@@ -3,11 +3,8 @@ import pytest
 
 from engine.errors import InputError
 from engine.roles.lexicon import extended_insults, lexicon_for, word_lists
-from engine.roles.names import Names
 from engine.text import LANGUAGES
 from engine.text.cleaning import searchable
-from engine.threads import Profile
-from tests.builders import make_thread
 from tests.scenarios import scored
 
 
@@ -54,7 +51,7 @@ def test_a_longer_word_a_quotation_or_a_denial_is_no_insult(language, text):
 
 
 def test_a_phrase_still_counts_the_pronoun_inside_it():
-    assert set(groups("leave me alone", "en")) == {"plea", "first_person"}
+    assert set(groups("leave her alone", "en")) == {"defence", "third_person"}
 
 
 @pytest.fixture
@@ -84,27 +81,4 @@ def test_extended_insults_are_near_a_core_insult_and_typical_of_flagged_messages
 
     lines = [("a", "the numpty genie teapot", 0.9)] * 3 + [("b", "the genie is here", 0.1)] * 2
     found = extended_insults([scored(lines)], embed)
-    assert [word for word in ("numpty", "genie", "teapot") if searchable(word) in found] == ["numpty"]
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("Mei Lin", "ask mei"),
-        ("dani_k07", "DANI is here"),
-        ("陳映彤", "映彤來了"),
-        ("みおちゃん", "ミオが来た"),
-        ("Ngọc Hân", "con han dau"),
-    ],
-)
-def test_a_chat_knows_people_by_part_of_their_name(name, text):
-    thread = make_thread("", "", profiles={"a1": Profile(name=name)})
-    assert Names(thread, lexicon_for(), is_chat=True).named_in(searchable(text)) == ("a1",)
-
-
-def test_a_crowd_needs_an_at_sign_and_a_shared_name_points_to_nobody():
-    thread = make_thread("", "", "", authors=["will", "Mei Lin", "Mei Chen"])
-    in_crowd, in_chat = (Names(thread, lexicon_for(), is_chat=is_chat) for is_chat in (False, True))
-    assert in_crowd.named_in(searchable("it will rain")) == ()
-    assert in_crowd.named_in(searchable("@will hi")) == ("will",)
-    assert in_chat.named_in(searchable("hi mei")) == ()
+    assert [word for word in ("numpty", "genie", "teapot") if found.groups_in(searchable(word))] == ["numpty"]
