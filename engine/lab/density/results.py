@@ -11,6 +11,7 @@ from engine.lab.density.classifiers import CLASSIFIERS, IndicativePattern
 from engine.lab.density.grid import StudyGrid, Trial
 from engine.lab.density.sample import Flags
 from engine.lab.evaluation.metrics import Array, Estimate, estimate
+from engine.lab.evaluation.results import Table
 
 
 def case_counts(truth: Flags, predicted: Flags, cases: Array) -> Array:
@@ -218,10 +219,7 @@ def _correlation(classifier: str, densities: list[Density], cells: list[GridCell
     return Correlation(classifier=classifier, r=round(float(r), 4), p=float(f"{p:.3g}"))
 
 
-HeadedRows = tuple[list[str], list[list[str | int | float | None]]]
-
-
-def densities(findings: Findings) -> HeadedRows:
+def densities(findings: Findings) -> Table:
     """Return the table of preprocessings, from the densest."""
     headings = ["Preprocessing", "Distinct", "All", "Density", "Mean F1", "Behind the best"]
     return headings, [
@@ -237,7 +235,7 @@ def densities(findings: Findings) -> HeadedRows:
     ]
 
 
-def f1_grid(findings: Findings) -> HeadedRows:
+def f1_grid(findings: Findings) -> Table:
     """Return the table of F1 by classifier and preprocessing, with each classifier's correlation."""
     headings = ["F1", *(one.preprocessing for one in findings.densities), "r", "p"]
     return headings, [
@@ -251,7 +249,7 @@ def f1_grid(findings: Findings) -> HeadedRows:
     ]
 
 
-def cells(findings: Findings) -> HeadedRows:
+def cells(findings: Findings) -> Table:
     """Return the table of all scores, with a row for each classifier under each preprocessing."""
     density = {one.preprocessing: one.density for one in findings.densities}
     headings = [
@@ -277,7 +275,7 @@ def cells(findings: Findings) -> HeadedRows:
     ]
 
 
-def patterns(findings: Findings, preprocessing: str) -> HeadedRows:
+def patterns(findings: Findings, preprocessing: str) -> Table:
     """Return the table of one preprocessing's most indicative patterns."""
     return ["Pattern", "Weight", "Harmful", "Harmless"], [
         [" | ".join(one.elements), one.weight, one.harmful, one.harmless]

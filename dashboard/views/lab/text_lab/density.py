@@ -29,6 +29,7 @@ from engine.lab.density.study import (
     preprocessed,
     start_study,
 )
+from engine.lab.evaluation.results import Table
 
 _ACCENT, _OTHER = "#2f8780", "#c06a1b"
 _TOOLTIP = ["preprocessing", "classifier", "density", "f1", "low", "high", "precision", "recall", "accuracy"]
@@ -158,7 +159,7 @@ def _show_patterns(findings: Findings) -> None:
     )
 
 
-def _frame(table: results.HeadedRows) -> pd.DataFrame:
+def _frame(table: Table) -> pd.DataFrame:
     return pd.DataFrame(table[1], columns=table[0])
 
 
