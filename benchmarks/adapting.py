@@ -26,7 +26,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch, reporting() as report:
         os.environ["UPSTANDER_WORKSPACE"] = scratch
         start = time.process_time()
-        result = adapt_model(threads, "reddit-misogyny", Path(scratch) / "adapted", report=report)
+        result = adapt_model(threads, "reddit-misogyny", Path(scratch) / "adapted", progress=report)
     figures: dict[str, object] = {"threads": THREADS, "cpu_seconds": round(time.process_time() - start)}
     for title, check in result.checks.items():
         before, after = check.models

@@ -1,20 +1,16 @@
 """Adds and removes the demo: invented, model-written threads and scenarios to try Upstander on."""
 
 import tomllib
-from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from engine.assets import ASSETS
 from engine.casework import inbox
 from engine.casework.retention import delete_cases
+from engine.progress import Progress
 from engine.workspace.database import reading
 from engine.workspace.schema import cases
 
-if TYPE_CHECKING:
-    from engine.casework.importing import Progress
 
-
-def load_demo(progress: Callable[[int, int], None] | None = None) -> None:
+def load_demo(progress: Progress | None = None) -> None:
     """`progress` gets scenarios added and scenarios to add."""
     from engine.casework.importing import add_reading
     from engine.workspace.files import read_files
@@ -36,7 +32,7 @@ def remove_demo(*, who: str) -> None:
 SCENARIOS_FOLDER = ASSETS / "demo" / "scenarios"
 
 
-def add_demo_scenarios(progress: "Progress | None" = None) -> None:
+def add_demo_scenarios(progress: Progress | None = None) -> None:
     """`progress` gets scenarios added and scenarios to add."""
     from engine.casework.importing import add_reading
     from engine.readers import read

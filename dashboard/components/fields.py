@@ -1,12 +1,13 @@
 """Widgets that several pages share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from math import ceil
 from typing import Any
 
 import streamlit as st
 
 from dashboard.components.language import _
+from engine.progress import Progress
 
 
 def ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
@@ -23,11 +24,11 @@ def ask_page(count: int, per_page: int, **options: Any) -> slice:
     return slice((page - 1) * per_page, page * per_page)
 
 
-def progress_bar(label: str | None = None) -> Callable[[int, int], None]:
-    """A bar for a service's `progress(done, total)`."""
+def progress_bar(label: str | None = None) -> Progress:
+    """Draw a bar, and return the callback that moves it."""
     bar = st.progress(0, label)
 
-    def advance(done: int, total: int) -> None:
+    def advance(done: float, total: float, note: str = "") -> None:
         bar.progress(done / total, label)
 
     return advance

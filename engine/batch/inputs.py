@@ -11,6 +11,7 @@ from typing import Any
 from engine.batch.folder import is_batch
 from engine.errors import InputError
 from engine.phrases import N_
+from engine.progress import Progress
 from engine.readers.values import as_text
 
 _BUFFER = 2**20
@@ -54,7 +55,7 @@ def find_files(paths: Iterable[Path], out: Path) -> list[Path]:
     return files
 
 
-def identify(files: Sequence[Path], progress: Callable[[int, int], None]) -> list[Input]:
+def identify(files: Sequence[Path], progress: Progress) -> list[Input]:
     """Without the files that repeat an earlier one. `progress` counts bytes."""
     stamps = list(map(_stamp, files))
     inputs: dict[str, Input] = {}

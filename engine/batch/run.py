@@ -2,12 +2,11 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Literal
 
 from engine.batch import cluster
 from engine.batch.folder import Folder, Manifest, SetAside, Totals, is_batch
@@ -15,14 +14,11 @@ from engine.batch.inputs import Input, find_files, identify, open_watched
 from engine.batch.ledger import Ledger, Shard
 from engine.errors import InputError
 from engine.phrases import Phrase
+from engine.progress import Progress
 from engine.readers import ReadOptions
 from engine.readers.io import opening
 from engine.readers.streaming import Fault, PlacedThread, stream
 from engine.scoring.pipeline import model_version
-
-# The first two count bytes, and the others messages. Only sorting has no total.
-Stage = Literal["checking", "reading", "sorting", "scoring", "waiting for a worker"]
-Progress = Callable[[Stage, int, int | None], None]
 
 _SORTED_IN_A_MOMENT = 50_000
 _ELSEWHERE = "give --out another folder, or delete that one."
@@ -52,12 +48,17 @@ class Outcome:
 
 
 def run_batch(job: Job, progress: Progress) -> Outcome:
+    """Score the job's files into its folder, going on from where an earlier run stopped.
+
+    `progress` is told the stage in its note. "checking" and "reading" count bytes; "sorting", which has no
+    total, "scoring" and "waiting for a worker" count messages.
+    """
     cluster.check_ready(job.scheduler)
     label, folder = model_version(job.model), Folder(job.out)
     try:
         files = find_files(job.inputs, job.out)
         with folder.taken():
-            inputs = identify(files, lambda done, total: progress("checking", done, total))
+            inputs = identify(files, lambda done, total, *_: progress(done, total, "checking"))
             manifest = _agreed(folder, label, job.options, inputs)
             kept = sum(map(folder.has_part, range(manifest.parts or 0)))
             if manifest.totals is None or kept != manifest.parts:
@@ -138,7 +139,7 @@ def _read(
     done, total = 0, sum(file.size for file in inputs)
 
     def advance(position: int) -> None:
-        progress("reading", done + position, total)
+        progress(done + position, total, "reading")
 
     def found(file: Input) -> Iterator[Fault | PlacedThread | Phrase]:
         with opening(file.path):
@@ -149,7 +150,7 @@ def _read(
                 yield item
                 messages += len(item.thread.messages) if isinstance(item, PlacedThread) else 0
                 if messages > _SORTED_IN_A_MOMENT:
-                    progress("sorting", messages, None)
+                    progress(messages, 0, "sorting")
         if file.has_changed():
             raise InputError("{file} changed while it was being read.", file=file.name)
 
@@ -182,10 +183,10 @@ def _score(
         return
     total = sum(shard.messages for shard in shards)
     before = total - sum(shard.messages for shard in waiting)
-    progress("scoring", before, total)
+    progress(before, total, "scoring")
 
     def advance(done: int, has_workers: bool) -> None:
-        progress("scoring" if has_workers else "waiting for a worker", before + done, total)
+        progress(before + done, total, "scoring" if has_workers else "waiting for a worker")
 
     if job.scheduler:
         connection = cluster.scheduler_client(job.scheduler)

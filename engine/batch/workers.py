@@ -19,6 +19,7 @@ from engine.errors import ModelError, UpstanderError
 from engine.models.card import BUNDLED, CARD_FILE
 from engine.models.registry import folder_of
 from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE, SavedModel
+from engine.progress import Progress
 from engine.scoring import pipeline
 
 # Runs on a worker, with pickled threads and a topic for progress. It returns why, if it has no model.
@@ -152,10 +153,10 @@ def score_shard(
         return str(error) if isinstance(error, UpstanderError) else f"{label} can't be loaded: {error!r}"
     worker = get_worker()
     task = worker.get_current_task()
-    return _score(saved, pickle.loads(shard), lambda done, _: worker.log_event(topic, (task, done)))
+    return _score(saved, pickle.loads(shard), lambda done, *_: worker.log_event(topic, (task, done)))
 
 
-def _score(saved: SavedModel, queued: Sequence[Queued], progress: Callable[[int, int], None] | None) -> Part:
+def _score(saved: SavedModel, queued: Sequence[Queued], progress: Progress | None) -> Part:
     """A thread that crashes the model is found by halving, and costs the others nothing."""
     try:
         threads = [one.thread() for one in queued]

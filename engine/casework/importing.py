@@ -1,6 +1,6 @@
 """Adds a file's threads to the workspace by matching, scoring and storing them, at once or as a job."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from engine.assessments import Assessment
 from engine.casework import duplicates
 from engine.phrases import N_, Phrase
+from engine.progress import Progress, part_of
 from engine.readers import ParsedFile
 from engine.threads import Thread
 from engine.workspace import audit, cases, jobs, matching, standings
@@ -50,8 +51,6 @@ def extend(
     store(db, case_id, thread, assessment)
     return returned
 
-
-Progress = Callable[[int, int], None]
 
 # Saving in steps bounds memory and lets people work meanwhile. Each step holds whole cases, so adding
 # a file again finishes an import that was cut short.
@@ -217,9 +216,7 @@ def run_import(work: "Work", *, count: int) -> list[dict[str, Any]]:
     sizes = [reading.receipt.messages for reading in readings]
 
     def add_one(at: int) -> Added:
-        def advance(done: int, total: int) -> None:
-            work.progress(sum(sizes[:at]) + sizes[at] * done / (total or 1), sum(sizes))
-
+        advance = part_of(work.progress, sum(sizes[:at]), sum(sizes[: at + 1]), sum(sizes))
         return add_reading(readings[at], scenario=files["scenario"].decode(), progress=advance)
 
     return [asdict(add_one(at)) for at in range(count)]

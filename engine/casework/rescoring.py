@@ -1,11 +1,11 @@
 """Scores stored cases again: with a newer model, or after two are merged. People's work stays as it is."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from engine.casework import duplicates, importing, inbox
 from engine.errors import InputError
 from engine.phrases import N_
+from engine.progress import Progress
 from engine.scoring import pipeline
 from engine.workspace import audit, cases, jobs, matching
 from engine.workspace.database import changing_evidence, reading, writing
@@ -39,7 +39,7 @@ def rescore_in_background(work: "Work") -> int:
     return rescore(work.progress)
 
 
-def rescore(progress: Callable[[int, int], None] | None = None) -> int:
+def rescore(progress: Progress | None = None) -> int:
     """Score the outdated cases again, and return how many. `progress` gets cases done and cases to do."""
     with changing_evidence(patience=None):
         model, case_ids = inbox_folder(), outdated_cases()

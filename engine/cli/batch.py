@@ -16,9 +16,10 @@ from engine.cli.models import ModelOption
 from engine.cli.output import tell
 from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, YearOption, read_options
 from engine.errors import InputError
+from engine.progress import Progress
 
 if TYPE_CHECKING:
-    from engine.batch.run import Outcome, Progress
+    from engine.batch.run import Outcome
 
 app = typer.Typer()
 
@@ -98,12 +99,12 @@ def _account(outcome: "Outcome", out: Path) -> Iterator[str]:
 
 
 @contextmanager
-def _bar() -> Iterator["Progress"]:
+def _bar() -> Iterator[Progress]:
     from tqdm import tqdm
 
     bars: dict[str, tqdm] = {}
 
-    def show(stage: str, done: int, total: int | None) -> None:
+    def show(done: float, total: float, stage: str = "") -> None:
         if stage not in bars:
             while bars:
                 bars.popitem()[1].close()
@@ -111,7 +112,7 @@ def _bar() -> Iterator["Progress"]:
             bars[stage] = tqdm(
                 desc=stage.capitalize(),
                 initial=done,
-                total=total,
+                total=total or None,
                 unit=unit,
                 unit_scale=True,
                 leave=False,
@@ -127,11 +128,11 @@ def _bar() -> Iterator["Progress"]:
 
 
 @contextmanager
-def _log() -> Iterator["Progress"]:
+def _log() -> Iterator[Progress]:
     """For a file or a pipe: a line now and then, and always when scoring starts."""
     last, scoring = time.monotonic(), False
 
-    def show(stage: str, done: int, total: int | None) -> None:
+    def show(done: float, total: float, stage: str = "") -> None:
         nonlocal last, scoring
         if time.monotonic() - last >= _LOG_SECONDS or (stage == "scoring" and not scoring):
             last, scoring = time.monotonic(), scoring or stage == "scoring"

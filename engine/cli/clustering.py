@@ -49,7 +49,7 @@ def cluster(
     )
     if k is None:
         with tqdm(desc="Trying each K", total=MOST_TRIED, disable=None, leave=False) as bar:
-            k = elbow_curve(table, seed=seed, progress=lambda done, total: bar.update()).clusters
+            k = elbow_curve(table, seed=seed, progress=lambda *_: bar.update()).clusters
     partition = chosen.run(table, k, seed)
     for note in notes:
         print(printable(str(note)), file=sys.stderr)

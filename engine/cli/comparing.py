@@ -109,8 +109,12 @@ def compare(
     if not (model or train):
         folders = {name: models.locate(name) for name in models_for(labelled)}
     with reporting() as report, TemporaryDirectory() as scratch:
-        folders |= train_rivals(train or (), labelled, Path(scratch), preset=preset, seed=seed, report=report)
-        result = compare_models(folders, labelled, held_out=held_out or bool(train), seed=seed, report=report)
+        folders |= train_rivals(
+            train or (), labelled, Path(scratch), preset=preset, seed=seed, progress=report
+        )
+        result = compare_models(
+            folders, labelled, held_out=held_out or bool(train), seed=seed, progress=report
+        )
     tell(result.description, *result.warnings)
     if as_json:
         print_json_lines(result.records())

@@ -10,10 +10,10 @@ import typer
 from engine.cli.output import printable
 from engine.cli.reading import columns_in, reading_files
 from engine.errors import InputError
+from engine.progress import Progress
 
 if TYPE_CHECKING:
     from engine.lab.data.dataset import Dataset
-    from engine.lab.evaluation.compare import Report
 
 LabelledFiles = Annotated[
     list[Path] | None,
@@ -81,12 +81,12 @@ def labelled_data(
 
 
 @contextmanager
-def reporting() -> Iterator["Report"]:
+def reporting() -> Iterator[Progress]:
     from tqdm import tqdm
 
     with tqdm(total=1, disable=None, leave=False, bar_format="{desc} {percentage:3.0f}%|{bar}|") as bar:
 
-        def report(done: float, total: float, note: str) -> None:
+        def report(done: float, total: float, note: str = "") -> None:
             bar.set_description_str(printable(note), refresh=False)
             bar.update(done / total - bar.n)
 

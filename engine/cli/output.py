@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated
 
@@ -12,6 +12,8 @@ import typer
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from engine.progress import Progress
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines instead of a table.")]
 
@@ -38,13 +40,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 @contextmanager
-def scoring_progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on stderr for a service's `progress(done, total)`, shown once the work has taken a moment."""
+def scoring_progress() -> Iterator[Progress]:
+    """Yield a callback that moves a bar on stderr, which is shown once the work has taken a moment."""
     from tqdm import tqdm
 
     with tqdm(unit=" messages", disable=None, leave=False, delay=1) as bar:
 
-        def advance(done: int, total: int) -> None:
+        def advance(done: float, total: float, note: str = "") -> None:
             bar.total = total
             bar.update(done - bar.n)
 

@@ -21,6 +21,7 @@ from engine.cli.normalising import spelling_pairs
 from engine.cli.output import JsonOption, print_json_lines, print_table, tell
 from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, YearOption
 from engine.errors import InputError
+from engine.progress import part_of
 
 app = typer.Typer()
 
@@ -132,7 +133,7 @@ def adapt(
     )
     name = jobs.fresh_name(STEM)
     with reporting() as report:
-        result = adapt_model(data.threads, data.name, models.own_folder(name), seed=seed, report=report)
+        result = adapt_model(data.threads, data.name, models.own_folder(name), seed=seed, progress=report)
     if as_json:
         print_json_lines(
             record | {"check": title, "name": name}
@@ -158,7 +159,7 @@ def inbox_model(
     if name:
         models.choose_inbox_model(name)
         with reporting() as report:
-            count = rescoring.rescore(lambda done, total: report(done, total, "Scoring"))
+            count = rescoring.rescore(part_of(report, 0, 1, 1, "Scoring"))
         tell(f"Cases scored again: {count}.")
     print(models.inbox_model())
 

@@ -75,9 +75,9 @@ def run_comparison(
     work.progress(0, 1, "Reading the data")
     data, scratch = source_in(source, work.files).load(), work.folder / "rivals"
     folders = {model: locate(model) for model in models}
-    folders |= compare.train_rivals(rivals, data, scratch, preset=preset, seed=seed, report=work.progress)
+    folders |= compare.train_rivals(rivals, data, scratch, preset=preset, seed=seed, progress=work.progress)
     result = compare.compare_models(
-        folders, data, held_out=held_out or bool(rivals), seed=seed, report=work.progress
+        folders, data, held_out=held_out or bool(rivals), seed=seed, progress=work.progress
     )
     if rivals:
         shutil.rmtree(scratch)
@@ -94,7 +94,7 @@ def start_adapting(source: DataSource, data: Dataset, *, seed: int = 0) -> str:
 def run_adaptation(work: Work, *, source: JobArguments, model: str, seed: int) -> dict[str, Any]:
     """Do an adaptation job, and return its before-and-after figures as JSON."""
     data, out = source_in(source, work.files).load(), own_folder(model)
-    return asdict(adapt.adapt_model(data.threads, data.name, out, seed=seed, report=work.progress))
+    return asdict(adapt.adapt_model(data.threads, data.name, out, seed=seed, progress=work.progress))
 
 
 def switch_inbox_model(name: str) -> None:

@@ -1,6 +1,6 @@
 """Finds the roles in a set of files or a stored scenario, with workers' corrections applied."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -11,6 +11,7 @@ from engine.casework.inbox import Filters
 from engine.errors import InputError
 from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import Pseudonyms
+from engine.progress import Progress
 from engine.readers import ParsedFile
 from engine.roles.analysis import Analysis, analyse
 from engine.roles.definitions import TARGET
@@ -69,9 +70,6 @@ class Remembered:
     cases: dict[str, ReadCase] = field(default_factory=dict)
     basis: object = None
     analysis: Analysis | None = None
-
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """Assesses threads with a model. Nothing is stored, and torch loads only with a model that needs it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
@@ -39,6 +39,7 @@ from engine.models.base import (
 from engine.models.card import Card, read_card
 from engine.models.registry import SPELLING, entry_for, folder_of
 from engine.models.storage import SavedModel, load_model
+from engine.progress import UNCOUNTED, Progress, StepCounter
 from engine.scoring.episodes import cut_episodes
 from engine.scoring.patterns import with_stances
 from engine.scoring.priority import POLICY, judge, likeliest, priority_of
@@ -166,7 +167,7 @@ def assess(
     *,
     model: str | None = None,
     detail: Detail = "scores",
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Assessment]:
     """One assessment per thread, in order. `model` is a name or a folder; `progress` counts messages."""
     return assess_with(open_model(model), threads, detail=detail, progress=progress)
@@ -177,23 +178,16 @@ def assess_with(
     threads: Sequence[Thread],
     *,
     detail: Detail = "scores",
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Assessment]:
-    total, done = sum(len(thread.messages) for thread in threads), 0
-
-    def advance(count: int) -> None:
-        nonlocal done
-        done += count
-        if progress:
-            progress(done, total)
-
+    counter = StepCounter(progress, sum(len(thread.messages) for thread in threads))
     if not saved.entry.attention:
         detail = "scores"
     for group in _groups(threads):
         jobs = [_begin(saved, thread) for thread in group]
         readable = [job for job in jobs if job.readable]
-        advance(sum(len(job.messages) for job in jobs if not job.readable))
-        _score(saved, readable, detail != "scores", advance)
+        counter.advance(sum(len(job.messages) for job in jobs if not job.readable))
+        _score(saved, readable, detail != "scores", counter)
         _grade(saved, readable)
         for job in jobs:
             yield _explained(job, detail)
@@ -206,7 +200,7 @@ def assess_as_one(saved: SavedModel, thread: Thread, stretch: Stretch) -> tuple[
     """
     job = replace(_begin(saved, thread), messages=list(stretch.messages))
     if job.readable:
-        _score(saved, [job], saved.entry.attention, _ignore)
+        _score(saved, [job], saved.entry.attention, UNCOUNTED)
         if isinstance(saved.model, ThreadGrader):
             job.grades = saved.model.grade([replace(stretch, scores=job.scores)])
             job.result = complete(job.result, thread, job.scores, [range(len(job.messages))], job.grades)
@@ -260,10 +254,6 @@ def _load(folder: Path, _version: str) -> SavedModel:
     return load_model(folder)
 
 
-def _ignore(_count: int) -> None:
-    pass
-
-
 def _groups(threads: Sequence[Thread]) -> Iterator[list[Thread]]:
     group: list[Thread] = []
     size = 0
@@ -304,14 +294,14 @@ def _begin(saved: SavedModel, thread: Thread) -> _Job:
     return _Job(thread, messages, result)
 
 
-def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, advance: Callable[[int], None]) -> None:
+def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, counter: StepCounter) -> None:
     waiting = ((job, message) for job in jobs for message in job.messages)
     while batch := list(islice(waiting, 2 * _MESSAGES_AT_ONCE)):
         if isinstance(saved.model, MessageScorer):
             scores = saved.model.score([message for _, message in batch], attention=attention)
             for (job, _), scored in zip(batch, scores, strict=True):
                 job.scores.append(scored)
-        advance(len(batch))
+        counter.advance(len(batch))
 
 
 def stretch_of(thread: Thread, messages: Sequence[Prepared], scores: Sequence[Scored]) -> Stretch:
@@ -355,7 +345,7 @@ def assess_the_rest(
     *,
     model: str | None,
     detail: Detail = "scores",
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Assessment]:
     """One for each thread: from `files` if they have it for the very same messages, or else from the model."""
     brought = defaultdict(list)

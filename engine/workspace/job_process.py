@@ -41,10 +41,10 @@ class Work:
             jobs.delete_files(db, self._id)
         return self.files
 
-    def progress(self, done: float, total: float, note: str | None = None) -> None:
+    def progress(self, done: float, total: float, note: str = "") -> None:
         self.status = self.status | {
             "share": min(done / (total or 1), 1),
-            "note": self.status["note"] if note is None else note,
+            "note": note or self.status["note"],
         }
 
     def watch(self, name: str, share: float, curves: Mapping[str, Any]) -> None:

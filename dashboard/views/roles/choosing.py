@@ -49,7 +49,7 @@ def choose_scenario() -> str | None:
 def open_with_progress(name: str) -> Scenario:
     slot = st.empty()
 
-    def progress(done: int, total: int) -> None:
+    def progress(done: float, total: float, note: str = "") -> None:
         slot.progress(done / total, _("Finding the roles. This takes a moment the first time."))
 
     scenario = open_scenario(name, progress)

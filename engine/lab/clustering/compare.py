@@ -1,6 +1,6 @@
 """Clusters a table with each method, and scores the partitions by Gower's distance."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
@@ -14,6 +14,7 @@ from engine.dek.elbow import MOST_TRIED, elbow
 from engine.lab.clustering.methods import ClusteringMethod, Partition
 from engine.lab.clustering.table import DecimalMark, MixedTable, mixed_table, read_raw_table
 from engine.phrases import Phrase
+from engine.progress import Progress
 from engine.readers.io import file_contents
 
 
@@ -81,8 +82,6 @@ def _ari(classes: pd.Series, labels: np.ndarray) -> float:
 
 # The indices compare every row with every other.
 COMPARED_ROWS = 3000
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

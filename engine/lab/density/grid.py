@@ -17,6 +17,7 @@ from engine.lab.density.classifiers import CLASSIFIERS, IndicativePattern, indic
 from engine.lab.density.features import Features
 from engine.lab.density.preprocessing import PREPROCESSINGS, ParsedToken, Pipeline
 from engine.lab.density.sample import Flags, Sample
+from engine.progress import Progress
 
 _RELEASE = version("upstander")
 
@@ -80,8 +81,6 @@ def _write(step: CachedStep, file: Path) -> None:
             "{folder} can't be used as a cache: {cause}.", folder=file.parent, cause=error.strerror
         ) from None
 
-
-Progress = Callable[[float, float, str], None]
 
 _PARSED_AT_ONCE = 100
 

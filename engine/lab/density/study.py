@@ -13,11 +13,12 @@ from engine.lab.data.dataset import Dataset, dataset_of
 from engine.lab.data.sources import DataSource
 from engine.lab.density import results
 from engine.lab.density.classifiers import CLASSIFIERS
-from engine.lab.density.grid import Cache, Progress, StudyGrid, run_grid
+from engine.lab.density.grid import Cache, StudyGrid, run_grid
 from engine.lab.density.preprocessing import PREPROCESSINGS, Pipeline, pipeline_for
 from engine.lab.density.results import Findings, findings_of
 from engine.lab.density.sample import COURT, Sample, court_dataset, sample_of
 from engine.lab.jobs import source_in, start_on
+from engine.progress import Progress
 from engine.workspace import jobs
 from engine.workspace.job_process import Work
 from engine.workspace.jobs import folder_of

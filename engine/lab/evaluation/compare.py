@@ -15,7 +15,7 @@ from engine.export.spreadsheets import to_csv
 from engine.lab.data.dataset import Dataset, Item, count_seen, overlap_warnings
 from engine.lab.evaluation import metrics
 from engine.lab.evaluation.metrics import Array, Estimate, Predictions, thread_figures
-from engine.lab.evaluation.predict import Progress, check_suits, predict, suits
+from engine.lab.evaluation.predict import check_suits, predict, suits
 from engine.lab.evaluation.results import (
     Answer,
     Comparison,
@@ -28,12 +28,12 @@ from engine.lab.training.train import Run, check, train_model, versions
 from engine.models.card import CARD_FILE, Card, read_card
 from engine.models.registry import entry_for, folder_of
 from engine.models.storage import load_model
+from engine.progress import part_of
 from engine.scoring.pipeline import assess
 from engine.threads import Thread
 from engine.workspace.models import trained_models
 
 # Told the work that is done, all of the work, and what is under way.
-Report = Callable[[float, float, str], None]
 
 EXPORTS: Mapping[str, Callable[[Comparison], bytes]] = {
     "json": lambda result: json.dumps({"format_version": 1} | asdict(result), ensure_ascii=False).encode(),
@@ -50,7 +50,7 @@ class _TestedModel:
 
 
 def evaluate_model(
-    threads: Sequence[Thread], *, model: str | None = None, progress: Progress | None = None
+    threads: Sequence[Thread], *, model: str | None = None, progress: Callable[[int, int], None] | None = None
 ) -> tuple[dict[str, Estimate], list[str]]:
     """Return a model's figures on labelled threads, and a warning if it may have learned from them."""
     figures = thread_figures(
@@ -96,19 +96,30 @@ def rival_runs(names: Iterable[str], data: Dataset, scratch: Path, *, preset: st
 
 
 def train_rivals(
-    names: Iterable[str], data: Dataset, scratch: Path, *, preset: str, seed: int, report: Report
+    names: Iterable[str],
+    data: Dataset,
+    scratch: Path,
+    *,
+    preset: str,
+    seed: int,
+    progress: Callable[[int, int], None],
 ) -> dict[str, Path]:
     """Train the models on one split, and return their folders by title. Those in `scratch` aren't trained again."""
     runs = rival_runs(names, data, scratch, preset=preset, seed=seed)
     for number, run in enumerate(runs):
         if not (run.out / CARD_FILE).exists():
-            advance = partial(_advance, report, number, len(runs), f"Training {run.name}")
-            train_model(run, data, watch=partial(_watch, advance))
+            stage = part_of(progress, number, number + 1, len(runs), f"Training {run.name}")
+            train_model(run, data, watch=partial(_watch, stage))
     return {f"{run.name} ({preset})": run.out for run in runs}
 
 
 def compare_models(
-    models: Mapping[str, Path], data: Dataset, *, held_out: bool, seed: int = 0, report: Report | None = None
+    models: Mapping[str, Path],
+    data: Dataset,
+    *,
+    held_out: bool,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Comparison:
     """Test the models on the same items, and each of them against the first.
 
@@ -131,10 +142,10 @@ def compare_models(
 
     tested = {}
     for number, (name, folder) in enumerate(models.items()):
-        progress = report and partial(_advance, report, number, len(models) + 1, f"Testing {name}")
-        tested[name] = _test(folder, data, items, progress)
-    if report:
-        report(len(models), len(models) + 1, "Resampling")
+        stage = progress and part_of(progress, number, number + 1, len(models) + 1, f"Testing {name}")
+        tested[name] = _test(folder, data, items, stage)
+    if progress:
+        progress(len(models), len(models) + 1, "Resampling")
     cut = [
         f"{name} stopped reading before the end of {one.predictions.cut_short:,} of the {len(items):,} threads."
         for name, one in tested.items()
@@ -165,15 +176,13 @@ def compare_models(
     )
 
 
-def _advance(report: Report, step: int, steps: int, note: str, done: float, total: float) -> None:
-    report(step + done / total, steps, note)
+def _watch(stage: Callable[[int, int], None], _name: str, share: float, _curves: object) -> None:
+    stage(share, 1)
 
 
-def _watch(advance: Callable[[float, float], None], _name: str, share: float, _curves: object) -> None:
-    advance(share, 1)
-
-
-def _test(folder: Path, data: Dataset, items: Sequence[Item], progress: Progress | None) -> _TestedModel:
+def _test(
+    folder: Path, data: Dataset, items: Sequence[Item], progress: Callable[[int, int], None] | None
+) -> _TestedModel:
     saved = load_model(folder)
     # The first call loads dictionaries and compiles kernels, which is no part of a model's speed.
     predict(saved, data, items[:1])

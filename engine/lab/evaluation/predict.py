@@ -1,6 +1,6 @@
 """Runs a saved model on labelled items, and returns its answers in the shape that the metrics take."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,9 +10,8 @@ from engine.lab.evaluation.metrics import Array, Predictions
 from engine.models.base import MessageScorer, prepare
 from engine.models.card import Card
 from engine.models.storage import SavedModel
+from engine.progress import Callable[[int, int], None]
 from engine.scoring.pipeline import assess_with
-
-Progress = Callable[[int, int], None]
 
 _MESSAGES_AT_ONCE = 512
 
@@ -36,7 +35,7 @@ def check_suits(name: str, card: Card, data: Dataset) -> None:
 
 
 def predict(
-    saved: SavedModel, data: Dataset, items: Sequence[Item], progress: Progress | None = None
+    saved: SavedModel, data: Dataset, items: Sequence[Item], progress: Callable[[int, int], None] | None = None
 ) -> Predictions:
     """Return the model's predictions for the items.
 
@@ -70,7 +69,7 @@ def predict(
 
 
 def _score(
-    saved: SavedModel, labels: Sequence[str], items: Sequence[Item], progress: Progress | None
+    saved: SavedModel, labels: Sequence[str], items: Sequence[Item], progress: Callable[[int, int], None] | None
 ) -> tuple[Array, Array]:
     """Return each label's probability, and whether it passes the model's own threshold."""
     assert isinstance(saved.model, MessageScorer)

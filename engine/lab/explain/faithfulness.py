@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from engine.lab.explain.subject import Advance, Subject, quietly
+from engine.lab.explain.subject import Subject
 from engine.models.base import Floats
+from engine.progress import UNCOUNTED, StepCounter
 
 SHARES = (0.1, 0.2, 0.5)
 DRAWS = 3
@@ -65,19 +66,19 @@ class Faithfulness:
         return "better" if min(leads) > 0 else "mixed"
 
 
-def falls_by(subject: Subject, ranks: Floats, advance: Advance = quietly) -> Falls:
+def falls_by(subject: Subject, ranks: Floats, counter: StepCounter = UNCOUNTED) -> Falls:
     """`ranks` follow the subject's words, and the highest go first."""
     ranked = [subject.words[index] for index in np.argsort(-ranks, kind="stable")]
     counts = [ceil(share * len(ranked)) for share in SHARES]
     trials = [*(ranked[:count] for count in counts), *(ranked[count:] for count in counts)]
-    falls = (subject.score - subject.without(trials, advance)).tolist()
+    falls = (subject.score - subject.without(trials, counter)).tolist()
     return Falls(falls[: len(SHARES)], falls[len(SHARES) :])
 
 
-def random_falls(subject: Subject, advance: Advance = quietly) -> Falls:
+def random_falls(subject: Subject, counter: StepCounter = UNCOUNTED) -> Falls:
     """The mean of `DRAWS` seeded orders."""
     orders = np.random.default_rng(0).random((DRAWS, len(subject.words)), dtype=np.float32)
-    return _mean([falls_by(subject, ranks, advance) for ranks in orders])
+    return _mean([falls_by(subject, ranks, counter) for ranks in orders])
 
 
 def averaged(tests: Sequence[Faithfulness]) -> Faithfulness:

@@ -16,7 +16,7 @@ from engine.lab.explain import faithfulness
 from engine.lab.explain.context import Context, context_of
 from engine.lab.explain.faithfulness import Faithfulness
 from engine.lab.explain.methods import METHODS, Weights
-from engine.lab.explain.subject import LEVELS, Advance, Subject, Word, probabilities
+from engine.lab.explain.subject import LEVELS, Subject, Word, probabilities
 from engine.models.base import (
     ABUSE,
     ConversationGrader,
@@ -31,6 +31,7 @@ from engine.models.base import (
 )
 from engine.models.registry import MODELS, SPELLING
 from engine.models.storage import SavedModel
+from engine.progress import Progress, StepCounter
 from engine.readers.formats.transcripts import split_chat
 from engine.scoring.pipeline import assess_as_one, open_model, stretch_of
 from engine.text import Span
@@ -155,7 +156,6 @@ def mosaic(weights: Floats) -> Floats:
 _SOFTMAX_MODEL = "han"
 
 Kept = TypeVar("Kept")
-Progress = Callable[[float], None]
 
 
 def models_to_inspect() -> list[str]:
@@ -267,8 +267,8 @@ class Inspection:
         whole = Subject(self.saved.model, self._stretch, positions, mentions=self._mentions)
         subjects = [whole] if output is None else [whole.about_message(at, output) for at in positions]
         tested = [subject for subject in subjects if subject.words]
-        advance = _counter(progress, len(whole.words) + faithfulness.TRIALS * len(tested))
-        parts = [self._weigh_and_test(subject, method, advance) for subject in tested]
+        counter = StepCounter(progress, len(whole.words) + faithfulness.TRIALS * len(tested))
+        parts = [self._weigh_and_test(subject, method, counter) for subject in tested]
         values = {
             word: value
             for subject, (weights, _) in zip(tested, parts, strict=True)
@@ -308,14 +308,14 @@ class Inspection:
         return replace(self, excerpt=replace(self.excerpt, thread=thread))
 
     def _weigh_and_test(
-        self, subject: Subject, method: str, advance: Advance
+        self, subject: Subject, method: str, counter: StepCounter
     ) -> tuple[Weights, Faithfulness]:
         about = (subject.output, *subject.positions)
-        weights = self._kept(("weights", method, about), lambda: METHODS[method].weigh(subject, advance))
+        weights = self._kept(("weights", method, about), lambda: METHODS[method].weigh(subject, counter))
         top = self._kept(
-            ("top", method, about), lambda: faithfulness.falls_by(subject, weights.ranks, advance)
+            ("top", method, about), lambda: faithfulness.falls_by(subject, weights.ranks, counter)
         )
-        random = self._kept(("random", about), lambda: faithfulness.random_falls(subject, advance))
+        random = self._kept(("random", about), lambda: faithfulness.random_falls(subject, counter))
         return weights, Faithfulness(top, random)
 
     def _lines(self, position: int, values: Mapping[Word, float], *, weighed: bool) -> list[Line]:
@@ -377,18 +377,6 @@ def _languages_and_turns(excerpt: Excerpt) -> tuple[list[str], Sequence[Turn]]:
         range(first, first + len(excerpt.thread.messages))
     )
     return [message.language for message in own.messages], own.turns
-
-
-def _counter(progress: Progress | None, total: int) -> Advance:
-    done = 0
-
-    def advance(count: int) -> None:
-        nonlocal done
-        done += count
-        if progress:
-            progress(done / total)
-
-    return advance
 
 
 def _effects(whole: Subject) -> dict[int, float]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.lab.explain.subject import Advance, Subject, Word
+from engine.lab.explain.subject import Subject, Word
 from engine.models.base import ABUSE, Differentiable, Floats, TextDifferentiable, ThreadGrader
 from engine.models.storage import SavedModel
+from engine.progress import StepCounter
 from engine.scoring.pipeline import weigh_messages
 
 _SUREST = 1e-6
@@ -36,11 +37,11 @@ class Method:
     summary: str
     signed: bool
     fits: Callable[[SavedModel, str | None], bool]
-    weigh: Callable[[Subject, Advance], Weights]
+    weigh: Callable[[Subject, StepCounter], Weights]
     sees_context: bool = False
 
 
-def _attention(subject: Subject, advance: Advance) -> Weights:
+def _attention(subject: Subject, counter: StepCounter) -> Weights:
     model, stretch, places = subject.model, subject.stretch, subject.positions
     if graded := subject.output is None:
         assert isinstance(model, ThreadGrader)
@@ -55,21 +56,21 @@ def _attention(subject: Subject, advance: Advance) -> Weights:
         for sentence in messages[at]
         for word in sentence.words
     ]
-    advance(len(pairs))
+    counter.advance(len(pairs))
     return Weights(*np.array(pairs, dtype=np.float32).reshape(-1, 2).T)
 
 
-def _contribution(subject: Subject, advance: Advance) -> Weights:
+def _contribution(subject: Subject, counter: StepCounter) -> Weights:
     values = []
     for position in subject.positions:
         characters = subject.stretch.scores[position].contribution
         assert characters is not None
         values += _summed(characters, subject.words_in(position))
-    advance(len(values))
+    counter.advance(len(values))
     return _from_abuse(subject, values)
 
 
-def _gradients(subject: Subject, advance: Advance) -> Weights:
+def _gradients(subject: Subject, counter: StepCounter) -> Weights:
     from engine.lab.explain import gradients
 
     model, messages = subject.model, subject.stretch.messages
@@ -80,7 +81,7 @@ def _gradients(subject: Subject, advance: Advance) -> Weights:
             if words := subject.words_in(position):
                 characters, gap = gradients.of_abuse(model, messages[position])
                 values, worst = values + _summed(characters, words), max(worst, gap)
-                advance(len(words))
+                counter.advance(len(words))
         return _from_abuse(subject, values, worst)
 
     assert isinstance(model, TextDifferentiable)
@@ -89,12 +90,12 @@ def _gradients(subject: Subject, advance: Advance) -> Weights:
     by_message, gap = gradients.of_text(model, [messages[position] for position in read], column)
     for position in subject.positions:
         values += _summed(by_message[read.index(position)], subject.words_in(position))
-    advance(len(values))
+    counter.advance(len(values))
     return _signed(values, gap)
 
 
-def _occlusion(subject: Subject, advance: Advance) -> Weights:
-    scores = np.append(subject.score, subject.without([[word] for word in subject.words], advance))
+def _occlusion(subject: Subject, counter: StepCounter) -> Weights:
+    scores = np.append(subject.score, subject.without([[word] for word in subject.words], counter))
     if subject.output is not None:
         # Near certainty a probability hardly moves, so the fall is taken in log-odds.
         scores = scores.clip(_SUREST, 1 - _SUREST)

@@ -1,6 +1,6 @@
 """Defines what an explanation is about: one score of one model, and the words that may account for it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from engine.models.base import (
     ThreadGrader,
     prepare,
 )
+from engine.progress import UNCOUNTED, StepCounter
 from engine.text import Span, word_spans
 from engine.text.mentions import Mentions
 from engine.threads import SEVERITIES
@@ -25,12 +26,6 @@ from engine.threads import SEVERITIES
 LEVELS = np.arange(len(SEVERITIES), dtype=np.float32)
 
 _TRIALS_AT_ONCE = 24
-
-Advance = Callable[[int], None]
-
-
-def quietly(_count: int) -> None:
-    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,13 +80,13 @@ class Subject:
     def about_message(self, position: int, output: str) -> "Subject":
         return replace(self, positions=[position], output=output)
 
-    def without(self, deletions: Sequence[Collection[Word]], advance: Advance = quietly) -> Floats:
+    def without(self, deletions: Sequence[Collection[Word]], counter: StepCounter = UNCOUNTED) -> Floats:
         """Return the score once each set of words is cut out of the text, just as if nobody had written them."""
         scores: list[float] = []
         for at in range(0, len(deletions), _TRIALS_AT_ONCE):
             trials = deletions[at : at + _TRIALS_AT_ONCE]
             scores += self._scores(self._shortened(trials))
-            advance(len(trials))
+            counter.advance(len(trials))
         return np.array(scores, dtype=np.float32)
 
     def without_messages(self, dropped: Sequence[int]) -> Floats:

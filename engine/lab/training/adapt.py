@@ -1,7 +1,7 @@
 """Adapts the bundled model to an organisation's cases, and measures it before and after."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from random import Random
@@ -21,12 +21,13 @@ from engine.lab.data.dataset import (
     own_credit,
 )
 from engine.lab.data.school import examples_in, school_lines
-from engine.lab.evaluation.compare import Report, compare_models
+from engine.lab.evaluation.compare import compare_models
 from engine.lab.evaluation.results import Cell, Comparison, Table, verdict
 from engine.lab.training.train import versions, write_cards
 from engine.models.base import ABUSE, Corpus
 from engine.models.registry import DEFAULT_MODEL, folder_of
 from engine.models.storage import SavedModel, load_model, save_weights
+from engine.progress import Progress, part_of
 from engine.scoring.episodes import cut_episodes
 from engine.scoring.pipeline import assess_with, open_model
 from engine.threads import Thread
@@ -86,7 +87,9 @@ def usable(threads: Sequence[Thread], name: str) -> list[Thread]:
     return labelled
 
 
-def adapt_model(threads: Sequence[Thread], name: str, out: Path, *, seed: int = 0, report: Report) -> Adapted:
+def adapt_model(
+    threads: Sequence[Thread], name: str, out: Path, *, seed: int = 0, progress: Progress
+) -> Adapted:
     """Adapt the model to three quarters of the threads, and test it on the rest. `name` is the data's."""
     train, test = hold_out_by(
         usable(threads, name),
@@ -95,7 +98,7 @@ def adapt_model(threads: Sequence[Thread], name: str, out: Path, *, seed: int = 
         every=4,
         seed=seed,
     )
-    _save_adapted(train, name, out, seed, lambda share: report(share, 2, "Learning from the cases"))
+    _save_adapted(train, name, out, seed, part_of(progress, 0, 1, 2, "Learning from the cases"))
     models = {DEFAULT_MODEL: folder_of(DEFAULT_MODEL), out.name: out}
     tests = {
         "Grades of held-out cases": dataset_of(test, "threads", name=name),
@@ -104,10 +107,10 @@ def adapt_model(threads: Sequence[Thread], name: str, out: Path, *, seed: int = 
     }
     checks = {}
     for number, (title, data) in enumerate(tests.items()):
-        report(1 + number / 4, 2, f"Before and after: {title.lower()}")
+        progress(1 + number / 4, 2, f"Before and after: {title.lower()}")
         if data.items:
             checks[title] = compare_models(models, data, held_out=False, seed=seed)
-    report(1.75, 2, "Before and after: the open cases")
+    progress(1.75, 2, "Before and after: the open cases")
     after = load_model(out)
     figures = {
         title: {name: asdict(figure) for name, figure in check.models[-1].figures.items()}
@@ -117,13 +120,11 @@ def adapt_model(threads: Sequence[Thread], name: str, out: Path, *, seed: int = 
     return Adapted(checks=checks, moves=_moves(open_model(), after))
 
 
-def _save_adapted(
-    threads: Sequence[Thread], name: str, out: Path, seed: int, progress: Callable[[float], None]
-) -> None:
+def _save_adapted(threads: Sequence[Thread], name: str, out: Path, seed: int, progress: Progress) -> None:
     from engine.lab.training import fine_tune
     from engine.models.hsan.model import Hierarchy
 
-    progress(0)
+    progress(0, 1)
     base = open_model()
     assert isinstance(base.model, Hierarchy)
     episodes = [_worst_episode(base, thread) for thread in threads]

@@ -6,7 +6,7 @@ grade crowds and chats. Each part also rehearses its earlier answers to bundled 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -26,6 +26,7 @@ from engine.models.hsan.scorer import Scorer, read_passages
 from engine.models.hsan.sentence_level import SentenceNetwork
 from engine.models.hsan.summary_grader import SummaryGrader
 from engine.models.layers import SquashingAttention
+from engine.progress import Progress, part_of
 from engine.scoring.episodes import cut_episodes
 from engine.scoring.pipeline import stretch_of
 from engine.threads import SEVERITIES, Thread
@@ -76,12 +77,12 @@ def fine_tune(
     school: Sequence[Example],
     chats: Sequence[Thread],
     seed: int,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> Hierarchy:
     """Return a copy of the model that has learned the threads' grades and their messages' labels.
 
     `episodes` has the part of each thread that its severity, if it has one, speaks of. The `school` messages and
-    the `chats` are there to be rehearsed. `progress` goes to 1.
+    the `chats` are there to be rehearsed.
     """
     random = Random(seed)
     prepared = [prepare_thread(thread) for thread in threads]
@@ -100,7 +101,7 @@ def fine_tune(
         *((line, None, -1) for line in lines),
         strict=True,
     )
-    rows = _message_rows(model.scorer, messages, lambda share: progress(0.4 * share))
+    rows = _message_rows(model.scorer, messages, part_of(progress, 0, 0.4, 1))
 
     taught = _taught_languages([message for message, label, _ in own if label is not None])
     foreign = model.scorer.ngrams.features(
@@ -119,7 +120,7 @@ def fine_tune(
         scorer = scorer_without(fold)
         for number in range(fold, len(threads), _FOLDS):
             lessons += _lessons(scorer, threads[number], prepared[number], episodes[number])
-            progress(0.4 + 0.4 * (fold + number / len(threads)) / _FOLDS)
+            progress(0.4 + 0.4 * (fold + number / len(threads)) / _FOLDS, 1)
     in_chats = [lesson for lesson in lessons if model.conversation and lesson.stretch.turns]
     in_crowds = [lesson for lesson in lessons if not (model.conversation and lesson.stretch.turns)]
 
@@ -131,7 +132,7 @@ def fine_tune(
         for chat in random.sample(chats, min(len(chats), REHEARSED_CHATS)):
             read = prepare_thread(chat)
             in_chats.append(_Lesson(stretch_of(chat, read, scorer.score(read))))
-        progress(0.9)
+        progress(0.9, 1)
         conversation = _with_conversation_shifted(conversation, in_chats)
     return type(model)(scorer, sentences, model.company, conversation)
 
@@ -159,12 +160,12 @@ def _taught_languages(labelled: Sequence[Prepared]) -> set[str]:
     return {language for language, count in counts.items() if count >= _TAUGHT_SHARE * len(labelled)}
 
 
-def _message_rows(scorer: Scorer, messages: Sequence[Prepared], progress: Callable[[float], None]) -> _Rows:
+def _message_rows(scorer: Scorer, messages: Sequence[Prepared], progress: Progress) -> _Rows:
     """Return a row for each message's worst passage, with the log-odds counted from the threshold for a flag."""
     passages = [passage for message in messages for passage in message.passages]
     odds, scales = [], []
     for start in range(0, len(passages), _AT_ONCE):
-        progress(start / len(passages))
+        progress(start, len(passages))
         batch = passages[start : start + _AT_ONCE]
         signals = read_passages(scorer.network, scorer.ngrams, batch, scorer.outputs)
         calibration = scorer.calibration

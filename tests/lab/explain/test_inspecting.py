@@ -61,7 +61,9 @@ def test_every_method_that_fits_a_model_explains_the_chosen_messages(model, outp
     assert inspection.methods(output) == methods
     for method in methods:
         shares = []
-        explanation = inspection.explain(method, output, [3, 2], shares.append)
+        explanation = inspection.explain(
+            method, output, [3, 2], lambda done, total, shares=shares: shares.append(done / total)
+        )
         (line,), (wordless,) = explanation.lines.values()
         assert "".join(THREAD.messages[3].text[slice(*span)] for span, _ in line.words) == "滾開啦垃圾"
         assert any(value for _, value in line.words) and not wordless.words

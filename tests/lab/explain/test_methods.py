@@ -5,8 +5,9 @@ from scipy.special import expit, logit
 
 from engine.lab.explain.faithfulness import Faithfulness, Falls, falls_by, random_falls
 from engine.lab.explain.methods import METHODS
-from engine.lab.explain.subject import Subject, quietly
+from engine.lab.explain.subject import Subject
 from engine.models.base import Grade, Scored, Stretch, prepare
+from engine.progress import UNCOUNTED
 from engine.scoring.pipeline import open_model
 
 PUSHES = {"idiot": 3.0, "ugly": 1.0, "thanks": -1.0}
@@ -44,7 +45,7 @@ def subject(*texts, positions=(0,), output=None):
 
 
 def weigh(method, about):
-    return METHODS[method].weigh(about, quietly)
+    return METHODS[method].weigh(about, UNCOUNTED)
 
 
 @pytest.mark.parametrize("method", ["occlusion", "contribution"])

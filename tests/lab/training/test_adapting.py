@@ -112,7 +112,7 @@ def adapted_to(threads, model=None):
         school,
         [PLAIN_BULLYING],
         0,
-        lambda share: None,
+        lambda *_: None,
     )
 
 

@@ -217,8 +217,8 @@ def _choose_messages(inspection: Inspection, output: str | None) -> list[int]:
 def _explain(inspection: Inspection, method: str, output: str | None, positions: list[int]) -> Explanation:
     bar = st.empty()
 
-    def report(share: float) -> None:
-        bar.progress(share, "Weighing the words, and testing that by deleting them…")
+    def report(done: float, total: float, note: str = "") -> None:
+        bar.progress(done / total, "Weighing the words, and testing that by deleting them…")
 
     explanation = inspection.explain(method, output, positions, report)
     bar.empty()

@@ -13,7 +13,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dashboard.components.download import offer_download
 from dashboard.components.text import show_text
 from dashboard.views.roles.choosing import visible_scenarios
-from engine.lab.clustering.compare import ClusteringComparison, Progress, compare, elbow_curve, scenario_table
+from engine.lab.clustering.compare import ClusteringComparison, compare, elbow_curve, scenario_table
 from engine.lab.clustering.methods import METHODS, MOST_CLUSTERS
 from engine.lab.clustering.table import (
     DecimalMark,
@@ -23,6 +23,7 @@ from engine.lab.clustering.table import (
     mixed_table,
     read_raw_table,
 )
+from engine.progress import Progress
 from engine.readers.io import ENCODINGS
 
 Result = TypeVar("Result")
@@ -41,7 +42,7 @@ def on_request(label: str, key: object, make: Callable[[Progress], Result]) -> R
     if not (_is_cached(label, key) or slot.button(label, type="primary")):
         return None
 
-    def progress(done: int, total: int) -> None:
+    def progress(done: float, total: float, note: str = "") -> None:
         slot.progress(done / total, f"Fitted {done} of {total}")
 
     slot.progress(0.0, "Fitting")
