@@ -15,6 +15,8 @@ DANGER_CUES: tuple[Cue, ...] = ("threat", "incitement", "self_harm", "private_in
 
 Stance = Literal["neutral", "attack", "join", "protest", "submit", "defend", "comfort", "banter", "argue"]
 STANCES: tuple[Stance, ...] = get_args(Stance)
+# The stances that are abuse.
+HOSTILE: tuple[Stance, ...] = ("attack", "join")
 
 LABELS = ("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate")
 
@@ -189,7 +191,7 @@ class Reason:
     def about(self, name: str | None) -> Phrase:
         """Return the reason as a sentence that calls the target by `name`."""
         template = REASONS[self.code]
-        person = {"name": name or Phrase(N_("one person"))} if "{name}" in template else {}
+        person = {"name": name or Phrase(N_("someone"))} if "{name}" in template else {}
         return Phrase(template, {**self.params, **person})
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from engine.assessments import DANGER_CUES, MessageScore
+from engine.assessments import DANGER_CUES, HOSTILE, MessageScore
 from engine.text.turns import turns_of
 from engine.threads import Message, Severity, Thread
 
@@ -31,10 +31,10 @@ def with_stances(thread: Thread, scores: Sequence[MessageScore]) -> tuple[Messag
     unsettled = [
         at
         for at, score in enumerate(scores)
-        if score.flagged is not None
-        and (not score.stance or score.flagged != (score.stance in ("attack", "join")))
+        if score.flagged is not None and (not score.stance or score.flagged != (score.stance in HOSTILE))
     ]
-    turns = turns_of(thread) if any(scores[at].flagged for at in unsettled) else []
+    flagged = [at for at in unsettled if scores[at].flagged]
+    turns = dict(zip(flagged, turns_of(thread, flagged), strict=True)) if flagged else {}
     for at in unsettled:
         score = scores[at]
         if score.flagged:

@@ -9,7 +9,17 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from engine.assessments import CUES, DANGER_CUES, URGENT, Assessment, Cue, MessageScore, Reason
+from engine.assessments import (
+    CUES,
+    DANGER_CUES,
+    HOSTILE,
+    URGENT,
+    Assessment,
+    Cue,
+    Episode,
+    MessageScore,
+    Reason,
+)
 from engine.scoring.patterns import Pattern, find_patterns, with_stances
 from engine.threads import SEVERITIES, Message, Severity, Thread, is_crowd
 
@@ -44,6 +54,7 @@ def judge(thread: Thread, assessment: Assessment, *, grade: Severity | None = No
     pattern over time, whichever is worse. A thread that was never graded stays so, unless a worker grades it.
     """
     scores, crowd = with_stances(thread, assessment.messages), is_crowd(thread)
+    assessment = replace(assessment, episodes=_standing_episodes(assessment))
     patterns = find_patterns(thread.messages, scores)
     grades = [episode.severity for episode in assessment.episodes]
     if grades and not crowd:
@@ -97,6 +108,18 @@ def priority_of(
         return URGENT + (1 - URGENT) * (0.3 * max(_CUE_WEIGHTS[cue] for cue in urgent) + 0.7 * level)
     hint = _HINT * max((_CUE_WEIGHTS[cue] for score in scores for cue in score.cues or ()), default=0.0)
     return (URGENT - 0.01) * (1 - (1 - level) * (1 - hint))
+
+
+def _standing_episodes(assessment: Assessment) -> tuple[Episode, ...]:
+    """Take the grade from each episode in which a worker has cleared every flag that the model raised."""
+    scores = assessment.messages
+    place = {score.id: at for at, score in enumerate(scores)}
+
+    def is_cleared(episode: Episode) -> bool:
+        own = scores[place.get(episode.first, 0) : place.get(episode.last, -1) + 1]
+        return any(one.stance in HOSTILE for one in own) and not any(one.flagged for one in own)
+
+    return tuple(replace(one, severity="none") if is_cleared(one) else one for one in assessment.episodes)
 
 
 def _at_least(probabilities: Probabilities, severity: Severity) -> Probabilities:

@@ -1,5 +1,6 @@
 """Reads a thread's structure: who wrote each message, when, and whom it answers or names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.text.mentions import Mentions, Named
@@ -27,8 +28,8 @@ class Turn:
         return self.answered or next(iter(self.named.surely), self.other)
 
 
-def turns_of(thread: Thread) -> list[Turn]:
-    """Return a turn for each of the thread's messages."""
+def turns_of(thread: Thread, places: Iterable[int] | None = None) -> list[Turn]:
+    """Return a turn for each of the thread's messages, or for those at `places`."""
     author_of = {message.id: message.author for message in thread.messages}
     authors = [author for author in dict.fromkeys(author_of.values()) if author]
     mentions = Mentions({author: thread.name_of(author) for author in authors}, crowd=is_crowd(thread))
@@ -43,6 +44,6 @@ def turns_of(thread: Thread) -> list[Turn]:
             named=mentions.find(message.text, message.author) if authors else Named(),
             other=other.get(message.author or ""),
         )
-        for message in thread.messages
+        for message in (thread.messages if places is None else (thread.messages[at] for at in places))
         for answered in [author_of.get(message.reply_to or "")]
     ]

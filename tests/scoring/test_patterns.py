@@ -94,7 +94,7 @@ def test_two_against_a_third_is_no_quarrel_but_two_trading_attacks_is():
 def test_a_target_who_never_writes_is_not_named_but_the_pattern_counts():
     _, result = judged([["Tom attack -", "Leo join -", "Priya"]] * 3)
     assert (result.severity, result.target) == ("medium", None)
-    assert sentences(result) == ["2 people attacked one person on 3 days."]
+    assert sentences(result) == ["2 people attacked someone on 3 days."]
 
 
 def test_attacks_that_grow_while_the_target_falls_silent_are_serious():
@@ -129,6 +129,15 @@ def test_unflagging_the_attacks_takes_the_pattern_away():
         thread, replace(result, messages=[replace(one, flagged=False) for one in result.messages])
     )
     assert (result.severity, cleared.severity, cleared.target) == ("serious", "none", None)
+
+
+def test_an_episode_whose_flags_are_all_taken_away_loses_its_grade():
+    thread, result = judged([["Erin", "Tom attack Erin", "Leo join Erin"]], "serious")
+    first, second = (replace(one, flagged=False) for one in result.messages[1:])
+    partly = judge(thread, replace(result, messages=(result.messages[0], first, result.messages[2])))
+    wholly = judge(thread, replace(result, messages=(result.messages[0], first, second)))
+    assert (partly.severity, wholly.severity, wholly.reasons[0].code) == ("serious", "none", "nothing_found")
+    assert judge(thread, wholly) == wholly
 
 
 LINES = st.sampled_from(

@@ -8,12 +8,12 @@ from pathlib import Path
 from random import Random
 from typing import cast
 
-from engine.assessments import CUES, STANCES, Cue, Stance
+from engine.assessments import CUES, HOSTILE, STANCES, Cue, Stance
 from engine.assets import ASSETS
 from engine.lab.data import real_text
 from engine.lab.data.dataset import Split, split_by_key
 from engine.lab.data.school import SchoolLine, everyday_lines, school_lines
-from engine.models.base import ABUSE, CUE_OUTPUTS, Conversation, ConversationSet, TurnLabel
+from engine.models.base import ABUSE, CUE_OUTPUTS, Conversation, ConversationSet, Example, TurnLabel
 from engine.threads import Message, Profile, Severity, Thread
 
 FOLDER = ASSETS / "conversations"
@@ -61,7 +61,7 @@ def _parse(name: str, lines: Sequence[str]) -> Conversation:
         author, stance, aimed_at, cues, text = match.groups()
         time += timedelta(seconds=20)
         targets = {output: cue in cues for cue, output in CUE_OUTPUTS.items()}
-        targets[ABUSE] = stance in ("attack", "join")
+        targets[ABUSE] = stance in HOSTILE
         messages.append(Message(id=f"m{len(messages) + 1}", text=text, author=author, time=time))
         labels.append(TurnLabel(targets=targets, stance=cast(Stance, stance or "neutral"), aimed_at=aimed_at))
     profiles = {author: Profile(name=name) for author, name in cast_list.items()}
@@ -103,8 +103,8 @@ def real_conversations(data: Path, name: str) -> Split[Conversation]:
     )
 
 
-def conversation_set(data: Path) -> ConversationSet:
-    """Return all that the default model's conversation level learns from."""
+def conversation_set(data: Path, insults: Sequence[Example]) -> ConversationSet:
+    """Return all that the default model's conversation level learns from. `insults` are real, and held out."""
     written = written_conversations()
     real = {name: real_conversations(data, name) for name in real_text.CHATS if name != "goemotions"}
     return ConversationSet(
@@ -115,7 +115,7 @@ def conversation_set(data: Path) -> ConversationSet:
             chat for name in real if name in real_text.HARMLESS_CHATS for chat in real[name].validation
         ],
         # The word level hasn't trained on the validation lines, so it scores them as it will score new ones.
-        vary=variation(everyday_lines().train, school_lines().validation),
+        vary=variation(everyday_lines().train, school_lines().validation, insults),
     )
 
 
@@ -134,7 +134,7 @@ _Row = tuple[Message, TurnLabel]
 
 
 def variation(
-    everyday: Sequence[SchoolLine], single: Sequence[SchoolLine]
+    everyday: Sequence[SchoolLine], single: Sequence[SchoolLine], real_insults: Sequence[Example] = ()
 ) -> Callable[[Conversation, Random], Conversation]:
     """Return a function that makes a chat as untidy as an export is.
 
@@ -142,7 +142,8 @@ def variation(
     add reply links, and drop the times or the authors.
     """
     filler, planted = _by_language(everyday, ("ordinary",)), _by_language(single, _PLANTED + _LOOK_ALIKES)
-    insults = _by_language(single, ("insult", "disguised_insult", "mockery"))
+    real = [SchoolLine("insult", one.language, one) for one in real_insults]
+    insults = _by_language([*single, *real], ("insult", "disguised_insult", "mockery"))
 
     def vary(chat: Conversation, random: Random) -> Conversation:
         rows, severity = list(zip(chat.thread.messages, chat.labels, strict=True)), chat.thread.severity
@@ -193,7 +194,7 @@ def _insulted(
 
     Written chats nearly always answer an insult, so without these a bare one would pass for banter.
     """
-    kept = [row for row in rows if row[1] == _NEUTRAL][: _LONGEST - 8]
+    kept = [row for row in rows if row[1] == _NEUTRAL][: random.choice([3, 8, _LONGEST - 8, _LONGEST - 8])]
     authors = sorted({str(message.author) for message, _ in kept})
     if len(authors) < 2:
         return None

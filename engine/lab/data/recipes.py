@@ -11,7 +11,7 @@ from engine.lab.data.augmentation import chat_variation, disguise
 from engine.lab.data.conversations import conversation_set
 from engine.lab.data.dataset import Split, thread_folds
 from engine.lab.data.school import everyday_lines, examples_in, school_lines
-from engine.models.base import Corpus, Example, MessageSet
+from engine.models.base import ABUSE, Corpus, Example, MessageSet
 from engine.models.card import DataCredit
 from engine.threads import Thread
 
@@ -65,6 +65,8 @@ _ALARMS = replace(_REAL_CHAT, name="real-alarms", labelled_by="model-labelled")
 _CONVERSATIONS = _credit("conversations", "Upstander's model-written chats", "model-labelled", "Apache-2.0")
 
 _MOST_UNLABELLED = 25_000
+# The sets whose short abusive lines could be said in a chat.
+_PERSONAL_ABUSE, _CHAT_LINE_BYTES = ("vihsd", "convabuse", "open2ch", "ja-court", "jigsaw", "cold"), 80
 
 
 def _real_chat(data: Path) -> Split[Example]:
@@ -156,7 +158,11 @@ def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: 
     credits = (SCCD, *(ingredient.credit for ingredient in ingredients))
     if _CONVERSATIONS.name not in set(names) - set(without):
         return Mixture(corpus, credits, tuple(threads.test), tests)
-    conversations = conversation_set(data)
+    held_out = (one for part in sets if part.name in _PERSONAL_ABUSE for one in part.validation)
+    insults = [
+        one for one in held_out if one.targets.get(ABUSE) and len(one.text.encode()) < _CHAT_LINE_BYTES
+    ]
+    conversations = conversation_set(data, insults)
     if _REAL_CHAT.name in without:
         conversations = replace(conversations, real=(), ordinary=())
     corpus = replace(corpus, validation=[*threads.validation, *threads.test], conversations=conversations)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.assessments import STANCES
+from engine.assessments import HOSTILE, STANCES
 from engine.models.base import ABUSE, CUE_OUTPUTS, OUTPUTS, Floats, Grade, InContext, Stretch
 from engine.models.hsan.sentence_level import FOCUS
 from engine.models.layers import SquashingAttention
@@ -258,7 +258,9 @@ class ConversationNetwork(nn.Module):
         strengths = ((judged - self.shown) / (self.urgent - self.shown)).tolist()
         # A stance agrees with the flag: a flagged message attacks or joins in, and no other does.
         stances = (
-            logits.stances[0].masked_fill((judged[:, :1] >= self.shown[0]) != _HOSTILE, _NEVER).argmax(dim=1)
+            logits.stances[0]
+            .masked_fill((judged[:, :1] >= self.shown[0]) != _IS_HOSTILE, _NEVER)
+            .argmax(dim=1)
         )
         rows = zip(
             judged.sigmoid().tolist(), strengths, stances.tolist(), logits.aims[0].argmax(dim=1), strict=True
@@ -281,4 +283,4 @@ class ConversationNetwork(nn.Module):
 
 
 _OWN_WEIGHTS = torch.tensor([0.5, *[1.0] * len(CUE_OUTPUTS)])
-_HOSTILE = torch.tensor([stance in ("attack", "join") for stance in STANCES])
+_IS_HOSTILE = torch.tensor([stance in HOSTILE for stance in STANCES])
