@@ -10,7 +10,7 @@ from engine.lab.evaluation.metrics import Array, Predictions
 from engine.models.base import MessageScorer, prepare
 from engine.models.card import Card
 from engine.models.storage import SavedModel
-from engine.progress import Callable[[int, int], None]
+from engine.progress import Progress
 from engine.scoring.pipeline import assess_with
 
 _MESSAGES_AT_ONCE = 512
@@ -35,7 +35,7 @@ def check_suits(name: str, card: Card, data: Dataset) -> None:
 
 
 def predict(
-    saved: SavedModel, data: Dataset, items: Sequence[Item], progress: Callable[[int, int], None] | None = None
+    saved: SavedModel, data: Dataset, items: Sequence[Item], progress: Progress | None = None
 ) -> Predictions:
     """Return the model's predictions for the items.
 
@@ -69,7 +69,7 @@ def predict(
 
 
 def _score(
-    saved: SavedModel, labels: Sequence[str], items: Sequence[Item], progress: Callable[[int, int], None] | None
+    saved: SavedModel, labels: Sequence[str], items: Sequence[Item], progress: Progress | None
 ) -> tuple[Array, Array]:
     """Return each label's probability, and whether it passes the model's own threshold."""
     assert isinstance(saved.model, MessageScorer)
