@@ -28,7 +28,7 @@ from engine.lab.training.train import Run, check, train_model, versions
 from engine.models.card import CARD_FILE, Card, read_card
 from engine.models.registry import entry_for, folder_of
 from engine.models.storage import load_model
-from engine.progress import part_of
+from engine.progress import Progress, part_of
 from engine.scoring.pipeline import assess
 from engine.threads import Thread
 from engine.workspace.models import trained_models
@@ -50,7 +50,7 @@ class _TestedModel:
 
 
 def evaluate_model(
-    threads: Sequence[Thread], *, model: str | None = None, progress: Callable[[int, int], None] | None = None
+    threads: Sequence[Thread], *, model: str | None = None, progress: Progress | None = None
 ) -> tuple[dict[str, Estimate], list[str]]:
     """Return a model's figures on labelled threads, and a warning if it may have learned from them."""
     figures = thread_figures(
@@ -102,7 +102,7 @@ def train_rivals(
     *,
     preset: str,
     seed: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> dict[str, Path]:
     """Train the models on one split, and return their folders by title. Those in `scratch` aren't trained again."""
     runs = rival_runs(names, data, scratch, preset=preset, seed=seed)
@@ -119,7 +119,7 @@ def compare_models(
     *,
     held_out: bool,
     seed: int = 0,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Comparison:
     """Test the models on the same items, and each of them against the first.
 
@@ -176,13 +176,11 @@ def compare_models(
     )
 
 
-def _watch(stage: Callable[[int, int], None], _name: str, share: float, _curves: object) -> None:
+def _watch(stage: Progress, _name: str, share: float, _curves: object) -> None:
     stage(share, 1)
 
 
-def _test(
-    folder: Path, data: Dataset, items: Sequence[Item], progress: Callable[[int, int], None] | None
-) -> _TestedModel:
+def _test(folder: Path, data: Dataset, items: Sequence[Item], progress: Progress | None) -> _TestedModel:
     saved = load_model(folder)
     # The first call loads dictionaries and compiles kernels, which is no part of a model's speed.
     predict(saved, data, items[:1])
