@@ -116,7 +116,7 @@ class Hierarchy:
                 field.name: getattr(scorer.calibration, field.name) for field in fields(Calibration)
             },
         }
-        config = {"outputs": self.outputs, "encoder": scorer.network.encoder.describe()}
+        config: dict[str, object] = {"outputs": self.outputs, "encoder": scorer.network.encoder.describe()}
         if isinstance(self.sentences, SummaryGrader):
             config["summaries"] = True
         if self.conversation:
