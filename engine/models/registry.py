@@ -28,7 +28,8 @@ class ModelEntry:
 
     `tasks` are what it can learn: the severity of `threads`, labels of `messages`, or Vietnamese `spelling`.
     `attention` models weigh words and sentences. `hub` models start from pretrained weights. `multilingual` models
-    also grade languages that they never saw, marked as unvalidated. `caution` heads the card.
+    also grade languages that they never saw, marked as unvalidated. `fits_validation` models fit their grader on
+    the validation threads too, which then can't measure it. `caution` heads the card.
 
     What else it can do is declared by its class alone, which has the methods of the protocols in `base`.
     """
@@ -42,6 +43,7 @@ class ModelEntry:
     attention: bool = False
     hub: bool = False
     multilingual: bool = False
+    fits_validation: bool = False
     caution: str = "It points a person to a thread; it never decides, and it gives no child a score."
 
     def model_class(self) -> "Trainable":
@@ -109,6 +111,7 @@ MODELS = {
         attention=True,
         hub=True,
         multilingual=True,
+        fits_validation=True,
     ),
     "hsan": ModelEntry(
         path="hsan.model:Hsan",

@@ -68,6 +68,11 @@ def test_probabilities_add_up_and_the_result_names_the_version(name, folder):
     assert read_card(folder).label in (folder / "README.md").read_text(encoding="utf-8")
 
 
+def test_without_a_test_part_its_card_says_how_training_used_the_measured_threads(name, folder):
+    use = "trained its grader" if name == "hsan-encoder" else "chose the epoch"
+    assert list(read_card(folder).figures) == [f"validation threads, which also {use}"]
+
+
 def test_a_thread_scores_the_same_whatever_else_is_in_the_batch(folder):
     (alone,) = results(folder, UNSEEN[1:2])
     together = results(folder, [make_thread("好" + KIND[0] * 60, *KIND * 5), *UNSEEN])[2]

@@ -83,9 +83,8 @@ class LabelledSet(TrainingSet):
 
     def figures(self, saved: SavedModel) -> Mapping[str, Mapping[str, Estimate]]:
         data, items = self.data, self.split.test or self.split.validation
-        part = (
-            f"test {data.task}" if self.split.test else f"validation {data.task}, which also chose the epoch"
-        )
+        use = "also trained its grader" if saved.entry.fits_validation else "also chose the epoch"
+        part = f"test {data.task}" if self.split.test else f"validation {data.task}, which {use}"
         if data.task == "threads":
             threads = [item.thread for item in items]
             return {part: thread_figures(threads, list(assess_with(saved, threads, detail="attention")))}
