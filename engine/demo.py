@@ -4,7 +4,7 @@ import tomllib
 
 from engine.assets import ASSETS
 from engine.casework import inbox
-from engine.casework.retention import delete_cases
+from engine.casework.retention import Deleted, delete_cases
 from engine.progress import Progress
 from engine.workspace.database import reading
 from engine.workspace.schema import cases
@@ -25,8 +25,8 @@ def demo_cases() -> list[str]:
         return [row.id for row in inbox.ranking(db, cases.c.demo)]
 
 
-def remove_demo(*, who: str) -> None:
-    delete_cases(demo_cases(), who=who)
+def remove_demo(*, who: str) -> Deleted:
+    return delete_cases(demo_cases(), who=who)
 
 
 SCENARIOS_FOLDER = ASSETS / "demo" / "scenarios"

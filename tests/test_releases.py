@@ -51,7 +51,7 @@ def test_a_thread_file_reads_as_it_was_written():
 @pytest.mark.parametrize("as_backup", [True, False])
 def test_a_workspace_keeps_its_evidence_scores_and_people_s_work(workspace_folder, tmp_path, as_backup):
     if as_backup:
-        retention.restore(Path(shutil.copy(FIRST / "workspace.backup", tmp_path)))
+        retention.restore(Path(shutil.copy(FIRST / "workspace.backup", tmp_path)), who="Ana")
     else:
         workspace_folder.mkdir()
         shutil.copy(FIRST / "workspace.backup", database.database_path())
@@ -72,7 +72,10 @@ def test_a_workspace_keeps_its_evidence_scores_and_people_s_work(workspace_folde
     assert rescoring.outdated_cases() == [summary.id]
     assert [event.text for event in case.events][:3] == ["Told the lead", "Parents called", "Repeated"]
     assert ratings_of(summary.id).by_rater == {"Kim": (3, 2, 2)}
-    assert [(access.who, access.action) for access in access_log()] == [("Kim", "view")]
+    assert [(access.who, access.action) for access in access_log()] == [
+        ("Kim", "view"),
+        *[("Ana", "restore")] * as_backup,
+    ]
     assert preferences().deadline_hours == 72
     with database.reading() as db:
         assert [event.label for event in scenarios.events(db, "Sports day")] == ["A teacher steps in"]

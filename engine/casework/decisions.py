@@ -6,6 +6,7 @@ another window decides or new lines arrive, the change is refused and overwrites
 
 import getpass
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import cast
 
@@ -28,7 +29,10 @@ Seen = Mapping[str, int | None]
 
 def usual_worker() -> str:
     """Return the name last typed in the dashboard, or else the login, which a container's user may lack."""
-    typed = "" if accounts.is_on() else preferences().worker.strip()
+    typed = ""
+    # Restoring a backup over a damaged workspace needs a name too.
+    with suppress(WorkspaceError):
+        typed = "" if accounts.is_on() else preferences().worker.strip()
     try:
         return typed or getpass.getuser()
     except (KeyError, OSError):

@@ -1,40 +1,120 @@
-"""Deletes cases so that none of their text remains, applies the retention period, and makes backups."""
+"""Deletes cases so that none of their text remains, applies the retention period, and restores backups."""
 
-from collections.abc import Sequence
+import sqlite3
+import time
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 from sqlalchemy import Connection, select
 
-from engine.casework.case import stored_ids
 from engine.errors import BusyError, WorkspaceError
 from engine.phrases import N_, Phrase
-from engine.workspace import audit, backups, database, jobs, scenarios, settings
-from engine.workspace.audit import log_access
+from engine.workspace import audit, backups, database, drafts, jobs, scenarios, settings
 from engine.workspace.cases import case_row
 from engine.workspace.database import changing_evidence, reading, writing
-from engine.workspace.scenarios import forget_scenarios
-from engine.workspace.schema import FINISHED, accounts, cases, originals, participants, sources, trainings
+from engine.workspace.schema import (
+    FINISHED,
+    accesses,
+    accounts,
+    among,
+    cases,
+    events,
+    originals,
+    participants,
+    sources,
+    trainings,
+)
 
 # Set with the deletion and cleared after the scrub, so that one that was cut short is done again.
 _SCRUB_OWED = "scrub_owed"
+# The hashes of the originals that only a hold keeps, each with the time when a case in it was deleted.
+_SPARED = "spared_originals"
+_BY_RETENTION = "retention period"
 
 
-def delete(db: Connection, case_ids: Sequence[str]) -> list[str]:
-    """Returns the models that were trained on any of the cases. `scrub` must follow the commit."""
-    models: set[str] = set()
-    for case_id in case_ids:
-        case_row(db, case_id)
-        models.update(db.scalars(select(trainings.c.model).where(trainings.c.case_id == case_id)))
-        held_it = select(sources.c.hash).where(sources.c.case_id == case_id)
-        db.execute(originals.delete().where(originals.c.hash.in_(held_it)))
-        jobs.delete_holding(db, case_id)
-        db.execute(cases.delete().where(cases.c.id == case_id))
-    forget_leftovers(db)
-    settings.put(db, _SCRUB_OWED, True)
-    return sorted(models)
+@dataclass(frozen=True, kw_only=True)
+class Deleted:
+    """Says how many cases were deleted, and where something of them remains.
+
+    `models` were trained on them, `held_cases` share an original file with them, and `copies` are the kept
+    copies that have them. `scrubbed` is false while traces of their text may be left in the database's files.
+    """
+
+    count: int
+    models: Sequence[str] = ()
+    held_cases: Sequence[str] = ()
+    copies: Sequence[str] = ()
+    scrubbed: bool = True
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        """Return the sentences that tell a person all of this."""
+        phrases = []
+        if self.count:
+            template = N_("Cases deleted: {count}. Earlier backups still hold them.")
+            phrases.append(Phrase(template, {"count": self.count}))
+        remains = {
+            N_("Deleted cases are still in these kept copies, until you remove them: {names}."): self.copies,
+            N_(
+                "An original file with deleted text in it stays until these cases are no longer held: {names}."
+            ): self.held_cases,
+            N_("These models were trained on deleted text, so retrain or remove them: {names}."): self.models,
+        }
+        phrases += [Phrase(text, {"names": ", ".join(names)}) for text, names in remains.items() if names]
+        if not self.scrubbed:
+            template = N_(
+                "Traces of deleted text stay on the disk for now, because it is nearly full or another program "
+                "has the workspace open. Upstander tries again each time that you open it."
+            )
+            phrases.append(Phrase(template))
+        return phrases
+
+
+def delete_cases(case_ids: Sequence[str], *, who: str) -> Deleted:
+    """Delete cases for good, with their logs, their jobs and the original files that no held case needs."""
+    with changing_evidence():
+        return _delete(case_ids, who)
+
+
+def expiring(days: int | None) -> int:
+    """Return how many cases a retention period would delete now."""
+    with reading() as db:
+        return len(_expired(db, days))
+
+
+def apply_retention() -> Deleted | None:
+    """Delete the cases whose time is up, and finish any deletion. Return None if there is nothing to tell.
+
+    During an import it does nothing, since a page is waiting.
+    """
+    days = settings.preferences().retention_days
+    if expiring(days):
+        with suppress(BusyError), changing_evidence(patience=0):
+            with reading() as db:
+                case_ids = _expired(db, days)
+            return _delete(case_ids, _BY_RETENTION)
+    return finish_deleting()
+
+
+def finish_deleting() -> Deleted | None:
+    """Erase what a killed backup, restore or deletion left, and the originals that a hold no longer keeps.
+
+    It returns something to tell only if traces still remain. During an import, the database has to wait.
+    """
+    drafts.remove_leftovers()
+    with reading() as db:
+        if not (settings.get(db, _SCRUB_OWED) or settings.get(db, _SPARED, {}) != _still_spared(db)):
+            return None
+    with suppress(BusyError), changing_evidence(patience=0):
+        with writing() as db:
+            _delete_originals(db, ())
+        return None if _scrub() else Deleted(count=0, scrubbed=False)
+    return None
 
 
 def forget_leftovers(db: Connection) -> None:
@@ -43,126 +123,119 @@ def forget_leftovers(db: Connection) -> None:
     db.execute(accounts.delete().where(accounts.c.id.not_in(select(participants.c.account_id))))
 
 
-def scrub_owed(db: Connection) -> bool:
-    return settings.get(db, _SCRUB_OWED, False)
+def backup_bytes() -> bytes:
+    """Return a backup, for a page to offer as a download."""
+    database.prepare()
+    with database.explained():
+        backups.write_backup(file := BytesIO(), database.folder())
+    return file.getvalue()
 
 
-def scrub() -> None:
-    """Rewrite the database without its freed pages, and empty the write-ahead log."""
-    with database.reading() as db:
-        jobs.remove_orphaned_folders(db)
-    with database.explained(), closing(database.connect()) as connection:
-        backups.remove_copies()
-        connection.execute("VACUUM")
-        busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    if busy:
-        raise WorkspaceError(
-            N_(
-                "The case is deleted, but another program has the workspace open, so traces of its text "
-                "stay on the disk until Upstander next starts."
-            )
+def restore(backup: Path, *, who: str) -> list[Phrase]:
+    """Replace the workspace with the backup at a path, and return what to tell the person."""
+    with backups.open_backup(backup) as file:
+        return restore_file(file, str(backup), who=who)
+
+
+def restore_file(file: BinaryIO, name: str, *, who: str) -> list[Phrase]:
+    """Replace the workspace with an open backup, which the messages call `name`."""
+    file.seek(0)
+    with changing_evidence():
+        phrases = backups.restore(file, name, who=who)
+    scenarios.forget_scenarios()
+    return phrases
+
+
+def deleted_cases_in(copy: backups.KeptCopy) -> int:
+    """Return how many of a kept copy's cases have been deleted from the workspace."""
+    deleted = select(accesses.c.case_id).distinct().where(accesses.c.action == "deletion")
+    gone = accesses.c.case_id.not_in(select(cases.c.id))
+    with reading() as db:
+        return len(
+            db.scalars(deleted.where(gone, among(accesses.c.case_id, copy.contents.cases or ()))).all()
         )
-    with database.writing() as db:
-        settings.put(db, _SCRUB_OWED, False)
 
 
-def expired(db: Connection, days: int | None) -> list[str]:
-    """The finished cases, not on hold, that nobody has touched for that many days."""
+def _expired(db: Connection, days: int | None) -> list[str]:
+    """Return the finished cases, not on hold, that nobody has touched for that many days."""
     if days is None:
         return []
     untouched = cases.c.last_activity < datetime.now(UTC) - timedelta(days=days)
     return list(db.scalars(select(cases.c.id).where(cases.c.status.in_(FINISHED), ~cases.c.held, untouched)))
 
 
-_BY_RETENTION = "retention period"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Deleted:
-    """`models` were trained on a deleted case, and keep what they learned from it."""
-
-    count: int
-    models: Sequence[str]
-
-    @property
-    def phrases(self) -> list[Phrase]:
-        phrases = [
-            Phrase(N_("Cases deleted: {count}. Earlier backups still hold them."), {"count": self.count})
-        ]
-        if self.models:
-            template = N_("These models were trained on deleted text, so retrain or remove them: {models}.")
-            phrases.append(Phrase(template, {"models": ", ".join(self.models)}))
-        return phrases
-
-
-def workspace_folder() -> Path:
-    return database.folder()
-
-
-def delete_cases(case_ids: Sequence[str], *, who: str) -> Deleted:
-    with changing_evidence():
-        return _delete(case_ids, who)
-
-
-def expiring(days: int | None) -> int:
-    """How many cases a retention period would delete now."""
-    with reading() as db:
-        return len(expired(db, days))
-
-
-def apply_retention() -> Deleted | None:
-    """Delete the cases whose time is up, and finish any deletion that was cut short.
-
-    During an import it does nothing, since a page is waiting.
-    """
-    with reading() as db:
-        days = settings.load_preferences(db).retention_days
-        if not (expired(db, days) or scrub_owed(db)):
-            return None
-    with suppress(BusyError), changing_evidence(patience=0):
-        with reading() as db:
-            case_ids = expired(db, days)
-        deleted = _delete(case_ids, _BY_RETENTION)
-        return deleted if deleted.count else None
-    return None
-
-
-def back_up(target: Path, *, who: str) -> None:
-    backups.back_up(target)
-    log_access(stored_ids(), "backup", who=who)
-
-
-def backup_bytes() -> bytes:
-    with changing_evidence(), backups.scratch_folder(database.folder()) as scratch:
-        backups.back_up(path := Path(scratch) / "backup")
-        return path.read_bytes()
-
-
-def restore(backup: Path) -> Phrase:
-    with changing_evidence():
-        return _restore(backup, str(backup))
-
-
-def restore_bytes(content: bytes, name: str) -> Phrase:
-    with changing_evidence(), database.explained(), backups.scratch_folder(database.folder()) as scratch:
-        (path := Path(scratch) / "backup").write_bytes(content)
-        return _restore(path, name)
-
-
-def _restore(backup: Path, name: str) -> Phrase:
-    backups.restore(backup, name)
-    database.prepare()
-    forget_scenarios()
-    if not backups.replaced_copy().exists():
-        return Phrase(N_("{file} is restored."), {"file": name})
-    template = N_("{file} is restored. What it replaced stays in {copy} until you next delete a case.")
-    return Phrase(template, {"file": name, "copy": backups.replaced_copy()})
-
-
 def _delete(case_ids: Sequence[str], who: str) -> Deleted:
+    """Delete the cases in one transaction. Nothing after that raises an error, since they are gone by then."""
     with writing() as db:
-        models = delete(db, case_ids)
+        hashes = set(db.scalars(select(sources.c.hash).where(among(sources.c.case_id, case_ids))))
+        models = set(db.scalars(select(trainings.c.model).where(among(trainings.c.case_id, case_ids))))
+        merged = select(events.c.value).where(events.c.kind == "merged", among(events.c.case_id, case_ids))
+        known_as = [*case_ids, *db.scalars(merged)]
+        copies = [copy.name for copy in backups.kept_copies() if copy.may_hold(known_as, hashes)]
+        for case_id in case_ids:
+            case_row(db, case_id)
+            jobs.delete_holding(db, case_id)
+            db.execute(cases.delete().where(cases.c.id == case_id))
+        _delete_originals(db, hashes)
+        forget_leftovers(db)
         audit.append_access(db, case_ids, "deletion", who)
-    forget_scenarios()
-    scrub()
-    return Deleted(count=len(case_ids), models=models)
+        held_cases = sorted({case_id for case_id, _ in _holds(db, hashes)})
+    scenarios.forget_scenarios()
+    return Deleted(
+        count=len(case_ids), models=sorted(models), held_cases=held_cases, copies=copies, scrubbed=_scrub()
+    )
+
+
+def _holds(db: Connection, hashes: Collection[str]) -> list[tuple[str, str]]:
+    """Return each held case that has one of these original files, with the file's hash."""
+    query = select(sources.c.case_id, sources.c.hash).join(cases).where(cases.c.held)
+    stored = select(originals.c.hash).where(among(originals.c.hash, hashes))
+    return [(row.case_id, row.hash) for row in db.execute(query.where(sources.c.hash.in_(stored)))]
+
+
+def _still_spared(db: Connection) -> dict[str, float]:
+    """Return those of the spared originals that a held case still needs."""
+    spared: dict[str, float] = settings.get(db, _SPARED, {})
+    return {hash: spared[hash] for _, hash in _holds(db, spared)}
+
+
+def _delete_originals(db: Connection, hashes: Collection[str]) -> None:
+    """Delete these original files and those spared earlier, but spare any that a held case needs."""
+    spared: dict[str, float] = settings.get(db, _SPARED, {})
+    added = db.execute(select(sources.c.hash, sources.c.added).where(among(sources.c.hash, spared)))
+    # Adding the file again brought its deleted case back, so there is nothing left to erase.
+    returned = {row.hash for row in added if row.added.timestamp() > spared[row.hash]}
+    due = {hash: at for hash, at in spared.items() if hash not in returned} | dict.fromkeys(
+        hashes, time.time()
+    )
+    needed = {hash: due[hash] for _, hash in _holds(db, due)}
+    db.execute(originals.delete().where(among(originals.c.hash, due.keys() - needed.keys())))
+    settings.put(db, _SPARED, needed)
+    settings.put(db, _SCRUB_OWED, True)
+
+
+def _scrub() -> bool:
+    """Rewrite the database without its freed pages and empty the write-ahead log. Return whether that worked."""
+    try:
+        with reading() as db:
+            jobs.remove_orphaned_folders(db)
+        drafts.remove_leftovers()
+        with closing(database.connect()) as connection:
+            # The first checkpoint overwrites the text at once and needs no room, unlike the slow rewrite.
+            if not _empty_log(connection):
+                return False
+            try:
+                connection.execute("VACUUM")
+            finally:
+                emptied = _empty_log(connection)
+    except (WorkspaceError, sqlite3.DatabaseError, OSError):
+        return False
+    if emptied:
+        with suppress(WorkspaceError), writing() as db:
+            settings.put(db, _SCRUB_OWED, False)
+    return emptied
+
+
+def _empty_log(connection: sqlite3.Connection) -> bool:
+    busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not busy

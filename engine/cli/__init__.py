@@ -19,6 +19,7 @@ from engine.cli import (
     serve,
     training,
 )
+from engine.cli.output import tell
 from engine.errors import UpstanderError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -42,6 +43,8 @@ for module in (
 @app.callback(invoke_without_command=True)
 def _default(context: typer.Context) -> None:
     """Find the threads and chats that need a person first. With no command, start the dashboard."""
+    if context.invoked_subcommand in (None, "serve", *typer.main.get_group(casework.app).commands):
+        casework.finish_deleting()
     if context.invoked_subcommand is None:
         serve.serve()
 
@@ -53,5 +56,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="upstander")
     except UpstanderError as error:
-        print(error, file=sys.stderr)
+        tell(str(error))
         sys.exit(2)

@@ -1,7 +1,8 @@
 """The commands that change or read the workspace."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +18,7 @@ from engine.cli.reading import (
     read_options,
     reading_in_turn,
 )
-from engine.errors import InputError
+from engine.errors import InputError, WorkspaceError
 from engine.phrases import N_, Phrase
 
 if TYPE_CHECKING:
@@ -105,11 +106,10 @@ def report(
     """Write a case's report."""
     from engine.casework.decisions import usual_worker
     from engine.casework.report.build import save_report
-    from engine.workspace.audit import log_access
 
-    hidden = pseudonymise or bool(hide)
-    save_report(case_id, out, pseudonymise=hidden, also_hide=hide or (), whole=whole)
-    log_access([case_id], "pseudonymised_report" if hidden else "report", who=usual_worker())
+    save_report(
+        case_id, out, who=usual_worker(), pseudonymise=pseudonymise, also_hide=hide or (), whole=whole
+    )
     _tell([Phrase(N_("The report is in {file}."), {"file": out})])
 
 
@@ -118,18 +118,14 @@ def access_log(
     case_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Without one, every case.")] = None,
     json: JsonOption = False,
 ) -> None:
-    """List who viewed, exported or deleted a case, oldest first."""
+    """List who viewed, exported, restored or deleted a case, oldest first."""
     from engine.workspace import audit
 
-    fields = ("at", "who", "action", "id")
     rows = [
         (access.at.astimezone().isoformat(timespec="seconds"), access.who, access.action, access.case_id)
         for access in audit.access_log(case_id)
     ]
-    if json:
-        print_json_lines(dict(zip(fields, row, strict=True)) for row in rows)
-    else:
-        print_table(fields, rows)
+    _print_rows(("at", "who", "action", "id"), rows, as_json=json)
 
 
 @app.command()
@@ -137,7 +133,7 @@ def delete(
     case_id: CaseId,
     yes: Annotated[bool, typer.Option("--yes", help="Confirm; this can't be undone.")] = False,
 ) -> None:
-    """Delete a case, with every original file that held it."""
+    """Delete a case, with every original file that held it and that no held case needs."""
     from engine.casework.decisions import usual_worker
     from engine.casework.retention import delete_cases
 
@@ -148,9 +144,9 @@ def delete(
 
 @app.command()
 def backup(file: Path) -> None:
-    """Copy the whole workspace to one file, even while it is in use."""
+    """Copy the cases, the settings and the trained models to one file, even while they are in use."""
     from engine.casework.decisions import usual_worker
-    from engine.casework.retention import back_up
+    from engine.workspace.backups import back_up
 
     back_up(file, who=usual_worker())
     _tell([Phrase(N_("The workspace is backed up to {file}."), {"file": file})])
@@ -158,10 +154,58 @@ def backup(file: Path) -> None:
 
 @app.command()
 def restore(file: Path) -> None:
-    """Replace the workspace with a backup."""
+    """Replace the workspace with a backup, and keep a copy of what it replaces."""
     from engine.casework import retention
+    from engine.casework.decisions import usual_worker
 
-    _tell([retention.restore(file)])
+    _tell(retention.restore(file, who=usual_worker()))
+
+
+@app.command()
+def copies(
+    remove: Annotated[str | None, typer.Option(metavar="NAME", help="Remove this copy for good.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """List the copies that restores have kept of what they replaced, or remove one."""
+    from engine.casework.decisions import usual_worker
+    from engine.casework.retention import deleted_cases_in
+    from engine.workspace.backups import kept_copies, remove_copy
+
+    if remove is not None:
+        _tell(remove_copy(remove, who=usual_worker()))
+        return
+    rows = [
+        (
+            copy.name,
+            copy.made.isoformat(timespec="seconds"),
+            *(
+                (None, None)
+                if copy.contents.cases is None
+                else (len(copy.contents.cases), deleted_cases_in(copy))
+            ),
+            str(copy.path),
+        )
+        for copy in kept_copies()
+    ]
+    _print_rows(("name", "made", "cases", "deleted_cases", "path"), rows, as_json=json)
+
+
+def finish_deleting() -> None:
+    """Erase what a killed command left in or beside the workspace, if there is a workspace."""
+    from engine.casework import retention
+    from engine.workspace.database import database_path
+
+    # A workspace that can't be opened is for the command itself to report, or to restore.
+    with suppress(WorkspaceError, OSError):
+        if database_path().exists() and (unfinished := retention.finish_deleting()):
+            _tell(unfinished.phrases)
+
+
+def _print_rows(fields: Sequence[str], rows: Iterable[Sequence[object]], *, as_json: bool) -> None:
+    if as_json:
+        print_json_lines(dict(zip(fields, row, strict=True)) for row in rows)
+    else:
+        print_table(fields, rows)
 
 
 def _record(case: "CaseSummary") -> dict[str, object]:

@@ -1,16 +1,18 @@
 """Keeps two append-only logs: what was decided about a case, and who saw or exported it."""
 
+import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from engine.phrases import N_
 from engine.workspace import cases
 from engine.workspace.database import reading, writing
-from engine.workspace.schema import accesses, events
+from engine.workspace.schema import accesses, among, events
+from engine.workspace.schema import cases as case_table
 
 Action = Literal[
     "view",
@@ -23,6 +25,8 @@ Action = Literal[
     "training_export",
     "lab_export",
     "backup",
+    "restore",
+    "copy_removal",
     "deletion",
 ]
 
@@ -43,7 +47,7 @@ def append_access(db: Connection, case_ids: Iterable[str], action: Action, who: 
 
 def access_history(db: Connection, case_id: str | None = None) -> list[Access]:
     """Oldest first. A case's history includes that of the cases that were merged into it."""
-    query = select(*accesses.c["at", "who", "action", "case_id"]).order_by(accesses.c.id)
+    query = select(*accesses.c["at", "who", "action", "case_id"]).order_by(accesses.c.at, accesses.c.id)
     if case_id is not None:
         merged = select(events.c.value).where(events.c.case_id == case_id, events.c.kind == "merged")
         query = query.where((accesses.c.case_id == case_id) | accesses.c.case_id.in_(merged))
@@ -61,6 +65,8 @@ ACTION_NAMES: Mapping[Action, str] = {
     "training_export": N_("Exported it as training data"),
     "lab_export": N_("Exported an explanation"),
     "backup": N_("Backed it up"),
+    "restore": N_("Restored a backup"),
+    "copy_removal": N_("Removed a kept copy that held it"),
     "deletion": N_("Deleted it"),
 }
 
@@ -78,6 +84,36 @@ def access_log(case_id: str | None = None) -> list[Access]:
         if case_id is not None and not found:
             cases.case_row(db, case_id)
         return found
+
+
+def knows_any(case_ids: Collection[str]) -> bool:
+    """Return whether any of these cases is in the workspace, or ever appeared in its access log."""
+    with reading() as db:
+        columns = (case_table.c.id, accesses.c.case_id)
+        return any(db.scalar(select(exists().where(among(column, case_ids)))) for column in columns)
+
+
+# A restore copies pages between bare connections, so the two functions that it calls take those.
+_COLUMNS = "at, who, action, case_id"
+
+
+def carry_over(replaced: sqlite3.Connection, incoming: sqlite3.Connection) -> None:
+    """Add to the access log of a backup that is being restored every entry that it lacks."""
+    query = f"SELECT {_COLUMNS} FROM accesses ORDER BY id"
+    known = set(incoming.execute(query))
+    _insert(incoming, [row for row in replaced.execute(query) if row not in known])
+
+
+def note_restore(incoming: sqlite3.Connection, case_ids: Iterable[str], who: str) -> None:
+    """Log a restore in the backup that is being restored, so that both are saved in one step."""
+    now = datetime.now(UTC).timestamp()
+    _insert(incoming, [(now, who, "restore", case_id) for case_id in dict.fromkeys(case_ids)])
+
+
+def _insert(connection: sqlite3.Connection, rows: Iterable[tuple[float, str, str, str]]) -> None:
+    with connection:
+        connection.execute("BEGIN")
+        connection.executemany(f"INSERT INTO accesses ({_COLUMNS}) VALUES (?, ?, ?, ?)", rows)
 
 
 Kind = Literal[

@@ -1,103 +1,375 @@
-"""A backup is one SQLite file that holds the whole workspace, originals and settings included."""
+"""Backs up and restores the workspace, and manages the copy that each restore keeps of what it replaced.
 
+A backup is a ZIP archive of `backup.json`, the database and the trained models. The archive's comment, which
+ends the file, is the SHA-256 of every byte before it. The first release's backups are bare SQLite files.
+"""
+
+import hashlib
+import json
+import os
 import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import BinaryIO
+from zipfile import BadZipFile, ZipFile
 
-from engine.errors import InputError
-from engine.phrases import N_
-from engine.workspace import database, migrations
+from engine.errors import InputError, WorkspaceError
+from engine.phrases import N_, Phrase
+from engine.workspace import audit, database, drafts, jobs, migrations
 
-_SCRATCH = ".partial-"
+FORMAT_VERSION = 2
 
-
-def replaced_copy() -> Path:
-    """The workspace as it was before the last restore. It goes with the next deletion."""
-    return database.folder() / "before-restore.sqlite"
-
-
-def remove_copies() -> None:
-    """Remove that copy, and whatever a killed backup or restore left in the workspace."""
-    replaced_copy().unlink(missing_ok=True)
-    for leftover in database.folder().glob(f"{_SCRATCH}*"):
-        shutil.rmtree(leftover)
-
-
-def scratch_folder(parent: Path) -> TemporaryDirectory[str]:
-    return TemporaryDirectory(dir=parent, prefix=_SCRATCH)
+_MANIFEST, _DATABASE, _MODELS = "backup.json", "workspace.sqlite", "models"
+_KEPT = "before-restore"
+_CHECKSUM_LENGTH = 64
+_SQLITE = b"SQLite format 3\0"
+# The offset in SQLite's header of the byte that is 2 in WAL mode, which only a live workspace is in.
+_JOURNAL_MODE_AT = 18
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_UNREADABLE = (BadZipFile, sqlite3.DatabaseError, KeyError, TypeError, ValueError)
+_NOT_A_BACKUP = N_("{file} is not an Upstander backup, or is damaged.")
+_TOO_NEW = N_("{file} was saved by a newer Upstander, so update Upstander first.")
 
 
-def back_up(target: Path) -> None:
-    """Safe while the workspace is in use. `target` appears whole or not at all."""
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    """Lists what a backup holds, without anyone's words.
+
+    `cases` are ids, or None if the database was too damaged to say. `originals` are the original files' hashes.
+    """
+
+    cases: list[str] | None
+    originals: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeptCopy:
+    """Describes the backup that a restore made of the workspace that it replaced."""
+
+    path: Path
+    made: datetime
+    contents: Contents
+
+    @property
+    def name(self) -> str:
+        """Return the name by which a person removes it."""
+        return self.path.name
+
+    def may_hold(self, case_ids: Collection[str], hashes: Collection[str]) -> bool:
+        """Return whether it has one of these cases or original files, or is too damaged to tell."""
+        cases, originals = self.contents.cases, self.contents.originals
+        return cases is None or not (set(cases).isdisjoint(case_ids) and set(originals).isdisjoint(hashes))
+
+
+def back_up(target: Path, *, who: str) -> None:
+    """Write a backup and log it. It is safe while the workspace is in use, and appears whole or not at all."""
     database.prepare()
+    with database.explained(), drafts.writing_to(target):
+        _check_replaceable(target)
+        with drafts.draft_of(target) as file:
+            contents = write_backup(file, target.parent)
+            audit.log_access(contents.cases or (), "backup", who=who)
+
+
+def write_backup(file: BinaryIO, spare_folder: Path) -> Contents:
+    """Write a backup to an empty file. Meanwhile, a copy of the database takes up room in `spare_folder`."""
+    with drafts.scratch_folder(spare_folder) as scratch, closing(database.connect()) as workspace:
+        (path := scratch / _DATABASE).touch(mode=0o600)
+        with path.open("rb") as snapshot:
+            with closing(sqlite3.connect(path)) as copy:
+                copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+                # Without a name, the copy vanishes if the program is killed. Windows refuses this.
+                with suppress(PermissionError):
+                    path.unlink()
+                workspace.execute("BEGIN")
+                _check_sound(workspace)
+                contents = _contents_of(workspace)
+                workspace.backup(copy)
+                workspace.execute("ROLLBACK")
+            _write_archive(file, contents, {_DATABASE: snapshot})
+    return contents
+
+
+def restore(file: BinaryIO, name: str, *, who: str) -> list[Phrase]:
+    """Put a backup in the workspace's place, and return what to tell the person. `name` is the file's name.
+
+    The backup is checked and migrated before anything changes. The access log keeps all of its entries.
+    """
+    with database.explained(), drafts.scratch_folder(database.folder()) as staged:
+        models_were_in = _unpack(file, name, staged)
+        database.upgrade_file(staged / _DATABASE)
+        with closing(sqlite3.connect(staged / _DATABASE, isolation_level=None)) as incoming:
+            if models_were_in:
+                _relocate_trainings(incoming, models_were_in)
+            kept = _replace_database(incoming, who)
+        if models_were_in:
+            with suppress(FileNotFoundError):
+                _models_folder().rename(staged / "replaced")
+            with suppress(FileNotFoundError):
+                (staged / _MODELS).rename(_models_folder())
+    with database.reading() as db:
+        jobs.remove_orphaned_folders(db)
+    phrases = [Phrase(N_("{file} is restored."), {"file": name})]
+    if not models_were_in:
+        phrases.append(
+            Phrase(N_("This older backup has no checksum and no models, so your trained models stay."))
+        )
+    if kept:
+        phrases.append(Phrase(N_("What it replaced is kept in {copy} until you remove it."), {"copy": kept}))
+    return phrases
+
+
+def kept_copies() -> list[KeptCopy]:
+    """Return the copies that restores have kept, oldest first."""
+    paths = [*database.folder().glob(f"{_KEPT}-*.backup"), *database.folder().glob(f"{_KEPT}.sqlite")]
+    copies = [
+        KeptCopy(
+            path=path,
+            made=datetime.fromtimestamp(path.stat().st_mtime).astimezone(),
+            contents=_listed_in(path) or Contents(cases=None),
+        )
+        for path in paths
+    ]
+    return sorted(copies, key=lambda copy: (copy.made, copy.name))
+
+
+def remove_copy(name: str, *, who: str) -> list[Phrase]:
+    """Remove one kept copy for good, log that for each case in it, and return what to tell the person."""
+    with database.changing_evidence(), database.explained():
+        copies = {copy.name: copy for copy in kept_copies()}
+        if name not in copies:
+            raise InputError(N_("There is no kept copy named {name}."), name=name)
+        # The copy goes first, since a full disk may have no room for the log until then.
+        copies[name].path.unlink()
+    phrases = [Phrase(N_("{name} is removed."), {"name": name})]
     try:
-        if target.exists() and (_is_in_use(target) or _revision(target) is None):
-            raise InputError(N_("{file} exists and is no backup, so choose another name."), file=target)
-        _copy_to(target)
-    except (OSError, sqlite3.OperationalError) as error:
-        cause = getattr(error, "strerror", error)
-        raise InputError(N_("{file} can't be written: {cause}."), file=target, cause=cause) from error
+        audit.log_access(copies[name].contents.cases or (), "copy_removal", who=who)
+    except WorkspaceError:
+        phrases.append(Phrase(N_("The access log could not be written, so it doesn't show this.")))
+    return phrases
 
 
-def restore(backup: Path, name: str) -> None:
-    """Put a backup in the workspace's place, in one transaction. `name` is the file's name for people."""
-    if not backup.is_file():
-        raise InputError(N_("{file} does not exist."), file=name)
-    revision = None if _is_in_use(backup) else _revision(backup, check=True)
-    if revision is None:
-        raise InputError(N_("{file} is not an Upstander backup, or is damaged."), file=name)
-    if revision not in migrations.REVISIONS:
-        raise InputError(N_("{file} was saved by a newer Upstander, so update Upstander first."), file=name)
-    with database.explained(), closing(_open(backup)) as source:
-        # Holding the source open lets the copy from before the last restore be the backup.
-        source.execute("SELECT count(*) FROM cases").fetchall()
-        _set_aside()
-        with closing(database.connect()) as workspace:
-            source.backup(workspace)
-            workspace.execute("PRAGMA journal_mode = WAL")
-            workspace.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+# Writing
 
 
-def _set_aside() -> None:
-    path = database.database_path()
-    if not path.exists():
+def _check_replaceable(target: Path) -> None:
+    """Refuse any target but a new file or an earlier backup of this workspace."""
+    if target.name.startswith((_DATABASE, _KEPT)):
+        raise InputError(N_("{file} is a name that workspaces use, so choose another name."), file=target)
+    if not target.exists():
         return
+    contents = _listed_in(target)
+    if contents is None:
+        raise InputError(N_("{file} exists and is no backup, so choose another name."), file=target)
+    if contents.cases and not audit.knows_any(contents.cases):
+        raise InputError(N_("{file} is a backup of another workspace, so choose another name."), file=target)
+
+
+def _write_archive(file: BinaryIO, contents: Contents, databases: Mapping[str, BinaryIO]) -> None:
+    manifest = {"format_version": FORMAT_VERSION, "models_folder": str(_models_folder()), **asdict(contents)}
+    with ZipFile(file, "w", strict_timestamps=False) as archive:
+        archive.comment = bytes(_CHECKSUM_LENGTH)
+        archive.writestr(_MANIFEST, json.dumps(manifest))
+        for name, source in databases.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                shutil.copyfileobj(source, member)
+        for path in _model_files():
+            archive.write(path, path.relative_to(database.folder()))
+    file.write(_checksum(file))
+    file.flush()
+
+
+def _checksum(file: BinaryIO) -> bytes:
+    """Hash all of an archive but its comment, and leave the file at the start of that."""
+    left = file.seek(0, os.SEEK_END) - _CHECKSUM_LENGTH
+    file.seek(0)
+    digest = hashlib.sha256()
+    while left > 0 and (block := file.read(min(left, 2**20))):
+        digest.update(block)
+        left -= len(block)
+    return digest.hexdigest().encode()
+
+
+def _models_folder() -> Path:
+    return database.folder() / _MODELS
+
+
+def _model_files() -> list[Path]:
+    """List every trained model's files, also where its folder is a link."""
+    return sorted(path for model in _models_folder().glob("*") for path in model.rglob("*") if path.is_file())
+
+
+# Reading
+
+
+def _check_sound(connection: sqlite3.Connection) -> None:
+    """Raise SQLite's own error for a damaged database, whose pages it would copy without complaint."""
+    if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        error = sqlite3.DatabaseError("The integrity check failed.")
+        error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+        raise error
+
+
+def _contents_of(connection: sqlite3.Connection) -> Contents:
+    return Contents(
+        cases=[case_id for (case_id,) in connection.execute("SELECT id FROM cases")],
+        originals=[hash for (hash,) in connection.execute("SELECT hash FROM originals")],
+    )
+
+
+def _listed_in(path: Path) -> Contents | None:
+    """Return what a backup says that it holds, or None if the file is no backup."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file, suppress(*_UNREADABLE):
+        header = file.read(_JOURNAL_MODE_AT + 1)
+        if not header.startswith(_SQLITE):
+            with ZipFile(file) as archive:
+                manifest = json.loads(archive.read(_MANIFEST))
+            return Contents(cases=manifest["cases"], originals=manifest["originals"])
+        if header[_JOURNAL_MODE_AT:] == b"\1":
+            with closing(_open_read_only(path)) as connection:
+                return _contents_of(connection)
+    return None
+
+
+@contextmanager
+def open_backup(path: Path) -> Iterator[BinaryIO]:
+    """Open a file for `restore`. Another workspace's database is read with the changes in its write-ahead log."""
+    if not path.is_file():
+        raise InputError(N_("{file} does not exist."), file=path)
+    if path.resolve() == database.database_path().resolve():
+        raise InputError(_NOT_A_BACKUP, file=path)
     try:
-        _copy_to(replaced_copy())
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise
-        path.replace(replaced_copy())
-        for log in path.parent.glob(f"{path.name}-*"):
-            log.unlink()
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(N_("{file} can't be read: {cause}."), file=path, cause=error.strerror) from error
+    with file:
+        if not path.with_name(f"{path.name}-wal").exists():
+            yield file
+            return
+        with database.explained(), drafts.scratch_folder(database.folder()) as scratch:
+            with closing(_open_read_only(path)) as other:
+                other.execute("VACUUM INTO ?", [str(scratch / _DATABASE)])
+            with (scratch / _DATABASE).open("rb") as whole:
+                yield whole
 
 
-def _copy_to(target: Path) -> None:
-    with scratch_folder(target.parent) as scratch:
-        partial = Path(scratch) / "backup"
-        partial.touch(mode=0o600)
-        with closing(database.connect()) as workspace:
-            workspace.execute("VACUUM INTO ?", [str(partial)])
-        partial.replace(target)
-
-
-def _is_in_use(path: Path) -> bool:
-    return path.resolve() == database.database_path().resolve()
-
-
-def _open(path: Path) -> sqlite3.Connection:
+def _open_read_only(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
 
 
-def _revision(path: Path, *, check: bool = False) -> str | None:
-    """None unless the file is a workspace's database, and with `check` a sound one."""
+def _unpack(file: BinaryIO, name: str, staged: Path) -> str | None:
+    """Check a backup and unpack it. Return where its models were kept, or None if it is too old to hold any."""
+    models_were_in = None
     try:
-        with closing(_open(path)) as connection:
-            if check and connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-                return None
+        is_bare = file.read(len(_SQLITE)) == _SQLITE
+        file.seek(0)
+        if is_bare:
+            with (staged / _DATABASE).open("wb") as copy:
+                shutil.copyfileobj(file, copy)
+        else:
+            if _checksum(file) != file.read():
+                raise InputError(_NOT_A_BACKUP, file=name)
+            with ZipFile(file) as archive:
+                manifest = json.loads(archive.read(_MANIFEST))
+                if manifest["format_version"] > FORMAT_VERSION:
+                    raise InputError(_TOO_NEW, file=name)
+                archive.extractall(staged)
+            models_were_in = manifest["models_folder"]
+        with closing(sqlite3.connect(staged / _DATABASE)) as connection:
+            _check_sound(connection)
             connection.execute("SELECT platform_wide FROM cases LIMIT 1")
-            return connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
-    except sqlite3.DatabaseError:
-        return None
+            (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+    except _UNREADABLE as error:
+        if database.error_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise
+        raise InputError(_NOT_A_BACKUP, file=name) from error
+    if revision not in migrations.REVISIONS:
+        raise InputError(_TOO_NEW, file=name)
+    return models_were_in
+
+
+# Restoring
+
+
+def _relocate_trainings(incoming: sqlite3.Connection, models_were_in: str) -> None:
+    """Point the record of which cases taught which model at the models' new folder."""
+    incoming.execute(
+        "UPDATE OR IGNORE trainings SET model = :new || substr(model, length(:old) + 2) "
+        "WHERE substr(model, 1, length(:old) + 1) IN (:old || '/', :old || '\\')",
+        {"old": models_were_in, "new": f"{_models_folder()}{os.sep}"},
+    )
+
+
+def _replace_database(incoming: sqlite3.Connection, who: str) -> Path | None:
+    """Keep a copy of the workspace, unless it is empty, and then overwrite its database. Return the copy."""
+    kept = _name_for_copy()
+    try:
+        _overwrite(incoming, who, keep_in=kept)
+    except sqlite3.DatabaseError as error:
+        if database.error_code(error) not in _DAMAGE:
+            raise
+        _set_damaged_aside(incoming, kept)
+        _overwrite(incoming, who, keep_in=None)
+    return kept if kept.exists() else None
+
+
+def _overwrite(incoming: sqlite3.Connection, who: str, *, keep_in: Path | None) -> None:
+    """Copy `incoming` over the workspace's database in one transaction.
+
+    SQLite holds the workspace's write lock from the first page on. The copy is kept and the log is carried over
+    at that point, so that nothing which anyone saves meanwhile is missing from both.
+    """
+    is_locked = False
+
+    def after_page(status: int, remaining: int, total: int) -> None:
+        nonlocal is_locked
+        if is_locked or status != sqlite3.SQLITE_OK:
+            return
+        is_locked = True
+        with closing(database.connect()) as replaced:
+            if keep_in and not _is_empty(replaced):
+                with drafts.draft_of(keep_in) as file:
+                    write_backup(file, keep_in.parent)
+            case_ids = [*(_contents_of(incoming).cases or ()), *(_contents_of(replaced).cases or ())]
+            audit.carry_over(replaced, incoming)
+            audit.note_restore(incoming, case_ids, who)
+
+    # A workspace that is damaged, or from a newer release, can still be replaced.
+    with suppress(WorkspaceError):
+        database.prepare()
+    with closing(database.connect()) as workspace:
+        incoming.backup(workspace, pages=1, progress=after_page)
+        # The restore is saved by now, and a disk without room for this must not make it look otherwise.
+        with suppress(sqlite3.OperationalError):
+            workspace.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _is_empty(connection: sqlite3.Connection) -> bool:
+    rows = (connection.execute(f"SELECT 1 FROM {name}").fetchone() for name in ("cases", "settings", "jobs"))
+    return not (any(rows) or _model_files())
+
+
+def _set_damaged_aside(incoming: sqlite3.Connection, kept: Path) -> None:
+    """Move a damaged database into a kept copy byte for byte, and save what can be read of its log."""
+    path = database.database_path()
+    files = [each for each in (path, path.with_name(f"{path.name}-wal")) if each.exists()]
+    with ExitStack() as stack, drafts.draft_of(kept) as file:
+        sources: dict[str, BinaryIO] = {each.name: stack.enter_context(each.open("rb")) for each in files}
+        _write_archive(file, Contents(cases=None), sources)
+    with suppress(sqlite3.DatabaseError), closing(database.connect()) as damaged:
+        audit.carry_over(damaged, incoming)
+    for each in (path, path.with_name(f"{path.name}-wal"), path.with_name(f"{path.name}-shm")):
+        each.unlink(missing_ok=True)
+
+
+def _name_for_copy() -> Path:
+    stem = f"{_KEPT}-{datetime.now():%Y-%m-%d-%H%M%S}"
+    names = (f"{stem}-{number}.backup" if number > 1 else f"{stem}.backup" for number in count(1))
+    return next(path for name in names if not (path := database.folder() / name).exists())

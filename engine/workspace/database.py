@@ -3,14 +3,14 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from engine.errors import BusyError, WorkspaceError
@@ -40,23 +40,35 @@ def database_path() -> Path:
 
 
 def connect() -> sqlite3.Connection:
-    """A bare connection, for the work that SQLite does outside any transaction."""
-    path = database_path()
-    if not path.exists():
-        _create(path)
+    """Open a bare connection, for the work that SQLite does outside any transaction."""
+    create()
+    return _connect_to(database_path())
+
+
+def _connect_to(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level=None)
     connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
     return connection
 
 
-# No pool: an idle connection would keep a restored or removed workspace's old file open.
-_ENGINE = create_engine(
-    "sqlite://",
-    creator=connect,
-    poolclass=NullPool,
-    hide_parameters=True,
-    json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
-)
+def _engine(creator: Callable[[], sqlite3.Connection]) -> Engine:
+    # No pool: an idle connection would keep a restored or removed workspace's old file open.
+    return create_engine(
+        "sqlite://",
+        creator=creator,
+        poolclass=NullPool,
+        hide_parameters=True,
+        json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+    )
+
+
+_ENGINE = _engine(connect)
+
+
+def upgrade_file(path: Path) -> None:
+    """Migrate a database that is about to become the workspace's."""
+    with _engine(partial(_connect_to, path)).connect() as db:
+        _upgrade(db)
 
 
 def prepare() -> None:
@@ -101,8 +113,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (DBAPIError, sqlite3.Error) as error:
-        cause = error.orig if isinstance(error, DBAPIError) else error
-        problem = _PROBLEMS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
+        problem = _PROBLEMS.get(error_code(error))
         if problem is None:
             raise
         raise WorkspaceError(problem, path=database_path()) from error
@@ -110,6 +121,12 @@ def explained() -> Iterator[None]:
         raise WorkspaceError(
             N_("{path} can't be used as the workspace: {cause}."), path=folder(), cause=error.strerror
         ) from error
+
+
+def error_code(error: Exception) -> int:
+    """Return an error's primary SQLite result code, or 0 if it has none."""
+    cause = error.orig if isinstance(error, DBAPIError) else error
+    return getattr(cause, "sqlite_errorcode", 0) & 0xFF
 
 
 @contextmanager
@@ -137,7 +154,11 @@ def _make_folder() -> None:
     folder().mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
-def _create(path: Path) -> None:
+def create() -> None:
+    """Make the workspace's folder and an empty database, unless there is one."""
+    path = database_path()
+    if path.exists():
+        return
     _make_folder()
     # A folder that holds other things is not ours to close.
     if all(each.suffix == ".lock" for each in path.parent.iterdir()):

@@ -1,30 +1,14 @@
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
 from engine.casework import decisions, retention
-from engine.casework.case import list_cases, load_case
+from engine.casework.case import list_cases, load_case, original_file
 from engine.casework.training_data import note_training
-from engine.errors import InputError, WorkspaceError
 from engine.workspace import backups, cases, database
 from engine.workspace.settings import set_setting
 from tests.builders import make_thread
-from tests.cases import add, add_case
-
-SECRETS = ["zebrasecret", "祕密暗號", "秘密暗号", "quokkaname", "titlewalrus", "notenarwhal", "scenariogecko"]
-SECRET = make_thread(
-    "zebrasecret " * 900,
-    "祕密暗號",
-    authors=["quokkaname", "b"],
-    title="titlewalrus",
-    scenario="scenariogecko",
-)
-
-
-def traces(folder):
-    content = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
-    return [secret for secret in SECRETS if secret.encode() in content]
+from tests.cases import add, add_case, thread_file
+from tests.disks import SECRET, SECRETS, failing, killed_in, traces
 
 
 def test_deleting_leaves_none_of_the_text_while_the_workspace_is_open(workspace_folder, tmp_path):
@@ -33,8 +17,9 @@ def test_deleting_leaves_none_of_the_text_while_the_workspace_is_open(workspace_
         other_window.execute("SELECT count(*) FROM cases").fetchall()
         case_id, neighbour = add(SECRET, make_thread("stays", id="t2")).new
         decisions.add_note(case_id, "notenarwhal", who="Ana")
-        retention.back_up(tmp_path / "backup", who="Kim")
-        retention.restore(tmp_path / "backup")
+        backups.back_up(tmp_path / "backup", who="Kim")
+        retention.restore(tmp_path / "backup", who="Kim")
+        backups.remove_copy(backups.kept_copies()[0].name, who="Kim")
         assert traces(workspace_folder) == SECRETS
 
         retention.delete_cases([case_id], who="Kim")
@@ -51,8 +36,8 @@ def test_an_erasure_that_a_reader_blocks_says_so_and_is_finished_later(workspace
     with closing(database.connect()) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT count(*) FROM cases").fetchall()
-        with pytest.raises(WorkspaceError, match="traces"):
-            retention.delete_cases([case_id], who="Kim")
+        assert "Traces of deleted text" in str(retention.delete_cases([case_id], who="Kim").phrases[-1])
+        assert not retention.apply_retention().scrubbed
         reader.execute("COMMIT")
         assert traces(workspace_folder)
         retention.apply_retention()
@@ -84,56 +69,63 @@ def test_retention_spares_open_escalated_held_and_recent_cases():
     assert {case.thread_id for case in list_cases()} == {"new", "reviewing", "escalated", "held", "recent"}
 
 
-def test_a_backup_made_during_a_write_restores_whole_elsewhere(tmp_path, monkeypatch):
-    case_id = add_case("idiot")
-    decisions.decide({case_id: None}, "closed", "Done", who="Ana")
-    before = load_case(case_id)
-    with database.writing() as db:
-        cases.update_case(db, case_id, title="not yet saved")
-        backups.back_up(tmp_path / "my backup #1?.db")
+def test_a_held_case_keeps_its_original_until_the_hold_is_lifted(workspace_folder):
+    threads = SECRET, make_thread("stays", id="t2")
+    case_id, held = add(*threads).new
+    decisions.hold(held, True, who="Ana")
 
-    monkeypatch.setenv("UPSTANDER_WORKSPACE", str(tmp_path / "new computer"))
-    retention.restore(tmp_path / "my backup #1?.db")
+    deleted = retention.delete_cases([case_id], who="Kim")
+    retention.delete_cases([add_case("from another file", id="t3")], who="Kim")
+    retention.apply_retention()
 
-    assert load_case(case_id) == before
-
-
-def test_a_restore_can_be_undone():
-    first = add_case("one")
-    backup = retention.backup_bytes()
-    add_case("two")
-    message = retention.restore_bytes(backup, "monday.backup")
-    assert [case.id for case in list_cases()] == [first]
-    retention.restore(message.params["copy"])
-    assert len(list_cases()) == 2
+    assert original_file(load_case(held).sources[0].hash) == thread_file(*threads)
+    assert f"no longer held: {held}." in str(deleted.phrases[1])
+    decisions.hold(held, False, who="Ana")
+    retention.apply_retention()
+    assert (load_case(held).sources[0].kept, traces(workspace_folder)) == (False, [])
 
 
-def test_a_damaged_workspace_says_so_and_can_be_restored():
-    case_id = add_case("one")
-    backup = retention.backup_bytes()
-    database.database_path().write_bytes(b"damaged" * 1000)
-    with pytest.raises(WorkspaceError, match="restore a backup"):
-        list_cases()
-    retention.restore_bytes(backup, "monday.backup")
-    assert [case.id for case in list_cases()] == [case_id]
+def test_an_original_that_is_added_again_outlasts_the_hold_that_spared_it():
+    threads = SECRET, make_thread("stays", id="t2")
+    case_id, held = add(*threads).new
+    decisions.hold(held, True, who="Ana")
+    retention.delete_cases([case_id], who="Kim")
+    add(*threads)
+    decisions.hold(held, False, who="Ana")
+    retention.apply_retention()
+    assert load_case(held).sources[0].kept
 
 
-@pytest.mark.parametrize("spoil", [lambda b: b"", lambda b: b"words", lambda b: b[: len(b) // 2]])
-def test_a_bad_backup_changes_nothing(spoil):
-    add_case("one")
-    with pytest.raises(InputError, match="monday is not an Upstander backup"):
-        retention.restore_bytes(spoil(retention.backup_bytes()), "monday")
-    assert len(list_cases()) == 1
+def test_deleting_the_held_case_too_leaves_no_original(workspace_folder):
+    case_id, held = add(SECRET, make_thread("goes", id="t2")).new
+    decisions.hold(held, True, who="Ana")
+    assert retention.delete_cases([case_id, held], who="Kim").held_cases == []
+    assert traces(workspace_folder) == []
 
 
-def test_a_backup_replaces_only_a_backup(tmp_path):
-    (essay := tmp_path / "essay.txt").write_text("mine")
-    for target in (essay, database.database_path(), tmp_path, tmp_path / "no" / "folder"):
-        with pytest.raises(InputError):
-            retention.back_up(target, who="Kim")
-    assert essay.read_text() == "mine"
-    retention.back_up(tmp_path / "daily", who="Kim")
-    add_case("one")
-    retention.back_up(tmp_path / "daily", who="Kim")
-    retention.restore(tmp_path / "daily")
-    assert len(list_cases()) == 1
+def test_the_next_command_finishes_a_deletion_that_was_killed(upstander, workspace_folder):
+    (case_id,) = add(SECRET).new
+    with closing(database.connect()) as other_window:
+        other_window.execute("SELECT count(*) FROM cases").fetchall()
+        killed_in("engine.casework.retention._scrub", "delete", case_id, "--yes")
+        assert traces(workspace_folder)
+        assert upstander("inbox", "--json").records == []
+        assert traces(workspace_folder) == []
+
+
+def test_a_deletion_that_is_saved_says_so_when_the_disk_has_no_room_to_rewrite(upstander, workspace_folder):
+    (case_id,) = add(SECRET).new
+    with failing("VACUUM"):
+        result = upstander("delete", case_id, "--yes")
+    assert (result.code, "Cases deleted: 1." in result.err, "Traces" in result.err) == (0, True, True)
+    assert "not saved" not in result.err
+    assert traces(workspace_folder) == []
+    assert upstander("inbox").err == ""
+
+
+def test_a_deletion_that_is_not_saved_deletes_nothing(upstander):
+    (case_id,) = add(SECRET).new
+    with failing("INSERT INTO accesses"):
+        result = upstander("delete", case_id, "--yes")
+    assert (result.code, "not saved" in result.err) == (2, True)
+    assert load_case(case_id).sources[0].kept

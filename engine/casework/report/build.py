@@ -1,9 +1,9 @@
 """Exports a case as a report, and the inbox as a spreadsheet."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from engine.casework.case import load_case
@@ -15,7 +15,8 @@ from engine.export import spreadsheets
 from engine.export.spreadsheets import CellValue
 from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import Pseudonyms
-from engine.workspace.audit import Event
+from engine.workspace import drafts
+from engine.workspace.audit import Event, log_access
 from engine.workspace.scenarios import confirmed_roles
 from engine.workspace.schema import STATUS_NAMES, CaseSummary
 
@@ -31,6 +32,12 @@ MEDIA_TYPES: Mapping[ReportFormat | SheetFormat, str] = {
 MOST_IN_A_PDF = 5_000
 
 _SUFFIXES: Mapping[str, ReportFormat] = {".html": "html", ".htm": "html", ".pdf": "pdf"}
+# What marks a file as one of our reports. The first release's PDFs have only their title to go by.
+_SIGNATURE = re.compile(
+    rb'\A<!doctype html>.{,250}font-src data:">.{,150}<meta name="google" content="notranslate">'
+    rb"|\A%PDF.*(/Keywords\(Upstander report\)|/Title\((Pseudonymised c|C)ase report \w+\)/Creator\(Typst )",
+    re.DOTALL,
+)
 _HEADINGS = (
     *(N_("Case"), N_("Title"), N_("Urgent"), N_("Grade"), N_("Grade (machine output)")),
     *(N_("Priority (machine output)"), N_("Cues"), N_("Status"), N_("Assignee"), N_("First seen"), N_("Due")),
@@ -74,23 +81,26 @@ def save_report(
     case_id: str,
     path: Path,
     *,
+    who: str,
     pseudonymise: bool = False,
     also_hide: Sequence[str] = (),
     whole: bool = False,
 ) -> None:
-    """Write a report in the format of its suffix. The file is private, and appears whole or not at all."""
+    """Write a report in the format of its suffix, and log that.
+
+    The file is private, appears whole or not at all, and may replace only an earlier report.
+    """
     format = _SUFFIXES.get(path.suffix.lower())
     if format is None:
         raise InputError(N_("{file} must end in .html or .pdf."), file=path)
     report = case_report(case_id, format, pseudonymise=pseudonymise, also_hide=also_hide, whole=whole)
-    try:
-        with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
-            partial = Path(scratch) / "report"
-            partial.touch(mode=0o600)
-            partial.write_bytes(report)
-            partial.replace(path)
-    except OSError as error:
-        raise InputError(N_("{file} can't be written: {cause}."), file=path, cause=error.strerror) from error
+    with drafts.writing_to(path):
+        if path.exists() and not (path.is_file() and _SIGNATURE.match(path.read_bytes())):
+            raise InputError(N_("{file} exists and is no report, so choose another name."), file=path)
+        with drafts.draft_of(path) as file:
+            file.write(report)
+            file.flush()
+            log_access([case_id], "pseudonymised_report" if pseudonymise or also_hide else "report", who=who)
 
 
 def export_inbox(

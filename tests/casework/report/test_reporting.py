@@ -162,9 +162,27 @@ def test_a_report_speaks_the_interfaces_language():
 
 
 def test_a_saved_report_is_private_and_follows_its_suffix(tmp_path):
-    save_report(add_case("hi"), path := tmp_path / "case.PDF")
+    save_report(add_case("hi"), path := tmp_path / "case.PDF", who="Kim")
     assert path.read_bytes().startswith(b"%PDF")
     assert path.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("case.html", b"<!doctype html><title>Case report 1</title>"),
+        ("case.pdf", b"%PDF-1.7 <</Title(Minutes)/Creator(Typst 0.15)>>"),
+    ],
+)
+def test_a_report_replaces_only_an_earlier_report(tmp_path, name, other):
+    case_id, path = add_case("hi"), tmp_path / name
+    path.write_bytes(other)
+    with pytest.raises(InputError, match="is no report"):
+        save_report(case_id, path, who="Kim")
+    assert path.read_bytes() == other
+    path.write_bytes(earlier := case_report(case_id, path.suffix[1:], translate=str.lower, language="ja"))
+    save_report(case_id, path, who="Kim")
+    assert path.read_bytes() != earlier
 
 
 @pytest.mark.parametrize(
@@ -173,7 +191,7 @@ def test_a_saved_report_is_private_and_follows_its_suffix(tmp_path):
 def test_a_bad_path_is_named_and_leaves_nothing(tmp_path, name, cause):
     (folder := tmp_path / "out").mkdir()
     with pytest.raises(InputError, match=f"{name} {cause}"):
-        save_report(add_case("hi"), folder / name)
+        save_report(add_case("hi"), folder / name, who="Kim")
     assert list(folder.iterdir()) == []
 
 

@@ -1,8 +1,10 @@
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 
 from engine.casework import decisions, retention
 from engine.casework.case import list_cases
 from engine.workspace import cases, database
+from engine.workspace.backups import kept_copies
 from engine.workspace.settings import preferences, set_setting
 from tests.cases import add_case, scoring_by_words
 
@@ -50,3 +52,16 @@ def test_a_backup_restores_and_anything_else_is_refused(open_page, shown):
     app = open_page("settings").file_uploader(key="backup").upload("monday", backup).run()
     app.button(key="restore").click().run()
     assert list_cases() == []
+
+
+def test_a_kept_copy_says_that_it_has_a_deleted_case_and_can_be_put_back_or_removed(open_page):
+    case_id = add_case("hello")
+    retention.restore_file(BytesIO(retention.backup_bytes()), "monday", who="Kim")
+    retention.delete_cases([case_id], who="Kim")
+    (first,) = kept_copies()
+    app = open_page("settings")
+    assert [warning.value for warning in app.warning] == ["Deleted cases that are still in it: 1."]
+    app.button(key=f"put-back-{first.name}").click().run()
+    assert [case.id for case in list_cases()] == [case_id]
+    open_page("settings").button(key=f"remove-{first.name}").click().run()
+    assert [copy.contents.cases for copy in kept_copies()] == [[]]

@@ -38,7 +38,9 @@ def show_manage_menu(case: CaseSummary) -> None:
         ask_name(_("Scenario"), scenario_names(), help=about, key="scenario-of-case", on_change=group)
         st.toggle(_("Keep past the retention period"), key="held", on_change=hold)
         with st.expander(_("Delete this case"), icon=":material/delete:"):
-            st.caption(_("This erases the conversation, its notes and log, and every original that held it."))
+            st.caption(
+                _("This erases the conversation, its notes and log, and originals that no held case needs.")
+            )
             if st.button(_("Delete for good"), key="delete"):
                 with errors_at("page"), st.spinner(_("Erasing…")):
                     notify("page", *retention.delete_cases([case.id], who=worker()).phrases, style="info")

@@ -11,7 +11,7 @@ from dashboard.components.chips import chip, meta
 from dashboard.components.fields import ask_name, ask_page, progress_bar
 from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link
-from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.notices import errors_at, notify, show_notices
 from dashboard.components.promise import promise
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
@@ -213,5 +213,5 @@ def show_demo_note() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(_(_INVENTED))
         if st.button(_("Remove the demo"), type="tertiary", icon=":material/delete:", key="remove-demo"):
-            remove_demo(who=worker())
+            notify("page", *remove_demo(who=worker()).phrases, style="info")
             st.rerun()

@@ -9,10 +9,12 @@ from dashboard.views.casework.settings.sections import (
     ask_deadlines,
     ask_retention,
     ask_urgent_steps,
+    list_kept_copies,
     offer_backup,
     offer_rescoring,
     offer_training_data,
 )
+from engine.workspace.backups import kept_copies
 
 
 def card(key: str, title: str, about: str) -> DeltaGenerator:
@@ -42,9 +44,12 @@ with card(
 with card(
     "backup",
     _("Backup"),
-    _("A backup holds every case in full and is not encrypted, so keep it somewhere safe."),
+    _("A backup holds every case and trained model and is not encrypted, so keep it somewhere safe."),
 ):
     offer_backup()
+if copies := kept_copies():
+    with card("copies", _("Kept copies"), _("Each restore keeps what it replaced, until you remove it.")):
+        list_kept_copies(copies)
 with card("model", _("Model"), _("Scoring again never touches decisions, notes, ratings or corrections.")):
     offer_rescoring()
 with card("training", _("Training data"), _("The export holds whole conversations with real names.")):

@@ -1,12 +1,14 @@
 """Shows the settings for how the organisation works, and for the data that the workspace holds."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import streamlit as st
 
+from dashboard.components.account import worker
 from dashboard.components.chips import table
 from dashboard.components.download import offer_download
-from dashboard.components.language import _
+from dashboard.components.language import _, local_time
 from dashboard.components.links import go_to
 from dashboard.components.notices import errors_at, notify, show_notices
 from dashboard.components.own_jobs import show_progress
@@ -16,12 +18,15 @@ from engine.casework import ratings, rescoring, retention, training_data
 from engine.casework.case import stored_ids
 from engine.phrases import N_
 from engine.scoring.pipeline import model_version
-from engine.workspace import accounts, jobs
+from engine.workspace import accounts, database, jobs
+from engine.workspace.backups import KeptCopy, remove_copy
 from engine.workspace.models import inbox_folder
 from engine.workspace.settings import Preferences, set_setting
 
 _MOST_HOURS = 24 * 365
 _MOST_DAYS = 365 * 100
+# A few trained models take a backup past the limit for other uploads.
+_MOST_BACKUP_MEGABYTES = 2000
 
 
 def ask_urgent_steps(chosen: Preferences) -> None:
@@ -107,23 +112,59 @@ def offer_training_data() -> None:
 
 def offer_backup() -> None:
     if accounts.is_on():
-        # A backup holds other accounts' uploads, and restoring one would roll back the access log.
+        # A backup holds other accounts' uploads, and restoring one would undo everyone's work.
         st.markdown(
             _("With sign-in, whoever runs the server does this with `upstander backup` and `restore`.")
         )
         return
-    show_text(_("The workspace is in {folder}").format(folder=retention.workspace_folder()), "caption")
+    show_text(_("The workspace is in {folder}").format(folder=database.folder()), "caption")
     name = f"upstander-{date.today()}.backup"
     offer_download(
         _("Download a backup"), retention.backup_bytes, name, to=["worker"], log=("backup", stored_ids)
     )
     with st.expander(_("Restore a backup")):
-        file = st.file_uploader(_("A backup file"), key="backup")
+        file = st.file_uploader(_("A backup file"), key="backup", max_upload_size=_MOST_BACKUP_MEGABYTES)
         if (
             st.button(_("Replace this workspace with the backup"), disabled=file is None, key="restore")
             and file
         ):
             with errors_at("restore"):
-                notify("page", retention.restore_bytes(file.getvalue(), file.name))
+                notify("page", *retention.restore_file(file, file.name, who=worker()))
                 go_to("inbox")
         show_notices("restore")
+
+
+def list_kept_copies(copies: Sequence[KeptCopy]) -> None:
+    """Show each copy that a restore kept, with the buttons that put it back or remove it."""
+    for copy in copies:
+        with st.container(border=True, key=f"copy-{copy.name}"):
+            show_text(copy.name)
+            if copy.contents.cases is None:
+                st.caption(_("This workspace was damaged, so it may hold any case."))
+            else:
+                about = _("Kept on {time}. Cases: {count}.")
+                st.caption(about.format(time=local_time(copy.made), count=len(copy.contents.cases)))
+            if count := retention.deleted_cases_in(copy):
+                st.warning(_("Deleted cases that are still in it: {count}.").format(count=count))
+            if not accounts.is_on():
+                _offer_copy_actions(copy)
+    if accounts.is_on():
+        st.markdown(_("With sign-in, whoever runs the server removes these with `upstander copies`."))
+
+
+def _offer_copy_actions(copy: KeptCopy) -> None:
+    """Draw a copy's buttons. Their keys hold its name, so a second click can't reach the next copy."""
+    with st.container(horizontal=True):
+        with st.popover(_("Put back"), key=f"ask-put-back-{copy.name}", disabled=copy.contents.cases is None):
+            st.caption(_("The workspace as it is now is kept as another copy."))
+            if st.button(_("Replace this workspace with the copy"), key=f"put-back-{copy.name}"):
+                with errors_at("page"):
+                    notify("page", *retention.restore(copy.path, who=worker()))
+                    go_to("inbox")
+                st.rerun()
+        with st.popover(_("Remove"), key=f"ask-remove-{copy.name}"):
+            st.caption(_("Cases, notes and models that are only in this copy are lost."))
+            if st.button(_("Remove this copy for good"), key=f"remove-{copy.name}"):
+                with errors_at("page"):
+                    notify("page", *remove_copy(copy.name, who=worker()))
+                st.rerun()

@@ -13,7 +13,7 @@
 ).at(language, default: (lang: if language.len() == 2 { language } else { "en" }, region: none))
 #let small(body, fill: muted) = text(size: 7.8pt, fill: fill, body)
 
-#set document(title: report.label)
+#set document(title: report.label, keywords: "Upstander report")
 #set text(
   font: report.fonts, size: 9.2pt, fill: rgb("1c2425"), ..locale(report.language),
   hyphenate: false, ligatures: false, cjk-latin-spacing: none,
