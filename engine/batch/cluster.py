@@ -7,6 +7,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from ipaddress import ip_address
 from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,7 +37,8 @@ _LOCAL = {
 }
 
 
-def check_ready(scheduler: str | None) -> None:
+def check_ready(scheduler: str | None, *, unencrypted: bool = False) -> None:
+    """Refuse a missing Dask or a scheduler that can't be used, without connecting to anything."""
     try:
         for module in ("distributed", "cryptography"):
             import_module(module)
@@ -47,11 +49,27 @@ def check_ready(scheduler: str | None) -> None:
         ) from None
     if scheduler is not None and not ((found := _ADDRESS.fullmatch(scheduler)) and int(found[1]) < 2**16):
         raise InputError("--scheduler {address} is no address like tcp://127.0.0.1:8786.", address=scheduler)
+    if scheduler is not None and not unencrypted:
+        check_private(scheduler)
 
 
-def is_on_this_computer(scheduler: str) -> bool:
-    host = urlsplit("//" + scheduler.rpartition("//")[2]).hostname or ""
-    return host in ("localhost", "::1") or re.fullmatch(r"127(\.\d+){3}", host) is not None
+def check_private(address: str) -> None:
+    """Refuse a scheduler or a worker that text would reach unencrypted over a network."""
+    if not (address.startswith("tls://") or is_on_this_computer(address)):
+        raise InputError(
+            "The messages' text would travel to {address} unencrypted: use a cluster with tls:// addresses, "
+            "or add --allow-unencrypted if you trust the network.",
+            address=address,
+        )
+
+
+def is_on_this_computer(address: str) -> bool:
+    """Return whether an address is a loopback one. No name is looked up."""
+    try:
+        host = urlsplit("//" + address.rpartition("//")[2]).hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
 
 
 def usual_workers() -> int:

@@ -26,7 +26,10 @@ _ELSEWHERE = "give --out another folder, or delete that one."
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """Without a `scheduler`, there are `workers` on this computer."""
+    """Says what to score and where to put it.
+
+    Without a `scheduler`, there are `workers` on this computer. `unencrypted` lets text cross a network in clear.
+    """
 
     inputs: Sequence[Path]
     out: Path
@@ -34,6 +37,7 @@ class Job:
     model: str | None = None
     scheduler: str | None = None
     workers: int | None = None
+    unencrypted: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +57,7 @@ def run_batch(job: Job, progress: Progress) -> Outcome:
     `progress` is told the stage in its note. "checking" and "reading" count bytes; "sorting", which has no
     total, "scoring" and "waiting for a worker" count messages.
     """
-    cluster.check_ready(job.scheduler)
+    cluster.check_ready(job.scheduler, unencrypted=job.unencrypted)
     label, folder = model_version(job.model), Folder(job.out)
     try:
         files = find_files(job.inputs, job.out)
@@ -194,7 +198,8 @@ def _score(
         connection = cluster.local_client(min(job.workers or cluster.usual_workers(), len(waiting)), scratch)
     with connection as client:
         model = model_for_workers(client, job.model, same_disk=not job.scheduler)
-        for shard, part in Dispatcher(client, score_shard, (label, *model), advance).parts(waiting, ledger):
+        dispatcher = Dispatcher(client, score_shard, (label, *model), advance, unencrypted=job.unencrypted)
+        for shard, part in dispatcher.parts(waiting, ledger):
             folder.write_part(shard.number, part)
 
 

@@ -12,6 +12,7 @@ from queue import SimpleQueue
 
 from distributed import Client, Future, KilledWorker, get_worker
 
+from engine.batch.cluster import check_private
 from engine.batch.folder import Part
 from engine.batch.ledger import Ledger, Queued, Shard
 from engine.batch.schema import to_tables
@@ -30,13 +31,22 @@ _SHARDS_A_THREAD = 2
 
 
 class Dispatcher:
-    """`arguments` go to `work` after the threads and the topic. `progress` gets the messages done, and
-    whether the scheduler has any worker.
+    """Keeps a cluster's workers supplied with shards, and collects their results.
+
+    `arguments` go to `work` after the threads and the topic. `progress` gets the messages done, and whether the
+    scheduler has any worker. Unless `unencrypted` is set, a worker that text would reach in clear ends the run.
     """
 
     def __init__(
-        self, client: Client, work: Work, arguments: Sequence[object], progress: Callable[[int, bool], None]
+        self,
+        client: Client,
+        work: Work,
+        arguments: Sequence[object],
+        progress: Callable[[int, bool], None],
+        *,
+        unencrypted: bool = False,
     ) -> None:
+        self._unencrypted = unencrypted
         self._client, self._work, self._arguments, self._progress = client, work, arguments, progress
         self._topic = f"upstander-{uuid.uuid4().hex}"
         self._finished = 0
@@ -123,7 +133,11 @@ class Dispatcher:
 
     def _worker_threads(self) -> int:
         if time.monotonic() > self._counted + 1:
-            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+            threads = self._client.nthreads()
+            # A scheduler on this computer may have workers on others.
+            for address in () if self._unencrypted else threads:
+                check_private(address)
+            self._threads, self._counted = sum(threads.values()), time.monotonic()
         return self._threads
 
 

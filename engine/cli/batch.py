@@ -38,6 +38,10 @@ def batch(
     workers: Annotated[
         int | None, typer.Option(min=1, help="How many local workers. By default, one for each core.")
     ] = None,
+    unencrypted: Annotated[
+        bool,
+        typer.Option("--allow-unencrypted", help="Let the text reach other computers without TLS."),
+    ] = False,
     model: ModelOption = None,
     encoding: EncodingOption = None,
     day_order: DayOrderOption = None,
@@ -49,15 +53,26 @@ def batch(
     from engine.batch.run import Job, run_batch
     from engine.workspace.files import recall_columns
 
-    check_ready(scheduler)
+    check_ready(scheduler, unencrypted=unencrypted)
     if scheduler and workers:
         raise InputError("--workers is for local workers: a scheduler has its own.")
     if scheduler:
-        where = "which may be on other computers" if is_on_this_computer(scheduler) else "off this computer"
+        where = "off this computer"
+        if is_on_this_computer(scheduler):
+            may_leave = unencrypted or scheduler.startswith("tls://")
+            where = "which may be on other computers" if may_leave else "on this computer"
         sealed = "" if scheduler.startswith("tls://") else ", unencrypted"
         tell(f"The messages' text is sent to the scheduler at {scheduler} and its workers, {where}{sealed}.")
     options = replace(read_options(encoding, day_order, year, column), recall=recall_columns)
-    job = Job(inputs=inputs, out=out, options=options, model=model, scheduler=scheduler, workers=workers)
+    job = Job(
+        inputs=inputs,
+        out=out,
+        options=options,
+        model=model,
+        scheduler=scheduler,
+        workers=workers,
+        unencrypted=unencrypted,
+    )
     try:
         with _bar() if sys.stderr.isatty() else _log() as progress:
             outcome = run_batch(job, progress)

@@ -3,12 +3,16 @@
 import os
 import signal
 import sys
+from unittest.mock import Mock
 
 import psutil
 import pyarrow.parquet as pq
 import pytest
 
 from engine.batch.cluster import is_on_this_computer
+from engine.batch.ledger import Shard
+from engine.batch.workers import Dispatcher
+from engine.errors import InputError
 from tests.batch.runs import MODEL, assert_exactly_once, chats, parts, wait_for, write
 
 
@@ -92,3 +96,27 @@ def test_without_dask_it_gives_the_install_line(upstander, tmp_path, monkeypatch
 def test_only_a_loopback_scheduler_counts_as_this_computer():
     own = ["tcp://127.0.0.1:1", "localhost:1", "tls://[::1]:1"]
     assert list(filter(is_on_this_computer, [*own, "tcp://127.0.0.1.example:1", "lab.example:1"])) == own
+
+
+class Connecting(Exception):
+    pass
+
+
+@pytest.mark.parametrize(
+    "address", ["tcp://lab.example:1", "lab.example:1", "127.0.0.999:1", "[2001:db8::1]:1"]
+)
+def test_text_leaves_the_computer_unencrypted_only_when_allowed(upstander, tmp_path, monkeypatch, address):
+    monkeypatch.setattr("engine.batch.cluster.scheduler_client", Mock(side_effect=Connecting))
+    command = ("batch", write(tmp_path / "a.jsonl", chats(1)), "--model", "svm", "--out", tmp_path / "out")
+    result = upstander(*command, "--scheduler", address)
+    assert (result.code, "--allow-unencrypted" in result.err, (tmp_path / "out").exists()) == (2, True, False)
+    for allowed in ((address, "--allow-unencrypted"), ("tls://" + address.removeprefix("tcp://"),)):
+        with pytest.raises(Connecting):
+            upstander(*command, "--scheduler", *allowed)
+
+
+def test_a_local_scheduler_with_a_worker_elsewhere_is_sent_no_text():
+    client = Mock(nthreads=lambda: {"tcp://127.0.0.1:1": 1, "tcp://lab.example:1": 1})
+    with pytest.raises(InputError, match=r"lab\.example:1 unencrypted"):
+        next(Dispatcher(client, Mock(), (), Mock()).parts([Shard(0, range(1), 1)], Mock()))
+    client.submit.assert_not_called()
