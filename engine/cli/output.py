@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated
@@ -17,20 +16,23 @@ from engine.progress import Progress
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines instead of a table.")]
 
-# JSON allows these raw, but many programs take them for line breaks.
-_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+# What a terminal would obey, or take for a line break.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+# The marks, embeddings, overrides and isolates that would reorder the rest of a line.
+_DIRECTIONS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_ESCAPED_IN_JSON = re.compile(f"{_CONTROLS.pattern}|{_DIRECTIONS.pattern}")
 
 
 def print_json_lines(records: Iterable[Mapping[str, object]]) -> None:
     for record in records:
         line = json.dumps(record, ensure_ascii=False)
-        print(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
+        print(_ESCAPED_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=None, pad_edge=False)
     for column in columns:
-        table.add_column(column, overflow="fold")
+        table.add_column(Text(printable(column)), overflow="fold")
     for row in rows:
         table.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
     console = Console()
@@ -61,4 +63,4 @@ def tell(*lines: str) -> None:
 
 def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
-    return "".join(" " if unicodedata.category(character) == "Cc" else character for character in text)
+    return _DIRECTIONS.sub("", _CONTROLS.sub(" ", text))

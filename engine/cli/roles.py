@@ -1,6 +1,5 @@
 """`upstander roles`."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from engine.cli.models import ModelOption
-from engine.cli.output import JsonOption, print_json_lines, print_table, scoring_progress
+from engine.cli.output import JsonOption, print_json_lines, print_table, scoring_progress, tell
 from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
 from engine.roles.definitions import ROLES, TARGET
 from engine.threads import Thread
@@ -37,8 +36,7 @@ def roles(
 
         with scoring_progress() as progress:
             threads, analysis = analyse_files(readings, model=model, seed=seed, progress=progress)
-        for note in analysis.notes:
-            print(note, file=sys.stderr)
+        tell(*map(str, analysis.notes))
         records = _timeline(analysis) if timeline else _participants(analysis, threads)
         if as_json:
             print_json_lines(records)
