@@ -93,6 +93,8 @@ def compare(
         return _print_leaderboard(as_json)
     if out and (out.suffix[1:].lower() not in EXPORTS or not out.absolute().parent.is_dir()):
         raise InputError("{file} must be a .json or .csv file in a folder that exists.", file=out)
+    if out and out.resolve() in {file.resolve() for file in files or ()}:
+        raise InputError("{file} is the data to compare on, so give --out another name.", file=out)
     folders = {name: models.locate(name) for name in model or ()}
     labelled = labelled_data(
         files,

@@ -138,3 +138,29 @@ def test_a_mistake_exits_2_with_its_cause(upstander, write, tmp_path, arguments,
     result = upstander(*(argument.format(**paths) for argument in arguments))
     assert result.code == 2
     assert cause in result.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        ["checkpoints/epoch1.pt"],
+        ["checkpoints/0123456789ab/notes.txt"],
+        ["README.md", "checkpoints/0123456789ab/words.safetensors"],
+        ["card.json", "config.json"],
+    ],
+)
+def test_training_leaves_another_project_s_folder_alone(upstander, write, tmp_path, theirs):
+    files = [tmp_path / "project" / name for name in theirs]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("{}")
+    result = upstander("train", "svm", write(*separable_threads()), "--out", tmp_path / "project")
+    assert (result.code, "holds other files" in result.err) == (2, True)
+    assert {file.read_text() for file in files} == {"{}"}
+
+
+def test_training_replaces_its_own_model_but_not_a_readme_that_someone_wrote(upstander, write, tmp_path):
+    command = ("train", "svm", write(*separable_threads()), "--out", tmp_path / "own", "--preset", "quick")
+    assert [upstander(*command).code for _ in range(2)] == [0, 0]
+    (readme := tmp_path / "own" / "README.md").write_text("Our notes")
+    assert (upstander(*command).code, readme.read_text()) == (2, "Our notes")

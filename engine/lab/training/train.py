@@ -1,8 +1,10 @@
 """Trains any model, searches its settings if asked, saves it and writes its card."""
 
 import hashlib
+import re
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from itertools import product
@@ -15,7 +17,7 @@ from engine.errors import InputError, ModelError
 from engine.lab.data.dataset import Dataset
 from engine.lab.normalization.data import PairData
 from engine.lab.training.sets import LabelledSet, TrainingSet, training_set
-from engine.models.card import CARD_FILE, Card, write_card
+from engine.models.card import CARD_FILE, Card, read_card, write_card
 from engine.models.registry import entry_for, settings_for
 from engine.models.settings import Settings
 from engine.models.storage import load_model, save_weights
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
     from engine.lab.training.loop import Watch
 
 CHECKPOINTS = "checkpoints"
+# Each trial has a folder, named by its fingerprint, for its networks' states and its finished model.
+_CHECKPOINT_FILE = re.compile(CHECKPOINTS + r"/[0-9a-f]{12}/(model/.+|[^/]+\.(safetensors|partial)|\.tmp\w+)")
+_SIGNATURE = "The training run wrote this card."
 
 # The values that one trial of a search gives to the settings in the grid.
 GridPoint = Mapping[str, object]
@@ -164,13 +169,27 @@ def _trial_watch(watch: "Watch", point: GridPoint, number: int, count: int) -> "
 def _claim_folder(out: Path) -> Path:
     """Make the checkpoints' folder in `out`, which must be new or empty, or hold a model or an unfinished run."""
     try:
-        names = {path.name for path in out.iterdir()} if out.exists() else set()
-        if names and not names & {CARD_FILE, CHECKPOINTS}:
+        if out.exists() and not _is_ours(out):
             raise InputError("{folder} holds other files: give a new or empty folder.", folder=out)
         (out / CHECKPOINTS).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError("{folder} can't be written to: {cause}.", folder=out, cause=error.strerror) from None
     return out / CHECKPOINTS
+
+
+def _is_ours(out: Path) -> bool:
+    """Return whether training wrote everything in a folder that training there would delete or overwrite."""
+    saved = [path.relative_to(out).as_posix() for path in (out / CHECKPOINTS).rglob("*") if path.is_file()]
+    if (out / CHECKPOINTS).is_symlink() or not all(map(_CHECKPOINT_FILE.fullmatch, saved)):
+        return False
+    if (page := out / "README.md").exists() and _SIGNATURE.encode() not in page.read_bytes():
+        return False
+    with suppress(ModelError):
+        read_card(out)
+        return True
+    # A run that was stopped while it copied its model into place has left some of that model's files.
+    copied = {path.name for path in out.glob(f"{CHECKPOINTS}/*/model/*")}
+    return {path.name for path in out.iterdir()} <= {CHECKPOINTS, *copied}
 
 
 def _fingerprint(run: Run, point: GridPoint, split: TrainingSet) -> str:
@@ -191,7 +210,7 @@ def _card_page(card: Card) -> str:
         f"# {card.label}",
         "",
         f"{entry.summary}. {entry.caution}",
-        "The training run wrote this card.",
+        _SIGNATURE,
         "",
         *_scope(card),
         *(
