@@ -9,18 +9,26 @@ from random import Random
 
 import numpy as np
 import regex
+from sklearn.model_selection import StratifiedKFold
 
 from benchmarks import ngram_baseline, school
 from benchmarks.deletion import deletion_figures
 from benchmarks.results import publish
 from engine.assessments import LABELS
 from engine.lab.data.augmentation import homophone
+from engine.lab.data.dataset import thread_folds
 from engine.lab.data.recipes import Mixture, load_recipe
-from engine.lab.evaluation.metrics import Estimate, auc, estimate, thread_figures
-from engine.models.base import ABUSE, Example
+from engine.lab.evaluation.metrics import Estimate, auc, estimate, f1_macro, f1_overall, rate, thread_figures
+from engine.lab.training.loop import TrainingLoop
+from engine.models.base import ABUSE, Corpus, Example
+from engine.models.hsan.model import PLANS
+from engine.models.hsan.summary_grader import fit_summary_grader
+from engine.models.hsan.train import graded_threads, score_out_of_fold
 from engine.models.registry import DEFAULT_MODEL
-from engine.scoring.pipeline import assess, model_version
+from engine.scoring.pipeline import assess, model_version, open_model
+from engine.scoring.priority import likeliest
 from engine.text import fold
+from engine.threads import SEVERITIES
 
 Figures = dict[str, Estimate]
 
@@ -37,7 +45,7 @@ def main() -> None:
     for name in ("cold", "vihsd", "ja-court", "jigsaw"):
         own, theirs = set_figures(mixture, name, model, options.data)
         ours, baseline = ours | own, baseline | theirs
-    ours |= school.message_figures(model) | school.chat_figures(model)
+    ours |= school.message_figures(model)
     baseline |= school.baseline_figures()
     if options.behaviour:
         rows = [json.loads(line) for line in options.behaviour.read_text(encoding="utf-8").splitlines()]
@@ -48,14 +56,40 @@ def main() -> None:
 
 
 def sccd_figures(mixture: Mixture, model: str) -> tuple[Figures, Figures]:
-    test = mixture.test_threads
-    ours = thread_figures(test, list(assess(test, model=model, detail="attention")))
-    ours |= deletion_figures([(model, test)])
-    comments = [one for thread in test for one in thread.messages if one.abusive is not None]
-    alone = [one.abuse or 0 for one in school.score_alone([one.text for one in comments], model)]
-    ours["comments_alone_auc"] = estimate(auc, [one.abusive for one in comments], alone)
-    baseline = thread_figures(test, ngram_baseline.grade_threads(mixture.corpus.train, test))
+    """Measure comments on the threads that the word level never trained on, and grades by cross-validation."""
+    corpus, held_out = mixture.corpus, mixture.corpus.validation
+    measured = thread_figures(held_out, list(assess(held_out, model=model, detail="attention")))
+    ours = {name: measured[name] for name in ("message_auc", "sentence_attention_auc")}
+    ours |= deletion_figures([(model, held_out[:60])]) | grader_figures(corpus, model)
+    folds = thread_folds([*corpus.train, *held_out])
+    results = [
+        result
+        for fold in folds
+        for result in ngram_baseline.grade_threads([*fold.train, *fold.validation], fold.test)
+    ]
+    baseline = thread_figures([thread for fold in folds for thread in fold.test], results)
     return tuple({f"sccd_{name}": figure for name, figure in own.items()} for own in (ours, baseline))
+
+
+def grader_figures(corpus: Corpus, model: str) -> Figures:
+    """Refit the crowd grader in five folds of the very threads and scores from which the shipped one learns."""
+    hierarchy = open_model(model).model
+    threads = score_out_of_fold(corpus, TrainingLoop(), PLANS["full"])
+    threads += graded_threads(hierarchy.scorer, corpus.validation)
+    truth = np.array([thread.severity for thread in threads])
+    predicted = np.zeros_like(truth)
+    for rest, test in StratifiedKFold(5, shuffle=True, random_state=0).split(truth, truth):
+        grader = fit_summary_grader([threads[at] for at in rest], hierarchy.company)
+        rows = grader([threads[at].messages for at in test])[0].softmax(dim=1).tolist()
+        predicted[test] = [
+            SEVERITIES.index(likeliest(dict(zip(SEVERITIES, row, strict=True)))) for row in rows
+        ]
+    return {
+        "four_level_f1_overall": estimate(f1_overall, truth, predicted),
+        "bullying_or_not_macro_f1": estimate(f1_macro, truth > 0, predicted > 0),
+        "bullying_graded_none": estimate(rate, predicted[truth > 0] == 0),
+        "serious_graded_none": estimate(rate, predicted[truth == len(SEVERITIES) - 1] == 0),
+    }
 
 
 def set_figures(mixture: Mixture, name: str, model: str, data: Path) -> tuple[Figures, Figures]:

@@ -50,15 +50,15 @@ def grade_threads(train: Sequence[Thread], test: Sequence[Thread]) -> list[Asses
     results = []
     for thread in test:
         scores = comments.predict_proba(vectorizer.transform(one.text for one in thread.messages))[:, 1]
+        probabilities = dict(zip(SEVERITIES, head.predict_proba([_summary(scores[1:])])[0], strict=True))
         results.append(
             Assessment(
                 id=thread.id,
                 model="n-grams",
                 language="zh",
                 validity="validated",
-                probabilities=dict(
-                    zip(SEVERITIES, head.predict_proba([_summary(scores[1:])])[0], strict=True)
-                ),
+                severity=max(probabilities, key=probabilities.__getitem__),
+                probabilities=probabilities,
                 messages=tuple(MessageScore(id="", abuse=score) for score in scores),
             )
         )

@@ -1,26 +1,23 @@
-"""Figures on model-written school messages and chats: flags, cues and false alarms."""
+"""Figures on model-written school messages, each scored alone: flags, cues and false alarms."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from benchmarks.conversations import alone
 from benchmarks.ngram_baseline import fit_messages
 from engine.assessments import CUES, MessageScore
-from engine.lab.data.school import SchoolLine, everyday_lines, school_lines
+from engine.lab.data.school import SchoolLine, school_lines
 from engine.lab.evaluation.metrics import Estimate, auc, estimate, rate
-from engine.models.base import ABUSE, CUE_OUTPUTS, Example
+from engine.models.base import ABUSE, CUE_OUTPUTS
 from engine.scoring.pipeline import assess
 from engine.text import LANGUAGES
-from engine.threads import Message, Thread
 
-CHAT_LINES = 400
-CHATS_PER_LANGUAGE = 4
-_URGENT_KINDS = ("threat", "private_info", "self_harm")
 _LIKE_HATECHECK = ("identity_attack", "identity", "negation", "defending")
 
 
 def score_alone(texts: Sequence[str], model: str) -> list[MessageScore]:
-    threads = [Thread(id="alone", messages=(Message(id="m1", text=text),)) for text in texts]
-    return [result.messages[0] for result in assess(threads, model=model)]
+    """Score each text as a thread of its own."""
+    return alone(texts, lambda threads: list(assess(threads, model=model)))
 
 
 def message_figures(model: str) -> dict[str, Estimate]:
@@ -62,35 +59,6 @@ def independent_figures(model: str, rows: Sequence[Mapping[str, Any]]) -> dict[s
         ),
         "independent_false_cues": estimate(rate, [bool(score.cues) for score in harmless]),
     }
-
-
-def chat_figures(model: str) -> dict[str, Estimate]:
-    """Chats are evenly spaced runs of a language's harmless test lines; each urgent test line is then set in one."""
-    everyday = everyday_lines().test
-    harmless = []
-    for written_in in sorted({line.written_in for line in everyday}):
-        pool = [line.example for line in everyday if line.written_in == written_in]
-        step = (len(pool) - CHAT_LINES) // (CHATS_PER_LANGUAGE - 1)
-        harmless += [(written_in, pool[at * step :][:CHAT_LINES]) for at in range(CHATS_PER_LANGUAGE)]
-    calm = list(assess([_chat(lines) for _, lines in harmless], model=model))
-    # A message scores the same in any chat, so a few neighbours, which settle its language, stand for the rest.
-    company = dict(harmless)
-    planted = [line for line in school_lines().test if line.kind in _URGENT_KINDS]
-    alarms = assess([_chat([line.example, *company[line.written_in][:8]]) for line in planted], model=model)
-    lines = score_alone([line.example.text for line in everyday], model)
-    return {
-        "harmless_chats_urgent": estimate(rate, [result.urgent for result in calm]),
-        "harmless_chats_graded_bullying": estimate(rate, [result.severity != "none" for result in calm]),
-        "planted_line_urgent": estimate(rate, [bool(result.messages[0].urgent_cues) for result in alarms]),
-        "everyday_lines_flagged": estimate(rate, [bool(score.flagged) for score in lines]),
-        "everyday_lines_with_a_cue": estimate(rate, [bool(score.cues) for score in lines]),
-        "everyday_lines_urgent": estimate(rate, [bool(score.urgent_cues) for score in lines]),
-    }
-
-
-def _chat(lines: Sequence[Example]) -> Thread:
-    messages = (Message(id=f"m{at}", text=line.text, author=f"p{at % 7}") for at, line in enumerate(lines))
-    return Thread(id="chat", messages=tuple(messages))
 
 
 def _figures(lines: Sequence[SchoolLine], scores: Sequence[MessageScore]) -> dict[str, Estimate]:

@@ -214,9 +214,11 @@ class Hsan(Hierarchy):
         words = WordSchedule(
             epochs=settings.epochs, batch_size=batch_size, encoder_rate=rate, head_rate=rate, guess_marks=True
         )
-        plan = Plan(stages=(words,), fold_words=words, folds=folds, sentence_steps=steps)
         new_encoder = partial(_new_encoder, settings.hidden)
-        return cls(*fit_hierarchy(corpus, loop, plan, new_encoder, new_encoder, (ABUSE,)))
+        plan = Plan(
+            stages=(words,), fold_encoder=new_encoder, fold_words=words, folds=folds, sentence_steps=steps
+        )
+        return cls(*fit_hierarchy(corpus, loop, plan, new_encoder, (ABUSE,)))
 
 
 def _new_encoder(hidden: int, passages: Sequence[Passage]) -> WordGru:
@@ -249,12 +251,15 @@ _STAGES = (
     replace(_WORDS, encoder_rate=1e-4, head_rate=5e-4),
     _LIGHT,
 )
-# The folds' networks are small GRUs, which score unseen threads nearly as well in a fraction of the time.
-_FOLD_WORDS, _FOLD_HIDDEN = WordSchedule(epochs=1, batch_size=96, encoder_rate=0.006, head_rate=0.006), 48
-PLANS = {
-    "full": Plan(stages=_STAGES, joint=_LIGHT, fold_words=_FOLD_WORDS, folds=4),
-    "quick": Plan(stages=(_ONE_EPOCH,), joint=_LIGHT, fold_words=_FOLD_WORDS, folds=2),
-}
+_FULL = Plan(
+    stages=_STAGES,
+    joint=_LIGHT,
+    # Small GRUs score unseen threads nearly as well as the encoder, in a fraction of the time.
+    fold_encoder=partial(_new_encoder, 48),
+    fold_words=WordSchedule(epochs=1, batch_size=96, encoder_rate=6e-3, head_rate=6e-3),
+    folds=4,
+)
+PLANS = {"full": _FULL, "quick": replace(_FULL, stages=(_ONE_EPOCH,), folds=2)}
 _LAYERS = {"full": 6, "quick": 2}
 
 
@@ -277,5 +282,4 @@ class HsanEncoder(Hierarchy):
                 part.requires_grad_(False)
             return encoder
 
-        fold_encoder = partial(_new_encoder, _FOLD_HIDDEN)
-        return cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, fold_encoder, OUTPUTS))
+        return cls(*fit_hierarchy(corpus, loop, PLANS[settings.preset], new_encoder, OUTPUTS))

@@ -216,13 +216,14 @@ _JOINT_STAGE = 4
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """`fold_words` trains the word networks that exist only to score the threads they didn't see.
+    """How a hierarchy is trained. The folds' word networks exist only to score the threads that they didn't see.
 
     Stages after the first shift the balance between sets, so threads alone train without them. The `joint`
     stage follows them where there are conversations. Without `sentence_steps`, a `SummaryGrader` grades crowds.
     """
 
     stages: tuple[WordSchedule, ...]
+    fold_encoder: NewEncoder
     fold_words: WordSchedule
     folds: int
     sentence_steps: int = 0
@@ -234,10 +235,9 @@ def fit_hierarchy(
     loop: Loop,
     plan: Plan,
     new_encoder: NewEncoder,
-    fold_encoder: NewEncoder,
     outputs: Sequence[str],
 ) -> tuple[Scorer, SentenceNetwork | SummaryGrader, Floats, ConversationNetwork | None]:
-    """Of `outputs`, the model gets those that the corpus has both kinds of example for."""
+    """Train every part of a hierarchy. Of `outputs`, it gets those that the corpus has both kinds of example for."""
     sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
     targets = target_matrix([example for part in sets for example in part.train], outputs)
     learnable = tuple(
@@ -249,17 +249,7 @@ def fit_hierarchy(
         words = word_task("words", scorer.network, sets, OUTPUTS, plan.joint, loop.seed, _JOINT_STAGE)
         scorer, conversation = fit_conversation_level(scorer, words, sets, corpus.conversations, loop)
 
-    # Scores of threads that the word level has seen are too good, and the upper level would learn to trust them.
-    ordered = sorted(corpus.train, key=lambda thread: SEVERITIES.index(thread.severity))
-    unseen: list[GradedThread] = []
-    for fold in range(plan.folds):
-        others = [thread for index, thread in enumerate(ordered) if index % plan.folds != fold]
-        fold_sets = [thread_messages(corpus, others)]
-        fold_scorer = fit_scorer(
-            f"fold-{fold + 1}", fold_sets, (ABUSE,), fold_encoder, loop, [plan.fold_words]
-        )
-        unseen += graded_threads(fold_scorer, ordered[fold :: plan.folds])
-
+    unseen = score_out_of_fold(corpus, loop, plan)
     validation = graded_threads(scorer, corpus.validation)
     context = fit_crowd_context([one.messages for one in validation], [one.labels for one in validation])
     if not plan.sentence_steps:
@@ -268,6 +258,23 @@ def fit_hierarchy(
     sentences = SentenceNetwork()
     loop.run(sentence_task(sentences, unseen, validation, plan.sentence_steps, loop.seed))
     return scorer, sentences, context, conversation
+
+
+def score_out_of_fold(corpus: Corpus, loop: Loop, plan: Plan) -> list[GradedThread]:
+    """Score each training thread with a word level that trained on the other folds.
+
+    Scores of threads that a word level has seen are too good, and a grader would learn to trust them.
+    """
+    ordered = sorted(corpus.train, key=lambda thread: SEVERITIES.index(thread.severity))
+    unseen: list[GradedThread] = []
+    for fold in range(plan.folds):
+        others = [thread for index, thread in enumerate(ordered) if index % plan.folds != fold]
+        fold_sets = [thread_messages(corpus, others)]
+        fold_scorer = fit_scorer(
+            f"fold-{fold + 1}", fold_sets, (ABUSE,), plan.fold_encoder, loop, [plan.fold_words]
+        )
+        unseen += graded_threads(fold_scorer, ordered[fold :: plan.folds])
+    return unseen
 
 
 def fit_conversation_level(
