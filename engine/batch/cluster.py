@@ -73,7 +73,7 @@ def is_on_this_computer(address: str) -> bool:
 
 
 def usual_workers() -> int:
-    """One for each core, as far as memory allows."""
+    """Return the default number of workers: one for each core, as far as memory allows."""
     from dask.system import CPU_COUNT
     from distributed.system import MEMORY_LIMIT
 
@@ -82,7 +82,7 @@ def usual_workers() -> int:
 
 @contextmanager
 def local_client(workers: int, scratch: Path) -> Iterator["Client"]:
-    """The workers end with this process, however it ends.
+    """Start local workers that end with this process, however it ends, and yield their client.
 
     They speak TLS with a key made for this run, or any other account on the computer could give them orders.
     """
@@ -107,6 +107,7 @@ def local_client(workers: int, scratch: Path) -> Iterator["Client"]:
 
 @contextmanager
 def scheduler_client(address: str) -> Iterator["Client"]:
+    """Connect to an existing scheduler and yield its client."""
     from distributed import Client
 
     with _configured({}):
@@ -121,7 +122,7 @@ def scheduler_client(address: str) -> Iterator["Client"]:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Threads started meanwhile, and the workers that they start, never hear Ctrl-C: we close them instead."""
+    """Block Ctrl-C for the threads and workers that start meanwhile, so that we close them in order."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -136,7 +137,7 @@ def _interrupts_held() -> Iterator[None]:
 
 @contextmanager
 def _configured(settings: dict[str, object]) -> Iterator[None]:
-    """Dask logs what we report in our own words, and sets its workers' variables in this process too."""
+    """Apply Dask's settings, silence its log, and afterwards unset the variables that it sets for workers."""
     import dask
 
     environment = dict(os.environ)

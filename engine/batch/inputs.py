@@ -1,4 +1,4 @@
-"""The files of a batch. Each is known by its content, so that it may be moved or named twice."""
+"""Finds a batch's files, and identifies each by its content so that it may be moved or named twice."""
 
 import hashlib
 import io
@@ -19,7 +19,7 @@ _BUFFER = 2**20
 
 @dataclass(frozen=True)
 class Input:
-    """`hash` is None for a file that can't be opened."""
+    """Describes a file to score. `hash` is None if it can't be opened."""
 
     path: Path
     size: int
@@ -28,18 +28,21 @@ class Input:
 
     @property
     def name(self) -> str:
+        """Return the path as valid text."""
         return as_text(str(self.path))
 
     @property
     def key(self) -> str:
+        """Return what identifies the file from one run to the next."""
         return self.hash or self.name
 
     def has_changed(self) -> bool:
+        """Return whether the file's size or time differs from when it was hashed."""
         return _stamp(self.path) != (self.size, self.modified)
 
 
 def find_files(paths: Iterable[Path], out: Path) -> list[Path]:
-    """As given, and a folder's by name, without hidden files or any batch's output."""
+    """List the files as given, and each folder's by name, without hidden files or any batch's output."""
     files = []
     for path in paths:
         if path.is_dir():
@@ -56,7 +59,7 @@ def find_files(paths: Iterable[Path], out: Path) -> list[Path]:
 
 
 def identify(files: Sequence[Path], progress: Progress) -> list[Input]:
-    """Without the files that repeat an earlier one. `progress` counts bytes."""
+    """Hash the files, and leave out those that repeat an earlier one. `progress` counts bytes."""
     stamps = list(map(_stamp, files))
     inputs: dict[str, Input] = {}
     done, total = 0, sum(size for size, _ in stamps)
@@ -75,7 +78,7 @@ def identify(files: Sequence[Path], progress: Progress) -> list[Input]:
 
 
 def open_watched(path: Path, progress: Callable[[int], None]) -> io.BufferedReader:
-    """`progress` is told how far into the file reading has come."""
+    """Open a file so that `progress` is told how far into it reading has come."""
 
     class Watched(io.FileIO):
         def readinto(self, buffer: Any) -> int:

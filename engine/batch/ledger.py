@@ -1,4 +1,4 @@
-"""The threads of a run, on disk between reading and scoring. A file is entered whole or not at all."""
+"""Keeps a run's threads on disk between reading and scoring."""
 
 import hashlib
 import json
@@ -36,7 +36,7 @@ _TABLES = """
 
 @dataclass(frozen=True, kw_only=True)
 class Queued:
-    """A thread, in the thread format, with where it came from. `key` is unique and in input order."""
+    """Holds a thread in the thread format, with where it came from. `key` is unique and in input order."""
 
     key: int
     id: str
@@ -49,15 +49,17 @@ class Queued:
     record: bytes
 
     def thread(self) -> Thread:
+        """Parse the thread."""
         return from_record(json.loads(self.record))
 
     def failure(self, reason: str) -> SetAside:
+        """Return the entry that sets this thread aside for a reason."""
         return SetAside(kind="thread", file=self.file, place=self.place, thread=self.id, reason=reason)
 
 
 @dataclass(frozen=True)
 class Shard:
-    """The threads that become one part of the output."""
+    """Names the threads that become one part of the output."""
 
     number: int
     keys: range
@@ -65,18 +67,22 @@ class Shard:
 
 
 class Ledger:
+    """Stores the threads of the files that have been read, in SQLite. A file is entered whole or not at all."""
+
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path)
         self._db.executescript(_TABLES)
 
     def close(self) -> None:
+        """Close the database."""
         self._db.close()
 
     def has(self, file: Input) -> bool:
+        """Return whether a file has been entered or refused."""
         return self._db.execute("SELECT 1 FROM inputs WHERE key = ?", (file.key,)).fetchone() is not None
 
     def enter(self, file: Input, found: Iterable[Fault | PlacedThread | Phrase]) -> None:
-        """If `found` raises, nothing of the file is kept."""
+        """Store what was found in a file. If `found` raises, nothing of the file is kept."""
         repeats, remarks = 0, []
         with self._db:
             for item in found:
@@ -89,12 +95,13 @@ class Ledger:
             self._close_file(file, repeats, remarks)
 
     def refuse(self, file: Input, reason: str) -> None:
+        """Set a whole file aside."""
         with self._db:
             self._set_aside("file", file, None, None, reason)
             self._close_file(file, 0, [])
 
     def plan(self) -> tuple[list[Shard], str]:
-        """The shards, which only the threads decide, and a hash of both."""
+        """Cut the threads into shards, and return these with a hash of the cut and of the threads."""
         (total,) = self._db.execute("SELECT total(messages) FROM threads").fetchone()
         wanted = min(max(total // _SHARDS, _SMALLEST), _LARGEST)
         shards: list[Shard] = []
@@ -112,28 +119,33 @@ class Ledger:
         return shards, plan.hexdigest()
 
     def queued(self, shard: Shard) -> list[Queued]:
+        """Return a shard's threads in input order."""
         names = ("key", "id", "messages", "file", "hash", "reader", "place", "platform_ids", "record")
         query = f"SELECT {', '.join(names)} FROM threads WHERE key >= ? AND key < ? ORDER BY key"
         rows = self._db.execute(query, (shard.keys.start, shard.keys.stop))
         return [Queued(**dict(zip(names, row, strict=True))) for row in rows]
 
     def set_aside(self) -> Iterator[SetAside]:
+        """Yield the files, threads and records that could not be read."""
         for kind, file, place, thread, reason in self._db.execute("SELECT * FROM set_aside"):
             yield SetAside(kind=kind, file=file, place=place, thread=thread, reason=reason)
 
     def remarks(self) -> dict[str, list[str]]:
+        """Return the readers' skips, guesses and warnings by file."""
         rows = self._db.execute("SELECT name, remarks FROM inputs WHERE remarks != '[]' ORDER BY rowid")
         return {name: json.loads(remarks) for name, remarks in rows}
 
     def repeats(self) -> int:
+        """Return how many threads were left out for repeating another word for word."""
         return int(self._db.execute("SELECT total(repeats) FROM inputs").fetchone()[0])
 
     def shared_ids(self) -> int:
+        """Return how many threads have the id of an earlier, different one."""
         (ids,) = self._db.execute("SELECT count(*) FROM (SELECT id FROM threads GROUP BY id)").fetchone()
         return self._db.execute("SELECT count(*) FROM threads").fetchone()[0] - ids
 
     def _add(self, file: Input, placed: PlacedThread) -> bool:
-        """False for a thread that is here already, word for word."""
+        """Store a thread, or return False if it is here already, word for word."""
         thread = placed.thread
         record, digest = _written(thread)
         if not self._db.execute("INSERT OR IGNORE INTO seen VALUES (?)", (digest,)).rowcount:
@@ -149,7 +161,7 @@ class Ledger:
         return True
 
     def _join(self, file: Input, placed: PlacedThread) -> bool:
-        """A post in one file and its comments in another make one thread, as they do for `score`."""
+        """Join a post in one file with its comments in another, as `score` does. Return whether it applied."""
         later = placed.thread
         query = "SELECT key, record FROM threads WHERE id = ? AND platform IS ? AND platform_ids = 1 LIMIT 1"
         row = self._db.execute(query, (later.id, later.platform)).fetchone()
@@ -179,7 +191,7 @@ class Ledger:
 
 
 def _written(thread: Thread) -> tuple[bytes, bytes]:
-    """The thread's record, and a hash of all of it but its source."""
+    """Return the thread's record, and a hash of all of it but its source."""
     record = to_record(thread)
     source = json.dumps(record.pop("source")).encode()
     content = json.dumps(record, ensure_ascii=False).encode()

@@ -19,7 +19,7 @@ _MESSAGES_AT_ONCE = 50_000
 
 
 def read_batch(path: Path) -> Iterator[ParsedFile]:
-    """A long file comes in several readings, so that the whole batch is never in memory."""
+    """Yield a batch's files. A long one comes in pieces, so that the whole batch is never in memory."""
     folder = Folder(path)
     manifest = folder.manifest()
     parts = range(manifest.parts or 0)

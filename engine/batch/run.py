@@ -42,7 +42,7 @@ class Job:
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """`kept` is the number of parts that an earlier run had written."""
+    """Says how a batch ended. `kept` is the number of parts that an earlier run had written."""
 
     totals: Totals
     remarks: dict[str, list[str]]
@@ -84,7 +84,7 @@ def run_batch(job: Job, progress: Progress) -> Outcome:
 
 
 def _agreed(folder: Folder, label: str, options: ReadOptions, inputs: Sequence[Input]) -> Manifest:
-    """The folder's own manifest, if it is for the same work. Other work may only replace one with no scores."""
+    """Return the folder's manifest if it is for the same work, or else a new one if nothing is scored yet."""
     wanted = Manifest(
         model=label,
         options={

@@ -95,6 +95,7 @@ MESSAGES = pa.schema(
 
 
 def to_tables(scored: Sequence[tuple[Queued, Thread, Assessment]]) -> tuple[pa.Table, pa.Table]:
+    """Return the table of threads and the table of messages."""
     threads = [_thread_row(*one) for one in scored]
     messages = [
         _message_row(queued, position, message, score)

@@ -55,7 +55,10 @@ class Dispatcher:
         self._threads, self._counted = 0, -1.0
 
     def parts(self, shards: Sequence[Shard], ledger: Ledger) -> Iterator[tuple[Shard, Part]]:
-        """The largest go first, so that no worker is left alone with one at the end."""
+        """Yield each shard with its result.
+
+        The largest go first, so that no worker is left alone with one at the end.
+        """
         try:
             self._client.subscribe_topic(self._topic, self._heard.put)
             yield from self._parts(sorted(shards, key=lambda shard: (shard.messages, -shard.number)), ledger)
@@ -79,7 +82,7 @@ class Dispatcher:
             yield shard, self._one_by_one(ledger.queued(shard))
 
     def _one_by_one(self, threads: Sequence[Queued]) -> Part:
-        """Dask blames whatever a dying worker had been given, so a thread is only guilty if it ran alone."""
+        """Score threads singly to find the one that kills workers, since Dask blames all that they held."""
         parts = []
         for queued in threads:
             (future,) = self._done([self._submit([queued])])
@@ -105,7 +108,7 @@ class Dispatcher:
         return done
 
     def _result(self, future: Future, messages: int) -> Part | None:
-        """None if it kept killing its workers."""
+        """Return a task's part, or None if it kept killing its workers."""
         del self._under_way[future.key]
         try:
             result = future.result()
@@ -146,7 +149,7 @@ _models: dict[str, SavedModel] = {}
 
 
 def model_for_workers(client: Client, model: str | None, *, same_disk: bool) -> tuple[str, Future | None]:
-    """The `model` and the `files` that `score_shard` takes."""
+    """Return the `model` and the `files` that `score_shard` takes."""
     folder = folder_of(model)
     if folder.parent == BUNDLED:
         return folder.name, None
@@ -160,7 +163,10 @@ def model_for_workers(client: Client, model: str | None, *, same_disk: bool) -> 
 def score_shard(
     shard: bytes, topic: str, label: str, model: str, files: Mapping[str, bytes] | None
 ) -> Part | str:
-    """The model is `label`: by its name or folder here, or else made of `files`."""
+    """Score pickled threads on a worker, or return why it has no model.
+
+    The model must have the version `label`. It is loaded from `files`, or else by its name or folder.
+    """
     try:
         saved = _model(label, model, files)
     except Exception as error:
@@ -171,7 +177,7 @@ def score_shard(
 
 
 def _score(saved: SavedModel, queued: Sequence[Queued], progress: Progress | None) -> Part:
-    """A thread that crashes the model is found by halving, and costs the others nothing."""
+    """Score threads. One that crashes the model is found by halving, and costs the others nothing."""
     try:
         threads = [one.thread() for one in queued]
         assessments = pipeline.assess_with(saved, threads, progress=progress)

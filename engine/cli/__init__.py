@@ -1,4 +1,4 @@
-"""The `upstander` command. Each module holds a few thin commands and imports the engine late."""
+"""Assembles the `upstander` command. Each module holds a few thin commands and imports the engine late."""
 
 import io
 import sys
@@ -50,6 +50,7 @@ def _default(context: typer.Context) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. An error that the user can act on is printed as one sentence, and exits 2."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

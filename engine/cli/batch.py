@@ -1,4 +1,4 @@
-"""`upstander batch`."""
+"""Defines `upstander batch`."""
 
 import sys
 import time
@@ -144,7 +144,7 @@ def _bar() -> Iterator[Progress]:
 
 @contextmanager
 def _log() -> Iterator[Progress]:
-    """For a file or a pipe: a line now and then, and always when scoring starts."""
+    """Yield a callback that prints a line now and then, and when scoring starts, for a file or a pipe."""
     last, scoring = time.monotonic(), False
 
     def show(done: float, total: float, stage: str = "") -> None:

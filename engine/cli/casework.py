@@ -1,4 +1,4 @@
-"""The commands that change or read the workspace."""
+"""Defines the commands that change or read the workspace."""
 
 import sys
 from collections.abc import Iterable, Sequence

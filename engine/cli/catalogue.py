@@ -1,4 +1,4 @@
-"""`upstander models`."""
+"""Defines `upstander models`."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""`upstander cluster`."""
+"""Defines `upstander cluster`."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`upstander evaluate` and `compare`."""
+"""Defines `upstander evaluate` and `compare`."""
 
 from dataclasses import asdict
 from pathlib import Path

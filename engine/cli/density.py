@@ -1,4 +1,4 @@
-"""`upstander density` and `preprocess`."""
+"""Defines `upstander density` and `preprocess`."""
 
 from dataclasses import asdict
 from pathlib import Path

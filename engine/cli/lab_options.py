@@ -1,4 +1,4 @@
-"""The flags that say which labelled data a command of the model lab uses, and its progress bar."""
+"""Defines the options that choose labelled data for the lab's commands, and their progress bar."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,6 +54,7 @@ def labelled_data(
     year: int | None = None,
     column: list[str] | None = None,
 ) -> "Dataset":
+    """Load the labelled files, stored cases or public set that the options name."""
     from engine.lab.data.dataset import dataset_of
     from engine.lab.data.sources import DataSource, own_cases, public_source
     from engine.readers.io import file_contents
@@ -82,6 +83,7 @@ def labelled_data(
 
 @contextmanager
 def reporting() -> Iterator[Progress]:
+    """Yield a callback that moves a bar on stderr and shows its note."""
     from tqdm import tqdm
 
     with tqdm(total=1, disable=None, leave=False, bar_format="{desc} {percentage:3.0f}%|{bar}|") as bar:

@@ -1,4 +1,4 @@
-"""`upstander score`."""
+"""Defines `upstander score`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`upstander normalize` and `agreement`, and the data that `train` gives a normaliser."""
+"""Defines `upstander normalize` and `agreement`, and loads the data that `train` gives a normaliser."""
 
 import sys
 from collections.abc import Sequence
@@ -70,7 +70,7 @@ def agreement(
     as_json: JsonOption = False,
     encoding: EncodingOption = None,
 ) -> None:
-    """Cohen's kappa between raters who respelled, or labelled, the same lines."""
+    """Print Cohen's kappa between raters who respelled, or labelled, the same lines."""
     from engine.lab.normalization.metrics import rater_agreement
 
     found = rater_agreement(_rated(file, encoding))

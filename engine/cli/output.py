@@ -1,4 +1,4 @@
-"""How commands print: results to stdout, as JSON Lines or as a table for people."""
+"""Prints commands' results to stdout, as JSON Lines or as a table, and their remarks to stderr."""
 
 import json
 import re
@@ -24,12 +24,14 @@ _ESCAPED_IN_JSON = re.compile(f"{_CONTROLS.pattern}|{_DIRECTIONS.pattern}")
 
 
 def print_json_lines(records: Iterable[Mapping[str, object]]) -> None:
+    """Print a line of JSON for each record, with the characters that a terminal would obey escaped."""
     for record in records:
         line = json.dumps(record, ensure_ascii=False)
         print(_ESCAPED_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table whose headings and cells are plain text. None is an empty cell."""
     table = Table(box=None, pad_edge=False)
     for column in columns:
         table.add_column(Text(printable(column)), overflow="fold")
@@ -56,11 +58,11 @@ def scoring_progress() -> Iterator[Progress]:
 
 
 def tell(*lines: str) -> None:
-    """To stderr, where receipts and warnings go."""
+    """Print lines to stderr, where receipts and warnings go."""
     for line in lines:
         print(printable(line), file=sys.stderr)
 
 
 def printable(text: str) -> str:
-    """Users' text without the control characters that a terminal would obey."""
+    """Return users' text without the control characters and direction overrides that a terminal would obey."""
     return _DIRECTIONS.sub("", _CONTROLS.sub(" ", text))

@@ -1,4 +1,4 @@
-"""`upstander read`, and the flags and the reporting that every command which reads files shares."""
+"""Defines `upstander read`, and the options and receipts that every command which reads files shares."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,7 +46,7 @@ def reading_files(
     column: list[str] | None = None,
     name: list[str] | None = None,
 ) -> Iterator[list["ParsedFile"]]:
-    """All the files that can be read, at once. If none can, it exits before the block."""
+    """Yield a list of all the files that can be read. If none can, it exits before the block."""
     with reading_in_turn(files, read_options(encoding, day_order, year, column, name)) as each:
         if readings := list(each):
             yield readings
@@ -54,7 +54,7 @@ def reading_files(
 
 @contextmanager
 def reading_in_turn(files: list[Path], options: "ReadOptions") -> Iterator[Iterator["ParsedFile"]]:
-    """The files that can be read, with receipts on stderr. A bad file exits 2 after the block."""
+    """Yield the readable files one by one, with receipts on stderr. A bad file exits 2 after the block."""
     from engine.workspace.files import read_files
 
     errors: list[InputError] = []
@@ -77,6 +77,7 @@ def read_options(
     column: list[str] | None,
     name: list[str] | None = None,
 ) -> "ReadOptions":
+    """Return the readers' options for a command's flags."""
     from engine.readers import ReadOptions
 
     return ReadOptions(
@@ -115,6 +116,7 @@ def read(
 
 
 def columns_in(flags: list[str]) -> dict[str, str]:
+    """Parse `--column` flags into a heading for each field."""
     for flag in flags:
         if "=" not in flag:
             raise InputError("--column {flag} needs the form FIELD=HEADING, such as text=Remark.", flag=flag)

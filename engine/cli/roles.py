@@ -1,4 +1,4 @@
-"""`upstander roles`."""
+"""Defines `upstander roles`."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -17,6 +17,7 @@ def grade_cell(grade: ShownGrade) -> str:
 
 
 def to_record(thread: Thread, result: Assessment, *, explained: bool) -> dict[str, Any]:
+    """Return a thread's line of `score --json`."""
     name = result.target and thread.name_of(result.target)
     return {
         "id": result.id,

@@ -1,4 +1,4 @@
-"""`upstander serve`."""
+"""Defines `upstander serve`."""
 
 from importlib import import_module
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`upstander train`, `adapt` and `inbox-model`."""
+"""Defines `upstander train`, `adapt` and `inbox-model`."""
 
 from pathlib import Path
 from typing import Annotated

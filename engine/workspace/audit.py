@@ -33,6 +33,8 @@ Action = Literal[
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Access:
+    """Records that someone saw, exported, restored or deleted a case."""
+
     at: datetime
     who: str
     action: Action
@@ -40,13 +42,17 @@ class Access:
 
 
 def append_access(db: Connection, case_ids: Iterable[str], action: Action, who: str) -> None:
+    """Add an entry for each case to the access log, within the caller's transaction."""
     now = datetime.now(UTC)
     if rows := [{"at": now, "who": who, "action": action, "case_id": case_id} for case_id in case_ids]:
         db.execute(accesses.insert(), rows)
 
 
 def access_history(db: Connection, case_id: str | None = None) -> list[Access]:
-    """Oldest first. A case's history includes that of the cases that were merged into it."""
+    """Return the access log, oldest first.
+
+    A case's history includes that of the cases that were merged into it.
+    """
     query = select(*accesses.c["at", "who", "action", "case_id"]).order_by(accesses.c.at, accesses.c.id)
     if case_id is not None:
         merged = select(events.c.value).where(events.c.case_id == case_id, events.c.kind == "merged")
@@ -72,13 +78,17 @@ ACTION_NAMES: Mapping[Action, str] = {
 
 
 def log_access(case_ids: Collection[str], action: Action, *, who: str) -> None:
+    """Add an entry for each case to the access log, in a transaction of its own."""
     if case_ids:
         with writing() as db:
             append_access(db, case_ids, action, who)
 
 
 def access_log(case_id: str | None = None) -> list[Access]:
-    """Oldest first. Without an id, of every case that there is or has been."""
+    """Return a case's access log, oldest first.
+
+    Without an id, it covers every case that there is or has been.
+    """
     with reading() as db:
         found = access_history(db, case_id)
         if case_id is not None and not found:
@@ -123,7 +133,9 @@ Kind = Literal[
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
-    """`text` is a person's reason or note, and `who` is None for what Upstander did by itself.
+    """Records one entry of a case's decision log.
+
+    `text` is a person's reason or note, and `who` is None for what Upstander did by itself.
 
     `value` is the new status, assignee, grade and so on, or None where one was taken back. `subject` is the
     id of the message that an overrule concerns.
@@ -147,12 +159,13 @@ def append_event(
     value: str | None = None,
     text: str = "",
 ) -> None:
+    """Add an entry to a case's decision log, within the caller's transaction."""
     values = {"kind": kind, "who": who, "subject": subject, "value": value, "text": text}
     db.execute(events.insert(), values | {"case_id": case_id, "at": datetime.now(UTC)})
 
 
 def event_history(db: Connection, case_id: str) -> list[Event]:
-    """Oldest first."""
+    """Return a case's decision log, oldest first."""
     query = select(*events.c["at", "who", "kind", "subject", "value", "text"]).where(
         events.c.case_id == case_id
     )

@@ -31,11 +31,13 @@ _PROBLEMS = {
 
 
 def folder() -> Path:
+    """Return the workspace's folder: `$UPSTANDER_WORKSPACE`, or else the user's data folder."""
     chosen = os.environ.get("UPSTANDER_WORKSPACE")
     return Path(chosen).expanduser().absolute() if chosen else user_data_path("upstander", appauthor=False)
 
 
 def database_path() -> Path:
+    """Return the path of the workspace's database, which may not exist yet."""
     return folder() / "workspace.sqlite"
 
 
@@ -78,18 +80,18 @@ def prepare() -> None:
 
 
 def reading() -> AbstractContextManager[Connection]:
-    """One consistent view of the workspace, which never waits for a writer."""
+    """Open a transaction that sees one consistent state and never waits for a writer."""
     return _transaction("BEGIN")
 
 
 def writing() -> AbstractContextManager[Connection]:
-    """A change that is saved whole or not at all."""
+    """Open a transaction whose changes are saved whole or not at all."""
     return _transaction("BEGIN IMMEDIATE")
 
 
 @contextmanager
 def changing_evidence(*, patience: float | None = 10) -> Iterator[None]:
-    """Held while adding, rescoring, merging, deleting or restoring, which span several transactions.
+    """Hold the lock for adding, rescoring, merging, deleting or restoring, which span several transactions.
 
     `patience` is the seconds to wait for it. Work that nobody sits and waits for gives None.
     """

@@ -17,6 +17,7 @@ from engine.threads import Thread
 
 
 def remember_columns(reading: ParsedFile) -> None:
+    """Store how a sheet's columns were mapped, for the next sheet with the same headings."""
     from engine.workspace.settings import set_setting
 
     headings, columns = reading.receipt.headings, reading.receipt.columns
@@ -26,7 +27,10 @@ def remember_columns(reading: ParsedFile) -> None:
 
 
 def recall_columns(headings: Sequence[str]) -> dict[str, str]:
-    """Never creates a workspace, since reading a file stores nothing."""
+    """Return the stored mapping for these headings.
+
+    It never creates a workspace, since reading a file stores nothing.
+    """
     from engine.workspace.database import database_path
     from engine.workspace.settings import get_setting
 
@@ -46,7 +50,7 @@ def read_files(
     *,
     on_error: Callable[[InputError], None] | None = None,
 ) -> Iterator[ParsedFile]:
-    """Each file in turn, and those of a batch's folder with their assessments.
+    """Yield each file as it is read, and the files of a batch's folder with their assessments.
 
     A bad one raises or, given `on_error`, goes there while the others still load.
     """
@@ -60,11 +64,15 @@ def read_files(
 
 
 def read_upload(data: bytes, name: str, options: ReadOptions) -> ParsedFile:
+    """Read a file's bytes, with the column mapping that is stored for its headings."""
     return read(data, name, replace(options, recall=recall_columns))
 
 
 def threads_in(readings: Iterable[ParsedFile]) -> list[Thread]:
-    """In input order. A post in one file and its comments in another make one thread."""
+    """Return the files' threads in input order.
+
+    A post in one file and its comments in another make one thread.
+    """
     threads: list[Thread] = []
     places: dict[tuple[str | None, str], int] = {}
     for reading in readings:

@@ -1,4 +1,4 @@
-"""The process that does one background job."""
+"""Runs one background job, in a process of its own."""
 
 import _thread
 import os
@@ -24,7 +24,7 @@ _GRACE_SECONDS = 20
 
 
 class Work:
-    """What a job's function is given. `folder` is its own, and is still there when the job resumes.
+    """Gives a job's function its files, a folder that outlasts a stop, and ways to report progress.
 
     Cancelling raises `KeyboardInterrupt` in the function. Reporting is cheap, and can be done at every step.
     """
@@ -36,19 +36,20 @@ class Work:
         self.status: dict[str, Any] = {"share": job.share, "note": "", "curves": job.curves}
 
     def take_files(self) -> dict[str, bytes]:
-        """For work that is never resumed: the workspace keeps no copy."""
+        """Return the job's files and delete the workspace's copy, for work that is never resumed."""
         with writing() as db:
             jobs.delete_files(db, self._id)
         return self.files
 
     def progress(self, done: float, total: float, note: str = "") -> None:
+        """Report how much is done, and optionally what is being done."""
         self.status = self.status | {
             "share": min(done / (total or 1), 1),
             "note": note or self.status["note"],
         }
 
     def watch(self, name: str, share: float, curves: Mapping[str, Any]) -> None:
-        """For `TrainingLoop(watch=…)`: shows a network's progress and its curves."""
+        """Report a network's progress and curves, as `TrainingLoop(watch=…)` gives them."""
         self.status = {
             "share": share,
             "note": f"Training {name}",
@@ -57,6 +58,7 @@ class Work:
 
 
 def run(job_id: str) -> None:
+    """Run a job that is starting, and store how it ended."""
     with lock_of(job_id):
         with writing() as db:
             job = (

@@ -31,7 +31,9 @@ RESUMABLE: tuple[State, ...] = ("cancelled", "interrupted", "failed")
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """`note` says what it is doing, or why it failed. `curves` are [epoch, value] by network and by measure.
+    """Describes a background job and how far it has got.
+
+    `note` says what it is doing, or why it failed. `curves` are [epoch, value] by network and by measure.
 
     `owner` is the account that started it, where there is sign-in.
     """
@@ -49,11 +51,12 @@ class Job:
 
     @property
     def active(self) -> bool:
+        """Return whether it is starting, running or stopping."""
         return self.state in ACTIVE
 
 
 def folder_of(job_id: str) -> Path:
-    """For its checkpoints and its log."""
+    """Return the folder for a job's checkpoints and log."""
     return database.folder() / "jobs" / job_id
 
 
@@ -65,6 +68,7 @@ def create_record(
     files: Mapping[str, bytes],
     case_ids: Iterable[str],
 ) -> str:
+    """Store a new job with its files and the cases that it holds, and return its id."""
     job_id = secrets.token_hex(5)
     row = {"id": job_id, "kind": kind, "title": title, "arguments": arguments, "state": "starting"}
     db.execute(jobs.insert(), row | {"started": datetime.now(UTC), "share": 0, "note": "", "curves": {}})
@@ -76,11 +80,12 @@ def create_record(
 
 
 def find_record(db: Connection, job_id: str) -> Job | None:
+    """Return a job as it is stored, or None if it has been deleted."""
     return next(iter(_where(db, jobs.c.id == job_id)), None)
 
 
 def of_kinds(db: Connection, kinds: Collection[str]) -> list[Job]:
-    """The newest first."""
+    """Return the stored jobs of these kinds, newest first."""
     return _where(db, jobs.c.kind.in_(kinds))
 
 
@@ -95,6 +100,7 @@ def _load_files(db: Connection, job_id: str) -> dict[str, bytes]:
 
 
 def delete_files(db: Connection, job_id: str) -> None:
+    """Delete the files that a job was given."""
     db.execute(job_files.delete().where(job_files.c.job_id == job_id))
 
 
@@ -103,7 +109,7 @@ def _load_cases(db: Connection, job_id: str) -> list[str]:
 
 
 def update_record(db: Connection, job_id: str, only_in: Collection[State], **values: Any) -> bool:
-    """Returns whether the job was still there, and in one of those states."""
+    """Change a job if it is in one of the states `only_in`, and return whether it was."""
     change = jobs.update().where(jobs.c.id == job_id, jobs.c.state.in_(only_in)).values(**values)
     return db.execute(change).rowcount > 0
 
@@ -113,16 +119,19 @@ def _store_owner(db: Connection, job_id: str, owner: str) -> None:
 
 
 def delete_record(db: Connection, job_id: str) -> None:
+    """Delete a job with its files and result. Its folder stays until `remove_orphaned_folders`."""
     db.execute(jobs.delete().where(jobs.c.id == job_id))
 
 
 def delete_holding(db: Connection, case_id: str) -> None:
+    """Delete every job that holds a case's text."""
     db.execute(
         jobs.delete().where(jobs.c.id.in_(select(job_cases.c.job_id).where(job_cases.c.case_id == case_id)))
     )
 
 
 def remove_orphaned_folders(db: Connection) -> None:
+    """Remove the folders of the jobs that have been deleted."""
     kept = set(db.scalars(select(jobs.c.id)))
     for folder in database.folder().glob("jobs/*"):
         if folder.name not in kept:
@@ -162,7 +171,10 @@ def start(
     files: Mapping[str, bytes] | None = None,
     threads: Iterable[Thread] = (),
 ) -> str:
-    """Returns the job's id. Where its `threads` are stored cases, deleting one of those deletes the job."""
+    """Start a job and return its id.
+
+    Where its `threads` are stored cases, deleting one of those deletes the job.
+    """
     with reading() as db:
         case_ids = matching.cases_holding(db, threads)
     with writing() as db:
@@ -172,18 +184,20 @@ def start(
 
 
 def set_owner(job_id: str, owner: str) -> None:
+    """Record which account started a job."""
     with writing() as db:
         _store_owner(db, job_id, owner)
 
 
 def list_jobs(*kinds: str) -> list[Job]:
-    """The newest first."""
+    """Return the jobs of these kinds in their present state, newest first."""
     with reading() as db:
         found = of_kinds(db, kinds)
     return [fresh for job in found if (fresh := get_job(job.id) if job.active else job)]
 
 
 def get_job(job_id: str) -> Job | None:
+    """Return a job, or None if it has been deleted. One whose process has died is marked as stopped first."""
     with reading() as db:
         job = find_record(db, job_id)
     if not (job and job.active) or (
@@ -201,28 +215,31 @@ def get_job(job_id: str) -> Job | None:
 
 
 def result_of(job_id: str) -> Any:
+    """Return what a job's function returned, or None until it is done."""
     with reading() as db:
         return _load_result(db, job_id)
 
 
 def files_of(job_id: str) -> dict[str, bytes]:
+    """Return the files that a job was given, by name."""
     with reading() as db:
         return _load_files(db, job_id)
 
 
 def cases_of(job_id: str) -> list[str]:
-    """The stored cases whose text it holds."""
+    """Return the ids of the stored cases whose text a job holds."""
     with reading() as db:
         return _load_cases(db, job_id)
 
 
 def cancel(job_id: str) -> None:
+    """Ask a job to stop, which it does within moments."""
     with writing() as db:
         update_record(db, job_id, ["starting", "running"], state="stopping")
 
 
 def resume(job_id: str) -> None:
-    """Its function runs again, and finds what it left in its folder."""
+    """Run a stopped job's function again. It finds what it left in its folder."""
     with writing() as db:
         stopped = update_record(db, job_id, RESUMABLE, state="starting", started=datetime.now(UTC), note="")
     if stopped:
@@ -230,13 +247,14 @@ def resume(job_id: str) -> None:
 
 
 def delete(job_id: str) -> None:
-    """With its files, result and checkpoints. A model that it finished stays."""
+    """Delete a job with its files, result and checkpoints. A model that it finished stays."""
     with writing() as db:
         delete_record(db, job_id)
         remove_orphaned_folders(db)
 
 
 def lock_of(job_id: str) -> FileLock:
+    """Return the lock that a job's process holds while it lives."""
     folder = folder_of(job_id)
     with database.explained():
         folder.parent.mkdir(mode=0o700, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The organisation's own rules, and care of the data."""
+"""Draws the Settings page: the organisation's own rules, and care of the data."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -18,6 +18,7 @@ from engine.workspace.backups import kept_copies
 
 
 def card(key: str, title: str, about: str) -> DeltaGenerator:
+    """Draw a card with its title on the left, and return the column for its controls."""
     left, right = st.container(border=True, key=f"card-{key}", width=1000).columns([2, 3], gap="large")
     left.subheader(title, anchor=False)
     left.caption(about)

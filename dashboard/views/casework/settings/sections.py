@@ -30,6 +30,7 @@ _MOST_BACKUP_MEGABYTES = 2000
 
 
 def ask_urgent_steps(chosen: Preferences) -> None:
+    """Ask whom to call and what to do in an urgent case."""
     with st.form("urgent", border=False):
         hint = _("Your safeguarding lead, a helpline, the police: one a line.")
         contacts = st.text_area(_("Who to call"), chosen.contacts, placeholder=hint, key="contacts")
@@ -43,6 +44,7 @@ def ask_urgent_steps(chosen: Preferences) -> None:
 
 
 def ask_deadlines(chosen: Preferences) -> None:
+    """Ask how many hours urgent cases and others may wait."""
     with st.form("deadlines", border=False):
         left, right = st.columns(2)
         urgent = left.number_input(_("Hours for urgent cases"), 1, _MOST_HOURS, chosen.urgent_deadline_hours)
@@ -54,6 +56,7 @@ def ask_deadlines(chosen: Preferences) -> None:
 
 
 def ask_retention(chosen: Preferences) -> None:
+    """Ask for the retention period, and say how many cases saving it would delete."""
     on = st.toggle(_("Delete finished cases after a time"), chosen.retention_days is not None, key="retain")
     days = None
     if on:
@@ -73,6 +76,7 @@ def ask_retention(chosen: Preferences) -> None:
 
 
 def offer_rescoring() -> None:
+    """Name the inbox's model, and offer to score again the cases that another one scored."""
     show_text(_("The model in use is {model}.").format(model=model_version(inbox_folder())))
     count = len(rescoring.outdated_cases())
     if not count:
@@ -91,6 +95,7 @@ def offer_rescoring() -> None:
 
 
 def offer_training_data() -> None:
+    """Offer the rated and corrected cases as a download, and show how well their raters agree."""
     count = training_data.labelled_count()
     st.markdown(_("Cases with ratings or corrections: {count}.").format(count=count))
     offer_download(
@@ -111,6 +116,7 @@ def offer_training_data() -> None:
 
 
 def offer_backup() -> None:
+    """Offer to download or restore a backup, unless the workspace has sign-in."""
     if accounts.is_on():
         # A backup holds other accounts' uploads, and restoring one would undo everyone's work.
         st.markdown(
