@@ -288,6 +288,11 @@ class Inspection:
             word_level_only=not METHODS[method].sees_context and replace(whole, output=output).is_in_context,
         )
 
+    def most_revised(self) -> int:
+        """Return the position of the message whose abuse its context changes most."""
+        pairs = zip(self.result.messages, self._reading[1], strict=True)
+        return int(np.argmax([abs((now.abuse or 0) - own.probabilities[ABUSE]) for now, own in pairs]))
+
     def context(self, position: int, output: str | None) -> Context:
         """Return what the rest of the chat does to that message's `output`, or else to its abuse.
 

@@ -100,7 +100,7 @@ def test_a_chosen_message_of_a_chat_shows_its_aim_and_the_lines_that_change_its_
     assert "Attacks → Tess" in text and "from the word level alone" in text
     text = shown(box(app, "Message").select(2).run())
     assert "abuse by its own words" in text
-    assert re.search(r"change it most.*everyone hates you\s*\+\d+ points", text, re.DOTALL)
+    assert re.search(r"change it most.*everyone hates you\s*\+[\d.]+ points", text, re.DOTALL)
 
 
 def test_the_list_of_messages_shows_no_words_that_should_be_blurred(open_page):

@@ -11,9 +11,10 @@ from engine.lab.explain import charts
 from engine.lab.explain.context import changed_verdicts, context_of
 from engine.lab.explain.inspect import Excerpt, Inspection, edited, excerpt_of, stored_episodes
 from engine.lab.explain.methods import METHODS
-from engine.lab.explain.subject import Subject, quietly
+from engine.lab.explain.subject import Subject
 from engine.models.base import Grade, InContext, Scored, prepare_thread
 from engine.privacy.pseudonyms import Pseudonyms
+from engine.progress import UNCOUNTED
 from engine.readers import read
 from engine.scoring.pipeline import assess, stretch_of
 from engine.text.mentions import Mentions
@@ -70,7 +71,7 @@ def test_the_other_lines_are_listed_by_their_signed_effect():
 
 
 def test_occlusion_measures_the_score_in_context_and_a_deleted_name_names_nobody():
-    values = METHODS["occlusion"].weigh(about_the_third_line(), quietly).values
+    values = METHODS["occlusion"].weigh(about_the_third_line(), UNCOUNTED).values
     assert values == pytest.approx([0, 0, np.log(0.8 / 0.2)], abs=1e-5)
 
 
@@ -118,6 +119,10 @@ def test_an_effect_is_what_dropping_that_line_in_what_if_does():
     context = inspection.context(2, "abuse")
     alone = next(assess([make_thread(LINES[2][1])])).messages[0]
     assert context.own_words == pytest.approx(alone.abuse, abs=1e-3) and context.effects[1] > 0
+    moves = [
+        abs(one.in_context - one.own_words) for at in range(10) for one in [inspection.context(at, None)]
+    ]
+    assert moves[inspection.most_revised()] == max(moves)
     without = inspection.on(edited(chat, {}, {1})).result.messages[1]
     assert without.abuse == pytest.approx(context.in_context - context.effects[1], abs=1e-3)
     grade = inspection.explain("attention", None, [1]).effects[1]

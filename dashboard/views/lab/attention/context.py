@@ -11,14 +11,14 @@ from engine.lab.explain.context import Context
 from engine.lab.explain.inspect import Inspection
 
 
-def show_context(inspection: Inspection, default: int, output: str | None, screen: Screen) -> Context:
-    """Let the user choose a message, and show and return its context. `default` is a position."""
+def show_context(inspection: Inspection, output: str | None, screen: Screen) -> Context:
+    """Show and return the context of a chosen message, which at first is the one that it changes most."""
     with st.container(border=True, key="card-context"):
         st.html(f"<b>A message in its context</b> {meta(inspection.model)}")
         position = st.selectbox(
             "Message",
             range(len(inspection.thread.messages)),
-            default,
+            inspection.most_revised(),
             # A list can't blur its words.
             (lambda at: str(at + 1)) if screen.blurs else partial(message_label, inspection, screen),
         )
@@ -35,7 +35,7 @@ def show_context(inspection: Inspection, default: int, output: str | None, scree
             [
                 f"<b>{at + 1}</b>",
                 _quoted(inspection, at, screen),
-                f"{100 * effect:+.0f} points",
+                f"{100 * effect:+.1f} points",
                 f"{context.in_context - effect:z.0%}",
             ]
             for at, effect in context.effects.items()

@@ -187,7 +187,7 @@ def show_side_by_side(excerpt: Excerpt, screen: Screen) -> None:
             _show_faithfulness(explanations[-1])
     show_words(thread, explanations, screen)
     reader = next((one for one in (first, second) if one.readable and one.reads_conversation), None)
-    context = show_context(reader, positions[0], output, screen) if reader else None
+    context = show_context(reader, output, screen) if reader else None
     offer(
         charts.of_words(thread, explanations, screen.replacements, name=screen.name, context=context), thread
     )
