@@ -1,4 +1,7 @@
-"""A batch's output folder. A file appears in it whole or not at all, and a part counts once its threads do."""
+"""Reads and writes a batch's output folder.
+
+A file appears in it whole or not at all, and a part counts once its threads are written.
+"""
 
 import json
 import os
@@ -26,7 +29,7 @@ _FAILED = b"upstander.set_aside"
 
 @dataclass(frozen=True, kw_only=True)
 class SetAside:
-    """A whole `file`, a `thread` that begins at `place`, or the `record` there."""
+    """Describes an unscored `file`, a `thread` that begins at `place`, or the `record` there."""
 
     kind: str
     file: str
@@ -37,7 +40,7 @@ class SetAside:
 
 @dataclass(frozen=True)
 class Part:
-    """What became of one shard's threads."""
+    """Holds one shard's scored threads and messages, and the threads that failed."""
 
     threads: pa.Table
     messages: pa.Table
@@ -45,6 +48,7 @@ class Part:
 
     @classmethod
     def of(cls, parts: Sequence["Part"]) -> "Part":
+        """Join several parts into one."""
         return cls(
             pa.concat_tables(part.threads for part in parts),
             pa.concat_tables(part.messages for part in parts),
@@ -54,7 +58,10 @@ class Part:
 
 @dataclass(frozen=True, kw_only=True)
 class Totals:
-    """`set_aside` counts by kind. `repeats` were left out; `shared_ids` have an earlier thread's id."""
+    """Counts what a finished batch holds.
+
+    `set_aside` counts by kind. `repeats` were left out; `shared_ids` have an earlier thread's id.
+    """
 
     threads: int
     messages: int
@@ -65,7 +72,10 @@ class Totals:
 
 @dataclass(kw_only=True)
 class Manifest:
-    """`plan` is a hash of the `parts` and their threads. A run is finished once it has `totals`."""
+    """Records what a batch was asked to do and how far it has got.
+
+    `plan` is a hash of the `parts` and their threads. A run is finished once it has `totals`.
+    """
 
     model: str
     options: dict[str, Any]
@@ -77,6 +87,7 @@ class Manifest:
 
 
 def is_batch(path: Path) -> bool:
+    """Return whether a folder holds a batch, finished or not."""
     try:
         with (path / MANIFEST).open("rb") as file:
             return _KIND.encode() in file.read(100)
@@ -85,13 +96,15 @@ def is_batch(path: Path) -> bool:
 
 
 class Folder:
+    """Gives access to the manifest, the parts and the work in progress in a batch's folder."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.work = path / _WORK
 
     @contextmanager
     def taken(self) -> Iterator[None]:
-        """For this command alone. The system frees the lock however the command ends."""
+        """Lock the folder for this command. The system frees the lock however the command ends."""
         if self.path.exists() and not self.path.is_dir():
             raise InputError("{folder} is a file: --out takes a folder.", folder=self.path)
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -108,6 +121,7 @@ class Folder:
             yield
 
     def manifest(self) -> Manifest:
+        """Read the manifest, and refuse one that is damaged or from a newer release."""
         try:
             record = json.loads((self.path / MANIFEST).read_text(encoding="utf-8"))
             if record["format_version"] > FORMAT_VERSION:
@@ -118,20 +132,25 @@ class Folder:
             raise InputError("{file} is damaged.", file=self.path / MANIFEST) from None
 
     def save(self, manifest: Manifest) -> None:
+        """Write the manifest."""
         record = {"format": _KIND, "format_version": FORMAT_VERSION} | asdict(manifest)
         with self._writing(self.path / MANIFEST) as file:
             file.write(json.dumps(record, indent=1, ensure_ascii=False).encode() + b"\n")
 
     def part_file(self, table: str, number: int) -> Path:
+        """Return the path of one part of the table `threads` or `messages`."""
         return self.path / table / f"part-{number:06}.parquet"
 
     def has_parts(self) -> bool:
+        """Return whether any part has been written."""
         return any(self.path.glob("threads/part-*.parquet"))
 
     def has_part(self, number: int) -> bool:
+        """Return whether both tables of this part have been written."""
         return all(self.part_file(table, number).exists() for table in ("threads", "messages"))
 
     def write_part(self, number: int, part: Part) -> None:
+        """Write a part's messages, and then its threads."""
         failed = json.dumps([asdict(one) for one in part.failed])
         for name, table in (("messages", part.messages), ("threads", part.threads)):
             with (
@@ -143,23 +162,25 @@ class Folder:
                 writer.add_key_value_metadata({_FAILED: failed} if name == "threads" else {})
 
     def part_summary(self, number: int) -> tuple[int, int, list[SetAside]]:
-        """Its threads, its messages, and the threads that failed."""
+        """Return a part's numbers of threads and messages, and the threads that failed."""
         threads, messages = (pq.read_metadata(self.part_file(one, number)) for one in ("threads", "messages"))
         failed = [SetAside(**one) for one in json.loads(threads.metadata[_FAILED])]
         return threads.num_rows, messages.num_rows, failed
 
     def write_set_aside(self, items: Iterable[SetAside]) -> None:
+        """Write the list of what could not be scored."""
         with self._writing(self.path / SET_ASIDE) as file:
             file.writelines(json.dumps(asdict(one), ensure_ascii=False).encode() + b"\n" for one in items)
 
     def set_aside(self) -> Iterator[SetAside]:
+        """Yield what could not be scored."""
         if (self.path / SET_ASIDE).exists():
             with (self.path / SET_ASIDE).open("rb") as file:
                 yield from (_known(SetAside, json.loads(line)) for line in file)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """For what no later run needs, including whatever a killed one left there."""
+        """Yield an empty folder for temporary files, after removing what a killed run left in it."""
         scratch = self.work / "scratch"
         self.work.mkdir(mode=0o700, exist_ok=True)
         shutil.rmtree(scratch, ignore_errors=True)
@@ -170,10 +191,11 @@ class Folder:
             shutil.rmtree(scratch, ignore_errors=True)
 
     def remove_work(self) -> None:
+        """Remove the work in progress."""
         shutil.rmtree(self.work, ignore_errors=True)
 
     def start_again(self) -> None:
-        """Only while there are no parts, when a killed run may still have left one's messages."""
+        """Remove what an earlier run left. Call it only while there is no whole part."""
         self.remove_work()
         for file in [*self.path.glob("messages/part-*.parquet"), self.path / SET_ASIDE]:
             file.unlink(missing_ok=True)
@@ -191,5 +213,5 @@ class Folder:
 
 
 def _known(kind: type, record: dict[str, Any]) -> Any:
-    """A later release may add fields within a version."""
+    """Build a dataclass from a record, ignoring the fields that a later release added."""
     return kind(**{one.name: record[one.name] for one in fields(kind)})

@@ -200,8 +200,9 @@ def _models_folder() -> Path:
 
 
 def _model_files() -> list[Path]:
-    """List every trained model's files, also where its folder is a link."""
-    return sorted(path for model in _models_folder().glob("*") for path in model.rglob("*") if path.is_file())
+    """List every file in the models' folder, also where a model's own folder is a link."""
+    paths = (path for entry in _models_folder().glob("*") for path in (entry, *entry.rglob("*")))
+    return sorted(filter(Path.is_file, paths))
 
 
 # Reading

@@ -70,7 +70,7 @@ def writing_to(target: Path) -> Iterator[None]:
 def remove_leftovers() -> None:
     """Remove the scratch folders of programs that were killed, wherever they are."""
     for note in _notes().glob("*.path"):
-        with suppress(Timeout, FileNotFoundError):
+        with suppress(Timeout, OSError):
             with _lock_of(note).acquire(blocking=False):
                 parent = Path(os.fsdecode(note.read_bytes())).parent
             # A drive that is unplugged now is cleared when it is back.
