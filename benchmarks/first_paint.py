@@ -6,7 +6,7 @@ from time import perf_counter
 from playwright.sync_api import Browser
 
 from benchmarks.results import publish
-from benchmarks.serving import chromium, dashboard, empty_workspace
+from benchmarks.serving import chromium, dashboard, empty_workspace, private_link
 from engine.demo import load_demo
 
 RUNS = 3
@@ -20,7 +20,7 @@ def first_page(browser: Browser, readable: str) -> dict[str, float]:
             started = perf_counter()
             with dashboard() as url:
                 requested = perf_counter()
-                page.goto(url, wait_until="commit")
+                page.goto(private_link(url), wait_until="commit")
                 page.wait_for_function("selector => document.querySelector(selector)", arg=readable)
                 from_command.append(perf_counter() - started)
                 from_request.append(perf_counter() - requested)

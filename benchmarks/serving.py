@@ -1,6 +1,7 @@
 """The real dashboard and a real browser, for the benchmarks that time what a person waits for."""
 
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,13 @@ from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, sync_playwright
+
+_TOKEN = secrets.token_urlsafe()
+
+
+def private_link(url: str) -> str:
+    """Return the link that lets a browser into the `dashboard()` at this address."""
+    return f"{url}/?token={_TOKEN}"
 
 
 @contextmanager
@@ -28,7 +36,8 @@ def chromium() -> Iterator[Browser]:
 def dashboard() -> Iterator[str]:
     """Gives the address as soon as a fresh server announces it."""
     command = [sys.executable, "-m", "engine.cli", "serve", "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    environment = os.environ | {"UPSTANDER_TOKEN": _TOKEN}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
         try:
             assert server.stderr
             yield next(word for line in server.stderr for word in line.split() if word.startswith("http://"))

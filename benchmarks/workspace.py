@@ -16,7 +16,7 @@ from sqlalchemy import select
 from tqdm import tqdm
 
 from benchmarks.results import publish
-from benchmarks.serving import chromium, dashboard, empty_workspace
+from benchmarks.serving import chromium, dashboard, empty_workspace, private_link
 from engine.assessments import Assessment, Episode, MessageScore, Reason, SentenceWeight, WordWeight
 from engine.casework import importing
 from engine.casework.case import list_cases
@@ -145,7 +145,7 @@ def main() -> None:
         fill()
         with dashboard() as url, chromium() as browser:
             page = browser.new_page(viewport={"width": 1440, "height": 1000}, locale="en")
-            page.goto(url)
+            page.goto(private_link(url))
             page.wait_for_selector(".up-entry")
             rounds = [one_round(page, run) for run in range(RUNS)]
         figures = {

@@ -1,7 +1,8 @@
-"""Serves the dashboard to this computer alone or, with sign-in, to a team."""
+"""Serves the dashboard to one person on this computer or, with sign-in, to a team."""
 
 import os
 import re
+import secrets
 import socket
 import sys
 import tomllib
@@ -18,6 +19,7 @@ import uvicorn
 from starlette.middleware import Middleware
 from streamlit.web.bootstrap import load_config_options
 
+from dashboard.launch_token import TOKEN_VARIABLE, TokenRequired, launch_token, link_with
 from dashboard.privacy import OwnAddressOnly, keep_text_out_of_logs
 from dashboard.signed_in import OwnDownloads, SignInCookies
 from engine.errors import InputError, UpstanderError
@@ -34,7 +36,10 @@ _PORTS_TO_TRY = 20
 
 
 def serve(*, host: str | None, port: int | None, browser: bool) -> None:
-    """Run the dashboard's server until it is interrupted. Without sign-in it listens only on this computer."""
+    """Run the dashboard's server until it is interrupted.
+
+    Without sign-in it listens only on this computer, and lets in only browsers that have had the launch token.
+    """
     settings = dict(_flattened(tomllib.loads(SETTINGS.read_text(encoding="utf-8"))))
     team = accounts.team()
     address = host or os.environ.get("STREAMLIT_SERVER_ADDRESS") or settings["server.address"]
@@ -55,15 +60,23 @@ def serve(*, host: str | None, port: int | None, browser: bool) -> None:
         guards += [Middleware(OwnDownloads), Middleware(SignInCookies, secure=origin.startswith("https:"))]
         # The guards know Streamlit's addresses only at the root.
         settings |= {"server.allowedHosts": [*LOOPBACK, urlsplit(origin).hostname], "server.baseUrlPath": ""}
+        greeting = f"Upstander is at {origin} with sign-in, listening on {url} (Ctrl+C stops it)."
+        first_page = origin
+    else:
+        token, ticket = launch_token(), secrets.token_urlsafe()
+        guards.append(Middleware(TokenRequired, token, ticket if browser else None))
+        # Whoever set the variable knows the token, and may not want it in a log.
+        link = f"{url}/?token=${TOKEN_VARIABLE}" if os.environ.get(TOKEN_VARIABLE) else link_with(url, token)
+        greeting = f"Upstander is at {url} (Ctrl+C stops it).\nThis private link lets a browser in: {link}"
+        first_page = link_with(url, ticket)
     load_config_options(settings | {"server.address": address, "server.port": port})
     keep_text_out_of_logs()
 
     @asynccontextmanager
     async def announce(app: st.App) -> AsyncIterator[None]:
-        where = f"{origin} with sign-in, listening on {url}" if origin else url
-        print(f"Upstander is at {where} (Ctrl+C stops it).", file=sys.stderr)
+        print(greeting, file=sys.stderr)
         if browser:
-            Thread(target=webbrowser.open, args=[origin or url], daemon=True).start()
+            Thread(target=webbrowser.open, args=[first_page], daemon=True).start()
         yield
 
     app = st.App(
@@ -73,12 +86,14 @@ def serve(*, host: str | None, port: int | None, browser: bool) -> None:
         middleware=guards,
         on_script_error=_apologise,
     )
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
+    # Only a team's server has a proxy, whose headers may say where a request came from.
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3, proxy_headers=bool(team))
     with suppress(KeyboardInterrupt):
-        server.run(sockets=[listener])
+        uvicorn.Server(config).run(sockets=[listener])
 
 
 def _apologise(error: Exception) -> bool:
+    """Show a plain sentence in place of an uncaught error's traceback."""
     from dashboard.components.language import _
     from dashboard.components.text import show_text
 
@@ -91,6 +106,7 @@ def _apologise(error: Exception) -> bool:
 
 
 def _listen(address: str, port: int | None) -> socket.socket:
+    """Listen on the port or, without one, on the first free port from the usual one."""
     usual = int(os.environ.get("STREAMLIT_SERVER_PORT", _USUAL_PORT))
     ports = range(usual, usual + _PORTS_TO_TRY) if port is None else [port]
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
@@ -105,6 +121,7 @@ def _listen(address: str, port: int | None) -> socket.socket:
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield a nested table's values by their dotted names."""
     for name, value in table.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{name}.")
@@ -113,5 +130,5 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 
 def _variable_for(setting: str) -> str:
-    """The environment variable that overrides a setting, as it does under `streamlit run`."""
+    """Return the environment variable that overrides a setting, as it does under `streamlit run`."""
     return "STREAMLIT_" + re.sub(r"\.|(?<=[a-z])(?=[A-Z])", "_", setting).upper()

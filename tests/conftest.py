@@ -17,6 +17,7 @@ def workspace_folder(tmp_path, monkeypatch):
     """No test touches the workspace of the person who runs it."""
     folder = tmp_path / "workspace"
     monkeypatch.setenv("UPSTANDER_WORKSPACE", str(folder))
+    monkeypatch.delenv("UPSTANDER_TOKEN", raising=False)
     return folder
 
 

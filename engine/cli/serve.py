@@ -18,6 +18,10 @@ def serve(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in the browser.")] = True,
 ) -> None:
-    """Start the dashboard: for this computer only, unless the workspace has sign-in."""
+    """Start the dashboard: for you alone, unless the workspace has sign-in.
+
+    Without sign-in, a browser gets in through the private link that this prints. The link's token is
+    $UPSTANDER_TOKEN, or else is made once and kept in the workspace.
+    """
     # Loaded by name, since the dashboard is built on the engine and not the other way round.
     import_module("dashboard.server").serve(host=host, port=port, browser=browser)

@@ -8,26 +8,30 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=90_000)
 
+GREETING = r"(http://\S+) \(Ctrl.*\n(?:This private link .* (\S+)\n)?"
+
 
 class Server:
-    """The real launcher on a free loopback port, started in an empty folder, on this test's workspace."""
+    """The real launcher on a free loopback port, started in an empty folder, on this test's workspace.
 
-    def __init__(self, folder):
+    `link` is the printed link with the launch token, or None under sign-in.
+    """
+
+    def __init__(self, folder, flags=("--no-browser",)):
+        self.flags = flags
         self.folder = folder
         self.log = folder / "server.log"
 
     def start(self):
-        command = [sys.executable, "-m", "engine.cli", "serve", "--port", "0", "--no-browser"]
+        command = [sys.executable, "-m", "engine.cli", "serve", "--port", "0", *self.flags]
         self.log.touch()
         skipped = len(self.log.read_text(encoding="utf-8"))
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
-        while not (
-            found := re.search(r"http://\S+(?= \(Ctrl)", self.log.read_text(encoding="utf-8")[skipped:])
-        ):
+        while not (found := re.search(GREETING, self.log.read_text(encoding="utf-8")[skipped:])):
             with pytest.raises(subprocess.TimeoutExpired):
                 self.process.wait(0.1)
-        self.url = found[0]
+        self.url, self.link = found.groups()
 
     def stop(self):
         self.process.terminate()
@@ -63,6 +67,8 @@ def page(browser, server):
     """
     context = browser.new_context(viewport={"width": 1440, "height": 1000}, locale="en-GB", bypass_csp=True)
     context.set_default_timeout(90_000)
+    if server.link:
+        context.request.get(server.link)
     requested = []
     context.on("request", lambda request: requested.append(request.url))
     yield context.new_page()
