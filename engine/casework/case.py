@@ -13,7 +13,7 @@ from engine.casework import inbox, ratings
 from engine.casework.inbox import Filters
 from engine.casework.ratings import Rating
 from engine.threads import Thread
-from engine.workspace import audit, matching, standings
+from engine.workspace import audit, standings
 from engine.workspace.audit import Event
 from engine.workspace.cases import (
     load_assessment,
@@ -29,7 +29,6 @@ from engine.workspace.cases import (
     wall_clocks,
 )
 from engine.workspace.database import reading, writing
-from engine.workspace.matching import Match
 from engine.workspace.schema import CaseSummary, SourceFile, cases, sources
 from engine.workspace.standings import Concern, Line, Overrules
 
@@ -90,7 +89,7 @@ class Case:
 
     The thread and both assessments have the case's id. `concerns` are by position, in order, and `worst` is
     the positions of the worst episode. `names` are by author, and so are `people`, whose keys are equal across
-    cases for one person. `ratings` are by rater, and `twin` is an earlier case that this one may repeat.
+    cases for one person. `ratings` are by rater.
     """
 
     summary: CaseSummary
@@ -105,7 +104,6 @@ class Case:
     ratings: Mapping[str, Rating]
     events: Sequence[Event]
     sources: Sequence[SourceFile]
-    twin: Match | None
 
     @property
     def has_workers_grade(self) -> bool:
@@ -153,7 +151,6 @@ def read_case(db: Connection, case_id: str, *, whole: bool = True) -> Case:
         ratings=ratings.load(db, case_id)[case_id],
         events=audit.event_history(db, case_id),
         sources=source_files(db, case_id),
-        twin=matching.open_question(db, case_id),
     )
 
 

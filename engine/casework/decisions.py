@@ -169,3 +169,15 @@ def describe(event: Event) -> Phrase:
             return Phrase(N_("Back in the inbox, since new lines may be abusive"))
         case "merged":
             return Phrase(N_("Case {id} was merged into this one"), {"id": value})
+        case "unmerged":
+            return Phrase(N_("The merge with case {id} was undone"), {"id": value})
+        case "split":
+            return Phrase(N_("Split into this case and case {id}"), {"id": value})
+        case "kept_apart":
+            return Phrase(N_("Not the same conversation as case {id}"), {"id": value})
+        case "renamed":
+            return Phrase(N_("People recognised under another name: {count}"), {"count": value})
+        case "shifted":
+            return Phrase(N_("Minutes added to another export's clock to match: {count}"), {"count": value})
+        case "redated":
+            return Phrase(N_("Messages whose dates were corrected: {count}"), {"count": value})

@@ -1,75 +1,84 @@
-"""Joins two copies of one conversation, and moves people's work from one case to the other."""
+"""Joins two copies of one conversation, so that every line of either is there exactly once."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from itertools import count
 
-from sqlalchemy import Connection
-
-from engine.casework import retention
-from engine.threads import Marker, Message, Thread, instant
-from engine.workspace.cases import case_row, update_case
-from engine.workspace.matching import pair_messages
-from engine.workspace.scenarios import role_marks
-from engine.workspace.schema import cases, events, job_cases, overrules, ratings, sources, trainings
+from engine.threads import Marker, Message, Thread, instant, is_crowd
+from engine.workspace.alignment import Alignment, anchors, has_clock, is_close
 
 
-def join(stored: Thread, incoming: Thread) -> tuple[Thread, Mapping[str, str]]:
-    """The stored thread with the incoming one's new lines, and the id that each incoming message has there.
+@dataclass(frozen=True, kw_only=True)
+class Joined:
+    """A stored thread with an incoming one's lines.
 
-    Stored messages keep their ids, words and order. An edited message joins beside its first wording.
+    `ids` gives the id that each incoming message has in it, and `redated` counts the dates that were corrected.
     """
-    pairs = pair_messages(stored.messages, incoming.messages)
-    ids = _assign_ids(stored.messages, incoming.messages, pairs)
-    kept = list(stored.messages)
-    before = defaultdict[int, list[Message]](list)
-    anchors = list(pairs)
-    times = _latest_times(stored.messages)
-    place = 0
-    for position, message in enumerate(incoming.messages):
-        if position in pairs:
-            place = pairs[position] + 1
-            if kept[place - 1].time_guessed and not message.time_guessed:
-                kept[place - 1] = replace(kept[place - 1], time=message.time, time_guessed=False)
-            continue
-        # A new line goes between the known lines around it: by its time, or else last.
-        following = bisect_left(anchors, position)
-        limit = max(place, pairs[anchors[following]] if following < len(anchors) else len(kept))
-        place = bisect_right(times, instant(message.time), place, limit) if message.time else limit
-        reply_to = message.reply_to and ids.get(message.reply_to, message.reply_to)
-        is_opening_post = message.id == incoming.id
-        before[0 if is_opening_post else place].append(
-            replace(message, id=ids[message.id], reply_to=reply_to)
+
+    thread: Thread
+    ids: Mapping[str, str]
+    new_ids: frozenset[str]
+    new_markers: Sequence[Marker]
+    redated: int
+
+
+def join(stored: Thread, incoming: Thread, alignment: Alignment, *, same_file: bool = False) -> Joined:
+    """Add the incoming thread's new lines to the stored one, under the stored names and on the stored clock.
+
+    Stored messages keep their ids and words, and an edited message joins beside its first wording. They take
+    what the incoming copy knows better: labels, a missing author or time, and a date that was misread.
+    """
+    ids = _assign_ids(alignment)
+    arrived = [
+        replace(
+            one,
+            id=ids[one.id],
+            author=alignment.author(one.author),
+            time=alignment.time(one.time),
+            reply_to=one.reply_to and ids.get(one.reply_to, one.reply_to),
         )
-    messages = [
-        message for index in range(len(kept) + 1) for message in before[index] + kept[index : index + 1]
+        for one in alignment.incoming
     ]
-    joined = replace(
+    kept = list(alignment.stored)
+    for position, place in alignment.pairs.items():
+        kept[place] = _completed(kept[place], arrived[position], same_file)
+    new = {position: one for position, one in enumerate(arrived) if position not in alignment.pairs}
+    opens = is_crowd(incoming) and 0 in new and alignment.incoming[0].id == incoming.id
+    messages = [new.pop(0)] if opens else []
+    messages += _interleaved(kept, new, alignment.pairs)
+    markers, new_markers = _join_markers(stored.markers, incoming.markers, alignment, ids, same_file)
+    profiles = {alignment.authors.get(author, author): one for author, one in incoming.profiles.items()}
+    renamed = set(alignment.authors.values())
+    thread = replace(
         stored,
         messages=tuple(messages),
         title=stored.title or incoming.title,
-        severity=stored.severity or incoming.severity,
-        profiles={**incoming.profiles, **stored.profiles},
-        markers=_join_markers(stored.markers, incoming.markers, ids),
+        severity=incoming.severity or stored.severity,
+        profiles={author: one for author, one in profiles.items() if author not in renamed}
+        | {**stored.profiles},
+        markers=(*markers, *new_markers),
     )
-    return joined, ids
+    return Joined(
+        thread=thread,
+        ids=ids,
+        new_ids=frozenset(ids.values()) - {one.id for one in stored.messages},
+        new_markers=new_markers,
+        redated=sum(
+            _is_other_day(old.time, now.time) for old, now in zip(alignment.stored, kept, strict=True)
+        ),
+    )
 
 
-def new_ids(stored: Thread, joined: Thread) -> frozenset[str]:
-    return frozenset(each.id for each in joined.messages) - {each.id for each in stored.messages}
-
-
-def _assign_ids(
-    stored: Sequence[Message], incoming: Sequence[Message], pairs: Mapping[int, int]
-) -> dict[str, str]:
-    taken = {message.id for message in stored}
-    reserved = taken | {message.id for message in incoming}
+def _assign_ids(alignment: Alignment) -> dict[str, str]:
+    taken = {message.id for message in alignment.stored}
+    reserved = taken | {message.id for message in alignment.incoming}
     ids = {}
-    for position, message in enumerate(incoming):
-        if position in pairs:
-            ids[message.id] = stored[pairs[position]].id
+    for position, message in enumerate(alignment.incoming):
+        if position in alignment.pairs:
+            ids[message.id] = alignment.stored[alignment.pairs[position]].id
         elif message.id in taken:
             ids[message.id] = next(new for n in count(2) if (new := f"{message.id}~{n}") not in reserved)
         else:
@@ -77,8 +86,53 @@ def _assign_ids(
     return ids
 
 
+def _completed(stored: Message, incoming: Message, same_file: bool) -> Message:
+    """Return a stored message with what its incoming copy adds or corrects."""
+    if stored == incoming:
+        return stored
+    missing = [name for name in ("author", "reply_to", "likes", "reposts") if getattr(stored, name) is None]
+    changes = {name: getattr(incoming, name) for name in missing}
+    if incoming.abusive is not None:
+        changes["abusive"] = incoming.abusive
+    if _has_better_time(stored, incoming, same_file):
+        changes |= {"time": incoming.time, "time_guessed": incoming.time_guessed}
+    return replace(stored, **changes)
+
+
+def _has_better_time(stored: Message, incoming: Message, same_file: bool) -> bool:
+    if stored.time is None or incoming.time is None:
+        return incoming.time is not None
+    if incoming.time_guessed:
+        return stored.time_guessed and same_file
+    gains_clock = has_clock(incoming.time) and not has_clock(stored.time)
+    return stored.time_guessed or gains_clock or _is_other_day(stored.time, incoming.time)
+
+
+def _is_other_day(first: datetime | None, second: datetime | None) -> bool:
+    return bool(
+        first and second and abs(instant(first) - instant(second)) >= timedelta(days=1).total_seconds()
+    )
+
+
+def _interleaved(
+    kept: Sequence[Message], new: Mapping[int, Message], pairs: Mapping[int, int]
+) -> list[Message]:
+    """Put each new line between the known lines around it: by its time, or else last."""
+    known = [(-1, -1), *anchors(pairs)]
+    times = _latest_times(kept)
+    before = defaultdict[int, list[Message]](list)
+    place = 0
+    for position, message in new.items():
+        following = bisect_left(known, (position,))
+        limit = known[following][1] if following < len(known) else len(kept)
+        place = max(place, known[following - 1][1] + 1)
+        place = bisect_right(times, instant(message.time), place, limit) if message.time else limit
+        before[place].append(message)
+    return [one for index in range(len(kept) + 1) for one in (*before[index], *kept[index : index + 1])]
+
+
 def _latest_times(messages: Sequence[Message]) -> list[float]:
-    """The latest time so far at each message, which is sorted even where the messages are not."""
+    """Return the latest time so far at each message, which is sorted even where the messages are not."""
     times, latest = [], float("-inf")
     for message in messages:
         latest = max(latest, instant(message.time)) if message.time else latest
@@ -87,44 +141,60 @@ def _latest_times(messages: Sequence[Message]) -> list[float]:
 
 
 def _join_markers(
-    stored: Sequence[Marker], incoming: Sequence[Marker], ids: Mapping[str, str]
-) -> tuple[Marker, ...]:
-    def keys(marker: Marker) -> list[Hashable]:
-        # An export that starts later puts its first markers after no message, but at the same time.
-        by_place = (marker.kind, marker.author, marker.after, marker.time and marker.time.time())
-        return [by_place, (marker.kind, marker.author, marker.time)] if marker.time else [by_place]
+    stored: Sequence[Marker],
+    incoming: Sequence[Marker],
+    alignment: Alignment,
+    ids: Mapping[str, str],
+    same_file: bool,
+) -> tuple[list[Marker], list[Marker]]:
+    """Return the stored markers with their dates corrected, and the incoming ones that are new."""
+    kept = list(stored)
+    free = dict(enumerate(stored))
+    new = [
+        replace(
+            one,
+            author=alignment.author(one.author),
+            time=alignment.time(one.time),
+            after=one.after and ids.get(one.after),
+        )
+        for one in incoming
+    ]
 
-    known = Counter(key for marker in stored for key in keys(marker))
-    markers = list(stored)
-    for marker in incoming:
-        placed = replace(marker, after=marker.after and ids.get(marker.after))
-        if all(known[key] <= 0 for key in keys(placed)):
-            markers.append(placed)
-        known.subtract(keys(placed))
-    return tuple(markers)
+    def pair_by(key: Callable[[Marker], Hashable], fits: Callable[[Marker, Marker], bool]) -> list[Marker]:
+        places = defaultdict[Hashable, list[int]](list)
+        for place, marker in free.items():
+            places[key(marker)].append(place)
+        left = []
+        for marker in new:
+            found = next((n for n in places[key(marker)] if n in free and fits(free[n], marker)), None)
+            if found is None:
+                left.append(marker)
+            elif _is_other_day(free.pop(found).time, marker.time):
+                kept[found] = replace(kept[found], time=marker.time)
+        return left
 
+    def is_one_time(ours: Marker, theirs: Marker) -> bool:
+        if is_close(ours.time, theirs.time) or not (ours.time and theirs.time):
+            return True
+        other_year = ours.time.timetuple()[1:5] == theirs.time.timetuple()[1:5]
+        return other_year or (same_file and ours.time.time() == theirs.time.time())
 
-def absorb(db: Connection, case_id: str, into: str, ids: Mapping[str, str]) -> None:
-    """`ids` gives each message's id in the case that stays. Where both have a verdict, that one's holds."""
-    case, kept = case_row(db, case_id), case_row(db, into)
-    for table in (events, overrules, role_marks):
-        for row in db.execute(table.select().where(table.c.case_id == case_id)).all():
-            this = (
-                table.update()
-                .prefix_with("OR IGNORE")
-                .filter_by(case_id=case_id, kind=row.kind, subject=row.subject)
-            )
-            subject = row.subject if row.kind == "author" else ids.get(row.subject, row.subject)
-            db.execute(this.values(case_id=into, subject=subject))
-    for table in (sources, ratings, trainings, job_cases):
-        db.execute(table.update().prefix_with("OR IGNORE").filter_by(case_id=case_id).values(case_id=into))
-    update_case(
-        db,
-        into,
-        status="escalated" if case.status == "escalated" else kept.status,
-        held=kept.held or case.held,
-        assignee=kept.assignee or case.assignee,
-        scenario=kept.scenario or case.scenario,
+    last = max(alignment.pairs, default=-1)
+    beyond = {ids[one.id] for one in alignment.incoming[last + 1 :]}
+    new = pair_by(lambda one: (*_what(one), one.after, _minute(one)), lambda ours, theirs: True)
+    new = pair_by(lambda one: (*_what(one), one.after), is_one_time)
+    # An export that starts later, or lacks a line, puts a marker after another message, but at the same time.
+    new = pair_by(
+        lambda one: (*_what(one), _minute(one)),
+        lambda ours, theirs: ours.time is not None and theirs.after not in beyond,
     )
-    db.execute(cases.delete().where(cases.c.id == case_id))
-    retention.forget_leftovers(db)
+    return kept, new
+
+
+def _what(marker: Marker) -> tuple[str, str | None]:
+    """Return a marker's kind and author. Some phones call a sticker media."""
+    return "media" if marker.kind == "sticker" else marker.kind, marker.author
+
+
+def _minute(marker: Marker) -> float | None:
+    return instant(marker.time) // 60 if marker.time else None

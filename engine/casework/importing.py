@@ -1,20 +1,22 @@
 """Adds a file's threads to the workspace by matching, scoring and storing them, at once or as a job."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from engine.assessments import Assessment
-from engine.casework import duplicates
+from engine.casework.duplicates import Joined, join
 from engine.phrases import N_, Phrase
 from engine.progress import Progress, part_of
 from engine.readers import ParsedFile
 from engine.threads import Thread
-from engine.workspace import audit, cases, jobs, matching, standings
+from engine.workspace import audit, cases, jobs, matching, merges, standings
+from engine.workspace.alignment import Alignment, align
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.matching import Match
 from engine.workspace.models import inbox_folder
@@ -25,22 +27,32 @@ if TYPE_CHECKING:
 
 
 def store(db: Connection, case_id: str, thread: Thread, assessment: Assessment) -> None:
+    """Store a case's thread with its assessment."""
     cases.save_thread(db, case_id, thread)
     rescore(db, case_id, thread, assessment)
 
 
 def rescore(db: Connection, case_id: str, thread: Thread, assessment: Assessment) -> None:
+    """Store a new assessment of a case, which counts as a change to it."""
     cases.update_case(db, case_id, revision=cases.case_row(db, case_id).revision + 1)
     standings.save_scored(db, case_id, thread, assessment)
 
 
-def extend(
-    db: Connection, case_id: str, thread: Thread, assessment: Assessment, new_ids: Collection[str]
-) -> bool:
-    """Store a longer thread. Returns whether that brought a finished case back to the inbox."""
-    # A new line that the model can't read may be abuse too.
-    unread = assessment.validity == "not_assessed"
-    new_abuse = any(score.id in new_ids and (unread or score.is_worrying) for score in assessment.messages)
+def log_adjustments(db: Connection, case_id: str, alignment: Alignment, joined: Joined) -> None:
+    """Log each way in which joined lines were brought into line: by names, by the clock or by dates."""
+    adjustments: dict[audit.Kind, int] = {
+        "renamed": len(alignment.authors),
+        "shifted": alignment.shift // timedelta(minutes=1),
+        "redated": joined.redated,
+    }
+    for kind, amount in adjustments.items():
+        if amount:
+            audit.append_event(db, case_id, kind, who=None, value=str(amount))
+
+
+def _extend(db: Connection, case_id: str, joined: Joined, assessment: Assessment) -> bool:
+    """Store a longer thread, and return whether that brought a finished case back to the inbox."""
+    new_abuse = _may_be_new_abuse(db, case_id, joined, assessment)
     returned = new_abuse and cases.case_row(db, case_id).status in FINISHED
     now = datetime.now(UTC)
     if new_abuse:
@@ -48,8 +60,23 @@ def extend(
     if returned:
         cases.update_case(db, case_id, status="new", waiting_since=now)
         audit.append_event(db, case_id, "returned", who=None, value="new")
-    store(db, case_id, thread, assessment)
+    store(db, case_id, joined.thread, assessment)
     return returned
+
+
+def _may_be_new_abuse(db: Connection, case_id: str, joined: Joined, assessment: Assessment) -> bool:
+    """Tell whether a new line is worrying, or is something that the model can't read and may be abuse.
+
+    That is any line in a language that it doesn't know, and a picture or sticker from someone who has attacked.
+    """
+    if assessment.validity == "not_assessed":
+        return bool(joined.new_ids or joined.new_markers)
+    flags = standings.load_overrules(db, case_id).flags
+    scored = list(zip(joined.thread.messages, assessment.messages, strict=True))
+    attackers = {message.author for message, score in scored if flags.get(score.id, score.flagged)}
+    return any(score.is_worrying and score.id in joined.new_ids for _, score in scored) or any(
+        marker.author in attackers or (marker.author is None and attackers) for marker in joined.new_markers
+    )
 
 
 # Saving in steps bounds memory and lets people work meanwhile. Each step holds whole cases, so adding
@@ -59,40 +86,63 @@ _MESSAGES_PER_STEP = 5_000
 
 @dataclass(kw_only=True)
 class Added:
-    """What a file changed, as case ids. `returned` and `doubtful` are among `extended` and `new`."""
+    """What a file changed, as case ids.
+
+    `updated` cases got no new lines, but labels, dates or other details. `returned` ones were finished and are
+    open again, `adjusted` ones were recognised under other names or on another clock, and of `doubtful` ones
+    a worker is asked whether they repeat another case.
+    """
 
     new: list[str] = field(default_factory=list)
     extended: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     returned: list[str] = field(default_factory=list)
+    adjusted: list[str] = field(default_factory=list)
     doubtful: list[str] = field(default_factory=list)
     new_messages: int = 0
 
     @property
+    def case_ids(self) -> list[str]:
+        """The cases that hold the file's threads."""
+        return [*self.new, *self.extended, *self.updated, *self.unchanged]
+
+    @property
     def phrases(self) -> list[Phrase]:
+        """A sentence for each kind of change."""
         counts = {
             N_("New cases: {count}."): len(self.new),
             N_("Cases extended with new lines: {count}."): len(self.extended),
+            N_("Cases whose dates, labels or other details were updated: {count}."): len(self.updated),
             N_("Cases that were already here: {count}."): len(self.unchanged),
             N_("New messages: {count}."): self.new_messages,
+            N_("Cases recognised under other names or on another clock: {count}."): len(self.adjusted),
             N_("Finished cases that are back in the inbox because of new abuse: {count}."): len(
                 self.returned
             ),
-            N_("Cases that may repeat an earlier one, which their page asks about: {count}."): len(
-                self.doubtful
-            ),
+            N_("Cases that may repeat another one: {count}."): len(self.doubtful),
         }
         return [Phrase(template, {"count": count}) for template, count in counts.items() if count]
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Plan:
-    """`whole` is the thread to score and store, or None if its case has every line already."""
+    """What to do with a thread: join it to the case that is its `match`, or else make a new one.
+
+    A worker is then asked about the `doubts`.
+    """
 
     incoming: Thread
-    match: Match | None
-    whole: Thread | None
-    new_ids: frozenset[str] = frozenset()
+    match: Match | None = None
+    joined: Joined | None = None
+    doubts: Sequence[Match] = ()
+
+    @cached_property
+    def whole(self) -> Thread | None:
+        """The thread to score and store, or None if its case has all of it already."""
+        if self.match and self.joined:
+            return None if self.joined.thread == self.match.stored else self.joined.thread
+        return self.incoming
 
 
 def add_reading(
@@ -115,13 +165,16 @@ def add_reading(
                 if file.original:
                     cases.keep_original(db, file.source.hash, file.original)
                 for plan, assessment in scored:
-                    if plan.match and plan.match.clear:
+                    if plan.match and plan.joined:
                         case_id = plan.match.case_id
+                        _join(db, file, plan.incoming, plan.match, plan.joined, assessment, added)
                     else:
-                        case_id = _create(db, plan.incoming, file, scope, demo)
-                    _store(db, case_id, plan, assessment, added)
-                    for source in (file.source, *file.pictures):
-                        cases.add_source(db, case_id, source, plan.incoming.id)
+                        assert assessment
+                        case_id = _create(db, file, plan.incoming, assessment, scope, demo)
+                        added.new.append(case_id)
+                        added.new_messages += len(plan.incoming.messages)
+                    asked = [matching.ask_about(db, case_id, doubt) for doubt in plan.doubts]
+                    added.doubtful += [case_id] * any(asked)
                     if name := (scenario or "").strip():
                         cases.update_case(db, case_id, scenario=name)
     return added
@@ -130,25 +183,61 @@ def add_reading(
 def _plan(db: Connection, file: ParsedFile) -> Iterator[_Plan]:
     taken: set[str] = set()
     for thread in file.threads:
-        match = matching.find_match(
+        found = matching.find_matches(
             db, thread, hash=file.source.hash, platform_wide=file.platform_ids, taken=taken
         )
-        if match and match.clear:
-            taken.add(match.case_id)
-            stored = cases.load_thread(db, match.case_id)
-            whole, _ = duplicates.join(stored, thread)
-            new_ids = duplicates.new_ids(stored, whole)
-            yield _Plan(
-                incoming=thread, match=match, whole=None if whole == stored else whole, new_ids=new_ids
-            )
-        else:
-            yield _Plan(incoming=thread, match=match, whole=thread)
+        # Besides the likeliest case, one that has some of the same lines may be another part of the chat.
+        others = [one for one in found[1:] if one.alignment.pairs]
+        if not found or found[0].verdict != "same":
+            yield _Plan(incoming=thread, doubts=[*found[:1], *others])
+            continue
+        taken.add(found[0].case_id)
+        thread, match = _without_split_lines(db, thread, found[0])
+        joined = join(match.stored, thread, match.alignment, same_file=match.same_file)
+        yield _Plan(incoming=thread, match=match, joined=joined, doubts=() if match.same_file else others)
+
+
+def _without_split_lines(db: Connection, thread: Thread, match: Match) -> tuple[Thread, Match]:
+    """Leave out the lines that a worker has moved from the matching case to another."""
+    alignment = match.alignment
+    moved: set[str | None] = set()
+    markers = set()
+    for case_id in matching.split_from(db, match.case_id):
+        other = cases.load_thread(db, case_id)
+        # The names and the clock that fit one part of a case fit the other.
+        adjusted = tuple(
+            replace(one, author=alignment.author(one.author), time=alignment.time(one.time))
+            for one in thread.messages
+        )
+        moved |= {theirs.id for _, theirs in align(other, replace(thread, messages=adjusted)).shared()}
+        markers |= {(one.kind, one.time) for one in other.markers}
+    moved -= {theirs.id for _, theirs in alignment.shared()}
+    if not moved:
+        return thread, match
+    rest = replace(
+        thread,
+        messages=tuple(one for one in thread.messages if one.id not in moved),
+        markers=tuple(
+            one
+            for one in thread.markers
+            if one.after not in moved or (one.kind, alignment.time(one.time)) not in markers
+        ),
+    )
+    writers = {one.author for one in rest.messages}
+    gone = {one.author for one in thread.messages} - writers
+    rest = replace(
+        rest, profiles={author: one for author, one in rest.profiles.items() if author not in gone}
+    )
+    again = align(
+        match.stored, rest, aliases=alignment.authors, same_file=match.same_file, same_post=match.same_post
+    )
+    return rest, replace(match, alignment=again)
 
 
 def _scope(db: Connection, file: ParsedFile, plans: Iterable[_Plan]) -> str:
-    """Author ids are valid inside one file, and in the longer exports that continue it."""
-    continued = (plan.match.case_id for plan in plans if plan.match and plan.match.clear)
-    return next((cases.case_row(db, case_id).scope for case_id in continued), file.source.hash)
+    """Return where a file's author ids are valid: inside it, and in the earlier export that it continues."""
+    continued = (cases.case_row(db, plan.match.case_id) for plan in plans if plan.match)
+    return next((case.scope for case in continued if not case.platform_wide), file.source.hash)
 
 
 def _steps(plans: Iterable[_Plan]) -> Iterator[Sequence[_Plan]]:
@@ -164,28 +253,61 @@ def _steps(plans: Iterable[_Plan]) -> Iterator[Sequence[_Plan]]:
         yield step
 
 
-def _create(db: Connection, thread: Thread, file: ParsedFile, scope: str, demo: bool) -> str:
+def _create(
+    db: Connection, file: ParsedFile, thread: Thread, assessment: Assessment, scope: str, demo: bool
+) -> str:
     # A thread file can gather several exports, whose authors stay apart.
     if thread.source and thread.source != file.source:
         scope = thread.source.hash
-    return cases.create_case(db, thread, scope=scope, platform_wide=file.platform_ids, demo=demo)
+    case_id = cases.create_case(db, thread, scope=scope, platform_wide=file.platform_ids, demo=demo)
+    store(db, case_id, thread, assessment)
+    _add_sources(db, case_id, file, thread)
+    return case_id
 
 
-def _store(db: Connection, case_id: str, plan: _Plan, assessment: Assessment | None, added: Added) -> None:
-    if plan.whole is None or assessment is None:
+def _join(
+    db: Connection,
+    file: ParsedFile,
+    thread: Thread,
+    match: Match,
+    joined: Joined,
+    assessment: Assessment | None,
+    added: Added,
+) -> None:
+    """Store a case with a thread joined to it, and the record from which a worker can undo that."""
+    case_id, alignment = match.case_id, match.alignment
+    if assessment is None:
         added.unchanged.append(case_id)
-    elif plan.match and plan.match.clear:
-        added.extended.append(case_id)
-        added.new_messages += len(plan.new_ids)
-        if extend(db, case_id, plan.whole, assessment, plan.new_ids):
-            added.returned.append(case_id)
-    else:
-        added.new.append(case_id)
-        added.new_messages += len(plan.whole.messages)
-        store(db, case_id, plan.whole, assessment)
-        if plan.match:
-            added.doubtful.append(case_id)
-            matching.ask_about(db, case_id, plan.match)
+        if match.same_file:
+            _add_sources(db, case_id, file, thread)
+            return
+    before = merges.work_on(db, case_id)
+    log_adjustments(db, case_id, alignment, joined)
+    if assessment:
+        (added.extended if joined.new_ids or joined.new_markers else added.updated).append(case_id)
+        added.new_messages += len(joined.new_ids)
+        added.returned += [case_id] * _extend(db, case_id, joined, assessment)
+    added.adjusted += [case_id] * bool(alignment.authors or alignment.shift)
+    _add_sources(db, case_id, file, thread)
+    after = merges.work_on(db, case_id)
+    snapshot = merges.Snapshot(
+        before=match.stored,
+        incoming=thread,
+        ids=joined.ids,
+        own=before,
+        other=merges.new_sources(before, after),
+        merged=after,
+        platform_wide=file.platform_ids,
+        same_post=match.same_post,
+        last_event=merges.last_event(db),
+    )
+    name = file.source.file
+    merges.record(db, case_id, snapshot, aliases=alignment.authors, file=name, same_file=match.same_file)
+
+
+def _add_sources(db: Connection, case_id: str, file: ParsedFile, thread: Thread) -> None:
+    for source in (file.source, *file.pictures):
+        cases.add_source(db, case_id, source, thread.id)
 
 
 KIND = jobs.IMPORT
@@ -206,6 +328,7 @@ def start_import(readings: Sequence[ParsedFile], scenario: str | None) -> str:
 
 
 def run_import(work: "Work", *, count: int) -> list[dict[str, Any]]:
+    """Add the files that `start_import` left for a job, and return what each changed."""
     files = work.take_files()
     readings = [
         replace(

@@ -112,6 +112,7 @@ def _count_conduct(
 
 
 def find_people(name: str) -> list[tuple[Appearance, CaseSummary]]:
+    """Return the people whose name or id holds `name`, each with one of their cases."""
     with reading() as db:
         found = people_called(db, inbox.search_term(name), _MOST_NAMESAKES)
         return [(each, inbox.summary(db, each.case_id)) for each in found]

@@ -1,13 +1,11 @@
-"""Scores stored cases again: with a newer model, or after two are merged. People's work stays as it is."""
+"""Scores stored cases again: with a newer model. People's work stays as it is."""
 
 from typing import TYPE_CHECKING
 
-from engine.casework import duplicates, importing, inbox
-from engine.errors import InputError
-from engine.phrases import N_
+from engine.casework import importing, inbox
 from engine.progress import Progress
 from engine.scoring import pipeline
-from engine.workspace import audit, cases, jobs, matching
+from engine.workspace import cases, jobs
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.models import inbox_folder
 from engine.workspace.schema import grades
@@ -53,25 +51,3 @@ def rescore(progress: Progress | None = None) -> int:
             if progress:
                 progress(start + len(threads), len(case_ids))
     return len(case_ids)
-
-
-def merge_with_twin(case_id: str, *, who: str) -> str:
-    """Join a case to the earlier one that it may repeat, and return that one's id."""
-    with changing_evidence():
-        with reading() as db:
-            twin = matching.open_question(db, case_id)
-            if twin is None:
-                raise InputError(N_("Someone has already answered this in another window."))
-            earlier = cases.load_thread(db, twin.case_id)
-            whole, ids = duplicates.join(earlier, cases.load_thread(db, case_id))
-        (assessment,) = pipeline.assess([whole], model=inbox_folder(), detail="attention")
-        with writing() as db:
-            duplicates.absorb(db, case_id, earlier.id, ids)
-            audit.append_event(db, earlier.id, "merged", who=who, value=case_id)
-            importing.extend(db, earlier.id, whole, assessment, duplicates.new_ids(earlier, whole))
-    return earlier.id
-
-
-def keep_apart(case_id: str) -> None:
-    with writing() as db:
-        matching.close_question(db, case_id)

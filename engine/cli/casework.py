@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from engine.cli.merging import CaseId, ask_about_repeats
 from engine.cli.output import JsonOption, print_json_lines, print_table, printable, scoring_progress
 from engine.cli.reading import (
     ColumnOption,
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from engine.workspace.schema import CaseSummary
 
 app = typer.Typer()
-
-CaseId = Annotated[str, typer.Argument(metavar="ID", help="A case's id, as `upstander inbox` lists it.")]
 
 
 @app.command()
@@ -46,6 +45,7 @@ def add(
             with scoring_progress() as advance:
                 added = add_reading(reading, scenario=scenario, progress=advance)
             print(printable(f"{reading.source.file}: {' '.join(map(str, added.phrases))}"), file=sys.stderr)
+            ask_about_repeats(added.doubtful)
 
 
 @app.command()

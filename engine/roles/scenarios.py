@@ -22,6 +22,7 @@ from engine.scoring import pipeline
 from engine.scoring.pipeline import assess_the_rest
 from engine.threads import Thread
 from engine.workspace import cases, scenarios
+from engine.workspace.cases import author_scope
 from engine.workspace.database import reading, writing
 from engine.workspace.files import threads_in
 from engine.workspace.scenarios import LABELS, SCENARIOS, KeyEvent, Mark, Subject
@@ -105,10 +106,13 @@ def analyse_files(
     threads = threads_in(readings)
     if not any(thread.messages for thread in threads):
         raise InputError(N_("{file} has no messages, so there are no roles."), file=readings[0].source.file)
-    files = {
-        id(thread): file.source.hash for file in readings if not file.platform_ids for thread in file.threads
-    }
-    scopes = [files.get(id(thread)) or str(thread.platform) for thread in threads]
+    files = {id(thread): file for file in readings for thread in file.threads}
+    scopes = [
+        author_scope(thread, file.source.hash, platform_wide=file.platform_ids)
+        if (file := files.get(id(thread)))
+        else author_scope(thread, "", platform_wide=True)
+        for thread in threads
+    ]
     # A batch's scores stand, unless another model is asked for.
     label = model and pipeline.model_version(model)
     usable = [file for file in readings if all(label in (None, one.model) for one in file.assessments)]

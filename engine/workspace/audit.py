@@ -56,6 +56,7 @@ def access_history(db: Connection, case_id: str | None = None) -> list[Access]:
     query = select(*accesses.c["at", "who", "action", "case_id"]).order_by(accesses.c.at, accesses.c.id)
     if case_id is not None:
         merged = select(events.c.value).where(events.c.case_id == case_id, events.c.kind == "merged")
+        merged = merged.where(events.c.value.not_in(select(case_table.c.id)))
         query = query.where((accesses.c.case_id == case_id) | accesses.c.case_id.in_(merged))
     return [Access(**row._asdict()) for row in db.execute(query)]
 
@@ -127,7 +128,22 @@ def _insert(connection: sqlite3.Connection, rows: Iterable[tuple[float, str, str
 
 
 Kind = Literal[
-    "decision", "note", "assignment", "hold", "grade", "flag", "cues", "rating", "returned", "merged"
+    "decision",
+    "note",
+    "assignment",
+    "hold",
+    "grade",
+    "flag",
+    "cues",
+    "rating",
+    "returned",
+    "merged",
+    "unmerged",
+    "split",
+    "kept_apart",
+    "renamed",
+    "shifted",
+    "redated",
 ]
 
 

@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.phrases import N_
 from engine.text import fold
 from engine.threads import Marker, Message, Profile, Source, Thread, instant
+from engine.workspace.alignment import wording
 from engine.workspace.schema import (
     SourceFile,
     accounts,
@@ -29,11 +30,41 @@ from engine.workspace.schema import (
     threads,
 )
 
+# These platforms' exports give people's names but no ids, and two chats can each have a different "Alex Chen".
+NAMES_ONLY = frozenset({"messenger", "instagram"})
+
+# Words shorter than this, such as "ok", are in too many cases to look one up by.
+_COMMON_BYTES = 10
+
 
 def fingerprint(message: Message) -> int:
     """Return the author, time and text as one 64-bit number."""
-    content = json.dumps([message.author, message.time and instant(message.time), message.text])
-    return int.from_bytes(blake2b(content.encode(), digest_size=8).digest(), signed=True)
+    return _digest([message.author, message.time and instant(message.time), message.text])
+
+
+def loose_fingerprint(message: Message) -> int:
+    """Return a 64-bit number that a message keeps under another name and, unless it is short, on another clock."""
+    words = wording(message.text)
+    is_common = len(words.encode()) < _COMMON_BYTES
+    return _digest([words, instant(message.time) // 60 if is_common and message.time else None])
+
+
+def _digest(values: list[object]) -> int:
+    return int.from_bytes(blake2b(json.dumps(values).encode(), digest_size=8).digest(), signed=True)
+
+
+def author_scope(thread: Thread, file: str, *, platform_wide: bool) -> str:
+    """Return where a thread's author ids are valid: on its platform, in its `file`, or in the thread alone."""
+    scope = thread.platform if platform_wide and thread.platform else file
+    return f"{scope}:{thread.id}" if thread.platform in NAMES_ONLY else scope
+
+
+def authors_of(thread: Thread) -> list[str]:
+    """Return everyone who has a message, a marker or a profile in a thread, in order of appearance."""
+    lines: tuple[Message | Marker, ...] = (*thread.messages, *thread.markers)
+    return list(
+        dict.fromkeys([*(line.author for line in lines if line.author is not None), *thread.profiles])
+    )
 
 
 _APPEARANCES = select(
@@ -75,6 +106,7 @@ def names_in_scenario(db: Connection, scenario: str) -> dict[str, str]:
 
 
 def appearances_of(db: Connection, person: str) -> list[Appearance]:
+    """Return each account of a person in each case, oldest case first."""
     rows = db.execute(_APPEARANCES.where(accounts.c.person == person).order_by(cases.c.first_seen))
     return [Appearance(**row._asdict()) for row in rows]
 
@@ -111,6 +143,7 @@ def _cases_with_aliases(db: Connection, person: str) -> list[str]:
 
 
 def new_key() -> str:
+    """Return a random key for a person."""
     return secrets.token_hex(8)
 
 
@@ -127,10 +160,8 @@ _DETAILS = {field.name: field.default for field in fields(Message) if field.name
 _ACCOUNT = select(accounts.c.id).where(
     accounts.c.scope == bindparam("of"), accounts.c.author == bindparam("by")
 )
-_SAVE_PARTICIPANT = (
-    participants.insert()
-    .prefix_with("OR REPLACE")
-    .values(author=bindparam("by"), account_id=_ACCOUNT.scalar_subquery())
+_SAVE_PARTICIPANT = participants.insert().values(
+    author=bindparam("by"), account_id=_ACCOUNT.scalar_subquery()
 )
 
 
@@ -140,6 +171,7 @@ def _new_id() -> str:
 
 
 def case_row(db: Connection, case_id: str) -> Row[Any]:
+    """Return a case's row, or raise `InputError` if there is no such case."""
     row = db.execute(cases.select().where(cases.c.id == case_id)).first()
     if row is None:
         raise InputError(N_("There is no case {id} in this workspace."), id=case_id)
@@ -147,6 +179,7 @@ def case_row(db: Connection, case_id: str) -> Row[Any]:
 
 
 def update_case(db: Connection, case_id: str, **values: object) -> None:
+    """Set columns of a case's row."""
     db.execute(cases.update().where(cases.c.id == case_id), values)
 
 
@@ -158,7 +191,7 @@ def create_case(db: Connection, thread: Thread, *, scope: str, platform_wide: bo
         "thread_id": thread.id,
         "platform": thread.platform,
         "platform_wide": platform_wide,
-        "scope": thread.platform if platform_wide and thread.platform else scope,
+        "scope": author_scope(thread, scope, platform_wide=platform_wide),
         "scenario": thread.scenario,
         "demo": demo,
         "message_count": 0,
@@ -175,6 +208,7 @@ def create_case(db: Connection, thread: Thread, *, scope: str, platform_wide: bo
 
 
 def save_thread(db: Connection, case_id: str, thread: Thread) -> None:
+    """Replace a case's messages, markers and participants with a thread's."""
     case = case_row(db, case_id)
     db.execute(messages.delete().where(messages.c.case_id == case_id))
     if thread.messages:
@@ -221,34 +255,41 @@ def load_thread(db: Connection, case_id: str, *, whole: bool = True) -> Thread:
 
 
 def load_messages(db: Connection, case_id: str) -> tuple[Message, ...]:
+    """Return a case's messages in order."""
     rows = db.execute(messages.select().where(messages.c.case_id == case_id).order_by(messages.c.position))
     return tuple(map(message_from, rows))
 
 
 def load_markers(db: Connection, case_id: str) -> tuple[Marker, ...]:
+    """Return a case's markers, such as stickers and media."""
     markers = db.execute(select(threads.c.markers).where(threads.c.case_id == case_id)).scalar_one()
     return tuple(Marker(**marker | {"time": _parsed(marker["time"])}) for marker in markers)
 
 
 def message_from(row: Row[Any]) -> Message:
+    """Return the message that a row holds."""
     return Message(id=row.id, text=row.text, author=row.author, time=_parsed(row.time), **row.details or {})
 
 
 def keep_original(db: Connection, hash: str, content: bytes) -> None:
+    """Store a file as evidence, unless it is stored already."""
     if not db.scalar(select(exists().where(originals.c.hash == hash))):
         db.execute(originals.insert(), {"hash": hash, "content": content})
 
 
 def load_original(db: Connection, hash: str) -> bytes:
+    """Return the stored file with this hash."""
     return db.execute(select(originals.c.content).where(originals.c.hash == hash)).scalar_one()
 
 
 def add_source(db: Connection, case_id: str, source: Source, thread_id: str) -> None:
+    """Record that a file held a case's lines, under that thread id."""
     values = asdict(source) | {"case_id": case_id, "thread_id": thread_id, "added": datetime.now(UTC)}
     db.execute(sources.insert().prefix_with("OR IGNORE"), values)
 
 
 def source_files(db: Connection, case_id: str) -> list[SourceFile]:
+    """Return the files that held a case's lines, oldest first."""
     kept = exists().where(originals.c.hash == sources.c.hash).label("kept")
     query = select(sources.c.file, sources.c.hash, sources.c.reader, sources.c.added, kept)
     rows = db.execute(query.where(sources.c.case_id == case_id).order_by(sources.c.added))
@@ -257,9 +298,8 @@ def source_files(db: Connection, case_id: str) -> list[SourceFile]:
 
 def _save_participants(db: Connection, case_id: str, scope: str, thread: Thread) -> dict[str, str]:
     """Store the thread's authors, and return their names."""
-    lines: tuple[Message | Marker, ...] = (*thread.messages, *thread.markers)
-    authors = [*(line.author for line in lines if line.author is not None), *thread.profiles]
-    names = {author: thread.name_of(author) for author in dict.fromkeys(authors)}
+    names = {author: thread.name_of(author) for author in authors_of(thread)}
+    db.execute(participants.delete().where(participants.c.case_id == case_id))
     if names:
         db.execute(
             accounts.insert().prefix_with("OR IGNORE"),
@@ -289,6 +329,7 @@ def _message_values(case_id: str, position: int, message: Message) -> dict[str, 
         "text": message.text,
         "folded": fold(message.text),
         "fingerprint": fingerprint(message),
+        "loose_fingerprint": loose_fingerprint(message),
         "details": details or None,
     }
 
@@ -330,6 +371,7 @@ def verdict_from(row: Row[Any]) -> dict[str, Any]:
 
 
 def save_assessment(db: Connection, case_id: str, assessment: Assessment) -> None:
+    """Replace the machine's grade and scores for a case."""
     values = verdict_values(assessment) | {
         "case_id": case_id,
         "model": assessment.model,
@@ -369,6 +411,7 @@ def load_assessment(db: Connection, case_id: str, *, weights: bool = True) -> As
 
 
 def score_from(row: Row[Any], weights: str | None = None) -> MessageScore:
+    """Return the score that a row holds, with its stored `weights` if they are given."""
     labels, sentences = json.loads(weights) if weights else (None, None)
     return MessageScore(
         id=row.id,
@@ -384,6 +427,7 @@ def score_from(row: Row[Any], weights: str | None = None) -> MessageScore:
 
 
 def cues_from(stored: str) -> tuple[Cue, ...]:
+    """Return the cues that are stored as one string."""
     return cast(tuple[Cue, ...], tuple(stored.split()))
 
 
@@ -419,16 +463,19 @@ def _short(weight: float) -> float:
 
 
 def by_id(db: Connection, case_id: str, ids: Collection[str]) -> dict[str, Message]:
+    """Return a case's messages with these ids, by id."""
     rows = db.execute(messages.select().where(messages.c.case_id == case_id, messages.c.id.in_(ids)))
     return {row.id: message_from(row) for row in rows}
 
 
 def message_positions(db: Connection, case_id: str, ids: Collection[str]) -> dict[str, int]:
+    """Return the position in a case of each message with one of these ids."""
     query = select(messages.c.id, messages.c.position).where(messages.c.case_id == case_id)
     return {row.id: row.position for row in db.execute(query.where(among(messages.c.id, ids)))}
 
 
 def positions_saying(db: Connection, case_id: str, term: str) -> list[int]:
+    """Return the positions of a case's messages whose folded text holds `term`."""
     query = select(messages.c.position).where(messages.c.case_id == case_id)
     return list(
         db.scalars(query.where(func.instr(messages.c.folded, term) > 0).order_by(messages.c.position))
@@ -445,5 +492,6 @@ def wall_clocks(db: Connection, case_id: str) -> list[datetime | None]:
 
 
 def counts_by_author(db: Connection, case_id: str) -> dict[str, int]:
+    """Return how many of a case's messages each author wrote."""
     query = select(messages.c.author, func.count().label("total")).where(messages.c.case_id == case_id)
     return {row.author: row.total for row in db.execute(query.group_by(messages.c.author))}

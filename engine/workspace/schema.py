@@ -199,6 +199,7 @@ messages = Table(
     Column("text", Text, nullable=False),
     Column("folded", Text, nullable=False),
     Column("fingerprint", Integer, nullable=False, index=True),
+    Column("loose_fingerprint", Integer, index=True),
     Column("details", JSON(none_as_null=True)),
     UniqueConstraint("case_id", "id"),
 )
@@ -224,13 +225,32 @@ participants = Table(
     Column("profile", JSON(none_as_null=True)),
 )
 
-# A case that may be the same conversation as an earlier one, until a worker says.
+# A case that may be the same conversation as an earlier one, and a worker's `answer` if it is not.
 twins = Table(
     "twins",
     metadata,
     case_column(),
-    case_column("earlier_id", primary_key=False),
+    Column("earlier_id", Text, ForeignKey("cases.id", ondelete="CASCADE"), primary_key=True, index=True),
     Column("shared", Integer, nullable=False),
+    Column("renamed", Integer, nullable=False),
+    Column("shift", Integer, nullable=False),
+    Column("answer", Text),
+)
+
+# What was joined to a case, with a compressed `snapshot` of both sides from which that can be undone.
+merges = Table(
+    "merges",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    case_column(primary_key=False),
+    Column("at", Moment, nullable=False),
+    Column("other_id", Text),
+    Column("file", Text, nullable=False),
+    Column("same_file", Boolean, nullable=False),
+    Column("added", Integer, nullable=False),
+    Column("aliases", JSON, nullable=False),
+    Column("snapshot", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 # The machine's verdicts

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from engine.casework import decisions, importing, rescoring
-from engine.casework.case import list_cases, load_case, original_file, review
+from engine.casework import decisions, importing, merging
+from engine.casework.case import list_cases, load_case, original_file
 from engine.errors import WorkspaceError
 from engine.readers import read
 from engine.threads import Marker, Message, Profile, Thread
@@ -117,12 +117,12 @@ def test_a_slight_overlap_is_asked_about_and_merges_with_all_its_work():
     earlier = add_case("hello", "one", "two")
     added = add(make_thread("hello", "you idiot", "three", minutes=[0, 5, 6]))
     (later,) = added.doubtful
-    assert review(later).twin.case_id == earlier
+    assert [one.earlier_id for one in merging.questions_about([later])] == [earlier]
     decisions.overrule_message(later, "m2", flagged=False, who="Ana")
     decisions.decide({later: None}, "escalated", "Told the lead", who="Ana")
 
     with scoring_by_words():
-        assert rescoring.merge_with_twin(later, who="Ana") == earlier
+        assert merging.merge_cases(later, earlier, who="Ana") == earlier
 
     case = load_case(earlier)
     assert [each.id for each in list_cases()] == [earlier]
@@ -135,11 +135,11 @@ def test_a_slight_overlap_is_asked_about_and_merges_with_all_its_work():
 
 
 def test_cases_kept_apart_are_not_asked_about_again():
-    add_case("hello", "one")
+    earlier = add_case("hello", "one")
     other = make_thread("hello", "two")
     (later,) = add(other).doubtful
-    rescoring.keep_apart(later)
-    assert (add(other).unchanged, review(later).twin) == ([later], None)
+    merging.keep_apart(later, earlier, who="Ana")
+    assert (add(other).unchanged, merging.questions_about([later])) == ([later], [])
 
 
 @pytest.mark.parametrize(

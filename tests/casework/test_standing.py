@@ -8,7 +8,7 @@ import pytest
 from lxml import html
 
 from engine.assessments import CUES
-from engine.casework import decisions, people, rescoring
+from engine.casework import decisions, merging, people
 from engine.casework.case import list_cases, load_case, review, review_lines
 from engine.casework.inbox import Filters, entries
 from engine.casework.report.build import case_report, export_inbox
@@ -153,7 +153,7 @@ def test_merged_cases_are_judged_with_the_corrections_of_both():
     decisions.overrule_message(later, "m2", flagged=True, who="Ana")
     decisions.overrule_grade(later, "slight", "Sarcasm", who="Ana")
     with scoring_by_words():
-        rescoring.merge_with_twin(later, who="Ana")
+        merging.merge_cases(later, earlier, who="Ana")
     (concern,) = review(earlier).concerns.values()
     assert (concern.position, concern.score.aimed_at, summary(earlier).target) == (2, "Mei", "Mei")
     assert_the_parts_agree(earlier)

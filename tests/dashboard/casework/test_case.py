@@ -7,7 +7,7 @@ from engine.casework.case import list_cases, load_case
 from engine.threads import Marker
 from engine.workspace.settings import set_setting
 from tests.builders import make_thread
-from tests.cases import DISTRESS, UNREADABLE, add, add_campaign, add_case, scoring_by_words
+from tests.cases import DISTRESS, UNREADABLE, add, add_campaign, add_case
 
 TRICKY = "f**k ![x](/x.png) <b>idiot</b> &amp; :red[a] $x$"
 
@@ -136,13 +136,6 @@ def test_names_can_be_hidden_and_abuse_blurred_on_every_triage_page(open_page, s
     for page in (app, open_page(), open_page("person", id=load_case(case_id).people["Tilly"])):
         assert "idiot" in shown(page)
         assert [name for name in ("Tilly", "Jade", "345") if name in shown(page)] == []
-
-
-def test_a_doubtful_twin_merges_with_one_click(open_page):
-    earlier = add_case("hello", "one")
-    with scoring_by_words():
-        app = open_page("case", id=add_case("hello", "two")).button(key="merge").click().run()
-    assert (app.query_params["id"], len(list_cases())) == (earlier, 1)
 
 
 def test_next_goes_down_the_inbox_and_deleting_goes_back_to_it(open_page, shown):

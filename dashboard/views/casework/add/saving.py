@@ -10,9 +10,11 @@ from dashboard.components.chips import meta
 from dashboard.components.fields import ask_name
 from dashboard.components.language import _, say
 from dashboard.components.links import go_to
+from dashboard.components.notices import show_notices
 from dashboard.components.own_jobs import claim
 from dashboard.components.text import show_text
-from engine.casework import importing
+from dashboard.views.casework.imports import ask_about_repeats
+from engine.casework import importing, merging
 from engine.casework.case import scenario_names
 from engine.casework.importing import Added
 from engine.readers import ParsedFile, Receipt
@@ -30,6 +32,7 @@ def show_receipt(receipt: Receipt) -> None:
 
 
 def show_preview(reading: ParsedFile) -> None:
+    """Show a file's first messages as they were read."""
     messages = ((thread, message) for thread in reading.threads for message in thread.messages)
     rows = [
         {
@@ -64,16 +67,19 @@ class Saving:
 
     @property
     def under_way(self) -> bool:
+        """Whether the import is still running."""
         job = jobs.get_job(self.job_id)
         return job is not None and job.active
 
     @property
     def added(self) -> Added | None:
+        """What the file changed, or None until the import has finished."""
         job = jobs.get_job(self.job_id)
         return importing.added_by(self.job_id)[self.number] if job and job.state == "done" else None
 
 
 def ask_scenario(key: str) -> str | None:
+    """Ask for the scenario that the new cases belong to, if any."""
     about = _("A name for threads about one incident, so that their roles can be analysed together.")
     return ask_name(_("Scenario (optional)"), scenario_names(), help=about, width=320, key=key)
 
@@ -81,7 +87,7 @@ def ask_scenario(key: str) -> str | None:
 def save(
     readings: Sequence[ParsedFile], scenario: str | None, earlier: Iterable[Saving | None]
 ) -> list[Saving]:
-    """`earlier` are the tries that stopped short, whose warnings this one answers."""
+    """Start adding the files, and clear the warnings of the `earlier` tries that stopped short."""
     for stopped in {saving.job_id for saving in earlier if saving}:
         jobs.delete(stopped)
     job_id = claim(importing.start_import(readings, scenario))
@@ -89,8 +95,12 @@ def save(
 
 
 def show_added(added: Added, key: str) -> None:
+    """Say what a file changed, and ask about any of its cases that may repeat another."""
+    case_ids = merging.current_ids(added.case_ids)
     with st.container(horizontal=True, vertical_alignment="center"):
         show_text(" ".join(map(say, added.phrases)), "success")
-        cases = [*added.new, *added.extended, *added.unchanged]
-        if len(cases) == 1 and st.button(_("Open the case"), key=key):
-            go_to("case", id=cases[0])
+        if len(case_ids) == 1 and st.button(_("Open the case"), key=key):
+            go_to("case", id=case_ids[0])
+    show_notices(key)
+    if ask_about_repeats(merging.current_ids(added.doubtful), place=key):
+        st.rerun()

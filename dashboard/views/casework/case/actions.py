@@ -82,22 +82,6 @@ def show_title(case: CaseSummary, screen: Screen) -> None:
     )
 
 
-def ask_about_twin(case: Case) -> None:
-    if case.twin is None:
-        return
-    from engine.casework.rescoring import keep_apart, merge_with_twin
-
-    question = _("Is this the same conversation as an earlier case? Lines that they share: {count}.")
-    other = link(as_html(_("Open the earlier case")), "case", id=case.twin.case_id)
-    with st.container(border=True, horizontal=True, vertical_alignment="center", key="card-twin"):
-        st.html(f"{as_html(question.format(count=case.twin.shared))} {other}")
-        if st.button(_("Yes, merge them"), key="merge"):
-            with st.spinner(_("Merging and grading again…")):
-                merged = merge_with_twin(case.summary.id, who=worker())
-            go_to("case", id=merged)
-        st.button(_("No, keep them apart"), on_click=keep_apart, args=[case.summary.id], key="keep-apart")
-
-
 def show_decision_form(case: CaseSummary) -> None:
     status, reason = f"status-{case.id}", f"reason-{case.id}"
 

@@ -9,7 +9,6 @@ from dashboard.components.screen import Screen
 from dashboard.components.sidebar import show_screen_switches
 from dashboard.navigation import page_file
 from dashboard.views.casework.case.actions import (
-    ask_about_twin,
     show_decision_form,
     show_log,
     show_title,
@@ -22,6 +21,7 @@ from dashboard.views.casework.case.conversation import (
     show_conversation,
 )
 from dashboard.views.casework.case.details import show_accesses, show_people, show_sources
+from dashboard.views.casework.case.merging import ask_about_twins, show_merging
 from engine.casework.case import review
 
 if not st.query_params.get("id"):
@@ -37,7 +37,7 @@ screen = Screen(case.names, chosen)
 show_screen_switches()
 show_toolbar(case.summary)
 show_title(case.summary, screen)
-ask_about_twin(case)
+ask_about_twins(case)
 show_cues(case, screen, chosen)
 
 evidence, work = st.columns([5, 3], gap="medium")
@@ -46,8 +46,15 @@ with work:
     show_decision_form(case.summary)
     show_log(case, screen)
 
-names = [_("Conversation"), _("People"), _("Rubric"), _("Source files"), _("Who has seen it")]
-conversation, people, rubric, sources, accesses = evidence.tabs(
+names = [
+    _("Conversation"),
+    _("People"),
+    _("Rubric"),
+    _("Source files"),
+    _("Merge and split"),
+    _("Who has seen it"),
+]
+conversation, people, rubric, sources, merging, accesses = evidence.tabs(
     names, on_change="rerun", key=f"tab-{visit()}"
 )
 if conversation.open:
@@ -61,6 +68,9 @@ with rubric:
     show_rubric(case.summary.id)
 with sources:
     show_sources(case, screen)
+if merging.open:
+    with merging:
+        show_merging(case, screen)
 if accesses.open:
     with accesses:
         show_accesses(case.summary.id)

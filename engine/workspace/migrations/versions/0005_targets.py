@@ -1,16 +1,27 @@
-"""Whom a case's abuse is aimed at, and standings that hold the whole verdict.
+"""Adds whom a case's abuse is aimed at, standings that hold the whole verdict, and merges that can be undone.
 
 Standings follow from the other tables, so they start empty, and are worked out again after the upgrade.
 """
 
+import json
+from datetime import datetime
+
 import sqlalchemy as sa
 from alembic import op
+
+from engine.text import fold
+from engine.threads import Message
+from engine.workspace.cases import fingerprint, loose_fingerprint, new_key
 
 revision = "0005"
 down_revision = "0004"
 
 
 def upgrade() -> None:
+    _add_merges()
+    _forget_deleted_authors()
+    _separate_namesakes()
+    _refresh_lookups()
     op.add_column("grades", sa.Column("target", sa.Text()))
     op.add_column("scores", sa.Column("stance", sa.Text()))
     op.add_column("scores", sa.Column("aimed_at", sa.Text()))
@@ -30,3 +41,97 @@ def upgrade() -> None:
         sa.Column("reasons", sa.JSON(), nullable=False),
         sa.Column("corrections", sa.JSON(), nullable=False),
     )
+
+
+def _add_merges() -> None:
+    def case(name: str, *, primary_key: bool = True) -> sa.Column[str]:
+        reference = sa.ForeignKey("cases.id", ondelete="CASCADE")
+        return sa.Column(name, sa.Text(), reference, primary_key=primary_key, nullable=False)
+
+    asked = op.get_bind().execute(sa.text("SELECT case_id, earlier_id, shared FROM twins")).mappings().all()
+    op.drop_table("twins")
+    twins = op.create_table(
+        "twins",
+        case("case_id"),
+        case("earlier_id"),
+        *(sa.Column(name, sa.Integer(), nullable=False) for name in ("shared", "renamed", "shift")),
+        sa.Column("answer", sa.Text()),
+    )
+    op.create_index("ix_twins_earlier_id", "twins", ["earlier_id"])
+    op.bulk_insert(twins, [{**row, "renamed": 0, "shift": 0} for row in asked])
+    op.create_table(
+        "merges",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        case("case_id", primary_key=False),
+        sa.Column("at", sa.Float(), nullable=False),
+        sa.Column("other_id", sa.Text()),
+        sa.Column("file", sa.Text(), nullable=False),
+        sa.Column("same_file", sa.Boolean(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("aliases", sa.JSON(), nullable=False),
+        sa.Column("snapshot", sa.LargeBinary(), nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_merges_case_id", "merges", ["case_id"])
+
+
+def _forget_deleted_authors() -> None:
+    """Make Reddit's "[deleted]" nobody: it stands for every account that is gone."""
+    run = op.get_bind().exec_driver_sql
+    query = (
+        "SELECT case_id, markers FROM threads JOIN participants USING (case_id) WHERE author = '[deleted]'"
+    )
+    for case_id, written in run(query).all():
+        markers = [
+            one | {"author": None} if one["author"] == "[deleted]" else one for one in json.loads(written)
+        ]
+        run(
+            "UPDATE threads SET markers = ? WHERE case_id = ?",
+            (json.dumps(markers, ensure_ascii=False), case_id),
+        )
+    run("UPDATE messages SET author = NULL WHERE author = '[deleted]'")
+    run("DELETE FROM participants WHERE author = '[deleted]'")
+    run("DELETE FROM accounts WHERE author = '[deleted]'")
+
+
+def _separate_namesakes() -> None:
+    """Give each Messenger chat its own accounts. One that a worker linked to another stays that person."""
+    run = op.get_bind().exec_driver_sql
+    linked = {row[0] for row in run("SELECT person FROM accounts GROUP BY person HAVING count(*) > 1")}
+    seen: set[str] = set()
+    run("UPDATE cases SET scope = scope || ':' || thread_id WHERE platform IN ('messenger', 'instagram')")
+    appearances = run(
+        "SELECT case_id, cases.scope, participants.author, person FROM participants "
+        "JOIN cases ON cases.id = case_id JOIN accounts ON accounts.id = account_id "
+        "WHERE platform IN ('messenger', 'instagram') ORDER BY first_seen"
+    ).all()
+    for case_id, scope, author, person in appearances:
+        own = new_key() if person in seen and person not in linked else person
+        seen.add(person)
+        run("INSERT OR IGNORE INTO accounts (scope, author, person) VALUES (?, ?, ?)", (scope, author, own))
+        run(
+            "UPDATE participants SET account_id = (SELECT id FROM accounts WHERE scope = ? AND author = ?) "
+            "WHERE case_id = ? AND author = ?",
+            (scope, author, case_id, author),
+        )
+    run("DELETE FROM accounts WHERE id NOT IN (SELECT account_id FROM participants)")
+
+
+def _refresh_lookups() -> None:
+    """Work out again what search and matching look messages up by. Search now folds fancy letters too."""
+    op.add_column("messages", sa.Column("loose_fingerprint", sa.Integer()))
+    run = op.get_bind().exec_driver_sql
+    for case_id, names in run("SELECT id, folded FROM cases").all():
+        if fold(names) != names:
+            run("UPDATE cases SET folded = ? WHERE id = ?", (fold(names), case_id))
+        values = []
+        for row in run("SELECT rowid, author, time, text FROM messages WHERE case_id = ?", (case_id,)).all():
+            time = datetime.fromisoformat(row.time) if row.time else None
+            message = Message(id="", text=row.text, author=row.author, time=time)
+            values.append((fold(row.text), fingerprint(message), loose_fingerprint(message), row.rowid))
+        if values:
+            run(
+                "UPDATE messages SET folded = ?, fingerprint = ?, loose_fingerprint = ? WHERE rowid = ?",
+                values,
+            )
+    op.create_index("ix_messages_loose_fingerprint", "messages", ["loose_fingerprint"])
