@@ -1,18 +1,28 @@
-"""What else could lead to someone. `engine.text.contact` finds what is surely a detail; these patterns guess."""
+"""Finds what else could lead to someone: links, accounts, schools, classes, birthdays and loose addresses.
+
+`engine.text.contact` finds what is surely a contact detail. These patterns guess, since hiding too much costs less
+than a leak.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import regex
 
 from engine.phrases import N_
+from engine.privacy.name_lists import is_english_word, is_noise
+from engine.text import Span
+from engine.text.cleaning import fold_aligned
 from engine.text.contact import APPS
+from engine.text.lang import vi
 
-# All are written against folded text.
+# Unless a pattern says otherwise, it is written against folded text: lower case and Simplified.
 _LINK = (
     r"(?:(?:https?://|www\.)[!-~]*|(?<![a-z0-9@.-])[a-z0-9][a-z0-9.-]{0,60}\."
     r"(?:[a-z]{2,6}/(?<=[a-z]{3}\.[a-z]+/|\.co\.[a-z]+/|t\.me/|t\.co/|t\.cn/|x\.com/)[!-~]+|(?:com|net|org)(?:\.[a-z]{2})?\b))"
     r"(?<![.,!?)])"
 )
 # With nothing to end it, a Chinese name stops where speech seems to start.
-MENTION = regex.compile(
+_MENTION = regex.compile(
     r"(?<![a-z0-9])(?:@[!&]?|(?<![a-z0-9.]/)u/(?=[a-z0-9_-]{3}))\K(?!(?:all|everyone|here)\b|[我你他她]|全体|所有人)"
     r"(?:\p{Han}{2,4}?(?=[你他她]\w{3,60}+(?![: ]))|\w(?:[\w.-]{0,30}\w)?)"
 )
@@ -49,9 +59,123 @@ _LOOSE_DETAIL = (
     r"|\b\d{1,4}[a-z]?(?:/\d{1,4}){0,3}(?: \p{Latin}{1,7}){2,4}(?:,? (?:phường|quận|[pq]\.?) ?\d{1,2}\b){1,2}"
 )
 
-LEADS = [
-    (regex.compile(_LINK), N_("link")),
-    (regex.compile(_LOOSE_DETAIL), N_("contact details")),
-    (MENTION, N_("name")),
-    *((regex.compile(pattern), N_("account or number")) for pattern in (_IDENTIFIER, _SECRET, _ACCOUNT)),
+# In Hong Kong and Singapore a phone number has eight digits and no area code.
+_LOCAL_NUMBER = r"(?<![\d:/.-])(?!(?:19|20)\d\d[ -](?:19|20)\d\d)[2-9]\d{3}[ -]\d{4}(?![\d:/])"
+
+_SPEECH = "的了是不我你他她们吗呢吧啊啦喔这那很在个没要就都也还又跟和说去有到把被给让对会想谁从读念住家转来间所全同于上过考"
+_PLACE = rf"(?:[^\P{{Han}}{_SPEECH}]|和(?=平)|上(?=海)|(?<=大)同|(?<=[永中])和)"
+_COUNT = r"[\d一二三四五六七八九十]"
+_BUILDING = (
+    rf"{_PLACE}{{2,8}}(?:[a-h]|{_COUNT}{{1,3}}号?)[栋幢座楼期](?: ?[\da-h]{{1,4}}(?:号?[楼室]|单元)?){{1,3}}"
+    rf"|{_PLACE}{{1,6}}[邨村苑]\p{{Han}}{{1,4}}[楼阁](?: ?\d{{1,4}}[楼室]?){{0,2}}"
+    rf"|{_PLACE}{{2,8}}[路街](?:{_COUNT}{{1,4}}[段巷弄号]院?){{1,4}}"
+    rf"|{_PLACE}{{2,4}}(?:社区|小区|新村|大厦)|(?:\p{{Han}}{{2,3}}[省市县区镇乡]){{2,4}}\p{{Han}}{{1,4}}[村里]\d{{0,4}}号?"
+    r"|[\p{Katakana}ー]{0,12}(?:ハイツ|メゾン|コーポ|レジデンス|マンション)[\p{Han}\p{Katakana}ー]{0,8}\d{3,4}(?:号室)?"
+    r"|\p{Han}{2,12}\d{1,2}(?:-\d{1,3}){2}(?!\d)"
+    r"|\b(?:flat|apt|apartment|unit|blk|block) \d{1,4}[a-z]?\b"
+    r"|\b(?:hẻm|ngõ|ngách|ấp|thôn|tổ dân phố|kiệt) \d{1,4}(?:/\d{1,4}){0,3}|\b(?:phường|quận) \d{1,2}\b"
+)
+_SCHOOL = (
+    rf"{_PLACE}{{2,6}}(?<!以前|今天|明天|昨天|其他|别的|反正|如果|因为|觉得|知道|然后|所以|已经|回|[下放开离进出])"
+    r"(?:[国附女]中|国小|高[中商工职]|[中小]学校?|书院|学[园院]|高校|高等学校|补习班|外国语学校|实验学校|(?<![日曜週])塾"
+    rf"|(?<![第成够]){_COUNT}{{1,2}}中(?![午间文奖心])|(?<=实验|第)[一二三]小)"
+    rf"|(?<![\d一二三四五六七八九十周期初高])(?:第?[二三四五六七八九十]{{1,3}}|第一)中(?![午间文奖心])|外国语学校"
+    r"|[\p{Han}\p{Katakana}ヶー]{1,6}(?:[ヶがケ]丘|第[一二三四五]|[台丘原川])[小中高](?![\p{Han}いかくさ])"
+    r"|(?<!\p{Han})[东西南北][小中高](?=\p{Hiragana})|\b(?:thcs|thpt) \p{Latin}{1,7} \p{Latin}{1,7}"
+    r"|\b(?:st\.? [a-z]{3,15}'?s?|(?!(?:the|my|our|your|his|her|in|to|at|for|from|since|of|and|a|an|old|new)\b)[a-z]{3,20})"
+    r" (?:academy|(?:primary|grammar|high|middle|secondary|junior) school)\b"
+)
+_CLASS = (
+    rf"(?:(?:[初高国][一二三]|{_COUNT}{{1,2}}年级?|[七八九](?=\())\(?(?:{_COUNT}{{1,2}}|[忠孝仁爱信义和平甲乙丙丁a-h])\)?"
+    r"|(?<![\d])\d{1,3}[a-h]?|(?<![一-十上下])[二三四五六七八九十]{1,2})班(?:\d{1,2}号)?(?![车机])"
+    r"|[\d一二三]年[\da-h一二三四五六]{1,2}组|(?<![\d-])[1-6]-[1-9a-h](?=の|って|组)"
+    r"|(?<![\w/])(?:[3-9]|1[0-2])[a-e]\d{1,2}(?!\w)|\blớp \K\d{1,2}(?:[a-z]\d{0,2}|[/.]\d{1,2})(?!\w)"
+    r"|\b(?:in|of|from|class|form) \K(?:[7-9]|1[0-3])[a-fr](?![\w'])"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_BIRTHDAY = (
+    r"(?:\b(?:birthday|b-?day|born|dob|sinh nhật|ngày sinh|sinh(?= ngày))\b|生日|生年月日|出生)\D{0,24}?\K"
+    rf"(?:\d{{1,4}}(?:[/.-]\d{{1,4}}){{1,2}}|(?:\d{{2,4}}年)?{_COUNT}{{1,2}}月{_COUNT}{{1,3}}[日号]?"
+    rf"|(?:{_DAY}(?: of)? {_MONTH}|\b{_MONTH} {_DAY})(?:,? \d{{4}})?|\d{{1,2}} tháng \d{{1,2}}(?: năm \d{{4}})?)"
+)
+# What an account is called. In Chinese and Japanese the name that follows may be any words.
+_ACCOUNT_WORD = (
+    rf"(?<![a-z])(?:{APPS}|id|dc|acc|account|nick|user(?:name)?|handle|gamertag|xbox|psn|steam|roblox|fortnite|twitch"
+    r"|twitter|threads|youtube|locket|game)(?![a-z])"
+    r"|微信|抖音|微博|快手|小红书|b站|哀居|小[帐账号]|[帐账]号|游戏名|网名|昵称|暱称|インスタ|ライン|ディスコ|アカウント|[里サブ本]垢|[ユーザ]ー名"
+)
+_HAS_ACCOUNT_WORD = regex.compile(_ACCOUNT_WORD)
+_SPOKEN_ACCOUNT = (
+    rf"(?:{_ACCOUNT_WORD})(?:[ の的]?(?:号|名字?|名前|id))? ?(?:叫做?|是|:(?= ?\P{{Latin}}\S)(?! \p{{Latin}})) ?\K(?![{_SPEECH}什哪用真假])[^\W\p{{Hiragana}}]{{2,10}}"
+    rf"|(?:{_ACCOUNT_WORD})(?:の?(?:名前|id))?は「?\K\w{{2,12}}?(?=」|って(?:名前|いう|やつ)|だよ|です)"
+    r"|[「『]\K[^」』]{2,16}(?=[」』](?:って|という)(?:名前|アカ|垢))"
+)
+
+# These are written against the text as it was typed, since capitals mark the name.
+_NAME = r"(?!(?:The|A|My|Our|At|In|To|From|Is|I|She|He|And|But)\b)\p{Lu}[\p{Ll}\p{M}'’]{1,20}"
+_TYPED_SCHOOL = (
+    rf"\b(?:St\.? )?(?:{_NAME} ){{1,3}}(?:High|Primary|Secondary|Academy|Grammar|College|Middle|Junior|Elementary|Prep|School)"
+    rf"\b(?: (?i:school))?|\bSt\.? {_NAME}"
+    rf"|\b(?:(?i:thcs|thpt|tiểu học)|(?i:trường) \K(?:THCS |THPT )?{_NAME})(?: {_NAME}){{1,4}}"
+    rf"|\blớp \K\d{{1,2}} {_NAME}(?: \d\b)?|(?<![\w.:$£])(?:[3-9]|1[0-3])(?![AP]M|TH|[KDGLXP]\b|[GM]B)[A-Z]{{1,2}}\d?\b"
+)
+_TYPED_ADDRESS = (
+    rf"\b(?:\d{{1,5}}[a-zA-Z]? )?(?:{_NAME} ){{1,3}}(?:Street|Road|Avenue|Lane|Drive|Close|Crescent|Court|Way|Place|Terrace|Grove"
+    r"|Gardens|Mews|Parade|Rise|Walk|Row|Square|Hill|House|Estate|Towers?)\b(?: \d\b)?"
+    rf"|(?:\b(?i:ở|tới|đến|số|nhà|hẻm|ngõ) \K\d{{1,4}}[a-zA-Z]?|\b\d{{1,4}}(?:/\d{{1,4}}){{1,3}})(?: {_NAME}){{2,4}}"
+    rf"|\b(?i:chung cư|xã|phường|thôn|ấp|huyện|quận)(?: {_NAME}){{1,3}}(?:,? (?i:block|tòa|toà|lô|phòng|tầng|căn) \w{{1,5}}){{0,3}}"
+)
+# A word that may be an account: it has a dot, a digit, an underscore or a capital inside, or is no known word.
+_TOKEN = regex.compile(r"(?<![\p{Latin}\d_#.'’])\p{Latin}[\p{Latin}\p{M}\d_.]{3,30}(?<!\.)(?![\p{Latin}\d_])")
+_BUILT_LIKE_AN_ACCOUNT = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}{2}|\p{L}{3}_|\p{L}{4}\.?\d\d|\p{L}{3}2k\d")
+_FILE_ENDING = regex.compile(r"_?(?:\.[a-z]{3,4})?")
+_DOTTED = regex.compile(r"\p{L}{2}\.\p{L}")
+
+_FOLDED_PATTERNS = [
+    (regex.compile(pattern), label)
+    for label, patterns in (
+        (N_("link"), [_LINK]),
+        (N_("contact details"), [_LOOSE_DETAIL, _LOCAL_NUMBER, _BUILDING]),
+        (N_("school or class"), [_SCHOOL, _CLASS]),
+        (N_("date of birth"), [_BIRTHDAY]),
+        (N_("account or number"), [_IDENTIFIER, _SECRET, _ACCOUNT, _SPOKEN_ACCOUNT]),
+    )
+    for pattern in patterns
 ]
+_TYPED_PATTERNS = [
+    (regex.compile(_TYPED_SCHOOL), N_("school or class")),
+    (regex.compile(_TYPED_ADDRESS), N_("contact details")),
+]
+
+
+def find_identifiers(text: str, known: Sequence[Span]) -> Iterator[tuple[int, int, str]]:
+    """Yield each identifier's span and the untranslated name of its kind. `known` are the spans of known names."""
+    folded = fold_aligned(text, simplify=True)
+    known_starts = {start for start, _ in known}
+    for match in _MENTION.finditer(folded.text):
+        start, end = folded.original(*match.span())
+        # With no space after a known name, the rest of "@小明你好" is speech and not the name.
+        if match[0].isascii() or not {start - 1, start} & known_starts:
+            yield start, end, N_("name")
+    for pattern, label in _FOLDED_PATTERNS:
+        yield from ((*folded.original(*match.span()), label) for match in pattern.finditer(folded.text))
+    for pattern, label in _TYPED_PATTERNS:
+        yield from ((*match.span(), label) for match in pattern.finditer(text))
+    named = {at for span in known for at in range(*span)}
+    about_accounts = bool(_HAS_ACCOUNT_WORD.search(folded.text))
+    for token in _TOKEN.finditer(text):
+        rest = "".join(text[at] for at in range(*token.span()) if at not in named)
+        if _is_account(token[0], about_accounts) and not _FILE_ENDING.fullmatch(rest):
+            yield *token.span(), N_("account or number")
+
+
+def _is_account(token: str, about_accounts: bool) -> bool:
+    word = token.lower()
+    if _BUILT_LIKE_AN_ACCOUNT.search(token) or (about_accounts and _DOTTED.search(token)):
+        return not is_english_word(word)
+    if len(word) < (7 if about_accounts else 14) or not word.isalpha():
+        return False
+    return not (
+        is_english_word(word) or is_noise(word) or vi.is_syllable(vi.strip_accents(vi.destretched(word)))
+    )

@@ -1,22 +1,29 @@
 """Finds known people's names in a text, however they are shortened or respelled."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import regex
 from ahocorasick_rs import AhoCorasick
 
-from engine.privacy.name_lists import CHINESE_SURNAMES, JAPANESE_SURNAMES, NICKNAMES
+from engine.privacy.name_lists import characters, common_names, is_english_word, listed, short_forms
+from engine.privacy.unknown_names.japanese import NICKNAME_ENDINGS, readings
+from engine.privacy.unknown_names.vietnamese import is_compound, is_wordlike
 from engine.text import Aligned, clean, fold
 from engine.text.cleaning import fold_aligned
-from engine.text.lang import vi
+from engine.text.lang import vi, zh
 from engine.text.lang.vi import strip_accents
 
-_SURNAME_INITIALS = {*CHINESE_SURNAMES, *"森原", *(surname[0] for surname in JAPANESE_SURNAMES)}
+_CHINESE_SURNAMES = characters("zh", "surnames") + characters("zh", "rarer_surnames")
+_SURNAME_INITIALS = {
+    *characters("zh", "surnames"),
+    *"森原",
+    *(fold(name[0]) for name in listed("ja", "surnames")),
+}
 
 _PART = regex.compile(
     r"\p{Han}[\p{Han}ヶノ]*|[\p{Hiragana}ー]+|[\p{Katakana}ーｰﾞﾟ]+|\p{Lu}?[\p{Ll}\p{M}]+|[\p{L}\p{M}]+?(?!\p{Lu})"
@@ -42,7 +49,7 @@ _WORDS = regex.compile(
 )
 
 
-def name_forms(name: str, *, among_many: bool) -> Iterator[str]:
+def _name_forms(name: str, among_many: bool) -> Iterator[str]:
     """Yield the name, a nickname in brackets after it, and what each is shortened to.
 
     Many screen names hold every common word, so `among_many` only what looks like a real name is taken apart.
@@ -68,9 +75,10 @@ def _short_forms(name: str, among_many: bool) -> Iterator[str]:
                 yield from _pinyin_forms(fold(word))
         elif len(word) > 1:
             yield word
-            yield from NICKNAMES.get(fold(word), ())
+            yield from short_forms().get(fold(word), ())
     if 1 < len(parts) <= 5:
         # Run together, as in a hashtag or a file name, in either order and without the middle name.
+        yield from map(" ".join, pairwise(words)) if len(words) > 2 else ()
         yield from map("".join, (parts, parts[::-1], *pairwise(parts), (parts[0], parts[-1])))
 
 
@@ -92,16 +100,53 @@ def _han_forms(name: str) -> Iterator[str]:
     if 2 <= len(name) <= 3:
         last = name[-1]
         yield from (f"小{last}", f"阿{last}")
-        yield from (last + ending for ending in (last, "哥", "姐", "ちゃん", "くん", "さん"))
-    if len(name) <= 3 and fold(first := name[0]) in CHINESE_SURNAMES:
+        yield from (last + ending for ending in (last, *"哥姐姊仔宝", "ちゃん", "くん", "さん"))
+        yield from (form for each in (name[0], last) for form in (f"{each}胖", f"胖{each}", f"肥{each}"))
+    if len(name) <= 3 and fold(first := name[0]) in _CHINESE_SURNAMES:
         yield from (f"小{first}", f"老{first}", f"姓{first}", f"{first}同学", f"{first}某")
         if len(name) == 3:
             yield from (first + mask + name[2] for mask in "xo○〇*某")
 
 
+def _guessed_forms(name: str, japanese: bool) -> Iterator[str]:
+    """Yield what friends may make of a name. Some are everyday words, so they are matched more warily."""
+    parts = _PART.findall(_TITLE.sub(" ", name))
+    for part in map(fold, parts[:1]):
+        if part.isascii() and len(part) > 3 and not vi.is_syllable(part) and part not in _NO_NAME:
+            for stem in (part[:length] for length in range(2, min(len(part), 6))):
+                endings = ("y", "ie", "s", "z", f"{stem[-1]}y", f"{stem[-1]}ie") * (stem[-1] not in "aeiouy")
+                yield from (stem + ending for ending in ("", *endings))
+            yield from (part[start:] for start in range(1, len(part) - 2) if part[start] not in "aeiouy")
+    if japanese and not name.isascii():
+        # 鈴木健太 may be スズケン.
+        stems = {reading[:2] for part in parts for reading in readings(part)}
+        yield from map("".join, permutations(stems, 2))
+    for part in parts if japanese else ():
+        kana = not (part.isascii() or _HAN_RUN.fullmatch(part))
+        for reading in [_key(fold(part))] if kana else readings(part):
+            stem = reading[: 2 + (reading[2:3] in ("ゃ", "ゅ", "ょ"))]
+            yield from (reading, f"{reading}ん")
+            for start in (reading, stem, f"{reading[0]}っ", f"{reading[0]}ー"):
+                yield from (
+                    start + ending for ending in (*NICKNAME_ENDINGS, "ちゃん", "くん") if len(start) > 1
+                )
+
+
+def is_everyday_word(name: str) -> bool:
+    """Tell whether a name is also a word, so that finding it once says little about its other uses."""
+    folded = fold(name)
+    if _SCRIPTS_WITHOUT_SPACES.search(folded):
+        return name in listed("ja", "common_words") or (
+            _HAN.match(name) is not None and zh.frequency(folded) > 1e-6
+        )
+    if vi.is_syllable(strip_accents(folded)) and folded not in common_names():
+        return is_wordlike(folded) or folded not in vi.NAMES
+    return is_english_word(folded) and folded not in common_names()
+
+
 def _pinyin_forms(name: str) -> Iterator[str]:
-    """刘子涵 gives Liu Zihan, Zi-han and lzh."""
-    if len(name) not in (2, 3) or name[0] not in CHINESE_SURNAMES or _GRAMMAR.search(name):
+    """Yield a Chinese name's romanisations: 刘子涵 gives Liu Zihan, Zi-han and lzh."""
+    if len(name) not in (2, 3) or name[0] not in _CHINESE_SURNAMES or _GRAMMAR.search(name):
         return
     from pypinyin import lazy_pinyin
 
@@ -120,11 +165,12 @@ MOST_PEOPLE_TAKEN_APART = 120
 
 # Names that are also everyday words count only with a capital or an @. Hiding the "will" of "I will" would
 # give the name away.
-EVERYDAY = frozenset(
+_EVERYDAY = frozenset(
     """will may can so do he no to be go an my us up an as by or if oh ok one who how why all her him his she
     just big little good bad real love best new day man boy girl baby mom mum dad class team
     ha anh em thi van la co ba con cho chi ban toi tao khong""".split()  # noqa: SIM905
 )
+_TWO_LETTER_WORDS = frozenset("ad ah am at ex ha hi in is it ma me of on ow pa re um we".split())  # noqa: SIM905
 # Words that would be common Vietnamese names but for their accents, and often open a sentence.
 _UNLIKE_A_NAME = frozenset(
     "ảnh ăn báo chị chỉ đang đừng đúng dùng hả làm lần mãi mình năm nhà thứ thử tuần vẫn vì".split()  # noqa: SIM905
@@ -132,9 +178,10 @@ _UNLIKE_A_NAME = frozenset(
 # Words that merely hold a name.
 _LONGER_WORDS = regex.compile(
     "あい(?:つ|だ|さつ|て)|りんご|ゆうべ|けんか|まいにち|[うあせし]まい|かゆい|はな[いくしすせれんに]|はなかっ|あやま|なおし|さくらんぼ"
-    r"|\b(?:(?:ngày|sáng|chiều|tối) mai|thông minh|đạo đức|thư viện|lan truyền|kiệt sức|tiếng (?:anh|việt|trung|nhật)"
-    r"|vi[ệe]t nam|hà nội|trung quốc|bao giờ|(?:nó|tao|mày|ai|đã) bảo|bảo vệ|bình (?:thường|luận|tĩnh)|học sinh"
-    r"|hạnh phúc|thành (?:công|phố)|quan tâm|trang (?:phục|điểm)|xin lỗi)\b"
+)
+_SYLLABLE_BEFORE, _SYLLABLE_AFTER = (
+    regex.compile(r"(?r)(\p{Latin}{1,7}) "),
+    regex.compile(r" (\p{Latin}{1,7})"),
 )
 _LONGEST_WORD = 16
 
@@ -143,10 +190,15 @@ _SCRIPTS_WITHOUT_SPACES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Han
 _HAN = regex.compile(r"\p{Han}")
 _KATAKANA = regex.compile(r"[\p{Katakana}]+")
 _ONE_CHARACTER_WITH_HONORIFIC = regex.compile(r"\p{Han}(?:ちゃん|くん|さん)")
+_KANA_NAME = regex.compile(r"(?<=^|\P{Hiragana}|[はがもとに])(?<!\p{Han})")
+_AFTER_A_KANA_NAME = regex.compile(r"[はがもとにのを]|って|だ[っけ]|[くさ]ん|ちゃん|\P{Hiragana}|$")
+_SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?\n])\s{0,3}")
 _HONORIFIC = regex.compile("君|様|先輩|先生|同学")
 
 
 class Mention(NamedTuple):
+    """A span of a text that names a person."""
+
     start: int
     end: int
     person: str
@@ -154,28 +206,38 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class _Form:
-    """`spelling` is folded, with its accents. `whole` is false for a part of a name."""
+    """One way to write a person's name. `spelling` is folded, and `whole` is false for a part of a name."""
 
     person: str
     spelling: str
     whole: bool
+    guessed: bool
 
 
 class NameFinder:
-    """`names` are pairs of a person's key and one of their names or account ids."""
+    """Finds people in texts. `names` are pairs of a person's key and one of their names or account ids.
 
-    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
+    In a `japanese` thread, names are also found by their readings. The people in `chosen` were named by a worker,
+    so their names are found even where they are everyday words.
+    """
+
+    def __init__(
+        self, names: Iterable[tuple[str, str]], *, japanese: bool = False, chosen: Collection[str] = ()
+    ) -> None:
         pairs = list(dict.fromkeys(names))
-        among_many = len({person for person, _ in pairs}) > MOST_PEOPLE_TAKEN_APART
+        self._chosen = set(chosen)
+        among_many = len({person or name for person, name in pairs}) > MOST_PEOPLE_TAKEN_APART
         by_key: dict[str, list[_Form]] = {}
         for person, name in pairs:
-            for key, spelling, whole in _spellings(name, among_many):
-                by_key.setdefault(key, []).append(_Form(person, spelling, whole))
+            for key, *form in _spellings(name, among_many, japanese):
+                by_key.setdefault(key, []).append(_Form(person, *form))
         self._forms = list(by_key.values())
         self._matcher = AhoCorasick(list(by_key))
 
     def find(self, text: str) -> list[Mention]:
-        """In order and apart. `person` is empty where several people go by that name."""
+        """Return a text's mentions in order. `person` is empty where several people go by that name."""
+        if not self._forms:
+            return []
         # The cleaned copy has disguises such as "m.e.i" undone, but has lost links and tags.
         copies = {copy.text: copy for copy in (clean(text, "zh"), fold_aligned(text, simplify=True))}
         found = [mention for copy in copies.values() for mention in self._mentions(text, copy)]
@@ -189,28 +251,54 @@ class NameFinder:
         for index, first, last in self._matcher.find_matches_as_indexes(_key(folded.text), overlapping=True):
             start, end = folded.original(first, last)
             name_end = _name_end(folded.text, first, last, _humps(text, start, end))
-            if name_end is None or in_longer_word(folded.text, first, last):
+            forms, written = self._forms[index], folded.text[first:last]
+            if chosen := [
+                one.person
+                for one in forms
+                if one.person in self._chosen and one.whole and one.spelling == written
+            ]:
+                if name_end is not None or not _SPACED_LETTER.match(written):
+                    yield Mention(start, end, chosen[0])
+                continue
+            if name_end is None:
                 continue
             called = text[start].isupper() or folded.text[first - 1 : first] == "@"
-            fitting = [form for form in self._forms[index] if _fits(form, folded.text[first:last], called)]
-            if people := {form.person for form in fitting if form.whole} or {form.person for form in fitting}:
+            if not (called and first) and _in_longer_word(folded.text, first, last):
+                continue
+            fitting = [
+                form
+                for form in forms
+                if (
+                    _fits_a_guess(form, folded.text, first, last, called)
+                    if form.guessed
+                    else _fits(form, written, called)
+                )
+            ]
+            rank = max(((form.whole, not form.guessed) for form in fitting), default=None)
+            if people := {form.person for form in fitting if (form.whole, not form.guessed) == rank}:
                 yield Mention(*folded.original(first, name_end), people.pop() if len(people) == 1 else "")
 
 
-def in_longer_word(folded: str, start: int, end: int) -> bool:
+def _in_longer_word(folded: str, start: int, end: int) -> bool:
+    before, after = _SYLLABLE_BEFORE.match(folded, 0, start), _SYLLABLE_AFTER.match(folded, end)
+    if (before and is_compound(before[1], folded[start:end])) or (
+        after and is_compound(folded[start:end], after[1])
+    ):
+        return True
     nearby = _LONGER_WORDS.finditer(folded, max(start - _LONGEST_WORD, 0), end + _LONGEST_WORD)
     return any(word.start() <= start and end <= word.end() and word.span() != (start, end) for word in nearby)
 
 
 @lru_cache(maxsize=1 << 14)
-def _spellings(name: str, among_many: bool) -> list[tuple[str, str, bool]]:
+def _spellings(name: str, among_many: bool, japanese: bool) -> list[tuple[str, str, bool, bool]]:
     whole = fold(name).strip()
-    spellings = {fold(form).strip() for form in name_forms(name, among_many=among_many)}
-    return [(_key(spelling), spelling, spelling == whole) for spelling in _findable(spellings)]
+    spellings = {fold(form).strip() for form in _name_forms(name, among_many)}
+    guessed = set() if among_many else set(_guessed_forms(name, japanese)) - spellings
+    return [(_key(one), one, one == whole, one in guessed) for one in _findable(spellings | guessed)]
 
 
 def _findable(spellings: Iterable[str]) -> Iterator[str]:
-    """A lone letter or sign, or a small number, is a name only after an @."""
+    """Yield each spelling as it is searched for. A lone letter or sign, or a small number, needs an @."""
     for spelling in filter(None, spellings):
         too_short = len(spelling) < 5 if spelling.isdigit() else len(spelling) < 2
         wordless = not any(map(str.isalnum, spelling))
@@ -218,7 +306,7 @@ def _findable(spellings: Iterable[str]) -> Iterator[str]:
 
 
 def _key(folded: str) -> str:
-    """Without accents and in hiragana, one character for each."""
+    """Return the text without accents and in hiragana, one character for each."""
     return folded if folded.isascii() else "".join(map(_plain, folded))
 
 
@@ -230,9 +318,22 @@ def _plain(character: str) -> str:
     return bare if len(bare) == 1 else character
 
 
+def _fits_a_guess(form: _Form, text: str, start: int, end: int, called: bool) -> bool:
+    """Tell whether a guessed nickname is meant: it must be no word where it stands."""
+    written = text[start:end]
+    if not _SPACED_LETTER.match(written):
+        opens, closes = _KANA_NAME.match(text, start), _AFTER_A_KANA_NAME.match(text, end)
+        return len(written) > 3 or bool(opens and (closes or len(written) == 3))
+    if written != form.spelling or _SPACED_LETTER.match(text, end) or written in _EVERYDAY:
+        return False
+    if len(written) == 2:
+        return written not in listed("en", "words") and written not in _TWO_LETTER_WORDS
+    return not is_english_word(written) or (called and not _SENTENCE_START.match(text, 0, start))
+
+
 def _fits(form: _Form, written: str, called: bool) -> bool:
-    """Dũng may be typed "dung", but "đừng" is another word."""
-    if written in EVERYDAY:
+    """Tell whether what is written is this name: Dũng may be typed "dung", but "đừng" is another word."""
+    if written in _EVERYDAY:
         return called
     if written.isascii() or " " in written or _SCRIPTS_WITHOUT_SPACES.search(written):
         return True
@@ -245,7 +346,7 @@ def _fits(form: _Form, written: str, called: bool) -> bool:
 
 
 def _humps(text: str, start: int, end: int) -> tuple[bool, bool]:
-    """Whether a capital parts the match from its neighbours, as in #WeHateMei."""
+    """Tell whether a capital parts the match from its neighbours, as in #WeHateMei."""
     return (
         text[start].isupper() and text[start - 1 : start].islower(),
         text[end - 1].islower() and text[end : end + 1].isupper() and text[start].isupper(),
@@ -253,7 +354,7 @@ def _humps(text: str, start: int, end: int) -> tuple[bool, bool]:
 
 
 def _name_end(text: str, start: int, end: int, humps: tuple[bool, bool]) -> int | None:
-    """Where the name ends in the folded text, or None if the match is part of another word."""
+    """Return where the name ends in the folded text, or None if the match is part of another word."""
     written, before = text[start:end], text[start - 1 : start]
     if _SCRIPTS_WITHOUT_SPACES.search(written):
         return None if _inside_a_word(text, start, end) else end
@@ -285,7 +386,7 @@ def _inside_a_word(text: str, start: int, end: int) -> bool:
 
 
 def _append(mentions: list[Mention], new: Mention, text: str) -> None:
-    """Overlapping names, and the parts of one name side by side, become one mention."""
+    """Add a mention, joining it to the last if they overlap or are parts of one name."""
     if mentions:
         last = mentions[-1]
         same = last.person == new.person or not (last.person and new.person)

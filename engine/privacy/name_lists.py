@@ -1,75 +1,117 @@
-"""Model-written lists of common names, folded as text is. Vietnamese ones are in `engine.text.lang.vi`."""
+"""Loads the lists of names, and tells English words from names."""
 
-from engine.text import fold
+import tomllib
+import warnings
+from functools import cache, lru_cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
-# Each entry is a given name and what it is shortened to.
-_ENGLISH = """
-aaron, abigail abby abbie, adam, ahmed, aidan, aisha, alexander alex xander, alexandra alex lexi, alexis lexi,
-alfie, alice, alicia, allison ally allie, alyssa, amanda mandy, amelia millie, amy, andrew andy, angela angie,
-anna annie, anthony tony, archie, arjun, ashley ash, ava, benjamin ben benji, bethany beth, blake, bradley brad,
-brandon, brian, brianna bri, brittany britt, brooke, caitlin, caleb, callum cal, cameron cam, carlos, caroline,
-catherine cathy kate katie, charles charlie, charlotte charlie lottie, chloe, christina chrissy tina,
-christopher chris, claire, cody, connor, courtney, daniel dan danny, danielle dani, darren, david dave, diego,
-dominic dom, dylan, edward ed eddie, eleanor ellie, elijah eli, elizabeth liz lizzie beth eliza, ella, elliot,
-emily emmy, emma, eric, erin, ethan, evan, evelyn evie, fatima, finley finn, florence flo, frederick fred freddie,
-freya, gabriel gabe, gabriella gabby, gemma, george, georgia georgie, gregory greg, hailey, hannah, harrison harry,
-harvey, hassan, helen, henry, ian, imogen immy, isaac, isabella bella izzy, isabelle izzy, isla, jackson,
-jacob jake, james jamie jim jimmy, jasmine jas jaz, jason, jayden, jeffrey jeff, jennifer jen jenny, jeremy,
-jessica jess jessie, joanna, john johnny, jonathan jon jonny, joseph joe joey, joshua josh, juan, julia, justin,
-karen, katherine kathy kate katie kat, kayla, keira, kelly, kenneth kenny, kevin kev, kieran, kimberly, kyle,
-laura, lauren, layla, leah, leo, lewis, liam, lily, lisa, logan, louis louie, lucas, lucy, luis, luke, lydia,
-madison maddie maddy, madeleine maddie maddy, maisie, marcus, margaret maggie, maria, mary, mason, matilda tilly,
-matthew matt matty, maya, megan meg, melissa mel, mia, michael mike mikey, michelle, mohammed mo, molly, morgan,
-muhammad mo, naomi, natalie nat, natasha tash tasha, nathan nate, nicholas nick nicky, nicole nikki, noah,
-oliver ollie olly, olivia liv livvy, omar, owen, paige, patrick paddy, paul, peter pete, philip phil, phoebe,
-priya, rachel rach, rebecca becky becca, reece, richard richie ricky, riley, robert rob robbie bobby, rosie, ryan,
-samantha sam sammy, samuel sam sammy, sarah, scarlett, scott, sean, sebastian seb, shannon, simon, sofia,
-sophia soph, sophie soph, stephanie steph, stephen steve, steven steve, theodore theo, thomas tom tommy,
-timothy tim timmy, toby, tyler, vanessa, victoria vicky tori, william will billy, yusuf, zachary zach zack, zara,
-zoe
-"""
-NICKNAMES = {name: short for name, *short in map(str.split, _ENGLISH.split(","))}
-# Also words, in English or in Vietnamese chat, so only a capital makes them names.
-WORDLIKE_NAMES = frozenset(
-    """ally amber ash bill brad cal cam chase daisy dan dom ed faith frank grace holly hope hunter ivy jack jade
-    jas ken kim leo mark mason max mia mo nat nick poppy rob rose ruby sam summer theo tim will""".split()  # noqa: SIM905
-)
-ENGLISH_NAMES = frozenset(_ENGLISH.replace(",", " ").split()) | WORDLIKE_NAMES
-# At the start of a sentence these are more often the word than the name.
-OPENING_WORDS = frozenset(
-    """bill chase dan hope mark summer theo bảo cao chiến chính công dân danh đại đăng định đông gia hoàn lợi mai
-    mạnh mỹ nghi nghĩa nguyên nhân nhật như phát quốc quyền sang sinh tài tâm thái thanh thành thắng thi thiên thơ
-    thu thương tiến tình toàn triệu trung trường văn việt yên""".split()  # noqa: SIM905
-)
+import regex
+from babel import Locale
+from rapidfuzz import fuzz, process
 
-# The first kind seldom ends or begins another word.
-PLAIN_SURNAMES = (
-    "王李刘陈杨赵吴徐孙朱郭郑宋邓冯曹彭萧董潘袁蔡蒋杜魏吕卢姚沈锺崔谭汪廖韦贾邹孟邱侯尹薛阎郝龚邵詹柯翁阮林"
-)
-CHINESE_SURNAMES = (
-    PLAIN_SURNAMES
-    + "张黄周马胡何高罗梁谢唐许韩曾肖田余于叶程苏丁任钟姜陆范石金夏傅方熊白秦江段雷龙黎史陶贺毛顾万钱戴严莫孔常汤赖武"
-    + "康施洪庄简游颜温纪连欧卓涂古"
-)
-# Characters of given names. The first kind seldom stands beside another in a word.
-PLAIN_GIVEN = (
-    "婷雯珊琪萱涵妤颖瑜蓉筱轩睿玮昊皓梓璇琳倩莹妍彤芸芷茹菁霖奕鑫俐昱宥钧媛姗茜璐曦熙楠怡娜娟嫣桐豪翰廷宇"
-    "浩杰欣彦柏晴佩鹏斌岚棠钰毓辰祐淑"
-)
-CHINESE_GIVEN = PLAIN_GIVEN + (
-    "伟芳敏静丽强磊军洋勇艳涛明超秀霞刚桂英华玉萍红玲芬燕彬辉凯健俊帆旭宁龙雅君佳慧惠美诗思嘉家志宏冠承恩"
-    "哲铭宗建文德庆荣昌瑞祥泽博晨子紫语馨悦瑶雪梦洁丹晓小菲薇蕾郁羽翔鸿毅诚贤然逸峰锋坤阳伶仪贞如心宜育品"
-    "庭威信仁智维伦纬佑雨若依珍琴凤梅兰莉婉航凡振永"
-)
+from engine.assets import ASSETS
+from engine.text.lang.vi import strip_accents
 
-JAPANESE_SURNAMES = fold(
-    """佐藤 鈴木 高橋 田中 伊藤 渡辺 渡邊 山本 中村 小林 加藤 吉田 山田 佐々木 山口 松本 井上 木村 斎藤 斉藤 清水
-    山崎 池田 橋本 阿部 石川 山下 中島 石井 小川 前田 岡田 長谷川 藤田 後藤 近藤 村上 遠藤 青木 坂本 福田 太田
-    西村 藤井 金子 岡本 藤原 三浦 中野 中川 原田 松田 竹内 小野 田村 中山 和田 石田 森田 上田 内田 柴田 酒井
-    宮崎 横山 高木 安藤 宮本 大野 小島 工藤 谷口 今井 高田 丸山 増田 杉山 村田 大塚 小山 平野 藤本 河野 上野
-    野口 武田 松井 菅原 木下 久保 佐野 野村 松尾 菊地 杉本"""
-).split()
-JAPANESE_GIVEN = fold(
-    "子美花菜奈香愛優結衣咲希桜凛葵陽莉彩乃里恵真麻由佳紗沙千七海理玲音心芽杏萌遥琴"
-    "太郎介輔斗翔大樹也哉人真悠颯蓮健拓直和雄一平司輝希隼亮涼航海陸湊翼誠"
-)
+# Faker's locales whose given names are common in English-speaking schools.
+_LOCALES = "en en_GB en_IE en_IN en_KE en_NG en_NZ en_PK en_US es_ES es_MX fr_FR it_IT pl_PL pt_BR ro_RO"
+_STRETCH = regex.compile(r"(.)\1+")
+_NOISE = regex.compile(r"[^aeiouy]+|.{1,2}|a?(?:[hj]+[aeiou]+){2,}h*|(?:lo)+l|x[xo]+")
+_BRITISH = [("our", "or"), ("is(?=e|ing|ation)", "iz"), ("re(?=s?$)", "er"), ("ll(?=ed|ing|er)", "l")]
+
+
+@cache
+def listed(language: str, key: str) -> frozenset[str]:
+    """Return the entries of one list in `assets/lexicons/names`."""
+    return frozenset(entry.replace("_", " ") for entry in _lists(language)[key].split())
+
+
+@cache
+def characters(language: str, key: str) -> str:
+    """Return a list of characters as one string."""
+    return "".join(_lists(language)[key].split())
+
+
+@cache
+def short_forms() -> dict[str, list[str]]:
+    """Return what each common English given name is shortened to."""
+    return {name: short for name, *short in map(str.split, _lists("en")["short_forms"].split(","))}
+
+
+@cache
+def common_names() -> frozenset[str]:
+    """Return the English given names that are names wherever they stand, even if a dictionary has them."""
+    names = {
+        *listed("en", "names"),
+        *short_forms(),
+        *(one for each in short_forms().values() for one in each),
+    }
+    return frozenset(names - listed("en", "wordlike_names"))
+
+
+@cache
+def given_names() -> frozenset[str]:
+    """Return some ten thousand given names in Latin letters, in lower case and without accents."""
+    providers = (import_module(f"faker.providers.person.{locale}").Provider for locale in _LOCALES.split())
+    return frozenset(strip_accents(name.lower()) for one in providers for name in one.first_names)
+
+
+@lru_cache(maxsize=1 << 16)
+def is_english_word(word: str) -> bool:
+    """Tell whether a lower-case word is everyday English, allowing for British spelling, slang and stretching."""
+    spellings = {word, *(regex.sub(british, american, word) for british, american in _BRITISH)}
+    if word not in given_names():
+        spellings |= {
+            _STRETCH.sub(r"\1", word),
+            _STRETCH.sub(r"\1\1", word),
+            regex.sub(r"(.)\1+$", r"\1", word),
+        }
+        spellings |= {regex.sub("^(?:un|re|de)(?=.{3})|(?<=.{3})(?:s|ass)$", "", word)}
+        spellings |= {f"{word}g"} if word.endswith("in") else set()
+    if not everyday_words().isdisjoint({*spellings, word.removesuffix("s")}):
+        return True
+    return word.isascii() and len(word) < 30 and any(map(_dictionary().lookup, spellings))
+
+
+def is_noise(word: str) -> bool:
+    """Tell whether a lower-case word is laughter, has no vowel, or is too short to judge."""
+    return bool(_NOISE.fullmatch(word))
+
+
+def is_like_an_insult(word: str) -> bool:
+    """Tell whether a lower-case word is spelled nearly as an insult is."""
+    return bool(
+        process.extractOne(
+            _STRETCH.sub(r"\1", word), listed("en", "insults"), scorer=fuzz.ratio, score_cutoff=72
+        )
+    )
+
+
+def is_proper_noun(word: str) -> bool:
+    """Tell whether the dictionary has this lower-case word only with a capital."""
+    return len(word) < 30 and not is_english_word(word) and bool(_dictionary().lookup(word.capitalize()))
+
+
+@cache
+def _lists(language: str) -> dict[str, str]:
+    return tomllib.loads((ASSETS / "lexicons" / "names" / f"{language}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def everyday_words() -> frozenset[str]:
+    """Return what the dictionary lacks: slang, brands, days, months, languages and countries."""
+    english = Locale("en")
+    days, months = (each["format"]["wide"].values() for each in (english.days, english.months))
+    proper = {word.lower() for word in (*english.languages.values(), *english.territories.values())}
+    # Chad, Georgia and Jordan are people too.
+    return listed("en", "words") | (proper - given_names()) | {word.lower() for word in (*days, *months)}
+
+
+@cache
+def _dictionary() -> Any:
+    # spylls leaves its files for the garbage collector to close.
+    with warnings.catch_warnings(action="ignore"):
+        from spylls.hunspell import Dictionary, data
+
+        return Dictionary.from_files(str(Path(data.__file__).parent / "en" / "en_US"))

@@ -21,6 +21,18 @@ def cut(run: str) -> Iterable[str]:
     return list(_jieba().cut(run))
 
 
+def frequency(word: str) -> float:
+    """Return a Simplified word's share of all words in jieba's dictionary, or 0 if it isn't there."""
+    return float(_jieba().FREQ.get(word, 0) / _jieba().total)
+
+
+@cache
+def personal_names() -> frozenset[str]:
+    """Return the words that jieba's dictionary tags as people's names. Many are ordinary words."""
+    with _jieba().get_dict_file() as file:
+        return frozenset(line.partition(b" ")[0].decode() for line in file if line.rstrip().endswith(b" nr"))
+
+
 @cache
 def _converter() -> Any:
     return opencc.OpenCC("t2s")
