@@ -79,7 +79,7 @@ def grader_figures(corpus: Corpus, model: str) -> Figures:
     truth = np.array([thread.severity for thread in threads])
     predicted = np.zeros_like(truth)
     for rest, test in StratifiedKFold(5, shuffle=True, random_state=0).split(truth, truth):
-        grader = fit_summary_grader([threads[at] for at in rest], hierarchy.company)
+        grader = fit_summary_grader([threads[at] for at in rest], hierarchy.crowd_context)
         rows = grader([threads[at].messages for at in test])[0].softmax(dim=1).tolist()
         predicted[test] = [
             SEVERITIES.index(likeliest(dict(zip(SEVERITIES, row, strict=True)))) for row in rows

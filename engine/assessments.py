@@ -116,7 +116,10 @@ def shown_grade(severity: Severity | None, cues: Iterable[Cue]) -> ShownGrade:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WordWeight:
-    """`attention` is unsigned, 0 to 1. `attribution` is signed: the word's term in its message's abuse log-odds."""
+    """How much one word mattered to its message's score.
+
+    `attention` is unsigned, 0 to 1. `attribution` is signed: the word's term in its message's abuse log-odds.
+    """
 
     start: int
     end: int
@@ -126,7 +129,10 @@ class WordWeight:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SentenceWeight:
-    """Offsets, here and in `words`, index the message's original text."""
+    """How much one sentence mattered to the grade, with its words.
+
+    Offsets, here and in `words`, index the message's original text.
+    """
 
     start: int
     end: int
@@ -224,4 +230,5 @@ class Assessment:
 
     @property
     def worst_episode(self) -> Episode | None:
+        """The episode with the highest priority, if there is any."""
         return max(self.episodes, key=lambda episode: episode.priority, default=None)

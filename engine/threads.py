@@ -15,10 +15,12 @@ MarkerKind = Literal["sticker", "media", "unsent"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
-    """`id` is unique in its thread, and `text` is the original, unchanged.
+    """One thing that somebody wrote.
 
-    `time` has an offset when the source gives one, and is otherwise the wall clock as written.
-    `abusive` is a known label for training and evaluation: prediction never reads it.
+    `id` is unique in its thread, and `text` is the original, unchanged.
+
+    `time` has an offset when the source gives one, and is otherwise the wall clock as written. `abusive` is a
+    known label for training and evaluation: prediction never reads it.
     """
 
     id: str
@@ -91,6 +93,7 @@ class Thread:
     source: Source | None = None
 
     def name_of(self, author: str) -> str:
+        """Return an author's display name, or else their id."""
         profile = self.profiles.get(author)
         return profile.name if profile and profile.name else author
 
@@ -112,5 +115,5 @@ def is_crowd(thread: Thread) -> bool:
 
 
 def instant(time: datetime) -> float:
-    """Seconds on one scale for times with and without an offset; a wall clock counts as UTC."""
+    """Return seconds on one scale for times with and without an offset. A wall clock counts as UTC."""
     return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()

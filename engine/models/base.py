@@ -38,14 +38,14 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class MessageSet:
-    """A model may train in stages that lean to different sets.
+    """A set of labelled single messages, of which each stage of training takes its own share.
 
     An epoch of the nth stage goes `repeats[n]` times through `train`, and passes each example through `vary`.
-    Sets of one `register` are alike in their text and in what counts as abuse.
+    Sets of one `domain` are alike in their text and in what counts as abuse.
     """
 
     name: str
-    register: str = "messages"
+    domain: str = "messages"
     train: Sequence[Example]
     validation: Sequence[Example]
     repeats: tuple[float, ...] = (1, 1, 0.15, 0.15, 0.15)
@@ -122,7 +122,10 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
-    """A long message is read to its end, in several passages. One without words has one empty passage."""
+    """A cleaned message, cut into the passages that a network reads.
+
+    A long message is read to its end, in several passages. One without words has one empty passage.
+    """
 
     original: str
     language: str
@@ -131,7 +134,7 @@ class Prepared:
 
     @property
     def sentences(self) -> list[Span]:
-        """Spans of the cleaned text."""
+        """The sentences, as spans of the cleaned text."""
         return [
             (passage.start + start, passage.start + end)
             for passage in self.passages
@@ -140,11 +143,13 @@ class Prepared:
 
 
 def prepare_thread(thread: Thread) -> list[Prepared]:
+    """Prepare each of a thread's messages in its own language."""
     pairs = zip(thread.messages, message_languages(thread), strict=True)
     return [prepare(message.text, language) for message, language in pairs]
 
 
 def prepare(text: str, language: str) -> Prepared:
+    """Clean a text, and group its sentences into passages."""
     cleaned = clean(text, language)
     groups: list[list[Span]] = []
     for sentence in sentence_spans(cleaned.text):
@@ -161,7 +166,10 @@ def prepare(text: str, language: str) -> Prepared:
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """`batches(epoch)` must give the same batches each time; a higher `validate()` is better."""
+    """One network to train, with its batches, loss and validation.
+
+    `batches(epoch)` must give the same batches each time; a higher `validate()` is better.
+    """
 
     name: str
     network: "nn.Module"
@@ -175,6 +183,8 @@ class Task:
 
 
 class Loop(Protocol):
+    """Whatever runs a model's training tasks."""
+
     seed: int
 
     def run(self, task: Task) -> None:
@@ -214,16 +224,16 @@ class InContext:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class EpisodeInput:
     """Messages that are graded together, with their scores if the model gives any, and their turns in a chat."""
 
     messages: Sequence[Prepared]
     scores: Sequence[Scored] = ()
     turns: Sequence[Turn] = ()
 
-    def only(self, places: Sequence[int]) -> "Stretch":
-        """Return the stretch with the messages at these places alone."""
-        return Stretch(
+    def only(self, places: Sequence[int]) -> "EpisodeInput":
+        """Return the same input with the messages at these places alone."""
+        return EpisodeInput(
             [self.messages[at] for at in places],
             [self.scores[at] for at in places] if self.scores else (),
             [self.turns[at] for at in places] if self.turns else (),
@@ -232,10 +242,12 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Grade:
-    """`probabilities` follow `SEVERITIES`. `attention` has, for each message, a weight per sentence.
+    """A grader's result for one episode.
 
-    A model that scores no messages gives its words' weights here: for each message, one per cleaned character.
-    In a crowd, `abuse` may have each message's probability given the others. In a chat, `in_context` may have more.
+    `probabilities` follow `SEVERITIES`. `attention` has, for each message, a weight per sentence.
+
+    A model that scores no messages gives its words' weights here: for each message, one per cleaned character. In
+    a crowd, `abuse` may have each message's probability given the others. In a chat, `in_context` may have more.
     `unread` counts the last messages, which lie wholly or partly past the length that the model reads.
     """
 
@@ -279,7 +291,10 @@ class TextProbe:
 
 @dataclass(frozen=True)
 class HeadMaps:
-    """`weights` [layers, heads, tokens, tokens]: how much the token of each row attends to that of each column."""
+    """An encoder's self-attention over some tokens.
+
+    `weights` [layers, heads, tokens, tokens]: how much the token of each row attends to that of each column.
+    """
 
     tokens: Sequence[str]
     weights: Floats
@@ -294,24 +309,33 @@ class State:
 
 
 class Model(Protocol):
-    """`outputs` are what it says of a message. It is a `ThreadGrader`, a `MessageScorer`, both, or a `Normaliser`."""
+    """A trained model.
+
+    `outputs` are what it says of a message. It is a `ThreadGrader`, a `MessageScorer`, both, or a `Normaliser`.
+    """
 
     outputs: tuple[str, ...]
 
-    def state(self) -> State: ...
+    def state(self) -> State:
+        """Return all that must be saved."""
 
 
 class Trainable(Protocol):
     """The class that a registry entry names."""
 
-    def fit(self, corpus: Corpus, loop: Loop, settings: "Settings") -> Model: ...
+    def fit(self, corpus: Corpus, loop: Loop, settings: "Settings") -> Model:
+        """Train a new model."""
 
-    def from_state(self, state: State) -> Model: ...
+    def from_state(self, state: State) -> Model:
+        """Rebuild a saved model."""
 
 
 @runtime_checkable
 class ThreadGrader(Protocol):
-    def grade(self, stretches: Sequence[Stretch]) -> list[Grade]: ...
+    """A model that gives episodes a severity."""
+
+    def grade(self, stretches: Sequence[EpisodeInput]) -> list[Grade]:
+        """Grade each episode."""
 
 
 @runtime_checkable
@@ -323,7 +347,10 @@ class ConversationGrader(Protocol):
 
 @runtime_checkable
 class MessageScorer(Protocol):
-    def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]: ...
+    """A model that scores single messages."""
+
+    def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
+        """Score each message by its own words, with the words' weights if `attention` is asked for."""
 
 
 @runtime_checkable
@@ -331,26 +358,36 @@ class Normaliser(Protocol):
     """A model that puts Vietnamese chat into standard spelling."""
 
     def normalise(self, lines: Sequence[Sequence[str]]) -> list[list[str]]:
-        """For each token of each line, its standard spelling in lower case: one word or several."""
+        """Return the standard spelling, in lower case, of each token of each line: one word or several."""
 
 
 @runtime_checkable
 class Differentiable(Protocol):
-    def probe(self, message: Prepared) -> Probe: ...
+    """A model whose abuse score can be attributed by gradients."""
+
+    def probe(self, message: Prepared) -> Probe:
+        """Return a differentiable view of a message's abuse score."""
 
 
 @runtime_checkable
 class TextDifferentiable(Protocol):
+    """A model whose logits for a whole text can be attributed by gradients."""
+
     def probe_text(self, messages: Sequence[Prepared]) -> TextProbe:
-        """Of a thread's messages for a grader, and of a single one for a message scorer."""
+        """Return a differentiable view of a thread's grade, or of a single message's scores."""
 
 
 @runtime_checkable
 class MultiHeaded(Protocol):
-    def head_maps(self, message: Prepared) -> HeadMaps: ...
+    """A model with a transformer whose heads can be inspected."""
+
+    def head_maps(self, message: Prepared) -> HeadMaps:
+        """Return each head's self-attention over a message."""
 
 
 @runtime_checkable
 class Embedder(Protocol):
+    """A model that can place words in a vector space."""
+
     def embed(self, messages: Sequence[Prepared]) -> Floats:
-        """A unit vector for each word or short text."""
+        """Return a unit vector for each word or short text."""

@@ -28,17 +28,20 @@ class FourBitLinear(nn.Module):
 
     @property
     def weight(self) -> Tensor:
+        """The weights, unpacked to float32."""
         levels = torch.stack([self.pairs >> 4, self.pairs & 15], dim=2).flatten(1)
         return levels.float().sub_(_MIDDLE).mul_(self.scales).view(len(self.bias), -1)
 
     def forward(self, states: Tensor) -> Tensor:
+        """Apply the layer."""
         return functional.linear(states, self.weight, self.bias)
 
 
 def can_quantise() -> bool:
-    """Elsewhere, as on Apple's and other Arm processors, layers stay in float32.
+    """Tell whether this processor runs 8-bit layers. Apple's and other Arm processors stay in float32.
 
-    The list of engines alone doesn't settle it: some Arm builds of torch have listed "x86", whose kernels need AVX2.
+    The list of engines alone doesn't settle it: some Arm builds of torch have listed "x86", whose kernels need
+    AVX2.
     """
     return (
         bool(torch.cpu.get_capabilities().get("avx2")) and "x86" in torch.backends.quantized.supported_engines
@@ -46,7 +49,7 @@ def can_quantise() -> bool:
 
 
 class QuantisedLinear:
-    """For inference. Each token is scaled by its own largest value, so that no score depends on its neighbours."""
+    """An 8-bit layer for scoring. Each token has its own scale, so that no score depends on its neighbours."""
 
     def __init__(self, linear: nn.Linear) -> None:
         weight = linear.weight.detach()

@@ -1,4 +1,4 @@
-"""Which sentences and words of a message to mark as evidence, from the network's own attention."""
+"""Chooses which sentences and words of a message to mark as evidence, from the network's own attention."""
 
 from dataclasses import dataclass
 from heapq import nlargest
@@ -14,11 +14,14 @@ _MOST_WORDS = 3
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Highlights:
+    """The spans of a message's original text that a page marks."""
+
     sentences: tuple[Span, ...] = ()
     words: tuple[Span, ...] = ()
 
 
 def highlights(score: MessageScore) -> Highlights:
+    """Return the few sentences and words that drew most of the attention."""
     sentences = nlargest(_MOST_SENTENCES, score.sentences or (), key=lambda sentence: sentence.attention)
     top = max((sentence.attention for sentence in sentences), default=0)
     strong = [sentence for sentence in sentences if sentence.attention >= _SHARE_OF_TOP * top > 0]

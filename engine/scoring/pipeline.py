@@ -25,13 +25,13 @@ from engine.models.base import (
     CUE_OUTPUTS,
     ConversationGrader,
     Embedder,
+    EpisodeInput,
     Floats,
     Grade,
     InContext,
     MessageScorer,
     Prepared,
     Scored,
-    Stretch,
     ThreadGrader,
     prepare,
     prepare_thread,
@@ -52,9 +52,9 @@ if TYPE_CHECKING:
 
 
 def weigh_messages(
-    stretch: Stretch, grades: Sequence[Grade], *, attributed: bool
+    stretch: EpisodeInput, grades: Sequence[Grade], *, attributed: bool
 ) -> Iterator[tuple[SentenceWeight, ...]]:
-    """`grades` cover the stretch in order. There are none from a model that only scores messages."""
+    """Yield each message's sentence and word weights. `grades` cover the messages in order, if there are any."""
     sentences = [weights for grade in grades for weights in grade.attention or ()]
     words = [weights for grade in grades for weights in grade.word_attention or ()]
     for at, message in enumerate(stretch.messages):
@@ -67,7 +67,9 @@ def weigh_messages(
 def weigh_sentences(
     message: Prepared, sentence_attention: Floats | None, attention: Floats, attribution: Floats | None = None
 ) -> tuple[SentenceWeight, ...]:
-    """`attention` and `attribution` are per cleaned character: a word takes their largest and their sum.
+    """Return a message's sentences and words with their weights.
+
+    `attention` and `attribution` are per cleaned character: a word takes their largest and their sum.
 
     A sentence without a weight of its own takes its strongest word's.
     """
@@ -138,6 +140,7 @@ def _in_context(message_id: str, scored: Scored, context: InContext) -> MessageS
 
 
 def message_scores(thread: Thread, scores: Sequence[Scored]) -> tuple[MessageScore, ...]:
+    """Return the messages' scores by their own words."""
     return tuple(_message_score(one.id, scored) for one, scored in zip(thread.messages, scores, strict=True))
 
 
@@ -169,7 +172,7 @@ def assess(
     detail: Detail = "scores",
     progress: Progress | None = None,
 ) -> Iterator[Assessment]:
-    """One assessment per thread, in order. `model` is a name or a folder; `progress` counts messages."""
+    """Yield one assessment per thread, in order. `model` is a name or a folder; `progress` counts messages."""
     return assess_with(open_model(model), threads, detail=detail, progress=progress)
 
 
@@ -180,6 +183,7 @@ def assess_with(
     detail: Detail = "scores",
     progress: Progress | None = None,
 ) -> Iterator[Assessment]:
+    """Yield one assessment per thread, by a model that is already open."""
     counter = StepCounter(progress, sum(len(thread.messages) for thread in threads))
     if not saved.entry.attention:
         detail = "scores"
@@ -193,7 +197,9 @@ def assess_with(
             yield _explained(job, detail)
 
 
-def assess_as_one(saved: SavedModel, thread: Thread, stretch: Stretch) -> tuple[Assessment, Sequence[Scored]]:
+def assess_as_one(
+    saved: SavedModel, thread: Thread, stretch: EpisodeInput
+) -> tuple[Assessment, Sequence[Scored]]:
     """Return a thread's assessment as a single episode, in all the model's detail, and the scores behind it.
 
     `stretch` has its messages and turns, which may have been cut from a longer thread's.
@@ -210,6 +216,7 @@ def assess_as_one(saved: SavedModel, thread: Thread, stretch: Stretch) -> tuple[
 
 
 def open_model(model: str | None = None) -> SavedModel:
+    """Load a model by name or folder, or else the default one. The last few stay loaded."""
     folder = folder_of(model)
     card = read_card(folder)
     if SPELLING in entry_for(card.name).tasks:
@@ -228,7 +235,7 @@ def version_of(card: Card) -> str:
 
 
 def embed(texts: Sequence[str]) -> Floats:
-    """Unit vectors of words or short texts, from the default model's input embeddings."""
+    """Return unit vectors of words or short texts, from the default model's input embeddings."""
     model = open_model().model
     assert isinstance(model, Embedder)
     if not texts:
@@ -304,9 +311,9 @@ def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, counter: St
         counter.advance(len(batch))
 
 
-def stretch_of(thread: Thread, messages: Sequence[Prepared], scores: Sequence[Scored]) -> Stretch:
+def episode_input(thread: Thread, messages: Sequence[Prepared], scores: Sequence[Scored]) -> EpisodeInput:
     """Return a whole thread as a grader reads it. Only a chat has turns: a crowd and a lone message have none."""
-    return Stretch(messages, scores, () if len(messages) == 1 or is_crowd(thread) else turns_of(thread))
+    return EpisodeInput(messages, scores, () if len(messages) == 1 or is_crowd(thread) else turns_of(thread))
 
 
 def _grade(saved: SavedModel, jobs: Sequence[_Job]) -> None:
@@ -321,7 +328,7 @@ def _grade(saved: SavedModel, jobs: Sequence[_Job]) -> None:
         cut_episodes(job.thread, [ABUSE in one.strengths for one in job.scores], in_context=in_context)
         for job in jobs
     ]
-    wholes = (stretch_of(job.thread, job.messages, job.scores) for job in jobs)
+    wholes = (episode_input(job.thread, job.messages, job.scores) for job in jobs)
     stretches = [whole.only(one) for whole, episodes in zip(wholes, cuts, strict=True) for one in episodes]
     grades = iter(saved.model.grade(stretches) if stretches else ())
     for job, episodes in zip(jobs, cuts, strict=True):
@@ -333,7 +340,7 @@ def _explained(job: _Job, detail: Detail) -> Assessment:
     if detail == "scores" or not job.readable:
         return job.result
     weights = weigh_messages(
-        Stretch(job.messages, job.scores), job.grades, attributed=detail == "attribution"
+        EpisodeInput(job.messages, job.scores), job.grades, attributed=detail == "attribution"
     )
     pairs = zip(job.result.messages, weights, strict=True)
     return replace(job.result, messages=tuple(replace(score, sentences=own) for score, own in pairs))
@@ -347,7 +354,7 @@ def assess_the_rest(
     detail: Detail = "scores",
     progress: Progress | None = None,
 ) -> Iterator[Assessment]:
-    """One for each thread: from `files` if they have it for the very same messages, or else from the model."""
+    """Yield each thread's assessment: from `files` if they have one for the very same messages, or else a new one."""
     brought = defaultdict(list)
     for file in files:
         for thread, assessment in zip(file.threads, file.assessments, strict=False):

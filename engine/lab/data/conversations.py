@@ -171,7 +171,7 @@ def variation(
         messages = [message for message, _ in rows]
         if random.random() < 0.25:
             messages = [replace(message, time=None) for message in messages]
-        if random.random() < 0.03:
+        if random.random() < 0.08:
             messages = [replace(message, author=None) for message in messages]
         thread = replace(chat.thread, messages=tuple(messages), severity=severity, platform="whatsapp")
         return replace(chat, thread=thread, labels=[label for _, label in rows])

@@ -25,10 +25,12 @@ SCCD = DataCredit(
 
 @dataclass(frozen=True)
 class Ingredient:
+    """One set in a recipe: its credit, its loader, its share of each stage and its domain."""
+
     credit: DataCredit
     load: Callable[[Path], Split[Example]]
     repeats: tuple[float, ...]
-    register: str = "forums"
+    domain: str = "forums"
 
 
 def _credit(name: str, source: str, labelled_by: str, terms: str) -> DataCredit:
@@ -146,7 +148,7 @@ def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: 
         sets.append(
             MessageSet(
                 name=name,
-                register=ingredient.register,
+                domain=ingredient.domain,
                 train=split.train,
                 validation=split.validation,
                 repeats=ingredient.repeats,

@@ -15,6 +15,8 @@ _MARK = re.compile(r"\[\[(.*?)\]\]")
 
 @dataclass(frozen=True)
 class SchoolLine:
+    """One model-written message, with its kind and the language and script that it was written in."""
+
     kind: str
     written_in: str
     example: Example
@@ -53,6 +55,7 @@ KINDS: Mapping[str, Mapping[str, bool]] = {
 
 
 def school_lines(folders: Sequence[str] = ("examples", "contrasts")) -> Split[SchoolLine]:
+    """Return the lines in these folders of `assets`, split by their text."""
     lines = (line for folder in folders for line in _read(ASSETS / folder))
     return split_by_key(lines, lambda line: line.example.text, validation=0.1, test=0.1)
 
@@ -73,6 +76,7 @@ def everyday_lines() -> Split[SchoolLine]:
 
 
 def examples_in(lines: Split[SchoolLine]) -> Split[Example]:
+    """Return the lines as training examples."""
     return Split(*([line.example for line in part] for part in (lines.train, lines.validation, lines.test)))
 
 

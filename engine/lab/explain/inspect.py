@@ -20,11 +20,11 @@ from engine.lab.explain.subject import LEVELS, Subject, Word, probabilities
 from engine.models.base import (
     ABUSE,
     ConversationGrader,
+    EpisodeInput,
     Floats,
     HeadMaps,
     MultiHeaded,
     Scored,
-    Stretch,
     ThreadGrader,
     prepare,
     prepare_thread,
@@ -33,7 +33,7 @@ from engine.models.registry import MODELS, SPELLING
 from engine.models.storage import SavedModel
 from engine.progress import Progress, StepCounter
 from engine.readers.formats.transcripts import split_chat
-from engine.scoring.pipeline import assess_as_one, open_model, stretch_of
+from engine.scoring.pipeline import assess_as_one, episode_input, open_model
 from engine.text import Span
 from engine.text.mentions import Mentions
 from engine.text.turns import Turn
@@ -336,13 +336,13 @@ class Inspection:
         ]
 
     @cached_property
-    def _unscored(self) -> Stretch:
+    def _unscored(self) -> EpisodeInput:
         languages, turns = self._kept("setting", partial(_languages_and_turns, self.excerpt))
         pairs = zip(self.thread.messages, languages, strict=True)
-        return Stretch([prepare(message.text, language) for message, language in pairs], (), turns)
+        return EpisodeInput([prepare(message.text, language) for message, language in pairs], (), turns)
 
     @cached_property
-    def _stretch(self) -> Stretch:
+    def _stretch(self) -> EpisodeInput:
         return replace(self._unscored, scores=self._reading[1])
 
     @cached_property
@@ -378,7 +378,7 @@ class Inspection:
 def _languages_and_turns(excerpt: Excerpt) -> tuple[list[str], Sequence[Turn]]:
     """Return each message's language and turn as the whole thread gives them, which is how a case is scored."""
     whole, first = excerpt.whole, len(excerpt.before)
-    own = stretch_of(whole, prepare_thread(whole), ()).only(
+    own = episode_input(whole, prepare_thread(whole), ()).only(
         range(first, first + len(excerpt.thread.messages))
     )
     return [message.language for message in own.messages], own.turns

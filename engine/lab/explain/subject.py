@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.models.base import (
     ABUSE,
+    EpisodeInput,
     Floats,
     Grade,
     MessageScorer,
     Model,
     Prepared,
-    Stretch,
     ThreadGrader,
     prepare,
 )
@@ -47,7 +47,7 @@ class Subject:
     """
 
     model: Model
-    stretch: Stretch
+    stretch: EpisodeInput
     positions: Sequence[int]
     output: str | None = None
     mentions: Mentions | None = None
@@ -102,7 +102,7 @@ class Subject:
             scores.append(shorter.score if kept else 0.0)
         return np.array(scores, dtype=np.float32)
 
-    def _shortened(self, deletions: Sequence[Collection[Word]]) -> list[Stretch]:
+    def _shortened(self, deletions: Sequence[Collection[Word]]) -> list[EpisodeInput]:
         """Return the stretch without each set of words. Only the messages that change are scored again."""
         changes = [
             {
@@ -124,17 +124,17 @@ class Subject:
                 if turns and self.mentions:
                     named = self.mentions.find(message.original, turns[position].author)
                     turns[position] = replace(turns[position], named=named)
-            stretches.append(Stretch(messages, scores, turns))
+            stretches.append(EpisodeInput(messages, scores, turns))
         return stretches
 
-    def _scores(self, stretches: Sequence[Stretch]) -> list[float]:
+    def _scores(self, stretches: Sequence[EpisodeInput]) -> list[float]:
         if self.output is not None:
             return [own[self.positions[0]] for own in probabilities(self.model, stretches, self.output)]
         assert isinstance(self.model, ThreadGrader)
         return [float(grade.probabilities @ LEVELS) for grade in self.model.grade(stretches)]
 
 
-def probabilities(model: Model, stretches: Sequence[Stretch], output: str) -> list[list[float]]:
+def probabilities(model: Model, stretches: Sequence[EpisodeInput], output: str) -> list[list[float]]:
     """Return each stretch's probabilities of `output`, a message at a time, in context where the model reads it."""
     grades = model.grade(stretches) if isinstance(model, ThreadGrader) else [None] * len(stretches)
     return [

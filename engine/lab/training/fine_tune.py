@@ -18,7 +18,7 @@ import torch
 from scipy import optimize, special
 from torch import Tensor, nn
 
-from engine.models.base import ABUSE, Example, Floats, Prepared, Scored, Stretch, prepare, prepare_thread
+from engine.models.base import ABUSE, EpisodeInput, Example, Floats, Prepared, Scored, prepare, prepare_thread
 from engine.models.hsan.calibration import NGRAMS, mix_heads
 from engine.models.hsan.conversation import JUDGED, ConversationNetwork, batch_of
 from engine.models.hsan.model import Hierarchy
@@ -28,7 +28,7 @@ from engine.models.hsan.summary_grader import SummaryGrader
 from engine.models.layers import SquashingAttention
 from engine.progress import Progress, part_of
 from engine.scoring.episodes import cut_episodes
-from engine.scoring.pipeline import stretch_of
+from engine.scoring.pipeline import episode_input
 from engine.threads import SEVERITIES, Thread
 
 REHEARSED_LINES = 2000
@@ -65,7 +65,7 @@ class _Rows:
 class _Lesson:
     """A scored episode, with its grade and each message's flag where a person gave one. The rest is rehearsed."""
 
-    stretch: Stretch
+    stretch: EpisodeInput
     grade: int | None = None
     flags: Sequence[bool | None] = ()
 
@@ -131,19 +131,19 @@ def fine_tune(
     if conversation and in_chats:
         for chat in random.sample(chats, min(len(chats), REHEARSED_CHATS)):
             read = prepare_thread(chat)
-            in_chats.append(_Lesson(stretch_of(chat, read, scorer.score(read))))
+            in_chats.append(_Lesson(episode_input(chat, read, scorer.score(read))))
         progress(0.9, 1)
         conversation = _with_conversation_shifted(conversation, in_chats)
-    return type(model)(scorer, sentences, model.company, conversation)
+    return type(model)(scorer, sentences, model.crowd_context, conversation)
 
 
 def _lessons(
     scorer: Scorer, thread: Thread, messages: Sequence[Prepared], graded: range
 ) -> Iterator[_Lesson]:
     """Yield the thread's `graded` episode if it has a severity, and each episode of a chat that has labels."""
-    whole, flags = stretch_of(thread, messages, ()), [message.abusive for message in thread.messages]
+    whole, flags = episode_input(thread, messages, ()), [message.abusive for message in thread.messages]
 
-    def scored(places: range) -> Stretch:
+    def scored(places: range) -> EpisodeInput:
         part = whole.only(places)
         return replace(part, scores=scorer.score(part.messages))
 
@@ -184,9 +184,9 @@ def _with_words_shifted(scorer: Scorer, rows: _Rows, labels: Sequence[bool | Non
     labelled = rows.features[[at for at, label in enumerate(labels) if label is not None]]
     columns = np.setdiff1d(labelled.indices, spared)
     step = _step(replace(rows, features=rows.features[:, columns]), labels, WORDS)
-    registers = scorer.calibration.blend.shape[1] - len(scorer.outputs) + 1
+    domains = scorer.calibration.blend.shape[1] - len(scorer.outputs) + 1
     weights = scorer.ngrams.weights.copy()
-    weights[:registers, columns] += step[:, 1] - step[:, 0]
+    weights[:domains, columns] += step[:, 1] - step[:, 0]
     return replace(scorer, ngrams=replace(scorer.ngrams, weights=weights))
 
 
@@ -195,8 +195,8 @@ def _made_up_threads(lines: Sequence[Scored], random: Random) -> list[list[Score
     threads = []
     for _ in range(_REHEARSED_THREADS):
         share = random.random() ** 2
-        chances = [share if ABUSE in line.strengths else 1 - share for line in lines]
-        threads.append(random.choices(lines, chances, k=random.randint(5, 80)))
+        probabilities = [share if ABUSE in line.strengths else 1 - share for line in lines]
+        threads.append(random.choices(lines, probabilities, k=random.randint(5, 80)))
     return threads
 
 

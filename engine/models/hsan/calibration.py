@@ -1,6 +1,6 @@
 """Blends the signals into calibrated probabilities for each kind of text, and chooses the thresholds.
 
-Pooled, their labels blur each other. So the n-grams and the calibration have one abuse head for each register,
+Pooled, their labels blur each other. So the n-grams and the calibration have one abuse head for each domain,
 followed by one head for every other output, and a passage mixes the abuse heads by how much it reads like each.
 """
 
@@ -18,18 +18,18 @@ THREADS = 0
 
 
 def memberships(sets: Sequence[MessageSet]) -> Floats:
-    """[sets, registers], 1 where the set is of that register."""
-    names = dict.fromkeys(part.register for part in sets)
-    return np.array([[part.register == name for name in names] for part in sets], dtype=np.float32)
+    """Return a matrix [sets, domains] that is 1 where a set is of that domain."""
+    names = dict.fromkeys(part.domain for part in sets)
+    return np.array([[part.domain == name for name in names] for part in sets], dtype=np.float32)
 
 
 def head_targets(targets: Floats, members: Floats) -> Floats:
-    """[messages, outputs] to [messages, heads]: a register's head knows the abuse labels of its own messages alone."""
+    """Turn targets [messages, outputs] into [messages, heads]. A domain's head gets its own messages' labels alone."""
     return np.hstack([np.where(members == 1, targets[:, :1], np.nan), targets[:, 1:]]).astype(np.float32)
 
 
 def mix_heads(logits: Floats, shares: Floats) -> Floats:
-    """[passages, heads] to [passages, outputs]."""
+    """Turn logits [passages, heads] into [passages, outputs], mixing the abuse heads by `shares`."""
     count = shares.shape[1]
     return np.hstack([(logits[:, :count] * shares).sum(axis=1, keepdims=True), logits[:, count:]])
 
@@ -63,28 +63,36 @@ _TAIL = 20
 
 @dataclass(frozen=True)
 class Calibration:
-    """`blend` is [languages, heads, signals]; the thresholds are log-odds, [languages, outputs]."""
+    """How a passage's signals become log-odds, and from where those are shown or urgent.
+
+    `blend` is [languages, heads, signals]; the thresholds are log-odds, [languages, outputs].
+    """
 
     blend: Floats
     shown: Floats
     urgent: Floats
 
     def rows(self, languages: Sequence[str]) -> Rows:
-        """A language added to `LANGUAGES` after this model was saved gets the shared row."""
+        """Return each language's row in the tables.
+
+        A language added to `LANGUAGES` after this model was saved gets the shared row.
+        """
         return np.minimum(language_rows(languages), len(self.blend) - 1)
 
     def logits(self, signals: Floats, rows: Rows) -> Floats:
+        """Blend the signals into log-odds [passages, heads]."""
         return (signals * self.blend[rows]).sum(axis=-1)
 
 
 def language_rows(languages: Sequence[str]) -> Rows:
+    """Return each language's row, which is the shared last one for a language that we don't know."""
     return np.array(
         [LANGUAGES.index(name) if name in LANGUAGES else _ROWS - 1 for name in languages], dtype=np.int64
     )
 
 
 def brevity(texts: Sequence[str]) -> Floats:
-    """The further log-odds that each text needs to be urgent. Most false alarms are fragments of a few words."""
+    """Return the further log-odds that each text needs to be urgent, since most false alarms are fragments."""
     sizes = np.array([len(text.encode(errors="replace")) for text in texts], dtype=np.float32)
     return 2 * np.log(_FULL_LINE / sizes.clip(1, _FULL_LINE))
 
@@ -100,9 +108,11 @@ def fit_calibration(
     texts: Sequence[str],
     outputs: Sequence[str],
 ) -> Calibration:
-    """`sets` numbers the set that each message came from: within a language each set has an equal say.
+    """Fit the blend and the thresholds on validation messages.
 
-    `members` mark each message's true register, and `shares` are the model's guess at it.
+    `sets` numbers the set that each message came from: within a language each set has an equal say.
+
+    `members` mark each message's true domain, and `shares` are the model's guess at it.
     """
     labels = head_targets(targets, members)
     weights = _label_weights(labels, rows, sets)
@@ -117,14 +127,14 @@ def fit_calibration(
 def _label_weights(targets: Floats, rows: Rows, sets: Rows) -> Floats:
     """A set without one positive for an output, such as a forum's for self-harm, would only shift its rate."""
     _, group, sizes = np.unique(sets * _ROWS + rows, return_inverse=True, return_counts=True)
-    say = np.minimum(500 / sizes, 2.5)[group]
-    return np.stack([say * np.isfinite(one) * np.isin(sets, sets[one == 1]) for one in targets.T], axis=1)
+    balance = np.minimum(500 / sizes, 2.5)[group]
+    return np.stack([balance * np.isfinite(one) * np.isin(sets, sets[one == 1]) for one in targets.T], axis=1)
 
 
 def fit_thresholds(
     logits: Floats, *, rows: Rows, targets: Floats, sets: Rows, texts: Sequence[str], outputs: Sequence[str]
 ) -> tuple[Floats, Floats]:
-    """Those at which an output is shown, and those at which it is urgent."""
+    """Return the log-odds at which each output is shown, and those at which it is urgent."""
     weights = _label_weights(targets, rows, sets)
     shown = np.zeros((_ROWS, len(outputs)), dtype=np.float32)
     cues = [index for index, output in enumerate(outputs) if output in CUE_OUTPUTS.values()]
@@ -147,24 +157,24 @@ def fit_thresholds(
 
 
 def rarely_reached(values: Floats, rarity: int) -> float:
-    """The level that one value in `rarity` reaches. Beyond the sample, its tail is taken as exponential."""
+    """Return the level that one value in `rarity` reaches. Beyond the sample, its tail is taken as exponential."""
     if len(values) > _TAIL * rarity:
         return float(np.quantile(values, 1 - 1 / rarity))
     tail = np.sort(values)[-_TAIL - 1 :]
     return float(tail[0] + (tail - tail[0]).mean() * np.log(len(tail) * rarity / len(values)))
 
 
-def fit_logistic(features: Floats, labels: Floats, weights: Floats, certain: Floats) -> Floats:
-    """Coefficients without an intercept of their own.
+def fit_logistic(features: Floats, labels: Floats, weights: Floats, anchors: Floats) -> Floats:
+    """Fit a logistic regression, and return its coefficients, which have no separate intercept.
 
-    `certain` is two made-up rows, a clear yes and a clear no, which keep a tiny validation set from turning a
+    `anchors` is two made-up rows, a clear yes and a clear no, which keep a tiny validation set from turning a
     signal upside down.
     """
     from sklearn.linear_model import LogisticRegression
 
     used = weights > 0
     regression = LogisticRegression(fit_intercept=False, max_iter=1000).fit(
-        np.concatenate([features[used], certain]), [*labels[used], 1, 0], [*weights[used], 3, 3]
+        np.concatenate([features[used], anchors]), [*labels[used], 1, 0], [*weights[used], 3, 3]
     )
     return regression.coef_[0].astype(np.float32)
 
@@ -172,9 +182,9 @@ def fit_logistic(features: Floats, labels: Floats, weights: Floats, certain: Flo
 def _blend(signals: Floats, rows: Rows, labels: Floats, weights: Floats) -> Floats:
     """Coefficients shared by all languages, plus a more strongly penalised difference for each."""
     own = (np.eye(_ROWS)[rows, :-1, None] * _OWN_SCALE * signals[:, None]).reshape(len(rows), -1)
-    certain = np.zeros((2, _ROWS * signals.shape[1]), dtype=np.float32)
-    certain[:, [NETWORK, NGRAMS, CONSTANT]] = [[2, 2, 1], [-2, -2, 1]]
-    fitted = fit_logistic(np.hstack([signals, own]), labels, weights, certain).reshape(_ROWS, -1)
+    anchors = np.zeros((2, _ROWS * signals.shape[1]), dtype=np.float32)
+    anchors[:, [NETWORK, NGRAMS, CONSTANT]] = [[2, 2, 1], [-2, -2, 1]]
+    fitted = fit_logistic(np.hstack([signals, own]), labels, weights, anchors).reshape(_ROWS, -1)
     return np.vstack([fitted[0] + _OWN_SCALE * fitted[1:], fitted[:1]])
 
 

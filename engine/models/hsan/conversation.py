@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.assessments import HOSTILE, STANCES
-from engine.models.base import ABUSE, CUE_OUTPUTS, OUTPUTS, Floats, Grade, InContext, Stretch
+from engine.models.base import ABUSE, CUE_OUTPUTS, OUTPUTS, EpisodeInput, Floats, Grade, InContext
 from engine.models.hsan.sentence_level import FOCUS
 from engine.models.layers import SquashingAttention
 from engine.text.turns import Turn
@@ -123,7 +123,7 @@ class Episodes:
         return Episodes(*(getattr(self, field.name).to(device) for field in fields(self)))
 
 
-def batch_of(stretches: Sequence[Stretch]) -> tuple[Episodes, list[Sequence[str]]]:
+def batch_of(stretches: Sequence[EpisodeInput]) -> tuple[Episodes, list[Sequence[str]]]:
     """Return scored episodes as one batch, with the people whom each one's messages may be aimed at."""
     structures = [
         structure_of(one.turns, [len(message.cleaned.text.encode()) for message in one.messages])
@@ -179,7 +179,9 @@ class RelationLayer(nn.Module):
 
 @dataclass(frozen=True)
 class Logits:
-    """`judged` [b, n, JUDGED], `stances` [b, n, STANCES], `attention` [b, n] and `grades` [b, SEVERITIES].
+    """All that the network says of a batch, before any softmax or sigmoid.
+
+    `judged` [b, n, JUDGED], `stances` [b, n, STANCES], `attention` [b, n] and `grades` [b, SEVERITIES].
 
     `aims` [b, n, 1 + p] and `target` [b, 1 + p] begin with someone who doesn't write in the chat.
     """
@@ -250,7 +252,7 @@ class ConversationNetwork(nn.Module):
         return alone + 4 * functional.softplus(pull) * target[:, None], target.log()
 
     @torch.inference_mode()
-    def grade(self, stretch: Stretch) -> Grade:
+    def grade(self, stretch: EpisodeInput) -> Grade:
         """Grade one episode. It is read alone, so that its result can't depend on its neighbours in a batch."""
         episodes, (people,) = batch_of([stretch])
         logits = self(episodes)

@@ -16,10 +16,10 @@ from engine.models.base import (
     ABUSE,
     Conversation,
     ConversationSet,
+    EpisodeInput,
     Example,
     Prepared,
     Scored,
-    Stretch,
     Task,
     prepare,
 )
@@ -31,7 +31,7 @@ from engine.threads import SEVERITIES
 
 _UNKNOWN = -100
 _CHATS_AT_ONCE, _JOINT_CHATS_AT_ONCE = 16, 4
-_JOINT_SHARE = 0.75
+_JOINT_SHARE = 0.7
 _EPISODE = 50
 _FLAG_RARITY = (100, 1000)
 # However quiet ordinary talk is, a cue isn't shown below these log-odds.
@@ -55,13 +55,13 @@ class ScoreCache:
                 zip(new[at:], zip(messages, self.scorer.score(messages), strict=True), strict=False)
             )
 
-    def stretch(self, chat: Conversation) -> Stretch:
+    def stretch(self, chat: Conversation) -> EpisodeInput:
         """Return a chat as the conversation level reads it."""
         self.fill([chat])
         messages, scores = zip(
             *(self.lines[one.text, chat.language] for one in chat.thread.messages), strict=True
         )
-        return Stretch(messages, scores, turns_of(chat.thread))
+        return EpisodeInput(messages, scores, turns_of(chat.thread))
 
 
 def conversation_loss(
@@ -163,15 +163,16 @@ def joint_task(
 ) -> Task:
     """Return the task of training both levels together: twice through the chats, between the batches of `words`.
 
-    The last chats are left out. The encoder then hasn't learned them by heart when the conversation level goes
-    on alone, which keeps that level from trusting a message's own vector too much.
+    Each pass leaves some chats out, since an encoder that knows them by heart would teach the conversation level
+    to trust a message's own vector too much.
     """
     lower = cache.scorer.network
-    taught = chats.train[: round(_JOINT_SHARE * len(chats.train))]
+    size = round(_JOINT_SHARE * len(chats.train))
+    taught = (chats.train[:size], chats.train[-size:])
 
     def batches(epoch: int) -> list[Sequence[Conversation | Example]]:
         random = Random(f"{seed}/{epoch}")
-        passes = [batch for _ in range(2) for batch in _batches(taught, _JOINT_CHATS_AT_ONCE, random)]
+        passes = [batch for some in taught for batch in _batches(some, _JOINT_CHATS_AT_ONCE, random)]
         placed = [
             (at / len(own), batch) for own in (passes, words.batches(epoch)) for at, batch in enumerate(own)
         ]
@@ -191,7 +192,7 @@ def joint_task(
         vectors = episodes.vectors.index_put((episodes.real.bool(),), fresh)
         return conversation_loss(network(replace(episodes, vectors=vectors)), batch, people) / 2
 
-    cache.fill(taught)
+    cache.fill(chats.train)
     return Task(
         name="words and conversations",
         network=nn.ModuleList([lower, network]),

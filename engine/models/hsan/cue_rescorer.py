@@ -22,7 +22,7 @@ _TRUNK = "encoder.trunk."
 
 
 class Branch(WordEncoder):
-    """The `trunk`'s first `shared` layers, which stay as they are, and then layers of its own."""
+    """An encoder made of the `trunk`'s first `shared` layers, and then layers of its own."""
 
     def __init__(self, trunk: Transformer, shared: int, layers: Sequence[nn.Module]) -> None:
         super().__init__()
@@ -44,9 +44,10 @@ class Branch(WordEncoder):
 
 @dataclass(frozen=True)
 class CueRescorer:
-    """`network` has the first one's outputs, though it learns only some.
+    """A second network, with the first one's outputs, that revises doubtful cues.
 
-    A passage is read again if an output's log-odds reach its `gate`. `weight` is the second opinion's share in each.
+    A passage is read again if an output's log-odds reach its `gate`. `weight` is the second opinion's share in
+    each.
     """
 
     network: WordNetwork
@@ -55,7 +56,7 @@ class CueRescorer:
 
     @torch.inference_mode()
     def revise(self, logits: Floats, tokens: Sequence[Tokens]) -> Floats:
-        """[passages, outputs], with the doubtful passages judged again."""
+        """Return the logits [passages, outputs], with the doubtful passages judged again."""
         places = np.flatnonzero((logits >= self.gate).any(axis=1))
         doubtful, revised = [tokens[at] for at in places.tolist()], logits.copy()
         for batch in by_length(doubtful, BATCH_TOKENS):
@@ -64,6 +65,7 @@ class CueRescorer:
         return revised
 
     def arrays(self) -> dict[str, NDArray[Any]]:
+        """Return the arrays to save, without the trunk's."""
         weights = self.network.state_dict().items()
         own = {name: tensor.numpy() for name, tensor in weights if not name.startswith(_TRUNK)}
         return own | {"gate": self.gate, "say": self.weight}
@@ -72,6 +74,7 @@ class CueRescorer:
     def restored(
         cls, first: WordNetwork, arrays: Mapping[str, NDArray[Any]], *, shared: int, layers: int
     ) -> Self:
+        """Rebuild a saved rescorer on the trunk of the `first` network."""
         trunk = first.encoder
         assert isinstance(trunk, Transformer)
         shape = {name: trunk.describe()[name] for name in ("width", "heads", "inner")}

@@ -32,6 +32,8 @@ POSITIONS = 512
 
 
 class Layer(nn.Module):
+    """One BERT layer. `mix` is the attention's output, and `widen` and `narrow` are the feed-forward pair."""
+
     def __init__(self, width: int, heads: int, inner: int) -> None:
         super().__init__()
         self.heads = heads
@@ -43,7 +45,10 @@ class Layer(nn.Module):
         self.narrow_norm = nn.LayerNorm(width, eps=1e-12)
 
     def forward(self, states: Tensor, blocks: Sequence[tuple[int, int]]) -> Tensor:
-        """`blocks` are (passages, length): neighbours of one length attend in one call."""
+        """Return the tokens' new states.
+
+        `blocks` are (passages, length): neighbours of one length attend in one call.
+        """
         query_key_value, mix, widen, narrow = (
             self._quick if torch.is_inference_mode_enabled() else self._exact
         )
@@ -59,7 +64,7 @@ class Layer(nn.Module):
         return self.narrow_norm(states + self._drop(narrow(functional.gelu(widen(states)))))
 
     def weights(self, states: Tensor) -> Tensor:
-        """One passage's self-attention, [heads, tokens, tokens]."""
+        """Return one passage's self-attention, [heads, tokens, tokens]."""
         query, key, _ = self.query_key_value(states).view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
         return (query @ key.mT / query.shape[-1] ** 0.5).softmax(dim=-1)
 
@@ -92,6 +97,8 @@ class Layer(nn.Module):
 
 
 class Transformer(WordEncoder):
+    """A BERT encoder with a SentencePiece vocabulary."""
+
     def __init__(
         self, *, pieces: Sequence[tuple[str, float]], layers: int, width: int, heads: int, inner: int
     ) -> None:
@@ -123,6 +130,7 @@ class Transformer(WordEncoder):
         return self.through(self.layers, embedded, runs)
 
     def through(self, layers: Iterable[nn.Module], embedded: Tensor, runs: Sequence[int]) -> Tensor:
+        """Run embedded tokens through the given layers."""
         tokens = len(embedded)
         if self.training and (filler := -tokens % 32):
             # The processor compiles a bfloat16 kernel for each new size, so a blank passage rounds it up.
@@ -136,6 +144,7 @@ class Transformer(WordEncoder):
 
     @torch.no_grad()
     def head_maps(self, passage: Passage) -> HeadMaps:
+        """Return each head's self-attention over a passage."""
         (tokens,) = self.tokenize([passage])
         ids = torch.from_numpy(tokens.ids)
         states, maps = self.norm(self.embed(ids) + self.positions(torch.arange(len(ids)))), []
@@ -148,6 +157,7 @@ class Transformer(WordEncoder):
 
 
 def make_tokenizer(pieces: Sequence[tuple[str, float]], unknown: int) -> Tokenizer:
+    """Build a unigram tokenizer from pieces and their scores."""
     tokenizer = Tokenizer(models.Unigram([(piece, score) for piece, score in pieces], unknown, False))
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
         [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
@@ -169,7 +179,10 @@ _KANA = regex.compile(KANA)
 
 
 def load_pretrained(base: str, texts: Sequence[str], *, layers: int, vocabulary: int) -> Transformer:
-    """`base` is a folder or a name on the Hugging Face hub; `texts` are the cleaned training messages."""
+    """Load a pretrained encoder's lowest layers, with the part of its vocabulary that we need.
+
+    `base` is a folder or a name on the Hugging Face hub; `texts` are the cleaned training messages.
+    """
     files = [_fetch(base, name) for name in _FILES]
     try:
         return _cut_down(files, texts, layers, vocabulary)

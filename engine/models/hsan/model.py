@@ -15,6 +15,7 @@ from engine.models.base import (
     ABUSE,
     OUTPUTS,
     Corpus,
+    EpisodeInput,
     Floats,
     Grade,
     HeadMaps,
@@ -24,7 +25,6 @@ from engine.models.base import (
     Probe,
     Scored,
     State,
-    Stretch,
 )
 from engine.models.hsan.calibration import Calibration
 from engine.models.hsan.conversation import ConversationNetwork
@@ -58,10 +58,10 @@ class Hierarchy:
         self,
         scorer: Scorer,
         sentences: SentenceNetwork | SummaryGrader,
-        company: Floats,
+        crowd_context: Floats,
         conversation: ConversationNetwork | None = None,
     ) -> None:
-        self.scorer, self.sentences, self.company = scorer, sentences, company
+        self.scorer, self.sentences, self.crowd_context = scorer, sentences, crowd_context
         self.conversation, self.reads_conversations = conversation, conversation is not None
         self.outputs = scorer.outputs
 
@@ -71,14 +71,14 @@ class Hierarchy:
     def probe(self, message: Prepared) -> Probe:
         return self.scorer.probe(message)
 
-    def grade(self, stretches: Sequence[Stretch]) -> list[Grade]:
+    def grade(self, stretches: Sequence[EpisodeInput]) -> list[Grade]:
         """Grade chats at the conversation level, if the model has one, and all else at the sentence level."""
         network = self.conversation
         others = iter(self._grade_by_sentences([one for one in stretches if not (network and one.turns)]))
         return [network.grade(one) if network and one.turns else next(others) for one in stretches]
 
     @torch.inference_mode()
-    def _grade_by_sentences(self, stretches: Sequence[Stretch]) -> list[Grade]:
+    def _grade_by_sentences(self, stretches: Sequence[EpisodeInput]) -> list[Grade]:
         threads = [[scored.evidence for scored in stretch.scores] for stretch in stretches]
         size = max(_PADDED_SENTENCES // max((sum(map(len, thread)) for thread in threads), default=1), 1)
         grades = []
@@ -91,7 +91,7 @@ class Hierarchy:
                 Grade(
                     probabilities,
                     [next(weights) for _ in thread],
-                    abuse=abuse_in_crowd(thread, self.company),
+                    abuse=abuse_in_crowd(thread, self.crowd_context),
                 )
                 for probabilities, thread in zip(logits.softmax(dim=1).numpy(), batch, strict=True)
             ]
@@ -130,7 +130,7 @@ class Hierarchy:
                 scorer.rescorer.network.encoder.describe(),
             )
         arrays = {f"{part}/{name}": array for part, own in parts.items() for name, array in own.items()}
-        return State(config, arrays | {"company": self.company})
+        return State(config, arrays | {"company": self.crowd_context})
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -170,7 +170,10 @@ _SIZES = {"full": (96, 4, 180), "quick": (32, 2, 120)}
 
 
 class WordGru(WordEncoder):
-    """A word is the sum of its own vector and its characters', so that an unseen word still means something."""
+    """Encodes words with a bidirectional GRU.
+
+    A word is the sum of its own vector and its characters', so that an unseen word still means something.
+    """
 
     def __init__(self, *, pieces: Sequence[str], embedding: int = 64, hidden: int = 48) -> None:
         super().__init__()
@@ -205,6 +208,8 @@ class WordGru(WordEncoder):
 
 
 class Hsan(Hierarchy):
+    """The paper's hierarchy, with word vectors and GRUs that are trained from nothing."""
+
     encoder_class = WordGru
 
     @classmethod
@@ -264,10 +269,12 @@ _LAYERS = {"full": 6, "quick": 2}
 
 
 class HsanEncoder(Hierarchy):
+    """The default model: the hierarchy over a small pretrained multilingual encoder."""
+
     encoder_class = Transformer
 
     def head_maps(self, message: Prepared) -> HeadMaps:
-        """Of its first passage."""
+        """Return each head's self-attention over the message's first passage."""
         return cast(Transformer, self.scorer.network.encoder).head_maps(message.passages[0])
 
     @classmethod

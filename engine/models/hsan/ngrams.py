@@ -35,17 +35,17 @@ class _Hits:
 
 @dataclass(frozen=True)
 class Found:
-    """The n-grams of some texts: `logits` are [texts, rows], and `pushes` [hits, rows] each hit's part in them."""
+    """The n-grams of some texts: `logits` [texts, rows] are sums of the hits' `contributions` [hits, rows]."""
 
     logits: Floats
     hits: _Hits
-    pushes: Floats
+    contributions: Floats
     lengths: Integers
 
-    def character_pushes(self, mix: Floats) -> list[Floats]:
-        """How the evidence lies over each text's characters, for the first rows weighted by `mix` [texts, n]."""
+    def character_contributions(self, mix: Floats) -> list[Floats]:
+        """Spread the evidence over each text's characters, for the first rows weighted by `mix` [texts, n]."""
         hits, ends = self.hits, np.cumsum(self.lengths + 2)
-        rate = (self.pushes[:, : mix.shape[1]] * mix[hits.text]).sum(axis=1) / hits.length
+        rate = (self.contributions[:, : mix.shape[1]] * mix[hits.text]).sum(axis=1) / hits.length
         edges = np.bincount(hits.start, rate, ends[-1] + 1) - np.bincount(
             hits.start + hits.length, rate, ends[-1] + 1
         )
@@ -54,7 +54,10 @@ class Found:
 
 @dataclass(frozen=True)
 class Ngrams:
-    """`keys` are sorted hashes, and `weights` is [rows, keys]."""
+    """Linear models over hashed character n-grams.
+
+    `keys` are sorted hashes, and `weights` is [rows, keys].
+    """
 
     sounds: NDArray[np.uint16]
     keys: NDArray[np.uint32]
@@ -63,13 +66,21 @@ class Ngrams:
     biases: Floats
 
     def find(self, texts: Sequence[str]) -> Found:
+        """Return the known n-grams in the texts, with the logits that they add up to."""
         hits = self._hits(texts)
-        pushes = self.weights[:, hits.column] * hits.value
-        logits = np.stack([np.bincount(hits.text, push, len(texts)) for push in pushes], axis=1) + self.biases
-        return Found(logits.astype(np.float32), hits, pushes.T, np.array([len(text) for text in texts]))
+        contributions = self.weights[:, hits.column] * hits.value
+        logits = (
+            np.stack(
+                [np.bincount(hits.text, contribution, len(texts)) for contribution in contributions], axis=1
+            )
+            + self.biases
+        )
+        return Found(
+            logits.astype(np.float32), hits, contributions.T, np.array([len(text) for text in texts])
+        )
 
     def features(self, texts: Sequence[str]) -> Any:
-        """A sparse matrix [texts, keys] of TF-IDF values."""
+        """Return a sparse matrix [texts, keys] of TF-IDF values."""
         from scipy import sparse
 
         parts = []
@@ -93,7 +104,10 @@ class Ngrams:
 
 
 def fit_ngrams(texts: Sequence[str], targets: Floats, seed: int) -> Ngrams:
-    """`targets` [texts, rows] are NaN where unknown; a row without both classes says nothing."""
+    """Fit one logistic regression for each column of `targets`.
+
+    `targets` [texts, rows] are NaN where unknown; a row without both classes says nothing.
+    """
     sounds = sound_table()
     keys, frequencies = np.unique(
         np.concatenate([_keys_once(chunk, sounds) for chunk in _chunks(texts)]), return_counts=True
@@ -121,11 +135,11 @@ def _regress(features: Any, labels: Floats, seed: int) -> tuple[Floats, float]:
 
     yes, no = (features.sign().T @ side + 1 for side in (labels, 1 - labels))
     seen = yes + no > 2
-    freedom = np.sqrt(np.abs(np.log(yes / yes[seen].sum() * no[seen].sum() / no))) + 0.01
-    freedom /= np.sqrt((features.power(2) @ freedom**2).mean())
+    nb_ratio = np.sqrt(np.abs(np.log(yes / yes[seen].sum() * no[seen].sum() / no))) + 0.01
+    nb_ratio /= np.sqrt((features.power(2) @ nb_ratio**2).mean())
     regression = LogisticRegression(C=3, solver="liblinear", dual=True, tol=0.1, random_state=seed)
-    regression.fit(features.multiply(freedom).tocsr(), labels)
-    return regression.coef_[0] * freedom, regression.intercept_[0]
+    regression.fit(features.multiply(nb_ratio).tocsr(), labels)
+    return regression.coef_[0] * nb_ratio, regression.intercept_[0]
 
 
 def _chunks(texts: Sequence[str]) -> list[Sequence[str]]:

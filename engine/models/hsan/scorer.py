@@ -32,7 +32,10 @@ GRAVITY = {"medium_or_worse": ("medium", "serious"), "serious": ("serious",)}
 
 @dataclass(frozen=True)
 class Signals:
-    """`values` are [passages, heads, signals] and `shares` [passages, registers]. The lists follow the passages."""
+    """What the word network and the n-grams find in some passages, before they are blended.
+
+    `values` are [passages, heads, signals] and `shares` [passages, domains]. The lists follow the passages.
+    """
 
     values: Floats
     shares: Floats
@@ -40,7 +43,7 @@ class Signals:
     found: Found
     tokens: Sequence[Tokens]
     attention: Sequence[Floats]
-    token_pushes: Sequence[Floats]
+    token_contributions: Sequence[Floats]
     vectors: NDArray[np.float16]
 
 
@@ -48,32 +51,35 @@ class Signals:
 def read_passages(
     network: WordNetwork, ngrams: Ngrams, passages: Sequence[Passage], outputs: Sequence[str]
 ) -> Signals:
-    """The n-grams' rows are the heads, then gravity, then a likeness to each register."""
+    """Run the word network and the n-grams over the passages.
+
+    The n-grams' rows are the heads, then gravity, then a likeness to each domain.
+    """
     found = ngrams.find([passage.text for passage in passages])
-    registers = (found.logits.shape[1] - len(GRAVITY) - len(outputs) + 1) // 2
-    heads, gravity, likeness = np.split(found.logits, [-registers - len(GRAVITY), -registers], axis=1)
+    domains = (found.logits.shape[1] - len(GRAVITY) - len(outputs) + 1) // 2
+    heads, gravity, likeness = np.split(found.logits, [-domains - len(GRAVITY), -domains], axis=1)
 
     tokens = network.encoder.tokenize(passages)
     logits = np.zeros((len(passages), len(outputs)), dtype=np.float32)
     vectors = np.zeros((len(passages), network.encoder.width), dtype=np.float16)
-    attention, pushes = {}, {}
+    attention, contributions = {}, {}
     for batch in by_length(tokens, BATCH_TOKENS):
         pooled = network([tokens[index] for index in batch])
         logits[batch], vectors[batch] = pooled.logits.numpy(), pooled.vectors.numpy()
-        weights, abuse, start = pooled.attention.numpy(), pooled.pushes[:, 0].numpy(), 0
+        weights, abuse, start = pooled.attention.numpy(), pooled.contributions[:, 0].numpy(), 0
         for index in batch:
             own = slice(start, start := start + len(tokens[index]))
-            attention[index], pushes[index] = weights[own], abuse[own]
+            attention[index], contributions[index] = weights[own], abuse[own]
 
     values = np.zeros((*heads.shape, 4), dtype=np.float32)
-    values[:, :, NETWORK] = logits[:, [0] * registers + list(range(1, len(outputs)))]
+    values[:, :, NETWORK] = logits[:, [0] * domains + list(range(1, len(outputs)))]
     values[:, :, NGRAMS], values[:, :, CONSTANT] = heads, 1
     if (private := CUE_OUTPUTS["private_info"]) in outputs:
-        values[:, outputs.index(private) + registers - 1, CONTACT] = [
+        values[:, outputs.index(private) + domains - 1, CONTACT] = [
             bool(find_contact_details(one.text)) for one in passages
         ]
     shares, order = torch.from_numpy(likeness).softmax(dim=1).numpy(), range(len(passages))
-    by_passage = [attention[at] for at in order], [pushes[at] for at in order]
+    by_passage = [attention[at] for at in order], [contributions[at] for at in order]
     return Signals(values, shares, gravity, found, tokens, *by_passage, vectors)
 
 
@@ -88,11 +94,13 @@ class _Blended:
     heads: Floats
     logits: Floats
     network_weights: Floats
-    character_pushes: Sequence[Floats]
+    character_contributions: Sequence[Floats]
 
 
 @dataclass(frozen=True)
 class Scorer:
+    """The word level of a hierarchy, which scores each message by its own words."""
+
     outputs: tuple[str, ...]
     network: WordNetwork
     ngrams: Ngrams
@@ -100,7 +108,7 @@ class Scorer:
     rescorer: CueRescorer | None = None
 
     def score(self, messages: Sequence[Prepared], *, attention: bool = False) -> list[Scored]:
-        """A message scores as its worst passage does, for each output."""
+        """Score messages. For each output, a message scores as its worst passage does."""
         passages = list(dict.fromkeys(passage for message in messages for passage in message.passages))
         if not passages:
             return []
@@ -123,7 +131,7 @@ class Scorer:
                     dict(zip(self.outputs, probabilities[own].max(axis=0).tolist(), strict=True)),
                     {output: strength for output, strength in strongest if strength >= 0},
                     sentence_evidence(
-                        summaries[own], [_sentence_pushes(passages[at], blended, at) for at in own]
+                        summaries[own], [_sentence_contributions(passages[at], blended, at) for at in own]
                     ),
                     _attention(message, signals, own) if attention else None,
                     _contribution(message, blended, own) if attention else None,
@@ -134,10 +142,11 @@ class Scorer:
         return scores
 
     def logits(self, passages: Sequence[Passage]) -> Floats:
+        """Return the calibrated log-odds [passages, outputs]."""
         return self._blend(passages).logits
 
     def probe(self, message: Prepared) -> Probe:
-        """Of the passage that gives the message its abuse score."""
+        """Return a differentiable view of the passage that gives the message its abuse score."""
         blended = self._blend(message.passages)
         worst = int(blended.logits[:, 0].argmax())
         passage, tokens = message.passages[worst], blended.signals.tokens[worst]
@@ -150,7 +159,7 @@ class Scorer:
         blank = ids.clone()
         blank[self.network.real([tokens])] = 0
         linear = np.zeros(len(message.cleaned.text), dtype=np.float32)
-        linear[passage.start : passage.start + len(passage.text)] = blended.character_pushes[worst]
+        linear[passage.start : passage.start + len(passage.text)] = blended.character_contributions[worst]
         embed = self.network.encoder.embed
         return Probe(
             forward, embed(ids).detach(), embed(blank).detach(), passage.start + tokens.spans, linear
@@ -168,18 +177,18 @@ class Scorer:
             heads,
             self.rescorer.revise(logits, signals.tokens) if self.rescorer else logits,
             abuse[:, :, NETWORK].sum(axis=1),
-            signals.found.character_pushes(abuse[:, :, NGRAMS]),
+            signals.found.character_contributions(abuse[:, :, NGRAMS]),
         )
 
 
-def _sentence_pushes(passage: Passage, blended: _Blended, at: int) -> Floats:
+def _sentence_contributions(passage: Passage, blended: _Blended, at: int) -> Floats:
     """Each sentence's part of the passage's abuse log-odds."""
     if not passage.sentences:
         return np.zeros(1, dtype=np.float32)
     last_characters = np.maximum(blended.signals.tokens[at].spans[:, 1] - 1, 0)
-    network = np.bincount(last_characters, blended.signals.token_pushes[at], len(passage.text))
-    pushes = blended.character_pushes[at] + blended.network_weights[at] * network
-    return np.add.reduceat(pushes, [start for start, _ in passage.sentences])
+    network = np.bincount(last_characters, blended.signals.token_contributions[at], len(passage.text))
+    contributions = blended.character_contributions[at] + blended.network_weights[at] * network
+    return np.add.reduceat(contributions, [start for start, _ in passage.sentences])
 
 
 def _contribution(message: Prepared, blended: _Blended, places: Sequence[int]) -> Floats:
@@ -188,10 +197,12 @@ def _contribution(message: Prepared, blended: _Blended, places: Sequence[int]) -
     passage, at = message.passages[worst], places[worst]
     values = np.zeros(len(message.cleaned.text), dtype=np.float32)
     own = values[passage.start : passage.start + len(passage.text)]
-    own += blended.character_pushes[at]
-    pushes = blended.network_weights[at] * blended.signals.token_pushes[at]
-    for (start, end), push in zip(blended.signals.tokens[at].spans.tolist(), pushes.tolist(), strict=True):
-        own[start:end] += push / max(end - start, 1)
+    own += blended.character_contributions[at]
+    contributions = blended.network_weights[at] * blended.signals.token_contributions[at]
+    for (start, end), contribution in zip(
+        blended.signals.tokens[at].spans.tolist(), contributions.tolist(), strict=True
+    ):
+        own[start:end] += contribution / max(end - start, 1)
     return values
 
 

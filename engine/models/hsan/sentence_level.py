@@ -21,31 +21,35 @@ from engine.models.layers import BiGru, SquashingAttention, owners, sum_by
 from engine.threads import SEVERITIES
 
 # The first five columns describe the sentence's whole message: its abuse log-odds, those by the training threads'
-# standard alone, how much more it reads like them than like any other register, and two log-odds of gravity.
+# standard alone, how much more it reads like them than like any other domain, and two log-odds of gravity.
 ODDS, THREAD_ODDS, LIKENESS, GRAVITY = 0, 1, 2, slice(3, 5)
-# PUSH is the sentence's part in the log-odds. FOCUS is 1 for a message's most abusive sentence, and SHARE adds up
-# to 1 over the message.
-PUSH, FOCUS, SHARE = 5, 6, 7
+# CONTRIBUTION is the sentence's part in the log-odds. FOCUS is 1 for a message's most abusive sentence, and
+# SHARE adds up to 1 over the message.
+CONTRIBUTION, FOCUS, SHARE = 5, 6, 7
 
 
-def sentence_evidence(passages: Floats, pushes: Sequence[Floats]) -> Floats:
-    """For one message, from its passages' columns up to GRAVITY and their sentences' pushes."""
+def sentence_evidence(passages: Floats, contributions: Sequence[Floats]) -> Floats:
+    """Return a row for each of a message's sentences, from its passages' columns and the sentences' contributions."""
     odds = passages[:, ODDS]
     worst = odds.argmax()
     focus = np.exp(
-        np.concatenate([own - own.max() + at - odds[worst] for at, own in zip(odds, pushes, strict=True)])
+        np.concatenate(
+            [own - own.max() + at - odds[worst] for at, own in zip(odds, contributions, strict=True)]
+        )
     )
     evidence = np.empty((len(focus), SHARE + 1), dtype=np.float32)
-    evidence[:, :PUSH], evidence[:, PUSH] = passages[worst], np.concatenate(pushes)
+    evidence[:, :CONTRIBUTION], evidence[:, CONTRIBUTION] = passages[worst], np.concatenate(contributions)
     evidence[:, FOCUS], evidence[:, SHARE] = focus, focus / focus.sum()
     return evidence
 
 
 def by_message(messages: Sequence[Floats], column: int) -> Floats:
+    """Return one column of the evidence, with a value for each message."""
     return np.array([evidence[0, column] for evidence in messages], dtype=np.float32)
 
 
 def sigmoid(odds: Floats) -> Floats:
+    """Turn log-odds into probabilities, without overflow."""
     return (0.5 + 0.5 * np.tanh(odds / 2)).astype(np.float32)
 
 
@@ -55,16 +59,20 @@ _PRIOR_MESSAGES, _PRIOR_RATE = 5, 0.2
 
 
 def like_training_threads(messages: Sequence[Floats]) -> bool:
+    """Tell whether a thread is long enough, and reads enough like the graded training threads."""
     return len(messages) >= _FEWEST_MESSAGES and bool(by_message(messages, LIKENESS).mean() > 0)
 
 
 def abuse_in_crowd(messages: Sequence[Floats], coefficients: Floats) -> Floats | None:
-    """A probability for each message's evidence, or None where its own words must do."""
+    """Return each message's probability of abuse given the others', or None where its own words must do."""
     return sigmoid(_features(messages) @ coefficients) if like_training_threads(messages) else None
 
 
 def fit_crowd_context(threads: Sequence[Sequence[Floats]], labels: Sequence[Sequence[bool | None]]) -> Floats:
-    """`threads` are ones that the word level has not trained on."""
+    """Fit the coefficients of `abuse_in_crowd`.
+
+    `threads` are ones that the word level has not trained on.
+    """
     truth = np.array([label for own in labels for label in own], dtype=np.float32)
     return fit_logistic(
         np.concatenate([_features(messages) for messages in threads]),
@@ -90,7 +98,7 @@ BENEFIT_OF_DOUBT = 3
 
 @dataclass(frozen=True)
 class GradedThread:
-    """For each message its evidence and, if known, whether it is abusive."""
+    """A thread to train a grader on: each message's evidence and label, and the thread's grade."""
 
     messages: Sequence[Floats]
     labels: Sequence[bool | None]
@@ -98,6 +106,8 @@ class GradedThread:
 
 
 class SentenceNetwork(nn.Module):
+    """A GRU over a thread's sentences, pooled by squashing attention into a grade."""
+
     def __init__(self) -> None:
         super().__init__()
         self.encoder = BiGru(_WIDTH, _HIDDEN)
@@ -106,7 +116,7 @@ class SentenceNetwork(nn.Module):
         nn.init.zeros_(self.classify.weight)
 
     def forward(self, threads: Sequence[Sequence[Floats]]) -> tuple[Tensor, Tensor]:
-        """Severity logits [threads, 4], and the log-odds of each sentence's attention [sentences]."""
+        """Return severity logits [threads, 4], and the log-odds of each sentence's attention [sentences]."""
         device = self.classify.bias.device
         evidence = torch.from_numpy(np.concatenate([_inputs(thread) for thread in threads])).to(device)
         lengths = [sum(map(len, thread)) for thread in threads]
@@ -120,6 +130,7 @@ class SentenceNetwork(nn.Module):
         return self.classify(torch.cat([5 * pooled / size, (size.clamp(10, 200) / 50).log()], dim=1)), odds
 
     def loss(self, threads: Sequence[GradedThread], class_weights: Tensor) -> Tensor:
+        """Return the loss on the grades, plus one that draws attention to abusive sentences."""
         logits, odds = self([thread.messages for thread in threads])
         grades = torch.tensor([thread.severity for thread in threads], device=logits.device)
         # The attention learns to rest on abusive messages, and within them on the abusive sentences.
@@ -143,8 +154,10 @@ def _inputs(messages: Sequence[Floats]) -> Floats:
     evidence = np.concatenate(messages)
     odds = evidence[:, THREAD_ODDS if like_training_threads(messages) else ODDS]
     gravity = sigmoid(odds)[:, None] * np.tanh(evidence[:, GRAVITY] / 2)
-    push = np.tanh(evidence[:, PUSH] / 2)
-    return np.column_stack([sigmoid(odds), np.tanh(odds / 4), push, evidence[:, [FOCUS, SHARE]], gravity])
+    contribution = np.tanh(evidence[:, CONTRIBUTION] / 2)
+    return np.column_stack(
+        [sigmoid(odds), np.tanh(odds / 4), contribution, evidence[:, [FOCUS, SHARE]], gravity]
+    )
 
 
 def sentence_task(
@@ -154,6 +167,7 @@ def sentence_task(
     steps: int,
     seed: int,
 ) -> Task:
+    """Return the task of training the sentence network."""
     counts = torch.bincount(torch.tensor([thread.severity for thread in train]), minlength=len(SEVERITIES))
     class_weights = len(train) / (counts.clamp(min=1) * (counts > 0).sum())
     epochs, size = 6, min(32, len(train))

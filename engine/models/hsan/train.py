@@ -45,7 +45,7 @@ from engine.threads import SEVERITIES, Thread
 
 
 def message_labels(threads: Sequence[Thread]) -> list[list[bool | None]]:
-    """Each message's own label. Where the threads have none at all, messages take their thread's."""
+    """Return each message's label. Where the threads have none at all, messages take their thread's."""
     own = [[message.abusive for message in thread.messages] for thread in threads]
     if {True, False} <= {label for labels in own for label in labels}:
         return own
@@ -53,6 +53,7 @@ def message_labels(threads: Sequence[Thread]) -> list[list[bool | None]]:
 
 
 def examples_of(threads: Sequence[Thread]) -> list[Example]:
+    """Return the threads' labelled messages as training examples."""
     examples = []
     for thread, labels in zip(threads, message_labels(threads), strict=True):
         for message, language, label in zip(thread.messages, message_languages(thread), labels, strict=True):
@@ -68,14 +69,16 @@ def examples_of(threads: Sequence[Thread]) -> list[Example]:
 
 
 def with_guessed_marks(examples: Sequence[Example], ngrams: Ngrams) -> list[Example]:
-    """Marks an abusive message where the n-grams find most evidence, for data in which nobody marked words."""
+    """Mark each abusive message where the n-grams find most evidence, for data in which nobody marked words."""
     marked = list(examples)
     for index, example in enumerate(examples):
         if example.targets.get(ABUSE) and not example.marks:
             message = prepare(example.text, example.language)
             passage = message.passages[0]
-            (pushes,) = ngrams.find([passage.text]).character_pushes(np.ones((1, 1), dtype=np.float32))
-            strong = passage.start + np.flatnonzero(pushes > 0.6 * pushes.max(initial=0))
+            (contributions,) = ngrams.find([passage.text]).character_contributions(
+                np.ones((1, 1), dtype=np.float32)
+            )
+            strong = passage.start + np.flatnonzero(contributions > 0.6 * contributions.max(initial=0))
             marked[index] = replace(
                 example, marks=tuple(message.cleaned.original(at, at + 1) for at in strong.tolist())
             )
@@ -83,9 +86,10 @@ def with_guessed_marks(examples: Sequence[Example], ngrams: Ngrams) -> list[Exam
 
 
 def thread_messages(corpus: Corpus, train: Sequence[Thread]) -> MessageSet:
+    """Return the messages of `train` and of the corpus's validation threads as one set."""
     return MessageSet(
         name="threads",
-        register="threads",
+        domain="threads",
         train=examples_of(train),
         validation=examples_of(corpus.validation),
         vary=corpus.vary,
@@ -97,6 +101,8 @@ _VALIDATION_ROWS = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class WordSchedule:
+    """The epochs, batch size and learning rates of one stage of the word level's training."""
+
     epochs: int
     batch_size: int
     encoder_rate: float
@@ -115,6 +121,7 @@ def word_task(
     seed: int,
     stage: int = 0,
 ) -> Task:
+    """Return the task of training the word network for one stage."""
     sets = [part for part in sets if part.repeats[stage]]
 
     def batches(epoch: int) -> list[list[Example]]:
@@ -152,6 +159,7 @@ def word_task(
 
 
 def target_matrix(examples: Sequence[Example], outputs: Sequence[str]) -> NDArray[np.float32]:
+    """Return the examples' targets as [examples, outputs], with NaN where unknown."""
     rows = [[example.targets.get(output, np.nan) for output in outputs] for example in examples]
     return np.array(rows, dtype=np.float32).reshape(len(examples), len(outputs))
 
@@ -306,8 +314,11 @@ def fit_scorer(
     loop: Loop,
     stages: Sequence[WordSchedule],
 ) -> Scorer:
-    """The first of `sets` is the threads' own messages."""
-    ngrams = fit_register_ngrams(sets, outputs, loop.seed)
+    """Train and calibrate a word level.
+
+    The first of `sets` is the threads' own messages.
+    """
+    ngrams = fit_domain_ngrams(sets, outputs, loop.seed)
     if stages[0].guess_marks:
         sets = [replace(part, train=with_guessed_marks(part.train, ngrams)) for part in sets]
     torch.manual_seed(loop.seed)
@@ -320,8 +331,11 @@ def fit_scorer(
     return Scorer(outputs, network, ngrams, calibrate(network, ngrams, sets, outputs))
 
 
-def fit_register_ngrams(sets: Sequence[MessageSet], outputs: Sequence[str], seed: int) -> Ngrams:
-    """A set with no harmless message, such as one of marked insults, would only teach them its topics."""
+def fit_domain_ngrams(sets: Sequence[MessageSet], outputs: Sequence[str], seed: int) -> Ngrams:
+    """Fit the n-grams, with an abuse head for each domain.
+
+    A set with no harmless message, such as one of marked insults, would only teach them its topics.
+    """
     trains = [
         part.train if any(part.repeats) and any(not one.targets.get(ABUSE) for one in part.train) else ()
         for part in sets
@@ -335,6 +349,7 @@ def fit_register_ngrams(sets: Sequence[MessageSet], outputs: Sequence[str], seed
 def calibrate(
     network: WordNetwork, ngrams: Ngrams, sets: Sequence[MessageSet], outputs: Sequence[str]
 ) -> Calibration:
+    """Fit the calibration on the sets' validation parts."""
     examples = [example for part in sets for example in part.validation]
     numbers = np.repeat(range(len(sets)), [len(part.validation) for part in sets])
     passages, values, shares = _passages(examples), [], []
@@ -355,6 +370,7 @@ def calibrate(
 
 
 def graded_threads(scorer: Scorer, threads: Sequence[Thread]) -> list[GradedThread]:
+    """Score labelled threads, so that a grader can learn from them."""
     pairs = zip(threads, message_labels(threads), strict=True)
     return [
         GradedThread(

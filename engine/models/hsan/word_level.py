@@ -32,13 +32,15 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Pooled:
-    """`logits` [passages, outputs] are the bias plus the sum of each passage's `pushes` [tokens, outputs].
+    """The word network's results for a batch of passages.
+
+    `logits` [passages, outputs] are the bias plus the sum of each passage's `contributions` [tokens, outputs].
 
     `vectors` [passages, width] are the means of the passages' token states.
     """
 
     logits: Tensor
-    pushes: Tensor
+    contributions: Tensor
     attention: Tensor
     attention_odds: Tensor
     vectors: Tensor
@@ -50,21 +52,25 @@ class WordEncoder(nn.Module, ABC):
     width: int
 
     @abstractmethod
-    def describe(self) -> dict[str, Any]: ...
+    def describe(self) -> dict[str, Any]:
+        """Return the constructor's arguments, to be saved."""
 
     @abstractmethod
-    def tokenize(self, passages: Sequence[Passage]) -> list[Tokens]: ...
+    def tokenize(self, passages: Sequence[Passage]) -> list[Tokens]:
+        """Cut each passage into tokens."""
 
     @abstractmethod
     def embed(self, ids: Tensor) -> Tensor:
-        """[tokens, …] to [tokens, embedding]. Id 0 is the blank that attributions start from."""
+        """Map ids [tokens, …] to [tokens, embedding]. Id 0 is the blank that attributions start from."""
 
     @abstractmethod
     def forward(self, embedded: Tensor, runs: Sequence[int]) -> Tensor:
-        """[tokens, embedding] to [tokens, width]."""
+        """Map embeddings [tokens, embedding] to states [tokens, width]."""
 
 
 class WordNetwork(nn.Module):
+    """An encoder whose token states are pooled by squashing attention into one logit per output."""
+
     def __init__(self, encoder: WordEncoder, outputs: int) -> None:
         super().__init__()
         self.encoder = encoder
@@ -73,9 +79,11 @@ class WordNetwork(nn.Module):
         self.bias = nn.Parameter(torch.full((outputs,), -2.0))
 
     def ids(self, batch: Sequence[Tokens]) -> Tensor:
+        """Return the batch's token ids, end to end."""
         return self._tensor(np.concatenate([tokens.ids for tokens in batch]))
 
     def forward(self, batch: Sequence[Tokens], embedded: Tensor | None = None) -> Pooled:
+        """Read a batch of passages, or `embedded` in place of their own embeddings."""
         embedded = self.encoder.embed(self.ids(batch)) if embedded is None else embedded
         states = self.encoder(embedded, [run for tokens in batch for run in tokens.runs])
         owner = owners([len(tokens) for tokens in batch], states.device)
@@ -83,14 +91,19 @@ class WordNetwork(nn.Module):
         attention = odds.sigmoid() * self.real(batch)
         # The paper's Σαh grows with the passage; over 1 + Σα, one insult weighs the same in a long one.
         share = attention / (1 + sum_by(attention, owner, len(batch)))[owner]
-        pushes = share[:, None] * self.head(states).float()
+        contributions = share[:, None] * self.head(states).float()
         vectors = sum_by(states.float(), owner, len(batch)) / owner.bincount()[:, None]
-        return Pooled(self.bias + sum_by(pushes, owner, len(batch)), pushes, attention, odds, vectors)
+        return Pooled(
+            self.bias + sum_by(contributions, owner, len(batch)), contributions, attention, odds, vectors
+        )
 
     def loss(
         self, batch: Sequence[Tokens], targets: NDArray[np.float32], focus: NDArray[np.float32]
     ) -> Tensor:
-        """`targets` [passages, outputs] and the attention's `focus` [tokens] are NaN where unknown."""
+        """Return the loss on the labels and on the attention.
+
+        `targets` [passages, outputs] and the attention's `focus` [tokens] are NaN where unknown.
+        """
         pooled = self(batch)
         wanted, focused = self._tensor(targets), self._tensor(focus)
         errors = cross_entropy(pooled.logits, wanted.nan_to_num(), reduction="none") * wanted.isfinite()
@@ -109,7 +122,7 @@ class WordNetwork(nn.Module):
         return (label_loss + (weights * (1 + focused.nan_to_num()) * misses).sum()) / len(batch)
 
     def real(self, batch: Sequence[Tokens]) -> Tensor:
-        """Which tokens stand for text."""
+        """Return a mask of the tokens that stand for text."""
         spans = np.concatenate([tokens.spans for tokens in batch])
         return self._tensor(spans[:, 1] > spans[:, 0])
 

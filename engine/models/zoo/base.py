@@ -12,6 +12,7 @@ from scipy.special import expit, softmax
 from engine.errors import ModelError
 from engine.models.base import (
     Corpus,
+    EpisodeInput,
     Example,
     Floats,
     Grade,
@@ -21,7 +22,6 @@ from engine.models.base import (
     Prepared,
     Scored,
     State,
-    Stretch,
     TextDifferentiable,
     prepare,
     prepare_thread,
@@ -203,7 +203,7 @@ class _ClassifierModel:
 class Grader(_ClassifierModel):
     """A classifier that was trained on threads, as a `ThreadGrader`."""
 
-    def grade(self, stretches: Sequence[Stretch]) -> list[Grade]:
+    def grade(self, stretches: Sequence[EpisodeInput]) -> list[Grade]:
         """Return the probability of each severity, for each run of messages."""
         return self.classifier.predict([stretch.messages for stretch in stretches])
 

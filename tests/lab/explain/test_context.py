@@ -16,7 +16,7 @@ from engine.models.base import Grade, InContext, Scored, prepare_thread
 from engine.privacy.pseudonyms import Pseudonyms
 from engine.progress import UNCOUNTED
 from engine.readers import read
-from engine.scoring.pipeline import assess, stretch_of
+from engine.scoring.pipeline import assess, episode_input
 from engine.text.mentions import Mentions
 from tests.builders import make_thread
 from tests.cases import thread_file
@@ -55,7 +55,7 @@ class Listener:
 def about_the_third_line():
     thread = make_thread("lol", "hello", "nice hair Tess", "stop", authors=["Cleo", "Dov", "Bram", "Tess"])
     messages = prepare_thread(thread)
-    stretch = stretch_of(thread, messages, Listener().score(messages))
+    stretch = episode_input(thread, messages, Listener().score(messages))
     return Subject(Listener(), stretch, [2], "abuse", Mentions({"Tess": "Tess"}))
 
 

@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 from engine.lab.explain.faithfulness import Faithfulness, Falls, falls_by, random_falls
 from engine.lab.explain.methods import METHODS
 from engine.lab.explain.subject import Subject
-from engine.models.base import Grade, Scored, Stretch, prepare
+from engine.models.base import EpisodeInput, Grade, Scored, prepare
 from engine.progress import UNCOUNTED
 from engine.scoring.pipeline import open_model
 
@@ -41,7 +41,7 @@ class Lexicon:
 
 def subject(*texts, positions=(0,), output=None):
     model, messages = Lexicon(), [prepare(text, "en") for text in texts]
-    return Subject(model, Stretch(messages, model.score(messages)), positions, output)
+    return Subject(model, EpisodeInput(messages, model.score(messages)), positions, output)
 
 
 def weigh(method, about):

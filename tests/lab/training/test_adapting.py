@@ -147,7 +147,7 @@ def test_grades_alone_move_the_level_that_grades_their_kind_of_thread(platform, 
 
 def test_a_model_without_a_conversation_level_learns_the_grades_of_chats_at_its_sentence_level():
     bundled = pipeline.open_model().model
-    before = type(bundled)(bundled.scorer, bundled.sentences, bundled.company)
+    before = type(bundled)(bundled.scorer, bundled.sentences, bundled.crowd_context)
     after = adapted_to([replace(chat(number), severity="slight") for number in range(2, 26, 2)], before)
     assert not after.reads_conversations and verdict(after, chat(0)).severity == "slight"
 

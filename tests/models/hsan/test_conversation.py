@@ -21,7 +21,7 @@ from engine.models.base import (
 from engine.models.hsan.conversation import batch_of, structure_of
 from engine.models.hsan.model import HsanEncoder
 from engine.models.registry import settings_for
-from engine.scoring.pipeline import open_model, stretch_of
+from engine.scoring.pipeline import episode_input, open_model
 from engine.text.turns import turns_of
 from tests.builders import make_thread
 from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
@@ -87,7 +87,7 @@ def tiny(tmp_path_factory):
 
 def stretch(model, thread):
     messages = prepare_thread(thread)
-    return stretch_of(thread, messages, model.score(messages))
+    return episode_input(thread, messages, model.score(messages))
 
 
 @pytest.mark.parametrize("bullying", [True, False])

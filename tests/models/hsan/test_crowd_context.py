@@ -28,7 +28,7 @@ def test_context_is_not_used_on_few_messages_or_on_text_unlike_the_training_thre
     assert abuse_in_crowd(messages, coefficients) is None
 
 
-def test_a_registers_head_learns_from_its_own_messages_alone():
+def test_a_domains_head_learns_from_its_own_messages_alone():
     heads = head_targets(np.array([[1.0, 0.0], [0.0, 1.0]]), np.eye(2))
     np.testing.assert_equal(heads, [[1, np.nan, 0], [np.nan, 0, 1]])
 

@@ -70,7 +70,7 @@ def test_ngrams_know_a_word_by_its_sound(ngrams, disguised, kind):
 
 def test_the_evidence_on_the_characters_adds_up_to_the_logit(ngrams):
     found = ngrams.find(["好人 傻逼 loser", ""])
-    logits, (spread, empty) = found.logits, found.character_pushes(np.ones((2, 1)))
+    logits, (spread, empty) = found.logits, found.character_contributions(np.ones((2, 1)))
     assert spread.sum() + ngrams.biases[0] == pytest.approx(logits[0, 0], abs=1e-4)
     assert spread[3:5].sum() > 0 > spread[:2].sum()
     assert len(empty) == 0
