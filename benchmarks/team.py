@@ -19,7 +19,7 @@ from random import Random
 from time import perf_counter
 
 import numpy as np
-from oidc_provider_mock import run_server_in_thread
+from oidc_provider_mock import User, run_server_in_thread
 from playwright.async_api import Browser, Page, async_playwright
 from tqdm import tqdm
 
@@ -171,7 +171,9 @@ async def run(url: str) -> tuple[Shift, float]:
 def main() -> None:
     os.environ["AUTHLIB_INSECURE_TRANSPORT"] = "1"
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
-    with empty_workspace(), run_server_in_thread() as provider:
+    addresses = (f"{number}@example.org" for number in range(WORKERS + 1))
+    users = [User(sub=each, claims={"email": each, "email_verified": True}) for each in addresses]
+    with empty_workspace(), run_server_in_thread(user_claims=users) as provider:
         fill()
         set_up_sign_in(f"http://127.0.0.1:{provider.server_port}")
         with dashboard() as url:

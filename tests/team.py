@@ -37,4 +37,5 @@ def turn_on_sign_in(
 
 
 def claims(name, **changes):
-    return {"is_logged_in": True, "sub": name, "email": f"{name}@example.org", "iat": time.time()} | changes
+    address = {"email": f"{name}@example.org", "email_verified": True}
+    return {"is_logged_in": True, "sub": name, "iat": time.time()} | address | changes

@@ -44,7 +44,7 @@ def permitted(account: Account | None, kinds: Collection[Kind]) -> Account:
 
 def worker() -> str:
     """Whose name goes in a case's log. What they were typing when their sign-in ran out is still saved."""
-    return logged_name(permitted(account_of(st.user.to_dict(), grace_hours=1), ["worker"]))
+    return logged_name(permitted(account_of(st.user.to_dict(), grace_hours=accounts.GRACE_HOURS), ["worker"]))
 
 
 def logged_name(account: Account) -> str:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.components.account import logged_name, require
-from engine.workspace import audit, jobs
+from engine.workspace import audit, jobs, models
 from engine.workspace.jobs import Job
 
 POLL_SECONDS = 1.5
@@ -15,6 +15,8 @@ def claim(job_id: str) -> str:
     audit.log_access(jobs.cases_of(job_id), "lab", who=logged_name(account))
     if account.name:
         jobs.set_owner(job_id, account.name)
+        if (job := jobs.get_job(job_id)) and job.kind in models.TRAINING_JOBS:
+            models.set_owner(job.arguments["model"], account.name)
     return job_id
 
 

@@ -21,8 +21,12 @@ def show_sign_in(account: Account | None) -> None:
             )
             st.button(_("Sign in"), type="primary", icon=":material/login:", on_click=st.login)
         else:
-            template = _("{name} has no account here. Ask whoever runs Upstander for your team.")
-            show_text(template.format(name=account.name), "warning")
+            template = (
+                _("Your sign-in provider hasn't verified {name}. Ask whoever runs Upstander for your team.")
+                if account.unverified
+                else _("{name} has no account here. Ask whoever runs Upstander for your team.")
+            )
+            show_text(template.format(name=account.unverified or account.name), "warning")
             offer_signing_out()
 
 

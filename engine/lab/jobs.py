@@ -18,7 +18,7 @@ from engine.models.card import read_card
 from engine.workspace import jobs
 from engine.workspace.job_process import Work
 from engine.workspace.jobs import Job
-from engine.workspace.models import choose_inbox_model, locate, own_folder
+from engine.workspace.models import TRAINING_JOBS, choose_inbox_model, locate, own_folder, owners
 
 JobArguments = Mapping[str, Any]
 
@@ -110,7 +110,7 @@ def source_of(job: Job) -> DataSource:
 
 def fresh_name(stem: str) -> str:
     """Return a name for a new model of the workspace, which no folder has and no job has reserved."""
-    reserved = {job.arguments["model"] for job in jobs.list_jobs("train", "adapt", "normaliser")}
+    reserved = {job.arguments["model"] for job in jobs.list_jobs(*TRAINING_JOBS)} | set(owners())
     names = (f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name not in reserved and not own_folder(name).exists())
 

@@ -1,6 +1,6 @@
-"""Who may use a team's dashboard, as `sign-in.toml` in the workspace says.
+"""Decides who may use a team's dashboard, from `sign-in.toml` in the workspace.
 
-The file is read afresh for every page and download, so taking a name out works at once.
+The file is read afresh for every page, click and download, so taking a name out works at once.
 """
 
 import time
@@ -24,6 +24,8 @@ KIND_NAMES: Mapping[Kind, str] = {
     "viewer": N_("Viewer"),
 }
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
+# For this long after a sign-in runs out, what the person was typing is still saved.
+GRACE_HOURS = 1
 
 # A running server stays locked if its file goes missing.
 _SEEN: set[Path] = set()
@@ -31,17 +33,22 @@ _SEEN: set[Path] = set()
 
 @dataclass(frozen=True)
 class Account:
-    """Without sign-in there is one account, which has no name and is of every kind."""
+    """Describes a person who uses the dashboard.
+
+    Without sign-in there is one account, which has no name and is of every kind. `unverified` is the address
+    that the lists would be searched for, if only the provider had verified it.
+    """
 
     name: str | None
     kinds: frozenset[Kind]
+    unverified: str | None = None
 
 
 SOLE_USER = Account(None, frozenset(KIND_NAMES))
 
 
 class Provider(BaseModel):
-    """Streamlit's own `[auth]` table, whose further keys pass through."""
+    """Holds the OpenID Connect settings. This is Streamlit's `[auth]` table, so further keys pass through."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -76,12 +83,12 @@ class Provider(BaseModel):
 
     @property
     def origin(self) -> str:
-        """The dashboard's address, as browsers know it."""
+        """Return the dashboard's address, as browsers know it."""
         return self.redirect_uri.removesuffix("/oauth2callback")
 
 
 class Accounts(BaseModel):
-    """The lists hold values of the `claim`: addresses, or the names of groups."""
+    """Lists who has each kind of account, by their values of the `claim`: addresses, or names of groups."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -93,19 +100,26 @@ class Accounts(BaseModel):
 
 
 class Team(BaseModel):
+    """Holds the contents of `sign-in.toml`."""
+
     model_config = ConfigDict(extra="forbid")
 
     auth: Provider
     accounts: Accounts
 
     def account(self, claims: Mapping[str, Any], *, grace_hours: float = 0) -> Account | None:
-        """None unless they signed in lately enough. Someone who is on no list gets an account of no kind."""
+        """Return the account for a sign-in's claims, or None if there is no sign-in or it has run out.
+
+        Someone who is on no list gets an account of no kind.
+        """
         listed = self.accounts
         ends = claims.get("iat", 0) + 3600 * (listed.hours + grace_hours)
         if claims.get("is_logged_in") is not True or time.time() > ends:
             return None
-        # Some providers let anyone type any address.
-        doubted = ("email",) if claims.get("email_verified") in (False, "false") else ()
+        # Some providers let anyone type any address or number, and don't say that it is unverified.
+        doubted = [
+            name for name in ("email", "phone_number") if claims.get(f"{name}_verified") not in (True, "true")
+        ]
         known = {name: value for name, value in claims.items() if value and name not in doubted}
         claim = known.get(listed.claim, [])
         values = set(map(_comparable, claim if isinstance(claim, list) else [claim]))
@@ -116,21 +130,25 @@ class Team(BaseModel):
         }
         kinds = frozenset(kind for kind, names in lists.items() if values & set(map(_comparable, names)))
         name = claim if isinstance(claim, str) else known.get("email", claims["sub"])
-        return Account(_comparable(name), kinds)
+        return Account(
+            _comparable(name), kinds, claims.get(listed.claim) if listed.claim in doubted else None
+        )
 
 
 def settings_file() -> Path:
+    """Return the path of the file that sets up sign-in."""
     return database.folder() / "sign-in.toml"
 
 
 def is_on() -> bool:
+    """Return whether the workspace has sign-in, or has had it since this process started."""
     if settings_file().exists():
         _SEEN.add(settings_file())
     return settings_file() in _SEEN
 
 
 def team() -> Team | None:
-    """None where there is no sign-in."""
+    """Read the sign-in settings, or return None if the workspace has no sign-in."""
     if not is_on():
         return None
     try:
@@ -149,5 +167,5 @@ def team() -> Team | None:
 
 
 def _comparable(value: object) -> str:
-    """Only ASCII letters lose their case: Unicode's rules would make look-alike addresses equal."""
+    """Put a value's ASCII letters in lower case. Unicode's rules would make look-alike addresses equal."""
     return str(value).strip().encode().lower().decode()

@@ -1,9 +1,10 @@
 """Sign-in against a real OpenID Connect provider on loopback."""
 
 import pytest
-from oidc_provider_mock import run_server_in_thread
+from oidc_provider_mock import User, run_server_in_thread
 from playwright.sync_api import expect
 
+from engine.casework.case import load_case
 from engine.workspace.audit import access_log
 from tests.cases import add_case
 from tests.team import turn_on_sign_in
@@ -15,7 +16,9 @@ REFUSAL = "Your account can't open this."
 @pytest.fixture
 def provider(monkeypatch):
     monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-    with run_server_in_thread() as server:
+    addresses = ("wen@example.org", "vy@example.org")
+    users = [User(sub=each, claims={"email": each, "email_verified": True}) for each in addresses]
+    with run_server_in_thread(user_claims=users) as server:
         yield f"http://127.0.0.1:{server.server_port}"
 
 
@@ -85,7 +88,7 @@ def test_a_link_to_a_case_opens_for_a_worker_alone_and_so_does_its_report(server
     expect(worker.get_by_text("Sign in with your organisation")).to_be_visible()
 
 
-def test_a_download_is_refused_once_its_account_is_taken_away(sign_in, provider):
+def test_downloads_and_clicks_are_refused_once_their_account_is_taken_away(sign_in, provider):
     case_id = add_case("you idiot with your giraffe socks")
     worker = sign_in("wen", f"/case?id={case_id}")
     worker.get_by_role("button", name="Report").click()
@@ -97,3 +100,14 @@ def test_a_download_is_refused_once_its_account_is_taken_away(sign_in, provider)
     assert [access.action for access in access_log(case_id)] == ["view"]
     worker.reload()
     expect(worker.get_by_text("has no account here")).to_be_visible()
+
+    # A click in a dialog runs the dialog alone, without the entry script.
+    turn_on_sign_in(origin=ORIGIN, provider=provider)
+    worker.goto(f"{worker.url}&message={load_case(case_id).thread.messages[0].id}&correct=1")
+    save = worker.get_by_role("button", name="Save correction")
+    expect(save).to_be_visible()
+    turn_on_sign_in(origin=ORIGIN, provider=provider, workers=[])
+    save.dblclick()
+    expect(worker.get_by_text("has no account here")).to_be_visible()
+    expect(worker.locator("body")).not_to_contain_text("giraffe")
+    assert load_case(case_id).events == []

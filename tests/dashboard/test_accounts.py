@@ -1,5 +1,6 @@
 """What each kind of account gets from each page."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,13 +8,17 @@ import pytest
 from dashboard.navigation import SECTIONS, page_file
 from engine.casework import decisions
 from engine.casework.case import load_case, scenario_names
+from engine.errors import AccessError
+from engine.lab.jobs import fresh_name
 from engine.roles.scenarios import open_scenario
 from engine.roles.slides import mixes_of
 from engine.roles.story import Wording
 from engine.threads import Message, Profile, Thread
-from engine.workspace import jobs
+from engine.workspace import accounts, jobs, models
 from engine.workspace.audit import access_log
+from engine.workspace.settings import preferences
 from tests.cases import add
+from tests.pages import action, box
 from tests.team import claims, turn_on_sign_in
 
 DASHBOARD = Path(__file__).parents[2] / "dashboard"
@@ -74,7 +79,12 @@ def test_each_page_gives_each_account_its_own_and_no_more(open_page, shown, case
 
 @pytest.mark.parametrize(
     ("user", "words"),
-    [({}, "Sign in with"), (claims("wen", iat=0), "Sign in with"), (claims("eve"), "has no account here")],
+    [
+        ({}, "Sign in with"),
+        (claims("wen", iat=0), "Sign in with"),
+        (claims("eve"), "has no account here"),
+        (claims("wen", email_verified=None), "hasn't verified wen@example.org"),
+    ],
 )
 def test_without_an_account_there_is_only_the_sign_in_page(open_page, shown, case_id, user, words):
     for page in PAGES:
@@ -87,8 +97,8 @@ def test_without_an_account_there_is_only_the_sign_in_page(open_page, shown, cas
 def test_views_and_decisions_are_logged_under_the_signed_in_name(open_page, case_id):
     app = open_page("case", user=claims("wen"), id=case_id)
     app.pills(key=f"status-{case_id}").set_value("closed")
-    app.text_area(key=f"reason-{case_id}").set_value("Spoke to the class")
-    app.button(key="decide").click().run()
+    box(app, "reason").set_value("Spoke to the class")
+    action(app, "decide").click().run()
     open_page("attention", user=claims("rei"), id=case_id)
     assert [(event.kind, event.who) for event in load_case(case_id).events] == [
         ("decision", "wen@example.org")
@@ -102,18 +112,36 @@ def test_someone_taken_off_the_list_can_neither_read_on_nor_decide(open_page, ca
     app = open_page("case", user=claims("wen"), id=case_id)
     turn_on_sign_in(workers=[])
     app.pills(key=f"status-{case_id}").set_value("closed")
-    app.text_area(key=f"reason-{case_id}").set_value("Spoke to the class")
-    app.button(key="decide").click().run()
+    box(app, "reason").set_value("Spoke to the class")
+    action(app, "decide").click().run()
     assert "giraffe" not in everything_sent(app)
     assert load_case(case_id).events == []
+
+
+@pytest.mark.parametrize("change", ["nothing", "taken off", "made a viewer", "signed out", "broken file"])
+def test_a_click_counts_only_while_the_account_has_what_it_had(open_page, case_id, change):
+    app = open_page(user=claims("wen"))
+    # This toggle's callback doesn't ask who is there.
+    click = app.toggle(key="preference-blur").set_value(True).root.get_widget_states()
+    file = accounts.settings_file()
+    if change in ("taken off", "made a viewer"):
+        turn_on_sign_in(workers=[])
+    if change == "made a viewer":
+        file.write_text(file.read_text().replace("vy@", "wen@"))
+    if change == "signed out":
+        app.user["iat"] -= 14 * 3600
+    if change == "broken file":
+        file.write_text("[")
+    assert not app._run(click).exception
+    assert preferences("wen@example.org").blur == (change == "nothing")
 
 
 def test_a_decision_typed_as_the_sign_in_runs_out_is_saved(open_page, shown, case_id):
     app = open_page("case", user=claims("wen"), id=case_id)
     app.user["iat"] -= 12.5 * 3600
     app.pills(key=f"status-{case_id}").set_value("closed")
-    app.text_area(key=f"reason-{case_id}").set_value("Spoke to the class")
-    app.button(key="decide").click().run()
+    box(app, "reason").set_value("Spoke to the class")
+    action(app, "decide").click().run()
     assert "Sign in with" in shown(app)
     assert [event.text for event in load_case(case_id).events] == ["Spoke to the class"]
 
@@ -152,6 +180,44 @@ def test_a_researcher_s_runs_are_shown_to_nobody_else(open_page, case_id, monkey
     jobs.start("train", "on tapir.csv", {"model": "svm-2"})
     sent = {name: everything_sent(open_page("train", user=claims(name))) for name in ("rei", "ren")}
     assert ("okapi" in sent["rei"], "okapi" in sent["ren"], "tapir" in sent["rei"]) == (True, False, False)
+
+
+def removals_offered(open_page, name):
+    return [
+        each for each in open_page("train", user=claims(name)).button if each.label == "Remove it for good"
+    ]
+
+
+def test_only_the_researcher_who_trained_a_model_can_remove_it(open_page, inline_jobs):
+    turn_on_sign_in(workers=["ren@example.org"])
+    app = open_page("train", user=claims("rei"))
+    app.segmented_control(key="lab-kind").set_value("An example").run()
+    next(box for box in app.selectbox if box.label == "Model").select("svm").run()
+    next(button for button in app.button if button.label == "Train").click().run()
+    (run,) = jobs.list_jobs("train")
+    assert run.state == "done", run.note
+    jobs.delete(run.id)
+
+    assert removals_offered(open_page, "ren") == []
+    with pytest.raises(AccessError, match="Only the account that trained svm-1"):
+        models.remove("svm-1", accounts.team().account(claims("ren")))
+    assert list(models.own_models()) == ["svm-1"]
+    removals_offered(open_page, "rei")[0].click().run()
+    assert (models.own_models(), models.owners()) == ({}, {})
+
+
+def test_an_older_model_is_its_run_s_owner_s_or_else_the_team_s(open_page, monkeypatch):
+    monkeypatch.setattr(jobs, "_spawn", lambda job_id: None)
+    turn_on_sign_in(workers=["ren@example.org"])
+    shutil.copytree(Path(__file__).parents[1] / "releases/version-1/models/svm", models.own_folder("svm-1"))
+    assert [len(removals_offered(open_page, name)) for name in ("rei", "ren")] == [0, 1]
+    jobs.set_owner(jobs.start("train", "svm-1", {"model": "svm-1"}), "rei@example.org")
+    assert [len(removals_offered(open_page, name)) for name in ("rei", "ren")] == [1, 0]
+
+
+def test_a_new_model_does_not_inherit_the_owner_of_an_abandoned_run():
+    models.set_owner("svm-1", "rei@example.org")
+    assert fresh_name("svm") == "svm-2"
 
 
 def test_the_access_log_outlives_its_case_and_lists_what_the_commands_did(upstander, case_id, tmp_path):

@@ -41,6 +41,19 @@ def test_an_account_s_kinds_are_those_of_the_lists_that_it_is_on():
     assert kinds(email=None) == set()
 
 
+@pytest.mark.parametrize("verified", ["left out", None, False, "false", "False", "", 0])
+def test_an_address_counts_only_if_the_provider_says_that_it_is_verified(verified):
+    given = claims("eve", email="wen@example.org", email_verified=verified)
+    if verified == "left out":
+        del given["email_verified"]
+    turn_on_sign_in()
+    assert accounts.team().account(given) == accounts.Account("eve", frozenset(), "wen@example.org")
+    assert kinds(email_verified="true") == {"worker"}
+    # Nor does it name someone in the logs who gets in by their group.
+    turn_on_sign_in(workers=["staff"], more='claim = "groups"')
+    assert accounts.team().account(given | {"groups": ["staff"]}) == accounts.Account("eve", {"worker"})
+
+
 def test_groups_can_stand_for_addresses():
     turn_on_sign_in(workers=["safeguarding"], more='claim = "groups"')
     account = accounts.team().account(claims("wen", groups=["staff", "safeguarding"]))
