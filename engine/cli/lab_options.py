@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from engine.cli.output import printable
+from engine.cli.output import printable, tell
 from engine.cli.reading import columns_in, reading_files
 from engine.errors import InputError
 from engine.progress import Progress
@@ -55,10 +55,8 @@ def labelled_data(
     column: list[str] | None = None,
 ) -> "Dataset":
     """Load the labelled files, stored cases or public set that the options name."""
-    from engine.lab.data.dataset import dataset_of
-    from engine.lab.data.sources import DataSource, own_cases, public_source
+    from engine.lab.data.sources import DataSource, files_dataset, own_cases, public_source
     from engine.readers.io import file_contents
-    from engine.workspace.files import threads_in
 
     if bool(files) + cases + bool(data) != 1 or (dataset and not data):
         raise InputError("Give either labelled files, or --cases, or --data with the folder of public sets.")
@@ -73,12 +71,18 @@ def labelled_data(
         return own_cases(task).load()
     if labels:
         content, columns = file_contents(files[0]), columns_in(column or [])
-        return DataSource(
+        found = DataSource(
             name=files[0].name, content=content, labels=labels, columns=columns, encoding=encoding
         ).load()
+        if found.receipt:
+            tell(f"{found.name}:", *(f"  {line}" for line in found.receipt.lines()))
+        return found
     with reading_files(files, encoding, day_order, year, column) as readings:
-        threads = threads_in(readings)
-    return dataset_of(threads, task)
+        found = files_dataset(readings, task, columns_in(column or []))
+    if found.receipt:
+        told = readings[0].receipt.remarks()
+        tell(*(f"  {line}" for line in found.receipt.remarks() if line not in told))
+    return found
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Any, Literal
 
 from engine.errors import InputError
@@ -15,14 +17,15 @@ from engine.phrases import N_, Phrase
 from engine.readers import limits
 from engine.readers.dates import Calendar, WrittenTime, parse_time
 from engine.readers.options import DayOrder, ReadOptions
-from engine.readers.receipt import Guesses, ParsedFile, Receipt, Skip
+from engine.readers.receipt import DAY_ORDERS, Guesses, ParsedFile, Receipt, Skip
 from engine.readers.values import as_name, as_text
 from engine.threads import Marker, MarkerKind, Message, Profile, Severity, Source, Thread, instant
 
 Time = datetime | WrittenTime | None
 Attachment = tuple[MarkerKind, object]
-# As in the file; the same, but a reply never before what it answers; or that, after sorting by time.
-Order = Literal["file", "replies", "time"]
+# As in the file; the same, but a reply never before what it answers; or that, after sorting by time;
+# or as in the file unless the times say otherwise, for a sheet that someone may have sorted.
+Order = Literal["file", "replies", "time", "sheet"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -71,7 +74,8 @@ class Omissions:
 class Draft:
     """Collects the entries of a thread while its file is being read.
 
-    `id` is None until the first message gives it a fingerprint.
+    `id` is None until the first message gives it a fingerprint. `document` numbers the member of an archive,
+    or the worksheet, in which it began.
     """
 
     tally: Omissions
@@ -82,6 +86,7 @@ class Draft:
     severity: Severity | None = None
     source: Source | None = None
     order: Order = "file"
+    document: int = 0
     entries: list[DraftEntry] = field(default_factory=list)
     profiles: dict[str, Profile] = field(default_factory=dict)
     markers: list[Marker] = field(default_factory=list)
@@ -201,10 +206,25 @@ class Draft:
 
     def _in_order(self) -> list[DraftEntry]:
         entries = self.entries
+        if self.order == "sheet":
+            return _oldest_first(entries)
         if self.order == "time" and all(entry.moment or entry.opening for entry in entries):
             entries = sorted(entries, key=lambda entry: instant(entry.moment) if entry.moment else 0)
         entries = sorted(entries, key=lambda entry: not entry.opening)
         return entries if self.order == "file" else _parents_first(entries)
+
+
+def _oldest_first(entries: list[DraftEntry]) -> list[DraftEntry]:
+    """Turn round rows that run newest first, and sort any others if each has a full time."""
+    moments = [entry.moment for entry in entries if entry.moment]
+    times = list(map(instant, moments))
+    if times and times[0] > times[-1] and all(first >= second for first, second in pairwise(times)):
+        return entries[::-1]
+    # A date without a time of day reads as midnight, which says nothing about the row's place in that day.
+    at_midnight = {moment.time() == datetime.min.time() for moment in moments}
+    if len(times) < len(entries) or len(at_midnight) > 1:
+        return entries
+    return [entry for _, entry in sorted(zip(times, entries, strict=True), key=itemgetter(0))]
 
 
 def _parents_first(entries: list[DraftEntry]) -> list[DraftEntry]:
@@ -254,6 +274,17 @@ def _message(id: str, entry: DraftEntry) -> Message:
     )
 
 
+@dataclass
+class Document:
+    """Describes a part of a file whose dates are settled apart: a member of an archive, or a worksheet.
+
+    A file of one part has no `name` for it. `usual_day_order` is the one that its language or exporter writes.
+    """
+
+    name: str = ""
+    usual_day_order: DayOrder | None = None
+
+
 _PLACES_SHOWN = 10
 _ROUNDED_ID = re.compile(r"\d\.\d+E\+\d+", re.IGNORECASE)
 
@@ -265,12 +296,13 @@ class Collector:
         self.file = file
         self.options = options
         self.platform_ids = True
-        self.usual_day_order: DayOrder | None = None
+        self.documents = [Document()]
         self.guessed_year: int | None = None
         self.guessed_names = False
         self.estimated_times = 0
         self.headings: tuple[str, ...] = ()
         self.columns: Mapping[str, str] = {}
+        self.has_headings: bool | None = None
         self._tally = Omissions(file)
         self._drafts: list[Draft] = []
         self._by_id: dict[tuple[str | None, str | None], Draft] = {}
@@ -299,10 +331,17 @@ class Collector:
                 N_("A spreadsheet program has rounded the long ids, so separate threads may be joined.")
             )
         self._drafts.append(self._draft(id, platform))
+        self._drafts[-1].document = len(self.documents) - 1
         return self._drafts[-1]
 
-    def start_document(self) -> None:
-        """Start an archive's next document, which ends any thread that has no id."""
+    @property
+    def document(self) -> Document:
+        """Return the document that is being read."""
+        return self.documents[-1]
+
+    def start_document(self, name: str) -> None:
+        """Start the file's next document, which ends any thread that has no id."""
+        self.documents.append(Document(name))
         self._by_id = {key: draft for key, draft in self._by_id.items() if key[1] is not None}
 
     def each(self, records: Iterable[tuple[int, Any]], read: Callable[[Any], None]) -> None:
@@ -338,13 +377,13 @@ class Collector:
 
     def finish(self, source: Source, format: str, encoding: str | None, original: bytes) -> ParsedFile:
         """Resolve the times and return the file's threads with their receipt."""
-        calendar = self._calendar(entry for draft in self._drafts for entry in draft.entries)
-        threads = tuple(self._threads(self._drafts, calendar, source))
+        calendars = self._calendars((draft.document, draft.entries) for draft in self._drafts)
+        threads = tuple(self._threads(self._drafts, calendars, source))
         if not threads:
             raise self._no_messages()
         return ParsedFile(
             threads=threads,
-            receipt=self._receipt(threads, format, encoding, calendar),
+            receipt=self._receipt(threads, format, encoding, calendars),
             source=source,
             platform_ids=self.platform_ids,
             original=original,
@@ -358,12 +397,22 @@ class Collector:
         if len(self._places) < _PLACES_SHOWN:
             self._places.append(place)
 
-    def _calendar(self, entries: Iterable[DraftEntry]) -> Calendar:
-        days = (entry.time.day for entry in entries if isinstance(entry.time, WrittenTime))
-        return Calendar(days, self.file, self.options, self.usual_day_order)
+    def _calendars(self, drafts: Iterable[tuple[int, Iterable[DraftEntry]]]) -> dict[int, Calendar]:
+        """Return each document's calendar, given the document and the entries of each draft in turn."""
+        calendars = {}
+        for number, own in groupby(drafts, itemgetter(0)):
+            times = (entry.time for _, entries in own for entry in entries)
+            days = (time.day for time in times if isinstance(time, WrittenTime))
+            document = self.documents[number]
+            name = f"{self.file} ({document.name})" if document.name else self.file
+            calendars[number] = Calendar(days, name, self.options, document.usual_day_order)
+        return calendars
 
-    def _threads(self, drafts: Iterable[Draft], calendar: Calendar, source: Source) -> Iterator[Thread]:
+    def _threads(
+        self, drafts: Iterable[Draft], calendars: Mapping[int, Calendar], source: Source
+    ) -> Iterator[Thread]:
         for draft in drafts:
+            calendar = calendars[draft.document]
             calendar.start_thread()
             for entry in draft.entries:
                 if entry.time is None:
@@ -380,8 +429,15 @@ class Collector:
                 self.skip(Skip.EMPTY_THREAD)
 
     def _receipt(
-        self, threads: Sequence[Thread], format: str, encoding: str | None, calendar: Calendar
+        self, threads: Sequence[Thread], format: str, encoding: str | None, calendars: Mapping[int, Calendar]
     ) -> Receipt:
+        orders = {number: one.guessed_order for number, one in calendars.items() if one.guessed_order}
+        years = (one.guessed_year for one in calendars.values() if one.guessed_year)
+        if len(set(orders.values())) > 1:
+            for number, order in orders.items():
+                template = N_("Guessed: in {document}, dates are written as {order}.")
+                self.warn(template, document=self.documents[number].name, order=Phrase(DAY_ORDERS[order]))
+            orders = {}
         if unread := self._tally.unread_times:
             template = N_("Times that could not be read, such as “{example}”, left empty: {count}")
             self.warn(template, example=as_text(self._tally.unread_example), count=unread)
@@ -392,14 +448,15 @@ class Collector:
             skipped=dict(self._tally.skipped),
             places=tuple(self._places),
             guesses=Guesses(
-                day_order=calendar.guessed_order,
-                year=self.guessed_year or calendar.guessed_year,
+                day_order=next(iter(orders.values()), None),
+                year=self.guessed_year or next(years, None),
                 estimated_times=self.estimated_times,
                 names=self.guessed_names,
             ),
             warnings=tuple(self._warnings),
             headings=self.headings,
             columns=self.columns,
+            has_headings=self.has_headings,
         )
 
     def _no_messages(self) -> InputError:

@@ -61,13 +61,15 @@ _HEADINGS = {
         是否欺凌, 霸凌, 標籤, 标签, 標記, ラベル, いじめ, nhãn, bắt nạt""",
     "severity": "severity, 嚴重程度, 严重程度, 嚴重度, 深刻度, 重大度, mức độ, mức độ nghiêm trọng",
 }
+# These head a column of threads in some sheets, and a column of a few categories in others.
+_LOOSE = "topic, group, chat, 主題, 主题, 话题, 群組, トピック, chủ đề, " + _HEADINGS["title"]
 _REMARK = re.compile(r"\(.*\)|\[.*\]")
 _VOTE = re.compile(r"label\d+")
 
 
 @lru_cache(maxsize=1024)
 def _key(heading: str) -> str:
-    """Without case, width, accents, spaces, punctuation and a remark in brackets."""
+    """Return a heading without case, width, accents, spaces, punctuation and a remark in brackets."""
     plain = unicodedata.normalize("NFKD", heading).lower().replace("đ", "d")
     return "".join(filter(str.isalnum, _REMARK.sub("", plain) or plain))
 
@@ -81,6 +83,11 @@ def is_known(heading: str) -> bool:
     return len(heading) < 60 and _key(heading) in _ALL_KNOWN
 
 
+def is_loose_thread(heading: str) -> bool:
+    """Return whether a heading that is taken for the thread, such as "group", often means something else."""
+    return _key(heading) in map(_key, _LOOSE.split(","))
+
+
 def map_columns(headings: Sequence[str], chosen: Mapping[str, str], file: str) -> dict[str, int]:
     """Return each field's column: the one that was chosen, or else the one that its heading suggests."""
     columns = {field: _find(field, name, headings, file) for field, name in chosen.items() if name}
@@ -91,7 +98,7 @@ def map_columns(headings: Sequence[str], chosen: Mapping[str, str], file: str) -
         if field not in chosen and found is not None:
             columns[field] = found
     # Beside anything but an account id, a column of names may well be the victim's.
-    if "name" not in chosen and not keys[columns.get("author", 0)].endswith("id"):
+    if "name" in columns and "name" not in chosen and not keys[columns.get("author", 0)].endswith("id"):
         columns.pop("name", None)
     return columns
 

@@ -26,7 +26,11 @@ _CLOCK = re.compile(
     rf"(?:[.,](?P<fraction>\d+))?|(?P<whole>\d{{1,2}})(?= ?[ap]\.?m))(?: ?(?P<after>{PERIOD})(?![a-z]))?"
     r"(?: ?(?P<zone>z\b|(?:utc|gmt)?[+-]\d{1,2}(?::?\d\d)?\b|utc|gmt))?"
 )
-_DOTTED_CLOCK = re.compile(r"(?<=[ 午前後])([01]?\d|2[0-3])\.([0-5]\d)(?:\.([0-5]\d))?(?=\D*$)")
+_DOTTED_CLOCK = re.compile(r"(?<=[ Tt午前後])([01]?\d|2[0-3])\.([0-5]\d)(?:\.([0-5]\d))?(?=\D*$)")
+_DAY_FRACTION = re.compile(r"0[.,]\d{3,}")
+_NUMERIC_CLOCK = re.compile(
+    r"(?P<hour>\d\d?)(?:[.,](?P<minute>\d\d?)(?:\.(?P<second>\d\d))?|(?P<joined>\d\d)(?:\.00)?)?"
+)
 _PLAIN_CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?", re.ASCII)
 _DAY_AND_CLOCK = re.compile(r"(\d+/\d+/\d+) (\d\d?):(\d\d)(?::(\d\d))?", re.ASCII)
 _ZONE = re.compile(r"([+-])(\d{1,2}?):?(\d\d)?$")
@@ -61,6 +65,9 @@ def parse_time(value: object) -> datetime | WrittenTime | None:
         return WrittenTime(plain[1], time(int(plain[2]), int(plain[3]), int(plain[4] or 0)))
     elif _NUMBER.fullmatch(text):
         parsed = _from_number(text)
+    elif _DOTTED_CLOCK.search(text):
+        # The standard library would read 21.05 as 21:00 and a fraction of a second.
+        return _split(text)
     else:
         try:
             parsed = datetime.fromisoformat(text)
@@ -69,6 +76,20 @@ def parse_time(value: object) -> datetime | WrittenTime | None:
     if parsed.year not in YEARS:
         raise ValueError(parsed)
     return parsed
+
+
+def as_clock(value: object) -> object:
+    """Return a cell beside a date as a time of day if it is a number, such as 21.05, 2105, 21 or 0.878."""
+    if isinstance(value, timedelta):
+        return (datetime.min + timedelta(seconds=round(value.total_seconds()) % 86_400)).time()
+    text = _plain(f"{value:.2f}" if isinstance(value, float) and value >= 1 else str(value))
+    if _DAY_FRACTION.fullmatch(text) or (isinstance(value, float) and 0 <= value < 1):
+        return as_clock(timedelta(days=float(text.replace(",", "."))))
+    if found := _NUMERIC_CLOCK.fullmatch(text):
+        minutes = (found["minute"] or found["joined"] or "").ljust(2, "0")
+        with suppress(ValueError):
+            return time(int(found["hour"]), int(minutes), int(found["second"] or 0))
+    return value
 
 
 def written(day: str, clock: str) -> WrittenTime | str:
@@ -167,12 +188,13 @@ class Calendar:
 
     The day order is settled by a number over 12 or a weekday, then by which reading runs forward in time,
     then by `usual`, the only order that the file's language or exporter writes. Failing those, it asks.
+    An order that a person chose is followed unless the dates rule it out, since one choice may cover many files.
     """
 
     def __init__(self, days: Iterable[str], file: str, options: ReadOptions, usual: DayOrder | None) -> None:
         self.guessed_order: DayOrder | None = None
         self.guessed_year: int | None = None
-        self._order = options.day_order or self._settle(days, file, usual)
+        self._order = self._settle(days, file, options.day_order, usual)
         self._year = options.year
         self._given_year = options.year is not None
         self._previous: date | None = None
@@ -209,7 +231,9 @@ class Calendar:
         self._year = self._year or year
         return day.replace(year=year)
 
-    def _settle(self, written: Iterable[str], file: str, usual: DayOrder | None) -> DayOrder:
+    def _settle(
+        self, written: Iterable[str], file: str, chosen: DayOrder | None, usual: DayOrder | None
+    ) -> DayOrder:
         days, backward = _survey(written)
         dates = {
             order: [date_candidates(day)[order] for day in days if order in date_candidates(day)]
@@ -217,6 +241,8 @@ class Calendar:
         }
         counts = {order: sum(days[day] for day in days if order in date_candidates(day)) for order in _ORDERS}
         orders = [order for order in _ORDERS if counts[order] == max(counts.values())]
+        if chosen and chosen in orders:
+            return chosen
         unclear = [
             day for day in days if len({date_candidates(day).get(order) for order in orders} - {None}) > 1
         ]

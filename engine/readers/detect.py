@@ -12,7 +12,8 @@ from engine.phrases import N_
 from engine.readers import io, limits
 from engine.readers.base import FileFormat, RecordFormat, TextFormat
 from engine.readers.builder import Collector
-from engine.readers.formats.spreadsheet import SHEET, read_sheets
+from engine.readers.formats.spreadsheet import RECORDS, SHEET, is_table, read_records, read_sheets
+from engine.readers.formats.transcripts import CHAT
 from engine.readers.io import UNREADABLE, decode
 from engine.readers.json import json_records, line_records, looks_like_json, starts_json_lines
 from engine.readers.options import ReadOptions
@@ -72,7 +73,7 @@ def recognise_lines(start: str, lines: Iterator[str], collector: Collector) -> D
     if not starts_json_lines(_with_plain_breaks(start)):
         return None
     format, read = _in_json(line_records(enumerate(lines, 1), collector), collector)
-    return None if format.whole else DetectedFile(format, read, b"")
+    return None if isinstance(format, RecordFormat) and format.whole else DetectedFile(format, read, b"")
 
 
 def refuse_media(data: bytes, file: str) -> None:
@@ -114,14 +115,15 @@ def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> DetectedFile:
         except InputError as error:
             refusal = error
     # Beside an app's export, any other text is something that was sent in the chat.
-    found = {name: member for name, member in found.items() if member.format is not SHEET} or found
+    exports = {name: one for name, one in found.items() if one.format not in (SHEET, RECORDS, CHAT)}
+    found = exports or found
     if not found:
         raise refusal or InputError(N_("{file} is an archive with no export or sheet in it."), file=file)
     collector.skip(Skip.ATTACHMENT, others + len(members) - len(found))
 
     def read_members() -> None:
-        for member in found.values():
-            collector.start_document()
+        for name, member in found.items():
+            collector.start_document(name if len(found) > 1 else "")
             member.read()
 
     first = next(iter(found.values()))
@@ -143,15 +145,18 @@ def _in_text(text: str, collector: Collector) -> tuple[FileFormat, Callable[[], 
 
 def _text_format(head: str) -> TextFormat | None:
     # A message in JSON may quote a line of any other format.
-    return None if head.startswith("{") else next((one for one in TEXT_FORMATS if one.claims(head)), None)
+    format = None if head.startswith("{") else next((one for one in TEXT_FORMATS if one.claims(head)), None)
+    return None if format is CHAT and (looks_like_json(head) or _WEB_PAGE.match(head)) else format
 
 
 def _in_json(
     records: Iterator[tuple[int, object]], collector: Collector
-) -> tuple[RecordFormat, Callable[[], None]]:
+) -> tuple[FileFormat, Callable[[], None]]:
     head = list(islice(records, HEAD_ROWS))
     objects = [record for _, record in head if isinstance(record, dict)]
     format = next((format for record in objects for format in JSON_FORMATS if format.claims(record)), None)
+    if format is None and is_table(objects):
+        return RECORDS, lambda: read_records(objects, chain(head, records), collector)
     if format is None:
         template = N_("{file} is JSON, but neither a known export nor threads with “id” and “messages”.")
         raise InputError(template, file=collector.file)

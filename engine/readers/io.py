@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -24,6 +25,7 @@ ZIP = b"PK\x03\x04"
 
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _GZIP = b"\x1f\x8b"
+COMPRESSED = (_ZSTANDARD, _GZIP)
 _UTF16 = (b"\xff\xfe", b"\xfe\xff")
 _MEDIA = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|....ftyp|%PDF-", re.DOTALL)
 _WORKBOOK_MEDIA = ("xl/media/", "xl/embeddings/", "Pictures/", "Thumbnails/", "docProps/thumbnail")
@@ -76,7 +78,7 @@ def pack(members: dict[str, bytes]) -> bytes:
 
 def decompress(data: bytes, file: str) -> bytes:
     """Unpack gzip or Zstandard data after checking its size. Other data comes back as it is."""
-    if not data.startswith((_ZSTANDARD, _GZIP)):
+    if not data.startswith(COMPRESSED):
         return data
     with reporting_damage(file):
         size, stream = 0, _stream(io.BytesIO(data))
@@ -111,7 +113,7 @@ def _stream(packed: IO[bytes]) -> IO[bytes]:
 
 
 class _Zstandard(io.RawIOBase):
-    """The library's own stream ends in silence where a download was cut off."""
+    """Unpacks Zstandard, and raises where a download was cut off, which the library's own stream doesn't."""
 
     def __init__(self, packed: IO[bytes]) -> None:
         self._chunks = self._unpack(packed)
@@ -153,54 +155,117 @@ ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
     "cp950": N_("Big5, Traditional Chinese"),
+    "big5hkscs": N_("Big5-HKSCS, Hong Kong"),
     "gb18030": N_("GBK, Simplified Chinese"),
     "cp932": N_("Shift-JIS, Japanese"),
+    "euc_jis_2004": N_("EUC-JP, Japanese"),
     "cp1252": N_("Windows, Western"),
     "cp1258": N_("Windows, Vietnamese"),
 }
 UNREADABLE = N_("Some characters could not be read and show as �. Check the encoding.")
 
-# What the detector may answer, and the codec to read that with. Windows writes its own superset of Big5.
-_CODECS = {name: name for name in (*ENCODINGS, "utf-16-le") if name != "cp950"}
-_CODECS |= {"big5hkscs": "cp950", "utf-8-sig": "utf-8", "ascii": "utf-8"}
+# The detector's names for what it may answer. Its only Big5 is Hong Kong's.
+_CANDIDATES = {*ENCODINGS, "utf-16-le", "utf-8-sig", "ascii"} - {"cp950"}
+_LATIN = ("cp1252", "cp1258")
+# The detector is sure from this confidence on. From the lower one, it must also be far ahead of its second answer.
+_SURE, _LIKELY, _LEAD = 0.3, 0.08, 4
+# Latin letters score low however right they are, but unlike Chinese or Japanese they leave no such run.
+_NON_ASCII_RUN = re.compile(rb"[\x80-\xff]{2}|(?:[\x80-\xff][\x40-\xff]){2}[\x80-\xff]")
+_PREVIEW_CHARACTERS = 40
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 
 
 def decode(data: bytes, file: str, encoding: str | None) -> tuple[str, str]:
-    """Return the text and its encoding. Bytes that a detected encoding has no character for become U+FFFD."""
-    codec = encoding or detect(data, file)
-    with decoding(file, codec):
-        return data.decode(codec, errors="strict" if encoding else "replace").removeprefix("\ufeff"), codec
+    """Return the text and its encoding. A damaged character becomes U+FFFD."""
+    codec = find_encoding(data, file, encoding)
+    return data.decode(codec, errors="replace").removeprefix("\ufeff"), codec
 
 
-def detect(data: bytes, file: str) -> str:
-    """Return the encoding that the bytes seem to be in, or raise `EncodingNeeded`."""
-    # One damaged character rules out every encoding, and should cost a UTF-8 file no other.
-    found = chardet.detect(
-        data,
-        include_encodings=_CODECS,
+def find_encoding(data: bytes, file: str, chosen: str | None) -> str:
+    """Return the `chosen` encoding after checking it, or else the one that the detector is sure of.
+
+    Otherwise it raises `EncodingNeeded`, with a preview of the text in each encoding that could be right.
+    """
+    if chosen:
+        try:
+            if _fits(data, chosen):
+                return chosen
+            template = N_("{file} is not written in {encoding}: choose another encoding.")
+        except (LookupError, UnicodeError):
+            template = N_("{file} can't be read as {encoding}, which is no encoding: try {known}.")
+        previews = _previews(_non_ascii_lines(data))
+        raise EncodingNeeded(template, previews, file=file, encoding=chosen, known=", ".join(ENCODINGS))
+    sample = _non_ascii_lines(data)
+    best, *others = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        include_encodings=_CANDIDATES,
         no_match_encoding="utf-8",
-        max_bytes=len(data) + 1,
+        max_bytes=len(sample) + 1,
         compat_names=False,
     )
-    codec = _CODECS.get(found["encoding"] or "")
-    if codec is None:
+    if best["encoding"] is None:
         template = N_("{file} is not text in a known encoding: if it is text, choose one (--encoding).")
-        raise EncodingNeeded(template, file=file)
-    return codec
+        raise EncodingNeeded(template, {}, file=file)
+    codec = _codec(best["encoding"], sample)
+    text, confidence = sample.decode(codec, errors="replace"), best["confidence"]
+    rivals = (one for one in others if sample.decode(one["encoding"] or codec, errors="replace") != text)
+    likely = not _NON_ASCII_RUN.search(sample) if codec in _LATIN else confidence >= _LIKELY
+    ahead = confidence >= _LEAD * next((one["confidence"] for one in rivals), 0)
+    if (confidence >= _SURE or (likely and ahead)) and _fits(sample, codec):
+        return codec
+    previews = _previews(sample)
+    template = N_(
+        "{file} is not clearly in one known encoding: choose the one that reads right (--encoding).{previews}"
+    )
+    listed = "".join(f"\n  {name}: {line}" for name, line in previews.items())
+    raise EncodingNeeded(template, previews, file=file, previews=listed)
 
 
-@contextmanager
-def decoding(file: str, encoding: str) -> Iterator[None]:
-    """Turn a failure to decode the file into an `EncodingNeeded` that names the cause."""
-    try:
-        yield
-    except LookupError:
-        template = N_("{file} can't be read as {encoding}, which is no encoding: try {known}.")
-        raise EncodingNeeded(template, file=file, encoding=encoding, known=", ".join(ENCODINGS)) from None
-    except UnicodeError:
-        template = N_("{file} is not written in {encoding}: choose another encoding.")
-        raise EncodingNeeded(template, file=file, encoding=encoding) from None
+def _non_ascii_lines(data: bytes) -> bytes:
+    """Return the lines that differ between encodings, since English around them would drown them out."""
+    return data if _is_utf16(data) else b"".join(filterfalse(bytes.isascii, io.BytesIO(data)))
+
+
+def _is_utf16(data: bytes) -> bool:
+    return data.startswith(_UTF16) or data.count(b"\0") > len(data) / 100
+
+
+def _codec(detected: str, sample: bytes) -> str:
+    """Return the codec for a detector's answer, or a more usual one that reads the text as well."""
+    if detected == "cp1258" and sample.decode("cp1252", errors="replace") == sample.decode(
+        detected, errors="replace"
+    ):
+        return "cp1252"
+    if detected == "big5hkscs" and "\ufffd" not in sample.decode("cp950", errors="replace"):
+        return "cp950"
+    return "utf-8" if detected in ("ascii", "utf-8-sig") else detected
+
+
+def _fits(data: bytes, codec: str) -> bool:
+    """Return whether no more than a quarter of the characters outside ASCII are lost in this encoding."""
+    text = data.decode(codec, errors="replace")
+    if "\ufffd" not in text:
+        return True
+    # A file may be cut inside its last character.
+    lost = len(text) - len(data.decode(codec, errors="ignore")) - text.endswith("\ufffd")
+    return 4 * lost <= len(text) - len(text.encode("ascii", errors="ignore"))
+
+
+def _previews(sample: bytes) -> dict[str, str]:
+    """Return a short stretch of the text in each encoding that fits it, those that lose nothing first."""
+    previews = {}
+    for codec in ENCODINGS:
+        if (codec == "utf-16") == _is_utf16(sample) and _fits(sample, codec):
+            text = sample.decode(codec, errors="replace")
+            start = max(_first_non_ascii(text) - 10, 0)
+            stretch = " ".join(text[start : start + _PREVIEW_CHARACTERS].split())
+            previews[codec] = ("\ufffd" in text, "".join(filter(str.isprintable, stretch)))
+    return {codec: previews[codec][1] for codec in sorted(previews, key=lambda codec: previews[codec][0])}
+
+
+def _first_non_ascii(text: str) -> int:
+    return next((n for n, character in enumerate(text) if not character.isascii()), 0)
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -16,7 +16,8 @@ class ReadOptions:
     """Holds a person's choices about how a file is read.
 
     `columns` maps a field, such as "text", to a sheet's heading or column number; "" leaves it out. Without
-    `columns`, `recall` is asked whether a sheet's headings have been mapped before.
+    `columns`, `recall` is asked whether a sheet's headings have been mapped before. `has_headings` says
+    whether a sheet starts with headings, where none of them is a known one.
 
     `year` is for dates written without one. `times` replaces estimated times, by message id. `names` are
     those with a space in them, for an export that doesn't mark where a name ends.
@@ -28,11 +29,16 @@ class ReadOptions:
     times: Mapping[str, datetime | None] = field(default_factory=dict)
     names: Sequence[str] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
+    has_headings: bool | None = None
     recall: Callable[[Sequence[str]], Mapping[str, str]] | None = None
 
 
 class EncodingNeeded(InputError):
-    """The bytes are not text in the encoding that was chosen, or in any that is tried."""
+    """The encoding is unclear or wrong. `previews` has some of the text in each one that could be right."""
+
+    def __init__(self, template: str, previews: Mapping[str, str], /, **params: object) -> None:
+        super().__init__(template, **params)
+        self.previews = previews
 
 
 class DayOrderNeeded(InputError):
@@ -51,10 +57,18 @@ class DayOrderNeeded(InputError):
 
 
 class ColumnsNeeded(InputError):
-    """No heading of a sheet is known to mean the message text. `columns` are the ones that are known."""
+    """No heading of a sheet is known to mean the message text. `columns` are the ones that are known.
+
+    `has_headings` is how the first row was taken, where that was open to doubt.
+    """
 
     def __init__(
-        self, file: str, headings: Sequence[str], columns: Mapping[str, str], rows: Sequence[Sequence[str]]
+        self,
+        file: str,
+        headings: Sequence[str],
+        columns: Mapping[str, str],
+        rows: Sequence[Sequence[str]],
+        has_headings: bool | None,
     ) -> None:
         super().__init__(
             N_(
@@ -67,3 +81,4 @@ class ColumnsNeeded(InputError):
         self.headings = tuple(headings)
         self.columns = columns
         self.rows = rows
+        self.has_headings = has_headings

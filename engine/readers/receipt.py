@@ -1,14 +1,14 @@
 """Defines the result of reading a file: its threads, and a receipt of what was read, skipped and guessed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum
 from typing import Any, Self
 
 from engine.assessments import Assessment
 from engine.phrases import N_, Phrase
-from engine.readers.io import ENCODINGS
+from engine.readers.io import ENCODINGS, UNREADABLE
 from engine.readers.options import DayOrder
 from engine.threads import Source, Thread, instant
 
@@ -30,6 +30,7 @@ class Skip(Enum):
     QUOTED = N_("Lines that quote another person skipped: {count}")
     UNLOADED = N_("Comments that the export left out: {count}")
     EMPTY_THREAD = N_("Threads without any text skipped: {count}")
+    UNLABELLED = N_("Records without a label, left out: {count}")
     ATTACHMENT = N_("Other files in the archive, neither read nor kept: {count}")
 
 
@@ -65,6 +66,7 @@ class Receipt:
     """Tells a person what was read from a file.
 
     `places` are the first few broken records. `headings` and `columns` are a sheet's, as it was read.
+    `has_headings` is how its first row was taken, where that was open to doubt.
     """
 
     format: str
@@ -81,6 +83,7 @@ class Receipt:
     warnings: tuple[Phrase, ...] = ()
     headings: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
+    has_headings: bool | None = None
 
     @classmethod
     def of(cls, threads: Sequence[Thread], **details: Any) -> Self:
@@ -96,6 +99,14 @@ class Receipt:
             **details,
         )
 
+    @classmethod
+    def of_rows(cls, format: str, texts: Sequence[str], **details: Any) -> Self:
+        """Return a receipt for a table of separate messages, which has no threads, people or times."""
+        receipt = cls.of((), format=format, **details)
+        damage = (Phrase(UNREADABLE),) if any("\ufffd" in text for text in texts) else ()
+        skipped = {why: count for why, count in receipt.skipped.items() if count}
+        return replace(receipt, messages=len(texts), skipped=skipped, warnings=receipt.warnings + damage)
+
     def lines(self) -> list[Phrase]:
         """Return the whole receipt: its summary, then its remarks."""
         return [*self.summary(), *self.remarks()]
@@ -107,10 +118,11 @@ class Receipt:
     def summary(self) -> list[Phrase]:
         """Return the lines on the format, the counts and the time span."""
         name = Phrase(self.format)
+        counts = N_("Threads: {threads} · Messages: {messages} · People: {people}")
         lines = [
             Phrase(N_("Format: {format}"), {"format": name}),
             Phrase(
-                N_("Threads: {threads} · Messages: {messages} · People: {people}"),
+                counts if self.threads else N_("Messages: {messages}"),
                 {"threads": self.threads, "messages": self.messages, "people": self.people},
             ),
         ]

@@ -11,6 +11,7 @@ from engine.readers.formats import (
     reddit,
     telegram,
     thread_format,
+    transcripts,
     weibo,
     whatsapp,
     youtube,
@@ -44,4 +45,5 @@ TEXT_FORMATS: tuple[TextFormat, ...] = (
     line.LINE,
     whatsapp.WHATSAPP,
     ptt.PASTE,
+    transcripts.CHAT,
 )

@@ -19,7 +19,7 @@ from engine.phrases import Phrase
 from engine.readers import limits, tables
 from engine.readers.builder import Collector, Draft, DraftEntry, Omissions, Order
 from engine.readers.detect import DetectedFile, recognise, recognise_lines, refuse_media
-from engine.readers.io import UNREADABLE, ZIP, decoding, detect, reporting_damage, unpacking
+from engine.readers.io import UNREADABLE, ZIP, find_encoding, reporting_damage, unpacking
 from engine.readers.options import ReadOptions
 from engine.readers.receipt import Skip
 from engine.readers.values import as_name
@@ -29,14 +29,25 @@ HELD_BYTES = 2**25
 
 # Roughly what an entry or a draft takes in memory, besides its text.
 _OVERHEAD = 500
-_KEPT = ("id", "title", "platform", "scenario", "severity", "source", "order", "profiles", "markers")
+_KEPT = (
+    "id",
+    "title",
+    "platform",
+    "scenario",
+    "severity",
+    "source",
+    "order",
+    "document",
+    "profiles",
+    "markers",
+)
 _TABLES = """
     PRAGMA journal_mode = OFF;
     PRAGMA synchronous = OFF;
     DROP TABLE IF EXISTS drafts;
     DROP TABLE IF EXISTS entries;
     DROP TABLE IF EXISTS faults;
-    CREATE TABLE drafts (number INTEGER PRIMARY KEY, key TEXT UNIQUE, place, messages, draft BLOB);
+    CREATE TABLE drafts (number INTEGER PRIMARY KEY, key TEXT UNIQUE, document, place, messages, draft BLOB);
     CREATE TABLE entries (number INTEGER, entries BLOB);
     CREATE INDEX entries_of_draft ON entries (number);
     CREATE TABLE faults (place INTEGER, reason TEXT);
@@ -73,7 +84,7 @@ class _SpoolState(Omissions):
 
 @dataclass(kw_only=True)
 class _SpooledDraft(Draft):
-    """All that is known of a thread but the entries that were put away. Nothing is checked yet."""
+    """Holds all that is known of a thread except the entries already on disk. Nothing is checked yet."""
 
     tally: _SpoolState
     number: int
@@ -136,7 +147,8 @@ class Spool(Collector):
         found = self._refused
         for place, reason in self._db.execute("SELECT place, reason FROM faults"):
             yield Fault(kind="record", reason=reason, place=place)
-        calendar = self._calendar(entry for number in range(self._opened) for entry in self._entries(number))
+        drafts = self._db.execute("SELECT number, document FROM drafts")
+        calendars = self._calendars((document, self._entries(number)) for number, document in drafts)
         for number, place, saved in self._db.execute("SELECT number, place, draft FROM drafts"):
             draft = Draft(tally=self._tally, **pickle.loads(saved))
             try:
@@ -145,13 +157,13 @@ class Spool(Collector):
                 found = True
                 yield Fault(kind="thread", reason=str(error), place=place, thread=draft.id)
                 continue
-            for thread in self._threads([draft], calendar, source):
+            for thread in self._threads([draft], calendars, source):
                 found = True
                 yield PlacedThread(thread, place, source.reader, self.platform_ids)
         if not found:
             raise self._no_messages()
         del self._tally.skipped[Skip.BROKEN]
-        receipt = self._receipt((), "", encoding, calendar)
+        receipt = self._receipt((), "", encoding, calendars)
         yield from (*receipt.unusual_encoding(), *receipt.remarks())
 
     def _draft(self, id: str | None, platform: str | None) -> Draft:
@@ -186,15 +198,15 @@ class Spool(Collector):
         self._db.execute("INSERT INTO faults VALUES (?, ?)", (next(iter(self._within), place), reason))
 
     def _put_away(self) -> None:
-        """The latest draft stays, because a sheet's next row may continue it without naming it."""
+        """Write the drafts to disk. The latest stays, as a sheet's next row may continue it without naming it."""
         for part in self._parts.values():
             if min(part.message_count, len(part.profiles)) > limits.THREAD_MESSAGES:
                 # It will be left out, and must not grow until then.
                 part.profiles.clear()
             saved = pickle.dumps({name: getattr(part, name) for name in _KEPT})
             self._db.execute(
-                "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?)",
-                (part.number, part.key, part.place, part.message_count, saved),
+                "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?)",
+                (part.number, part.key, part.document, part.place, part.message_count, saved),
             )
             if part.entries:
                 self._db.execute(
@@ -266,7 +278,7 @@ def _in_lines(packed: IO[bytes], spool: Spool) -> DetectedFile | None:
     refuse_media(head, spool.file)
     if len(head) <= HEAD_BYTES or head.startswith((ZIP, tables.OLD_EXCEL)):
         return None
-    encoding = spool.options.encoding or detect(head, spool.file)
+    encoding = find_encoding(head, spool.file, spool.options.encoding)
     spool.spills = True
     lines = _lines(packed, encoding, spool)
     start, size = [], 0
@@ -283,10 +295,9 @@ def _in_lines(packed: IO[bytes], spool: Spool) -> DetectedFile | None:
 
 
 def _lines(packed: IO[bytes], encoding: str, spool: Spool) -> Generator[str, None, None]:
-    """One past the limit is reported and left blank."""
-    errors = "strict" if spool.options.encoding else "replace"
-    with reporting_damage(spool.file), decoding(spool.file, encoding):
-        text = io.TextIOWrapper(unpacking(packed), encoding, errors, newline="")
+    """Yield the file's lines. One past the limit is reported and left blank."""
+    with reporting_damage(spool.file):
+        text = io.TextIOWrapper(unpacking(packed), encoding, "replace", newline="")
         try:
             for number in count(1):
                 if not (line := text.readline(limits.THREAD_CHARACTERS + 1)):

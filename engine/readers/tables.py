@@ -7,16 +7,16 @@ import statistics
 import zipfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from engine.errors import InputError
-from engine.phrases import N_
+from engine.phrases import N_, Phrase
 from engine.readers import limits
 from engine.readers.columns import is_known
-from engine.readers.io import ZIP, open_zip
+from engine.readers.io import COMPRESSED, ZIP, open_zip
 from engine.readers.values import as_text
 
 HEAD_ROWS = 40
@@ -38,21 +38,29 @@ NumberedRow = tuple[int, list[object]]
 class Sheet:
     """Holds the numbered rows of a worksheet or of delimited text, without the blank ones.
 
-    `head` has the first few, among which are the headings.
+    `head` has the first few, among which are the headings. With `has_headings`, they are known to be the first.
+    In `padded` text a space follows each separator, and is not part of the cell.
     """
 
     head: list[NumberedRow]
     rest: Iterator[NumberedRow]
     name: str | None = None
     separator: str | None = None
+    has_headings: bool = False
+    padded: bool = False
 
     @classmethod
     def of(
-        cls, rows: Iterable[NumberedRow], *, name: str | None = None, separator: str | None = None
+        cls,
+        rows: Iterable[NumberedRow],
+        *,
+        name: str | None = None,
+        separator: str | None = None,
+        has_headings: bool = False,
     ) -> "Sheet":
         """Return a sheet of these rows, of which only the first few are read yet."""
         filled = (row for row in rows if extent(row[1]))
-        return cls(list(islice(filled, HEAD_ROWS)), filled, name, separator)
+        return cls(list(islice(filled, HEAD_ROWS)), filled, name, separator, has_headings)
 
     def below(self, position: int) -> Iterator[NumberedRow]:
         """Return the rows after the one at this position in `head`. They can be read only once."""
@@ -102,7 +110,13 @@ def delimited_lines(head: str, lines: Iterator[str]) -> Sheet:
         start, separator = declared.end(), declared[1]
     else:
         start, separator = 0, max(_SEPARATORS, key=lambda one: _fit(head[:_SAMPLE_CHARACTERS], one))
-    return Sheet.of(_rows(head[start : start + 1000], lines, separator), separator=separator)
+    head = head[start : start + 1000]
+    sheet = Sheet.of(_rows(head, lines, separator), separator=separator)
+    return replace(sheet, padded=_is_padded(head, separator))
+
+
+def _is_padded(head: str, separator: str) -> bool:
+    return f"{separator} " in head[:1000].partition("\n")[0]
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -110,7 +124,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _fit(sample: str, separator: str) -> tuple[int, int]:
-    """The right separator shows known headings or, failing that, rows of one width."""
+    """Score a separator. The right one shows known headings or, failing that, rows of one width."""
     rows = [cells for _, cells in islice(_rows(sample, _lines(sample), separator), HEAD_ROWS)]
     known = max((sum(map(is_known, map(str, cells))) for cells in rows), default=0)
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
@@ -118,8 +132,8 @@ def _fit(sample: str, separator: str) -> tuple[int, int]:
 
 
 def _rows(head: str, lines: Iterator[str], separator: str) -> Iterator[NumberedRow]:
-    """A row whose quotes don't pair up was typed by hand: its line is split as it stands, quotes and all."""
-    padded = f"{separator} " in head[:1000].partition("\n")[0]
+    """Yield the rows. One whose quotes don't pair up was typed by hand, and is split as it stands."""
+    padded = _is_padded(head, separator)
     row: list[str] = []
     again: deque[str] = deque()
     number = 0
@@ -187,7 +201,7 @@ def workbook_sheets(data: bytes, file: str) -> list[Sheet]:
 
 
 def _sheet_rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
-    """A cell merged down over several rows belongs to each of them."""
+    """Return a worksheet's rows. A cell merged down over several rows belongs to each of them."""
     rows: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         if top < len(rows) and left < len(rows[top]):
@@ -199,6 +213,17 @@ def _sheet_rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def unread_sheets(sheets: Sequence[Sheet], read: Sheet) -> tuple[Phrase, ...]:
+    """Return a warning for each other sheet with something in it, where only one of a workbook's is read."""
+    template = N_("Only one sheet of a workbook is read here, so “{sheet}” is left out.")
+    return tuple(Phrase(template, {"sheet": one.name}) for one in sheets if one is not read and one.head)
+
+
+def is_packed(data: bytes) -> bool:
+    """Return whether a file is a workbook, an archive or compressed, and so is not text as it stands."""
+    return data.startswith((ZIP, OLD_EXCEL, *COMPRESSED))
 
 
 def sheets_in(data: bytes, file: str) -> list[Sheet] | None:

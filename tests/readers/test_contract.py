@@ -26,7 +26,7 @@ def read_sample(name):
 def test_a_sample_gives_its_known_content_whatever_it_is_called(name):
     reading, expected = read_sample(name), EXPECTED[name]
     messages = [message for thread in reading.threads for message in thread.messages]
-    first = min((message.time for message in messages), key=instant)
+    first = min((message.time for message in messages if message.time), key=instant)
 
     counts = (expected["threads"], expected["messages"], expected["authors"])
     assert (len(reading.threads), len(messages), len({m.author for m in messages} - {None})) == counts

@@ -5,7 +5,7 @@ import pytest
 import zstandard
 
 from engine.errors import InputError
-from engine.readers import limits
+from engine.readers import EncodingNeeded, limits
 from tests.readers.files import messages, open_file, receipt, said, workbook, zipped
 
 
@@ -85,3 +85,40 @@ def test_a_chosen_encoding_is_obeyed_or_refused_by_name():
     for encoding in ("utf-8", "klingon"):
         with pytest.raises(InputError, match=encoding):
             open_file(sheet, encoding=encoding)
+
+
+CHINESE = "你這個白痴，明天放學我要殺了你\n大家都討厭你，滾出這個班\n拜託不要再說了\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("see you at school tomorrow\n" * 60 + "你去死吧", "cp950"),
+        (CHINESE + "佢嘅嘢", "big5hkscs"),
+        ("投稿者\nお前なんか死ねばいいのに\nもうやめてください\n明日学校に来るなよ", "euc_jp"),
+        ("Zoë said don’t come to the café", "cp1252"),
+    ],
+)
+def test_an_older_encoding_is_detected(text, encoding):
+    assert [line for _, line in said(f"text\n{text}".encode(encoding))] == text.split("\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (f"{CHINESE}這個要€5".encode("cp950"), "cp950"),
+        (CHINESE.encode("cp950") * 3 + b"\xa7\n" + CHINESE.encode("cp950"), "cp950"),
+    ],
+    ids=["euro", "damaged"],
+)
+def test_an_unclear_encoding_is_asked_for_with_a_preview(content, encoding):
+    with pytest.raises(EncodingNeeded, match=f"{encoding}: 你這個白痴") as question:
+        open_file(b"text\n" + content)
+    assert question.value.previews[encoding].startswith("你這個白痴")
+    assert said(b"text\n" + content, encoding=encoding)[0] == (None, "你這個白痴，明天放學我要殺了你")
+
+
+def test_another_language_s_encoding_is_not_read_as_one_of_ours():
+    for text, encoding in [("привет, тебя никто не любит", "cp1251"), ("아무도 너를 좋아하지 않아", "cp949")]:
+        with pytest.raises(EncodingNeeded):
+            open_file(f"text\n{text}".encode(encoding))

@@ -153,7 +153,7 @@ DUMP = json_lines(*(comment(number, 1) for number in range(3000))).encode()
     [
         (gzip.compress(DUMP)[:-20], {}, "cut off"),
         (zstandard.compress(DUMP)[:-20], {}, "cut off"),
-        (DUMP + b"\xff", {"encoding": "utf-8"}, "not written in utf-8"),
+        (b"\xff" * 99 + DUMP, {"encoding": "utf-8"}, "not written in utf-8"),
         (DUMP, {"encoding": "klingon"}, "no encoding"),
         (b"\x89PNG" + DUMP, {}, "picture"),
         (json.dumps([comment(number, 1) for number in range(30)], indent=1), {}, "only JSON Lines"),

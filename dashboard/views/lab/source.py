@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from dashboard.components.account import preferences, require
+from dashboard.components.receipts import settle_encoding, show_receipt
 from dashboard.components.text import show_text
 from engine.errors import UpstanderError
 from engine.lab.data.dataset import Dataset, TaskName
@@ -16,7 +17,6 @@ from engine.workspace.settings import set_preference
 
 _TASKS: dict[TaskName, str] = {"threads": "Thread severity", "messages": "Message labels"}
 _DAY_ORDERS: dict[DayOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
-_COLUMNS = {"text": "Message text", "thread": "Thread or case"}
 
 
 def choose_data(task: TaskName | None = None) -> tuple[DataSource, Dataset] | None:
@@ -32,10 +32,15 @@ def choose_data(task: TaskName | None = None) -> tuple[DataSource, Dataset] | No
     )
     try:
         source = kinds[kind](task)
-        return (source, loaded(source)) if source else None
+        if source is None:
+            return None
+        data = loaded(source)
     except UpstanderError as error:
         show_text(str(error), "error")
         return None
+    if kinds[kind] is _upload and data.receipt:
+        show_receipt(data.receipt)
+    return source, data
 
 
 def show_data_guide() -> None:
@@ -108,7 +113,14 @@ def _upload(task: TaskName | None) -> DataSource | None:
     if file is None:
         return None
     with st.expander("How to read it"), st.container(horizontal=True):
-        encoding = st.selectbox("Encoding", ENCODINGS, None, placeholder="Detect", key=f"code-{file.file_id}")
+        encoding = st.selectbox(
+            "Encoding",
+            ENCODINGS,
+            None,
+            ENCODINGS.__getitem__,
+            placeholder="Detect",
+            key=f"code-{file.file_id}",
+        )
         day_order = st.selectbox(
             "Dates",
             _DAY_ORDERS,
@@ -117,6 +129,9 @@ def _upload(task: TaskName | None) -> DataSource | None:
             placeholder="Detect",
             key=f"days-{file.file_id}",
         )
+    is_readable, encoding = settle_encoding(file, encoding)
+    if not is_readable:
+        return None
     source = DataSource(name=file.name, content=file.getvalue(), encoding=encoding, day_order=day_order)
     if st.session_state.get("lab-sheet", (None,))[0] != source:
         sheet = open_sheet(source.content, source.name, encoding)
@@ -130,12 +145,22 @@ def _upload(task: TaskName | None) -> DataSource | None:
 
 
 def _with_columns(source: DataSource, outline: Outline, key: str) -> DataSource:
-    columns = {}
-    for place, (field, title) in zip(st.columns(len(_COLUMNS)), _COLUMNS.items(), strict=True):
-        usual = outline.columns.get(field)
-        chosen = place.selectbox(title, outline.headings, usual, placeholder="None", key=f"{field}-{key}")
-        if chosen:
-            columns[field] = chosen
+    left, right = st.columns(2)
+    text = left.selectbox(
+        "Message text", outline.headings, outline.columns.get("text"), placeholder="None", key=f"text-{key}"
+    )
+    usual = outline.thread
+    if source.task == "threads":
+        usual = outline.columns.get("thread", outline.columns.get("title"))
+    thread = right.selectbox(
+        "Thread or case",
+        ["", *outline.headings],
+        0 if usual is None else usual + 1,
+        lambda heading: heading or "No thread column",
+        help="A thread's messages stay on one side of a split, and count as one in intervals and tests.",
+        key=f"thread-{key}-{source.task}",
+    )
+    columns = {"thread": thread} | ({"text": text} if text else {})
     if source.task == "threads":
         return replace(source, columns=columns)
     labels = st.multiselect(

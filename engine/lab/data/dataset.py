@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.lab.data.augmentation import disguise
 from engine.models.base import ABUSE, ConversationSet, Corpus, Example, MessageSet
 from engine.models.card import DataCredit
+from engine.readers import Receipt
 from engine.readers.values import folded
 from engine.text import message_languages, thread_language
 from engine.threads import SEVERITIES, Message, Thread
@@ -94,6 +95,8 @@ def _fraction(key: str) -> float:
 TaskName = Literal["threads", "messages"]
 
 FEWEST_PER_CLASS = 3
+# Resampling fewer independent groups than this gives no interval or test that can be trusted.
+FEWEST_GROUPS = 10
 # A class is rare when the largest is this many times its size.
 _RARE = 10
 
@@ -114,7 +117,8 @@ class Dataset:
     """Labelled items, each of which has exactly one of `labels` if they are `exclusive`, and else any number.
 
     `threads` are those that it was read from, some of which may be stored cases. `parts` is a public set's fixed
-    split, and `extras` and `conversations` are further data for the models that can use them.
+    split, and `extras` and `conversations` are further data for the models that can use them. `receipt` says what
+    was read from an uploaded file, and what was left out.
     """
 
     name: str
@@ -127,6 +131,7 @@ class Dataset:
     parts: Split[Item] | None = None
     extras: Sequence[MessageSet] = ()
     conversations: ConversationSet | None = None
+    receipt: Receipt | None = None
 
     def split(self, seed: int, *, test: bool = True) -> Split[Item]:
         """Split the items 7:1:2 by thread, as in the HSAN paper, or 7:1 without a `test` part."""
@@ -220,11 +225,12 @@ class Dataset:
 
 
 def dataset_of(
-    threads: Sequence[Thread], task: TaskName | None = None, *, name: str | None = None
+    threads: Sequence[Thread], task: TaskName | None = None, *, name: str | None = None, grouped: bool = True
 ) -> Dataset:
     """Make a dataset of the threads' severities, or of their messages' `abusive` labels.
 
-    With no `task`, it takes the first of the two that the threads have.
+    With no `task`, it takes the first of the two that the threads have. Unless `grouped`, the messages of
+    a thread count as unrelated.
     """
     name = name or ", ".join(dict.fromkeys(thread.source.file for thread in threads if thread.source))
     dataset = partial(Dataset, name=name, credits=own_credit(name), threads=threads)
@@ -236,7 +242,7 @@ def dataset_of(
     items = []
     for thread in threads:
         # A sheet without a column for the thread reads as one thread, though its rows are unrelated.
-        group = key_of(thread.messages) if len(threads) > 1 else None
+        group = key_of(thread.messages) if grouped and len(threads) > 1 else None
         items += [
             message_item(
                 f"{thread.id}/{message.id}", message.text, language, [ABUSE] * message.abusive, group

@@ -2,21 +2,25 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from engine.casework.training_data import export_training_data, labelled_count
 from engine.errors import InputError
 from engine.export.spreadsheets import to_csv
-from engine.lab.data.dataset import Dataset, TaskName, dataset_of, message_item, own_credit
+from engine.lab.data.dataset import FEWEST_GROUPS, Dataset, TaskName, dataset_of, message_item, own_credit
 from engine.lab.data.public import public_dataset
 from engine.lab.data.school import examples_in, school_lines
 from engine.models.base import ABUSE
+from engine.phrases import N_, Phrase
 from engine.privacy.pseudonyms import Pseudonyms
-from engine.readers import DayOrder, ReadOptions, limits
-from engine.readers.columns import map_columns, vote_columns
-from engine.readers.io import decode
+from engine.readers import DayOrder, ParsedFile, ReadOptions, Receipt, limits
+from engine.readers.columns import is_loose_thread, map_columns, vote_columns
+from engine.readers.formats.spreadsheet import SHEET, THREAD_GUESSED
+from engine.readers.io import decode, decompress
+from engine.readers.json import looks_like_json
+from engine.readers.receipt import Skip
 from engine.readers.tables import (
     delimited_sheet,
     extent,
@@ -24,6 +28,7 @@ from engine.readers.tables import (
     find_headings,
     heading_names,
     sheets_in,
+    unread_sheets,
 )
 from engine.readers.values import as_flag, as_text, folded
 from engine.text import language_of
@@ -62,6 +67,9 @@ def for_the_lab(thread: Thread) -> Thread:
 
 
 MOST_LABELS = 50
+# A column such as "group" is taken for the thread only with enough values for a test fifth to give intervals.
+_FEWEST_GUESSED_THREADS = 5 * FEWEST_GROUPS
+_NO_THREADS = N_("The column “{heading}” has few values, so it is not taken for the thread.")
 
 _SEPARATOR = re.compile("[;|；]")
 
@@ -73,24 +81,30 @@ _Labelling = tuple[tuple[str, ...], bool, list[set[str] | None]]
 class Outline:
     """Says what a sheet seems to hold.
 
-    `labels` are its columns of yes and no, or else the one headed as a label.
+    `labels` are its columns of yes and no, or else the one headed as a label. `thread` is the column that
+    keeps labelled messages together, if one does.
     """
 
     headings: Sequence[str]
     columns: Mapping[str, int]
     labels: Sequence[str]
+    thread: int | None
 
 
 @dataclass(frozen=True)
 class LabelSheet:
     """Holds a sheet of labelled messages.
 
-    `rows` are by their number in the file, and have a cell for each heading.
+    `rows` are by their number in the file, and have a cell for each heading. `warnings` name the
+    workbook's sheets that are not read, and `above` counts the rows above the headings.
     """
 
     file: str
     headings: Sequence[str]
     rows: Mapping[int, Sequence[str]]
+    encoding: str | None
+    warnings: Sequence[Phrase]
+    above: int
 
     def values(self, column: int) -> list[str]:
         """Return a column's cells, folded for comparing."""
@@ -104,7 +118,18 @@ class LabelSheet:
         }
         flags = [at for at in range(len(self.headings)) if at not in others and _are_flags(self.values(at))]
         labels = flags if len(flags) > 1 or "abusive" not in known else [known["abusive"]]
-        return Outline(self.headings, known, [self.headings[at] for at in labels])
+        return Outline(self.headings, known, [self.headings[at] for at in labels], self.thread_column({}))
+
+    def thread_column(self, chosen: Mapping[str, str]) -> int | None:
+        """Return the chosen column of threads, or else the one that its heading and its values suggest."""
+        column = map_columns(self.headings, chosen, self.file).get("thread")
+        if column is None or "thread" in chosen:
+            return column
+        return column if _holds_threads(self.headings[column], len(set(self.values(column)))) else None
+
+
+def _holds_threads(heading: str, values: int) -> bool:
+    return not is_loose_thread(heading) or values >= _FEWEST_GUESSED_THREADS
 
 
 def open_sheet(data: bytes, file: str, encoding: str | None = None) -> LabelSheet | None:
@@ -113,10 +138,12 @@ def open_sheet(data: bytes, file: str, encoding: str | None = None) -> LabelShee
     Of a workbook, the sheet with the most columns is used.
     """
     limits.check_file_size(file, len(data))
-    sheets = sheets_in(data, file)
+    data = decompress(data, file)
+    sheets, found = sheets_in(data, file), None
     if sheets is None:
-        text, _ = decode(data, file, encoding)
-        sheets = [] if text.lstrip().startswith(("{", "[", "<")) else [delimited_sheet(text)]
+        text, found = decode(data, file, encoding)
+        is_table = not (looks_like_json(text) or text.lstrip().startswith(("{", "[", "<")))
+        sheets = [delimited_sheet(text)] if is_table else []
     widths = [max((filled_count(cells) for _, cells in sheet.head), default=0) for sheet in sheets]
     if max(widths, default=0) < 2:
         return None
@@ -131,7 +158,7 @@ def open_sheet(data: bytes, file: str, encoding: str | None = None) -> LabelShee
         rows[number] = [*map(as_text, cells), *[""] * (len(headings) - len(cells))]
         limits.check_message_count(file, len(rows))
         limits.check_message_length(file, max(map(len, rows[number])))
-    return LabelSheet(file, headings, rows)
+    return LabelSheet(file, headings, rows, found, unread_sheets(sheets, sheet), top)
 
 
 def sheet_dataset(sheet: LabelSheet, labels: Sequence[str], chosen: Mapping[str, str]) -> Dataset:
@@ -139,7 +166,8 @@ def sheet_dataset(sheet: LabelSheet, labels: Sequence[str], chosen: Mapping[str,
 
     `labels` are headings: one column of classes, or a column of yes and no for each label.
 
-    `chosen` names the `text` and `thread` columns where their headings are not the usual ones.
+    `chosen` names the `text` and `thread` columns where their headings are not the usual ones. An empty
+    `thread` says that there is none.
     """
     found = [map_columns(sheet.headings, {"abusive": label}, sheet.file)["abusive"] for label in labels]
     columns = list(dict.fromkeys(found))
@@ -163,13 +191,23 @@ def sheet_dataset(sheet: LabelSheet, labels: Sequence[str], chosen: Mapping[str,
             columns=", ".join(labels),
             most=MOST_LABELS,
         )
+    thread, texts = sheet.thread_column(chosen), [cells[known["text"]] for cells in sheet.rows.values()]
     items = [
         message_item(f"row {number}", text, language_of(text), answer, group)
-        for (number, cells), answer, group in zip(
-            sheet.rows.items(), answers, _threads(sheet, known.get("thread"), columns), strict=True
+        for number, text, answer, group in zip(
+            sheet.rows, texts, answers, _threads(sheet, thread, columns), strict=True
         )
-        if answer is not None and (text := cells[known["text"]]).strip()
+        if answer is not None and text.strip()
     ]
+    warnings = list(sheet.warnings)
+    if thread is None and "thread" in known:
+        warnings.append(Phrase(_NO_THREADS, {"heading": sheet.headings[known["thread"]]}))
+    written = [text for text in texts if text.strip()]
+    skipped = {
+        Skip.OUTSIDE: sheet.above,
+        Skip.BLANK: len(texts) - len(written),
+        Skip.UNLABELLED: len(written) - len(items),
+    }
     return Dataset(
         name=sheet.file,
         task="messages",
@@ -177,7 +215,28 @@ def sheet_dataset(sheet: LabelSheet, labels: Sequence[str], chosen: Mapping[str,
         exclusive=exclusive,
         items=items,
         credits=own_credit(sheet.file),
+        receipt=Receipt.of_rows(
+            SHEET.title, written, encoding=sheet.encoding, skipped=skipped, warnings=tuple(warnings)
+        ),
     )
+
+
+def files_dataset(files: Sequence[ParsedFile], task: TaskName | None, chosen: Mapping[str, str]) -> Dataset:
+    """Return the labelled threads or messages of files that were read with the `chosen` columns.
+
+    Its receipt is the first file's, with a count of the threads or messages that have no label.
+    """
+    threads, receipt = threads_in(files), files[0].receipt
+    heading = receipt.columns.get("thread") or receipt.columns.get("title", "")
+    grouped = "thread" in chosen or _holds_threads(heading, len(threads))
+    data = dataset_of(threads, task, name=", ".join(file.source.file for file in files), grouped=grouped)
+    read = len(threads) if data.task == "threads" else sum(len(thread.messages) for thread in threads)
+    if unlabelled := read - len(data.items):
+        receipt = replace(receipt, skipped={**receipt.skipped, Skip.UNLABELLED: unlabelled})
+    if data.task == "messages" and not grouped:
+        kept = (warning for warning in receipt.warnings if warning.template != THREAD_GUESSED)
+        receipt = replace(receipt, warnings=(*kept, Phrase(_NO_THREADS, {"heading": heading})))
+    return replace(data, receipt=receipt)
 
 
 def _are_flags(values: Sequence[str]) -> bool:
@@ -186,7 +245,7 @@ def _are_flags(values: Sequence[str]) -> bool:
 
 
 def _from_flags(sheet: LabelSheet, columns: Mapping[str, int]) -> _Labelling:
-    """A blank means no. But where a no is written out, a row that is all blank was never labelled."""
+    """Read columns of yes and no. A blank means no, but where a no is written out, a blank row has no label."""
     rows = []
     for number, cells in sheet.rows.items():
         rows.append({name: as_flag(cells[at]) for name, at in columns.items() if cells[at].strip()})
@@ -213,7 +272,7 @@ def _from_classes(values: Sequence[str]) -> _Labelling:
 
 
 def _threads(sheet: LabelSheet, column: int | None, labels: Sequence[int]) -> list[str | None]:
-    """Each row's thread, if the sheet has several. A blank continues the one above."""
+    """Return each row's thread, if the sheet has several. A blank continues the one above."""
     names: list[str | None] = []
     for value in sheet.values(column) if column is not None and column not in labels else ():
         names.append(value or (names[-1] if names else None))
@@ -245,8 +304,7 @@ class DataSource:
             return public_dataset(self.name, Path(self.folder))
         if not self.labels:
             options = ReadOptions(encoding=self.encoding, day_order=self.day_order, columns=self.columns)
-            threads = threads_in([read_upload(self.content, self.name, options)])
-            return dataset_of(threads, self.task, name=self.name)
+            return files_dataset([read_upload(self.content, self.name, options)], self.task, self.columns)
         if sheet := open_sheet(self.content, self.name, self.encoding):
             return sheet_dataset(sheet, self.labels, self.columns)
         raise InputError(

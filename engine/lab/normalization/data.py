@@ -14,9 +14,12 @@ from engine.lab.data.dataset import Split, own_credit, split_by_key
 from engine.models.card import DataCredit
 from engine.models.registry import SPELLING
 from engine.models.vietnamese.lexicon import Pair, PairCorpus, composed
-from engine.readers import limits
+from engine.readers import Receipt, limits
+from engine.readers.base import FileFormat
+from engine.readers.formats.spreadsheet import RECORDS, SHEET
 from engine.readers.io import decode
-from engine.readers.tables import Sheet, delimited_sheet, extent, find_headings, sheets_in
+from engine.readers.receipt import Skip
+from engine.readers.tables import Sheet, delimited_sheet, extent, find_headings, sheets_in, unread_sheets
 from engine.text import fold
 from engine.text.lang.vi import tokens_of
 
@@ -47,6 +50,7 @@ class RatedFile:
     lines: Sequence[LineText]
     spellings: Sequence[Rater]
     labels: Sequence[Rater]
+    receipt: Receipt
 
     def pairs(self) -> list[Pair]:
         """Return each line aligned with each of its different spellings."""
@@ -83,14 +87,25 @@ def text_of(cell: LineText) -> str:
 def read_rated(data: bytes, file: str, encoding: str | None = None) -> RatedFile:
     """Read a table or JSON file of lines with one or more raters' answers."""
     limits.check_file_size(file, len(data))
-    for sheet in (one for one in _sheets(data, file, encoding) if one.head):
+    sheets, format, found = _sheets(data, file, encoding)
+    for sheet in (one for one in sheets if one.head):
         top = find_headings(sheet, lambda cells: bool(_rated_columns(cells)))
         row = sheet.head[top][1]
         if places := _rated_columns(row):
-            lines, *cells = zip(*_rows(sheet, top, places, file), strict=True)
+            rows, blank = _rows(sheet, top, places, file)
+            lines, *cells = zip(*rows, strict=True)
+            unanswered = sum(not any(row[1:]) for row in rows)
+            receipt = Receipt.of_rows(
+                format.title,
+                list(map(text_of, lines)),
+                encoding=found,
+                skipped={Skip.OUTSIDE: top, Skip.BLANK: blank, Skip.UNLABELLED: unanswered},
+                warnings=unread_sheets(sheets, sheet),
+            )
             columns = [Rater(str(row[n]).strip(), own) for n, own in zip(places[1:], cells, strict=True)]
             spellings = [column for column in columns if _respells(lines, column.cells)]
-            return RatedFile(file, lines, spellings, [one for one in columns if one not in spellings])
+            labels = [one for one in columns if one not in spellings]
+            return RatedFile(file, lines, spellings, labels, receipt)
     raise InputError(
         "{file} needs a column called original, and one called normalized or two called rater1 and rater2.",
         file=file,
@@ -105,12 +120,14 @@ def _rated_columns(row: Sequence[object]) -> list[int]:
     return [written[0], *answers] if written and answers else []
 
 
-def _sheets(data: bytes, file: str, encoding: str | None) -> list[Sheet]:
+def _sheets(data: bytes, file: str, encoding: str | None) -> tuple[list[Sheet], FileFormat, str | None]:
+    """Return a file's sheets, its format and its encoding."""
     if (sheets := sheets_in(data, file)) is not None:
-        return sheets
-    text = decode(data, file, encoding)[0].strip("\r\n ")
+        return sheets, SHEET, None
+    text, found = decode(data, file, encoding)
+    text = text.strip("\r\n ")
     if not text.startswith(("[", "{")):
-        return [delimited_sheet(text)]
+        return [delimited_sheet(text)], SHEET, found
     try:
         records = (
             json.loads(text)
@@ -118,13 +135,15 @@ def _sheets(data: bytes, file: str, encoding: str | None) -> list[Sheet]:
             else [json.loads(one) for one in text.split("\n") if one.strip()]
         )
         keys = list(dict.fromkeys(key for record in records for key in record))
-        return [Sheet.of(enumerate([keys, *([record.get(key) for key in keys] for record in records)]))]
+        rows = [keys, *([record.get(key) for key in keys] for record in records)]
+        return [Sheet.of(enumerate(rows))], RECORDS, found
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise InputError("{file} is not a JSON list of records, or JSON Lines.", file=file) from None
 
 
-def _rows(sheet: Sheet, top: int, columns: Sequence[int], file: str) -> list[list[LineText]]:
-    rows, width = [], len(sheet.head[top][1])
+def _rows(sheet: Sheet, top: int, columns: Sequence[int], file: str) -> tuple[list[list[LineText]], int]:
+    """Return the rows that have a line of text, and the number of the others."""
+    rows, blank, width = [], 0, len(sheet.head[top][1])
     for number, row in sheet.below(top):
         if extent(row) > width:
             raise InputError(
@@ -136,9 +155,11 @@ def _rows(sheet: Sheet, top: int, columns: Sequence[int], file: str) -> list[lis
         limits.check_message_length(file, max(len(text_of(cell)) for cell in cells))
         if text_of(cells[0]).strip():
             rows.append(cells)
+        else:
+            blank += 1
     if not rows:
         raise InputError("{file} has headings but no rows.", file=file)
-    return rows
+    return rows, blank
 
 
 def _cell(value: object) -> LineText:

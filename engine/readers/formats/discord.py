@@ -52,7 +52,7 @@ def _read_row(row: RawRecord, collector: Collector) -> None:
         collector.skip(Skip.SYSTEM)
         return
     if as_text(row["date"]).endswith(("AM", "PM")):
-        collector.usual_day_order = "mdy"
+        collector.document.usual_day_order = "mdy"
     collector.thread(None, "discord").post(
         text,
         attached=[("media", None)] if row.get("attachments") else [],

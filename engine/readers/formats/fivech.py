@@ -43,7 +43,7 @@ def _read(text: str, collector: Collector) -> None:
             reply_to=anchor[1] if anchor else None,
         )
 
-    collector.usual_day_order = "ymd"
+    collector.document.usual_day_order = "ymd"
     collector.each(((post[0], post) for post in numbered_lines(text) if post[1].strip()), read_post)
     collector.warn(N_("5ch gives people a new ID each day, so one person can appear as several."))
 

@@ -42,6 +42,9 @@ def _read_chat(export: RawRecord, collector: Collector) -> None:
         elif _is_event(message, text, sender):
             collector.skip(Skip.SYSTEM)
             return
+        shared = _mended((message.get("share") or {}).get("share_text")).strip()
+        if shared not in text and not message.get("is_unsent"):
+            text = f"{text}\n{shared}"
         draft.post(text, attached=attached, name=sender, time=time)
 
     newest_first = list(enumerate(as_list(export["messages"]), 1))

@@ -1,37 +1,60 @@
-"""Turns chat text that was pasted, typed or read from screenshots into rows to check, and those into a thread."""
+"""Reads chat text that no app exported: pasted, typed, saved from an editor or read from screenshots.
+
+The text is split into rows, which a person may check, and the rows become a thread.
+"""
 
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
+from itertools import islice
 
 from engine.phrases import N_
-from engine.readers.builder import Collector
+from engine.readers.base import TextFormat
+from engine.readers.builder import Collector, Draft
+from engine.readers.columns import is_known
 from engine.readers.dates import CLOCK
 from engine.readers.options import ReadOptions
 from engine.readers.receipt import ParsedFile
+from engine.readers.tables import HEAD_ROWS
 from engine.threads import MarkerKind, Source, Thread
 
 DAY = r"(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d{4}年)?\d\d?月\d\d?日|\d\d?/\d\d?)(?: ?[(（]\w{1,3}[)）])?"
 
-_TIME = rf"(?P<time>(?:{DAY},? ?)?{CLOCK})"
-_NAME = r"(?P<author>[^\s:：][^:：.!?。！？]{0,39}?)"
-_SAID = r"(?:: |：)(?P<text>.*)"
-# The first that fits a line is taken. The last is a heading above the message.
-_LAYOUTS = [
+_TIME = rf"(?P<time>(?:{DAY},? ?)?{CLOCK}|{CLOCK},? {DAY})"
+_NAME = r"(?P<author>[^\s:：﹕][^\t:：﹕]{0,59}?)"
+# The colon of a link or of a time of day ends no name.
+_SAID = r" ?(?!(?<=\d)[:：]\d\d(?!\d))[:：﹕](?!//|\\)\s*(?P<text>.*)"
+# The first that fits a line is taken. Those without a text are a heading above the message.
+_TIMED = [
     re.compile(pattern)
     for pattern in (
-        rf"[\[(]?{_TIME}[\])]?(?: -)? +{_NAME}{_SAID}",
-        rf"{_NAME} [\[(]{_TIME}[\])]{_SAID}",
+        rf"(?:[\[(【]{_TIME}[\])】](?: [-–])? *){_NAME}{_SAID}",
+        rf"{_TIME}(?: [-–])?\s+{_NAME}{_SAID}",
+        rf"{_NAME} ?[\[(（]{_TIME}[\])）]{_SAID}",
         rf"{_TIME}\t(?P<author>[^\t]*)\t(?P<text>.*)",
+        rf"\[?{_TIME}\]? <{_NAME}> (?P<text>.*)",
         rf"{_NAME}(?: [—–] (?:Today at |Yesterday at )?|,? \[| +(?={DAY},? ?\d)| {{2,}}){_TIME}\]?:?",
+        rf"{_NAME} {_TIME}[:：] (?P<text>.*)",
     )
 ]
-_NAMED = re.compile(rf"(?!\d+[:：]){_NAME}{_SAID}")
+_UNTIMED = [
+    re.compile(pattern)
+    for pattern in (rf"(?:[-•*] )?{_NAME}{_SAID}", rf"[<【]{_NAME}(?:> |】\s*)(?P<text>.+)")
+]
+_NAME_AND_CLOCK = re.compile(rf"{_NAME} (?P<time>{CLOCK})")
+_BRACKETED_TIME = re.compile(rf"[\[(]{_TIME}[\])]")
 _DIVIDER = re.compile(rf"{DAY}(?: \w+day)?")
 _BARE_CLOCK = re.compile(CLOCK)
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_EMOTICON = re.compile(r"[^:]*:['-]?(?:[()\[\]|/*]+|[DPpOo3vS]+)(?: .*)?")
+_ASIDE = re.compile(r"p\.?s\.?|btw|fyi|edit|note|備註|备注|追伸", re.IGNORECASE)
+_SENTENCE_MARK = re.compile(r'^["“「]|[，。、;|]|,\S|[!?！？]\s*\w')
+_CELL_BREAK = re.compile(r"[,\t;|，]")
+_NAME_WORDS = 4
+_OPENING_LINES, _SAMPLE_LINES = 5, 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,28 +70,74 @@ class TranscriptRow:
     kind: MarkerKind | None = None
 
 
-def split_chat(text: str) -> list[TranscriptRow]:
-    """Split text in no known format into rows.
+def split_chat(text: str, opening: TranscriptRow | None = None) -> list[TranscriptRow]:
+    """Split text in no known format into rows. With an `opening` row, the text continues that message.
 
-    A line that names no author continues the message above, if that has one.
+    Every line that starts with a name starts a message, whether or not it has a time. A line without one
+    continues the message above. Where it is unclear which a line is, it becomes a message with no author, so
+    that nobody is given another person's words.
     """
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    timed = [next(filter(None, (layout.fullmatch(line) for layout in _LAYOUTS)), None) for line in lines]
-    starts = timed if any(timed) else [_NAMED.fullmatch(line) for line in lines]
-    rows: list[tuple[TranscriptRow, list[str]]] = []
+    lines = _lines(text)
+    starts = list(_starts(lines))
+    has_times = any(start and start.time for start in starts)
+    rows = [(opening, [opening.text])] if opening else []
     day = ""
     for line, start in zip(lines, starts, strict=True):
-        if start:
-            parts = start.groupdict()
-            row = TranscriptRow(author=parts["author"].strip(), time=on_day(day, parts.get("time", "")))
-            rows.append((row, [parts.get("text", "")]))
-        elif _DIVIDER.fullmatch(line) and any(timed):
+        is_awaited = bool(rows) and rows[-1][1] == [""]
+        if start and not (is_awaited and not start.author):
+            rows.append((replace(start, time=on_day(day, start.time)), [start.text]))
+        elif _DIVIDER.fullmatch(line) and has_times and not is_awaited:
             day = line
         elif rows and rows[-1][0].author:
             rows[-1][1].append(line)
         else:
             rows.append((TranscriptRow(), [line]))
     return [replace(row, text="\n".join(said).strip()) for row, said in rows]
+
+
+def count_named(lines: Sequence[str]) -> int:
+    """Return how many of the lines start with a name."""
+    return sum(bool(start and start.author) for start in _starts(lines))
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _starts(lines: Sequence[str]) -> Iterator[TranscriptRow | None]:
+    """Yield the row that each line starts, or None for a line that starts none."""
+    plain = [_INVISIBLE.sub("", line).strip() for line in lines]
+    # One line such as "Tomorrow 10:30" is a message, but several are the headings that some apps write.
+    headings = [found for line in plain if (found := _NAME_AND_CLOCK.fullmatch(line))]
+    has_headings = len(headings) > 1 and headings[0].string in plain[:2]
+    for line in plain:
+        timed = next(filter(None, (layout.fullmatch(line) for layout in _TIMED)), None)
+        if not timed and has_headings and (heading := _NAME_AND_CLOCK.fullmatch(line)):
+            timed = heading if _is_proper_name(heading["author"]) else None
+        if timed:
+            parts = timed.groupdict()
+            yield TranscriptRow(
+                author=parts["author"].strip(), time=parts["time"], text=parts.get("text", "")
+            )
+        else:
+            yield _untimed_start(line)
+
+
+def _untimed_start(line: str) -> TranscriptRow | None:
+    if _BRACKETED_TIME.match(line):
+        return TranscriptRow(text=line)
+    found = next(filter(None, (layout.fullmatch(line) for layout in _UNTIMED)), None)
+    if not found or _EMOTICON.fullmatch(line) or _ASIDE.fullmatch(found["author"]):
+        return None
+    name = found["author"].strip()
+    if _SENTENCE_MARK.search(name) or (len(name.split()) > _NAME_WORDS and not _is_proper_name(name)):
+        return TranscriptRow(text=line) if found["text"] else None
+    return TranscriptRow(author=name, text=found["text"])
+
+
+def _is_proper_name(name: str) -> bool:
+    words = name.split()
+    return len(words) == 1 or not any(word[0].islower() for word in words)
 
 
 def on_day(day: str, time: str) -> str:
@@ -109,7 +178,14 @@ def read_rows(
     `day` is the date of times that have none, up to the first that has.
     """
     collector = Collector(name, options)
-    draft = collector.thread(None, None, title=title)
+    _add_rows(rows, collector.thread(None, None, title=title), day, transcribed=True)
+    record = {"day": str(day or ""), "rows": list(map(asdict, rows)), "pictures": list(map(asdict, pictures))}
+    original = json.dumps(record, ensure_ascii=False, indent=1).encode(errors="replace")
+    source = Source(file=name, hash=hashlib.sha256(original).hexdigest(), reader="transcript")
+    return replace(collector.finish(source, N_("Transcribed text"), None, original), pictures=tuple(pictures))
+
+
+def _add_rows(rows: Sequence[TranscriptRow], draft: Draft, day: date | None, *, transcribed: bool) -> None:
     undated = str(day or "")
     for row in rows:
         time = row.time.strip()
@@ -119,11 +195,30 @@ def read_rows(
         if row.kind:
             draft.mark(row.kind, row.text, name=row.author, time=time)
         elif row != TranscriptRow():
-            draft.add(row.text, name=row.author, time=time, transcribed=True)
-    record = {"day": str(day or ""), "rows": list(map(asdict, rows)), "pictures": list(map(asdict, pictures))}
-    original = json.dumps(record, ensure_ascii=False, indent=1).encode(errors="replace")
-    source = Source(file=name, hash=hashlib.sha256(original).hexdigest(), reader="transcript")
-    return replace(collector.finish(source, N_("Transcribed text"), None, original), pictures=tuple(pictures))
+            draft.add(row.text, name=row.author, time=time, transcribed=transcribed)
+
+
+def _read_file(text: str, collector: Collector) -> None:
+    rows = split_chat(text)
+    _add_rows(rows, collector.thread(None, None), None, transcribed=False)
+    if unnamed := sum(not row.author for row in rows):
+        collector.warn(N_("Lines that name nobody clearly, kept without an author: {count}"), count=unnamed)
+
+
+def _claims(head: str) -> bool:
+    """Return whether names start many of the lines, and no line is a sheet's row of headings."""
+    lines = _lines(head)[:_SAMPLE_LINES]
+    starts = list(_starts(lines))
+    for number, (line, start) in enumerate(islice(zip(lines, starts, strict=True), HEAD_ROWS)):
+        known = [is_known(cell) for cell in _CELL_BREAK.split(line)]
+        if sum(known) > 1 and (known[0] or not start):
+            return False
+        if any(known) and not any(starts[: number + 1]):
+            return False
+    return count_named(lines[:_OPENING_LINES]) > 0 and 4 * count_named(lines) >= len(lines)
+
+
+CHAT = TextFormat("chat-text", N_("Chat as plain text"), _claims, _read_file)
 
 
 def _name(thread: Thread, author: str | None) -> str:

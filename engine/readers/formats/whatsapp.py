@@ -9,6 +9,7 @@ from engine.phrases import N_
 from engine.readers.base import TextFormat
 from engine.readers.builder import Attachment, Collector
 from engine.readers.dates import CLOCK, written
+from engine.readers.formats.transcripts import count_named
 from engine.readers.receipt import Skip
 from engine.threads import MarkerKind
 
@@ -109,13 +110,19 @@ def _read(text: str, collector: Collector) -> None:
     lines = list(_lines(text, collector))
     draft.title = _group_name(lines)
     if lines and lines[0].clock.endswith(_VIETNAMESE_PERIODS):
-        collector.usual_day_order = "dmy"
+        collector.document.usual_day_order = "dmy"
     for line in lines:
         words, attached = _content(line.text)
         if line.sender is None or (not attached and (line.sender == draft.title or _is_system(line))):
             collector.skip(Skip.SYSTEM)
         else:
             draft.post(words, attached=attached, name=line.sender, time=written(line.day, line.clock))
+
+
+def text_before_export(text: str) -> str:
+    """Return what stands above the first line that WhatsApp wrote."""
+    header = _first_header(text)
+    return text[: header.start()] if header else text
 
 
 def _first_header(text: str) -> re.Match[str] | None:
@@ -128,7 +135,7 @@ def _lines(text: str, collector: Collector) -> Iterator[_ExportLine]:
     header = _first_header(text)
     if header is None:
         return
-    collector.skip(Skip.OUTSIDE, sum(bool(line.strip()) for line in text[: header.start()].split("\n")))
+    collector.skip(Skip.OUTSIDE, sum(bool(line.strip()) for line in text_before_export(text).split("\n")))
     while header:
         following = header.re.search(text, header.end())
         body = text[header.end() : following.start() if following else None].rstrip()
@@ -186,12 +193,19 @@ def _group_name(lines: list[_ExportLine]) -> str | None:
 
 
 def _claims(head: str) -> bool:
-    """A file that was cut may open in the middle of a message, but a sheet's quoted cell is no chat."""
+    """Return whether the text is an export. One that was cut may open in the middle of a message.
+
+    A sheet's quoted cell is no export, and nor is a typed chat in which only some lines have a time.
+    """
     header = _first_header(head)
     if header is None:
         return False
     before = head[: header.start()]
-    return before.count("\n") < 10 and before.count('"') % 2 == 0
+    if before.count("\n") >= 10 or before.count('"') % 2:
+        return False
+    lines = head[:20_000].split("\n")
+    untimed = [line for line in lines if not any(one.match(line) for one in _HEADERS)]
+    return ENCRYPTION.search(head) is not None or count_named(untimed) < len(lines) - len(untimed)
 
 
 WHATSAPP = TextFormat("whatsapp", N_("WhatsApp chat"), _claims, _read)

@@ -6,6 +6,7 @@ Both estimate times from "2 months ago".
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Collector
+from engine.readers.receipt import Skip
 from engine.readers.values import RawRecord, as_count, as_list, as_name, as_text, first_records, opening_post
 
 
@@ -35,7 +36,11 @@ def _read_video(video: RawRecord, collector: Collector) -> None:
             **collector.estimate(comment.get("id"), comment.get("timestamp")),
         )
 
-    collector.each(enumerate(as_list(video.get("comments")), 1), read_comment)
+    comments, total = as_list(video.get("comments")), as_count(video.get("comment_count")) or 0
+    collector.each(enumerate(comments, 1), read_comment)
+    collector.skip(Skip.UNLOADED, max(total - len(comments), 0))
+    if not comments and (total or video.get("comments") is None):
+        collector.warn(N_("The video's comments weren't downloaded: run yt-dlp again with --write-comments."))
 
 
 def _read_download(record: RawRecord, collector: Collector) -> None:

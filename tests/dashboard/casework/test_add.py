@@ -80,3 +80,17 @@ def test_adding_again_clears_the_warning_of_the_import_that_stopped(open_page, s
     assert "stopped early" in shown(app)
     app.button(key="add-files").click().run()
     assert ("stopped early" in shown(app), "New cases: 1." in shown(app)) == (False, True)
+
+
+def test_an_unclear_encoding_is_asked_for_with_a_preview(open_page, shown):
+    app = upload(open_page, sheet="text\n大家都討厭你，滾出這個班\n這個要€5".encode("cp950"))
+    assert "大家都討厭你" in shown(app) and app.button(key="add-files").disabled
+    widget(app.radio, "Encoding").set_value("cp950").run()
+    assert list(app.dataframe[0].value["text"]) == ["大家都討厭你，滾出這個班", "這個要€5"]
+
+
+def test_a_first_row_that_was_taken_for_headings_can_be_made_a_message(open_page):
+    app = upload(open_page, sheet=b"Jo,loser\nMia,stop\n")
+    widget(app.checkbox, "The first row holds headings, not a message").uncheck().run()
+    widget(app.selectbox, "Message text").select("2").run()
+    assert list(app.dataframe[0].value["text"]) == ["loser", "stop"]

@@ -109,3 +109,35 @@ def test_the_search_covers_the_paper_s_grid_or_a_seeded_sample_of_it():
     assert len(sample := trials("svm", {}, most=4, seed=1)) == 4 and sample == trials(
         "svm", {}, most=4, seed=1
     )
+
+
+def receipt_of(data):
+    return "\n".join(map(str, data.receipt.lines()))
+
+
+def test_an_upload_s_receipt_counts_what_is_broken_or_has_no_label():
+    whole = '{"id": "a", "severity": "none", "messages": [{"text": "hi"}]}\n'
+    threads = sheet(whole + '{"id": "b", "mess\n{"id": "c", "messages": [{"text": "ho"}]}\n')
+    assert len(threads.items) == 1
+    assert "Broken records skipped: 1 (line or record 2)" in receipt_of(threads)
+    assert "without a label, left out: 1" in receipt_of(threads)
+    rows = receipt_of(sheet("text,insult\nhi,0\nidiot,1\n,1\nhm,\n", "insult"))
+    assert "without text skipped: 1" in rows and "without a label, left out: 1" in rows
+
+
+@pytest.mark.parametrize("labels", [(), ("abusive",)])
+@pytest.mark.parametrize(
+    ("heading", "values", "columns", "groups"),
+    [
+        ("group", 2, {}, 120),
+        ("Topic", 12, {}, 120),
+        ("topic", 60, {}, 60),
+        ("group", 2, {"thread": "group"}, 2),
+        ("thread", 4, {}, 4),
+        ("thread", 4, {"thread": ""}, 120),
+    ],
+)
+def test_a_few_categories_are_not_taken_for_threads(labels, heading, values, columns, groups):
+    rows = "".join(f"line {n},{n % 2},g{n % values}\n" for n in range(120))
+    data = sheet(f"text,abusive,{heading}\n{rows}", *labels, columns=columns)
+    assert len({item.group for item in data.items}) == groups

@@ -156,3 +156,16 @@ def test_old_convokit_keys_and_a_root_that_answers_itself():
     root = {"id": "71.10", "user": "a", "root": "71.10", "reply_to": "71.10", "timestamp": None, "text": "x"}
     found = messages(json_lines(root | {"id": "71.1", "reply_to": "71.10"}, root))
     assert [(m.id, m.reply_to) for m in found] == [("71.10", None), ("71.1", "71.10")]
+
+
+def test_a_shared_post_s_text_is_kept_beside_its_marker():
+    shared = {"sender_name": "Rex", "timestamp_ms": 1772359300000, "share": {"share_text": "kit is a pig"}}
+    export = {"messages": [shared | {"content": "look"}, shared | {"content": "Rex sent an attachment."}]}
+    [thread] = open_file(export).threads
+    assert [message.text for message in thread.messages] == ["kit is a pig", "look\nkit is a pig"]
+    assert len(thread.markers) == 2
+
+
+def test_a_video_without_its_comments_says_how_many_are_missing():
+    lines = receipt({"id": "v", "extractor": "youtube", "title": "My birthday", "comment_count": 412})
+    assert "left out: 412" in lines and "--write-comments" in lines

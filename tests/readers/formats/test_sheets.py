@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.readers import ColumnsNeeded, DayOrderNeeded
-from tests.readers.files import messages, open_file, receipt, said, times, workbook
+from tests.readers.files import messages, open_file, receipt, said, times, workbook, zipped
 
 
 @pytest.mark.parametrize(
@@ -145,3 +145,109 @@ def test_any_text_written_to_a_sheet_is_read_back(texts, separator):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator).writerows([("text", "author"), *((text, "Jo") for text in texts)])
     assert said(saved.getvalue(), encoding="utf-8") == [("Jo", text) for text in texts]
+
+
+def test_the_same_case_number_in_two_tabs_or_files_is_two_threads():
+    rows = {"7A": [1, "Jo", "nobody likes you"], "9C": [1, "Ben", "see you at football"]}
+    book = workbook(**{name: [["Case", "Author", "Text"], row] for name, row in rows.items()})
+    archive = zipped({name: "Case,Author,Text\n1,{1},{2}".format(*row) for name, row in rows.items()})
+    for content in (book, archive):
+        threads = open_file(content).threads
+        assert [(t.id, [m.author for m in t.messages]) for t in threads] == [
+            ("7A: 1", ["Jo"]),
+            ("9C: 1", ["Ben"]),
+        ]
+
+
+def test_a_column_given_by_number_keeps_the_first_row_unless_that_is_plainly_headings():
+    sheet = "Jo,loser\nMia,please stop, I mean it\n"
+    assert said(sheet, columns={"text": "2", "author": "1"}) == [
+        ("Jo", "loser"),
+        ("Mia", "please stop, I mean it"),
+    ]
+    assert "“Jo, loser” is a message" in receipt(sheet, columns={"text": "2"})
+    assert said("Seat,Remark\n12,loser\n", columns={"text": "2"}) == [(None, "loser")]
+    assert said("Pupil,Remark\nJo,loser\n", columns={"text": "2"}, has_headings=True) == [(None, "loser")]
+
+
+def test_bare_lines_keep_their_commas():
+    lines = ["hey", "stop, I mean it", "no, never, ever"]
+    assert [text for _, text in said("\n".join(lines), columns={"text": "1"})] == lines
+
+
+@pytest.mark.parametrize(
+    ("row", "text", "warned"),
+    [
+        ("Kit,hey Mia, go away,", "hey Mia, go away", False),
+        ("Kit,hey Mia, go away,at lunch", "hey Mia, go away", False),
+        ("Kit,go away,at lunch, twice", "go away", False),
+        ("Kit,喂,走開,", "喂,走開", True),
+        ("Kit,hey Mia, go away", "hey Mia", True),
+    ],
+)
+def test_a_comma_typed_in_a_middle_column_loses_no_words_unannounced(row, text, warned):
+    sheet = f"Author,Text,Notes\nJo,ok,\n{row}\n"
+    assert said(sheet) == [("Jo", "ok"), ("Kit", text)]
+    assert ("separator" in receipt(sheet)) == warned
+
+
+def test_a_sheet_with_spaces_after_its_separators_keeps_those_in_the_text():
+    assert said("Author, Text\nJo, no, you did\n") == [("Jo", "no, you did")]
+
+
+@pytest.mark.parametrize(
+    ("clock", "meant"),
+    [(21.05, "21:05"), (21.5, "21:50"), (9.3, "09:30"), (2105, "21:05"), (930, "09:30"), (21, "21:00")],
+)
+def test_a_time_of_day_typed_as_a_number(clock, meant):
+    expected = [datetime.fromisoformat(f"2024-03-19 {meant}")]
+    book = workbook(log=[["Date", "Time", "Text"], [date(2024, 3, 19), clock, "a"]])
+    for content in (book, f"Date,Time,Text\n2024-03-19,{clock},a"):
+        assert [message.time for message in messages(content)] == expected
+
+
+def test_a_dot_in_a_full_time_parts_hours_from_minutes_but_not_seconds_from_their_fraction():
+    found = messages("time,text\n2024-03-19 21.05,a\n2024-03-19 21:06:07.25,b")
+    assert [m.time for m in found] == [datetime(2024, 3, 19, 21, 5), datetime(2024, 3, 19, 21, 6, 7, 250_000)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["2024-03-19 21:09,c", "2024-03-19 21:06,b", "2024-03-19 21:06,a"],
+        ["2024-03-19 21:07,b", "2024-03-19 21:09,c", "2024-03-19 21:06,a"],
+        ["2024-03-19 21:09,c", ",b", "2024-03-19 21:06,a"],
+        ["2024-03-19 23:50,a", "00:10,b", "00:20,c"],
+        ["2024-03-19 21:05,a", "2024-03-19,b", "2024-03-19 21:09,c"],
+    ],
+    ids=["newest first", "sorted by something else", "one without a time", "past midnight", "only a date"],
+)
+def test_rows_come_oldest_first(rows):
+    assert [text for _, text in said("time,text\n" + "\n".join(rows))] == ["a", "b", "c"]
+
+
+def test_each_chat_of_an_archive_has_its_own_day_order():
+    british = "19/03/2024, 21:05 - Mia: hello\n02/04/2024, 21:06 - Jo: hi\n"
+    archive = zipped({"a.txt": british, "b.txt": "3/4/24, 9:05 PM - Ben: yo\n"})
+    with pytest.raises(DayOrderNeeded, match=r"b\.txt"):
+        open_file(archive)
+    expected = ["2024-03-19 21:05", "2024-04-02 21:06", "2024-03-04 21:05"]
+    assert times(archive, day_order="mdy") == expected
+    settled = zipped({"a.txt": british, "b.txt": "3/4/24, 9:05 PM - Ben: yo\n3/15/24, 9:05 PM - Tom: no\n"})
+    assert times(settled)[:3] == expected
+
+
+def test_a_json_list_of_messages_is_read_like_a_sheet():
+    records = [{"author": {"name": "Jo"}, "text": "go, now", "time": "2024-03-19 21:05"}, 7, {"text": "stop"}]
+    assert said(records) == [("Jo", "go, now"), (None, "stop")]
+    assert "Broken records skipped: 1 (line or record 2)" in receipt(records)
+    unknown = [{"pupil": "Jo", "remark": "go"}, {"pupil": "Mia", "remark": "stop"}]
+    with pytest.raises(ColumnsNeeded, match="pupil, remark"):
+        open_file(unknown)
+    assert said(unknown, columns={"text": "remark"}) == [(None, "go"), (None, "stop")]
+
+
+def test_a_heading_such_as_group_is_a_guess_that_can_be_taken_back():
+    sheet = "text,group\na,x\nb,y\n"
+    assert "“group” is a thread" in receipt(sheet)
+    assert len(open_file(sheet, columns={"thread": ""}).threads) == 1

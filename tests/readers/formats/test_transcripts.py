@@ -12,6 +12,7 @@ from engine.readers import ReadOptions
 from engine.readers.formats import screenshots
 from engine.readers.formats.screenshots import TextBox, arrange
 from engine.readers.formats.transcripts import TranscriptRow, read_rows
+from tests.readers.files import open_file, receipt, said, times
 
 
 def pasted(text):
@@ -32,6 +33,72 @@ def pasted(text):
 )
 def test_pasted_chats_split_into_author_time_and_text(text, time):
     assert pasted(text) == [("Jo Ash", time, "go away\nnow")]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "Mei: party?",
+        "[21:05] Mei: party?",
+        "[19/03/2024, 21:05] Mei: party?",
+        "Mei — Today at 9:05 PM\nparty?",
+    ],
+)
+@pytest.mark.parametrize(
+    ("line", "author"),
+    [
+        ("Alex P.: stay away, ok", "Alex P."),
+        ("Mr. Lee: stay away, ok", "Mr. Lee"),
+        ("陳大華:stay away, ok", "陳大華"),
+        ("陳大華 ： stay away, ok", "陳大華"),
+        ("+852 9123 4567: stay away, ok", "+852 9123 4567"),
+        ("4471:stay away, ok", "4471"),
+        ("Lee, Alex: stay away, ok", "Lee, Alex"),
+        ("kit!! 🔥: stay away, ok", "kit!! 🔥"),
+        ("Nguyễn Thị Minh Khai (8A): stay away, ok", "Nguyễn Thị Minh Khai (8A)"),
+        ("\u200eKit: stay away, ok", "Kit"),
+        ("【けん】stay away, ok", "けん"),
+        ("Kit:\nstay away, ok", "Kit"),
+        ("21:06 J. R.:stay away, ok", "J. R."),
+    ],
+)
+def test_a_line_that_starts_with_a_name_is_never_given_to_the_author_above(first, line, author):
+    expected = [("Mei", "party?"), (author, "stay away, ok")]
+    assert [(row[0], row[2]) for row in pasted(f"{first}\n{line}")] == expected
+    assert said(f"{first}\n{line}") == expected
+
+
+@pytest.mark.parametrize("line", ["see you at 10:30", "https://example.org/a", "ok :)", "lol:D", "PS: bye"])
+def test_a_colon_that_ends_no_name_continues_the_message(line):
+    assert pasted(f"Mei: hi\n{line}") == [("Mei", "", f"hi\n{line}")]
+
+
+@pytest.mark.parametrize("line", ["the tall boy from 9C said: you're dead", "[21:06] you're dead"])
+def test_a_line_whose_author_is_unclear_is_kept_whole_and_is_nobody_s(line):
+    assert said(f"Mei: hi\n{line}") == [("Mei", "hi"), (None, line)]
+    assert "without an author: 1" in receipt(f"Mei: hi\n{line}")
+
+
+def test_lines_typed_around_a_pasted_export_are_their_own_messages():
+    export = "".join(f"19/03/2024, 21:0{n} - Mei: hi {n}\n" for n in range(4))
+    rows = pasted(f"Kit: look\n{export}Jo: go away")
+    assert [row[0] for row in rows] == ["Kit", *["Mei"] * 4, "Jo"]
+
+
+def test_a_file_of_typed_lines_is_a_chat_even_if_a_column_is_given():
+    chat = "Jo: who, when, comment\nMia: please stop, I mean it\n"
+    assert said(chat, columns={"text": "1"}) == [
+        ("Jo", "who, when, comment"),
+        ("Mia", "please stop, I mean it"),
+    ]
+    assert times("[19/03, 21:05] Mia: hello", year=2024) == ["2024-03-19 21:05"]
+
+
+@pytest.mark.parametrize(
+    "sheet", ["text\nJo: hi\nMia: stop", "Class: 9B\nauthor,text\nJo,Mia: stop", "Author:,Text:\nJo,hi"]
+)
+def test_a_sheet_with_colons_in_it_stays_a_sheet(sheet):
+    assert open_file(sheet).source.reader == "sheet"
 
 
 def test_bare_lines_are_a_message_each_even_if_one_is_a_heading():

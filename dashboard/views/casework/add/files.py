@@ -12,6 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dashboard.components.chips import chip, section, table
 from dashboard.components.language import _, labels
 from dashboard.components.links import go_to
+from dashboard.components.receipts import ask_encoding, show_receipt
 from dashboard.components.text import as_html, show_text
 from dashboard.views.casework.add.saving import (
     Saving,
@@ -19,7 +20,6 @@ from dashboard.views.casework.add.saving import (
     save,
     show_added,
     show_preview,
-    show_receipt,
 )
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
@@ -32,7 +32,10 @@ from engine.workspace.files import read_upload, remember_columns
 
 @dataclass
 class Upload:
-    """Has a `reading` or an `error`. `estimated` are the rows first offered for correcting times."""
+    """Holds an uploaded file with its `reading`, or the `error` that stopped it.
+
+    `estimated` are the rows first offered for correcting times.
+    """
 
     file: UploadedFile
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -42,6 +45,7 @@ class Upload:
     estimated: list[dict[str, Any]] | None = None
 
     def read(self, **changes: Any) -> None:
+        """Read the file again with these options changed."""
         self.options = replace(self.options, **changes)
         try:
             self.reading, self.error = read_upload(self.file.getvalue(), self.file.name, self.options), None
@@ -50,14 +54,16 @@ class Upload:
 
     @property
     def is_ready(self) -> bool:
-        """Again, after an import that stopped early."""
+        """Whether the file can be added, which it can be again after an import that stopped early."""
         return bool(self.reading) and not (self.saving and (self.saving.under_way or self.saving.added))
 
     def key(self, widget: str) -> str:
+        """Return the key of one of this upload's widgets."""
         return f"{widget}-{self.file.file_id}"
 
 
 def read_uploads(files: Sequence[UploadedFile], progress_text: str) -> list[Upload]:
+    """Return the uploads, reading those that are new since the page last ran."""
     known: dict[str, Upload] = st.session_state.get("uploads", {})
     uploads = {file.file_id: known.get(file.file_id) or Upload(file) for file in files}
     st.session_state["uploads"] = uploads
@@ -76,23 +82,28 @@ _TIMES_OFFERED = 2_000
 
 
 def show_question(upload: Upload) -> None:
-    """Why the file isn't read yet, with the choice that would settle it if there is one."""
+    """Say why the file isn't read yet, with the choice that would settle it if there is one."""
     match upload.error:
         case DayOrderNeeded(example=example):
             show_text(day_order_question(example), "warning")
             _choose_day_order(upload, None)
-        case ColumnsNeeded(headings=headings, columns=columns, rows=rows):
+        case ColumnsNeeded(headings=headings, columns=columns, rows=rows, has_headings=has_headings):
             show_text(
                 _("Which column holds the messages? Your choice is remembered for sheets like this."),
                 "warning",
             )
             st.dataframe([dict(zip(headings, row, strict=False)) for row in rows])
+            _choose_first_row(upload, has_headings)
             _choose_columns(upload, headings, columns, _MAIN_FIELDS)
             _choose_encoding(upload, None)
-        case EncodingNeeded():
-            template = N_("{file} could not be read as text. If it is text, choose its encoding.")
-            show_text(Phrase(template, {"file": upload.file.name}), "error")
-            _choose_encoding(upload, None)
+        case EncodingNeeded() as question:
+            key = upload.key(f"encoding-answer-{upload.options.encoding}")
+            ask_encoding(
+                upload.file.name,
+                question,
+                key=key,
+                on_change=lambda: upload.read(encoding=st.session_state[key], columns={}),
+            )
         case error if error:
             show_text(error.phrase, "error")
             if upload.options.encoding:
@@ -100,6 +111,7 @@ def show_question(upload: Upload) -> None:
 
 
 def offer_changes(upload: Upload, reading: ParsedFile) -> None:
+    """Offer to change each guess that was made in reading the file."""
     receipt, options = reading.receipt, upload.options
     with st.expander(_("Change how this file is read"), key=upload.key("changes")):
         with st.container(horizontal=True):
@@ -118,25 +130,28 @@ def offer_changes(upload: Upload, reading: ParsedFile) -> None:
                 label, options.names, options.names, accept_new_options=True, **_changes(upload, "names")
             )
         if receipt.headings:
+            _choose_first_row(upload, receipt.has_headings)
             _choose_columns(upload, receipt.headings, receipt.columns, list(FIELDS))
         if receipt.guesses.estimated_times or options.times:
             _correct_times(upload, reading)
 
 
 def day_order_question(example: str) -> Phrase:
+    """Return the question about a date whose day order is unclear."""
     return Phrase(
         N_("A date such as {example} could be day first or month first. Which is it?"), {"example": example}
     )
 
 
 def ask_day_order(current: DayOrder | None, **widget: Any) -> DayOrder | None:
+    """Show the choice of day orders, and return the one that is chosen."""
     orders = list(DAY_ORDERS)
     index = orders.index(current) if current else None
     return st.radio(_("Dates are written as"), orders, index, labels(DAY_ORDERS), horizontal=True, **widget)
 
 
 def _changes(upload: Upload, option: str, **also: Any) -> dict[str, Any]:
-    """A widget's arguments, for its value to become this option."""
+    """Return the arguments that make a widget's value this reading option."""
     key = upload.key(option)
     return {"key": key, "on_change": lambda: upload.read(**{option: st.session_state[key]}, **also)}
 
@@ -158,6 +173,12 @@ def _choose_encoding(upload: Upload, found: str | None) -> None:
     )
 
 
+def _choose_first_row(upload: Upload, has_headings: bool | None) -> None:
+    if has_headings is not None:
+        label = _("The first row holds headings, not a message")
+        st.checkbox(label, has_headings, **_changes(upload, "has_headings", columns={}))
+
+
 def _choose_columns(
     upload: Upload, headings: Sequence[str], columns: Mapping[str, str], fields: Sequence[str]
 ) -> None:
@@ -168,7 +189,7 @@ def _choose_columns(
         for name, place in zip(
             fields[start:], st.columns(_FIELDS_PER_ROW, vertical_alignment="bottom"), strict=False
         ):
-            key = upload.key(f"column-{name}-{upload.options.encoding}")
+            key = upload.key(f"column-{name}-{upload.options.encoding}-{upload.options.has_headings}")
             st.session_state[key] = columns.get(name)
             place.selectbox(
                 _(FIELDS[name]),
@@ -209,11 +230,13 @@ _HOW_TO_EXPORT = {
     "Telegram": N_("In Telegram Desktop: menu, Export chat history, in JSON. Add result.json."),
     "PTT": N_("Save the article's web page, or paste its text on the next tab."),
     "Excel, CSV": N_("One message a row. Columns for the author, the time and the thread help."),
+    "Text, JSON": N_("One message a line, as in “Mei: hello”, or a list of messages with their text."),
     "Discord, Reddit, YouTube, Weibo, 5ch": N_("Add the file as the export tool saved it."),
 }
 
 
 def add_files() -> None:
+    """Show the tab for files: the uploader, then a card for each file."""
     files = st.file_uploader(
         _("Drop exports, saved pages or spreadsheets here"), accept_multiple_files=True, key="files"
     )
@@ -269,5 +292,7 @@ def _state(upload: Upload) -> str:
         return chip(_("Ready to add"), "info")
     if upload.saving:
         return chip(_("Added"), "success") if upload.saving.added else chip(_("Being added"), "info")
-    asks = isinstance(upload.error, ColumnsNeeded | DayOrderNeeded)
+    asks = isinstance(upload.error, ColumnsNeeded | DayOrderNeeded) or (
+        isinstance(upload.error, EncodingNeeded) and upload.error.previews
+    )
     return chip(_("Needs your answer"), "warning") if asks else chip(_("Can't be read"), "error")

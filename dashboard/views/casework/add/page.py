@@ -1,4 +1,4 @@
-"""Getting threads in, from whatever a worker was handed."""
+"""Shows the Add threads page, which takes files, pasted text and screenshots."""
 
 import streamlit as st
 

@@ -6,7 +6,6 @@ from itertools import islice
 
 import streamlit as st
 
-from dashboard.components.chips import meta
 from dashboard.components.fields import ask_name
 from dashboard.components.language import _, say
 from dashboard.components.links import go_to
@@ -17,18 +16,10 @@ from dashboard.views.casework.imports import ask_about_repeats
 from engine.casework import importing, merging
 from engine.casework.case import scenario_names
 from engine.casework.importing import Added
-from engine.readers import ParsedFile, Receipt
+from engine.readers import ParsedFile
 from engine.workspace import jobs
 
 _ROWS = 200
-
-
-def show_receipt(receipt: Receipt) -> None:
-    st.html(meta(*map(say, [*receipt.summary(), *receipt.skips()])))
-    for guess in receipt.guesses.lines():
-        show_text(guess, "info")
-    for warning in receipt.warnings:
-        show_text(warning, "warning")
 
 
 def show_preview(reading: ParsedFile) -> None:

@@ -1,4 +1,4 @@
-"""Adding a chat that has no file: pasted, read from screenshots or typed, and checked in a table."""
+"""Adds a chat that has no file. It is pasted, typed or read from screenshots, then checked in a table."""
 
 from dataclasses import asdict, dataclass, field
 from datetime import date
@@ -8,9 +8,10 @@ import streamlit as st
 
 from dashboard.components.chips import section
 from dashboard.components.language import _, labels
+from dashboard.components.receipts import show_receipt
 from dashboard.components.text import show_text
 from dashboard.views.casework.add.files import ask_day_order, day_order_question
-from dashboard.views.casework.add.saving import Saving, ask_scenario, save, show_added, show_receipt
+from dashboard.views.casework.add.saving import Saving, ask_scenario, save, show_added
 from engine.casework.importing import Added
 from engine.casework.transcription import rows_from_screenshot, rows_from_text
 from engine.errors import InputError
@@ -25,8 +26,10 @@ _KINDS = {"sticker": N_("Sticker"), "media": N_("Photo or video"), "unsent": N_(
 
 @dataclass
 class _Table:
-    """`rows` are what the editor starts from and `edited` what it shows. A new `version` makes the editor
-    anew, and `pastes` the box for pasting. `screenshots` are the ids of the uploads that have been read.
+    """Holds the transcript that is being checked.
+
+    The editor starts from `rows` and shows `edited`. A new `version` resets the editor, and a new count of
+    `pastes` the box for pasting. `screenshots` are the ids of the uploads that have been read.
     """
 
     rows: list[TranscriptRow] = field(default_factory=list)
@@ -49,6 +52,7 @@ class _Table:
 
 
 def add_transcript() -> None:
+    """Show the tab for pasted text and screenshots."""
     table: _Table = st.session_state.setdefault("transcript", _Table())
     # The table is emptied only once it is safely stored, since it may be the only copy.
     if added := table.saving and table.saving.added:
@@ -82,6 +86,9 @@ def _offer_paste(table: _Table) -> None:
             table.question, table.pastes = None, table.pastes + 1
         except DayOrderNeeded as question:
             table.question = question.example
+        except InputError as error:
+            show_text(error.phrase, "error")
+            return
         st.rerun()
 
 
