@@ -123,13 +123,15 @@ class Findings:
     @property
     def beats_chance(self) -> bool:
         """Return whether the recommended preprocessing's best classifier is clearly better than guessing."""
-        return self._best.f1.low > CHANCE
+        return self._best.f1.is_above(CHANCE)
 
     @property
     def advice(self) -> str:
         """Return the sentences that recommend a preprocessing, or say why none can be."""
         best = self._best
         result = f"is {CLASSIFIERS[best.classifier].title}, with F1 {best.f1}"
+        if best.f1.low is None:
+            return f"No preprocessing can be recommended: {self.cases} cases are too few to tell them apart."
         if not self.beats_chance:
             return (
                 f"No preprocessing can be recommended: the best classifier under {self.recommended}, which does "
@@ -137,7 +139,7 @@ class Findings:
             )
         others = [one for one in self.densities if one.preprocessing != self.recommended]
         reason = "has the highest mean F1 over the classifiers" if others else "is the only one tried"
-        level = ", ".join(one.preprocessing for one in others if one.behind.low <= 0)
+        level = ", ".join(one.preprocessing for one in others if not one.behind.is_above(0))
         advice = f"Use {self.recommended}, which {reason}. Its best classifier {result}."
         return f"{advice} Not clearly worse: {level}." if level else advice
 

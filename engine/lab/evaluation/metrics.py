@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.assessments import Assessment
+from engine.lab.data.dataset import FEWEST_GROUPS
 from engine.threads import SEVERITIES, Thread
 
 Array = NDArray[Any]
@@ -30,15 +31,27 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure with its 95% interval, and the number of items that it rests on."""
+    """A figure with its 95% interval, and the number of items that it rests on.
+
+    `low` and `high` are None where the items come from too few independent groups for an interval.
+    """
 
     value: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     count: int
 
     def __str__(self) -> str:
-        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+        return f"{self.value:.3f} ({self.interval})"
+
+    @property
+    def interval(self) -> str:
+        """The interval as people read it."""
+        return "no interval" if self.low is None else f"{self.low:.3f} to {self.high:.3f}"
+
+    def is_above(self, level: float) -> bool:
+        """Return whether there is an interval, and all of it lies above this level."""
+        return self.low is not None and self.low > level
 
 
 def title_of(figure: str) -> str:
@@ -91,6 +104,7 @@ def estimate(metric: Callable[..., float], *columns: Any, groups: Sequence[objec
     """Return the metric of these columns with its bootstrap interval.
 
     It resamples rows or, given `groups`, whole groups, because the comments of one thread are not independent.
+    Too few of them give no interval, since their resamples hardly differ.
     """
     arrays = [np.asarray(column) for column in columns]
     count = len(arrays[0])
@@ -98,6 +112,8 @@ def estimate(metric: Callable[..., float], *columns: Any, groups: Sequence[objec
     for row, group in enumerate(groups or ()):
         members.setdefault(group, []).append(row)
     blocks = [np.array(rows) for rows in members.values()] if len(members) < count else []
+    if (len(blocks) or count) < FEWEST_GROUPS:
+        return Estimate(round(metric(*arrays), 4), None, None, count)
     random = np.random.default_rng(0)
     values = []
     for _ in range(RESAMPLES):
@@ -325,6 +341,10 @@ def _recall(having: Predictions, column: int) -> Estimate:
     hits = having.predicted[:, column]
     resampled = estimate(rate, hits, groups=having.groups)
     low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
+    if resampled.low is None or resampled.high is None:
+        # Wilson's interval needs no resampling, but holds only for independent items.
+        are_independent = len(set(having.groups)) == len(hits)
+        return replace(resampled, low=_rounded(low), high=_rounded(high)) if are_independent else resampled
     return replace(resampled, low=min(resampled.low, _rounded(low)), high=max(resampled.high, _rounded(high)))
 
 
@@ -345,29 +365,33 @@ class PairedTest:
     """One model's result against the reference model on the same items.
 
     `difference` is its gain in overall F1. `gained` and `lost` count the items that only one of the two got right.
+    The p-values are None where there are too few independent groups for a test.
     """
 
     difference: Estimate
-    p_value: float
-    p_holm: float
+    p_value: float | None
+    p_holm: float | None
     gained: int
     lost: int
 
 
 def compare_paired(reference: Predictions, others: Sequence[Predictions], *, seed: int) -> list[PairedTest]:
     """Test each of the other models against the reference, with Holm's correction."""
-    p_values = [_p_value(reference, other, seed) for other in others]
+    p_values: Sequence[tuple[float | None, float | None]] = [(None, None)] * len(others)
+    if len(set(reference.groups)) >= FEWEST_GROUPS:
+        plain = [_p_value(reference, other, seed) for other in others]
+        p_values = [(round(one, 4), round(held, 4)) for one, held in zip(plain, holm(plain), strict=True)]
     return [
         PairedTest(
             difference=estimate(
                 _gain, other.truth, reference.predicted, other.predicted, groups=other.groups
             ),
-            p_value=round(p_value, 4),
-            p_holm=round(p_holm, 4),
+            p_value=p_value,
+            p_holm=p_holm,
             gained=int((other.right & ~reference.right).sum()),
             lost=int((reference.right & ~other.right).sum()),
         )
-        for other, p_value, p_holm in zip(others, p_values, holm(p_values), strict=True)
+        for other, (p_value, p_holm) in zip(others, p_values, strict=True)
     ]
 
 

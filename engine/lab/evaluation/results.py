@@ -6,7 +6,7 @@ from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 from engine.assets import ASSETS
-from engine.lab.data.dataset import TaskName, overlap_warnings
+from engine.lab.data.dataset import FEWEST_GROUPS, TaskName, overlap_warnings
 from engine.lab.evaluation.metrics import (
     FIGURE_NAMES,
     Estimate,
@@ -114,6 +114,11 @@ def warnings_about(cards: Sequence[Scorecard], total: int, items: str) -> list[s
         for card in cards
         if card.never_predicted
     ]
+    if cards[0].figures["accuracy"].low is None:
+        warnings.append(
+            f"There is no interval or test: they need {FEWEST_GROUPS} or more separate threads, or messages "
+            "that have no thread column."
+        )
     if rare := [
         f"{label} ({one.support})" for label, one in cards[0].labels.items() if 0 < one.support < _FEW
     ]:
@@ -171,7 +176,7 @@ def paired_tests(result: Comparison) -> Table:
             str(one.difference),
             one.gained,
             one.lost,
-            one.p_holm,
+            "–" if one.p_holm is None else one.p_holm,
             verdict(one.difference, one.p_holm),
         ]
         for card in result.models
@@ -214,8 +219,10 @@ def every_figure(result: Comparison) -> Table:
     return [*headings, *result.versions], rows
 
 
-def verdict(difference: Estimate, p_value: float) -> str:
-    """Say whether a difference is for the better or the worse, or could be chance."""
+def verdict(difference: Estimate, p_value: float | None) -> str:
+    """Say whether a difference is for the better or the worse, could be chance, or can't be tested."""
+    if p_value is None:
+        return "too few threads to test"
     if p_value >= SIGNIFICANT:
         return "could be chance"
     return "better" if difference.value > 0 else "worse"

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from engine.errors import InputError, ModelError
 from engine.lab.data.dataset import Dataset
+from engine.lab.evaluation.metrics import Estimate
 from engine.lab.normalization.data import PairData
 from engine.lab.training.sets import LabelledSet, TrainingSet, training_set
 from engine.models.card import CARD_FILE, Card, read_card, write_card
@@ -235,7 +236,9 @@ def _card_page(card: Card) -> str:
             "|---|---|---|---|",
         ]
         lines += [
-            "| {0} | {value:.3f} | {low:.3f} to {high:.3f} | {count} |".format(name.replace("_", " "), **one)
+            "| {0} | {1.value:.3f} | {1.interval} | {1.count} |".format(
+                name.replace("_", " "), Estimate(**one)
+            )
             for name, one in figures.items()
         ]
     return "\n".join(lines) + "\n"

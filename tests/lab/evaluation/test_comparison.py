@@ -13,6 +13,7 @@ from engine.lab.evaluation.metrics import (
     length_slices,
     reliability,
 )
+from engine.lab.evaluation.results import verdict
 
 
 def exclusive(truth, predicted, groups=None, probabilities=None):
@@ -60,8 +61,9 @@ def test_calibration_error_is_the_weighted_gap_between_confidence_and_accuracy()
 
 
 def test_the_paired_test_agrees_with_an_exact_permutation_test():
-    truth = np.array([0, 1, 2] * 3)
-    first, second = np.array([0, 0, 0, 1, 1, 0, 2, 2, 2]), np.array([0, 1, 2, 0, 1, 2, 0, 1, 1])
+    truth = np.array([0, 1, 2] * 4)
+    first = np.array([0, 0, 0, 1, 1, 0, 2, 2, 2, 0, 1, 2])
+    second = np.array([0, 1, 2, 0, 1, 2, 0, 1, 1, 0, 1, 2])
 
     def overall(predicted):
         return np.mean([metrics.f1_score(truth, predicted, average=way) for way in ("macro", "weighted")])
@@ -80,11 +82,23 @@ def test_the_paired_test_agrees_with_an_exact_permutation_test():
     assert (result.gained, result.lost) == (6, 1)
 
 
-def test_many_messages_of_two_threads_are_no_proof():
+def test_many_messages_of_two_threads_give_no_interval_and_no_test():
     truth, wrong, threads = [0, 1] * 15, [1, 0] * 15, ["one"] * 15 + ["two"] * 15
     (apart,) = compare_paired(exclusive(truth, wrong), [exclusive(truth, truth)], seed=0)
     (together,) = compare_paired(exclusive(truth, wrong, threads), [exclusive(truth, truth, threads)], seed=0)
-    assert apart.p_value < 0.01 < 0.4 < together.p_value
+    assert apart.p_value < 0.01 and verdict(apart.difference, apart.p_holm) == "better"
+    assert (together.p_value, str(together.difference)) == (None, "1.000 (no interval)")
+    assert verdict(together.difference, together.p_holm) == "too few threads to test"
+    assert label_figures(exclusive(truth, truth, threads))["a"].recall.low is None
+
+
+def test_the_paired_test_swaps_whole_threads():
+    truth, threads = [0, 1] * 24, ["one"] * 30 + [str(number // 2) for number in range(18)]
+    wrong_in_one = [1, 0] * 15 + truth[30:]
+    (result,) = compare_paired(
+        exclusive(truth, wrong_in_one, threads), [exclusive(truth, truth, threads)], seed=0
+    )
+    assert result.p_value == 1
 
 
 def test_holm_s_correction_worked_by_hand():
