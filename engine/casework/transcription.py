@@ -8,6 +8,7 @@ from engine.readers import DayOrderNeeded, ReadOptions, limits, read
 from engine.readers.builder import Collector
 from engine.readers.detect import recognise
 from engine.readers.formats import screenshots
+from engine.readers.formats.line import LINE
 from engine.readers.formats.spreadsheet import SHEET
 from engine.readers.formats.transcripts import CHAT, TranscriptRow, rows_of, split_chat
 from engine.readers.formats.whatsapp import WHATSAPP, text_before_export
@@ -31,10 +32,10 @@ def rows_from_text(text: str, name: str, options: ReadOptions) -> list[Transcrip
     if reading.source.reader == SHEET.name and len(reading.receipt.columns) < 2:
         return split_chat(text)
     rows = [row for thread in reading.threads for row in rows_of(thread)]
-    if reading.source.reader != WHATSAPP.name:
+    if reading.source.reader not in (WHATSAPP.name, LINE.name):
         return rows
     # Unlike in an export, lines that a person typed or pasted from elsewhere may stand between the app's own.
-    above = split_chat(text_before_export(text))
+    above = split_chat(text_before_export(text)) if reading.source.reader == WHATSAPP.name else []
     return above + [part for row in rows for part in _with_later_lines_split(row)]
 
 

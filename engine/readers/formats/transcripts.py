@@ -32,6 +32,7 @@ _TIMED = [
     re.compile(pattern)
     for pattern in (
         rf"(?:[\[(【]{_TIME}[\])】](?: [-–])? *){_NAME}{_SAID}",
+        rf"\[(?P<time>[^\]]{{1,30}}{CLOCK})\] +{_NAME}{_SAID}",
         rf"{_TIME}(?: [-–])?\s+{_NAME}{_SAID}",
         rf"{_NAME} ?[\[(（]{_TIME}[\])）]{_SAID}",
         rf"{_TIME}\t(?P<author>[^\t]*)\t(?P<text>.*)",
@@ -45,13 +46,16 @@ _UNTIMED = [
     for pattern in (rf"(?:[-•*] )?{_NAME}{_SAID}", rf"[<【]{_NAME}(?:> |】\s*)(?P<text>.+)")
 ]
 _NAME_AND_CLOCK = re.compile(rf"{_NAME} (?P<time>{CLOCK})")
-_BRACKETED_TIME = re.compile(rf"[\[(]{_TIME}[\])]")
+# The start of a message in a layout that is not known.
+_TIME_THEN_WORDS = re.compile(rf"[\[(]{_TIME}[\])]|[^:：]{{0,60}}\d:\d\d(?::\d\d)?[^:：]{{0,60}}(?:: |：)\S")
 _DIVIDER = re.compile(rf"{DAY}(?: \w+day)?")
 _BARE_CLOCK = re.compile(CLOCK)
-_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_INVISIBLE = "\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
+_WITHOUT_INVISIBLE = str.maketrans("", "", _INVISIBLE)
+_AS_SPACES = str.maketrans(dict.fromkeys(_INVISIBLE + "\xa0\u202f\u3000", " "))
 _EMOTICON = re.compile(r"[^:]*:['-]?(?:[()\[\]|/*]+|[DPpOo3vS]+)(?: .*)?")
 _ASIDE = re.compile(r"p\.?s\.?|btw|fyi|edit|note|備註|备注|追伸", re.IGNORECASE)
-_SENTENCE_MARK = re.compile(r'^["“「]|[，。、;|]|,\S|[!?！？]\s*\w')
+_SENTENCE_MARK = re.compile(r'^["“「]|[，。、;|{]|,\S|[!?！？]\s*\w')
 _CELL_BREAK = re.compile(r"[,\t;|，]")
 _NAME_WORDS = 4
 _OPENING_LINES, _SAMPLE_LINES = 5, 200
@@ -106,33 +110,39 @@ def _lines(text: str) -> list[str]:
 
 def _starts(lines: Sequence[str]) -> Iterator[TranscriptRow | None]:
     """Yield the row that each line starts, or None for a line that starts none."""
-    plain = [_INVISIBLE.sub("", line).strip() for line in lines]
+    lines = [line.lstrip(_INVISIBLE + " ") for line in lines]
     # One line such as "Tomorrow 10:30" is a message, but several are the headings that some apps write.
-    headings = [found for line in plain if (found := _NAME_AND_CLOCK.fullmatch(line))]
-    has_headings = len(headings) > 1 and headings[0].string in plain[:2]
-    for line in plain:
-        timed = next(filter(None, (layout.fullmatch(line) for layout in _TIMED)), None)
-        if not timed and has_headings and (heading := _NAME_AND_CLOCK.fullmatch(line)):
-            timed = heading if _is_proper_name(heading["author"]) else None
-        if timed:
-            parts = timed.groupdict()
-            yield TranscriptRow(
-                author=parts["author"].strip(), time=parts["time"], text=parts.get("text", "")
-            )
-        else:
-            yield _untimed_start(line)
+    headings = [_matched(line, [_NAME_AND_CLOCK]) for line in lines]
+    has_headings = any(headings[:2]) and sum(map(bool, headings)) > 1
+    for line, heading in zip(lines, headings, strict=True):
+        is_heading = has_headings and heading and _is_proper_name(heading.author)
+        yield _matched(line, _TIMED) or (heading if is_heading else _untimed_start(line))
+
+
+def _matched(line: str, layouts: Sequence[re.Pattern[str]]) -> TranscriptRow | None:
+    """Return the row of the first layout that fits, whatever kind of spaces the line has. Its text is exact."""
+    spaced = line.translate(_AS_SPACES)
+    found = next(filter(None, (layout.fullmatch(spaced) for layout in layouts)), None)
+    if found is None:
+        return None
+    parts = found.groupdict()
+    return TranscriptRow(
+        author=line[slice(*found.span("author"))].translate(_WITHOUT_INVISIBLE).strip(),
+        time=parts.get("time", ""),
+        text=line[found.start("text") :] if "text" in parts else "",
+    )
 
 
 def _untimed_start(line: str) -> TranscriptRow | None:
-    if _BRACKETED_TIME.match(line):
+    if _TIME_THEN_WORDS.match(line):
         return TranscriptRow(text=line)
-    found = next(filter(None, (layout.fullmatch(line) for layout in _UNTIMED)), None)
-    if not found or _EMOTICON.fullmatch(line) or _ASIDE.fullmatch(found["author"]):
+    row = _matched(line, _UNTIMED)
+    if not row or _EMOTICON.fullmatch(line) or _ASIDE.fullmatch(row.author):
         return None
-    name = found["author"].strip()
-    if _SENTENCE_MARK.search(name) or (len(name.split()) > _NAME_WORDS and not _is_proper_name(name)):
-        return TranscriptRow(text=line) if found["text"] else None
-    return TranscriptRow(author=name, text=found["text"])
+    is_long = len(row.author.split()) > _NAME_WORDS and not _is_proper_name(row.author)
+    if is_long or _SENTENCE_MARK.search(row.author):
+        return TranscriptRow(text=line) if row.text else None
+    return row
 
 
 def _is_proper_name(name: str) -> bool:

@@ -89,10 +89,10 @@ _DAY = r"(?P<day>\d{1,4}(?:[./-] ?\d\d?[./-] ?\d{1,4}\.?|年\d\d?月\d\d?日))"
 _GAP = r"[\u200e\u200f]?[,，]?[^\S\n]?[\u200e\u200f]?"
 _HEADERS = [
     re.compile(rf"^[\u200e\u200f\ufeff]*{frame.format(stamp)}", re.MULTILINE)
-    for frame in (r"\[{}\] ?", r"{} [-–] ")
+    for frame in (r"\[{}\][ \xa0]?", r"{}[ \xa0][-–][ \xa0]")
     for stamp in (rf"{_DAY}{_GAP}(?P<clock>{CLOCK})", rf"(?P<clock>{CLOCK}){_GAP}{_DAY}")
 ]
-_SENDER = re.compile(r"([^\n]{1,120}?)(?::(?: |$)|：)", re.MULTILINE)
+_SENDER = re.compile(r"([^\n]{1,120}?)(?::(?:[ \xa0]|$)|：)", re.MULTILINE)
 _VIETNAMESE_PERIODS = ("SA", "CH")
 
 

@@ -59,6 +59,8 @@ def test_pasted_chats_split_into_author_time_and_text(text, time):
         ("\u200eKit: stay away, ok", "Kit"),
         ("【けん】stay away, ok", "けん"),
         ("Kit:\nstay away, ok", "Kit"),
+        ("[March 19, 2024 9:06 PM] Kit: stay away, ok", "Kit"),
+        ("[19/03/2024,\xa021:06]\xa0Kit:\xa0stay away, ok", "Kit"),
         ("21:06 J. R.:stay away, ok", "J. R."),
     ],
 )
@@ -73,10 +75,21 @@ def test_a_colon_that_ends_no_name_continues_the_message(line):
     assert pasted(f"Mei: hi\n{line}") == [("Mei", "", f"hi\n{line}")]
 
 
-@pytest.mark.parametrize("line", ["the tall boy from 9C said: you're dead", "[21:06] you're dead"])
+@pytest.mark.parametrize(
+    "line", ["the tall boy from 9C said: you're dead", "[21:06] you're dead", "Kit (Sunday 9:05): go"]
+)
 def test_a_line_whose_author_is_unclear_is_kept_whole_and_is_nobody_s(line):
     assert said(f"Mei: hi\n{line}") == [("Mei", "hi"), (None, line)]
     assert "without an author: 1" in receipt(f"Mei: hi\n{line}")
+
+
+def test_hidden_characters_stay_in_the_words():
+    assert pasted("Jo: lo\u200bser") == [("Jo", "", "lo\u200bser")]
+
+
+def test_json_below_a_note_is_not_taken_for_a_chat():
+    with pytest.raises(InputError):
+        open_file('// exported\n[{"author": "Jo", "text": "go away"}]')
 
 
 def test_lines_typed_around_a_pasted_export_are_their_own_messages():
