@@ -3,7 +3,7 @@
 An identifier survives if any of its letters or digits can still be read. Over-hiding is the share of the other
 letters and digits that are hidden. The baseline hides each author's display name and nothing else.
 
-The planted chats were written before the rules, but by the rules' writer. The test conversations were written
+The planted test chats never shaped the rules, but they have the same writer. The test conversations were written
 apart, so they give a second figure: each chat is hidden as if none of its cast had written, and their names are
 looked for in what is left.
 """
@@ -22,7 +22,7 @@ from engine.privacy.pseudonyms import Pseudonyms
 from engine.text import Span
 from engine.threads import Thread
 
-PLANTED = Path(__file__).parent / "identifiers"
+PLANTED = Path(__file__).parent / "identifiers" / "test"
 LANGUAGES = ("en", "ja", "vi", "zh-Hans", "zh-Hant")
 _MARK = regex.compile(r"\{(\w+):([^}]+)\}")
 _EVERYDAY_CHAT = 30
