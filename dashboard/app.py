@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.components.account import arrive_at, current_account, permitted, preferences
+from dashboard.components.actions import drop_double_clicks, finish_actions
 from dashboard.components.keys import listen_for_keys
 from dashboard.components.language import use_language
 from dashboard.components.links import follow_links
@@ -13,7 +14,9 @@ from dashboard.components.promise import promise
 from dashboard.components.sidebar import show_account_and_language
 from dashboard.components.sign_in import show_sign_in
 from dashboard.components.text import show_text
+from dashboard.components.unsaved import keep_unsaved_text
 from dashboard.navigation import first_page, kinds_for, navigation
+from dashboard.revocation import check_clicks_against
 from engine.casework.retention import apply_retention
 from engine.errors import UpstanderError
 
@@ -25,8 +28,10 @@ st.logo(HERE / "art/logo.svg", icon_image=HERE / "art/icon.svg", size="large")
 st.html(HERE / "components/styles.css")
 try:
     account = current_account()
+    check_clicks_against(account)
     use_language(preferences().language)
     page = navigation(account)
+    finish_actions("page")
     if account is None or not account.kinds:
         show_sign_in(account)
         st.stop()
@@ -35,6 +40,8 @@ try:
     show_account_and_language(account)
     follow_links()
     listen_for_keys()
+    drop_double_clicks()
+    keep_unsaved_text()
     if not page.url_path and "worker" not in account.kinds:
         st.switch_page(first_page(account))
     permitted(account, kinds_for(page))

@@ -60,7 +60,7 @@ export default function () {
       // Both leave the field, so that the next key is a command again.
       if (key === "escape" && field.role !== "combobox") field.blur();
       if (key === "enter" && (event.ctrlKey || event.metaKey) && field.closest(".st-key-card-decision"))
-        setTimeout(() => go(find(".st-key-decide button")));
+        setTimeout(() => go(find("[class*=st-key-action-decide-] button")));
       return;
     }
     const action = actions[key] ?? (item() && onAnItem[key]);

@@ -110,6 +110,8 @@ def overrule_message(
         values["flag"] = FLAGGED if flagged else NOT_FLAGGED
     if cues is not None:
         values["cues"] = " ".join(cue for cue in CUES if cue in cues)
+    if not values:
+        raise InputError(N_("Change the flag or a cue first."))
     with writing() as db:
         _change(db, case_id, seen)
         for kind, value in values.items():

@@ -228,11 +228,32 @@ def choices() -> Choices:
         )
 
 
-def neighbour(case_id: str, filters: Filters, step: int) -> str | None:
-    """Return the case after (1) or before (-1) this one in the filtered inbox, going round at the ends."""
-    with reading() as db:
-        passing = and_(true(), *conditions(db, filters))
-        ids = [row.id for row in ranking(db, passing | (cases.c.id == case_id))]
-    if case_id not in ids:
-        return ids[0] if ids else None
-    return ids[(ids.index(case_id) + step) % len(ids)] if len(ids) > 1 else None
+@dataclass
+class ReadingOrder:
+    """Holds the order that the inbox had when a worker began to read it.
+
+    A worker's own grade or correction changes a case's rank. Going on from the new rank would skip the cases
+    in between, so the order stays as it was.
+    """
+
+    filters: Filters
+    ids: list[str]
+
+    @classmethod
+    def around(cls, case_id: str, filters: Filters) -> "ReadingOrder":
+        """Return the inbox's present order, with this case at its rank even if the filters hide it."""
+        with reading() as db:
+            passing = and_(true(), *conditions(db, filters))
+            return cls(filters, [row.id for row in ranking(db, passing | (cases.c.id == case_id))])
+
+    def step(self, case_id: str, direction: int) -> str | None:
+        """Return the case after (1) or before (-1) this one, going round at the ends.
+
+        Cases that have left the inbox are passed over. New ones join the order: urgent ones next, others last.
+        """
+        now, known = inbox(self.filters), set(self.ids)
+        place = self.ids.index(case_id)
+        self.ids[place + 1 : place + 1] = [id for id in now.urgent if id not in known]
+        self.ids += [id for id in (*now.ranked, *now.not_assessed) if id not in known]
+        others, waiting = self.ids[place + 1 :] + self.ids[:place], set(now.ids)
+        return next((id for id in others[::direction] if id in waiting), None)

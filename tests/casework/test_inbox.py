@@ -4,7 +4,7 @@ import pytest
 
 from engine.casework import decisions
 from engine.casework.case import list_cases
-from engine.casework.inbox import Filters, entries, inbox, neighbour
+from engine.casework.inbox import Filters, ReadingOrder, entries, inbox
 from engine.threads import Profile
 from engine.workspace import cases, database
 from engine.workspace.schema import OPEN
@@ -85,5 +85,17 @@ def test_urgent_cases_fall_due_sooner_and_decided_ones_never(ids):
 
 def test_the_next_case_follows_even_one_that_was_just_closed(ids):
     decisions.decide({ids["serious"]: None, ids["slight"]: None}, "closed", "Done", who="Ana")
-    assert neighbour(ids["serious"], Filters(statuses=OPEN), 1) == ids["calm"]
-    assert neighbour(ids["calm"], Filters(statuses=OPEN), -1) == ids["threat"]
+    order = ReadingOrder.around(ids["serious"], Filters(statuses=OPEN))
+    assert order.step(ids["serious"], 1) == ids["calm"]
+    assert order.step(ids["calm"], -1) == ids["threat"]
+
+
+def test_the_next_case_ignores_a_change_of_rank_and_takes_in_new_cases(ids):
+    order = ReadingOrder.around(ids["serious"], Filters(statuses=OPEN))
+    decisions.overrule_grade(ids["serious"], "none", "Banter", who="Ana")
+    decisions.overrule_grade(ids["calm"], "serious", "Code words", who="Ana")
+    later, urgent = add_case("what a loser you are"), add_case("tomorrow I hurt you badly")
+    read = [ids["serious"]]
+    for _step in range(6):
+        read.append(order.step(read[-1], 1))
+    assert read[1:] == [urgent, ids["slight"], ids["calm"], ids["foreign"], later, ids["threat"]]

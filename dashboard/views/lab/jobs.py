@@ -1,12 +1,16 @@
-"""Shows background jobs: their progress, their curves, and the buttons that cancel, resume and delete them."""
+"""Shows background jobs: their progress, their curves, and the buttons that start, cancel, resume and delete them."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import altair as alt
 import pandas as pd
 import streamlit as st
 
-from dashboard.components.own_jobs import POLL_SECONDS, own_jobs
+from dashboard.components.actions import Action
+from dashboard.components.notices import show_notices
+from dashboard.components.own_jobs import POLL_SECONDS, claim, own_jobs
 from dashboard.components.text import show_text
 from engine.workspace import jobs
 from engine.workspace.jobs import RESUMABLE, Job
@@ -73,18 +77,34 @@ def show_curves(job: Job) -> None:
         column.altair_chart(chart, height=320, alt=f"{title} by epoch")
 
 
+def offer_starting(kind: str, label: str, start: Callable[[], str], *, disabled: bool = False) -> None:
+    """Draw the button that starts a job of this kind, and any refusal. `start` returns the job's id."""
+    starting = Action(
+        f"start-{kind}",
+        lambda: claim(start()),
+        on=None,
+        then=lambda _id: st.toast("It has started: its progress is below."),
+        errors=kind,
+        busy="Starting…",
+        by=["researcher"],
+    )
+    starting.button_below_fields(label, type="primary", icon=":material/play_arrow:", disabled=disabled)
+    show_notices(kind)
+
+
 def _show_buttons(job: Job) -> None:
-    def button(label: str, icon: str, **options: Any) -> bool:
-        return st.button(label, icon=f":material/{icon}:", key=f"{icon}-{job.kind}", args=[job.id], **options)
+    def button(label: str, icon: str, change: Callable[[str], None], **options: Any) -> None:
+        action = Action(f"{icon}-run", partial(change, job.id), on=job.id, by=["researcher"])
+        action.button(label, icon=f":material/{icon}:", **options)
 
     if job.active:
-        button("Cancel", "stop", on_click=jobs.cancel, disabled=job.state == "stopping")
+        button("Cancel", "stop", jobs.cancel, disabled=job.state == "stopping")
         return
     if job.state in RESUMABLE:
-        button("Resume", "resume", on_click=jobs.resume, type="primary")
+        button("Resume", "resume", jobs.resume, type="primary")
     with st.popover("Delete", icon=":material/delete:", key=f"deleting-{job.id}"):
         st.caption("Its results, checkpoints and uploaded files go for good. A finished model stays.")
-        button("Delete this run", "delete", on_click=jobs.delete)
+        button("Delete this run", "delete", jobs.delete)
 
 
 @st.fragment(run_every=POLL_SECONDS)

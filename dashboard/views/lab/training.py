@@ -4,12 +4,11 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from dashboard.components.notices import errors_at, show_notices
-from dashboard.components.own_jobs import claim, own_jobs
+from dashboard.components.own_jobs import own_jobs
 from dashboard.components.text import show_text
 from dashboard.navigation import page_file
 from dashboard.views.lab.figures import balance_chart, show_table, show_warnings
-from dashboard.views.lab.jobs import show_curves, show_jobs
+from dashboard.views.lab.jobs import offer_starting, show_curves, show_jobs
 from dashboard.views.lab.source import choose_data, show_data_guide
 from engine.lab import jobs
 from engine.lab.data.dataset import Dataset
@@ -97,22 +96,8 @@ def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
     _show_reach({**entry.presets[preset], **changes}, data)
     search = _ask_search(entry)
     hold_out = bool(data.parts) or st.toggle("Keep a fifth for testing", True)
-    if st.button("Train", type="primary", icon=":material/play_arrow:"):
-        with errors_at("train"):
-            claim(
-                jobs.start_training(
-                    source,
-                    data,
-                    name,
-                    preset=preset,
-                    seed=seed,
-                    changes=changes,
-                    search=search,
-                    hold_out=hold_out,
-                )
-            )
-            st.caption("It has started: its progress is below.")
-    show_notices("train")
+    options = {"preset": preset, "seed": seed, "changes": changes, "search": search, "hold_out": hold_out}
+    offer_starting("train", "Train", lambda: jobs.start_training(source, data, name, **options))
     return seed, hold_out
 
 

@@ -8,6 +8,7 @@ from engine.threads import Marker
 from engine.workspace.settings import set_setting
 from tests.builders import make_thread
 from tests.cases import DISTRESS, UNREADABLE, add, add_campaign, add_case
+from tests.pages import action, box
 
 TRICKY = "f**k ![x](/x.png) <b>idiot</b> &amp; :red[a] $x$"
 
@@ -19,8 +20,8 @@ def conversation(app):
 
 def decide(app, case_id, status, reason):
     app.pills(key=f"status-{case_id}").set_value(status)
-    app.text_area(key=f"reason-{case_id}").set_value(reason)
-    return app.button(key="decide").click().run()
+    box(app, "reason").set_value(reason)
+    return action(app, "decide").click().run()
 
 
 def test_the_evidence_is_literal_highlighted_and_marked(open_page, shown):
@@ -91,18 +92,18 @@ def test_a_decision_from_a_stale_window_is_refused_and_keeps_its_reason(open_pag
 
     assert ("another window" in shown(app), "Worrying" in shown(app)) == (True, True)
     assert list_cases()[0].status == "escalated"
-    app.button(key="decide").click().run()
+    action(app, "decide").click().run()
     assert [event.text for event in load_case(case_id).events] == ["Worrying", "Harmless"]
 
 
 def test_notes_and_ratings_are_saved_under_the_worker_s_name(open_page, shown):
     case_id = add_case("idiot")
     app = open_page("case", id=case_id).text_input(key="preference-worker").set_value("Ana").run()
-    app.text_area(key=f"note-{case_id}").set_value("Rang home").run()
+    box(app, "note").set_value("Rang home").run()
     app.segmented_control(key=f"bullying-{case_id}").set_value(True).run()
     for criterion in ("intent", "repetition", "aggression"):
         app.segmented_control(key=f"{criterion}-{case_id}").set_value(3).run()
-    app.button(key="rate").click().run()
+    action(app, "rate").click().run()
     assert [(event.who, event.kind) for event in load_case(case_id).events] == [
         ("Ana", "note"),
         ("Ana", "rating"),
@@ -114,10 +115,10 @@ def test_the_model_s_verdicts_stay_beside_a_worker_s(open_page, shown):
     case_id = add_case("idiot")
     app = open_page("case", id=case_id, message="m1", correct="1")
     app.toggle(key=f"abusive-{case_id}-0").set_value(False)
-    app.button(key="correct").click().run()
+    action(app, "correct").click().run()
     app.radio(key=f"own-grade-{case_id}").set_value("none")
-    app.text_input(key=f"own-grade-reason-{case_id}").set_value("A joke between friends")
-    app.button(key="save-grade").click().run()
+    box(app, "grade").set_value("A joke between friends")
+    action(app, "grade").click().run()
 
     assert (list_cases()[0].severity, list_cases()[0].flagged_count) == ("none", 0)
     assert ("The model said: Slight" in shown(app), "The model said: Flagged" in shown(app)) == (True, True)
@@ -140,8 +141,8 @@ def test_names_can_be_hidden_and_abuse_blurred_on_every_triage_page(open_page, s
 
 def test_next_goes_down_the_inbox_and_deleting_goes_back_to_it(open_page, shown):
     second, first = add_case("hello"), add_case("idiot")
-    app = open_page("case", id=first).button(key="next").click().run()
+    app = open_page("case", id=first).button(key=f"step-next-{first}").click().run()
     assert app.query_params["id"] == second
-    app.button(key="delete").click().run()
+    action(app, "delete").click().run()
     assert "Cases deleted: 1." in shown(app)
     assert [case.id for case in list_cases()] == [first]

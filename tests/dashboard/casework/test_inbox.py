@@ -2,6 +2,7 @@ from engine.casework import importing
 from engine.casework.case import list_cases
 from engine.workspace import jobs
 from tests.cases import UNREADABLE, add_case, scoring_by_words
+from tests.pages import action, box
 
 
 def in_order(text, *parts):
@@ -11,12 +12,12 @@ def in_order(text, *parts):
 
 def test_an_empty_workspace_offers_a_demo_that_is_marked_and_can_be_removed(open_page, shown):
     with scoring_by_words():
-        app = open_page().button(key="demo").click().run()
+        app = action(open_page(), "demo").click().run()
     assert "Invented demo" in shown(app)
     assert {case.demo for case in list_cases()} == {True}
 
     own = add_case("hello")
-    app.button(key="remove-demo").click().run()
+    action(app, "remove-demo").click().run()
     assert [case.id for case in list_cases()] == [own]
 
 
@@ -44,11 +45,11 @@ def test_a_bulk_decision_needs_a_reason_and_reaches_only_what_the_filters_show(o
     app.text_input(key="filter-search").set_value("lunch").run()
     app.checkbox(key=f"tick-{first}").check().run().button(key="bulk-all").click().run()
     app.pills(key="bulk-status").set_value("no_action")
-    app.button(key="bulk-decide").click().run()
+    action(app, "bulk-decide").click().run()
     assert "Give a reason" in app.bottom.get("html")[0].proto.body
 
-    app.text_area(key="bulk-reason").set_value("Only about lunch")
-    app.button(key="bulk-decide").click().run()
+    box(app, "bulk").set_value("Only about lunch")
+    action(app, "bulk-decide").click().run()
 
     assert [case.status for case in list_cases()] == ["new", "no_action", "no_action"]
     assert app.toast[0].value == "Cases changed: 2."

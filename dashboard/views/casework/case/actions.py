@@ -4,70 +4,73 @@ import streamlit as st
 
 from dashboard.components import chips
 from dashboard.components.account import worker
+from dashboard.components.actions import Action
 from dashboard.components.chips import deadline, meta, section
 from dashboard.components.fields import ask_name
 from dashboard.components.keys import CASE_KEYS, offer_keys
 from dashboard.components.language import _, labels, language_name, local_time, say
 from dashboard.components.links import go_to, link
-from dashboard.components.notices import errors_at, notify, show_notices
+from dashboard.components.notices import notify, show_notices
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
+from dashboard.components.unsaved import UnsavedText, forget_unsaved
 from dashboard.views.casework.exports import offer_report
-from dashboard.views.casework.inbox.filters import last_filters
+from dashboard.views.casework.inbox.order import reading_order
 from engine.casework import decisions, retention
 from engine.casework.case import Case, scenario_names, set_scenario
 from engine.casework.decisions import describe
-from engine.casework.inbox import choices, neighbour
+from engine.casework.inbox import choices
 from engine.phrases import N_, Phrase
 from engine.workspace.audit import Event
 from engine.workspace.schema import DECISIONS, STATUS_NAMES, CaseSummary
 
 
-def show_manage_menu(case: CaseSummary) -> None:
+def _show_manage_menu(case: CaseSummary) -> None:
+    def delete() -> None:
+        notify("page", *retention.delete_cases([case.id], who=worker()).phrases, style="info")
+        forget_unsaved(case.id)
+
     def group() -> None:
-        with errors_at("page"):
-            set_scenario([case.id], st.session_state["scenario-of-case"])
+        set_scenario([case.id], st.session_state[grouping.key])
 
-    def hold() -> None:
-        with errors_at("page"):
-            decisions.hold(case.id, st.session_state["held"], who=worker())
-
-    st.session_state.update({"scenario-of-case": case.scenario, "held": case.held})
+    grouping = Action("group", group, on=case.id)
+    holding = Action("hold", lambda: decisions.hold(case.id, not case.held, who=worker()), on=case.id)
+    deleting = Action("delete", delete, on=case.id, then=lambda _done: go_to("inbox"), busy=_("Erasing…"))
+    st.session_state.update({grouping.key: case.scenario, holding.key: case.held})
     with st.popover(_("More"), width="content"):
         about = _("A scenario groups the threads of one incident, for the Roles pages.")
-        ask_name(_("Scenario"), scenario_names(), help=about, key="scenario-of-case", on_change=group)
-        st.toggle(_("Keep past the retention period"), key="held", on_change=hold)
+        ask_name(_("Scenario"), scenario_names(), help=about, key=grouping.key, on_change=grouping.start)
+        st.toggle(_("Keep past the retention period"), key=holding.key, on_change=holding.start)
         with st.expander(_("Delete this case"), icon=":material/delete:"):
             st.caption(
                 _("This erases the conversation, its notes and log, and originals that no held case needs.")
             )
-            if st.button(_("Delete for good"), key="delete"):
-                with errors_at("page"), st.spinner(_("Erasing…")):
-                    notify("page", *retention.delete_cases([case.id], who=worker()).phrases, style="info")
-                    go_to("inbox")
-                st.rerun()
+            deleting.button(_("Delete for good"))
 
 
 _PLATFORMS = {name.lower(): name for name in ("PTT", "LINE", "WhatsApp", "WeChat", "YouTube")}
 
 
 def show_toolbar(case: CaseSummary) -> None:
+    """Show the buttons above a case: the way back, its menus, and the steps to other cases."""
+    order = reading_order(case.id)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if st.button(_("Inbox"), icon=":material/arrow_back:", type="tertiary", shortcut="I"):
             go_to("inbox")
         st.space("stretch")
         offer_keys(CASE_KEYS)
         offer_report(case)
-        show_manage_menu(case)
-        previous = st.button(_("Previous"), shortcut="P", key="previous")
-        following = st.button(_("Next case"), shortcut="N", key="next")
+        _show_manage_menu(case)
+        previous = st.button(_("Previous"), shortcut="P", key=f"step-previous-{case.id}")
+        following = st.button(_("Next case"), shortcut="N", key=f"step-next-{case.id}")
     if previous or following:
-        if other := neighbour(case.id, last_filters(), -1 if previous else 1):
+        if other := order.step(case.id, -1 if previous else 1):
             go_to("case", id=other)
         go_to("inbox")
 
 
 def show_title(case: CaseSummary, screen: Screen) -> None:
+    """Show a case's title, grade and status, and where it came from."""
     facts = meta(
         case.platform and _PLATFORMS.get(case.platform, case.platform.title()),
         language_name(case.language) if case.language != "und" else None,
@@ -83,48 +86,62 @@ def show_title(case: CaseSummary, screen: Screen) -> None:
 
 
 def show_decision_form(case: CaseSummary) -> None:
-    status, reason = f"status-{case.id}", f"reason-{case.id}"
+    """Show the form for a status and its reason, and the box for an assignee."""
+    status, reason, seen = f"status-{case.id}", UnsavedText("reason", case.id), {case.id: case.revision}
 
     def decide() -> None:
-        with errors_at("decision"):
-            decisions.decide(
-                {case.id: case.revision}, st.session_state[status], st.session_state[reason], who=worker()
-            )
-            st.session_state.update({status: None, reason: ""})
-            notify("decision", Phrase(N_("The decision is logged.")))
+        decisions.decide(seen, st.session_state.get(status), reason.read(), who=worker())
+        st.session_state[status] = None
+        reason.clear()
+        notify("decision", Phrase(N_("The decision is logged.")))
 
     def assign() -> None:
-        with errors_at("decision"):
-            decisions.assign({case.id: case.revision}, st.session_state["assignee"], who=worker())
+        decisions.assign(seen, st.session_state[assigning.key], who=worker())
 
+    deciding = Action("decide", decide, on=case.id, errors="decision", saves_typing=True)
+    assigning = Action("assign", assign, on=case.id, errors="decision")
     with st.container(border=True, key="card-decision"):
         st.html(f'<div class="up-row up-spread">{section(_("Your decision"))}{deadline(case)}</div>')
         with st.form("decision", border=False):
             names = labels(STATUS_NAMES)
             st.pills(_("Status"), DECISIONS, format_func=names, key=status, label_visibility="collapsed")
             hint = _("Why? A reason is needed, for no action too.")
-            st.text_area(_("Reason"), placeholder=hint, height=72, key=reason, label_visibility="collapsed")
-            st.form_submit_button(_("Save decision"), type="primary", on_click=decide, key="decide")
+            st.text_area(
+                _("Reason"), placeholder=hint, height=72, label_visibility="collapsed", **reason.options
+            )
+            deciding.submit_button(_("Save decision"), type="primary")
         show_notices("decision")
-        st.session_state["assignee"] = case.assignee
-        ask_name(_("Assignee"), [worker(), *choices().assignees], key="assignee", on_change=assign)
+        st.session_state[assigning.key] = case.assignee
+        ask_name(
+            _("Assignee"), [worker(), *choices().assignees], key=assigning.key, on_change=assigning.start
+        )
 
 
 def show_log(case: Case, screen: Screen) -> None:
+    """Show the box for a note, and the case's log with the newest entry first."""
     case_id = case.summary.id
-    note = f"note-{case_id}"
+    note = UnsavedText("note", case_id)
 
     def save() -> None:
-        with errors_at("log"):
-            decisions.add_note(case_id, st.session_state[note], who=worker())
-            st.session_state[note] = ""
+        decisions.add_note(case_id, note.read(), who=worker())
+        note.clear()
 
+    saving = Action("note", save, on=case_id, errors="log", saves_typing=True)
     with st.container(border=True, key="card-log"):
         st.html(section(_("Notes and log")))
-        hint = _("Write a note. It is saved when you leave this box.")
         st.text_area(
-            _("Note"), placeholder=hint, height=72, key=note, on_change=save, label_visibility="collapsed"
+            _("Note"),
+            placeholder=_("Write a note. It is saved when you leave this box."),
+            height=72,
+            on_change=saving.start,
+            label_visibility="collapsed",
+            **note.options,
         )
+        # A note that was put back in its box is no change to the box, so leaving the box doesn't save it.
+        if note.kept.strip():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                saving.button(_("Save note"))
+                st.caption(_("This note isn't saved yet."))
         show_notices("log")
         if case.events:
             events = "".join(_event(case_id, event, screen) for event in reversed(case.events))

@@ -6,12 +6,14 @@ from typing import Literal, cast
 import streamlit as st
 
 from dashboard.components.account import is_a, worker
+from dashboard.components.actions import Action
 from dashboard.components.chips import chip, cue_chips, meta, section, table
 from dashboard.components.language import _, labels
 from dashboard.components.links import link
-from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.notices import show_notices
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
+from dashboard.components.unsaved import UnsavedText
 from engine.assessments import GRADE_NAMES, SEVERITY_NAMES, Reason, shown_grade
 from engine.casework import decisions, ratings
 from engine.casework.case import Case, review_lines
@@ -24,6 +26,7 @@ from engine.workspace.standings import Concern
 
 
 def show_grade(case: Case, screen: Screen) -> None:
+    """Show a case's grade with who gave it and why, and offer to change it."""
     summary, grade = case.summary, case.summary.grade
     reasons = "".join(f"<li>{_reason(case, reason, screen)}</li>" for reason in case.assessment.reasons)
     notes = "".join(f"<p>{as_html(note)}</p>" for note in _notes(summary))
@@ -81,15 +84,13 @@ def _notes(case: CaseSummary) -> list[str]:
 
 
 def _ask_grade(case: CaseSummary) -> None:
-    choice, reason = f"own-grade-{case.id}", f"own-grade-reason-{case.id}"
+    choice, reason = f"own-grade-{case.id}", UnsavedText("grade", case.id)
 
     def save() -> None:
         grade = None if st.session_state[choice] == "model" else st.session_state[choice]
-        with errors_at("grade"):
-            decisions.overrule_grade(
-                case.id, grade, st.session_state[reason], who=worker(), seen=case.revision
-            )
-            st.session_state.update({reason: "", "grade-popover": False})
+        decisions.overrule_grade(case.id, grade, reason.read(), who=worker(), seen=case.revision)
+        reason.clear()
+        st.session_state["grade-popover"] = False
 
     names: dict[Severity | Literal["model"], str] = {
         "model": N_("The model's grade"),
@@ -98,8 +99,9 @@ def _ask_grade(case: CaseSummary) -> None:
     popover = st.popover(_("Change grade"), size="small", key="grade-popover", on_change="rerun")
     with popover, st.form("overrule-grade", border=False):
         st.radio(_("Your grade"), names, format_func=labels(names), key=choice)
-        st.text_input(_("Why this grade?"), key=reason)
-        st.form_submit_button(_("Save grade"), type="primary", on_click=save, key="save-grade")
+        st.text_input(_("Why this grade?"), **reason.options)
+        saving = Action("grade", save, on=case.id, errors="grade", saves_typing=True)
+        saving.submit_button(_("Save grade"), type="primary")
 
 
 _QUOTES = 4
@@ -107,6 +109,7 @@ _QUOTE_CHARACTERS = 200
 
 
 def usual_checklist() -> str:
+    """Return the steps for an urgent case, for an organisation that has not written its own."""
     return "\n".join(
         [
             _("Read the quoted messages in their context."),
@@ -118,6 +121,7 @@ def usual_checklist() -> str:
 
 
 def show_cues(case: Case, screen: Screen, chosen: Preferences) -> None:
+    """Quote the messages with cues and, in an urgent case, show what to do and who to call."""
     cued = [each for each in case.concerns.values() if each.score.cues]
     cued.sort(key=lambda each: not each.score.urgent_cues)
     if not cued:
@@ -177,6 +181,7 @@ _ANSWERS = {True: N_("Yes"), False: N_("No")}
 
 
 def show_rubric(case_id: str) -> None:
+    """Ask the rubric's questions, and show every rater's answers."""
     st.caption(_("Each rater answers under their own name, shown in the sidebar."))
     question = _("Is this bullying at all?")
     bullying = st.segmented_control(
@@ -186,10 +191,15 @@ def show_rubric(case_id: str) -> None:
         st.segmented_control(_(_QUESTIONS[name]), SCALE, key=f"{name}-{case_id}")
         for name in (CRITERIA if bullying else ())
     ]
-    if st.button(_("Save rating"), disabled=bullying is None or None in scores, key="rate"):
-        with errors_at("page"):
-            ratings.rate(case_id, worker(), cast(Rating, tuple(scores) or None))
-        st.rerun()
+
+    def save() -> None:
+        # An answer that was changed just before the click is in the state, but not yet in `scores`.
+        asked = CRITERIA if st.session_state[f"bullying-{case_id}"] else ()
+        answers = tuple(st.session_state.get(f"{name}-{case_id}") for name in asked)
+        ratings.rate(case_id, worker(), cast(Rating, answers or None))
+
+    saving = Action("rate", save, on=case_id)
+    saving.button(_("Save rating"), disabled=bullying is None or None in scores)
     _show_ratings(ratings.ratings_of(case_id))
 
 

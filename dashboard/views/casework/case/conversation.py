@@ -6,13 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 import streamlit as st
 
 from dashboard.components.account import worker
+from dashboard.components.actions import Action, finish_actions
 from dashboard.components.chips import meta, section
 from dashboard.components.fields import ask_page
 from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link, visit
-from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.notices import show_notices
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
+from dashboard.components.unsaved import UnsavedText
 from dashboard.views.casework.messages import divider, marker_html, message_html, model_verdict
 from engine.assessments import CUE_NAMES, CUES
 from engine.casework import decisions
@@ -38,6 +40,7 @@ PAGE = 100
 
 
 def show_conversation(case: Case, screen: Screen) -> None:
+    """Show one page of the messages, with the controls that search and filter them."""
     # A link that is followed starts the controls afresh.
     key = f"{case.summary.id}-{visit()}"
     with (controls := st.container(horizontal=True, vertical_alignment="center")):
@@ -189,34 +192,43 @@ def offer_correction(case: Case, screen: Screen) -> None:
 
 
 def _form(case: Case, line: Line, screen: Screen) -> None:
+    # A click in a dialog reruns the dialog alone, which would leave the page and its revision stale.
+    if finish_actions("dialog"):
+        st.rerun()
     was_flagged, had = bool(line.score.flagged), line.score.cues or ()
     st.html(f'<q class="up-text" dir="auto">{screen.html(line.message.text, most=_QUOTE_CHARACTERS)}</q>')
     show_text(model_verdict(line), "caption")
     key = f"{case.summary.id}-{line.position}"
+    reason = UnsavedText(f"correction-{line.position}", case.summary.id)
 
     def save() -> None:
-        flagged, cues, reason = (st.session_state[f"{part}-{key}"] for part in ("abusive", "cues", "why"))
-        with errors_at("correction"):
-            decisions.overrule_message(
-                case.summary.id,
-                line.message.id,
-                flagged=flagged,
-                cues=None if set(cues) == set(had) else cues,
-                reason=reason,
-                who=worker(),
-                seen=case.summary.revision,
-            )
-            _close()
+        flagged, cues = st.session_state[f"abusive-{key}"], st.session_state[f"cues-{key}"]
+        # What the worker left alone is not their verdict, and must not become a training label.
+        decisions.overrule_message(
+            case.summary.id,
+            line.message.id,
+            flagged=None if flagged == was_flagged else flagged,
+            cues=None if set(cues) == set(had) else cues,
+            reason=reason.read(),
+            who=worker(),
+            seen=case.summary.revision,
+        )
+        reason.clear()
 
+    saving = Action(
+        "correct",
+        save,
+        on=(case.summary.id, line.message.id),
+        then=lambda _done: _close(),
+        errors="correction",
+        saves_typing=True,
+    )
     with st.form("correction", border=False):
         st.toggle(_("The author abuses someone"), was_flagged, key=f"abusive-{key}")
         names = labels(CUE_NAMES)
         st.pills(_("Cues"), CUES, selection_mode="multi", default=had, format_func=names, key=f"cues-{key}")
-        st.text_input(_("Why? (optional)"), key=f"why-{key}")
-        saved = st.form_submit_button(_("Save correction"), type="primary", on_click=save, key="correct")
-    # A click in a dialog reruns the dialog alone, which would leave the page and its revision stale.
-    if saved:
-        st.rerun()
+        st.text_input(_("Why? (optional)"), **reason.options)
+        saving.submit_button(_("Save correction"), type="primary")
     show_notices("correction")
 
 
@@ -229,6 +241,7 @@ _COLOURS = ["#c0392b", "#c3ccca"]
 
 
 def show_abuse_over_time(case: Case) -> None:
+    """Chart the messages over time. A click on a bar opens the conversation there."""
     if case.summary.validity == "not_assessed" and not case.concerns:
         return
     steps = abuse_over_time(case)

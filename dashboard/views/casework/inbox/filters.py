@@ -14,12 +14,8 @@ from engine.workspace.schema import FINISHED, OPEN, STATUS_NAMES
 _VIEWS = {"open": (N_("Open cases"), OPEN), "finished": (N_("Finished"), FINISHED), "all": (N_("All"), ())}
 
 
-def last_filters() -> Filters:
-    """Return the filters as the worker left them, for stepping from case to case."""
-    return st.session_state.get("filters", Filters(statuses=OPEN))
-
-
 def ask_filters(choices: Choices) -> Filters:
+    """Show the search box and the filters, and return what they are set to."""
     if only := st.query_params.pop("only", None):
         st.session_state["filter-grades"] = [only] if only in GRADE_NAMES else []
         st.session_state["filter-overdue"] = only == "overdue"
@@ -62,7 +58,7 @@ def ask_filters(choices: Choices) -> Filters:
                 **_kept("assignee"),
             )
             overdue = st.toggle(_("Overdue only"), **_kept("overdue"))
-    filters = st.session_state["filters"] = Filters(
+    return Filters(
         search=search,
         statuses=statuses or _VIEWS[view][1],
         severities=grades,
@@ -72,7 +68,6 @@ def ask_filters(choices: Choices) -> Filters:
         assignee=assignee,
         overdue=overdue,
     )
-    return filters
 
 
 def _pills(label: str, names: Mapping[Any, str], key: str) -> list[Any]:

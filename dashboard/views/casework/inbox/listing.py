@@ -1,25 +1,28 @@
 """Shows the counts and the ranked lists with their bulk actions, or a welcome in an empty workspace."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Sequence
 
 import streamlit as st
 
 from dashboard.components import chips
 from dashboard.components.account import preferences, worker
+from dashboard.components.actions import Action
 from dashboard.components.chips import chip, meta
-from dashboard.components.fields import ask_name, ask_page, progress_bar
+from dashboard.components.fields import ask_name, ask_page
 from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link
-from dashboard.components.notices import errors_at, notify, show_notices
+from dashboard.components.notices import notify, show_notices
 from dashboard.components.promise import promise
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
+from dashboard.components.unsaved import UnsavedText
 from engine.assessments import CUES, GRADE_NAMES
 from engine.casework import decisions
 from engine.casework.case import list_cases, set_scenario
+from engine.casework.decisions import Seen
 from engine.casework.inbox import Choices, Entry, Filters, Inbox, entries
 from engine.demo import demo_cases, load_demo, remove_demo
+from engine.errors import UpstanderError
 from engine.phrases import N_
 from engine.workspace.schema import DECISIONS, STATUS_NAMES, CaseSummary
 
@@ -30,6 +33,8 @@ def ticked() -> dict[str, int]:
 
 
 def show_tick(case: CaseSummary) -> None:
+    """Show the checkbox that selects a case for a bulk action."""
+
     def toggle() -> None:
         if ticked().pop(case.id, None) is None:
             ticked()[case.id] = case.revision
@@ -48,23 +53,33 @@ def keep_ticks_within(case_ids: Collection[str]) -> None:
 
 
 def show_bulk_actions(filters: Filters, choices: Choices, total: int) -> None:
+    """Show the bar that decides on, assigns or groups the ticked cases."""
     if not ticked():
         return
+    reason = UnsavedText("bulk")
+
+    def decide(seen: Seen) -> None:
+        decisions.decide(seen, st.session_state["bulk-status"], reason.read(), who=worker())
+        reason.clear()
+
+    def assign(seen: Seen) -> None:
+        decisions.assign(seen, st.session_state["bulk-assignee"], who=worker())
+
+    def group(seen: Seen) -> None:
+        set_scenario(list(seen), st.session_state["bulk-scenario"])
+
     with st.bottom, st.container(horizontal=True, vertical_alignment="center", border=True, key="card-bulk"):
         st.markdown(f"**{_('Selected: {count}').format(count=len(ticked()))}**", width="content")
         with st.popover(_("Decide"), type="primary"), st.form("bulk-decision", border=False):
             st.pills(_("Status"), DECISIONS, format_func=labels(STATUS_NAMES), key="bulk-status")
-            st.text_area(_("Reason"), key="bulk-reason")
-            st.form_submit_button(_("Save decision"), on_click=_decide, key="bulk-decide")
-            show_notices("bulk-decide")
+            st.text_area(_("Reason"), **reason.options)
+            _offer_for_ticked("bulk-decide", _("Save decision"), decide)
         with st.popover(_("Assign")), st.form("bulk-assignment", border=False):
             ask_name(_("Assignee"), [worker(), *choices.assignees], key="bulk-assignee")
-            st.form_submit_button(_("Save"), on_click=_assign, key="bulk-assign")
-            show_notices("bulk-assign")
+            _offer_for_ticked("bulk-assign", _("Save"), assign)
         with st.popover(_("Scenario")), st.form("bulk-grouping", border=False):
             ask_name(_("Scenario"), choices.scenarios, key="bulk-scenario")
-            st.form_submit_button(_("Save"), on_click=_group, key="bulk-group")
-            show_notices("bulk-group")
+            _offer_for_ticked("bulk-group", _("Save"), group)
         st.space("stretch")
         label = _("Select all: {count}").format(count=total)
         st.button(label, type="tertiary", on_click=_tick_all, args=[filters], key="bulk-all")
@@ -75,38 +90,32 @@ def _tick_all(filters: Filters) -> None:
     ticked().update({case.id: case.revision for case in list_cases(filters)})
 
 
-def _decide() -> None:
-    with _acting("bulk-decide"):
-        decisions.decide(
-            ticked(), st.session_state["bulk-status"], st.session_state["bulk-reason"], who=worker()
-        )
+def _offer_for_ticked(name: str, label: str, change: Callable[[Seen], None]) -> None:
+    """Draw the button that submits a form for the cases that are ticked now."""
+    seen = dict(ticked())
 
-
-def _assign() -> None:
-    with _acting("bulk-assign"):
-        decisions.assign(ticked(), st.session_state["bulk-assignee"], who=worker())
-
-
-def _group() -> None:
-    with _acting("bulk-group"):
-        set_scenario(list(ticked()), st.session_state["bulk-scenario"])
-
-
-@contextmanager
-def _acting(place: str) -> Iterator[None]:
-    with errors_at(place):
-        yield
-        st.toast(_("Cases changed: {count}.").format(count=len(ticked())))
+    def do() -> None:
+        try:
+            change(seen)
+        except UpstanderError:
+            # The page now shows the error beside the cases as they are, so a second try is an informed one.
+            ticked().update({case.id: case.revision for case in list_cases() if case.id in ticked()})
+            raise
         ticked().clear()
-    if ticked():
-        # The page now shows the error beside the cases as they are, so a second try is an informed one.
-        ticked().update({case.id: case.revision for case in list_cases() if case.id in ticked()})
+
+    done = _("Cases changed: {count}.").format(count=len(seen))
+    action = Action(
+        name, do, on=sorted(seen), then=lambda _done: st.toast(done), errors=name, saves_typing=True
+    )
+    action.submit_button(label)
+    show_notices(name)
 
 
 _QUOTE_CHARACTERS = 160
 
 
 def show_counts(inbox: Inbox, filters: Filters) -> None:
+    """Show how many cases are urgent, overdue and of each grade."""
     tiles = [_tile(_("Urgent"), len(inbox.urgent), "urgent", "", chosen=False)]
     for grade, name in GRADE_NAMES.items():
         tiles.append(
@@ -187,6 +196,7 @@ _INVENTED = N_("The demo's threads and people are invented: a language model wro
 
 
 def show_welcome() -> None:
+    """Introduce the dashboard, and offer to add threads or load the demo."""
     steps = [
         (_("Add threads"), _("Drop in chat exports or sheets, in Chinese, English, Japanese or Vietnamese.")),
         (_("Read the worst first"), _("Threads are ranked, with the words behind each grade highlighted.")),
@@ -200,18 +210,20 @@ def show_welcome() -> None:
     with st.container(horizontal=True):
         if st.button(_("Add threads"), type="primary", icon=":material/upload_file:"):
             go_to("add")
-        wanted = st.button(_("Try the demo"), icon=":material/play_circle:", key="demo")
+        loading = Action("demo", load_demo, on=None, busy=_("Reading and grading the demo…"))
+        loading.button(_("Try the demo"), icon=":material/play_circle:")
     st.caption(_(_INVENTED))
-    if wanted:
-        load_demo(progress_bar(_("Reading and grading the demo…")))
-        st.rerun()
 
 
 def show_demo_note() -> None:
+    """Say that the demo's cases are invented, and offer to remove them."""
+
+    def remove() -> None:
+        notify("page", *remove_demo(who=worker()).phrases, style="info")
+
     if not demo_cases():
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(_(_INVENTED))
-        if st.button(_("Remove the demo"), type="tertiary", icon=":material/delete:", key="remove-demo"):
-            notify("page", *remove_demo(who=worker()).phrases, style="info")
-            st.rerun()
+        removing = Action("remove-demo", remove, on=None, busy=_("Erasing…"))
+        removing.button(_("Remove the demo"), type="tertiary", icon=":material/delete:")

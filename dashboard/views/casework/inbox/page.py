@@ -1,4 +1,4 @@
-"""Which thread first?"""
+"""Lists the cases in the order in which they need a worker."""
 
 import streamlit as st
 
@@ -19,7 +19,8 @@ from dashboard.views.casework.inbox.listing import (
     show_outdated_note,
     show_welcome,
 )
-from engine.casework.inbox import choices, inbox
+from dashboard.views.casework.inbox.order import follow_order
+from engine.casework.inbox import ReadingOrder, choices, inbox
 
 known = choices()
 if not (known.languages or unfinished_imports()):
@@ -37,6 +38,7 @@ if not known.languages:
 counts = st.container()
 filters = ask_filters(known)
 found = inbox(filters)
+follow_order(ReadingOrder(filters, found.ids))
 with top:
     offer_keys(INBOX_KEYS)
     offer_inbox_export(filters)

@@ -1,10 +1,12 @@
 """Shows one person's cases and messages. `screens` are by case id."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import groupby
 
 import streamlit as st
 
+from dashboard.components.actions import Action
 from dashboard.components.chips import meta, section
 from dashboard.components.fields import ask_page
 from dashboard.components.language import _
@@ -63,8 +65,8 @@ def show_accounts(person: Timeline, screens: Screens, *, may_merge: bool) -> Non
                     f'<b class="up-text">{as_html(screens[account.case_id].name(account.author))}</b>{links}'
                 )
                 if len(accounts) > 1:
-                    label, key = _("Not the same person"), f"separate-{account_id}"
-                    st.button(label, size="small", on_click=separate_account, args=[account_id], key=key)
+                    separating = Action("separate", partial(separate_account, account_id), on=account_id)
+                    separating.button(_("Not the same person"), size="small")
     with st.container(border=True, key="card-aliases"):
         st.html(section(_("Other names")))
         st.caption(_("Equal names in two files count as two people until you say that they are one."))
@@ -82,10 +84,8 @@ def _offer_aliases(person: str) -> None:
             st.html(
                 f'<b class="up-text">{as_html(other.name)}</b><div class="up-clip">{meta(case.label)}</div>'
             )
-            key = f"merge-{other.person}"
-            st.button(
-                _("Same person"), size="small", on_click=merge_alias, args=[other.person, person], key=key
-            )
+            pair = other.person, person
+            Action("alias", partial(merge_alias, *pair), on=pair).button(_("Same person"), size="small")
     if name and not others:
         st.caption(_("Nobody else has that name."))
 

@@ -8,8 +8,6 @@ import streamlit as st
 
 from dashboard.components.account import preferences
 from dashboard.components.chips import chip, cue_chips, meta, table
-from dashboard.components.notices import errors_at, show_notices
-from dashboard.components.own_jobs import claim
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
 from dashboard.views.lab.attention.exports import offer
@@ -23,7 +21,7 @@ from dashboard.views.lab.attention.source import (
     show_limits,
     stance_chip,
 )
-from dashboard.views.lab.jobs import show_jobs
+from dashboard.views.lab.jobs import offer_starting, show_jobs
 from dashboard.views.lab.source import choose_data
 from engine.assessments import MessageScore
 from engine.lab.explain import charts, inspect, vocabulary
@@ -206,13 +204,12 @@ def show_whole_set() -> None:
     model = row.selectbox("Model", vocabulary.attending_models(), width=260)
     chosen = choose_data() if kind == _LABELLED else None
     ready = kind == _STORED or chosen is not None
-    if row.button("Find the words", type="primary", icon=":material/play_arrow:", disabled=not ready):
-        with errors_at("attended"):
-            if chosen:
-                claim(vocabulary.start_on_data(model, *chosen))
-            else:
-                claim(vocabulary.start_on_cases(model))
-    show_notices("attended")
+
+    def start() -> str:
+        return vocabulary.start_on_data(model, *chosen) if chosen else vocabulary.start_on_cases(model)
+
+    with row:
+        offer_starting(vocabulary.KIND, "Find the words", start, disabled=not ready)
     if (job := show_jobs(vocabulary.KIND)) and may_show_text(Screen({}, preferences())):
         _show(vocabulary.result_of(job.id))
 

@@ -9,13 +9,12 @@ from dashboard.components.account import is_a, log_view, preferences, require
 from dashboard.components.chips import chip, meta
 from dashboard.components.download import offer_download
 from dashboard.components.links import link
-from dashboard.components.notices import errors_at, show_notices
-from dashboard.components.own_jobs import claim, own_jobs
+from dashboard.components.own_jobs import own_jobs
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
 from dashboard.views.lab import figures
 from dashboard.views.lab.figures import matrix_chart, show_table, show_warnings
-from dashboard.views.lab.jobs import show_jobs
+from dashboard.views.lab.jobs import offer_starting, show_jobs
 from dashboard.views.lab.source import choose_data, loaded, show_data_guide
 from dashboard.views.lab.training import PRESET_NAMES
 from engine.casework.training_data import is_stored
@@ -236,8 +235,7 @@ def _offer_comparison(source: DataSource, data: Dataset) -> None:
         compare.learned_from(models, data),
         help="The fifth that Train keeps for testing, given the same data and seed.",
     )
-    if st.button("Compare", type="primary", icon=":material/play_arrow:", disabled=not (models or rivals)):
-        with errors_at("compare"):
-            claim(start_comparing(source, data, models, rivals, preset=preset, held_out=held_out, seed=seed))
-            st.caption("It has started: its progress is below.")
-    show_notices("compare")
+    start = partial(
+        start_comparing, source, data, models, rivals, preset=preset, held_out=held_out, seed=seed
+    )
+    offer_starting("compare", "Compare", start, disabled=not (models or rivals))

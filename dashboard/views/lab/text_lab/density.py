@@ -8,9 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components.download import offer_download
-from dashboard.components.own_jobs import claim
 from dashboard.components.text import as_html, show_text
-from dashboard.views.lab.jobs import show_jobs
+from dashboard.views.lab.jobs import offer_starting, show_jobs
 from dashboard.views.lab.source import choose_data
 from engine.errors import InputError
 from engine.lab.data.dataset import Dataset
@@ -217,8 +216,9 @@ def offer_study() -> None:
         ready = (
             options.preprocessings and options.classifiers and (options.harmful or len(messages.labels) == 1)
         )
-        if st.button("Run the study", type="primary", icon=":material/play_arrow:", disabled=not ready):
-            claim(start_study(source, messages, options))
+        offer_starting(
+            "density", "Run the study", lambda: start_study(source, messages, options), disabled=not ready
+        )
     except InputError as error:
         show_text(str(error), "error")
 

@@ -8,9 +8,8 @@ import streamlit as st
 
 from dashboard.components.chips import table
 from dashboard.components.download import offer_download
-from dashboard.components.own_jobs import claim
 from dashboard.components.text import as_html, show_text
-from dashboard.views.lab.jobs import show_jobs
+from dashboard.views.lab.jobs import offer_starting, show_jobs
 from engine.errors import UpstanderError
 from engine.lab.evaluation.metrics import Estimate
 from engine.lab.normalization.jobs import KIND, start_training, trained_normalisers
@@ -148,8 +147,9 @@ def show_rated_file(model: str) -> None:
             format_func=lambda one: f"{one}: {MODELS[one].summary}",
         )
         preset = st.selectbox("Preset", MODELS[name].presets, width=140)
-        if st.button("Train on this file", type="primary"):
-            claim(start_training(file.getvalue(), file.name, name, preset))
+        offer_starting(
+            KIND, "Train on this file", lambda: start_training(file.getvalue(), file.name, name, preset)
+        )
 
 
 def show_training_runs() -> None:

@@ -3,15 +3,16 @@
 import streamlit as st
 
 from dashboard.components.account import is_a, require
-from dashboard.components.notices import errors_at, show_notices
-from dashboard.components.own_jobs import claim, show_progress
+from dashboard.components.actions import Action
+from dashboard.components.notices import show_notices
+from dashboard.components.own_jobs import show_progress
 from dashboard.components.text import show_text
 from dashboard.views.lab.figures import show_table, show_warnings
-from dashboard.views.lab.jobs import show_jobs
-from dashboard.views.lab.source import loaded
+from dashboard.views.lab.jobs import offer_starting, show_jobs
 from dashboard.views.lab.training import show_figures
 from engine.casework import rescoring
 from engine.casework.training_data import labelled_count
+from engine.errors import AccessError
 from engine.lab.data.sources import own_cases
 from engine.lab.evaluation.results import Cell, by_slice
 from engine.lab.jobs import start_adapting, switch_inbox_model
@@ -27,11 +28,8 @@ def show_inbox_model() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             show_text(f"The inbox uses {name}" + (", the bundled model." if name == DEFAULT_MODEL else "."))
             if chosen != DEFAULT_MODEL and is_a("worker"):
-                st.button(
-                    "Go back to the bundled model",
-                    icon=":material/undo:",
-                    on_click=_switch,
-                    args=[DEFAULT_MODEL],
+                _switching(DEFAULT_MODEL, "back").button(
+                    "Go back to the bundled model", icon=":material/undo:"
                 )
         if chosen != name:
             show_text(
@@ -41,9 +39,7 @@ def show_inbox_model() -> None:
         if running := [job for job in jobs.list_jobs(rescoring.KIND) if job.active]:
             show_progress(running[0].id, "Scoring the cases again.")
         elif is_a("worker") and (count := len(rescoring.outdated_cases())):
-            st.button(
-                f"Score again the cases that another model scored: {count:,}", on_click=_switch, args=[name]
-            )
+            _switching(name, "again").button(f"Score again the cases that another model scored: {count:,}")
 
 
 def offer_switch(name: str, place: str) -> None:
@@ -54,9 +50,7 @@ def offer_switch(name: str, place: str) -> None:
     if not is_a("worker"):
         st.caption("Only an account that is also a worker's can make it the inbox's model.")
         return
-    st.button(
-        "Make it the inbox's model", type="primary", key=f"switch-{place}", on_click=_switch, args=[name]
-    )
+    _switching(name, place).button("Make it the inbox's model", type="primary")
     st.caption("Every case is then scored again. Decisions, notes, ratings and corrections stay as they are.")
 
 
@@ -73,8 +67,13 @@ def show_own_models() -> None:
             for name, card in cards.items()
         }
         name = st.selectbox("Model", labels, format_func=labels.__getitem__)
-        with st.popover("Remove", icon=":material/delete:", key=f"removing-{name}"):
-            st.button("Remove it for good", on_click=_remove, args=[name])
+        try:
+            models.check_removable(name, require("researcher"))
+        except AccessError as refusal:
+            show_text(refusal.phrase, "caption")
+        else:
+            with st.popover("Remove", icon=":material/delete:", key=f"removing-{name}"):
+                _removing(name).button("Remove it for good")
     show_notices("own-models")
     show_text(f"{cards[name].label}, in {models.own_folder(name)}", "caption")
     show_figures(cards[name])
@@ -85,16 +84,20 @@ def show_own_models() -> None:
     )
 
 
-def _switch(name: str) -> None:
-    with errors_at("inbox-model"):
-        require("worker")
-        switch_inbox_model(name)
+def _switching(name: str, place: str) -> Action:
+    return Action(f"switch-{place}", lambda: switch_inbox_model(name), on=name, errors="inbox-model")
 
 
-def _remove(name: str) -> None:
-    with errors_at("own-models"):
-        require("researcher")
-        models.remove(name)
+def _removing(name: str) -> Action:
+    def remove() -> None:
+        models.remove(name, require("researcher"))
+
+    return Action("remove-model", remove, on=name, errors="own-models", by=["researcher"])
+
+
+def _adapt() -> str:
+    source = own_cases()
+    return start_adapting(source, source.load())
 
 
 def show_adapting() -> None:
@@ -111,11 +114,7 @@ def show_adapting() -> None:
     st.caption(
         f"Cases with ratings or corrections: {count:,}. It needs {adapt.FEWEST_CASES}, and many more help."
     )
-    if st.button("Adapt", type="primary", icon=":material/tune:", disabled=count < adapt.FEWEST_CASES):
-        with errors_at("adapt"):
-            source = own_cases()
-            claim(start_adapting(source, loaded(source)))
-    show_notices("adapt")
+    offer_starting("adapt", "Adapt", _adapt, disabled=count < adapt.FEWEST_CASES)
     if job := show_jobs("adapt"):
         _show_result(job.arguments["model"], adapt.Adapted.from_json(jobs.result_of(job.id)))
 

@@ -1,0 +1,32 @@
+// Sends the server what is being typed in a note or a reason, which Streamlit sends only when it is finished.
+export default function ({ data: received, setStateValue }) {
+  window.upstanderUnsaved?.abort();
+  const { signal } = (window.upstanderUnsaved = new AbortController());
+  const state = (window.upstanderTyped ??= { texts: {}, number: 0 });
+
+  const MILLISECONDS = 150;
+  const keyOf = (field) => field.closest?.("[class*=st-key-unsaved-]")?.className.match(/st-key-(unsaved-\S+)/)[1];
+
+  state.send = () => {
+    state.timer = clearTimeout(state.timer);
+    if (Object.keys(state.texts).length) setStateValue("typed", { texts: { ...state.texts }, number: state.number });
+  };
+  const sendSoon = () => (state.timer ??= setTimeout(() => state.send(), MILLISECONDS));
+  const typed = ({ target }) => {
+    const key = keyOf(target);
+    if (!key) return;
+    state.texts[key] = target.value;
+    state.number++;
+    sendSoon();
+  };
+  // What is sent while the page changes gets lost, so it is sent again until the server has it.
+  if (received === state.number) state.texts = {};
+  else sendSoon();
+
+  // Otherwise the browser writes the box's text to its disk, for restoring the tab.
+  const keepOffDisk = ({ target }) => keyOf(target) && (target.autocomplete = "off");
+
+  document.addEventListener("input", typed, { signal, capture: true });
+  document.addEventListener("focusin", keepOffDisk, { signal });
+  window.addEventListener("beforeunload", () => state.send(), { signal });
+}
