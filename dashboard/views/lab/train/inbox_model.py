@@ -79,9 +79,7 @@ def show_own_models() -> None:
     show_figures(cards[name])
     if models.can_run_inbox(cards[name]):
         offer_switch(name, "own")
-    st.caption(
-        "A model holds words from its training data, so treat it as you treat them. Backups leave it out."
-    )
+    st.caption("A model holds words from its training data, so treat it as you treat them.")
 
 
 def _switching(name: str, place: str) -> Action:
