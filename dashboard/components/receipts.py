@@ -11,15 +11,17 @@ from dashboard.components.text import as_html, show_text
 from engine.phrases import N_, Phrase
 from engine.readers import EncodingNeeded, Receipt
 from engine.readers.io import ENCODINGS, find_encoding
+from engine.readers.receipt import Skip
 from engine.readers.tables import is_packed
 
 
 def show_receipt(receipt: Receipt) -> None:
     """Show what was read and skipped, then each guess and warning."""
-    st.html(meta(*map(say, [*receipt.summary(), *receipt.skips()])))
+    losses = [line for line in receipt.skips() if line.template == Skip.BROKEN.value]
+    st.html(meta(*(say(line) for line in [*receipt.summary(), *receipt.skips()] if line not in losses)))
     for guess in receipt.guesses.lines():
         show_text(guess, "info")
-    for warning in receipt.warnings:
+    for warning in (*losses, *receipt.warnings):
         show_text(warning, "warning")
 
 

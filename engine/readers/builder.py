@@ -24,8 +24,8 @@ from engine.threads import Marker, MarkerKind, Message, Profile, Severity, Sourc
 Time = datetime | WrittenTime | None
 Attachment = tuple[MarkerKind, object]
 # As in the file; the same, but a reply never before what it answers; or that, after sorting by time;
-# or as in the file unless the times say otherwise, for a sheet that someone may have sorted.
-Order = Literal["file", "replies", "time", "sheet"]
+# by time, for a sheet that someone may have sorted; or as in the file unless that plainly runs newest first.
+Order = Literal["file", "replies", "time", "sheet", "reversible"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -196,7 +196,7 @@ class Draft:
         )
 
     def _participant(self, author: object, name: object) -> str | None:
-        """The stable id where there is one, else the name."""
+        """Return the author's stable id where there is one, and otherwise their name."""
         id, shown = as_name(author), as_name(name)
         if id and shown and shown != id and id not in self.profiles:
             self.profiles[id] = Profile(name=shown)
@@ -206,23 +206,28 @@ class Draft:
 
     def _in_order(self) -> list[DraftEntry]:
         entries = self.entries
-        if self.order == "sheet":
-            return _oldest_first(entries)
+        if self.order in ("sheet", "reversible"):
+            return _oldest_first(entries, sure_dates=self.order == "sheet")
         if self.order == "time" and all(entry.moment or entry.opening for entry in entries):
             entries = sorted(entries, key=lambda entry: instant(entry.moment) if entry.moment else 0)
         entries = sorted(entries, key=lambda entry: not entry.opening)
         return entries if self.order == "file" else _parents_first(entries)
 
 
-def _oldest_first(entries: list[DraftEntry]) -> list[DraftEntry]:
-    """Turn round rows that run newest first, and sort any others if each has a full time."""
+def _oldest_first(entries: list[DraftEntry], *, sure_dates: bool) -> list[DraftEntry]:
+    """Turn round rows that run newest first, and sort any others if each has a full time.
+
+    Without `sure_dates`, one step back in time may be a chat that runs past midnight.
+    """
     moments = [entry.moment for entry in entries if entry.moment]
     times = list(map(instant, moments))
-    if times and times[0] > times[-1] and all(first >= second for first, second in pairwise(times)):
+    if len(set(times)) > (1 if sure_dates else 2) and all(
+        first >= second for first, second in pairwise(times)
+    ):
         return entries[::-1]
     # A date without a time of day reads as midnight, which says nothing about the row's place in that day.
     at_midnight = {moment.time() == datetime.min.time() for moment in moments}
-    if len(times) < len(entries) or len(at_midnight) > 1:
+    if not sure_dates or len(times) < len(entries) or len(at_midnight) > 1:
         return entries
     return [entry for _, entry in sorted(zip(times, entries, strict=True), key=itemgetter(0))]
 
@@ -251,7 +256,10 @@ def _same_record(first: DraftEntry, second: DraftEntry) -> bool:
 
 
 def _fingerprint(entry: DraftEntry) -> str:
-    """Leaves out the year and which number is the month, so that changing a guess changes no id."""
+    """Return an id made from a message's author, time and text.
+
+    It leaves out the year and which number is the month, so that changing a guess changes no id.
+    """
     when = ""
     if moment := entry.moment:
         moment = moment.astimezone(UTC) if moment.tzinfo else moment
@@ -350,7 +358,7 @@ class Collector:
             try:
                 read(record)
             except (AttributeError, LookupError, TypeError, ValueError) as error:
-                self._broken(place, record, error)
+                self.broken(place, record, error)
             except InputError as error:
                 self.refuse(place, error)
 
@@ -392,7 +400,8 @@ class Collector:
     def _draft(self, id: str | None, platform: str | None) -> Draft:
         return Draft(tally=self._tally, id=id, platform=platform)
 
-    def _broken(self, place: int, record: object, error: Exception) -> None:
+    def broken(self, place: int, record: object, error: Exception) -> None:
+        """Count a record that can't be read, and note its place for the receipt."""
         self.skip(Skip.BROKEN)
         if len(self._places) < _PLACES_SHOWN:
             self._places.append(place)

@@ -89,7 +89,7 @@ def as_clock(value: object) -> object:
         minutes = (found["minute"] or found["joined"] or "").ljust(2, "0")
         with suppress(ValueError):
             return time(int(found["hour"]), int(minutes), int(found["second"] or 0))
-    return value
+    return written("", text) if "." in text and re.fullmatch(CLOCK, text) else value
 
 
 def written(day: str, clock: str) -> WrittenTime | str:
@@ -280,7 +280,7 @@ def date_candidates(text: str) -> dict[DayOrder, date]:
 
 
 def _fields(text: str) -> dict[DayOrder, tuple[str | None, str, str]]:
-    """Year, month and day."""
+    """Return the year, month and day that the text holds in each day order."""
     if numbers := _NUMBERS.fullmatch(text):
         first, second, third = numbers.groups()
         if len(first) > 2:
@@ -299,7 +299,7 @@ def _fields(text: str) -> dict[DayOrder, tuple[str | None, str, str]]:
 
 
 def _full_year(text: str | None) -> int:
-    """Three digits count from 1912, as in Taiwan."""
+    """Return a year in four digits. Three digits count from 1912, as in Taiwan."""
     if text is None:
         return _NO_YEAR
     year = int(text) + {2: 2000, 3: 1911}.get(len(text), 0)
@@ -309,7 +309,7 @@ def _full_year(text: str | None) -> int:
 
 
 def _survey(written: Iterable[str]) -> tuple[Counter[str], set[DayOrder]]:
-    """In how many runs each date is written, and the orders in which time would ever run backward."""
+    """Count the runs in which each date is written, and find the orders in which time would run backward."""
     days: Counter[str] = Counter()
     latest: dict[DayOrder, date] = {}
     backward: set[DayOrder] = set()
@@ -322,7 +322,10 @@ def _survey(written: Iterable[str]) -> tuple[Counter[str], set[DayOrder]]:
 
 
 def _year_comes_first(year_first: list[date], others: list[list[date]]) -> bool:
-    """24/03/09 has a year at one end. Read from the wrong end, days turn into years far apart or unlikely."""
+    """Return whether dates such as 24/03/09 start with the year.
+
+    Read from the wrong end, days turn into years far apart or unlikely.
+    """
 
     def oddness(dates: list[date]) -> tuple[bool, int]:
         likely = _FIRST_LIKELY_YEAR <= min(dates).year <= max(dates).year <= date.today().year

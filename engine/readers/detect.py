@@ -12,7 +12,8 @@ from engine.phrases import N_
 from engine.readers import io, limits
 from engine.readers.base import FileFormat, RecordFormat, TextFormat
 from engine.readers.builder import Collector
-from engine.readers.formats.spreadsheet import RECORDS, SHEET, is_table, read_records, read_sheets
+from engine.readers.formats.spreadsheet import RECORDS, SHEET, is_table, read_records, read_sheets, unwrapped
+from engine.readers.formats.thread_format import THREADS
 from engine.readers.formats.transcripts import CHAT
 from engine.readers.io import UNREADABLE, decode
 from engine.readers.json import json_records, line_records, looks_like_json, starts_json_lines
@@ -155,6 +156,8 @@ def _in_json(
     head = list(islice(records, HEAD_ROWS))
     objects = [record for _, record in head if isinstance(record, dict)]
     format = next((format for record in objects for format in JSON_FORMATS if format.claims(record)), None)
+    if format in (None, THREADS) and len(head) == len(objects) == 1 and (inner := unwrapped(objects[0])):
+        return _in_json(enumerate(inner, 1), collector)
     if format is None and is_table(objects):
         return RECORDS, lambda: read_records(objects, chain(head, records), collector)
     if format is None:

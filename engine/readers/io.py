@@ -8,7 +8,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -224,7 +223,7 @@ def find_encoding(data: bytes, file: str, chosen: str | None) -> str:
 
 def _non_ascii_lines(data: bytes) -> bytes:
     """Return the lines that differ between encodings, since English around them would drown them out."""
-    return data if _is_utf16(data) else b"".join(filterfalse(bytes.isascii, io.BytesIO(data)))
+    return data if _is_utf16(data) else b"".join(line for line in io.BytesIO(data) if not line.isascii())
 
 
 def _is_utf16(data: bytes) -> bool:

@@ -87,7 +87,7 @@ def _records(place: int, value: object, collector: Collector) -> Iterator[tuple[
 
 
 def _salvage(text: str, start: int, fault: int, collector: Collector) -> object:
-    """What stands before a fault at the very end: a download cut off, or a comma after the last record."""
+    """Return what stands before a fault at the very end: a download cut off, or a comma after the last record."""
     if not _UNFINISHED.fullmatch(text, fault):
         raise _damaged(text, fault, collector.file)
     whole = text[start : text.rfind("}", start, fault) + 1]
@@ -108,7 +108,7 @@ def _damaged(text: str, fault: int, file: str) -> InputError:
 
 
 def _has_object_lines(text: str) -> bool:
-    """JSON Lines whose first line is the broken one."""
+    """Return whether the text is JSON Lines, even if its first line is broken."""
     lines = [line for _, line in islice(numbered_lines(text), 4)]
     return not lines[0].rstrip().endswith(("[", "},")) and any(map(_OBJECT_LINE.fullmatch, lines[1:]))
 

@@ -184,8 +184,9 @@ class Spool(Collector):
             if self.spills and not self._within and self._tally.size > HELD_BYTES:
                 self._put_away()
 
-    def _broken(self, place: int, record: object, error: Exception) -> None:
-        super()._broken(place, record, error)
+    def broken(self, place: int, record: object, error: Exception) -> None:
+        """Note a record that can't be read, with the reason."""
+        super().broken(place, record, error)
         subject = f"Item {place} in the record" if len(self._within) > 1 else "The record"
         if record is None:
             self._note(place, f"{subject} is empty or not whole JSON.")

@@ -57,7 +57,7 @@ class NameSplitter:
 
 
 def _shared_start(variants: set[tuple[str, ...]]) -> list[str]:
-    """Leaves each line at least a word of its own."""
+    """Return the words that open all of the lines, leaving each at least a word of its own."""
     shared = []
     for words in zip(*(variant[:-1] for variant in variants), strict=False):
         if len(set(words)) > 1:
@@ -101,7 +101,7 @@ _EVENT = re.compile(
 
 
 class _TimedLine(NamedTuple):
-    """`rest` is all that follows the time, with the lines that continue it."""
+    """Holds a line that starts with a time. `rest` is all that follows the time, with the lines that continue it."""
 
     day: str
     clock: str
@@ -164,14 +164,14 @@ def _lines(rows: list[str], start: re.Pattern[str], collector: Collector) -> Ite
 
 
 def _starts_anew(rows: list[str], position: int, start: re.Pattern[str]) -> bool:
-    """A message, or a date with a message under it."""
+    """Return whether a row starts a message, or is a date with a message under it."""
     if _DATE.fullmatch(rows[position]):
         return all(start.match(row) or not row.strip() for row in rows[position + 1 : position + 2])
     return start.match(rows[position]) is not None
 
 
 def _end_of_quote(rows: list[str], first: int, quotes: int) -> int | None:
-    """Where a message wrapped in quotes ends, or None if its author just began one line with a quote."""
+    """Return where a message wrapped in quotes ends, or None if its author just began one line with a quote."""
     crossed = False
     for position in range(first, len(rows)):
         row = rows[position].rstrip()

@@ -63,7 +63,10 @@ def _is_named(subject: str | None, sender: str) -> bool:
 
 
 def _mended(value: object) -> str:
-    """The export escapes each byte of UTF-8 as a character of its own. Text that wasn't is left alone."""
+    """Return text as it was written.
+
+    The export escapes each byte of UTF-8 as a character of its own. Text that wasn't is left alone.
+    """
     text = as_text(value)
     try:
         return text.encode("latin-1").decode()

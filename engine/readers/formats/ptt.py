@@ -23,7 +23,7 @@ _TAIPEI = timedelta(hours=8)
 
 
 class _Stamp(NamedTuple):
-    """`turns` counts the new years since the first comment."""
+    """Holds a comment's time, which has no year. `turns` counts the new years since the first comment."""
 
     turns: int
     month: int
@@ -68,7 +68,7 @@ def collect(article: Article, collector: Collector) -> None:
 
 
 def _comment_times(written: list[str], posted: datetime | None, collector: Collector) -> list[str | None]:
-    """Comments have no year. It moves on whenever the month goes backwards."""
+    """Return the comments' times with a year, which moves on whenever the month goes backwards."""
     stamps: dict[int, _Stamp] = {}
     turns = last_month = 0
     for position, found in enumerate(map(_COMMENT_TIME.search, written)):
@@ -85,7 +85,7 @@ def _comment_times(written: list[str], posted: datetime | None, collector: Colle
 
 
 def _posted(article: Article) -> tuple[datetime | None, bool]:
-    """The header's date, else the moment in the article's id, which is within seconds of it."""
+    """Return the header's date, or else the moment in the article's id, which is within seconds of it."""
     if re.search(r"\b(19|20)\d\d\b", article.date):
         with suppress(ValueError, OverflowError):
             return parser.parse(article.date, ignoretz=True), False
@@ -95,7 +95,10 @@ def _posted(article: Article) -> tuple[datetime | None, bool]:
 
 
 def _first_year(stamps: list[_Stamp], posted: datetime | None) -> int:
-    """The article's year, but a re-posted article or a signature can bring older comments along."""
+    """Return the first comment's year.
+
+    It is the article's, unless a re-post or a signature has brought older comments along.
+    """
     if posted is None:
         today, last = datetime.now(), stamps[-1]
         return today.year - last.turns - ((last.month, last.day) > (today.month, today.day))
@@ -147,7 +150,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class _ArticleLine(NamedTuple):
-    """A comment has an author, and its time as written."""
+    """Holds a line of an article. A comment has an author, and its time as written."""
 
     text: str
     author: str | None = None
@@ -155,7 +158,7 @@ class _ArticleLine(NamedTuple):
 
 
 def _collect(article: Article, lines: list[_ArticleLine], collector: Collector) -> None:
-    """What looks like a comment above the footer is the author's signature."""
+    """Add an article and its comments. What looks like a comment above the footer is the author's signature."""
     footer = max(
         (n for n, line in enumerate(lines) if line.text.startswith(("※ 文章網址", "※ 發信站"))), default=-1
     )
@@ -189,7 +192,10 @@ def _read_paste(text: str, collector: Collector) -> None:
 
 
 def _pasted_lines(text: str) -> list[_ArticleLine]:
-    """Above the footer, only a line that ends in a time is taken for a comment."""
+    """Split an article that was copied from a terminal.
+
+    Above the footer, only a line that ends in a time is taken for a comment.
+    """
     lines, below_footer = [], False
     for line in text.split("\n"):
         below_footer |= line.startswith("※ 發信站")
@@ -253,7 +259,10 @@ def _part(element: HtmlElement, name: str) -> str:
 
 
 def _unhide(code: str) -> str:
-    """The site's proxy replaces text with an @ in it by "[email protected]" and this code."""
+    """Return the text that a code hides.
+
+    The site's proxy replaces text with an @ in it by "[email protected]" and this code.
+    """
     try:
         key, *letters = bytes.fromhex(code)
     except ValueError:

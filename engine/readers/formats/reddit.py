@@ -27,7 +27,7 @@ def _read_listing(listing: RawRecord, collector: Collector) -> None:
 
 
 def _descendants(listing: RawRecord) -> Iterator[object]:
-    """In the page's order. Where there are no replies, `replies` is an empty string."""
+    """Yield a listing's comments in the page's order. Where there are no replies, `replies` is an empty string."""
     waiting = as_list(listing["data"]["children"])[::-1]
     while waiting:
         child = waiting.pop()

@@ -131,7 +131,7 @@ def _extended(bubble: TextBox, line: TextBox) -> TextBox:
 
 
 def _clock_beside(last_line: TextBox, clocks: Sequence[tuple[TextBox, str]]) -> str:
-    """Apps put the time at a bubble's lower edge."""
+    """Return the time beside a bubble's lower edge, where apps put it."""
     near = (
         text for box, text in clocks if last_line.top < box.bottom < last_line.bottom + 1.5 * last_line.height
     )

@@ -17,7 +17,7 @@ from engine.readers.labels import read_abusive, read_severity
 from engine.readers.options import ColumnsNeeded
 from engine.readers.receipt import Skip
 from engine.readers.tables import NumberedRow, Sheet, extent, filled_count, find_headings, heading_names
-from engine.readers.values import RawRecord, as_count, as_name, as_text, folded
+from engine.readers.values import RawRecord, as_count, as_name, as_text, first_records, folded
 
 SHEET = FileFormat("sheet", N_("Spreadsheet"))
 RECORDS = FileFormat("json-records", N_("Messages as JSON"))
@@ -57,10 +57,27 @@ def read_sheets(sheets: Sequence[Sheet], collector: Collector) -> None:
 
 def is_table(records: Sequence[RawRecord]) -> bool:
     """Return whether JSON objects are rows of messages: one key is known to hold text, or all have the same."""
+    if any(map(_inner_lists, records)):
+        return False
     rows = list(map(_flattened, records))
-    if any("text" in map_columns(list(row), {}, "") for row in rows):
+    if any(map(_has_text, records)):
         return True
     return len(rows) > 1 and len({frozenset(row) for row in rows}) == 1 and len(rows[0]) > 1
+
+
+def unwrapped(record: RawRecord) -> list[object] | None:
+    """Return the list of messages in an object that has no other text and is no thread, or else None."""
+    lists = _inner_lists(record)
+    is_thread = "id" in record and "messages" in record
+    return lists[0] if len(lists) == 1 and not _has_text(record) and not is_thread else None
+
+
+def _has_text(record: RawRecord) -> bool:
+    return "text" in map_columns(list(_flattened(record)), {}, "")
+
+
+def _inner_lists(record: RawRecord) -> list[list[object]]:
+    return [record[key] for key in record if any(map(_has_text, first_records(record, key)))]
 
 
 def read_records(
@@ -73,7 +90,7 @@ def read_records(
         yield 0, list(headings)
         for place, record in records:
             if not isinstance(record, dict):
-                collector.each([(place, record)], _flattened)
+                collector.broken(place, record, TypeError("not an object"))
                 continue
             row = _flattened(record)
             for key in filter(is_known, row.keys() - headings):
@@ -128,8 +145,12 @@ def _headings(sheet: Sheet, chosen: Mapping[str, str], has_headings: bool | None
     usual = Counter(widths[::-1]).most_common(1)[0][0]
     position, guess = find_headings(sheet, lambda cells: _known_count(cells, chosen)), None
     known = _known_count(rows[position], chosen)
-    # One known word below a full row is more likely a message than a heading.
-    if known == 0 or (known == 1 and 1 < usual <= max(widths[:position], default=0)):
+    # One known word below a full row, or beside a sentence, is more likely in a message's row than a heading.
+    is_below = 1 < usual <= max(widths[:position], default=0)
+    is_beside = chosen.get("text", "").isdecimal() and any(
+        _SENTENCE.search(str(one)) for one in rows[position]
+    )
+    if known == 0 or (known == 1 and (is_below or is_beside)):
         position = 0 if usual == 1 or chosen.get("text") == "1" else find_headings(sheet)
         if usual > 1 and not any(map(_is_time, rows[position])):
             guess = _look_like_headings(rows[position:], chosen) if has_headings is None else has_headings
@@ -220,7 +241,7 @@ class _SheetReader:
         draft = self._thread(row)
         if str(row.get("time", "")).strip() and not self._has_own_date(row):
             # A chat may run past midnight below a date that is written once.
-            draft.order = "file"
+            draft.order = "reversible"
         labels = [row["abusive"]] if "abusive" in row else [cells[number] for number in self._votes]
         draft.add(
             _cell_text(row["text"]),
@@ -257,7 +278,8 @@ class _SheetReader:
         extra = len(parts) - width - self._spare
         if extra > 0:
             parts[text : text + extra + 1] = [separator.join(parts[text : text + extra + 1])]
-        if extra > 0 or extent(parts) > width or parts[text + 1].startswith(" "):
+        beside = parts[text + 1]
+        if extra > 0 or extent(parts) > width or beside.startswith(" ") or (beside and len(parts) > width):
             self._collector.warn(
                 N_("Some rows have a separator where none is expected: check their text in the preview.")
             )

@@ -61,7 +61,7 @@ def _read_spider(record: RawRecord, collector: Collector) -> None:
 
 
 def _read_mediacrawler(record: RawRecord, collector: Collector) -> None:
-    """Newer versions mask the nickname, so only the id tells people apart."""
+    """Read a MediaCrawler record. Newer versions mask the nickname, so only the id tells people apart."""
     text, is_post = record["content"], "comment_id" not in record
     id, parent = (
         as_name(record["note_id" if is_post else "comment_id"]),

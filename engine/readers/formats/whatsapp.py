@@ -97,7 +97,7 @@ _VIETNAMESE_PERIODS = ("SA", "CH")
 
 
 class _ExportLine(NamedTuple):
-    """A system line from Android has no sender."""
+    """Holds a message or a notice of the export. A system line from Android has no sender."""
 
     day: str
     clock: str
@@ -111,6 +111,12 @@ def _read(text: str, collector: Collector) -> None:
     draft.title = _group_name(lines)
     if lines and lines[0].clock.endswith(_VIETNAMESE_PERIODS):
         collector.document.usual_day_order = "dmy"
+    if not any(ENCRYPTION.search(line.text) for line in lines[:3]):
+        # A whole export opens with that notice. Someone may have typed into any other.
+        inside = [part for line in lines for part in line.text.split("\n")[1:]]
+        if named := count_named(inside):
+            template = N_("Lines with a name but no time, read as part of the message above: {count}")
+            collector.warn(template, count=named)
     for line in lines:
         words, attached = _content(line.text)
         if line.sender is None or (not attached and (line.sender == draft.title or _is_system(line))):
@@ -131,7 +137,10 @@ def _first_header(text: str) -> re.Match[str] | None:
 
 
 def _lines(text: str, collector: Collector) -> Iterator[_ExportLine]:
-    """A file keeps to one style of header, so a line pasted from another chat stays inside its message."""
+    """Yield the export's messages and notices.
+
+    A file keeps to one style of header, so a line pasted from another chat stays inside its message.
+    """
     header = _first_header(text)
     if header is None:
         return
@@ -149,13 +158,19 @@ def _lines(text: str, collector: Collector) -> Iterator[_ExportLine]:
 
 @lru_cache(maxsize=1024)
 def _name(text: str) -> str:
-    """A "~" only says that the number isn't among the phone's contacts."""
+    """Return a sender's name without the app's marks.
+
+    A "~" only says that the number isn't among the phone's contacts.
+    """
     name = " ".join(_NAME_NOISE.sub("", text).split())
     return name.removeprefix("~ ")
 
 
 def _content(text: str) -> tuple[str, list[Attachment]]:
-    """A placeholder is a whole first line above any caption, or follows a caption and the app's mark."""
+    """Return a message's words and its attachments.
+
+    A placeholder is a whole first line above any caption, or follows a caption and the app's mark.
+    """
     if text.endswith(">"):
         text = EDITED.sub("", text)
     words = _MARKS.sub("", text)
@@ -172,7 +187,7 @@ def _content(text: str) -> tuple[str, list[Attachment]]:
 
 
 def _is_system(line: _ExportLine) -> bool:
-    """On iOS, where an event has a sender: it bears the app's mark, or is about that sender by name."""
+    """Return whether iOS wrote a line that has a sender: it bears the app's mark, or is about that sender by name."""
     if ENCRYPTION.fullmatch(_MARKS.sub("", line.text)):
         return True
     marked = line.text.startswith(_APP_MARK)
@@ -183,7 +198,10 @@ def _is_system(line: _ExportLine) -> bool:
 
 
 def _group_name(lines: list[_ExportLine]) -> str | None:
-    """iOS gives the encryption notice to the group, or in a chat of two to a person, who also speaks."""
+    """Return the group's name, if the export shows it.
+
+    iOS gives the encryption notice to the group, or in a chat of two to a person, who also speaks.
+    """
     notice = next((line for line in lines[:3] if ENCRYPTION.fullmatch(_MARKS.sub("", line.text))), None)
     if notice is None or len({line.sender for line in lines}) < 3:
         return None

@@ -170,6 +170,14 @@ def test_a_column_given_by_number_keeps_the_first_row_unless_that_is_plainly_hea
     assert said("Pupil,Remark\nJo,loser\n", columns={"text": "2"}, has_headings=True) == [(None, "loser")]
 
 
+def test_a_first_row_is_a_message_even_if_its_author_is_called_like_a_heading():
+    assert len(messages("Student,nobody wants you here\nMia,stop\n", columns={"text": "2"})) == 2
+
+
+def test_a_comma_in_every_row_s_text_is_announced():
+    assert "separator" in receipt("Author,Text,Notes\nKit,喂,走開,\nJo,對,走開,\n")
+
+
 def test_bare_lines_keep_their_commas():
     lines = ["hey", "stop, I mean it", "no, never, ever"]
     assert [text for _, text in said("\n".join(lines), columns={"text": "1"})] == lines
@@ -197,7 +205,15 @@ def test_a_sheet_with_spaces_after_its_separators_keeps_those_in_the_text():
 
 @pytest.mark.parametrize(
     ("clock", "meant"),
-    [(21.05, "21:05"), (21.5, "21:50"), (9.3, "09:30"), (2105, "21:05"), (930, "09:30"), (21, "21:00")],
+    [
+        (21.05, "21:05"),
+        (21.5, "21:50"),
+        (9.3, "09:30"),
+        (2105, "21:05"),
+        (930, "09:30"),
+        (21, "21:00"),
+        ("9.05pm", "21:05"),
+    ],
 )
 def test_a_time_of_day_typed_as_a_number(clock, meant):
     expected = [datetime.fromisoformat(f"2024-03-19 {meant}")]
@@ -217,10 +233,18 @@ def test_a_dot_in_a_full_time_parts_hours_from_minutes_but_not_seconds_from_thei
         ["2024-03-19 21:09,c", "2024-03-19 21:06,b", "2024-03-19 21:06,a"],
         ["2024-03-19 21:07,b", "2024-03-19 21:09,c", "2024-03-19 21:06,a"],
         ["2024-03-19 21:09,c", ",b", "2024-03-19 21:06,a"],
+        ["2024-03-19 21:09,c", "21:07,b", "2024-03-18 21:06,a"],
         ["2024-03-19 23:50,a", "00:10,b", "00:20,c"],
         ["2024-03-19 21:05,a", "2024-03-19,b", "2024-03-19 21:09,c"],
     ],
-    ids=["newest first", "sorted by something else", "one without a time", "past midnight", "only a date"],
+    ids=[
+        "newest first",
+        "sorted by something else",
+        "one without a time",
+        "a date once",
+        "past midnight",
+        "only a date",
+    ],
 )
 def test_rows_come_oldest_first(rows):
     assert [text for _, text in said("time,text\n" + "\n".join(rows))] == ["a", "b", "c"]
@@ -245,6 +269,13 @@ def test_a_json_list_of_messages_is_read_like_a_sheet():
     with pytest.raises(ColumnsNeeded, match="pupil, remark"):
         open_file(unknown)
     assert said(unknown, columns={"text": "remark"}) == [(None, "go"), (None, "stop")]
+
+
+def test_messages_inside_a_json_object_are_read_or_refused_but_never_dropped():
+    inner = [{"author": "Jo", "text": "go"}]
+    assert said({"messages": inner}) == said({"exported": 2024, "comments": inner}) == [("Jo", "go")]
+    with pytest.raises(InputError, match="is JSON, but"):
+        open_file({"text": "my birthday", "comments": inner})
 
 
 def test_a_heading_such_as_group_is_a_guess_that_can_be_taken_back():

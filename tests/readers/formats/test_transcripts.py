@@ -96,6 +96,7 @@ def test_lines_typed_around_a_pasted_export_are_their_own_messages():
     export = "".join(f"19/03/2024, 21:0{n} - Mei: hi {n}\n" for n in range(4))
     rows = pasted(f"Kit: look\n{export}Jo: go away")
     assert [row[0] for row in rows] == ["Kit", *["Mei"] * 4, "Jo"]
+    assert "a name but no time, read as part of the message above: 1" in receipt(f"{export}Jo: go away")
 
 
 def test_a_file_of_typed_lines_is_a_chat_even_if_a_column_is_given():
