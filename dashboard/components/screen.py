@@ -1,29 +1,50 @@
 """Renders a case's words as HTML: escaped, highlighted, and blurred or pseudonymised as the worker prefers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 
+from dashboard.components.account import preferences
 from dashboard.components.language import _, say, translator
 from dashboard.components.text import as_html
 from engine.assessments import Reason
+from engine.casework.typed_names import hide_typed_names, names_known_in, told_apart, worker_names
 from engine.scoring.highlights import Highlights
 from engine.workspace.settings import Preferences
 
 _NO_HIGHLIGHTS = Highlights()
 _LONGEST_NAME = 300
+# Every click draws the page again, so only this many messages are searched for names in advance.
+_MOST_READ = 200
 
 
 class Screen:
-    """Shows one case's text and people. `names` are the case's, by author."""
+    """Shows one case's text and people.
 
-    def __init__(self, names: Mapping[str, str], chosen: Preferences) -> None:
+    `names` are the case's, by author. Any other name in `texts` or `typed` is hidden wherever it recurs. `typed` is
+    what workers wrote, which may name one of them or someone of another case.
+    """
+
+    def __init__(
+        self,
+        names: Mapping[str, str],
+        chosen: Preferences,
+        *,
+        texts: Sequence[str] = (),
+        typed: Sequence[str] = (),
+    ) -> None:
         self._names = names
         self._blur = chosen.blur
         self._pseudonyms = None
         if chosen.pseudonymise:
             from engine.privacy.pseudonyms import Pseudonyms
 
-            self._pseudonyms = Pseudonyms(names, translate=translator())
+            self._pseudonyms = Pseudonyms(
+                names,
+                translator(),
+                workers=worker_names() if typed else (),
+                texts=[*texts[:_MOST_READ], *typed],
+                unnumbered=names_known_in(typed),
+            )
 
     def name(self, author: str | None) -> str:
         """Return an author's name or pseudonym, as plain text."""
@@ -41,10 +62,12 @@ class Screen:
 
     @property
     def is_open(self) -> bool:
+        """Whether text is shown as it is, neither blurred nor pseudonymised."""
         return not (self._blur or self._pseudonyms)
 
     @property
     def blurs(self) -> bool:
+        """Whether offensive text is blurred."""
         return self._blur
 
     def replacements(self, text: str) -> list[tuple[int, int, str]]:
@@ -62,6 +85,7 @@ class Screen:
         return pieces
 
     def veil(self, html: str, offensive: bool) -> str:
+        """Blur offensive HTML until it is clicked, if the worker prefers."""
         if self._blur and offensive:
             return f'<span class="up-blur" tabindex="0" title="{as_html(_("Click to read"))}">{html}</span>'
         return html
@@ -86,6 +110,23 @@ class Screen:
             )
             body += _wrapped(words, "span", "up-sentence", marked)
         return self.veil(body + ("…" if len(pieces) < len(text) else ""), offensive)
+
+
+def shown_workers() -> Callable[[str], str]:
+    """Return what to call each worker: their name, or their number while names are hidden."""
+    if not preferences().pseudonymise:
+        return str
+    numbers, label = {name: number for number, name in enumerate(worker_names(), 1)}, _("Worker {number}")
+    return lambda name: name and label.format(number=numbers.setdefault(name, len(numbers) + 1))
+
+
+def shown_labels(labels: Iterable[str]) -> Callable[[str], str]:
+    """Return how to show labels that workers typed, such as scenarios' names. No two are shown alike."""
+    if not preferences().pseudonymise:
+        return str
+    typed = list(dict.fromkeys(labels))
+    shown = dict(zip(typed, told_apart(hide_typed_names(typed, translator())), strict=True))
+    return lambda label: shown.get(label) or hide_typed_names([label], translator())[0]
 
 
 def _wrapped(html: str, tag: str, style: str, wanted: bool) -> str:

@@ -1,23 +1,25 @@
 """Exports people's ratings and corrections as training data, and notes which models learned from which case."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from engine.casework import ratings
 from engine.casework.case import Case, read_case
-from engine.threads import Thread
+from engine.threads import Message, Thread
 from engine.workspace import database, matching, models
 from engine.workspace.database import reading, writing
 
 
 def labelled_cases() -> list[str]:
+    """Return the ids of the cases that people have rated or corrected."""
     with reading() as db:
         return models.case_ids(db)
 
 
 def labelled_count() -> int:
+    """Return how many cases people have rated or corrected."""
     return len(labelled_cases())
 
 
@@ -26,13 +28,40 @@ def is_stored(case_id: str) -> bool:
     return case_id in labelled_cases()
 
 
-def export_training_data(copy: Callable[[Thread], Thread] = replace) -> bytes:
+def pseudonymised(thread: Thread) -> Thread:
+    """Return a copy of a thread with names and details replaced, and only the fields that a model reads.
+
+    Its messages are in the same order, with new ids, since a platform's own would lead to the post.
+    """
+    from engine.privacy.pseudonyms import Pseudonyms, public_platform
+
+    authors = [*(one.author for one in (*thread.messages, *thread.markers)), *thread.profiles]
+    names = {author: thread.name_of(author) for author in authors if author}
+    pseudonyms = Pseudonyms(names, texts=[message.text for message in thread.messages])
+    ids = {message.id: f"m{number}" for number, message in enumerate(thread.messages, 1)}
+    messages = tuple(
+        Message(
+            id=ids[message.id],
+            text=pseudonyms.hide(message.text),
+            author=message.author and pseudonyms.name(message.author),
+            time=message.time,
+            reply_to=ids.get(message.reply_to or ""),
+            abusive=message.abusive,
+        )
+        for message in thread.messages
+    )
+    return Thread(
+        id=thread.id, messages=messages, severity=thread.severity, platform=public_platform(thread.platform)
+    )
+
+
+def export_training_data() -> bytes:
     """Return the rated or corrected cases in the thread format, without the machine's verdicts.
 
-    `copy` may change each thread, as long as its messages keep their order.
+    Names are always replaced: a model would keep them, and could learn a target's name as a sign of abuse.
     """
     with reading() as db:
-        records = (_record(read_case(db, case_id), copy) for case_id in models.case_ids(db))
+        records = (_record(read_case(db, case_id)) for case_id in models.case_ids(db))
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
 
 
@@ -46,7 +75,7 @@ def note_training(model: str, threads: Iterable[Thread]) -> None:
         models.note_training(db, model, case_ids)
 
 
-def _record(case: Case, copy: Callable[[Thread], Thread]) -> dict[str, Any]:
+def _record(case: Case) -> dict[str, Any]:
     from engine.readers.formats.thread_format import to_record
 
     thread, scores, rated = case.thread, case.assessment.messages, case.ratings
@@ -57,7 +86,7 @@ def _record(case: Case, copy: Callable[[Thread], Thread]) -> dict[str, Any]:
         replace(message, abusive=score.flagged) if score.id in case.overrules.flags else message
         for message, score in zip(thread.messages, scores, strict=True)
     )
-    record = to_record(copy(replace(thread, messages=messages, severity=grade or thread.severity)))
+    record = to_record(pseudonymised(replace(thread, messages=messages, severity=grade or thread.severity)))
     for score, written in zip(scores, record["messages"], strict=True):
         if score.id in case.overrules.cues:
             written["cues"] = score.cues

@@ -105,12 +105,15 @@ def report(
 ) -> None:
     """Write a case's report."""
     from engine.casework.decisions import usual_worker
-    from engine.casework.report.build import save_report
+    from engine.casework.report.build import names_to_review, save_report
 
     save_report(
         case_id, out, who=usual_worker(), pseudonymise=pseudonymise, also_hide=hide or (), whole=whole
     )
     _tell([Phrase(N_("The report is in {file}."), {"file": out})])
+    if (pseudonymise or hide) and (possible := names_to_review(case_id, also_hide=hide or (), whole=whole)):
+        names = ", ".join(one.name for one in possible)
+        _tell([Phrase("These still look like names, and --hide hides one: {names}", {"names": names})])
 
 
 @app.command()

@@ -31,7 +31,7 @@ _IDENTIFIER = (
     r"(?<![a-z0-9_]|\d[.,])(?:\d{1,3}(?:\.\d{1,3}){3}"
     r"|(?!(?:19|20)\d\d[01]\d[0-3]\d(?!\d)|(\d)\1{5}|23{5})\d{6,}+(?<!000)"
     r"|[a-z]\d{5,20}[a-z]?|[a-z]{2,30}[_.@#]?\d{3,20}[a-z]{0,9}|[a-z]{2,30}(?:_[a-z0-9]{2,30}){1,3}"
-    r"|[a-z]{3}-\d{4})(?![a-z0-9])"
+    r"|[a-z]{3,20}-\d{4})(?![a-z0-9])"
 )
 _SECRET = (
     r"(?:\b(?:password|passcode|pass|pin|code|mk|mật khẩu)\b|密码|帐号|账号|学号|パス|暗证番号)"
@@ -62,7 +62,11 @@ _LOOSE_DETAIL = (
 # In Hong Kong and Singapore a phone number has eight digits and no area code.
 _LOCAL_NUMBER = r"(?<![\d:/.-])(?!(?:19|20)\d\d[ -](?:19|20)\d\d)[2-9]\d{3}[ -]\d{4}(?![\d:/])"
 
-_SPEECH = "的了是不我你他她们吗呢吧啊啦喔这那很在个没要就都也还又跟和说去有到把被给让对会想谁从读念住家转来间所全同于上过考"
+# Where a place's name has nothing before it, it starts after one of these.
+_SPEECH = (
+    "的了是不我你他她们吗呢吧啊啦喔这那很在个没要就都也还又跟和说去有到把被给让对会想谁"
+    "从读念住家转来间所全同于上过考"
+)
 _PLACE = rf"(?:[^\P{{Han}}{_SPEECH}]|和(?=平)|上(?=海)|(?<=大)同|(?<=[永中])和)"
 _COUNT = r"[\d一二三四五六七八九十]"
 _BUILDING = (
@@ -71,18 +75,21 @@ _BUILDING = (
     rf"|{_PLACE}{{2,8}}[路街](?:{_COUNT}{{1,4}}[段巷弄号]院?){{1,4}}"
     rf"|{_PLACE}{{2,4}}(?:社区|小区|新村|大厦)|(?:\p{{Han}}{{2,3}}[省市县区镇乡]){{2,4}}\p{{Han}}{{1,4}}[村里]\d{{0,4}}号?"
     r"|[\p{Katakana}ー]{0,12}(?:ハイツ|メゾン|コーポ|レジデンス|マンション)[\p{Han}\p{Katakana}ー]{0,8}\d{3,4}(?:号室)?"
-    r"|\p{Han}{2,12}\d{1,2}(?:-\d{1,3}){2}(?!\d)"
+    r"|(?:\p{Hiragana}{2,4}(?=市))?\p{Han}[\p{Han}\p{Katakana}しがのヶ]{1,16}(?<=\p{Han})\d{1,2}(?:(?:-\d{1,3}){2}(?!\d)|丁目)"
     r"|\b(?:flat|apt|apartment|unit|blk|block) \d{1,4}[a-z]?\b"
     r"|\b(?:hẻm|ngõ|ngách|ấp|thôn|tổ dân phố|kiệt) \d{1,4}(?:/\d{1,4}){0,3}|\b(?:phường|quận) \d{1,2}\b"
 )
 _SCHOOL = (
-    rf"{_PLACE}{{2,6}}(?<!以前|今天|明天|昨天|其他|别的|反正|如果|因为|觉得|知道|然后|所以|已经|回|[下放开离进出])"
+    rf"{_PLACE}{{2,6}}"
+    r"(?<!以前|今天|明天|昨天|其他|别的|反正|如果|因为|觉得|知道|然后|所以|已经|回|[下放离进出]|[离召]开)"
     r"(?:[国附女]中|国小|高[中商工职]|[中小]学校?|书院|学[园院]|高校|高等学校|补习班|外国语学校|实验学校|(?<![日曜週])塾"
     rf"|(?<![第成够]){_COUNT}{{1,2}}中(?![午间文奖心])|(?<=实验|第)[一二三]小)"
     rf"|(?<![\d一二三四五六七八九十周期初高])(?:第?[二三四五六七八九十]{{1,3}}|第一)中(?![午间文奖心])|外国语学校"
     r"|[\p{Han}\p{Katakana}ヶー]{1,6}(?:[ヶがケ]丘|第[一二三四五]|[台丘原川])[小中高](?![\p{Han}いかくさ])"
-    r"|(?<!\p{Han})[东西南北][小中高](?=\p{Hiragana})|\b(?:thcs|thpt) \p{Latin}{1,7} \p{Latin}{1,7}"
-    r"|\b(?:st\.? [a-z]{3,15}'?s?|(?!(?:the|my|our|your|his|her|in|to|at|for|from|since|of|and|a|an|old|new)\b)[a-z]{3,20})"
+    r"|[建附雄竹]中(?=门口|的|毕业)|(?<!\p{Han})[东西南北][小中高](?=\p{Hiragana})"
+    r"|\b(?:thcs|thpt) \p{Latin}{1,7} \p{Latin}{1,7}"
+    r"|\b(?:st\.? [a-z]{3,15}'?s?"
+    r"|(?!(?:the|my|our|your|his|her|in|to|at|for|from|since|of|and|a|an|old|new)\b)[a-z]{3,20})"
     r" (?:academy|(?:primary|grammar|high|middle|secondary|junior) school)\b"
 )
 _CLASS = (
@@ -107,7 +114,8 @@ _ACCOUNT_WORD = (
 )
 _HAS_ACCOUNT_WORD = regex.compile(_ACCOUNT_WORD)
 _SPOKEN_ACCOUNT = (
-    rf"(?:{_ACCOUNT_WORD})(?:[ の的]?(?:号|名字?|名前|id))? ?(?:叫做?|是|:(?= ?\P{{Latin}}\S)(?! \p{{Latin}})) ?\K(?![{_SPEECH}什哪用真假])[^\W\p{{Hiragana}}]{{2,10}}"
+    rf"(?:{_ACCOUNT_WORD})(?:[ の的]?(?:号|名字?|名前|id))? ?(?:叫做?|是|:(?= ?\P{{Latin}}\S)(?! \p{{Latin}})) ?"
+    rf"\K(?![{_SPEECH}什哪用真假])[^\W\p{{Hiragana}}]{{2,10}}"
     rf"|(?:{_ACCOUNT_WORD})(?:の?(?:名前|id))?は「?\K\w{{2,12}}?(?=」|って(?:名前|いう|やつ)|だよ|です)"
     r"|[「『]\K[^」』]{2,16}(?=[」』](?:って|という)(?:名前|アカ|垢))"
 )
@@ -115,16 +123,20 @@ _SPOKEN_ACCOUNT = (
 # These are written against the text as it was typed, since capitals mark the name.
 _NAME = r"(?!(?:The|A|My|Our|At|In|To|From|Is|I|She|He|And|But)\b)\p{Lu}[\p{Ll}\p{M}'’]{1,20}"
 _TYPED_SCHOOL = (
-    rf"\b(?:St\.? )?(?:{_NAME} ){{1,3}}(?:High|Primary|Secondary|Academy|Grammar|College|Middle|Junior|Elementary|Prep|School)"
+    rf"\b(?:St\.? )?(?:{_NAME} ){{1,3}}(?:High|Primary|Secondary|Academy|Grammar|College"
+    r"|Middle|Junior|Elementary|Prep|School)"
     rf"\b(?: (?i:school))?|\bSt\.? {_NAME}"
     rf"|\b(?:(?i:thcs|thpt|tiểu học)|(?i:trường) \K(?:THCS |THPT )?{_NAME})(?: {_NAME}){{1,4}}"
     rf"|\blớp \K\d{{1,2}} {_NAME}(?: \d\b)?|(?<![\w.:$£])(?:[3-9]|1[0-3])(?![AP]M|TH|[KDGLXP]\b|[GM]B)[A-Z]{{1,2}}\d?\b"
 )
 _TYPED_ADDRESS = (
-    rf"\b(?:\d{{1,5}}[a-zA-Z]? )?(?:{_NAME} ){{1,3}}(?:Street|Road|Avenue|Lane|Drive|Close|Crescent|Court|Way|Place|Terrace|Grove"
+    rf"\b(?:\d{{1,5}}[a-zA-Z]? )?(?:{_NAME} ){{1,3}}(?:Street|Road|Avenue|Lane|Drive"
+    r"|Close|Crescent|Court|Way|Place|Terrace|Grove"
     r"|Gardens|Mews|Parade|Rise|Walk|Row|Square|Hill|House|Estate|Towers?)\b(?: \d\b)?"
-    rf"|(?:\b(?i:ở|tới|đến|số|nhà|hẻm|ngõ) \K\d{{1,4}}[a-zA-Z]?|\b\d{{1,4}}(?:/\d{{1,4}}){{1,3}})(?: {_NAME}){{2,4}}"
-    rf"|\b(?i:chung cư|xã|phường|thôn|ấp|huyện|quận)(?: {_NAME}){{1,3}}(?:,? (?i:block|tòa|toà|lô|phòng|tầng|căn) \w{{1,5}}){{0,3}}"
+    rf"|(?:\b(?i:ở|tới|đến|số|nhà|hẻm|ngõ|nó|là) \K\d{{1,4}}[a-zA-Z]?"
+    rf"|\b\d{{1,4}}(?:/\d{{1,4}}){{1,3}})(?: {_NAME}){{2,4}}"
+    rf"|\b(?i:chung cư|xã|phường|thôn|ấp|huyện|quận)(?: {_NAME}){{1,3}}"
+    r"(?:,? (?i:block|tòa|toà|lô|phòng|tầng|căn) \w{1,5}){0,3}"
 )
 # A word that may be an account: it has a dot, a digit, an underscore or a capital inside, or is no known word.
 _TOKEN = regex.compile(r"(?<![\p{Latin}\d_#.'’])\p{Latin}[\p{Latin}\p{M}\d_.]{3,30}(?<!\.)(?![\p{Latin}\d_])")

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise, permutations
 from typing import NamedTuple
@@ -10,7 +10,14 @@ from typing import NamedTuple
 import regex
 from ahocorasick_rs import AhoCorasick
 
-from engine.privacy.name_lists import characters, common_names, is_english_word, listed, short_forms
+from engine.privacy.name_lists import (
+    characters,
+    common_names,
+    given_names,
+    is_english_word,
+    listed,
+    short_forms,
+)
 from engine.privacy.unknown_names.japanese import NICKNAME_ENDINGS, readings
 from engine.privacy.unknown_names.vietnamese import is_compound, is_wordlike
 from engine.text import Aligned, clean, fold
@@ -45,7 +52,7 @@ _NO_NAME = frozenset(
 # Characters of a phrase, which is no name to cut up, and the words that a pet name would collide with.
 _GRAMMAR = regex.compile("[的了是不我你他她们吗呢什么这那很在吃个没要]")
 _WORDS = regex.compile(
-    "小[心时学说孩子人姐]|[小大老表学][哥姐]|阿姨|匿名|明明|天天|常常|好好|谢谢|哈哈|人人|[妈爸哥姐弟妹]{2}"
+    "小[心时学说孩子人姐]|[小大老表学][哥姐]|阿姨|匿名|[胖肥][子仔]|明明|天天|常常|好好|谢谢|哈哈|人人|[妈爸哥姐弟妹]{2}"
 )
 
 
@@ -108,7 +115,7 @@ def _han_forms(name: str) -> Iterator[str]:
             yield from (first + mask + name[2] for mask in "xo○〇*某")
 
 
-def _guessed_forms(name: str, japanese: bool) -> Iterator[str]:
+def _guessed_forms(name: str) -> Iterator[str]:
     """Yield what friends may make of a name. Some are everyday words, so they are matched more warily."""
     parts = _PART.findall(_TITLE.sub(" ", name))
     for part in map(fold, parts[:1]):
@@ -117,16 +124,19 @@ def _guessed_forms(name: str, japanese: bool) -> Iterator[str]:
                 endings = ("y", "ie", "s", "z", f"{stem[-1]}y", f"{stem[-1]}ie") * (stem[-1] not in "aeiouy")
                 yield from (stem + ending for ending in ("", *endings))
             yield from (part[start:] for start in range(1, len(part) - 2) if part[start] not in "aeiouy")
-    if japanese and not name.isascii():
-        # 鈴木健太 may be スズケン.
-        stems = {reading[:2] for part in parts for reading in readings(part)}
-        yield from map("".join, permutations(stems, 2))
-    for part in parts if japanese else ():
-        kana = not (part.isascii() or _HAN_RUN.fullmatch(part))
-        for reading in [_key(fold(part))] if kana else readings(part):
+    parts = parts[:3]
+    # 鈴木健太 may be スズケン.
+    stems = {reading[:2] for part in parts for reading in readings(part)}
+    yield from map("".join, permutations(stems, 2))
+    for part in parts:
+        for reading in readings(part) if _HAN.match(part) or part.isascii() else [_key(fold(part))]:
             stem = reading[: 2 + (reading[2:3] in ("ゃ", "ゅ", "ょ"))]
-            yield from (reading, f"{reading}ん")
-            for start in (reading, stem, f"{reading[0]}っ", f"{reading[0]}ー"):
+            yield from (
+                reading,
+                f"{reading}ん",
+                *[stem] * (len(reading) > 2 and stem not in listed("ja", "short_words")),
+            )
+            for start in (reading, stem, reading[:3], f"{reading[0]}っ", f"{reading[0]}ー"):
                 yield from (
                     start + ending for ending in (*NICKNAME_ENDINGS, "ちゃん", "くん") if len(start) > 1
                 )
@@ -142,6 +152,26 @@ def is_everyday_word(name: str) -> bool:
     if vi.is_syllable(strip_accents(folded)) and folded not in common_names():
         return is_wordlike(folded) or folded not in vi.NAMES
     return is_english_word(folded) and folded not in common_names()
+
+
+def used_as_names(names: Iterable[str], text: str) -> set[str]:
+    """Return the parts of these names that a short text holds.
+
+    Screen names hold every common word, so a part that is a word counts only if people bear it and it has a capital.
+    """
+    plain, used = _key(fold(text)), set()
+    words = {_key(fold(word)): word for word in sorted(_PART.findall(text), reverse=True)}
+    for part in {part for name in names for part in _PART.findall(name) if len(part) > 1}:
+        key = part.lower() if part.isascii() else _key(fold(part))
+        if _SCRIPTS_WITHOUT_SPACES.match(part):
+            pieces = (key[:2], key[-2:]) if _HAN.match(part) and len(part) <= 5 else (key,)
+            if any(piece in plain and not is_everyday_word(piece) for piece in pieces):
+                used.add(part)
+        elif key in words and key not in _NO_NAME:
+            is_borne = key in given_names() or fold(part) in vi.NAMES
+            if not is_everyday_word(part) or (is_borne and words[key][0].isupper()):
+                used.add(part)
+    return used
 
 
 def _pinyin_forms(name: str) -> Iterator[str]:
@@ -192,6 +222,8 @@ _KATAKANA = regex.compile(r"[\p{Katakana}]+")
 _ONE_CHARACTER_WITH_HONORIFIC = regex.compile(r"\p{Han}(?:ちゃん|くん|さん)")
 _KANA_NAME = regex.compile(r"(?<=^|\P{Hiragana}|[はがもとに])(?<!\p{Han})")
 _AFTER_A_KANA_NAME = regex.compile(r"[はがもとにのを]|って|だ[っけ]|[くさ]ん|ちゃん|\P{Hiragana}|$")
+_VERB = regex.compile(r"(?:'s|,| (?:is|was|has|said|says|did|you|u))\b")
+_ADVERB = regex.compile("また|まじ|もう|今|お[はつ]")
 _SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?\n])\s{0,3}")
 _HONORIFIC = regex.compile("君|様|先輩|先生|同学")
 
@@ -217,19 +249,16 @@ class _Form:
 class NameFinder:
     """Finds people in texts. `names` are pairs of a person's key and one of their names or account ids.
 
-    In a `japanese` thread, names are also found by their readings. The people in `chosen` were named by a worker,
-    so their names are found even where they are everyday words.
+    The people in `chosen` were named by a worker, so their names are found even where they are everyday words.
     """
 
-    def __init__(
-        self, names: Iterable[tuple[str, str]], *, japanese: bool = False, chosen: Collection[str] = ()
-    ) -> None:
+    def __init__(self, names: Iterable[tuple[str, str]], *, chosen: Collection[str] = ()) -> None:
         pairs = list(dict.fromkeys(names))
         self._chosen = set(chosen)
         among_many = len({person or name for person, name in pairs}) > MOST_PEOPLE_TAKEN_APART
         by_key: dict[str, list[_Form]] = {}
         for person, name in pairs:
-            for key, *form in _spellings(name, among_many, japanese):
+            for key, *form in _spellings(name, among_many):
                 by_key.setdefault(key, []).append(_Form(person, *form))
         self._forms = list(by_key.values())
         self._matcher = AhoCorasick(list(by_key))
@@ -257,7 +286,7 @@ class NameFinder:
                 for one in forms
                 if one.person in self._chosen and one.whole and one.spelling == written
             ]:
-                if name_end is not None or not _SPACED_LETTER.match(written):
+                if name_end is not None or (len(written) > 1 and not _SPACED_LETTER.match(written)):
                     yield Mention(start, end, chosen[0])
                 continue
             if name_end is None:
@@ -290,10 +319,10 @@ def _in_longer_word(folded: str, start: int, end: int) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def _spellings(name: str, among_many: bool, japanese: bool) -> list[tuple[str, str, bool, bool]]:
+def _spellings(name: str, among_many: bool) -> list[tuple[str, str, bool, bool]]:
     whole = fold(name).strip()
     spellings = {fold(form).strip() for form in _name_forms(name, among_many)}
-    guessed = set() if among_many else set(_guessed_forms(name, japanese)) - spellings
+    guessed = set() if among_many else set(_guessed_forms(name)) - spellings
     return [(_key(one), one, one == whole, one in guessed) for one in _findable(spellings | guessed)]
 
 
@@ -323,18 +352,25 @@ def _fits_a_guess(form: _Form, text: str, start: int, end: int, called: bool) ->
     written = text[start:end]
     if not _SPACED_LETTER.match(written):
         opens, closes = _KANA_NAME.match(text, start), _AFTER_A_KANA_NAME.match(text, end)
-        return len(written) > 3 or bool(opens and (closes or len(written) == 3))
+        return len(written) > 3 or bool(
+            opens and (closes or len(written) == 3 or (start == 0 and _ADVERB.match(text, end)))
+        )
     if written != form.spelling or _SPACED_LETTER.match(text, end) or written in _EVERYDAY:
         return False
     if len(written) == 2:
         return written not in listed("en", "words") and written not in _TWO_LETTER_WORDS
-    return not is_english_word(written) or (called and not _SENTENCE_START.match(text, 0, start))
+    if not is_english_word(written) or written in listed("en", "wordlike_names"):
+        return True
+    return called and (not _SENTENCE_START.match(text, 0, start) or bool(_VERB.match(text, end)))
 
 
 def _fits(form: _Form, written: str, called: bool) -> bool:
     """Tell whether what is written is this name: Dũng may be typed "dung", but "đừng" is another word."""
     if written in _EVERYDAY:
         return called
+    if " " in written and not form.whole and not written.isascii():
+        pairs = zip(form.spelling.split(), written.split(), strict=False)
+        return all(_fits(replace(form, spelling=own), typed, called=True) for own, typed in pairs)
     if written.isascii() or " " in written or _SCRIPTS_WITHOUT_SPACES.search(written):
         return True
     if form.spelling.isascii():

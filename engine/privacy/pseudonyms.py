@@ -29,6 +29,10 @@ CAN_MISS = N_(
 Replacement = tuple[int, int, str]
 
 _KANA, _HAN = regex.compile(KANA), regex.compile(HAN)
+_PLATFORMS = frozenset(
+    """2ch 5ch dcard discord douyin facebook instagram line messenger ptt qq reddit snapchat sms telegram threads
+    tiktok twitter wechat weibo whatsapp x youtube zalo""".split()  # noqa: SIM905
+)
 _SAMPLE = 200
 _CONTEXT = 24
 
@@ -45,7 +49,8 @@ class Pseudonyms:
     """Hides people and their details in one thread.
 
     `names` are by author, in order of first appearance. `others` are names of people who never write. A name
-    that is found in any of `texts` is then hidden in every text, with its nicknames.
+    that is found in any of `texts` is then hidden in every text, with its nicknames. So are the names in
+    `unnumbered`, which all get the label "name".
     """
 
     def __init__(
@@ -56,6 +61,7 @@ class Pseudonyms:
         workers: Iterable[str] = (),
         others: Iterable[str] = (),
         texts: Sequence[str] = (),
+        unnumbered: Iterable[str] = (),
     ) -> None:
         self._translate = translate
         person, worker = translate(N_("Person {number}")), translate(N_("Worker {number}"))
@@ -71,8 +77,7 @@ class Pseudonyms:
                 *((label, name) for group in (self._authors, absent) for name, label in group.items()),
                 *((label, name) for name, label in self._workers.items()),
             ],
-            japanese=self._japanese,
-            chosen=absent.values(),
+            chosen=[label for name, label in absent.items() if not name[0].isupper()],
         )
         found = {
             text[one.start : one.end]
@@ -80,9 +85,9 @@ class Pseudonyms:
             for one in self._unknown_names(text, [mention[:2] for mention in self._known.find(text)])
             if one.likely
         }
+        telling = (name for name in found if len(name) > 1 and not is_everyday_word(name))
         self._found = NameFinder(
-            (("", name) for name in sorted(found) if len(name) > 1 and not is_everyday_word(name)),
-            japanese=self._japanese,
+            (("", name) for name in sorted({*telling, *unnumbered})),
         )
 
     def name(self, author: str) -> str:
@@ -157,6 +162,11 @@ class Pseudonyms:
             yield from find_japanese_names(text)
         if not (_is_japanese(folded.text) if has_kana else self._japanese):
             yield from find_chinese_names(folded)
+
+
+def public_platform(platform: str | None) -> str | None:
+    """Return a thread's platform if it is a well-known one. Any other is free text, and may name someone."""
+    return platform if platform and platform.lower() in _PLATFORMS else None
 
 
 def _is_japanese(text: str) -> bool:

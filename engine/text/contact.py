@@ -84,8 +84,8 @@ _REGIONS = ("TW", "CN", "JP", "VN", "US", "GB", "AU")
 # Without an area code, digits are a phone number only after a word about calling.
 _LOCAL = regex.compile(r"\d{3,4}[ -]?\d{4}")
 _CALLING = regex.compile(
-    r"(?r)(?:\b(?:call|text|ring|phone|tel|mobile|cell|whatsapp|sđt|sdt|gọi)\b"
-    r"|电话|手机|携帯|打给)\D{0,16}$"
+    r"(?r)(?:\b(?:call|text|ring|phone|number|tel|mobile|cell|whatsapp|sđt|sdt|gọi)\b"
+    r"|电话|手机|号码|携帯|打给)\D{0,16}$"
 )
 # A date, a round sum, a decimal fraction, opening hours or an IP address.
 _NO_PHONE = regex.compile(
@@ -115,7 +115,7 @@ def find_contact_details(text: str) -> list[Span]:
 
 
 def _phone_numbers(text: str) -> Iterator[Span]:
-    """A run of digits may hold more than a number, as in "0912 345 678 2024" or two numbers in a row."""
+    """Yield the phone numbers' spans. A run of digits may hold more than one, or more than a number."""
     for run in _DIGIT_RUN.finditer(text):
         groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
         taken = 0
@@ -140,7 +140,10 @@ def _is_phone_number(text: str, start: int, end: int) -> bool:
 
 
 def _can_be_dialled(written: str, region: str) -> bool:
-    """After a + or a trunk 0 the right length is enough. Bare digits must be a number that is in use."""
+    """Tell whether digits are a region's phone number.
+
+    After a + or a trunk 0 the right length is enough. Bare digits must be a number that is in use.
+    """
     try:
         number = phonenumbers.parse(written, region)
     except phonenumbers.NumberParseException:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,7 +43,7 @@ def hidden(text, name, author="u1"):
         ("Lê Thuý", "con thúy", "con ■"),
         ("Nguyen Huong", "con hương", "con ■"),
         ("Minh Đức Anh", "Ảnh của mình, thông minh, Minh ơi", "Ảnh của mình, thông minh, ■ ơi"),
-        ("Tran Van Dung", "Đừng tin dũng, Đúng, Vẫn dùng", "Đừng tin ■, Đúng, Vẫn dùng"),
+        ("Tran Van Dung", "Đừng tin dũng. Đúng. Vẫn dùng", "Đừng tin ■. Đúng. Vẫn dùng"),
         ("Jessica Taylor", "jess, Jessie, jessicaaa", "■, ■, ■"),
         ("xX_DarkLord_Xx", "darklord lol", "■ lol"),
         ("刘子涵", "Liu Zihan，zi-han，LZH，涵姐，刘X涵", "■，■，■，■，■"),
@@ -164,3 +166,90 @@ def test_spans_are_in_order_apart_and_inside_the_text(name, text):
     edges = [edge for start, end, _ in spans for edge in (start, end)]
     assert edges == sorted(edges)
     assert all(0 <= start < end <= len(text) for start, end, _ in spans)
+
+
+def blanked(text, names=(), **options):
+    hidden = Pseudonyms({name: name for name in names}, **options).hide(text)
+    return re.sub(r"\[[^]]+\]", "■", hidden)
+
+
+@pytest.mark.parametrize(
+    "name",
+    "蓮 陽翔 湊 大輝 翔太 悠真 大翔 颯太 拓海 陽葵 結衣 美咲 葵 凛 結菜 七海 さくら 美羽 彩花 ゆいな".split(),  # noqa: SIM905
+)
+def test_a_japanese_name_needs_no_title(name):
+    assert blanked(f"{name}も言ってた") == "■も言ってた"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Tyrone Okafor", "shut up ty", "shut up ■"),
+        ("Madison Clarke", "nobody asked Mads, mad isnt it", "nobody asked ■, mad isnt it"),
+        ("Ines Duarte", "in a sock", "in a sock"),
+        ("山田 花子", "はなちゃんうざい やまだきもい", "■うざい ■きもい"),
+        ("鈴木健太", "スズケンとけんた", "■と■"),
+        ("陳怡君", "陳胖，君寶，胖子", "■，■，胖子"),
+        ("Lê Minh Anh", "minh anh nói đúng, anh ấy thông minh", "■ nói đúng, anh ấy thông minh"),
+    ],
+)
+def test_a_participant_s_nicknames_are_guessed(name, text, expected):
+    assert blanked(text, [name]) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("aisha and Niamh said so, ask Kacper", "■ and ■ said so, ask ■"),
+        ("Hope and River are coming, i hope", "■ and ■ are coming, i hope"),
+        ("子涵跟宥蓁也討厭你 歐陽娜也是", "■跟■也討厭你 ■也是"),
+        ("文靜說她很文靜", "■說她很文靜"),
+        ("光と空も抜けた", "■と■も抜けた"),
+        ("Thảo với quỳnh và thằng Bảo, anh Khôi", "■ với ■ và thằng ■, anh ■"),
+        ("everyone at St Mary's Academy, all of 9C", "everyone at ■, all of ■"),
+        ("她讀建國國中 八年三班17號", "她讀■ ■"),
+        ("桜丘中学校の2年B組", "■の■"),
+        ("cả THCS Nguyễn Du lớp 9A2", "cả ■ lớp ■"),
+        ("insta itsmadsxo, roblox PinkUnicornGirl", "insta ■, roblox ■"),
+        ("抖音叫小君愛吃糖", "抖音叫■"),
+        ("her birthday is 12/04/2010, 生日是8月14日", "her birthday is ■, 生日是■"),
+        ("spam 9123 4567 or 6123-4567", "spam ■ or ■"),
+        ("nhà nó ở 25 Nguyễn Trãi", "nhà nó ở ■"),
+    ],
+)
+def test_absent_people_schools_accounts_and_birthdays_are_hidden(text, expected):
+    assert blanked(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "shut up biatch, nobody likes u lmaooo",
+        "my favourite colour, see u Monday at 5PM for the 2023-2024 maths thing",
+        "我們學校的人都討厭你 胖子去死",
+        "お前まじでキモいから学校くんな",
+        "mai tao bảo mày ngu như chó",
+    ],
+)
+def test_insults_and_everyday_talk_stay(text):
+    assert blanked(text) == text
+
+
+def test_a_name_found_once_is_hidden_throughout_with_its_nicknames():
+    texts = ["你看到苗若曦的朋友圈没", "胖曦要哭了"]
+    assert (blanked(texts[1]), blanked(texts[1], texts=texts)) == ("胖曦要哭了", "■要哭了")
+
+
+def test_what_may_be_a_name_is_offered_and_can_then_be_hidden():
+    texts = ["Mei, it was Biscuit again", "poor Biscuit, tell Emily"]
+    (offered,) = Pseudonyms({"x1": "Mei"}, texts=texts).possible_names(texts)
+    assert offered == ("Biscuit", 2, "[Person 1], it was Biscuit again")
+    assert Pseudonyms({"x1": "Mei"}, others=[offered.name]).hide(texts[1]) == "poor [Person 2], tell [name]"
+
+
+def test_a_name_that_a_worker_chose_is_hidden_even_if_it_is_a_word():
+    assert blanked("hỏi anh đi", others=["anh"]) == "hỏi ■ đi"
+
+
+def test_a_text_longer_than_sudachi_takes_is_read():
+    assert blanked("それでね" * 5000 + " 蓮も").endswith(" ■も")

@@ -115,10 +115,12 @@ def test_under_sign_in_the_lab_s_copy_has_the_words_and_nothing_that_leads_to_a_
     )
 
 
-def test_rated_cases_reach_the_lab_pseudonymised_and_with_their_labels():
+@pytest.mark.parametrize("sign_in", [False, True])
+def test_rated_cases_reach_the_lab_pseudonymised_and_with_their_labels(sign_in):
     (case_id,) = add(CHAT).new
     decisions.overrule_message(case_id, "post-982", flagged=True, cues=["threat"], who="Kim")
-    turn_on_sign_in()
+    if sign_in:
+        turn_on_sign_in()
     content = own_cases().content.decode()
     assert [
         word for word in ("Marisol", "Torvald", "u77", "post-98", "Hsinchu", "Kim") if word in content

@@ -6,19 +6,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from engine.casework.case import load_case
+from sqlalchemy import select
+
+from engine.casework.case import Case, load_case
 from engine.casework.report.excerpt import chosen_positions
 from engine.casework.report.render import Voice, render_html, render_pdf
 from engine.casework.report.sections import compose
+from engine.casework.typed_names import names_known_in
 from engine.errors import InputError
 from engine.export import spreadsheets
 from engine.export.spreadsheets import CellValue
 from engine.phrases import N_, Translate
-from engine.privacy.pseudonyms import Pseudonyms
+from engine.privacy.pseudonyms import PossibleName, Pseudonyms, public_platform
 from engine.workspace import drafts
 from engine.workspace.audit import Event, log_access
+from engine.workspace.database import reading
 from engine.workspace.scenarios import confirmed_roles
-from engine.workspace.schema import STATUS_NAMES, CaseSummary
+from engine.workspace.schema import STATUS_NAMES, CaseSummary, grades
 
 ReportFormat = Literal["html", "pdf"]
 SheetFormat = Literal["xlsx", "csv"]
@@ -42,7 +46,7 @@ _HEADINGS = (
     *(N_("Case"), N_("Title"), N_("Urgent"), N_("Grade"), N_("Grade (machine output)")),
     *(N_("Priority (machine output)"), N_("Cues"), N_("Status"), N_("Assignee"), N_("First seen"), N_("Due")),
     *(N_("Messages"), N_("Flagged messages"), N_("Platform"), N_("Scenario"), N_("Language"), N_("Model")),
-    N_("Seems to be attacked"),
+    *(N_("Seems to be attacked"), N_("Priority")),
 )
 
 
@@ -61,20 +65,59 @@ def case_report(
     `also_hide` names people who never write, and pseudonymises. `whole` prints even the longest chat.
     """
     case = load_case(case_id)
-    shown = range(len(case.thread.messages)) if whole else chosen_positions(case)
+    shown = _positions(case, whole)
     if format == "pdf" and len(shown) > MOST_IN_A_PDF:
         raise InputError(
             N_("A PDF holds up to {limit} messages, so save the whole of case {id} as HTML."),
             limit=f"{MOST_IN_A_PDF:,}",
             id=case_id,
         )
-    pseudonyms = None
-    if pseudonymise or also_hide:
-        pseudonyms = Pseudonyms(case.names, translate, workers=_workers(case.events), others=also_hide)
+    pseudonyms = _pseudonyms(case, shown, also_hide, translate) if pseudonymise or also_hide else None
     document = compose(
         case, confirmed_roles(case_id), shown, Voice(case.names, translate, pseudonyms), language
     )
     return render_pdf(document) if format == "pdf" else render_html(document)
+
+
+def names_to_review(
+    case_id: str, *, also_hide: Sequence[str] = (), whole: bool = False, translate: Translate = N_
+) -> list[PossibleName]:
+    """Return what still looks like a name in a case's pseudonymised report, for a worker to hide or leave."""
+    case = load_case(case_id)
+    shown = _positions(case, whole)
+    texts = [*(case.thread.messages[position].text for position in shown), *_typed_texts(case)]
+    return _pseudonyms(case, shown, also_hide, translate).possible_names(texts)
+
+
+def _positions(case: Case, whole: bool) -> Sequence[int]:
+    return range(len(case.thread.messages)) if whole else chosen_positions(case)
+
+
+def _pseudonyms(
+    case: Case, shown: Sequence[int], also_hide: Sequence[str], translate: Translate
+) -> Pseudonyms:
+    typed = _typed_texts(case)
+    return Pseudonyms(
+        case.names,
+        translate,
+        workers=_workers(case.events),
+        others=also_hide,
+        texts=[*(case.thread.messages[position].text for position in shown), *typed],
+        unnumbered=names_known_in(typed),
+    )
+
+
+def _typed_texts(case: Case) -> list[str]:
+    """Return the free text that a report prints besides its messages. It may name people of other cases."""
+    thread = case.thread
+    texts = [
+        *(thread.title, thread.scenario, thread.platform),
+        *(source.file for source in case.sources),
+        *(event.text for event in case.events),
+        *(marker.label for marker in thread.markers),
+        *(str(name) for role in confirmed_roles(thread.id).values() for name in role.params.values()),
+    ]
+    return list(filter(None, dict.fromkeys(texts)))
 
 
 def save_report(
@@ -112,7 +155,8 @@ def export_inbox(
 ) -> bytes:
     """Return a spreadsheet with a row for each case.
 
-    A pseudonymised one has no titles, targets or scenario names: nobody could proofread thousands of them.
+    A pseudonymised one has no free text, such as titles, targets and scenario names, since nobody could
+    proofread thousands of them.
     """
     workers = sorted({case.assignee for case in cases if case.assignee})
     voice = Voice({}, translate, Pseudonyms({}, translate, workers=workers) if pseudonymise else None)
@@ -120,7 +164,11 @@ def export_inbox(
         name: voice.say(N_("Scenario {number}"), number=number) if pseudonymise else voice.quote(name)
         for number, name in enumerate(dict.fromkeys(case.scenario for case in cases if case.scenario), 1)
     }
-    rows = [_row(case, voice, scenarios.get(case.scenario or "")) for case in cases]
+    with reading() as db:
+        machine = {
+            row.case_id: row.priority for row in db.execute(select(grades.c.case_id, grades.c.priority))
+        }
+    rows = [_row(case, machine.get(case.id), voice, scenarios.get(case.scenario or "")) for case in cases]
     write = spreadsheets.to_xlsx if format == "xlsx" else spreadsheets.to_csv
     return write(list(map(translate, _HEADINGS)), rows)
 
@@ -130,7 +178,9 @@ def _workers(events: Iterable[Event]) -> list[str]:
     return [name for pair in named for name in pair if name]
 
 
-def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[CellValue]:
+def _row(
+    case: CaseSummary, machine_priority: float | None, voice: Voice, scenario: str | None
+) -> list[CellValue]:
     def private(text: str) -> str:
         return voice.say(N_("(hidden)")) if voice.pseudonyms else voice.quote(text)
 
@@ -140,7 +190,7 @@ def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[CellValu
         voice.say(N_("Urgent")) if case.urgent else None,
         voice.grade(case.severity, case.cues),
         voice.grade(case.model_severity, case.cues),
-        None if case.priority is None else round(case.priority, 2),
+        machine_priority and round(machine_priority, 2),
         " · ".join(voice.cues(case.cues)) or None,
         voice.say(STATUS_NAMES[case.status]),
         case.assignee and voice.worker(case.assignee),
@@ -148,11 +198,12 @@ def _row(case: CaseSummary, voice: Voice, scenario: str | None) -> list[CellValu
         case.due and _on_this_clock(case.due),
         case.message_count,
         None if case.validity == "not_assessed" and not case.flagged_count else case.flagged_count,
-        case.platform and voice.quote(case.platform),
+        case.platform and (public_platform(case.platform) or private(case.platform)),
         scenario,
         case.language,
         case.model,
         case.target_name and private(case.target_name),
+        case.priority and round(case.priority, 2),
     ]
 
 

@@ -35,7 +35,7 @@ class Line:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Column:
-    """`share` is of the table's width, in percent. `machine` marks a column of machine output."""
+    """A table's column. `share` is of the table's width, in percent, and `machine` marks machine output."""
 
     heading: str
     share: int
@@ -44,6 +44,8 @@ class Column:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Section:
+    """A part of a report, with its paragraphs and then a table or the conversation's lines."""
+
     heading: str
     paragraphs: Sequence[str] = ()
     columns: Sequence[Column] = ()
@@ -53,8 +55,9 @@ class Section:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Document:
-    """`language` is that of the headings, and `script` the one whose Han characters are the default.
+    """A whole report.
 
+    `language` is that of the headings, and `script` the one whose Han characters are the default.
     Both are interface languages, such as "en" and "zh_Hant".
     """
 
@@ -78,6 +81,7 @@ _TEMPLATES = Environment(
 
 
 def render_html(document: Document) -> bytes:
+    """Return a report as one HTML file, with its fonts inside."""
     characters = set(dumps(asdict(document), ensure_ascii=False))
     # Base64 would be shorter, but spells names by chance to whoever searches a pseudonymised file for them.
     faces = ["%" + font.hex("%") for font in images.subsets(characters, document.script)]
@@ -89,6 +93,7 @@ _UNPRINTABLE = regex.compile(r"(?![\t\n]|\r\n)[\p{Cc}\p{Cs}\u202d\u202e\ufffe\uf
 
 
 def code_point(character: str) -> str:
+    """Spell out a character that can't be printed."""
     return f"[U+{ord(character):04X}]"
 
 
@@ -101,6 +106,7 @@ class Voice:
     pseudonyms: Pseudonyms | None = None
 
     def say(self, template: str, **values: object) -> str:
+        """Translate a phrase and fill in its values, which must not be users' text."""
         return self.translate(template).format(**values)
 
     def phrase(self, phrase: Phrase) -> str:
@@ -112,14 +118,17 @@ class Voice:
         return self.say(phrase.template, **values)
 
     def quote(self, text: str) -> str:
+        """Return users' text as it is printed."""
         return _printable(self.pseudonyms.hide(text) if self.pseudonyms else text)
 
     def author(self, author: str | None) -> str:
+        """Return an author's name or pseudonym."""
         if author is None:
             return self.say(N_("Unknown author"))
         return self.pseudonyms.name(author) if self.pseudonyms else _printable(self.names.get(author, author))
 
     def worker(self, name: str) -> str:
+        """Return a worker's name or pseudonym."""
         return self.pseudonyms.worker(name) if self.pseudonyms else _printable(name)
 
     def grade(self, severity: Severity | None, cues: Iterable[Cue] = ()) -> str:
@@ -132,6 +141,7 @@ class Voice:
         return [stance.render(self.translate)] if stance else []
 
     def cues(self, cues: Iterable[Cue]) -> list[str]:
+        """Return the cues' names."""
         return [self.say(CUE_NAMES[cue]) for cue in cues]
 
 
@@ -156,6 +166,7 @@ _NEEDS_NO_FONT = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}\U0001D400-\
 
 
 def render_pdf(document: Document) -> bytes:
+    """Return a report as a PDF."""
     content = dumps(asdict(document) | {"fonts": images.font_families(document.script)}, ensure_ascii=False)
     # A code point says which character it was, where an empty box would lose it.
     boxes = [each for each in set(content) if not (_NEEDS_NO_FONT.match(each) or images.drawable(each))]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
-from engine.assessments import CUE_NAMES, Assessment, Validity
+from engine.assessments import CUE_NAMES, Assessment
 from engine.casework import ratings
 from engine.casework.case import Case
 from engine.casework.decisions import describe
@@ -16,6 +16,7 @@ from engine.phrases import N_, Phrase
 from engine.privacy.pseudonyms import CAN_MISS
 from engine.text.lang.zh import simplify
 from engine.threads import Marker, MarkerKind, Thread, instant
+from engine.workspace.models import trained_models
 from engine.workspace.schema import STATUS_NAMES
 
 _MARKERS: Mapping[MarkerKind, str] = {
@@ -62,6 +63,8 @@ def _extent(case: Case, shown: Sequence[int], voice: Voice) -> Iterator[str]:
 
 
 class _Writer:
+    """Turns a case's messages and markers into the rows of the conversation."""
+
     def __init__(self, case: Case, voice: Voice, language: str) -> None:
         self.case, self.voice, self.language = case, voice, language
         self.messages = case.thread.messages
@@ -90,7 +93,7 @@ class _Writer:
         if message.reply_to in self.positions:
             remarks.append(say(N_("Reply to #{number}"), number=self.positions[message.reply_to] + 1))
         if message.transcribed:
-            remarks.append(say(N_("Transcribed from a screenshot, so the words may differ")))
+            remarks.append(say(N_("Not from an app's export, so the words may differ from the original")))
         return Line(
             kind="worrying" if position in self.case.concerns else "message",
             text=self.voice.quote(message.text),
@@ -162,7 +165,9 @@ def participants(case: Case, roles: Mapping[str, Phrase], voice: Voice) -> Secti
     columns = [
         Column(heading=voice.say(N_("Name")), share=26),
         Column(heading=voice.say(N_("Messages")), share=12),
-        Column(heading=voice.say(N_("Behaviour (machine output)")), share=42 if roles else 62, machine=True),
+        Column(
+            heading=voice.say(N_("Behaviour, by flags and cues")), share=42 if roles else 62, machine=True
+        ),
         *([Column(heading=voice.say(N_("Role confirmed by a worker")), share=20)] if roles else []),
     ]
     rows = [
@@ -210,11 +215,6 @@ def _described(conduct: Conduct, case: Case, voice: Voice) -> str:
     return "\n".join(lines) or voice.say(N_("Nothing flagged"))
 
 
-_VALIDITY: Mapping[Validity, str] = {
-    "validated": N_("Tested in this language"),
-    "unvalidated": N_("Never tested in this language"),
-    "not_assessed": N_("It can't assess this thread, which doesn't mean that the thread is safe"),
-}
 _MOST_NUMBERS = 12
 
 
@@ -282,7 +282,9 @@ def _notices(case: Case, shown: Sequence[int], voice: Voice) -> Iterator[str]:
     if len(shown) < len(case.thread.messages):
         yield N_("The conversation is too long to print whole, so this report holds an excerpt.")
     if voice.pseudonyms:
-        yield N_("Labels in square brackets replace names and contact details. The other words are exact.")
+        yield N_(
+            "Labels in square brackets replace names and identifying details. The other words are exact."
+        )
         yield CAN_MISS
 
 
@@ -316,7 +318,7 @@ def _grade(case: Case, voice: Voice, numbers: Mapping[str, int]) -> Section:
     add(N_("Reasons"), before, before if after == before else f"{recounted}\n{after}")
     if corrected := len(overruled.flags.keys() | overruled.cues.keys()):
         add(N_("Messages"), "", say(N_("Messages with a worker's verdict: {count}"), count=corrected))
-    rows.append([say(N_("Model")), f"{machine.model}\n{say(_VALIDITY[machine.validity])}", ""])
+    rows.append([say(N_("Model")), f"{machine.model}\n{say(_how_far_measured(machine))}", ""])
     share = 58 if before == after else 43
     columns = [
         Column(heading="", share=14),
@@ -324,6 +326,18 @@ def _grade(case: Case, voice: Voice, numbers: Mapping[str, int]) -> Section:
         Column(heading=say(N_("Workers")), share=86 - share),
     ]
     return Section(heading=say(N_("Assessment")), columns=columns, rows=rows)
+
+
+def _how_far_measured(assessment: Assessment) -> str:
+    """Say what was measured in the thread's language. A model can read a language that it had no grades in."""
+    if assessment.validity == "not_assessed":
+        return N_("It can't assess this thread, which doesn't mean that the thread is safe")
+    if assessment.validity == "unvalidated":
+        return N_("Never tested in this language")
+    card = trained_models().get(assessment.model.partition("@")[0])
+    if card and assessment.language in card.severity_languages:
+        return N_("Its flags and its grades were measured in this language")
+    return N_("Its flags were measured in this language, but its grade is only a rough guide")
 
 
 def _reasons(assessment: Assessment, voice: Voice, numbers: Mapping[str, int]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from engine.casework.training_data import export_training_data, labelled_count
+from engine.casework.training_data import export_training_data, labelled_count, pseudonymised
 from engine.errors import InputError
 from engine.export.spreadsheets import to_csv
 from engine.lab.data.dataset import FEWEST_GROUPS, Dataset, TaskName, dataset_of, message_item, own_credit
@@ -14,7 +14,6 @@ from engine.lab.data.public import public_dataset
 from engine.lab.data.school import examples_in, school_lines
 from engine.models.base import ABUSE
 from engine.phrases import N_, Phrase
-from engine.privacy.pseudonyms import Pseudonyms
 from engine.readers import DayOrder, ParsedFile, ReadOptions, Receipt, limits
 from engine.readers.columns import is_loose_thread, map_columns, vote_columns
 from engine.readers.formats.spreadsheet import SHEET, THREAD_GUESSED
@@ -32,38 +31,14 @@ from engine.readers.tables import (
 )
 from engine.readers.values import as_flag, as_text, folded
 from engine.text import language_of
-from engine.threads import Message, Thread
+from engine.threads import Thread
 from engine.workspace import accounts
 from engine.workspace.files import read_upload, threads_in
 
 
 def for_the_lab(thread: Thread) -> Thread:
-    """Return the thread as the lab may see it, which under sign-in is a pseudonymised copy.
-
-    The copy has only the fields that the lab needs, so no model, chart or file of the lab's can hold more.
-    Its messages are in the same order, with new ids, since a platform's own would lead to the post.
-    """
-    if not accounts.is_on():
-        return thread
-    authors = [
-        *(one.author for one in thread.messages),
-        *(one.author for one in thread.markers),
-        *thread.profiles,
-    ]
-    hidden = Pseudonyms({author: thread.name_of(author) for author in authors if author})
-    ids = {message.id: f"m{number}" for number, message in enumerate(thread.messages, 1)}
-    messages = tuple(
-        Message(
-            id=ids[message.id],
-            text=hidden.hide(message.text),
-            author=message.author and hidden.name(message.author),
-            time=message.time,
-            reply_to=ids.get(message.reply_to or ""),
-            abusive=message.abusive,
-        )
-        for message in thread.messages
-    )
-    return Thread(id=thread.id, messages=messages, severity=thread.severity)
+    """Return the thread as the lab may show it, which under sign-in is a pseudonymised copy."""
+    return pseudonymised(thread) if accounts.is_on() else thread
 
 
 MOST_LABELS = 50
@@ -330,4 +305,4 @@ def own_cases(task: TaskName | None = None) -> DataSource:
     """Return the workspace's rated cases as they are now, so later ratings don't reach a job that has started."""
     if not labelled_count():
         raise InputError("No case has been rated or corrected yet; that is done on a case's own page.")
-    return DataSource(name=OWN_CASES, content=export_training_data(for_the_lab), task=task)
+    return DataSource(name=OWN_CASES, content=export_training_data(), task=task)

@@ -19,6 +19,7 @@ _RUN = regex.compile(r"\p{Han}(?:[xo○〇*](?=\p{Han})|\p{Han})*")
 _TITLE = regex.compile("同学|老师|主任|教官|教练|校长|阿姨|叔叔|先生|小姐|妈妈|爸爸|学[长姐姊弟妹]")
 _BEFORE_A_NAME = regex.compile("(?r)(?:[跟和同与找叫问给让被是俾]|还有|告诉|喜欢|讨厌|带上)")
 _AFTER_A_NAME = regex.compile("[跟和同说讲也又你他她的在才都]|已经|今天|刚|学[长姐]")
+_PERSONAL = regex.compile("说|讲|[他她你]|[跟和][我你他她]|也(?:不?喜欢|讨厌|说|在)")
 _GRAMMAR = frozenset(
     "的了是不我你他她们吗呢吧啊啦喔哦欸嘛呀什么这那很在个没要就都也还又跟说去有到把被给让对会想谁啥太真别再咗佢嚟㗎啲喺嘅哋攞攰嬲唔冇咁系"
 )
@@ -33,8 +34,29 @@ def find_chinese_names(folded: Aligned) -> Iterator[Candidate]:
     for run in _RUN.finditer(folded.text):
         possible = _names_in(run[0], _BENEFIT_OF_DOUBT)
         likely = _names_in(run[0], 1) if possible else []
-        for start, end in {*likely, *possible}:
-            yield Candidate(*folded.original(run.start() + start, run.start() + end), (start, end) in likely)
+        found = (
+            dict.fromkeys(possible, False)
+            | dict(_wordlike_names(run[0], likely))
+            | dict.fromkeys(likely, True)
+        )
+        for (start, end), is_likely in found.items():
+            yield Candidate(*folded.original(run.start() + start, run.start() + end), is_likely)
+
+
+def _wordlike_names(run: str, names: list[Span]) -> Iterator[tuple[Span, bool]]:
+    """Yield the words that are also names, and whether each stands where a person would."""
+    spans = [(at, at + 2) for at in range(len(run) - 1) if run[at : at + 2] in listed("zh", "wordlike_names")]
+    starts, ends = ({span[side] for span in (*names, *spans)} for side in (0, 1))
+    for start, end in spans:
+        paired = (end + 1 in starts and run[end] in "跟和与同") or (
+            start - 1 in ends and run[start - 1] in "跟和与同"
+        )
+        opens = start == 0 or bool(_BEFORE_A_NAME.match(run, 0, start))
+        if paired or opens:
+            yield (
+                (start, end),
+                paired or bool(_PERSONAL.match(run, end)) or (start > 0 and run[start - 1] in "跟找问给叫"),
+            )
 
 
 def _names_in(run: str, favour: float) -> list[Span]:
@@ -91,7 +113,7 @@ def _name_probability(run: str, start: int, end: int) -> float:
         return family * (
             3 if (titled and name != "连") or run[start - 1 : start] == "姓" else 0.01 * (cut == 2)
         )
-    probability = 0.01 * family * _given(name[cut:]) * (0.3 if len(name) == cut + 1 else 1)
+    probability = 0.01 * family * _given(name[cut:]) * (0.2 if len(name) == cut + 1 else 2)
     if name[cut] in "小大" and len(name) == cut + 2:
         probability += 0.002 * family * max(_given(name[-1]), 2e-4)
     if len(name) == 2:

@@ -32,8 +32,8 @@ _OPENERS = frozenset(
 _PREPOSITIONS = frozenset(["with", "to", "and", "at", "for", "from", "about", "or"])
 _CONJUNCTIONS = ("and", "or", "n")
 _DETERMINERS = frozenset(
-    "a an the my your ur his her our their this that some no of in so too very is are its".split()
-)  # noqa: SIM905
+    "a an the my your ur his her our their this that some no of in so too very is are its".split()  # noqa: SIM905
+)
 
 
 def find_english_names(words: list[Word]) -> Iterator[Candidate]:
@@ -42,12 +42,14 @@ def find_english_names(words: list[Word]) -> Iterator[Candidate]:
     capitals = sum(word.capitalised and _is_common(word) and not word.opens_sentence for word in words) < 2
     verdicts = {at: _judge(words, at, capitals) for at in range(len(words))}
     names = {at for at, likely in verdicts.items() if likely or words[at].known}
+    wordlike = {at for at, word in enumerate(words) if word.form in listed("en", "wordlike_names")}
     for at, word in enumerate(words):
         if at in names or word.ending not in ("", "s"):
             continue
         surname = at - 1 in names and word.gap in (" ", "-") and word.capitalised and not _is_common(word)
-        possible = verdicts[at] is not None or word.form in listed("en", "wordlike_names")
-        if (surname and capitals) or (possible and is_listed_with(words, at, names, _CONJUNCTIONS)):
+        possible = verdicts[at] is not None or at in wordlike
+        partners = names | wordlike if at in wordlike else names
+        if (surname and capitals) or (possible and is_listed_with(words, at, partners, _CONJUNCTIONS)):
             names.add(at)
     for at, word in enumerate(words):
         if not word.known and (at in names or verdicts[at] is not None):
@@ -96,7 +98,9 @@ def _judge(words: list[Word], at: int, capitals: bool) -> bool | None:
     if word.capitalised:
         return form not in _OPENERS or by_neighbour or word.ending == "s" or after in _AFTER_A_SUBJECT
     subject = word.opens_sentence and after in _AFTER_A_SUBJECT and form not in _OPENERS
-    return True if by_neighbour or subject else None
+    if by_neighbour or subject:
+        return True
+    return False if form not in _OPENERS and {before, after} & {*_CONJUNCTIONS} else None
 
 
 def _is_common(word: Word) -> bool:

@@ -78,7 +78,13 @@ def _in_piece(piece: str, offset: int, folded: Aligned) -> Iterator[Candidate]:
     ):
         if piece[start:end] not in listed("ja", "not_names"):
             found[start, end] = likely or found.get((start, end), False)
-    starts, ends = ({span[side] for span, likely in found.items() if likely} for side in (0, 1))
+    # Two words that may each be a name are names when と joins them.
+    names = [
+        (start, end)
+        for (start, end), likely in found.items()
+        if likely or piece[start:end] in listed("ja", "common_words")
+    ]
+    starts, ends = ({span[side] for span in names} for side in (0, 1))
     for (start, end), likely in found.items():
         listed_with = (end + 1 in starts and piece[end] in "とや") or (
             start - 1 in ends and piece[start - 1] in "とや"
@@ -111,12 +117,18 @@ def _by_dictionary(piece: str, words: list[Any]) -> Iterator[tuple[int, int, boo
         elif alone and len(form) > 1 and form not in _KNOWN_PLACES:
             proper = kind[1] == "固有名詞"
             if any(map(_is_person, _dictionary().lookup(form))):
-                if proper or titled or (_HAN.match(form) and piece[end : end + 1] in "はがもとにの、"):
+                if proper or titled or (_HAN.match(form) and piece[end : end + 1] in "はがもとにの、たっか"):
                     yield (
                         start,
                         end,
-                        titled or (bool(_HAN.match(form)) and (proper or bool(_PERSONAL.match(piece, end)))),
+                        titled
+                        or (
+                            bool(_HAN.match(form))
+                            and (proper or _is_mostly_a_name(form) or bool(_PERSONAL.match(piece, end)))
+                        ),
                     )
+            elif len(form) == 2 and proper and set(form) <= set(characters("ja", "given_characters")):
+                yield start, end, True
             elif (proper or word.is_oov()) and piece[end : end + 1] in "はがもとにの、っ":
                 yield start, end, titled
 
@@ -194,6 +206,12 @@ def _stands_alone(piece: str, start: int, end: int) -> bool:
     )
 
 
+def _is_mostly_a_name(form: str) -> bool:
+    """Tell whether kanji are built as a name is, or the dictionary has them more often as a name than as a word."""
+    entries = [entry.part_of_speech()[1] == "固有名詞" for entry in _dictionary().lookup(form)]
+    return 2 * sum(entries) > len(entries) or set(form) <= set(characters("ja", "given_characters"))
+
+
 def _is_person(word: Any) -> bool:
     return bool(word.part_of_speech()[2] == "人名")
 
@@ -201,7 +219,7 @@ def _is_person(word: Any) -> bool:
 @cache
 def _kana_names() -> regex.Pattern[str]:
     names = listed("ja", "kana_names")
-    endings = [ending for ending in NICKNAME_ENDINGS if len(ending) > 1]
+    endings = [ending for ending in NICKNAME_ENDINGS if ending != "ち"]
     stems = {name[:2] for name in names if name[:2] in names}
     return regex.compile(r"\L<stems>\L<endings>|\L<names>", names=names, stems=stems, endings=endings)
 

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from functools import cache
 
-from engine.privacy.name_lists import common_names, given_names, is_english_word, is_noise, listed
+from engine.privacy.name_lists import (
+    common_names,
+    everyday_words,
+    given_names,
+    is_english_word,
+    is_noise,
+    listed,
+)
 from engine.privacy.unknown_names.candidates import Candidate, Word, is_listed_with, neighbours
 from engine.text.lang import vi
 
@@ -48,7 +55,8 @@ def find_vietnamese_names(words: list[Word]) -> Iterator[Candidate]:
             continue
         beside = (before and at - 1 in names) or (after and at + 1 in names)
         if (beside and (word.capitalised or word.form in _FAMILY_NAMES)) or (
-            word.form not in _FUNCTION_WORDS and is_listed_with(words, at, names, _CONJUNCTIONS)
+            (word.capitalised or word.form not in _FUNCTION_WORDS)
+            and is_listed_with(words, at, names, _CONJUNCTIONS)
         ):
             names.add(at)
     for at in range(len(words) - 2):
@@ -65,6 +73,8 @@ def _judge(words: list[Word], at: int) -> bool | None:
     word, (before, after) = words[at], neighbours(words, at)
     form, bare = word.form, vi.strip_accents(word.form)
     if not vi.is_syllable(bare) and form not in _names():
+        if word.capitalised and before and words[at - 1].capitalised and not words[at - 1].opens_sentence:
+            return form not in everyday_words() or None
         if form in common_names() or is_english_word(form) or is_noise(bare):
             return form in common_names() or None
         return True if word.capitalised and (form in given_names() or not word.opens_sentence) else None

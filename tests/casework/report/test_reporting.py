@@ -16,6 +16,8 @@ from engine.casework.report.build import case_report, export_inbox, save_report
 from engine.errors import InputError
 from engine.phrases import Phrase
 from engine.threads import Marker, Profile
+from engine.workspace.database import writing
+from engine.workspace.schema import grades
 from tests.builders import make_thread
 from tests.cases import UNREADABLE, add, add_case, add_file, thread_file
 
@@ -77,7 +79,7 @@ def test_a_report_holds_the_evidence_the_verdicts_and_the_log(worked_case, forma
         "Worker's verdict: not abusive",
         "A picture, recording or file, which is not shown or read 怡君.jpg",
         "2024-03-09 21:01 (guessed) 陳怡君 idiot, ring 0912-345-678",
-        "やめて、người ấy tệ quá Reply to #2 · Transcribed from a screenshot",
+        "やめて、người ấy tệ quá Reply to #2 · Not from an app's export",
         "Machine output Workers Grade Medium Serious",
         "words@1",
         "Tomasz 3 2 2 7 Medium",
@@ -216,3 +218,54 @@ def test_a_pseudonymised_export_hides_titles_scenarios_and_workers(worked_case):
 def test_an_empty_inbox_exports_its_headings(pseudonymise):
     sheet = load_workbook(BytesIO(export_inbox([], "xlsx", pseudonymise=pseudonymise))).active
     assert [row[0] for row in sheet.values] == ["Case"]
+
+
+@pytest.mark.parametrize(
+    ("model", "language", "claim"),
+    [
+        ("hsan@1", "zh", "Its flags and its grades were measured in this language"),
+        ("hsan@1", "en", "its grade is only a rough guide"),
+        ("removed@1", "zh", "its grade is only a rough guide"),
+    ],
+)
+def test_a_grade_is_called_measured_only_where_its_model_had_grades(model, language, claim):
+    case_id = add_case("idiot")
+    with writing() as db:
+        db.execute(grades.update().values(model=model, language=language))
+    assert not missing(case_report(case_id, "html"), claim)
+
+
+def exported(**options):
+    return list(csv.DictReader(StringIO(export_inbox(list_cases(), "csv", **options).decode("utf-8-sig"))))
+
+
+def test_the_machine_s_priority_stays_when_a_worker_changes_the_grade():
+    case_id = add_case("idiot")
+    (before,) = exported()
+    decisions.overrule_grade(case_id, "serious", "It goes on at school", who="Kim")
+    (after,) = exported()
+    assert after["Priority (machine output)"] == before["Priority (machine output)"] == before["Priority"]
+    assert float(after["Priority"]) > float(before["Priority"])
+
+
+def test_a_pseudonymised_export_keeps_only_well_known_platforms():
+    add(
+        make_thread("idiot", id="t1", platform="Wren's phone"), make_thread("hello", id="t2", platform="line")
+    )
+    assert [row["Platform"] for row in exported(pseudonymise=True)] == ["(hidden)", "line"]
+
+
+def test_what_workers_typed_hides_people_of_other_cases(monkeypatch):
+    add_case("hello", authors=["Quillon Varga"])
+    case_id = add_case("idiot", "stop", scenario="quillon again", platform="varga phone")
+    role = Phrase("{name}", {"name": "quillon gang"})
+    monkeypatch.setattr(build, "confirmed_roles", lambda _: {"a2": role})
+    report = case_report(case_id, "html", pseudonymise=True)
+    assert not missing(report, "[name] again", "[name] phone", "[name] gang")
+
+
+def test_the_review_lists_what_a_report_leaves_in_messages_and_notes():
+    case_id = add_case("it was Biscuit again, tell Emily")
+    decisions.add_note(case_id, "They call her Noodle", who="Kim")
+    assert [one.name for one in build.names_to_review(case_id)] == ["Biscuit", "Noodle"]
+    assert [one.name for one in build.names_to_review(case_id, also_hide=["Biscuit"])] == ["Noodle"]

@@ -1,0 +1,49 @@
+"""Hides names in what workers type, such as the name of a scenario or a role, and numbers the workers.
+
+Such a label belongs to no one case, so it may name anyone in the workspace.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import func, select
+
+from engine.phrases import N_, Translate
+from engine.workspace.database import reading
+from engine.workspace.schema import events, participants
+
+
+def worker_names() -> list[str]:
+    """Return everyone who has acted on a case or been assigned one, in order of first appearance."""
+    acted = select(func.min(events.c.id), events.c.who).group_by(events.c.who)
+    assigned = (
+        select(func.min(events.c.id), events.c.value).filter_by(kind="assignment").group_by(events.c.value)
+    )
+    with reading() as db:
+        rows = sorted([*db.execute(acted), *db.execute(assigned)], key=lambda row: row[0])
+    return list(dict.fromkeys(name for _, name in rows if name))
+
+
+def names_known_in(texts: Iterable[str]) -> set[str]:
+    """Return the parts of participants' and workers' names that these texts use as names."""
+    from engine.privacy.known_names import used_as_names
+
+    if not (text := "\n".join(texts)):
+        return set()
+    with reading() as db:
+        names = list(db.scalars(select(participants.c.name).distinct()))
+    return used_as_names([*names, *worker_names()], text)
+
+
+def hide_typed_names(texts: Sequence[str], translate: Translate = N_) -> list[str]:
+    """Return each text with the workspace's people, and whatever else looks like a name, replaced by a label."""
+    from engine.privacy.pseudonyms import Pseudonyms
+
+    return list(map(Pseudonyms({}, translate, unnumbered=names_known_in(texts)).hide, texts))
+
+
+def told_apart(labels: Iterable[str]) -> list[str]:
+    """Give each repeated label its place in the list, since hiding names can make two labels equal."""
+    apart: list[str] = []
+    for label in labels:
+        apart.append(f"{label} ({len(apart) + 1})" if label in apart else label)
+    return apart
