@@ -28,9 +28,9 @@ def _(template: str) -> str:
     return translator()(template)
 
 
-def translator() -> Translate:
+def translator(language: str | None = None) -> Translate:
     """`_` for work that goes on outside the page's run, as a download does."""
-    catalogue = translations(current_language())
+    catalogue = translations(language or current_language())
     return lambda template: catalogue.get(template, template)
 
 

@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from sqlalchemy import Connection
+
 from engine.casework.case import set_scenario
-from engine.errors import InputError
-from engine.phrases import N_
-from engine.workspace import scenarios
+from engine.errors import InputError, WorkspaceError
+from engine.phrases import N_, Phrase, Translate
+from engine.roles.definitions import GROUP_NAMES
+from engine.text import fold
+from engine.workspace import scenarios, settings
 from engine.workspace.database import reading, writing
-from engine.workspace.scenarios import ROLE_NAMES_SETTING, KeyEvent, role_names
-from engine.workspace.settings import set_setting
+from engine.workspace.scenarios import ROLE_NAMES_SETTING, KeyEvent
 
 LONGEST_LABEL = 80
 
@@ -24,12 +27,16 @@ def group_cases(case_ids: Sequence[str], name: str) -> str:
 def rename_scenario(scenario: str, name: str) -> str:
     name = _label(name)
     with writing() as db:
+        _check_exists(db, scenario)
+        if name != scenario and scenarios.exists(db, name):
+            raise InputError(N_("Another scenario has that name. To join the two, use “Group threads”."))
         scenarios.rename(db, scenario, name)
     return name
 
 
 def add_key_event(scenario: str, time: datetime, label: str) -> None:
     with writing() as db:
+        _check_exists(db, scenario)
         scenarios.add_events(db, scenario, [KeyEvent(time, _label(label))])
 
 
@@ -43,20 +50,54 @@ def tags(scenario: str) -> dict[str, str]:
         return scenarios.tags(db, scenario)
 
 
-def set_tags(scenario: str, values: Mapping[str, str | None]) -> None:
+def set_tags(scenario: str, values: Mapping[str, str | None], seen: Mapping[str, str] | None = None) -> None:
+    """Set the tags in `values`, where None removes one.
+
+    `seen` are the tags as the worker last saw them. Only those that they changed are then saved, so an older
+    window doesn't undo a newer one's work, and nothing is saved if both changed the same tag.
+    """
     with writing() as db:
-        scenarios.set_tags(db, scenario, {factor: value for factor, value in values.items() if value})
+        _check_exists(db, scenario)
+        stored = scenarios.tags(db, scenario)
+        before = stored if seen is None else seen
+        for factor, value in values.items():
+            if value == before.get(factor):
+                continue
+            if stored.get(factor) not in (before.get(factor), value):
+                raise WorkspaceError(
+                    N_("That tag changed in another window, so nothing was saved. Check it and try again.")
+                )
+            scenarios.set_tag(db, scenario, factor, value)
 
 
-def rename_role(role: str, name: str, *, taken: Sequence[str]) -> None:
-    """An empty name brings back the usual one. `taken` are the other groups' names."""
-    names = role_names()
-    names.pop(role, None)
-    if name.strip():
-        names[role] = _label(name)
-        if names[role] in taken:
-            raise InputError(N_("Another role is already called {name}."), name=names[role])
-    set_setting(ROLE_NAMES_SETTING, names)
+def rename_role(role: str, name: str, translators: Sequence[Translate] = ()) -> None:
+    """Give a role a name that no other group has. An empty name brings back the usual one.
+
+    The others' usual names stay theirs, in English and in each translator's language, since they can come back.
+    """
+
+    def usual(group: str) -> set[str]:
+        return {fold(translate(GROUP_NAMES[group])) for translate in (N_, *translators)}
+
+    with writing() as db:
+        stored = settings.get(db, ROLE_NAMES_SETTING, {})
+        names = {other: own for other, own in stored.items() if other != role}
+        taken, wanted = set(map(fold, names.values())), usual(role)
+        if name.strip():
+            names[role] = _label(name)
+            wanted = {fold(names[role])}
+            taken = taken.union(*(usual(other) for other in GROUP_NAMES if other != role))
+        if wanted & taken:
+            shown = names.get(role) or Phrase(GROUP_NAMES[role])
+            raise InputError(N_("Another role is already called {name}."), name=shown)
+        settings.put(db, ROLE_NAMES_SETTING, names)
+
+
+def _check_exists(db: Connection, scenario: str) -> None:
+    if not scenarios.exists(db, scenario):
+        raise WorkspaceError(
+            N_("That scenario was renamed or emptied in another window, so nothing was saved.")
+        )
 
 
 def _label(typed: str) -> str:

@@ -71,6 +71,7 @@ class Remembered:
     cases: dict[str, ReadCase] = field(default_factory=dict)
     basis: object = None
     analysis: Analysis | None = None
+    suggestions: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,9 +136,26 @@ def open_scenario(name: str, progress: Progress | None = None) -> Scenario:
     analysis = memory.analysis
     if analysis is None or memory.basis != basis:
         analysis = analyse([memory.cases[case.id].read for case in cases], people, targets=targets)
-        memory.analysis, memory.basis = analysis, basis
+        memory.analysis, memory.basis, memory.suggestions = analysis, basis, {}
     analysis = analysis.reassigned({person: mark.role for person, mark in marks.items()})
     return Scenario(name=name, cases=cases, analysis=analysis, marks=marks, events=events)
+
+
+def suggested_role(scenario: Scenario, person: str) -> str:
+    """Return the role that the model gives a person, which is the one they have without a worker's mark.
+
+    The analysis takes a worker's targets as given, so for one of those it is done again without that mark.
+    """
+    targets = {marked for marked, mark in scenario.marks.items() if mark.role == TARGET}
+    if person not in targets:
+        return str(scenario.analysis.people.suggested[person])
+    memory = _up_to_date(scenario.name, scenario.cases, None)
+    if person not in memory.suggestions:
+        read = {case.id: memory.cases[case.id] for case in scenario.cases}
+        people = {case_id: one.people for case_id, one in read.items()}
+        unmarked = analyse([one.read for one in read.values()], people, targets=targets - {person})
+        memory.suggestions[person] = unmarked.people.suggested[person]
+    return memory.suggestions[person]
 
 
 def participant_features(name: str) -> pd.DataFrame:

@@ -111,8 +111,14 @@ def remove(name: str, account: Account) -> None:
 
 
 def can_run_inbox(card: Card) -> bool:
-    """Return whether a model grades threads and gives flags and every cue, all of which the inbox needs."""
-    return bool(card.severity_languages) and {ABUSE, *CUE_OUTPUTS.values()} <= set(card.outputs)
+    """Return whether a model is tested, grades threads, and gives flags and every cue, as the inbox needs."""
+    needed = {ABUSE, *CUE_OUTPUTS.values()}
+    return bool(card.severity_languages) and needed <= set(card.outputs) and not _is_untested(card)
+
+
+def _is_untested(card: Card) -> bool:
+    """Return whether this is what the first release left behind when adapting was cancelled."""
+    return "adapted_from" in card.training and not card.figures
 
 
 def chosen_inbox_model() -> str:
@@ -139,7 +145,10 @@ def choose_inbox_model(name: str) -> None:
 
     if name != DEFAULT_MODEL:
         _check_own(name)
-        if not can_run_inbox(load_model(own_folder(name)).card):
+        card = load_model(own_folder(name)).card
+        if _is_untested(card):
+            raise ModelError("{name} was never tested, since its run was stopped: adapt again.", name=name)
+        if not can_run_inbox(card):
             raise ModelError(
                 "{name} can't be the inbox's model, which must grade threads, flag messages and know every cue: "
                 "adapt the bundled model instead.",

@@ -1,6 +1,6 @@
 """Stores what people say of scenarios: key events, tags and confirmed roles."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -123,17 +123,24 @@ def tags(db: Connection, scenario: str) -> dict[str, str]:
     return {row.factor: row.value for row in rows}
 
 
-def set_tags(db: Connection, scenario: str, values: Mapping[str, str]) -> None:
-    db.execute(scenario_tags.delete().filter_by(scenario=scenario))
-    for factor, value in values.items():
-        db.execute(scenario_tags.insert(), {"scenario": scenario, "factor": factor, "value": value})
+def set_tag(db: Connection, scenario: str, factor: str, value: str | None) -> None:
+    """Store one of a scenario's tags. None removes it."""
+    key = {"scenario": scenario, "factor": factor}
+    db.execute(scenario_tags.delete().filter_by(**key))
+    if value:
+        db.execute(scenario_tags.insert(), key | {"value": value})
+
+
+def exists(db: Connection, scenario: str) -> bool:
+    """Return whether any case is in a scenario of that name."""
+    return db.scalar(select(cases.c.id).filter_by(scenario=scenario).limit(1)) is not None
 
 
 def rename(db: Connection, scenario: str, name: str) -> None:
-    """Taking another scenario's name joins the two, and that one's tags hold."""
-    for table in (cases, scenario_events, scenario_tags):
-        db.execute(table.update().prefix_with("OR IGNORE").filter_by(scenario=scenario).values(scenario=name))
+    """Give a scenario, with its events and tags, a name that no other has."""
     drop_unused(db)
+    for table in (cases, scenario_events, scenario_tags):
+        db.execute(table.update().filter_by(scenario=scenario).values(scenario=name))
 
 
 def drop_unused(db: Connection) -> None:

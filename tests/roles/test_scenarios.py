@@ -6,11 +6,12 @@ from engine.casework.case import load_case, scenario_names
 from engine.casework.people import merge_alias
 from engine.casework.retention import delete_cases
 from engine.demo import add_demo_scenarios
-from engine.errors import InputError
+from engine.errors import InputError, WorkspaceError
 from engine.roles import editing, scenarios
 from engine.roles.slides import story_of
 from engine.roles.story import Wording
 from engine.workspace.scenarios import SCENARIOS, confirmed_roles, forget_scenarios, role_names
+from engine.workspace.settings import set_setting
 from tests.builders import START
 from tests.cases import add_case, scoring_by_words
 from tests.scenarios import add_chat, add_crowd
@@ -33,7 +34,7 @@ def test_a_role_reaches_triage_only_once_confirmed_and_lasts():
     assert confirmed_roles(case_id) == {}
 
     scenarios.confirm_role(reopened(), bram, "spreader", who="Ana")
-    editing.rename_role("spreader", "Messenger {0}", taken=[])
+    editing.rename_role("spreader", "Messenger {0}")
     assert by_name(reopened())["Bram"] == "spreader"
     assert by_name(reopened(), "suggested")["Bram"] == "zealous_perpetrator"
     assert {author: str(role) for author, role in confirmed_roles(case_id).items()} == {
@@ -96,11 +97,57 @@ def test_renaming_a_scenario_keeps_its_events_and_tags():
     assert editing.tags("Year 8") == {"topic": "school"}
 
 
-@pytest.mark.parametrize("name", ["Spreader", "x" * 81])
-def test_a_role_name_that_is_taken_or_too_long_is_refused(name):
+def test_a_scenario_can_t_take_another_s_name():
+    add_chat()
+    add_case("hello", "hi", id="quiet", scenario="Quiet")
+    editing.set_tags("Chat", {"topic": "school"})
+    with pytest.raises(InputError, match="Another scenario"):
+        editing.rename_scenario("Chat", " Quiet ")
+    assert (len(reopened().cases), editing.tags("Chat")) == (1, {"topic": "school"})
+
+
+def test_a_window_that_missed_a_renaming_is_told_that_nothing_was_saved():
+    add_chat()
+    editing.rename_scenario("Chat", "Year 8")
+    for change in (
+        lambda: editing.rename_scenario("Chat", "Year 9"),
+        lambda: editing.set_tags("Chat", {"topic": "school"}),
+        lambda: editing.add_key_event("Chat", START, "The talk"),
+    ):
+        with pytest.raises(WorkspaceError, match="renamed"):
+            change()
+
+
+def test_tags_from_an_older_window_leave_newer_ones_alone():
+    add_chat()
+    editing.set_tags("Chat", {"topic": "school"})
+    editing.set_tags("Chat", {"topic": None, "intervention": "yes"}, seen={})
+    with pytest.raises(WorkspaceError, match="another window"):
+        editing.set_tags("Chat", {"fault": "yes", "intervention": "no"}, seen={})
+    assert editing.tags("Chat") == {"topic": "school", "intervention": "yes"}
+
+
+@pytest.mark.parametrize("name", ["Spreader", "messenger", "TARGET", "Hostile", "Spreader!", "x" * 81])
+def test_a_role_name_that_is_taken_or_could_be_again_or_is_too_long_is_refused(name):
+    editing.rename_role("spreader", "Messenger")
     with pytest.raises(InputError):
-        editing.rename_role("calm_analyst", name, taken=["Spreader"])
-    assert role_names() == {}
+        editing.rename_role("calm_analyst", name, [lambda english: f"{english}!"])
+    assert role_names() == {"spreader": "Messenger"}
+
+
+def test_a_usual_name_that_another_role_was_given_doesn_t_come_back():
+    set_setting("role_names", {"spreader": "Messenger", "calm_analyst": "Spreader"})
+    with pytest.raises(InputError, match="already called Spreader"):
+        editing.rename_role("spreader", "")
+
+
+def test_the_suggestion_for_a_worker_s_target_is_still_the_model_s():
+    people = load_case(add_chat()).people
+    before = {name: scenarios.suggested_role(reopened(), person) for name, person in people.items()}
+    for name in ("Yan", "Dov"):
+        scenarios.confirm_role(reopened(), people[name], "target", who="Ana")
+        assert by_name(reopened())[name] == "target"
+        assert scenarios.suggested_role(reopened(), people[name]) == before[name] != "target"
 
 
 def test_a_story_hides_a_chat_members_name_in_its_title_and_events():

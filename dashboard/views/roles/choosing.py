@@ -3,9 +3,10 @@
 import streamlit as st
 
 from dashboard.components.account import is_a, preferences, require
-from dashboard.components.fields import ask_name, progress_bar
+from dashboard.components.actions import Action, finish_actions
+from dashboard.components.fields import ask_name
 from dashboard.components.language import _
-from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.notices import show_notices
 from dashboard.components.text import show_text
 from engine.casework.case import list_cases, scenario_names
 from engine.casework.inbox import Filters
@@ -59,9 +60,11 @@ def open_with_progress(name: str) -> Scenario:
 
 def show_no_scenarios() -> None:
     st.info(_("A scenario is a group of threads about one incident. There are none yet."))
-    if is_a("worker") and st.button(_("Try three invented scenarios"), type="primary"):
-        add_demo_scenarios(progress_bar(_("Adding the invented scenarios")))
-        st.rerun()
+    if is_a("worker"):
+        adding = Action(
+            "demo-scenarios", add_demo_scenarios, on=None, busy=_("Adding the invented scenarios")
+        )
+        adding.button(_("Try three invented scenarios"), type="primary")
 
 
 def offer_grouping() -> None:
@@ -71,6 +74,7 @@ def offer_grouping() -> None:
 
 def _grouping_form() -> None:
     require("worker")
+    finish_actions("dialog")
     search = st.text_input(_("Search the threads"))
     cases = list_cases(Filters(search=search))
     hidden = preferences().pseudonymise
@@ -78,7 +82,8 @@ def _grouping_form() -> None:
         case.id: _("(hidden)") if hidden else " · ".join(filter(None, (case.label, case.scenario)))
         for case in cases
     }
-    if st.checkbox(_("All the threads found: {count}").format(count=len(cases))):
+    everything = st.checkbox(_("All the threads found: {count}").format(count=len(cases)))
+    if everything:
         chosen = list(labels)
     else:
         chosen = st.multiselect(
@@ -86,12 +91,20 @@ def _grouping_form() -> None:
             list(labels)[:_MOST_CHOICES],
             format_func=lambda case_id: f"{labels[case_id]} ({case_id})",
             placeholder=_("Choose threads"),
+            key="grouped",
         )
-    name = ask_name(_("Scenario"), scenario_names(), help=names_help())
-    if st.button(_("Group threads"), type="primary", disabled=not (chosen and name)):
-        with errors_at("grouping"):
-            st.query_params["name"] = group_cases(chosen, name or "")
-            st.rerun()
+    name = ask_name(_("Scenario"), scenario_names(), help=names_help(), key="group-name")
+
+    def group() -> str:
+        case_ids = chosen if everything else st.session_state["grouped"]
+        return group_cases(case_ids, st.session_state["group-name"] or "")
+
+    def show(name: str) -> None:
+        st.query_params["name"] = name
+        st.rerun()
+
+    grouping = Action("group-threads", group, on=(search, everything), then=show, errors="grouping")
+    grouping.button(_("Group threads"), type="primary", disabled=not (chosen and name))
     show_notices("grouping")
 
 

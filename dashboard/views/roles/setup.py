@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from dashboard.components.actions import Action, key_for
 from dashboard.components.chips import grade_chips, section, table
-from dashboard.components.language import _
+from dashboard.components.language import _, labels
 from dashboard.components.links import link
-from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.notices import show_notices
 from dashboard.views.roles.choosing import names_help
 from dashboard.views.roles.quotes import View
 from engine.casework.case import set_scenario
@@ -34,36 +35,46 @@ def show_setup(view: View) -> None:
             format_func=lambda case_id: f"{view.screen.plain(titles[case_id])} ({case_id})",
             placeholder=_("Choose threads"),
         )
-        st.button(_("Take out"), disabled=not leaving, on_click=set_scenario, args=(leaving, None))
+        taking_out = Action("take-out", lambda: set_scenario(leaving, None), on=scenario.name)
+        taking_out.button_below_fields(_("Take out"), disabled=not leaving)
     with about:
         st.html(section(_("Name")))
         with st.form(view.key("name"), border=False):
-            name = st.text_input(_("Scenario name"), scenario.name, help=names_help())
-            if st.form_submit_button(_("Rename")):
-                with errors_at("name"):
-                    st.query_params["name"] = rename_scenario(scenario.name, name)
-                    st.rerun()
+            typed = view.key("new-name")
+            st.text_input(_("Scenario name"), scenario.name, help=names_help(), key=typed)
+            renaming = Action(
+                "rename-scenario",
+                lambda: rename_scenario(scenario.name, st.session_state[typed]),
+                on=scenario.name,
+                then=lambda name: st.query_params.update(name=name),
+                errors="name",
+            )
+            renaming.submit_button(_("Rename"))
             show_notices("name")
         st.html(section(_("Tags, for comparing scenarios")))
         show_tags(scenario.name)
 
 
 def show_tags(scenario: str) -> None:
-    stored = tags(scenario)
-    with st.form(f"tags-{scenario}", border=False):
-        chosen = {}
+    """Show the form for a scenario's tags."""
+    seen = tags(scenario)
+    # A tag that another window has changed gets a new box, which shows its new value.
+    boxes = {key: key_for(f"tag-{key}", (scenario, seen.get(key))) for key in FACTORS}
+
+    def save() -> None:
+        set_tags(scenario, {key: st.session_state[box] for key, box in boxes.items()}, seen)
+
+    with st.form(key_for("tags", scenario), border=False):
         for key, factor in FACTORS.items():
-            values = {value: _(name) for value, name in factor.values.items()}
-            widget = f"tag-{key}-{scenario}"
-            st.session_state.setdefault(widget, stored.get(key))
-            chosen[key] = st.selectbox(
+            st.session_state.setdefault(boxes[key], seen.get(key))
+            st.selectbox(
                 _(factor.name),
-                values,
+                factor.values,
                 index=None,
-                format_func=values.__getitem__,
+                format_func=labels(factor.values),
                 placeholder=_("Not tagged"),
-                key=widget,
+                key=boxes[key],
             )
-        if st.form_submit_button(_("Save the tags")):
-            set_tags(scenario, chosen)
-            st.rerun()
+        saving = Action("tags", save, on=scenario, then=lambda _done: st.toast(_("Saved.")), errors="tags")
+        saving.submit_button(_("Save the tags"))
+        show_notices("tags")

@@ -33,6 +33,7 @@ from engine.scoring.pipeline import assess_with, open_model
 from engine.threads import Thread
 from engine.workspace.cases import load_thread
 from engine.workspace.database import reading
+from engine.workspace.drafts import scratch_folder
 from engine.workspace.schema import OPEN, cases
 
 STEM = "adapted"
@@ -98,7 +99,22 @@ def adapt_model(
         every=4,
         seed=seed,
     )
-    _save_adapted(train, name, out, seed, part_of(progress, 0, 1, 2, "Learning from the cases"))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    # The model gets its folder only once it is tested, so that a run that is stopped leaves none on offer.
+    with scratch_folder(out.parent) as scratch:
+        untested = scratch / out.name
+        _save_adapted(train, name, untested, seed, part_of(progress, 0, 1, 2, "Learning from the cases"))
+        result = _test_adapted(test, name, untested, seed, progress)
+        note_training(str(out), train)
+        # The first release left its model behind when a run was cancelled, and that run can be resumed.
+        if out.exists():
+            out.rename(scratch / "replaced")
+        untested.rename(out)
+    return result
+
+
+def _test_adapted(test: Sequence[Thread], name: str, out: Path, seed: int, progress: Progress) -> Adapted:
+    """Compare the model in `out` with the bundled one, and put its figures on its card."""
     models = {DEFAULT_MODEL: folder_of(DEFAULT_MODEL), out.name: out}
     tests = {
         "Grades of held-out cases": dataset_of(test, "threads", name=name),
@@ -130,7 +146,6 @@ def _save_adapted(threads: Sequence[Thread], name: str, out: Path, seed: int, pr
     episodes = [_worst_episode(base, thread) for thread in threads]
     school, chats = examples_in(school_lines()).train, [one.thread for one in written_conversations().train]
     model = fine_tune.fine_tune(base.model, threads, episodes, school, chats, seed, progress)
-    note_training(str(out), threads)
     card = replace(
         base.card,
         version=save_weights(model, out),

@@ -1,9 +1,11 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
 from engine.casework import decisions
 from engine.casework.case import list_cases, load_case
+from engine.lab.data.sources import own_cases
 from engine.threads import Marker
 from engine.workspace.settings import set_setting
 from tests.builders import make_thread
@@ -122,6 +124,31 @@ def test_the_model_s_verdicts_stay_beside_a_worker_s(open_page, shown):
 
     assert (list_cases()[0].severity, list_cases()[0].flagged_count) == ("none", 0)
     assert ("The model said: Slight" in shown(app), "The model said: Flagged" in shown(app)) == (True, True)
+
+
+def test_adding_a_cue_says_nothing_about_the_flag(open_page):
+    case_id = add_case("nobody sit with her")
+    app = open_page("case", id=case_id, message="m1", correct="1")
+    action(app, "correct").click().run()
+    assert any("Change the flag or a cue first" in each.proto.body for each in app.get("html"))
+    app.pills(key=f"cues-{case_id}-0").set_value(["exclusion"])
+    action(app, "correct").click().run()
+
+    assert [event.kind for event in load_case(case_id).events] == ["cues"]
+    assert own_cases().load().threads[0].messages[0].abusive is None
+
+
+def test_next_reaches_every_unread_case_after_a_grade_is_lowered(open_page):
+    ids = [add_case(f"idiot number {number}") for number in range(4)]
+    app = open_page("case", id=ids[0])
+    app.radio(key=f"own-grade-{ids[0]}").set_value("none")
+    box(app, "grade").set_value("Banter")
+    action(app, "grade").click().run()
+    assert list_cases()[-1].id == ids[0]
+    decisions.overrule_grade(ids[2], "serious", "Code words", who="Bo")
+
+    for here, following in pairwise(ids):
+        assert app.button(key=f"step-next-{here}").click().run().query_params["id"] == following
 
 
 def test_names_can_be_hidden_and_abuse_blurred_on_every_triage_page(open_page, shown):

@@ -59,6 +59,16 @@ def test_a_worker_confirms_the_target(open_page, shown):
     assert list(scenarios.confirmed_roles(case_id)) == ["Tess"]
 
 
+def test_saving_tags_keeps_those_that_another_window_saved_meanwhile(open_page):
+    add_chat()
+    app = open_section(open_page("scenario"), "Threads and tags")
+    editing.set_tags("Chat", {"topic": "school"})
+    next(box for box in app.selectbox if box.label == "An authority stepped in").set_value("yes")
+    press(app, "Save the tags", "Threads and tags")
+    assert editing.tags("Chat") == {"topic": "school", "intervention": "yes"}
+    assert "school" in [box.value for box in app.selectbox]
+
+
 def test_an_unknown_name_is_said_as_text(open_page, shown):
     add_chat()
     app = open_page("scenario")

@@ -11,7 +11,9 @@ from engine.errors import ModelError
 from engine.lab.data.sources import own_cases
 from engine.lab.jobs import start_adapting, switch_inbox_model
 from engine.lab.training import adapt, fine_tune
+from engine.lab.training.train import write_cards
 from engine.models.base import ABUSE, Example, prepare, prepare_thread
+from engine.models.card import read_card
 from engine.models.registry import DEFAULT_MODEL, folder_of
 from engine.readers import ReadOptions
 from engine.scoring import pipeline
@@ -92,6 +94,25 @@ def test_the_adapted_model_learns_the_school_s_word_keeps_its_cues_and_can_be_un
     assert retention.delete_cases([case.id for case in list_cases()], who="Kim").models == [
         str(own_folder("adapted-1"))
     ]
+
+
+def test_a_run_that_is_cancelled_while_it_is_tested_leaves_no_model(rated, inline_jobs, monkeypatch):
+    def cancel(*_arguments, **_options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(fine_tune, "fine_tune", lambda model, *_lessons: model)
+    monkeypatch.setattr(adapt, "compare_models", cancel)
+    source = own_cases()
+    assert jobs.get_job(start_adapting(source, source.load())).state == "cancelled"
+    assert list(own_folder("adapted-1").parent.iterdir()) == []
+    assert retention.delete_cases([case.id for case in list_cases()], who="Kim").models == []
+
+
+def test_an_untested_model_that_the_first_release_left_can_t_run_the_inbox():
+    folder = shutil.copytree(folder_of(DEFAULT_MODEL), own_folder("adapted-1"))
+    write_cards(replace(read_card(folder), training={"adapted_from": DEFAULT_MODEL}, figures={}), folder)
+    with pytest.raises(ModelError, match="never tested"):
+        choose_inbox_model("adapted-1")
 
 
 def labelled_chat(number):

@@ -7,13 +7,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dashboard.components.actions import Action
 from dashboard.components.chips import section
 from dashboard.components.language import _
-from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.notices import show_notices
 from dashboard.components.text import as_html, show_text
 from dashboard.views.roles.choosing import names_help
 from dashboard.views.roles.drawing import ink, show_figure, show_legend
 from dashboard.views.roles.quotes import View, show_messages
+from engine.errors import InputError
+from engine.phrases import N_
 from engine.roles.charts import BRUSH, brushed_window, overview_chart, timeline_chart
 from engine.roles.definitions import COLOURS, ROLES
 from engine.roles.editing import add_key_event, remove_key_event
@@ -126,25 +129,27 @@ def show_events(view: View) -> None:
     for number, event in enumerate(view.scenario.events, 1):
         with st.container(border=True, key=f"card-event-{number}"):
             _show_event(view, event, number)
-    with st.form(view.key("event"), clear_on_submit=True):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            label = st.text_input(_("What happened"), help=names_help())
-            middle = times.median().floor("h").to_pydatetime()
-            time = st.datetime_input(_("When"), middle, format="YYYY-MM-DD", step=60, width=260)
-            added = st.form_submit_button(_("Add event"))
-        if added and time:
-            with errors_at("events"):
-                add_key_event(view.scenario.name, time, label)
-                st.rerun()
+    label, time = view.key("event-label"), view.key("event-time")
+
+    def add() -> None:
+        if st.session_state[time] is None:
+            raise InputError(N_("Choose a time first."))
+        add_key_event(view.scenario.name, st.session_state[time], st.session_state[label])
+        st.session_state[label] = ""
+
+    with st.form(view.key("event")), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(_("What happened"), help=names_help(), key=label)
+        middle = times.median().floor("h").to_pydatetime()
+        st.datetime_input(_("When"), middle, format="YYYY-MM-DD", step=60, width=260, key=time)
+        Action("add-event", add, on=view.scenario.name, errors="events").submit_button(_("Add event"))
     show_notices("events")
 
 
 def _show_event(view: View, event: KeyEvent, number: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(section(f"{number}: {view.screen.plain(event.label)}", f"{event.time:%Y-%m-%d %H:%M}"))
-        st.button(
-            _("Remove"), key=f"remove-{number}", on_click=remove_key_event, args=(view.scenario.name, event)
-        )
+        on = view.scenario.name, event
+        Action("remove-event", lambda: remove_key_event(*on), on=on).button(_("Remove"))
     counts = before_and_after(view.scenario.analysis, event.time)
     counts["category"] = counts.after.map({False: _("Before"), True: _("After")})
     if counts.after.nunique() == 1:

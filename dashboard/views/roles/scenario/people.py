@@ -6,10 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components.account import worker
+from dashboard.components.actions import Action, key_for
 from dashboard.components.chips import chip, section, table
-from dashboard.components.language import _, say
+from dashboard.components.language import LANGUAGES, _, say, translator
 from dashboard.components.links import link
-from dashboard.components.notices import errors_at, show_notices
+from dashboard.components.notices import show_notices
 from dashboard.components.text import as_html, show_text
 from dashboard.views.roles.drawing import ink, role_label, show_legend
 from dashboard.views.roles.quotes import View, show_messages
@@ -22,9 +23,9 @@ from engine.roles.analysis import (
     reply_network,
     typical_messages,
 )
-from engine.roles.definitions import COLOURS, GROUP_NAMES, ROLES, TARGET
+from engine.roles.definitions import COLOURS, ROLES, TARGET
 from engine.roles.editing import rename_role
-from engine.roles.scenarios import confirm_role, reassign_cluster, restore_roles
+from engine.roles.scenarios import confirm_role, reassign_cluster, restore_roles, suggested_role
 from engine.roles.story import percent
 
 _MOST_TARGETS = 3
@@ -108,13 +109,17 @@ def _offer_confirming(view: View, person: str) -> None:
         status = _("Confirmed by {who}. The model's suggestion: {role}.")
     else:
         status = _("Not confirmed, so Triage and reports don't show it. The model's suggestion: {role}.")
-    show_text(status.format(who=mark and mark.who, role=view.words.name(row.suggested)), "caption")
+    show_text(
+        status.format(who=mark and mark.who, role=view.words.name(suggested_role(scenario, person))),
+        "caption",
+    )
     with st.container(horizontal=True):
-        if st.button(_("Confirm this role"), type="primary"):
-            confirm_role(scenario, person, role, who=worker())
-            st.rerun()
+        on = scenario.name, person
+        confirming = Action("confirm-role", lambda: confirm_role(scenario, person, role, who=worker()), on=on)
+        confirming.button_below_fields(_("Confirm this role"), type="primary")
         if mark:
-            st.button(_("Back to the suggestion"), on_click=restore_roles, args=(scenario, [person]))
+            restoring = Action("restore-role", lambda: restore_roles(scenario, [person]), on=on)
+            restoring.button(_("Back to the suggestion"))
 
 
 def _offer_merging(view: View, person: str) -> None:
@@ -129,9 +134,8 @@ def _offer_merging(view: View, person: str) -> None:
             format_func=labels.__getitem__,
             placeholder=_("Choose an account"),
         )
-        if st.button(_("Merge"), disabled=alias is None) and alias:
-            merge_alias(alias, person)
-            st.rerun()
+        merging = Action("alias", lambda: alias and merge_alias(alias, person), on=person)
+        merging.button_below_fields(_("Merge"), disabled=alias is None)
 
 
 _LISTED = 300
@@ -251,7 +255,15 @@ def show_portrait(view: View) -> None:
     about, messages = st.columns([2, 3], gap="large")
     with about:
         names = {role: f"{view.words.name(role)} ({sizes[role]:,})" for role in ROLES if role in sizes}
-        role = st.selectbox(_("Role"), names, format_func=names.__getitem__, key=view.key("role"))
+        # The browser holds the choice by its label, so the box is made anew when a name or a size changes.
+        chosen = st.session_state.get(view.key("role"))
+        role = st.session_state[view.key("role")] = st.selectbox(
+            _("Role"),
+            names,
+            list(names).index(chosen) if chosen in names else 0,
+            names.__getitem__,
+            key=key_for("role", (view.scenario.name, names)),
+        )
         st.html(f'<h2 class="up-section"><span>{role_label(role, view.words)}</span></h2>')
         st.write(_(ROLES[role].description))
         if found := differences(analysis, role):
@@ -265,16 +277,15 @@ def show_portrait(view: View) -> None:
 
 
 def _offer_renaming(view: View, role: str) -> None:
+    name = view.words.renamed.get(role, "")
+    typed = key_for("role-name", (role, name))
+
+    def rename() -> None:
+        rename_role(role, st.session_state[typed], [translator(language) for language in LANGUAGES])
+
     with st.expander(_("Rename this role")), st.form(f"rename-{role}", border=False):
-        name = st.text_input(
-            _("Name, in every scenario"), view.words.renamed.get(role, ""), placeholder=_(ROLES[role].name)
-        )
-        if st.form_submit_button(_("Rename")):
-            with errors_at("renaming"):
-                rename_role(
-                    role, name, taken=[view.words.name(other) for other in GROUP_NAMES if other != role]
-                )
-                st.rerun()
+        st.text_input(_("Name, in every scenario"), name, placeholder=_(ROLES[role].name), key=typed)
+        Action("rename-role", rename, on=role, errors="renaming").submit_button(_("Rename"))
         show_notices("renaming")
 
 
@@ -290,8 +301,14 @@ def _offer_reassigning(view: View, role: str) -> None:
             cluster = st.selectbox(_("Group"), clusters, format_func=clusters.__getitem__)
             others = [other for other in ROLES if other not in (role, TARGET)]
             new_role = st.selectbox(_("New role"), others, format_func=view.words.name)
-            if st.button(_("Reassign the group")):
-                reassign_cluster(scenario, cluster, new_role, who=worker())
-                st.rerun()
+            reassigning = Action(
+                "reassign",
+                lambda: reassign_cluster(scenario, cluster, new_role, who=worker()),
+                on=(scenario.name, role),
+            )
+            reassigning.button_below_fields(_("Reassign the group"))
     if moved := [person for person, mark in scenario.marks.items() if not mark.confirmed]:
-        st.button(_("Undo all group reassignments"), on_click=restore_roles, args=(scenario, moved))
+        undoing = Action(
+            "undo-reassigning", lambda: restore_roles(scenario, moved), on=(scenario.name, moved)
+        )
+        undoing.button(_("Undo all group reassignments"))

@@ -22,6 +22,7 @@ def upgrade() -> None:
     _forget_deleted_authors()
     _separate_namesakes()
     _refresh_lookups()
+    _drop_unmeant_flags()
     op.add_column("grades", sa.Column("target", sa.Text()))
     op.add_column("scores", sa.Column("stance", sa.Text()))
     op.add_column("scores", sa.Column("aimed_at", sa.Text()))
@@ -115,6 +116,32 @@ def _separate_namesakes() -> None:
             (scope, author, case_id, author),
         )
     run("DELETE FROM accounts WHERE id NOT IN (SELECT account_id FROM participants)")
+
+
+def _drop_unmeant_flags() -> None:
+    """Drop the "not abusive" verdicts that were stored only because a worker changed a message's cues.
+
+    The first release saved the flag with every change of cues. It was the worker's own verdict only if the message
+    had been flagged, or if they saved it alone. The log keeps its entries.
+    """
+    op.execute(
+        """
+        DELETE FROM overrules WHERE kind = 'flag' AND value = 'not_flagged'
+        AND NOT EXISTS (
+            SELECT 1 FROM messages JOIN scores USING (case_id, position)
+            WHERE case_id = overrules.case_id AND messages.id = overrules.subject AND scores.flagged
+        )
+        AND NOT EXISTS (
+            SELECT 1 FROM events AS flag
+            WHERE case_id = overrules.case_id AND subject = overrules.subject AND kind = 'flag'
+            AND (value = 'flagged' OR NOT EXISTS (
+                SELECT 1 FROM events AS cues
+                WHERE cues.id = flag.id + 1 AND cues.kind = 'cues'
+                AND cues.case_id = flag.case_id AND cues.subject = flag.subject
+            ))
+        )
+        """
+    )
 
 
 def _refresh_lookups() -> None:
