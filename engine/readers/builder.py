@@ -142,6 +142,9 @@ class Draft:
     def admit(self, entry: DraftEntry) -> None:
         """Append an entry after checking the limits. Repeats, and whatever came with them, are left out."""
         limits.check_message_length(self.tally.file, len(entry.text))
+        # Reddit, and every file made from it, gives this one name to all the accounts that are gone.
+        if entry.author == "[deleted]":
+            entry.author = None
         if not entry.enclosed:
             first = entry if entry.id is None else self._known.setdefault(entry.id, entry)
             self._repeating = first is not entry and _same_record(first, entry)

@@ -47,7 +47,7 @@ def _read_item(item: RawRecord, collector: Collector) -> None:
         opening_post(title, None if deleted else body),
         attached=[("unsent", body)] if deleted else [],
         id=_id(item.get("id")),
-        author=None if item.get("author") in DELETED else item.get("author"),
+        author=item.get("author"),
         time=item.get("created_utc"),
         reply_to=_id(item.get("parent_id")),
         likes=as_count(item.get("score")),
