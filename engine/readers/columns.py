@@ -64,6 +64,7 @@ _HEADINGS = {
 # These head a column of threads in some sheets, and a column of a few categories in others.
 _LOOSE = "topic, group, chat, 主題, 主题, 话题, 群組, トピック, chủ đề, " + _HEADINGS["title"]
 _REMARK = re.compile(r"\(.*\)|\[.*\]")
+_CELL_BREAK = re.compile(r"[,\t;|，]")
 _VOTE = re.compile(r"label\d+")
 
 
@@ -81,6 +82,11 @@ _ALL_KNOWN = {key for keys in _KNOWN.values() for key in keys}
 def is_known(heading: str) -> bool:
     """Return whether a heading is a known name for any field."""
     return len(heading) < 60 and _key(heading) in _ALL_KNOWN
+
+
+def known_cells(line: str) -> list[bool]:
+    """Return whether each cell of a line of text is a known heading, whatever its separator."""
+    return [is_known(cell) for cell in _CELL_BREAK.split(line)]
 
 
 def is_loose_thread(heading: str) -> bool:

@@ -12,6 +12,7 @@ from engine.phrases import N_
 from engine.readers import io, limits
 from engine.readers.base import FileFormat, RecordFormat, TextFormat
 from engine.readers.builder import Collector
+from engine.readers.columns import known_cells
 from engine.readers.formats.spreadsheet import RECORDS, SHEET, is_table, read_records, read_sheets, unwrapped
 from engine.readers.formats.thread_format import THREADS
 from engine.readers.formats.transcripts import CHAT
@@ -145,8 +146,11 @@ def _in_text(text: str, collector: Collector) -> tuple[FileFormat, Callable[[], 
 
 
 def _text_format(head: str) -> TextFormat | None:
-    # A message in JSON may quote a line of any other format.
-    format = None if head.startswith("{") else next((one for one in TEXT_FORMATS if one.claims(head)), None)
+    # A message in JSON or in a sheet may quote a line of any other format.
+    known = known_cells(head.partition("\n")[0])
+    if head.startswith("{") or (known[0] and sum(known) > 1):
+        return None
+    format = next((one for one in TEXT_FORMATS if one.claims(head)), None)
     return None if format is CHAT and (looks_like_json(head) or _WEB_PAGE.match(head)) else format
 
 

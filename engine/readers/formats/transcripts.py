@@ -14,7 +14,7 @@ from itertools import islice
 from engine.phrases import N_
 from engine.readers.base import TextFormat
 from engine.readers.builder import Collector, Draft
-from engine.readers.columns import is_known
+from engine.readers.columns import known_cells
 from engine.readers.dates import CLOCK
 from engine.readers.options import ReadOptions
 from engine.readers.receipt import ParsedFile
@@ -56,7 +56,6 @@ _AS_SPACES = str.maketrans(dict.fromkeys(_INVISIBLE + "\xa0\u202f\u3000", " "))
 _EMOTICON = re.compile(r"[^:]*:['-]?(?:[()\[\]|/*]+|[DPpOo3vS]+)(?: .*)?")
 _ASIDE = re.compile(r"p\.?s\.?|btw|fyi|edit|note|備註|备注|追伸", re.IGNORECASE)
 _SENTENCE_MARK = re.compile(r'^["“「]|[，。、;|{]|,\S|[!?！？]\s*\w')
-_CELL_BREAK = re.compile(r"[,\t;|，]")
 _NAME_WORDS = 4
 _OPENING_LINES, _SAMPLE_LINES = 5, 200
 
@@ -220,7 +219,7 @@ def _claims(head: str) -> bool:
     lines = _lines(head)[:_SAMPLE_LINES]
     starts = list(_starts(lines))
     for number, (line, start) in enumerate(islice(zip(lines, starts, strict=True), HEAD_ROWS)):
-        known = [is_known(cell) for cell in _CELL_BREAK.split(line)]
+        known = known_cells(line)
         if sum(known) > 1 and (known[0] or not start):
             return False
         if any(known) and not any(starts[: number + 1]):

@@ -66,3 +66,12 @@ def test_a_fresh_install_can_train_on_the_example(open_page, shown, inline_jobs)
 def test_a_fresh_install_shows_the_leaderboard_with_the_paper_s_figures_set_apart(open_page, shown):
     text = shown(open_page("compare"))
     assert "hsan-paper" in text and "not a like-for-like result" in text
+
+
+def test_an_upload_gets_a_receipt_and_a_few_groups_are_not_taken_for_threads(open_page, shown):
+    app = open_page("train")
+    upload(app, b'{"id": "cut", "mess\n' + thread_file(*separable_threads()))
+    assert "Broken records skipped: 1 (line or record 1)" in shown(app)
+    upload(app, b"text,abusive,group\nhi,0,A\nidiot,1,B\n", "rows.csv")
+    chooser = widget(app.selectbox, "Thread or case")
+    assert chooser.options[chooser.index] == "No thread column"

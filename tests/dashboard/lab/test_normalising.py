@@ -67,3 +67,10 @@ def test_a_case_shows_a_reading_on_request_under_the_unchanged_message(open_page
 def test_a_case_without_vietnamese_has_no_such_switch(open_page):
     app = open_page("case", id=add_case("r u ok", "k"))
     assert "standard-spelling" not in [toggle.key for toggle in app.toggle]
+
+
+def test_a_rated_file_gets_a_receipt(lab, shown):
+    rated = table([*pairs(), ["", "không"], ["ko", ""]], ["original", "normalized"])
+    lab().file_uploader(key="rated-file").set_value(("rated.csv", rated.encode(), "text/csv"))
+    text = shown(lab())
+    assert "without text skipped: 1" in text and "without a label, left out: 1" in text

@@ -4,7 +4,7 @@ from datetime import date, datetime, time
 from unicodedata import normalize
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from engine.errors import InputError
@@ -141,6 +141,8 @@ TEXTS = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cf"]) | st.sample
 
 
 @given(st.lists(TEXTS.map(str.strip).filter(bool), min_size=1, max_size=5), st.sampled_from(",;\t"))
+@example(["※ 發信站"], ",")
+@example(["19/03/2024 21:05 - Mia: hi"], ";")
 def test_any_text_written_to_a_sheet_is_read_back(texts, separator):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator).writerows([("text", "author"), *((text, "Jo") for text in texts)])

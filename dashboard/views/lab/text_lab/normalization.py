@@ -8,14 +8,18 @@ import streamlit as st
 
 from dashboard.components.chips import table
 from dashboard.components.download import offer_download
+from dashboard.components.receipts import settle_encoding, show_receipt
 from dashboard.components.text import as_html, show_text
 from dashboard.views.lab.jobs import offer_starting, show_jobs
 from engine.errors import UpstanderError
 from engine.lab.evaluation.metrics import Estimate
+from engine.lab.normalization.data import read_rated
 from engine.lab.normalization.jobs import KIND, start_training, trained_normalisers
 from engine.lab.normalization.metrics import RatedFileSummary, summarise
 from engine.models.registry import MODELS, SPELLING
 from engine.models.vietnamese.normalize import Normalised, commonest_changes, lines_in, normalise
+from engine.readers import Receipt
+from engine.readers.io import decode, find_encoding
 from engine.workspace import jobs
 from engine.workspace.models import models_learning
 
@@ -34,11 +38,20 @@ def show_before_after(model: str) -> None:
     left, right = st.columns([3, 2])
     typed = left.text_area("A comment a line", _SAMPLE, height=170, key="normalising-text")
     file = right.file_uploader("Or a text file. It isn't stored.", key="normalising-file")
-    key = (model, file.file_id if file else typed)
+    is_readable, encoding = settle_encoding(file) if file else (True, None)
+    if not is_readable:
+        return
+    key = (model, file.file_id if file else typed, encoding)
     if st.session_state.get("normalising-key") != key:
-        lines = lines_in(file.getvalue(), file.name) if file else typed.split("\n")
+        lines = typed.split("\n")
+        if file:
+            lines = lines_in(file.getvalue(), file.name, encoding)
+            found = find_encoding(file.getvalue(), file.name, encoding)
+            st.session_state["normalising-receipt"] = Receipt.of_rows("Lines of text", lines, encoding=found)
         st.session_state.update({"normalising-lines": _normalise(lines, model), "normalising-key": key})
     results: list[Normalised] = st.session_state["normalising-lines"]
+    if file:
+        show_receipt(st.session_state["normalising-receipt"])
     if not any(one.original.strip() for one in results):
         st.info("There is no text yet.")
         return
@@ -117,10 +130,16 @@ def show_rated_file(model: str) -> None:
     )
     if file is None:
         return
-    if st.session_state.get("rated-key") != (model, file.file_id):
+    is_readable, encoding = settle_encoding(file)
+    if not is_readable:
+        return
+    # A training job gets only the file, so it gets it in UTF-8.
+    data = decode(file.getvalue(), file.name, encoding)[0].encode() if encoding else file.getvalue()
+    if st.session_state.get("rated-key") != (key := (model, file.file_id, encoding)):
         with st.spinner("Measuring"):
-            found = summarise(file.getvalue(), file.name, model)
-        st.session_state.update({"rated-summary": found, "rated-key": (model, file.file_id)})
+            receipt, found = read_rated(data, file.name).receipt, summarise(data, file.name, model)
+        st.session_state.update({"rated-receipt": receipt, "rated-summary": found, "rated-key": key})
+    show_receipt(st.session_state["rated-receipt"])
     summary: RatedFileSummary = st.session_state["rated-summary"]
     if summary.agreements:
         rows = (
@@ -147,9 +166,7 @@ def show_rated_file(model: str) -> None:
             format_func=lambda one: f"{one}: {MODELS[one].summary}",
         )
         preset = st.selectbox("Preset", MODELS[name].presets, width=140)
-        offer_starting(
-            KIND, "Train on this file", lambda: start_training(file.getvalue(), file.name, name, preset)
-        )
+        offer_starting(KIND, "Train on this file", lambda: start_training(data, file.name, name, preset))
 
 
 def show_training_runs() -> None:
