@@ -4,6 +4,7 @@ import pytest
 
 from engine.casework.case import list_cases, load_case
 from engine.workspace import jobs
+from tests.pages import action
 
 pytestmark = pytest.mark.usefixtures("inline_jobs")
 
@@ -30,14 +31,14 @@ def test_a_bad_file_gets_a_sentence_and_the_others_are_added(open_page, shown):
     assert "Messages: 1" in shown(app) and "Records without text skipped: 1" in shown(app)
     assert list(app.dataframe[0].value["text"]) == ["go away"]
     assert saved_messages() == []
-    app.button(key="add-files").click().run()
+    action(app, "add-files").click().run()
     assert "New cases: 1." in shown(app)
     assert [message.text for message in saved_messages()] == ["go away"]
 
 
 def test_an_unclear_day_order_is_asked_for_and_can_be_changed(open_page):
     app = upload(open_page, chat=UNCLEAR)
-    assert app.button(key="add-files").disabled
+    assert action(app, "add-files").disabled
     for order, month in [("dmy", 9), ("mdy", 3)]:
         widget(app.radio, "Dates are written as").set_value(order).run()
         assert app.dataframe[0].value["time"][0].startswith(f"2024-{month:02}")
@@ -53,7 +54,7 @@ def test_columns_are_mapped_on_the_page_and_remembered(open_page):
     app = upload(open_page, march=b"Pupil,Remark\nJo,go away\n")
     widget(app.selectbox, "Message text").select("Remark").run()
     widget(app.selectbox, "Author").select("Pupil").run()
-    app.button(key="add-files").click().run()
+    action(app, "add-files").click().run()
     preview = upload(open_page, april=b"Pupil,Remark\nMei,stop\n").dataframe[0].value
     assert (preview["author"][0], preview["text"][0]) == ("Mei", "stop")
 
@@ -61,9 +62,9 @@ def test_columns_are_mapped_on_the_page_and_remembered(open_page):
 def test_pasted_text_is_saved_as_transcribed_once_its_day_order_is_known(open_page):
     app = open_page("add")
     app.text_area[0].set_value(UNCLEAR.decode())
-    app.button(key="split").click().run()
+    action(app, "paste").click().run()
     app.radio[0].set_value("mdy").run()
-    app.button(key="add-transcript").click().run()
+    action(app, "add-transcript").click().run()
     [message] = saved_messages()
     assert (message.author, message.text, message.time.month, message.transcribed) == (
         "Jo",
@@ -76,15 +77,15 @@ def test_pasted_text_is_saved_as_transcribed_once_its_day_order_is_known(open_pa
 def test_adding_again_clears_the_warning_of_the_import_that_stopped(open_page, shown):
     app = upload(open_page, sheet=b"author,text\nJo,go away\n")
     with patch("engine.workspace.jobs._spawn", jobs.cancel):
-        app.button(key="add-files").click().run()
+        action(app, "add-files").click().run()
     assert "stopped early" in shown(app)
-    app.button(key="add-files").click().run()
+    action(app, "add-files").click().run()
     assert ("stopped early" in shown(app), "New cases: 1." in shown(app)) == (False, True)
 
 
 def test_an_unclear_encoding_is_asked_for_with_a_preview(open_page, shown):
     app = upload(open_page, sheet="text\n大家都討厭你，滾出這個班\n這個要€5".encode("cp950"))
-    assert "大家都討厭你" in shown(app) and app.button(key="add-files").disabled
+    assert "大家都討厭你" in shown(app) and action(app, "add-files").disabled
     widget(app.radio, "Encoding").set_value("cp950").run()
     assert list(app.dataframe[0].value["text"]) == ["大家都討厭你，滾出這個班", "這個要€5"]
 

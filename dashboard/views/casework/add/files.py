@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from dashboard.components.actions import Action
 from dashboard.components.chips import chip, section, table
 from dashboard.components.language import _, labels
 from dashboard.components.links import go_to
@@ -254,6 +255,14 @@ def add_files() -> None:
 
 def _offer_saving(uploads: list[Upload]) -> None:
     ready = [(upload, upload.reading) for upload in uploads if upload.reading and upload.is_ready]
+
+    def add() -> None:
+        savings = save([pair[1] for pair in ready], scenario, [pair[0].saving for pair in ready])
+        for (upload, reading), saving in zip(ready, savings, strict=True):
+            upload.saving = saving
+            if upload.options.columns:
+                remember_columns(reading)
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not ready and any(upload.saving for upload in uploads):
             if st.button(_("Go to the inbox"), type="primary", key="inbox"):
@@ -261,14 +270,7 @@ def _offer_saving(uploads: list[Upload]) -> None:
             return
         scenario = ask_scenario("files-scenario")
         label = _("Add to the inbox (files: {count})").format(count=len(ready))
-        pressed = st.button(label, type="primary", disabled=not ready, key="add-files")
-    if pressed:
-        savings = save([pair[1] for pair in ready], scenario, [pair[0].saving for pair in ready])
-        for (upload, reading), saving in zip(ready, savings, strict=True):
-            upload.saving = saving
-            if upload.options.columns:
-                remember_columns(reading)
-        st.rerun()
+        Action("add-files", add, on=None).button_below_fields(label, type="primary", disabled=not ready)
 
 
 def _show_card(upload: Upload) -> None:

@@ -6,8 +6,10 @@ from datetime import date
 import pandas as pd
 import streamlit as st
 
+from dashboard.components.actions import Action
 from dashboard.components.chips import section
 from dashboard.components.language import _, labels
+from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.receipts import show_receipt
 from dashboard.components.text import show_text
 from dashboard.views.casework.add.files import ask_day_order, day_order_question
@@ -80,16 +82,23 @@ def _offer_paste(table: _Table) -> None:
     if table.question:
         show_text(day_order_question(table.question), "warning")
         order = ask_day_order(None, key=f"paste-order-{table.pastes}")
-    if (st.button(_("Put the text in the table"), key="split") or order) and text.strip():
+
+    def paste() -> None:
+        table.question = None
+        if not text.strip():
+            return
         try:
             table.extend(rows_from_text(text, name, ReadOptions(day_order=order)))
-            table.question, table.pastes = None, table.pastes + 1
+            table.pastes += 1
         except DayOrderNeeded as question:
             table.question = question.example
-        except InputError as error:
-            show_text(error.phrase, "error")
-            return
+
+    pasting = Action("paste", paste, on=table.pastes, errors="paste", busy=_("Reading…"))
+    pasting.button_below_fields(_("Put the text in the table"))
+    if order:
+        pasting.start()
         st.rerun()
+    show_notices("paste")
 
 
 def _offer_screenshots(table: _Table) -> None:
@@ -106,19 +115,18 @@ def _offer_screenshots(table: _Table) -> None:
         _("Reads Chinese, Japanese and English. It drops Vietnamese letters: type those chats."), "warning"
     )
     unread = [file for file in files if file.file_id not in table.screenshots]
-    if st.button(_("Read the screenshots into the table"), disabled=not unread, key="recognise"):
-        bar = st.progress(0.0)
-        for number, file in enumerate(unread):
-            bar.progress(number / len(unread), _("Reading…"))
-            try:
+
+    def recognise() -> None:
+        for file in unread:
+            with errors_at("screenshots"):
                 rows, picture = rows_from_screenshot(file.getvalue(), file.name, owner=_("Phone's owner"))
-            except InputError as error:
-                show_text(error.phrase, "error")
-            else:
                 table.extend(rows)
                 table.pictures.append(picture)
                 table.screenshots.add(file.file_id)
-        bar.empty()
+
+    reading = Action("recognise", recognise, on=None, busy=_("Reading…"))
+    reading.button_below_fields(_("Read the screenshots into the table"), disabled=not unread)
+    show_notices("screenshots")
 
 
 def _edit(table: _Table) -> None:
@@ -178,12 +186,14 @@ def _offer_saving(table: _Table) -> None:
             _("Year of the first date without one"), 1970, 2100, guesses.year, width=240, key="table-year"
         )
     busy = table.saving is not None and table.saving.under_way
-    with st.container(horizontal=True):
-        pressed = st.button(_("Add to the inbox"), type="primary", key="add-transcript", disabled=busy)
-        cleared = st.button(_("Empty the table"), key="clear-transcript", disabled=busy)
-    if pressed:
+
+    def add() -> None:
         (table.saving,) = save([reading], scenario, [table.saving])
-    if cleared:
+
+    def empty() -> None:
         st.session_state["transcript"] = table.emptied()
-    if pressed or cleared:
-        st.rerun()
+
+    with st.container(horizontal=True):
+        adding = Action("add-transcript", add, on=table.version)
+        adding.button_below_fields(_("Add to the inbox"), type="primary", disabled=busy)
+        Action("empty-transcript", empty, on=table.version).button(_("Empty the table"), disabled=busy)
