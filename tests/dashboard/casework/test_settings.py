@@ -7,6 +7,7 @@ from engine.workspace import cases, database
 from engine.workspace.backups import kept_copies
 from engine.workspace.settings import preferences, set_setting
 from tests.cases import add_case, scoring_by_words
+from tests.pages import action
 
 
 def add_old_closed_case():
@@ -27,7 +28,7 @@ def test_a_retention_period_warns_before_it_deletes(open_page):
     add_old_closed_case()
     app = open_page("settings").toggle(key="retain").set_value(True).run()
     assert (app.warning[0].value.endswith(": 1."), len(list_cases())) == (True, 1)
-    app.button(key="save-retention").click().run()
+    action(app, "save-retention").click().run()
     assert (preferences().retention_days, list_cases()) == (365, [])
 
 
@@ -40,7 +41,7 @@ def test_opening_the_dashboard_applies_the_retention_period(open_page, shown):
 def test_a_newer_model_can_score_the_cases_again(open_page, inline_jobs):
     add_case("hello")
     with scoring_by_words("words@2"):
-        open_page("settings").button(key="rescore").click().run()
+        action(open_page("settings"), "rescore").click().run()
     assert list_cases()[0].model == "words@2"
 
 
@@ -48,9 +49,9 @@ def test_a_backup_restores_and_anything_else_is_refused(open_page, shown):
     backup = retention.backup_bytes()
     add_case("hello")
     app = open_page("settings").file_uploader(key="backup").upload("**a**.txt", b"words").run()
-    assert "**a**.txt is not an Upstander backup" in shown(app.button(key="restore").click().run())
+    assert "**a**.txt is not an Upstander backup" in shown(action(app, "restore").click().run())
     app = open_page("settings").file_uploader(key="backup").upload("monday", backup).run()
-    app.button(key="restore").click().run()
+    action(app, "restore").click().run()
     assert list_cases() == []
 
 
@@ -61,7 +62,7 @@ def test_a_kept_copy_says_that_it_has_a_deleted_case_and_can_be_put_back_or_remo
     (first,) = kept_copies()
     app = open_page("settings")
     assert [warning.value for warning in app.warning] == ["Deleted cases that are still in it: 1."]
-    app.button(key=f"put-back-{first.name}").click().run()
+    action(app, "restore", first.name).click().run()
     assert [case.id for case in list_cases()] == [case_id]
-    open_page("settings").button(key=f"remove-{first.name}").click().run()
+    action(open_page("settings"), "remove-copy", first.name).click().run()
     assert [copy.contents.cases for copy in kept_copies()] == [[]]

@@ -1,16 +1,17 @@
 """Shows the settings for how the organisation works, and for the data that the workspace holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 import streamlit as st
 
 from dashboard.components.account import worker
+from dashboard.components.actions import Action
 from dashboard.components.chips import table
 from dashboard.components.download import offer_download
 from dashboard.components.language import _, local_time
 from dashboard.components.links import go_to
-from dashboard.components.notices import errors_at, notify, show_notices
+from dashboard.components.notices import notify, show_notices
 from dashboard.components.own_jobs import show_progress
 from dashboard.components.text import show_text
 from dashboard.views.casework.case.assessment import CRITERION_NAMES, usual_checklist
@@ -67,12 +68,13 @@ def ask_retention(chosen: Preferences) -> None:
         return
     if count := retention.expiring(days):
         st.warning(_("Cases that saving this deletes at once, for good: {count}.").format(count=count))
-    if st.button(_("Save"), key="save-retention"):
+
+    def save() -> None:
         set_setting("retention_days", days)
         if deleted := retention.apply_retention():
             notify("page", *deleted.phrases, style="info")
-        st.toast(_("Saved."))
-        st.rerun()
+
+    Action("save-retention", save, on=days, then=lambda _result: st.toast(_("Saved."))).button(_("Save"))
 
 
 def offer_rescoring() -> None:
@@ -89,9 +91,7 @@ def offer_rescoring() -> None:
         return
     if latest and latest.state == "failed":
         show_text(latest.note, "error")
-    if st.button(_("Score them again"), key="rescore"):
-        rescoring.start_rescoring()
-        st.rerun()
+    Action("rescore", rescoring.start_rescoring, on=None).button(_("Score them again"))
 
 
 def offer_training_data() -> None:
@@ -130,13 +130,14 @@ def offer_backup() -> None:
     )
     with st.expander(_("Restore a backup")):
         file = st.file_uploader(_("A backup file"), key="backup", max_upload_size=_MOST_BACKUP_MEGABYTES)
-        if (
-            st.button(_("Replace this workspace with the backup"), disabled=file is None, key="restore")
-            and file
-        ):
-            with errors_at("restore"):
+
+        def restore() -> None:
+            if file:
                 notify("page", *retention.restore_file(file, file.name, who=worker()))
-                go_to("inbox")
+
+        _restoring(restore, on=file and file.file_id, errors="restore").button(
+            _("Replace this workspace with the backup"), disabled=file is None
+        )
         show_notices("restore")
 
 
@@ -159,18 +160,22 @@ def list_kept_copies(copies: Sequence[KeptCopy]) -> None:
 
 
 def _offer_copy_actions(copy: KeptCopy) -> None:
-    """Draw a copy's buttons. Their keys hold its name, so a second click can't reach the next copy."""
+    def put_back() -> None:
+        notify("page", *retention.restore(copy.path, who=worker()))
+
+    def remove() -> None:
+        notify("page", *remove_copy(copy.name, who=worker()))
+
     with st.container(horizontal=True):
-        with st.popover(_("Put back"), key=f"ask-put-back-{copy.name}", disabled=copy.contents.cases is None):
+        with st.popover(_("Put back"), key=f"put-back-{copy.name}", disabled=copy.contents.cases is None):
             st.caption(_("The workspace as it is now is kept as another copy."))
-            if st.button(_("Replace this workspace with the copy"), key=f"put-back-{copy.name}"):
-                with errors_at("page"):
-                    notify("page", *retention.restore(copy.path, who=worker()))
-                    go_to("inbox")
-                st.rerun()
-        with st.popover(_("Remove"), key=f"ask-remove-{copy.name}"):
+            _restoring(put_back, on=copy.name).button(_("Replace this workspace with the copy"))
+        with st.popover(_("Remove"), key=f"remove-{copy.name}"):
             st.caption(_("Cases, notes and models that are only in this copy are lost."))
-            if st.button(_("Remove this copy for good"), key=f"remove-{copy.name}"):
-                with errors_at("page"):
-                    notify("page", *remove_copy(copy.name, who=worker()))
-                st.rerun()
+            Action("remove-copy", remove, on=copy.name).button(_("Remove this copy for good"))
+
+
+def _restoring(do: Callable[[], None], *, on: object, errors: str = "page") -> Action:
+    return Action(
+        "restore", do, on=on, then=lambda _result: go_to("inbox"), errors=errors, busy=_("Restoring…")
+    )
