@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from itertools import count
+from itertools import count, pairwise
 
 from engine.threads import Marker, Message, Thread, instant, is_crowd
 from engine.workspace.alignment import Alignment, anchors, has_clock, is_close
@@ -59,7 +59,10 @@ def join(stored: Thread, incoming: Thread, alignment: Alignment, *, same_file: b
         severity=incoming.severity or stored.severity,
         profiles={author: one for author, one in profiles.items() if author not in renamed}
         | {**stored.profiles},
-        markers=(*markers, *new_markers),
+        markers=(
+            *_after_their_start(markers, [one.id for one in kept], messages),
+            *_after_their_start(new_markers, [one.id for one in arrived], messages),
+        ),
     )
     return Joined(
         thread=thread,
@@ -173,6 +176,11 @@ def _join_markers(
                 kept[found] = replace(kept[found], time=marker.time)
         return left
 
+    def what(marker: Marker) -> tuple[str, str | None]:
+        # Some phones call a sticker media.
+        kind = "media" if marker.kind == "sticker" else marker.kind
+        return kind, marker.author and alignment.doubles.get(marker.author, marker.author)
+
     def is_one_time(ours: Marker, theirs: Marker) -> bool:
         if is_close(ours.time, theirs.time) or not (ours.time and theirs.time):
             return True
@@ -181,19 +189,22 @@ def _join_markers(
 
     last = max(alignment.pairs, default=-1)
     beyond = {ids[one.id] for one in alignment.incoming[last + 1 :]}
-    new = pair_by(lambda one: (*_what(one), one.after, _minute(one)), lambda ours, theirs: True)
-    new = pair_by(lambda one: (*_what(one), one.after), is_one_time)
+    new = pair_by(lambda one: (*what(one), one.after, _minute(one)), lambda ours, theirs: True)
+    new = pair_by(lambda one: (*what(one), one.after), is_one_time)
     # An export that starts later, or lacks a line, puts a marker after another message, but at the same time.
     new = pair_by(
-        lambda one: (*_what(one), _minute(one)),
+        lambda one: (*what(one), _minute(one)),
         lambda ours, theirs: ours.time is not None and theirs.after not in beyond,
     )
     return kept, new
 
 
-def _what(marker: Marker) -> tuple[str, str | None]:
-    """Return a marker's kind and author. Some phones call a sticker media."""
-    return "media" if marker.kind == "sticker" else marker.kind, marker.author
+def _after_their_start(
+    markers: Sequence[Marker], ids: Sequence[str], joined: Sequence[Message]
+) -> list[Marker]:
+    """Keep the markers that opened an export before its first message, now that others may come earlier."""
+    before = next((first.id for first, second in pairwise(joined) if second.id in ids[:1]), None)
+    return [replace(one, after=before) if before and one.after is None else one for one in markers]
 
 
 def _minute(marker: Marker) -> float | None:

@@ -50,6 +50,18 @@ def log_adjustments(db: Connection, case_id: str, alignment: Alignment, joined: 
             audit.append_event(db, case_id, kind, who=None, value=str(amount))
 
 
+def link_doubles(db: Connection, case_id: str, alignment: Alignment) -> list[merges.Record]:
+    """Make one person of stored authors whom an export shows to be one, and return their accounts as they were."""
+    accounts: list[merges.Record] = []
+    for double, author in alignment.doubles.items():
+        people = cases.person_keys(db, case_id)
+        if people[double] != people[author]:
+            accounts += merges.accounts_of(db, [people[double]])
+            for one in cases.merge_people(db, people[double], people[author]):
+                standings.refresh(db, one)
+    return accounts
+
+
 def _extend(db: Connection, case_id: str, joined: Joined, assessment: Assessment) -> bool:
     """Store a longer thread, and return whether that brought a finished case back to the inbox."""
     new_abuse = _may_be_new_abuse(db, case_id, joined, assessment)
@@ -283,6 +295,7 @@ def _join(
             return
     before = merges.work_on(db, case_id)
     log_adjustments(db, case_id, alignment, joined)
+    accounts = link_doubles(db, case_id, alignment)
     if assessment:
         (added.extended if joined.new_ids or joined.new_markers else added.updated).append(case_id)
         added.new_messages += len(joined.new_ids)
@@ -299,6 +312,7 @@ def _join(
         merged=after,
         platform_wide=file.platform_ids,
         same_post=match.same_post,
+        accounts=accounts,
         last_event=merges.last_event(db),
     )
     name = file.source.file

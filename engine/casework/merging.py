@@ -56,13 +56,14 @@ def merge_cases(case_id: str, other_id: str, *, who: str) -> str:
             earlier, later = _two_cases(db, case_id, other_id)
             stored = cases.load_thread(db, earlier.id)
             incoming = replace(cases.load_thread(db, later.id), id=later.thread_id)
-            alignment = align(stored, incoming, aliases=merges.aliases(db, earlier.id))
+            alignment = align(stored, incoming, aliases=merges.aliases(db, earlier.id), confirmed=True)
         joined = join(stored, incoming, alignment)
         (assessment,) = _assess([joined.thread])
         with writing() as db:
             own, other = merges.work_on(db, earlier.id), merges.work_on(db, later.id)
-            subjects, accounts = merges.event_subjects(db, later.id), merges.accounts_of(db, later.id)
-            people = cases.person_keys(db, later.id)
+            subjects, people = merges.event_subjects(db, later.id), cases.person_keys(db, later.id)
+            accounts = merges.accounts_of(db, people.values())
+            accounts += importing.link_doubles(db, earlier.id, alignment)
             authors = {author: alignment.authors.get(author, author) for author in people}
             merges.copy_work(db, other, earlier.id, Renaming(joined.ids, authors))
             merges.copy_uses(db, later.id, earlier.id)
@@ -199,6 +200,7 @@ def undo_merge(case_id: str, merge_id: int | None = None, *, who: str) -> str:
         assessments = _assess([own.thread, other.thread])
         with writing() as db:
             other_id = _reopen(db, case_id, merge, snapshot)
+            merges.restore_accounts(db, snapshot.accounts)
             if not later:
                 merges.restore_status(db, snapshot)
             merges.divide_work(db, snapshot, own.renaming({}), other_id, other.renaming(merge.aliases))
@@ -250,7 +252,6 @@ def _reopen(db: Connection, case_id: str, merge: Merge, snapshot: Snapshot) -> s
     """Bring back the case that was merged, or make one for a file's thread."""
     if merge.other_id:
         merges.restore_case(db, snapshot.other)
-        merges.restore_accounts(db, snapshot.accounts)
         return merge.other_id
     thread, case = snapshot.incoming, cases.case_row(db, case_id)
     file = thread.source.hash if thread.source else cases.new_key()

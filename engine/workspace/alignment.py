@@ -14,10 +14,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from engine.threads import Message, Thread, instant
+from engine.threads import Marker, Message, Thread, instant
 
 # By the position of an incoming message, the position of the same message among the stored ones.
 Pairs = dict[int, int]
@@ -25,12 +25,14 @@ Pairs = dict[int, int]
 _HOUR = 3_600
 # One phone shows when a message was sent, and another when it arrived.
 _DELIVERY_SECONDS = 120
-# Another name or clock must explain this many different lines, and another day order more.
+# Another name or clock must explain this many different lines, and another order of days or rows more.
 _LINES_TO_BELIEVE = 3
-_LINES_TO_BELIEVE_DATES = 5
+_LINES_TO_BELIEVE_ORDER = 5
 # Words that are repeated more often say little about the clock, and would take long to compare.
 _MOST_REPEATS = 5
 _DISTINCTIVE_BYTES = 12
+# From this many lines on, `SequenceMatcher` ignores frequent ones, and can miss a long run that has some.
+_LONG = 200
 
 
 def wording(text: str) -> str:
@@ -68,7 +70,8 @@ class Alignment:
     """Says which `incoming` messages are among the `stored` ones, with both in the order of the conversation.
 
     `authors` gives the stored name of each incoming author who has another one there, and `shift` is what
-    brings an incoming time to the stored clock.
+    brings an incoming time to the stored clock. `doubles` are stored authors whom the incoming lines show to be
+    another stored author, each with that one.
     """
 
     stored: Sequence[Message]
@@ -76,6 +79,7 @@ class Alignment:
     pairs: Mapping[int, int] = field(default_factory=dict)
     authors: Mapping[str, str] = field(default_factory=dict)
     shift: timedelta = timedelta()
+    doubles: Mapping[str, str] = field(default_factory=dict)
 
     def author(self, incoming: str | None) -> str | None:
         """Return an incoming author as the stored thread knows them."""
@@ -116,34 +120,72 @@ def align(
     aliases: Mapping[str, str] | None = None,
     same_file: bool = False,
     same_post: bool = False,
+    confirmed: bool = False,
 ) -> Alignment:
     """Pair the messages that two threads have in common.
 
     `aliases` are the other names that earlier exports had for the stored authors. With `same_file`, one file
     is being read again, so a date that differs is a correction. With `same_post`, the platform says that the
-    threads are one, so its ids identify messages whose times are estimates.
+    threads are one, so its ids identify messages whose times are estimates. If a worker has `confirmed`
+    that they are one, a single line at the same minute is enough to recognise a renamed author.
     """
     ours, theirs = _in_order(stored.messages, incoming.messages)
-    present, known = _authors(theirs), _authors(ours)
+    present, known = _authors((*theirs, *incoming.markers)), _authors((*ours, *stored.markers))
     names = {old: new for old, new in (aliases or {}).items() if old not in known and new not in present}
     plain = Alignment(stored=ours, incoming=theirs, authors={a: b for a, b in names.items() if a in present})
-    options = _Options(same_file=same_file, same_post=same_post)
+    found = _best_alignment(plain, _Options(same_file, same_post, confirmed))
+    return _with_senders(found, stored, incoming) if known != present and _is_believable(found) else found
+
+
+def _best_alignment(plain: Alignment, options: "_Options") -> Alignment:
+    """Pair the lines as they are, and then try another clock, other names and the other day order."""
     exact = _paired(plain, options)
     if exact.is_whole:
         return exact
-    if shift := _likely_shift(ours, theirs):
+    if shift := _likely_shift(plain.stored, plain.incoming):
         shifted = _with_renames(_paired(replace(plain, shift=shift), options), options)
         if len(shifted.pairs) > len(exact.pairs) and _is_believable(shifted, several_authors=True):
             return shifted
     found = _with_renames(exact, options)
+    if found.is_whole:
+        return found
     if not found.pairs:
         redated = _paired(plain, options._replace(either_day_order=True))
-        return redated if _is_believable(redated, _LINES_TO_BELIEVE_DATES) else found
+        if _is_believable(redated, _LINES_TO_BELIEVE_ORDER):
+            return redated
+    if all(one.time for one in (*plain.stored, *plain.incoming)):
+        return found
+    resorted = _paired(plain, options._replace(any_order=True))
+    if resorted.is_whole and _is_believable(resorted, _LINES_TO_BELIEVE_ORDER):
+        return resorted
+    if found.conflicts * 2 > len(found.pairs) and not (options.same_file or options.same_post):
+        # Without times, a few equal lines among many different ones were simply said twice.
+        timed = {b: a for b, a in found.pairs.items() if found.stored[a].time and found.incoming[b].time}
+        return replace(found, pairs=timed)
     return found
 
 
-def _authors(messages: Iterable[Message]) -> set[str | None]:
-    return {message.author for message in messages}
+def _with_senders(alignment: Alignment, stored: Thread, incoming: Thread) -> Alignment:
+    """Recognise also the renamed authors who sent only pictures or stickers where the two threads overlap."""
+    ours = _authors((*stored.messages, *stored.markers))
+    theirs = {alignment.author(author) for author in _authors((*incoming.messages, *incoming.markers))}
+    ids = {other.id: own.id for own, other in alignment.shared()}
+    senders = defaultdict[Hashable, set[str]](set)
+    for marker in stored.markers:
+        if marker.time and marker.author and marker.author not in theirs:
+            senders[marker.after, instant(marker.time) // 60].add(marker.author)
+    authors = dict(alignment.authors)
+    for marker in incoming.markers:
+        time = alignment.time(marker.time)
+        if time and marker.author and authors.get(marker.author, marker.author) not in ours:
+            found = senders[ids.get(marker.after or ""), instant(time) // 60] - set(authors.values())
+            if len(found) == 1:
+                authors[marker.author] = found.pop()
+    return replace(alignment, authors=authors)
+
+
+def _authors(lines: Iterable[Message | Marker]) -> set[str | None]:
+    return {line.author for line in lines}
 
 
 def _in_order(
@@ -153,9 +195,14 @@ def _in_order(
     stored, incoming = _oldest_first(stored), _oldest_first(incoming)
     times = _instants(incoming)
     is_tree = any(message.reply_to for message in incoming)
-    if times and not is_tree and (ours := _instants(stored)) and ours == sorted(ours):
+    if times and not is_tree and not _runs_by_time(times) and _runs_by_time(_instants(stored)):
         incoming = [incoming[position] for position in sorted(range(len(times)), key=times.__getitem__)]
     return stored, incoming
+
+
+def _runs_by_time(times: Sequence[float]) -> bool:
+    """Tell whether there are times and their minutes never go back. Only some lines may have seconds."""
+    return bool(times) and all(a // 60 <= b // 60 for a, b in pairwise(times))
 
 
 def _oldest_first(messages: Sequence[Message]) -> Sequence[Message]:
@@ -213,7 +260,9 @@ def _is_believable(
 class _Options(NamedTuple):
     same_file: bool
     same_post: bool
+    confirmed: bool
     either_day_order: bool = False
+    any_order: bool = False
 
 
 def _with_renames(named: Alignment, options: _Options) -> Alignment:
@@ -221,17 +270,23 @@ def _with_renames(named: Alignment, options: _Options) -> Alignment:
     if named.is_whole:
         return named
     blind = replace(named, pairs=_Pairing(named, options, by_author=False).run())
-    believable = _is_believable(blind)
+    believable = _is_believable(blind, 1 if options.confirmed and not named.shift else _LINES_TO_BELIEVE)
     if believable and (renames := _renames(named, blind)):
         named = _paired(replace(named, authors={**named.authors, **renames}), options)
     # What is left pairs only where one side doesn't say who wrote it, or has two names for one person.
     ours, theirs = _authors(named.stored), {named.author(author) for author in _authors(named.incoming)}
-    pairs = dict(named.pairs)
+    pairs, doubles = dict(named.pairs), defaultdict[str, set[str]](set)
     for position, place in _Pairing(named, options, by_author=False).run(named.pairs).items():
         own, other = named.stored[place].author, named.author(named.incoming[position].author)
         if own is None or other is None or (believable and (own not in theirs or other not in ours)):
             pairs[position] = place
-    return replace(named, pairs=dict(sorted(pairs.items())))
+            if own and other and own not in theirs and other in ours:
+                doubles[own].add(other)
+    return replace(
+        named,
+        pairs=dict(sorted(pairs.items())),
+        doubles={own: others.pop() for own, others in doubles.items() if len(others) == 1},
+    )
 
 
 def _renames(named: Alignment, blind: Alignment) -> dict[str, str]:
@@ -296,9 +351,9 @@ class _Pairing:
         self._pair_by(lambda line: line.minute, _is_same_moment)
         self._pair_by(lambda line: line.time and (line.time.hour, line.time.minute), self._is_redated)
         if self._options.same_post:
-            self._pair_by(
-                lambda line: line.message.id, lambda a, b: a.message.time_guessed or b.message.time_guessed
-            )
+            self._pair_by(lambda line: line.message.id, _has_no_sure_time)
+        if self._options.any_order:
+            self._pair_by(lambda line: True, lambda ours, theirs: not (ours.time and theirs.time))
         self._pair_in_gaps()
         return dict(sorted(self._pairs.items()))
 
@@ -310,6 +365,8 @@ class _Pairing:
         unique: bool = False,
     ) -> None:
         """Pair the free lines that say the same and have the same key, in order."""
+        if len(self._pairs) == min(len(self._ours), len(self._theirs)):
+            return
         ours = _grouped(self._ours, set(self._pairs.values()), key)
         theirs = _grouped(self._theirs, set(self._pairs), key)
         for group in theirs.keys() & ours.keys():
@@ -355,11 +412,15 @@ def _grouped(
     the minute in which one export ends and the next begins would be taken for its first use.
     """
     first, last = min(paired, default=0), max(paired, default=len(lines))
-    groups = defaultdict(list)
+    groups = defaultdict[Hashable, list[int]](list)
     for position, line in enumerate(lines):
         if position not in paired and (value := key(line)) is not None:
             groups[line.said, value, position < first, position > last].append(position)
-    return dict(groups.items())
+    return groups
+
+
+def _has_no_sure_time(ours: _Line, theirs: _Line) -> bool:
+    return any(line.time is None or line.message.time_guessed for line in (ours, theirs))
 
 
 def _is_same_moment(ours: _Line, theirs: _Line) -> bool:
@@ -380,15 +441,26 @@ def _may_be_one(ours: _Line, theirs: _Line, *, anchored: bool, summer: bool) -> 
 
 def _common_runs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[list[tuple[int, int]]]:
     """Return the runs that two sequences share in the same order, each as pairs of positions."""
-    start = next(
-        (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b),
-        min(len(first), len(second)),
-    )
     # A longer export mostly begins with all of the shorter one, which needs no search.
-    if start == min(len(first), len(second)):
-        return [[(n, n) for n in range(start)]]
-    blocks = SequenceMatcher(None, first, second).get_matching_blocks()
-    return [[(a + n, b + n) for n in range(size)] for a, b, size in blocks if size]
+    if all(a == b for a, b in zip(first, second, strict=False)):
+        return [[(n, n) for n in range(min(len(first), len(second)))]]
+    pairs: Pairs = {}
+    if len(second) >= _LONG:
+        # As in a patience diff, the lines that each side has once mark the way.
+        ours, theirs = _only_places(first), _only_places(second)
+        pairs = dict(anchors({position: ours[line] for line, position in theirs.items() if line in ours}))
+    for places, positions in list(_gaps(pairs, len(first), len(second))):
+        matcher = SequenceMatcher(None, [first[n] for n in places], [second[n] for n in positions])
+        for a, b, size in matcher.get_matching_blocks():
+            pairs |= {positions[b + n]: places[a + n] for n in range(size)}
+    ordered = enumerate(sorted((a, b) for b, a in pairs.items()))
+    runs = groupby(ordered, lambda each: (each[1][0] - each[0], each[1][1] - each[0]))
+    return [[pair for _, pair in run] for _, run in runs]
+
+
+def _only_places(lines: Sequence[Hashable]) -> dict[Hashable, int]:
+    counts = Counter(lines)
+    return {line: position for position, line in enumerate(lines) if counts[line] == 1}
 
 
 def _gaps(pairs: Mapping[int, int], stored: int, incoming: int) -> Iterator[tuple[list[int], list[int]]]:

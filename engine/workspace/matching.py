@@ -62,10 +62,12 @@ def find_matches(
     """
     known = db.execute(select(sources.c.case_id, sources.c.hash).filter_by(thread_id=thread.id)).all()
     same_id, same_file = {row.case_id for row in known}, {row.case_id for row in known if row.hash == hash}
-    found = []
-    for case_id in sorted(same_id | _sharing_lines(db, thread, platform_wide)):
-        if case_id in taken:
-            continue
+
+    def matches(case_ids: set[str]) -> list[Match]:
+        weighed = (match(case_id) for case_id in sorted(case_ids) if case_id not in taken)
+        return sorted((one for one in weighed if one.verdict != "different"), key=_rank, reverse=True)
+
+    def match(case_id: str) -> Match:
         case = case_row(db, case_id)
         one_platform = platform_wide and case.platform_wide and case.platform == thread.platform
         same_post = one_platform and case_id in same_id
@@ -80,18 +82,19 @@ def find_matches(
             other_title = bool(stored.title and thread.title and stored.title != thread.title)
             named_apart = one_platform or other_title
             verdict = weigh(alignment, thread.id if case_id in same_id else None, named_apart=named_apart)
-        if verdict != "different":
-            found.append(
-                Match(
-                    stored=stored, alignment=alignment, verdict=verdict, same_file=again, same_post=same_post
-                )
-            )
-    return sorted(found, key=_rank, reverse=True)
+        return Match(
+            stored=stored, alignment=alignment, verdict=verdict, same_file=again, same_post=same_post
+        )
+
+    read_before = matches(same_file)
+    if read_before and read_before[0].verdict == "same":
+        return read_before
+    return matches(same_id | _sharing_lines(db, thread, platform_wide))
 
 
-def _rank(match: Match) -> tuple[bool, bool, int, int]:
+def _rank(match: Match) -> tuple[bool, int, int]:
     alignment = match.alignment
-    return match.verdict == "same", match.same_file, len(alignment.pairs), -len(alignment.stored)
+    return match.verdict == "same", len(alignment.pairs), -len(alignment.stored)
 
 
 def weigh(alignment: Alignment, shared_id: str | None, *, named_apart: bool) -> Verdict:

@@ -23,7 +23,6 @@ from engine.workspace.schema import (
     job_cases,
     merges,
     overrules,
-    participants,
     ratings,
     sources,
     trainings,
@@ -53,7 +52,8 @@ class Snapshot:
     """The two sides of a merge as they were, and the work on the merged case straight afterwards.
 
     `ids` gives the id that each incoming message got. `events` are the subjects of the other case's log entries
-    by their ids, and `accounts` its people's accounts. `last_event` is the newest entry of any log.
+    by their ids, and `accounts` those of the people whom the merge may have linked.
+    `last_event` is the newest entry of any log.
     """
 
     before: Thread
@@ -216,10 +216,9 @@ def move_events(db: Connection, into: str, subjects: Mapping[int, str | None]) -
         db.execute(events.update().filter_by(id=event_id).values(case_id=into, subject=subject))
 
 
-def accounts_of(db: Connection, case_id: str) -> list[Record]:
-    """Return every account of the people in a case."""
-    people = select(accounts.c.person).join(participants).where(participants.c.case_id == case_id)
-    query = select(*accounts.c["scope", "author", "person"]).where(accounts.c.person.in_(people))
+def accounts_of(db: Connection, people: Iterable[str]) -> list[Record]:
+    """Return every account of these people."""
+    query = select(*accounts.c["scope", "author", "person"]).where(among(accounts.c.person, people))
     return [row._asdict() for row in db.execute(query)]
 
 

@@ -204,7 +204,7 @@ messages = Table(
     UniqueConstraint("case_id", "id"),
 )
 
-# Accounts that share a `person` are one human, which only a worker may say.
+# Accounts that share a `person` are one human, which a worker says, or an export that has both as one.
 accounts = Table(
     "accounts",
     metadata,

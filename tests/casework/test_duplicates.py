@@ -102,3 +102,29 @@ def test_insults_pasted_again_an_hour_later_are_no_shifted_clock():
 def test_message_1_of_a_sheet_s_case_1_is_no_opening_post():
     first = make_thread("one", id="m1")
     assert texts(join(first, make_thread("two", id="m1", minutes=[5]))) == ["one", "two"]
+
+
+def untimed(*lines):
+    thread = make_thread(*lines, authors="a" * len(lines))
+    return replace(thread, messages=tuple(replace(one, time=None) for one in thread.messages))
+
+
+def test_long_exports_without_times_join_where_they_overlap():
+    lines = ["ok" if n % 2 else f"remark {n}" for n in range(600)]
+    lines[500] = lines[0]
+    assert texts(join(untimed(*lines[:400]), untimed(*lines[200:]))) == lines
+
+
+def test_an_insult_in_two_different_stretches_without_times_counts_twice():
+    first, second = ["hi", "you are a loser", "why"], ["morning", "you are a loser", "stop it"]
+    assert texts(join(untimed(*first), untimed(*second))) == first + second
+
+
+def test_a_sheet_without_times_that_was_sorted_adds_nothing():
+    lines = [f"this is remark {n}" for n in (4, 1, 5, 2, 6, 3)]
+    assert texts(join(untimed(*lines), untimed(*sorted(lines)))) == lines
+
+
+def test_lines_of_one_minute_keep_their_order_when_only_some_have_seconds():
+    chat = make_thread("hi", "first", "second", minutes=[0, 1.5, 1])
+    assert texts(join(stretch(chat, 0, 1), chat)) == ["hi", "first", "second"]

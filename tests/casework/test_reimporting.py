@@ -122,6 +122,17 @@ def test_another_copy_of_a_chat_adds_nothing_and_leaves_its_case_closed(folder):
     assert len(after.sources) == 2
 
 
+def test_merging_two_phones_that_overlap_in_one_line_does_not_double_it():
+    ids = [
+        *add_file(b"19/03/2024, 20:00 - Mia: hi\n19/03/2024, 20:01 - Jo: idiot\n", "a.txt").new,
+        *add_file(
+            b"19/03/2024, 20:01 - +44 7700 900123: idiot\n19/03/2024, 20:02 - Mia: stop\n", "b.txt"
+        ).new,
+    ]
+    merging.merge_cases(*ids, who="Ana")
+    assert [[one.author for one in messages] for messages in stored()] == [["Mia", "Jo", "Mia"]]
+
+
 def test_a_second_phone_s_names_are_remembered_for_its_later_exports():
     add_all("phoneB_one_name")
     lines = (EXPORTS / "phoneB_one_name/b.txt").read_text().splitlines(keepends=True)
@@ -226,9 +237,15 @@ def test_reddit_s_deleted_accounts_are_nobody_and_their_comments_are_not_doubled
     assert [[one.author for one in messages] for messages in stored()] == [["jo"]]
 
 
+def test_a_deleted_account_is_nobody_in_a_sheet_or_a_thread_file_too():
+    add_file(b"Author,Text\n[deleted],go away\nJo,hello\n", "a.csv")
+    add_file(b'{"id": "p1", "messages": [{"author": "[deleted]", "text": "idiot"}]}')
+    assert [[one.author for one in messages] for messages in stored()] == [[None, "Jo"], [None]]
+
+
 PEOPLE = ["Ava", "Mia", "Jo", "Kit"]
 SMALL_TALK = ["ok", "lol", "hi", "good night", "idiot", "你好"]
-WORDS = "who has the ball page twelve bring it tomorrow after school never again teacher said".split()
+WORDS = ["who", "has", "the", "ball", "page", "twelve", "bring", "it", "tomorrow", "after", "school", "never"]
 PICTURE = "<Media omitted>"
 
 
@@ -276,14 +293,20 @@ def test_re_exports_of_generated_chats_give_each_chat_s_lines_exactly_once(seed)
         add_file(file, "chat.txt")
         answer_yes()
 
-    threads = [load_case(case.id).thread for case in list_cases()]
-    assert len(threads) == 2
+    cases = [load_case(case.id) for case in list_cases()]
+    assert len(cases) == 2
     for chat in chats:
         lines = [one for one in chat if one.text != PICTURE]
-        (thread,) = (one for one in threads if one.messages[0].text == lines[0].text)
+        ((thread, people),) = (
+            (one.thread, one.people) for one in cases if one.thread.messages[0].text == lines[0].text
+        )
         assert [one.text for one in thread.messages] == [one.text for one in lines]
-        assert len(thread.markers) == len(chat) - len(lines)
+        follows = {one.id: number for number, one in enumerate(thread.messages, 1)}
+        pictures = [number for number, one in enumerate(chat) if one.text == PICTURE]
+        assert sorted(follows[one.after] for one in thread.markers) == [
+            at - n for n, at in enumerate(pictures)
+        ]
         together = list(zip(lines, thread.messages, strict=True))
-        assert len({(said.author, one.author) for said, one in together}) == len(PEOPLE)
-        assert len({one.author for one in (*thread.messages, *thread.markers)}) == len(PEOPLE)
+        assert len({(said.author, people[one.author]) for said, one in together}) == len(PEOPLE)
+        assert len(set(people.values())) == len(PEOPLE)
         assert len({said.time.replace(second=0) - one.time.replace(second=0) for said, one in together}) == 1

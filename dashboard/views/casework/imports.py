@@ -1,13 +1,15 @@
 """Shows the imports that are under way or stopped short, and asks the questions that an import leaves."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 
 import streamlit as st
 
 from dashboard.components.account import worker
+from dashboard.components.actions import Action
 from dashboard.components.language import _, say
 from dashboard.components.links import link
-from dashboard.components.notices import errors_at, notify
+from dashboard.components.notices import notify
 from dashboard.components.own_jobs import own_jobs, show_progress
 from dashboard.components.text import as_html, show_text
 from engine.casework import merging
@@ -35,40 +37,55 @@ def show_imports() -> None:
                 if job.active:
                     with st.container():
                         show_progress(job.id, _("Grading and saving. It goes on if you leave this page."))
-                    st.button(
-                        _("Stop"),
-                        on_click=jobs.cancel,
-                        args=[job.id],
-                        disabled=job.state == "stopping",
-                        key=f"stop-{job.id}",
-                    )
+                    stop = Action("stop-import", partial(jobs.cancel, job.id), on=job.id)
+                    stop.button(_("Stop"), disabled=job.state == "stopping")
                 else:
                     stopped = _(
                         "An import stopped early. What it saved is kept: add the file again to finish."
                     )
                     show_text(f"{stopped} {job.note}", "warning")
-                    st.button(_("Dismiss"), on_click=jobs.delete, args=[job.id], key=f"dismiss-{job.id}")
+                    Action("dismiss-import", partial(jobs.delete, job.id), on=job.id).button(_("Dismiss"))
 
 
-def ask_about_repeats(case_ids: Collection[str], *, place: str, current: str | None = None) -> str | None:
-    """Ask whether any of these cases is the same conversation as another, and return the id that a merge leaves.
+def ask_about_repeats(
+    case_ids: Collection[str],
+    *,
+    place: str,
+    current: str | None = None,
+    after_merging: Callable[[str], object] | None = None,
+) -> None:
+    """Ask whether any of these cases is the same conversation as another.
 
     The outcome goes to the notices at `place`. `current` is the case whose page this is, which needs no link.
+    `after_merging` gets the id of the case that a merge leaves.
     """
     for question in merging.questions_about(case_ids)[:_QUESTIONS_SHOWN]:
         pair = question.case_id, question.earlier_id
-        key = "-".join((*pair, place))
-        with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"card-twin-{key}"):
+        on = (*pair, place)
+        with st.container(border=True, key=f"card-twin-{'-'.join(on)}"):
             st.html(_worded(question, current))
-            pressed = st.button(_("Yes, merge them"), key=f"merge-{key}")
-            st.button(_("No, keep them apart"), on_click=_keep_apart, args=[*pair, place], key=f"apart-{key}")
-        if pressed:
-            with errors_at(place), st.spinner(_("Merging and grading again…")):
-                merged = merging.merge_cases(*pair, who=worker())
-                notify(place, Phrase(N_("They are now one case. You can undo this under “Merge and split”.")))
-                return merged
-            st.rerun()
-    return None
+            with st.container(horizontal=True):
+                merge_action(*pair, place=place, then=after_merging).button(_("Yes, merge them"))
+                apart = Action("keep-apart", partial(_keep_apart, *pair, place), on=on, errors=place)
+                apart.button(_("No, keep them apart"))
+
+
+def merge_action(case_id: str, other_id: str, *, place: str, then: Callable[[str], object] | None) -> Action:
+    """Return the action that merges two cases, and gives `then` the id of the one that stays."""
+
+    def merge() -> str:
+        merged = merging.merge_cases(case_id, other_id, who=worker())
+        notify(place, Phrase(N_("They are now one case. You can undo this under “Merge and split”.")))
+        return merged
+
+    return Action(
+        "merge",
+        merge,
+        on=(case_id, other_id, place),
+        then=then,
+        errors=place,
+        busy=_("Merging and grading again…"),
+    )
 
 
 def _worded(question: Question, current: str | None) -> str:
@@ -80,6 +97,5 @@ def _worded(question: Question, current: str | None) -> str:
 
 
 def _keep_apart(case_id: str, other_id: str, place: str) -> None:
-    with errors_at(place):
-        merging.keep_apart(case_id, other_id, who=worker())
-        notify(place, Phrase(N_("They stay two cases.")))
+    merging.keep_apart(case_id, other_id, who=worker())
+    notify(place, Phrase(N_("They stay two cases.")))

@@ -93,5 +93,4 @@ def show_added(added: Added, key: str) -> None:
         if len(case_ids) == 1 and st.button(_("Open the case"), key=key):
             go_to("case", id=case_ids[0])
     show_notices(key)
-    if ask_about_repeats(merging.current_ids(added.doubtful), place=key):
-        st.rerun()
+    ask_about_repeats(merging.current_ids(added.doubtful), place=key)

@@ -1,16 +1,20 @@
 """Lets a worker merge a case with another, undo a merge, or split a case in two."""
 
+from collections.abc import Collection
+from functools import partial
+
 import streamlit as st
 
 from dashboard.components.account import worker
+from dashboard.components.actions import Action
 from dashboard.components.chips import meta, section
 from dashboard.components.fields import ask_page
 from dashboard.components.language import _, local_time
-from dashboard.components.links import go_to
-from dashboard.components.notices import errors_at, notify
+from dashboard.components.links import go_to, link
+from dashboard.components.notices import notify
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
-from dashboard.views.casework.imports import ask_about_repeats
+from dashboard.views.casework.imports import ask_about_repeats, merge_action
 from engine.casework import merging
 from engine.casework.case import Case, load_case, review_lines
 from engine.phrases import N_, Phrase
@@ -22,12 +26,19 @@ _LONGEST = 200
 
 def ask_about_twins(case: Case) -> None:
     """Ask whether this case is the same conversation as another, and open the case that a merge leaves."""
-    if merged := ask_about_repeats([case.summary.id], place="page", current=case.summary.id):
-        go_to("case", id=merged)
+    ask_about_repeats([case.summary.id], place="page", current=case.summary.id, after_merging=_open)
+
+
+def _open(case_id: str) -> None:
+    go_to("case", id=case_id)
 
 
 def show_merging(case: Case, screen: Screen) -> None:
     """Show the merges that can be undone, and the controls that merge and split the case."""
+    separated = {event.value for event in case.events if event.kind in ("unmerged", "split") and event.value}
+    if others := [one for one in merging.current_ids(separated) if one != case.summary.id]:
+        links = " · ".join(link(as_html(_("Case {id}").format(id=one)), "case", id=one) for one in others)
+        st.html(f"{as_html(_('Separated from this case:'))} {links}")
     for merge in merging.undoable_merges(case.summary.id):
         _offer_undoing(case.summary.id, merge, screen)
     _offer_splitting(case, screen)
@@ -36,9 +47,8 @@ def show_merging(case: Case, screen: Screen) -> None:
 
 def _offer_undoing(case_id: str, merge: Merge, screen: Screen) -> None:
     def undo() -> None:
-        with errors_at("page"):
-            other = merging.undo_merge(case_id, merge.id, who=worker())
-            notify("page", Phrase(N_("The merge is undone. The other part is case {id}."), {"id": other}))
+        other = merging.undo_merge(case_id, merge.id, who=worker())
+        notify("page", Phrase(N_("The merge is undone. The other part is case {id}."), {"id": other}))
 
     what = as_html(_("Case {id}").format(id=merge.other_id)) if merge.other_id else screen.html(merge.file)
     facts = meta(
@@ -48,7 +58,9 @@ def _offer_undoing(case_id: str, merge: Merge, screen: Screen) -> None:
     with st.container(border=True, key=f"card-merge-{merge.id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(f'<div class="up-text"><b>{what}</b></div>{facts}')
-            st.button(_("Undo this merge"), on_click=undo, key=f"unmerge-{merge.id}")
+            Action("unmerge", undo, on=merge.id, busy=_("Separating and grading again…")).button(
+                _("Undo this merge")
+            )
         # The other phone's names for people are not among those that can be hidden.
         if merge.aliases and screen.is_open:
             template = _("“{alias}” there is {name} here.")
@@ -59,13 +71,14 @@ def _offer_undoing(case_id: str, merge: Merge, screen: Screen) -> None:
 def _offer_merging(case_id: str) -> None:
     with st.container(border=True, key="card-merge-other"):
         st.html(section(_("Merge with another case")))
-        with st.form("merge-other", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-            other = st.text_input(_("The other case's id"), width=220, key=f"other-{case_id}").strip()
-            pressed = st.form_submit_button(_("Merge them"), key="merge-other")
-    if pressed and other:
-        with errors_at("page"), st.spinner(_("Merging and grading again…")):
-            go_to("case", id=merging.merge_cases(case_id, other.lower(), who=worker()))
-        st.rerun()
+        other = st.text_input(_("The other case's id"), width=220, key=f"other-{case_id}").strip().lower()
+        if other not in merging.current_ids([other]) or other == case_id:
+            st.caption(
+                _("No other case has this id.") if other else _("It is under the title of that case's page.")
+            )
+            return
+        st.html(link(as_html(_("Open the other case")), "case", id=other))
+        merge_action(case_id, other, place="page", then=_open).button(_("Merge them"))
 
 
 def _offer_splitting(case: Case, screen: Screen) -> None:
@@ -97,13 +110,17 @@ def _offer_splitting(case: Case, screen: Screen) -> None:
         if st.checkbox(_("Also every message after the last ticked one"), key=f"{key}-rest") and chosen:
             chosen |= set(range(max(chosen), summary.message_count))
         label = _("Move to a new case (messages: {count})").format(count=f"{len(chosen):,}")
-        if st.button(label, disabled=not 0 < len(chosen) < summary.message_count, key=key):
-            with errors_at("page"), st.spinner(_("Splitting and grading again…")):
-                messages = load_case(summary.id).thread.messages
-                ids = [message.id for position, message in enumerate(messages) if position in chosen]
-                new = merging.split_case(summary.id, ids, who=worker())
-                notify("page", Phrase(N_("Those messages are now case {id}."), {"id": new}))
-            st.rerun()
+        split = Action(
+            "split", partial(_split, summary.id, chosen), on=key, busy=_("Separating and grading again…")
+        )
+        split.button_below_fields(label, disabled=not 0 < len(chosen) < summary.message_count)
+
+
+def _split(case_id: str, positions: Collection[int]) -> None:
+    messages = load_case(case_id).thread.messages
+    ids = [message.id for position, message in enumerate(messages) if position in positions]
+    new = merging.split_case(case_id, ids, who=worker())
+    notify("page", Phrase(N_("Those messages are now case {id}."), {"id": new}))
 
 
 def _rows(case: Case, positions: range, screen: Screen) -> list[dict[str, str]]:
