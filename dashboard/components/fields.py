@@ -1,17 +1,28 @@
 """Widgets that several pages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import ceil
 from typing import Any
 
 import streamlit as st
 
 from dashboard.components.language import _
+from dashboard.components.screen import shown_labels, shown_workers
 from engine.progress import Progress
 
 
-def ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
-    """One of the names in use, a new one, or none. A select box shows its options as plain text."""
+def ask_scenario(label: str, known: Sequence[str], **options: Any) -> str | None:
+    """Ask for one of the scenarios, a new one, or none."""
+    return _ask_name(label, known, format_func=shown_labels(known), **options)
+
+
+def ask_assignee(known: Iterable[str], **options: Any) -> str | None:
+    """Ask for one of the workers, a new one, or none."""
+    return _ask_name(_("Assignee"), known, format_func=shown_workers(), **options)
+
+
+def _ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
+    # A select box shows its options as plain text.
     names = list(dict.fromkeys(known))
     placeholder = _("Choose or type a name")
     return st.selectbox(label, names, index=None, accept_new_options=True, placeholder=placeholder, **options)

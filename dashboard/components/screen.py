@@ -7,7 +7,9 @@ from dashboard.components.account import preferences
 from dashboard.components.language import _, say, translator
 from dashboard.components.text import as_html
 from engine.assessments import Reason
+from engine.casework.case import Case, review_lines
 from engine.casework.typed_names import hide_typed_names, names_known_in, told_apart, worker_names
+from engine.phrases import Phrase
 from engine.scoring.highlights import Highlights
 from engine.workspace.settings import Preferences
 
@@ -42,7 +44,7 @@ class Screen:
                 names,
                 translator(),
                 workers=worker_names() if typed else (),
-                texts=[*texts[:_MOST_READ], *typed],
+                texts=[*texts, *typed],
                 unnumbered=names_known_in(typed),
             )
 
@@ -55,6 +57,13 @@ class Screen:
     def reason(self, reason: Reason, target: str | None) -> str:
         """Word a reason with its target's name or pseudonym, as plain text."""
         return say(reason.about(target and self.name(target)))
+
+    def phrase(self, phrase: Phrase) -> str:
+        """Word a phrase whose values a worker typed, such as a role's name, as plain text."""
+        values = {name: str(value) for name, value in phrase.params.items()}
+        if self._pseudonyms:
+            values = dict(zip(values, hide_typed_names(list(values.values()), translator()), strict=True))
+        return say(Phrase(phrase.template, values))
 
     def plain(self, text: str) -> str:
         """Return plain text, with names hidden if the worker prefers."""
@@ -110,6 +119,15 @@ class Screen:
             )
             body += _wrapped(words, "span", "up-sentence", marked)
         return self.veil(body + ("…" if len(pieces) < len(text) else ""), offensive)
+
+
+def case_screen(case: Case, chosen: Preferences) -> Screen:
+    """Return the screen for a case's own page, which also shows its title and workers' notes."""
+    if not chosen.pseudonymise:
+        return Screen(case.names, chosen)
+    opening = review_lines(case, range(min(case.summary.message_count, _MOST_READ)))
+    typed = [case.summary.label, case.summary.platform or "", *(event.text for event in case.events)]
+    return Screen(case.names, chosen, texts=[line.message.text for line in opening], typed=typed)
 
 
 def shown_workers() -> Callable[[str], str]:

@@ -73,19 +73,25 @@ _BUILDING = (
     rf"{_PLACE}{{2,8}}(?:[a-h]|{_COUNT}{{1,3}}号?)[栋幢座楼期](?: ?[\da-h]{{1,4}}(?:号?[楼室]|单元)?){{1,3}}"
     rf"|{_PLACE}{{1,6}}[邨村苑]\p{{Han}}{{1,4}}[楼阁](?: ?\d{{1,4}}[楼室]?){{0,2}}"
     rf"|{_PLACE}{{2,8}}[路街](?:{_COUNT}{{1,4}}[段巷弄号]院?){{1,4}}"
-    rf"|{_PLACE}{{2,4}}(?:社区|小区|新村|大厦)|(?:\p{{Han}}{{2,3}}[省市县区镇乡]){{2,4}}\p{{Han}}{{1,4}}[村里]\d{{0,4}}号?"
-    r"|[\p{Katakana}ー]{0,12}(?:ハイツ|メゾン|コーポ|レジデンス|マンション)[\p{Han}\p{Katakana}ー]{0,8}\d{3,4}(?:号室)?"
+    rf"|{_PLACE}{{2,4}}(?<![上下]午|晚上|今天)(?:社区|小区|新村|大厦)|(?:\p{{Han}}{{2,3}}[省市县区镇乡]){{2,4}}"
+    r"\p{Han}{1,4}[村里乡镇町](?:\d{1,4}号?)?"
+    r"|[\p{Katakana}ー]{0,12}(?:ハイツ|ハイム|コート|パレス|ヒルズ|タワー|メゾン|コーポ|レジデンス|マンション)"
+    r"[\p{Han}\p{Katakana}ー]{0,8}\d{3,4}(?:号室)?"
     r"|(?:\p{Hiragana}{2,4}(?=市))?\p{Han}[\p{Han}\p{Katakana}しがのヶ]{1,16}(?<=\p{Han})\d{1,2}(?:(?:-\d{1,3}){2}(?!\d)|丁目)"
-    r"|\b(?:flat|apt|apartment|unit|blk|block) \d{1,4}[a-z]?\b"
+    r"|\p{Han}{1,6}[市区]\p{Han}{1,8}町\d{1,4}"
+    r"|\b(?:flat|apt|apartment|unit|blk|block) \d{1,4}[a-z]?\b|\b(?:toà|tòa) [a-z]{1,2}\d{1,2}\b"
     r"|\b(?:hẻm|ngõ|ngách|ấp|thôn|tổ dân phố|kiệt) \d{1,4}(?:/\d{1,4}){0,3}|\b(?:phường|quận) \d{1,2}\b"
 )
 _SCHOOL = (
     rf"{_PLACE}{{2,6}}"
     r"(?<!以前|今天|明天|昨天|其他|别的|反正|如果|因为|觉得|知道|然后|所以|已经|回|[下放离进出]|[离召]开)"
     r"(?:[国附女]中|国小|高[中商工职]|[中小]学校?|书院|学[园院]|高校|高等学校|补习班|外国语学校|实验学校|(?<![日曜週])塾"
-    rf"|(?<![第成够]){_COUNT}{{1,2}}中(?![午间文奖心])|(?<=实验|第)[一二三]小)"
-    rf"|(?<![\d一二三四五六七八九十周期初高])(?:第?[二三四五六七八九十]{{1,3}}|第一)中(?![午间文奖心])|外国语学校"
-    r"|[\p{Han}\p{Katakana}ヶー]{1,6}(?:[ヶがケ]丘|第[一二三四五]|[台丘原川])[小中高](?![\p{Han}いかくさ])"
+    rf"|(?<![第成够]){_COUNT}{{1,2}}中(?![午间文奖心])|(?:[一二四五]|(?<=实验|第)三)小(?![时心]|\p{{Han}}*[块点口步段半])"
+    r"|ゼミナール|予备校|大附|一女中?)"
+    rf"|(?<![\d一二三四五六七八九十周期初高])(?:[第市县]?[二三四五六七八九十]{{1,3}}|[第市县]一)中(?![午间文奖心])"
+    rf"|(?<=[给去在读到]){_PLACE}{{2,4}}(?<![们个间的新]|特殊|隔壁|其他|其它)学校|外国语学校|[北中]一女|\p{{Han}}大附中?(?!近)"
+    r"|[\p{Han}\p{Katakana}ヶー]{1,6}(?:[ヶがケ]丘|第[一二三四五]|[台丘原川木野山田沢島崎谷浜井])"
+    r"(?:[小中](?![\p{Han}さ])|高(?![\p{Han}いかくさ]))"
     r"|[建附雄竹]中(?=门口|的|毕业)|(?<!\p{Han})[东西南北][小中高](?=\p{Hiragana})"
     r"|\b(?:thcs|thpt) \p{Latin}{1,7} \p{Latin}{1,7}"
     r"|\b(?:st\.? [a-z]{3,15}'?s?"
@@ -93,30 +99,32 @@ _SCHOOL = (
     r" (?:academy|(?:primary|grammar|high|middle|secondary|junior) school)\b"
 )
 _CLASS = (
-    rf"(?:(?:[初高国][一二三]|{_COUNT}{{1,2}}年级?|[七八九](?=\())\(?(?:{_COUNT}{{1,2}}|[忠孝仁爱信义和平甲乙丙丁a-h])\)?"
+    rf"(?:(?:[初高国][一二三]|{_COUNT}{{1,2}}年级?|[一二三四五六七八九](?=\())\(?(?:{_COUNT}{{1,2}}|[忠孝仁爱信义和平甲乙丙丁a-h])\)?"
     r"|(?<![\d])\d{1,3}[a-h]?|(?<![一-十上下])[二三四五六七八九十]{1,2})班(?:\d{1,2}号)?(?![车机])"
-    r"|[\d一二三]年[\da-h一二三四五六]{1,2}组|(?<![\d-])[1-6]-[1-9a-h](?=の|って|组)"
-    r"|(?<![\w/])(?:[3-9]|1[0-2])[a-e]\d{1,2}(?!\w)|\blớp \K\d{1,2}(?:[a-z]\d{0,2}|[/.]\d{1,2})(?!\w)"
+    r"|[\d一二三]年[\da-h一二三四五六]{1,2}组|(?<![\d-])[1-6][の-][1-9a-h](?=の|って|组)"
+    r"|(?<![\w/])(?:[1-9]|1[0-2])[a-e]\d{1,2}(?!\w)|\blớp \K\d{1,2}(?:[a-z]\d{0,2}|[/.]\d{1,2})(?!\w)"
     r"|\b(?:in|of|from|class|form) \K(?:[7-9]|1[0-3])[a-fr](?![\w'])"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _BIRTHDAY = (
-    r"(?:\b(?:birthday|b-?day|born|dob|sinh nhật|ngày sinh|sinh(?= ngày))\b|生日|生年月日|出生)\D{0,24}?\K"
-    rf"(?:\d{{1,4}}(?:[/.-]\d{{1,4}}){{1,2}}|(?:\d{{2,4}}年)?{_COUNT}{{1,2}}月{_COUNT}{{1,3}}[日号]?"
+    r"(?:\b(?:birthday|b-?day|born|dob|sinh nhật|ngày sinh|sinh|turns \d\d? on)\b|生日|生年月日|出生)"
+    r"\D{0,24}?\K"
+    rf"(?:\d{{1,4}}(?:[/.-]\d{{1,4}}){{1,2}}|(?:(?:民国|平成)?\d{{2,4}}年)?{_COUNT}{{1,2}}月初?{_COUNT}{{1,3}}[日号]?"
     rf"|(?:{_DAY}(?: of)? {_MONTH}|\b{_MONTH} {_DAY})(?:,? \d{{4}})?|\d{{1,2}} tháng \d{{1,2}}(?: năm \d{{4}})?)"
 )
 # What an account is called. In Chinese and Japanese the name that follows may be any words.
 _ACCOUNT_WORD = (
     rf"(?<![a-z])(?:{APPS}|id|dc|acc|account|nick|user(?:name)?|handle|gamertag|xbox|psn|steam|roblox|fortnite|twitch"
-    r"|twitter|threads|youtube|locket|game)(?![a-z])"
-    r"|微信|抖音|微博|快手|小红书|b站|哀居|小[帐账号]|[帐账]号|游戏名|网名|昵称|暱称|インスタ|ライン|ディスコ|アカウント|[里サブ本]垢|[ユーザ]ー名"
+    r"|twitter|threads|youtube|locket|game|finsta|pinterest|vsco|bereal|switch|spotify|gmail)(?![a-z])"
+    r"|微信|抖音|微博|快手|小红书|b站|哀居|(?<![我你他她的])(?<=\p{Han})名字|的名字|"
+    r"小[帐账号]|[帐账]号|游戏名|网名|昵称|暱称|インスタ|ライン|ディスコ|アカウント|[里サブ本]垢|[ユーザ]ー名"
 )
 _HAS_ACCOUNT_WORD = regex.compile(_ACCOUNT_WORD)
 _SPOKEN_ACCOUNT = (
     rf"(?:{_ACCOUNT_WORD})(?:[ の的]?(?:号|名字?|名前|id))? ?(?:叫做?|是|:(?= ?\P{{Latin}}\S)(?! \p{{Latin}})) ?"
     rf"\K(?![{_SPEECH}什哪用真假])[^\W\p{{Hiragana}}]{{2,10}}"
-    rf"|(?:{_ACCOUNT_WORD})(?:の?(?:名前|id))?は「?\K\w{{2,12}}?(?=」|って(?:名前|いう|やつ)|だよ|です)"
+    rf"|(?:{_ACCOUNT_WORD})(?:の?(?:名前|id))?は「?\K\w{{2,12}}?(?=」|って(?:名前|いう|やつ)|だよ|です|$)"
     r"|[「『]\K[^」』]{2,16}(?=[」』](?:って|という)(?:名前|アカ|垢))"
 )
 
@@ -132,17 +140,20 @@ _TYPED_SCHOOL = (
 _TYPED_ADDRESS = (
     rf"\b(?:\d{{1,5}}[a-zA-Z]? )?(?:{_NAME} ){{1,3}}(?:Street|Road|Avenue|Lane|Drive"
     r"|Close|Crescent|Court|Way|Place|Terrace|Grove"
-    r"|Gardens|Mews|Parade|Rise|Walk|Row|Square|Hill|House|Estate|Towers?)\b(?: \d\b)?"
+    r"|Trail|Loop|Ridge|Circle|Cottage|Quay|Gardens|Mews|Parade|Rise|Walk|Row|Square|Hill|House|Estate|Towers?)"
+    r"\b(?: \d\b)?"
     rf"|(?:\b(?i:ở|tới|đến|số|nhà|hẻm|ngõ|nó|là) \K\d{{1,4}}[a-zA-Z]?"
     rf"|\b\d{{1,4}}(?:/\d{{1,4}}){{1,3}})(?: {_NAME}){{2,4}}"
     rf"|\b(?i:chung cư|xã|phường|thôn|ấp|huyện|quận)(?: {_NAME}){{1,3}}"
     r"(?:,? (?i:block|tòa|toà|lô|phòng|tầng|căn) \w{1,5}){0,3}"
 )
 # A word that may be an account: it has a dot, a digit, an underscore or a capital inside, or is no known word.
-_TOKEN = regex.compile(r"(?<![\p{Latin}\d_#.'’])\p{Latin}[\p{Latin}\p{M}\d_.]{3,30}(?<!\.)(?![\p{Latin}\d_])")
+_TOKEN = regex.compile(
+    r"(?<![\p{Latin}\d_#.'’])\p{Latin}[\p{Latin}\p{M}\d_.-]{3,30}(?<![.-])(?![\p{Latin}\d_])"
+)
 _BUILT_LIKE_AN_ACCOUNT = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}{2}|\p{L}{3}_|\p{L}{4}\.?\d\d|\p{L}{3}2k\d")
 _FILE_ENDING = regex.compile(r"_?(?:\.[a-z]{3,4})?")
-_DOTTED = regex.compile(r"\p{L}{2}\.\p{L}")
+_JOINED = regex.compile(r"\p{L}{2}([.-])\p{L}")
 
 _FOLDED_PATTERNS = [
     (regex.compile(pattern), label)
@@ -184,10 +195,16 @@ def find_identifiers(text: str, known: Sequence[Span]) -> Iterator[tuple[int, in
 
 def _is_account(token: str, about_accounts: bool) -> bool:
     word = token.lower()
-    if _BUILT_LIKE_AN_ACCOUNT.search(token) or (about_accounts and _DOTTED.search(token)):
+    if _BUILT_LIKE_AN_ACCOUNT.search(token):
         return not is_english_word(word)
-    if len(word) < (7 if about_accounts else 14) or not word.isalpha():
+    if joined := _JOINED.search(token):
+        # A missing space after a full stop, or a hyphen, joins two ordinary words.
+        ordinary = all(len(part) < 3 or _is_word(part) for part in regex.split("[.-]", word))
+        return about_accounts + (joined[1] == ".") + (not ordinary) >= 2
+    if len(word) < (5 if about_accounts else 14) or not word.isalpha():
         return False
-    return not (
-        is_english_word(word) or is_noise(word) or vi.is_syllable(vi.strip_accents(vi.destretched(word)))
-    )
+    return not _is_word(word)
+
+
+def _is_word(word: str) -> bool:
+    return is_english_word(word) or is_noise(word) or vi.is_syllable(vi.strip_accents(vi.destretched(word)))

@@ -107,7 +107,7 @@ def _han_forms(name: str) -> Iterator[str]:
     if 2 <= len(name) <= 3:
         last = name[-1]
         yield from (f"小{last}", f"阿{last}")
-        yield from (last + ending for ending in (last, *"哥姐姊仔宝", "ちゃん", "くん", "さん"))
+        yield from (last + ending for ending in (last, *"哥姐姊仔宝儿", "ちゃん", "くん", "さん"))
         yield from (form for each in (name[0], last) for form in (f"{each}胖", f"胖{each}", f"肥{each}"))
     if len(name) <= 3 and fold(first := name[0]) in _CHINESE_SURNAMES:
         yield from (f"小{first}", f"老{first}", f"姓{first}", f"{first}同学", f"{first}某")
@@ -134,6 +134,9 @@ def _guessed_forms(name: str) -> Iterator[str]:
             yield from (
                 reading,
                 f"{reading}ん",
+                stem * 2,
+                reading[:3] * 2,
+                _LONG_VOWEL.sub("ー", reading),
                 *[stem] * (len(reading) > 2 and stem not in listed("ja", "short_words")),
             )
             for start in (reading, stem, reading[:3], f"{reading[0]}っ", f"{reading[0]}ー"):
@@ -223,7 +226,7 @@ _ONE_CHARACTER_WITH_HONORIFIC = regex.compile(r"\p{Han}(?:ちゃん|くん|さ�
 _KANA_NAME = regex.compile(r"(?<=^|\P{Hiragana}|[はがもとに])(?<!\p{Han})")
 _AFTER_A_KANA_NAME = regex.compile(r"[はがもとにのを]|って|だ[っけ]|[くさ]ん|ちゃん|\P{Hiragana}|$")
 _VERB = regex.compile(r"(?:'s|,| (?:is|was|has|said|says|did|you|u))\b")
-_ADVERB = regex.compile("また|まじ|もう|今|お[はつ]")
+_LONG_VOWEL = regex.compile("(?<=.)う")
 _SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?\n])\s{0,3}")
 _HONORIFIC = regex.compile("君|様|先輩|先生|同学")
 
@@ -352,16 +355,16 @@ def _fits_a_guess(form: _Form, text: str, start: int, end: int, called: bool) ->
     written = text[start:end]
     if not _SPACED_LETTER.match(written):
         opens, closes = _KANA_NAME.match(text, start), _AFTER_A_KANA_NAME.match(text, end)
-        return len(written) > 3 or bool(
-            opens and (closes or len(written) == 3 or (start == 0 and _ADVERB.match(text, end)))
-        )
+        return len(written) > 3 or bool(opens and (closes or len(written) == 3 or start == 0))
     if written != form.spelling or _SPACED_LETTER.match(text, end) or written in _EVERYDAY:
         return False
     if len(written) == 2:
         return written not in listed("en", "words") and written not in _TWO_LETTER_WORDS
     if not is_english_word(written) or written in listed("en", "wordlike_names"):
         return True
-    return called and (not _SENTENCE_START.match(text, 0, start) or bool(_VERB.match(text, end)))
+    return called and (
+        len(written) > 4 or not _SENTENCE_START.match(text, 0, start) or bool(_VERB.match(text, end))
+    )
 
 
 def _fits(form: _Form, written: str, called: bool) -> bool:

@@ -1,13 +1,15 @@
 """Finds the roles in a set of files or a stored scenario, with workers' corrections applied."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
+from sqlalchemy import func, select
 
 from engine.assessments import Assessment
 from engine.casework.case import Case, list_cases, load_case, scenario_names
 from engine.casework.inbox import Filters
+from engine.casework.typed_names import names_known_in, told_apart
 from engine.errors import InputError
 from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import Pseudonyms
@@ -26,7 +28,7 @@ from engine.workspace.cases import author_scope
 from engine.workspace.database import reading, writing
 from engine.workspace.files import threads_in
 from engine.workspace.scenarios import LABELS, SCENARIOS, KeyEvent, Mark, Subject
-from engine.workspace.schema import CaseSummary
+from engine.workspace.schema import CaseSummary, participants
 
 
 def scenario_labels() -> dict[str, str]:
@@ -36,23 +38,16 @@ def scenario_labels() -> dict[str, str]:
 
 
 def without_names(scenario: str, texts: Sequence[str], translate: Translate = N_) -> Sequence[str]:
-    """Hide the participants' names in what workers typed about a scenario, such as its name and its events."""
+    """Hide people's names in what workers typed about a scenario, such as its name and its events."""
     with reading() as db:
         names = cases.names_in_scenario(db, scenario)
-    key, basis = (scenario, *texts, translate(N_("Person {number}"))), hash(tuple(names.items()))
+        everyone = db.scalar(select(func.count()).select_from(participants))
+    key, basis = (scenario, *texts, translate(N_("Person {number}"))), hash((everyone, *names.items()))
     hidden, known = LABELS.get(key, ((), None))
     if known != basis:
-        hidden = tuple(map(Pseudonyms(names, translate).hide, texts))
+        hidden = tuple(map(Pseudonyms(names, translate, unnumbered=names_known_in(texts)).hide, texts))
         LABELS[key] = hidden, basis
     return hidden
-
-
-def told_apart(labels: Iterable[str]) -> list[str]:
-    """Give each repeated label its place in the list, since hiding names can make two labels equal."""
-    apart: list[str] = []
-    for label in labels:
-        apart.append(f"{label} ({len(apart) + 1})" if label in apart else label)
-    return apart
 
 
 @dataclass(frozen=True)

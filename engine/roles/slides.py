@@ -14,11 +14,12 @@ from pptx.enum.lang import MSO_LANGUAGE_ID
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Inches, Pt
 
+from engine.casework.typed_names import told_apart
 from engine.phrases import N_
 from engine.roles import editing
 from engine.roles.charts import FILE_WRITERS, SMALLEST_LABELLED, drawn, ink_on
 from engine.roles.definitions import COLOURS
-from engine.roles.scenarios import Scenario, told_apart, without_names
+from engine.roles.scenarios import Scenario, without_names
 from engine.roles.story import FACTORS, Figure, Mix, Story, Wording, comparison, percent
 
 _CHART_TYPES = {

@@ -236,8 +236,8 @@ def test_insults_and_everyday_talk_stay(text):
 
 
 def test_a_name_found_once_is_hidden_throughout_with_its_nicknames():
-    texts = ["你看到苗若曦的朋友圈没", "胖曦要哭了"]
-    assert (blanked(texts[1]), blanked(texts[1], texts=texts)) == ("胖曦要哭了", "■要哭了")
+    texts = ["你看到苗若曦的朋友圈没", "mrx要哭了"]
+    assert (blanked(texts[1]), blanked(texts[1], texts=texts)) == ("mrx要哭了", "■要哭了")
 
 
 def test_what_may_be_a_name_is_offered_and_can_then_be_hidden():

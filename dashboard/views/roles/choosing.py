@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.components.account import is_a, preferences, require
 from dashboard.components.actions import Action, finish_actions
-from dashboard.components.fields import ask_name
+from dashboard.components.fields import ask_scenario
 from dashboard.components.language import _
 from dashboard.components.notices import show_notices
 from dashboard.components.text import show_text
@@ -19,8 +19,8 @@ _MOST_CHOICES = 500
 
 
 def visible_scenarios() -> dict[str, str]:
-    """Each scenario's name, by what this account sees it called."""
-    if is_a("worker"):
+    """Return each scenario's name, by what this account sees it called."""
+    if is_a("worker") and not preferences().pseudonymise:
         return {name: name for name in scenario_names()}
     return {label: name for name, label in scenario_labels().items()}
 
@@ -30,13 +30,16 @@ def choose_scenario() -> str | None:
     scenarios = visible_scenarios()
     if not (names := list(scenarios)):
         return None
-    # A worker's link has the scenario's real name.
-    wanted = st.query_params.get("name")
-    wanted = next((label for label, name in scenarios.items() if name == wanted), wanted)
+    # A link may have the scenario's real name, or the label that it has while names are hidden.
+    if (wanted := st.query_params.get("name")) and wanted not in names:
+        labels = scenario_labels()
+        matches = (label for label, name in scenarios.items() if wanted in (name, labels[name]))
+        wanted = st.query_params["name"] = next(matches, wanted)
     if wanted and wanted not in names:
         show_text(Phrase(N_("There is no scenario called {name}."), {"name": wanted}), "warning")
-    name = next(name for name in (wanted, st.session_state.get("last-scenario"), names[0]) if name in names)
-    st.session_state["scenario"] = st.session_state["last-scenario"] = name
+    last = (label for label, name in scenarios.items() if name == st.session_state.get("last-scenario"))
+    name = next(name for name in (wanted, *last, names[0]) if name in names)
+    st.session_state.update({"scenario": name, "last-scenario": scenarios[name]})
     st.selectbox(
         _("Scenario"),
         names,
@@ -93,7 +96,7 @@ def _grouping_form() -> None:
             placeholder=_("Choose threads"),
             key="grouped",
         )
-    name = ask_name(_("Scenario"), scenario_names(), help=names_help(), key="group-name")
+    name = ask_scenario(_("Scenario"), scenario_names(), help=names_help(), key="group-name")
 
     def group() -> str:
         case_ids = chosen if everything else st.session_state["grouped"]

@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard.components.chips import section, table
 from dashboard.components.language import _, current_language, translator
 from dashboard.components.text import as_html, show_text
+from engine.casework.typed_names import hide_typed_names, told_apart
 from engine.roles.charts import figure_chart
 from engine.roles.definitions import COLOURS, ROLES
 from engine.roles.story import Figure, Story, Wording
@@ -17,8 +18,14 @@ def use_styles() -> None:
     st.html(Path(__file__).with_name("styles.css"))
 
 
-def wording() -> Wording:
-    return Wording(translator(), role_names(), current_language())
+def wording(*, hide_names: bool = True) -> Wording:
+    """Return the words for roles. A worker may have named a role after a child, and slides must name nobody."""
+    renamed = role_names()
+    if hide_names and renamed:
+        renamed = dict(
+            zip(renamed, told_apart(hide_typed_names(list(renamed.values()), translator())), strict=True)
+        )
+    return Wording(translator(), renamed, current_language())
 
 
 def ink() -> str:

@@ -32,7 +32,11 @@ class View:
 
     @cached_property
     def screen(self) -> Screen:
-        return Screen(self.scenario.analysis.people["name"].dropna().to_dict(), preferences())
+        typed = [
+            *(event.label for event in self.scenario.events),
+            *(case.label for case in self.scenario.cases),
+        ]
+        return Screen(self.scenario.analysis.people["name"].dropna().to_dict(), preferences(), typed=typed)
 
     def name(self, person: str) -> str:
         """Plain text."""

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboard.components.account import preferences
 from dashboard.components.actions import Action, key_for
 from dashboard.components.chips import grade_chips, section, table
 from dashboard.components.language import _, labels
@@ -39,20 +40,28 @@ def show_setup(view: View) -> None:
         taking_out.button_below_fields(_("Take out"), disabled=not leaving)
     with about:
         st.html(section(_("Name")))
-        with st.form(view.key("name"), border=False):
-            typed = view.key("new-name")
-            st.text_input(_("Scenario name"), scenario.name, help=names_help(), key=typed)
-            renaming = Action(
-                "rename-scenario",
-                lambda: rename_scenario(scenario.name, st.session_state[typed]),
-                on=scenario.name,
-                then=lambda name: st.query_params.update(name=name),
-                errors="name",
-            )
-            renaming.submit_button(_("Rename"))
-            show_notices("name")
+        if preferences().pseudonymise:
+            st.caption(_("Switch off “Hide names” to rename."))
+        else:
+            _offer_renaming(view)
         st.html(section(_("Tags, for comparing scenarios")))
         show_tags(scenario.name)
+
+
+def _offer_renaming(view: View) -> None:
+    scenario = view.scenario
+    with st.form(view.key("name"), border=False):
+        typed = view.key("new-name")
+        st.text_input(_("Scenario name"), scenario.name, help=names_help(), key=typed)
+        renaming = Action(
+            "rename-scenario",
+            lambda: rename_scenario(scenario.name, st.session_state[typed]),
+            on=scenario.name,
+            then=lambda name: st.query_params.update(name=name),
+            errors="name",
+        )
+        renaming.submit_button(_("Rename"))
+        show_notices("name")
 
 
 def show_tags(scenario: str) -> None:

@@ -17,9 +17,10 @@ from engine.text.lang import zh
 
 _RUN = regex.compile(r"\p{Han}(?:[xo○〇*](?=\p{Han})|\p{Han})*")
 _TITLE = regex.compile("同学|老师|主任|教官|教练|校长|阿姨|叔叔|先生|小姐|妈妈|爸爸|学[长姐姊弟妹]")
-_BEFORE_A_NAME = regex.compile("(?r)(?:[跟和同与找叫问给让被是俾]|还有|告诉|喜欢|讨厌|带上)")
+_BEFORE_A_NAME = regex.compile("(?r)(?:[跟和同与找叫问给让被是俾把]|还有|告诉|喜欢|讨厌|带上)")
 _AFTER_A_NAME = regex.compile("[跟和同说讲也又你他她的在才都]|已经|今天|刚|学[长姐]")
-_PERSONAL = regex.compile("说|讲|[他她你]|[跟和][我你他她]|也(?:不?喜欢|讨厌|说|在)")
+_PERSONAL = regex.compile("说|讲|让|[他她你]|[跟和][我你他她]|也(?:不?喜欢|讨厌|说|在)")
+_TO_A_PERSON = regex.compile("(?r)(?:[跟找问]|告诉|发给|传给)")
 _GRAMMAR = frozenset(
     "的了是不我你他她们吗呢吧啊啦喔哦欸嘛呀什么这那很在个没要就都也还又跟说去有到把被给让对会想谁啥太真别再咗佢嚟㗎啲喺嘅哋攞攰嬲唔冇咁系"
 )
@@ -45,18 +46,25 @@ def find_chinese_names(folded: Aligned) -> Iterator[Candidate]:
 
 def _wordlike_names(run: str, names: list[Span]) -> Iterator[tuple[Span, bool]]:
     """Yield the words that are also names, and whether each stands where a person would."""
-    spans = [(at, at + 2) for at in range(len(run) - 1) if run[at : at + 2] in listed("zh", "wordlike_names")]
+    spans = [(at, at + 2) for at in range(len(run) - 1) if _is_built_like_a_name(run[at : at + 2])]
     starts, ends = ({span[side] for span in (*names, *spans)} for side in (0, 1))
     for start, end in spans:
-        paired = (end + 1 in starts and run[end] in "跟和与同") or (
-            start - 1 in ends and run[start - 1] in "跟和与同"
-        )
+        before, after = run[start - 1 : start], run[end : end + 1]
+        paired = (end + 1 in starts and after in "跟和与同") or (start - 1 in ends and before in "跟和与同")
         opens = start == 0 or bool(_BEFORE_A_NAME.match(run, 0, start))
-        if paired or opens:
-            yield (
-                (start, end),
-                paired or bool(_PERSONAL.match(run, end)) or (start > 0 and run[start - 1] in "跟找问给叫"),
-            )
+        personal = bool(_PERSONAL.match(run, end)) or (start > 0 and bool(_TO_A_PERSON.match(run, 0, start)))
+        if paired or (opens and (personal or run[start:end] in listed("zh", "wordlike_names"))):
+            yield (start, end), paired or personal
+
+
+def _is_built_like_a_name(word: str) -> bool:
+    if word in listed("zh", "wordlike_names"):
+        return True
+    if word in listed("zh", "chat_words") or word in listed("zh", "everyday_words"):
+        return False
+    first, last = word
+    opens = first in _given_characters() or first in _surnames()
+    return opens and last in _given_characters() and _GRAMMAR.isdisjoint(word) and zh.frequency(word) < 4e-5
 
 
 def _names_in(run: str, favour: float) -> list[Span]:

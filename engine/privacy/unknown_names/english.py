@@ -73,7 +73,7 @@ def _judge(words: list[Word], at: int, capitals: bool) -> bool | None:
     if not is_english_word(form):
         if is_noise(form):
             return True if word.capitalised and form in given_names() else None
-        if form in given_names() or is_proper_noun(form):
+        if form in given_names() or (is_proper_noun(form) and form not in listed("en", "insults")):
             return True
         if is_like_an_insult(form):
             return False if word.capitalised else None

@@ -1,7 +1,12 @@
-"""Finds Japanese names with Sudachi's dictionary, lists of given names and the particles around them."""
+"""Finds Japanese names with Sudachi's dictionary, lists of given names and the particles around them.
+
+Sudachi reads many names as other words, so whatever its dictionary has as a name counts as one, unless chats use it
+as an everyday word. Such a word needs a title, a verb for people or another name beside it.
+"""
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import regex
@@ -34,18 +39,18 @@ NICKNAME_ENDINGS = (
     "やん",
     "ち",
     "ぺ",
+    "っぺ",
 )
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _KANA_NICKNAME = regex.compile(
     r"(?<=^|\P{Hiragana}|(?<!\p{Hiragana})[はがもとに])(?![はがをにのとへも]..[ちく]|って)"
     r"(?:(?<name>\p{Hiragana}{2,3}?)(?=ちゃん(?!と)|くん(?![だでじかなや]))|(?<name>\p{Hiragana}{2,4}(?:ぴょん|ぽん|にゃん|っぴ)))"
 )
-_OPENING_KANA = regex.compile(r"(?<=^|、|\P{Hiragana}[とやもはが])\p{Hiragana}{3,5}")
-_BEFORE_A_NAME = ("助詞", "補助記号", "副詞", "代名詞", "名詞", "接続詞", "感動詞")
 _RELATIVE = regex.compile("お?(?:ばあ|じい|にい|ねえ|かあ|とう|ば|じ)")
-_KNOWN_PLACES = frozenset(
-    "日本 東京 大阪 京都 奈良 沖縄 北海道 横浜 渋谷 原宿 新宿 中国 韓国 台湾 アメリカ".split()  # noqa: SIM905
+_BUILT_IN_KANA = regex.compile(
+    "(?<stem>.[ゃゅょ]?.)(?:[あかこなみきとたやまりほえ]|せい|すけ|へい|たろう|いち)"
 )
+_LONGEST_IN_KANA = 6
 
 
 def find_japanese_names(text: str) -> Iterator[Candidate]:
@@ -70,132 +75,119 @@ def readings(name: str) -> frozenset[str]:
 def _in_piece(piece: str, offset: int, folded: Aligned) -> Iterator[Candidate]:
     # A tokenizer can't be shared between threads, and a new one costs little.
     words = list(_dictionary().create().tokenize(piece))
-    found = dict[Span, bool]()
-    for start, end, likely in (
-        *_by_dictionary(piece, words),
-        *_by_characters(piece, words),
-        *_in_kana(piece, words),
-    ):
-        if piece[start:end] not in listed("ja", "not_names"):
-            found[start, end] = likely or found.get((start, end), False)
-    # Two words that may each be a name are names when と joins them.
-    names = [
-        (start, end)
-        for (start, end), likely in found.items()
-        if likely or piece[start:end] in listed("ja", "common_words")
-    ]
-    starts, ends = ({span[side] for span in names} for side in (0, 1))
+    spans = {*_in_kanji_or_katakana(piece, words), *_in_hiragana(piece, words)}
+    found = {
+        span: _is_meant_as_a_name(piece, *span) for span in spans if not _is_never_a_name(piece[slice(*span)])
+    }
+    starts, ends = (
+        {span[side] for span in found if found[span] or _is_borne(piece[slice(*span)])} for side in (0, 1)
+    )
     for (start, end), likely in found.items():
-        listed_with = (end + 1 in starts and piece[end] in "とや") or (
+        paired = (end + 1 in starts and piece[end] in "とや") or (
             start - 1 in ends and piece[start - 1] in "とや"
         )
-        yield Candidate(*folded.original(offset + start, offset + end), likely or listed_with)
+        if likely or _is_borne(piece[start:end]):
+            yield Candidate(*folded.original(offset + start, offset + end), likely or paired)
 
 
-def _by_dictionary(piece: str, words: list[Any]) -> Iterator[tuple[int, int, bool]]:
+def _is_meant_as_a_name(piece: str, start: int, end: int) -> bool:
+    form = piece[start:end]
+    if _HONORIFIC.match(piece, end) or not (_is_borne(form) or form in listed("ja", "everyday_words")):
+        return True
+    called = start == 0 and piece[end : end + 1] in ("、", "は", "が", "も") and form not in ("そう", "こう")
+    return _is_borne(form) and (bool(_PERSONAL.match(piece, end)) or (called and not _HAN.match(form)))
+
+
+def _is_borne(form: str) -> bool:
+    """Tell whether a word is a common name as well as an everyday word."""
+    return form.translate(_TO_HIRAGANA) in listed("ja", "common_words")
+
+
+def _is_never_a_name(form: str) -> bool:
+    return form in listed("ja", "not_names") or bool(_RELATIVE.fullmatch(form))
+
+
+def _in_kanji_or_katakana(piece: str, words: list[Any]) -> Iterator[Span]:
     for word in words:
-        start, end, form, kind = word.begin(), word.end(), word.surface(), word.part_of_speech()
-        titled, alone = bool(_HONORIFIC.match(piece, end)), _stands_alone(piece, start, end)
-        if kind[0] != "名詞" and not (alone and _HAN.fullmatch(form)):
-            continue
-        if form in listed("ja", "common_words"):
-            if alone and _HAN.fullmatch(form):
-                yield start, end, titled or bool(_PERSONAL.match(piece, end))
-        elif _HIRAGANA.fullmatch(form):
-            if _is_person(word) and len(form) > 2:
-                yield start, end, True
-        elif _is_person(word) or form in listed("ja", "surnames"):
-            if _KATAKANA.fullmatch(form):
-                also_a_word = any(
-                    entry.part_of_speech()[1] == "普通名詞" for entry in _dictionary().lookup(form)
-                )
-                yield start, end, titled or (alone and not also_a_word)
-            else:
-                yield start, end, titled or alone or len(form) > 1
-        elif alone and form in listed("ja", "wordlike_names"):
-            yield start, end, True
-        elif alone and len(form) > 1 and form not in _KNOWN_PLACES:
-            proper = kind[1] == "固有名詞"
-            if any(map(_is_person, _dictionary().lookup(form))):
-                if proper or titled or (_HAN.match(form) and piece[end : end + 1] in "はがもとにの、たっか"):
-                    yield (
-                        start,
-                        end,
-                        titled
-                        or (
-                            bool(_HAN.match(form))
-                            and (proper or _is_mostly_a_name(form) or bool(_PERSONAL.match(piece, end)))
-                        ),
-                    )
-            elif len(form) == 2 and proper and set(form) <= set(characters("ja", "given_characters")):
-                yield start, end, True
-            elif (proper or word.is_oov()) and piece[end : end + 1] in "はがもとにの、っ":
-                yield start, end, titled
-
-
-def _by_characters(piece: str, words: list[Any]) -> Iterator[tuple[int, int, bool]]:
-    """Yield the runs of kanji that are no word and hold only what given names do, as new names are written."""
-    whole = {(word.begin(), word.end()) for word in words if not word.is_oov()}
-    for run in _HAN.finditer(piece):
-        if (
-            2 <= len(run[0]) <= 3
-            and run.span() not in whole
-            and set(run[0]) <= set(characters("ja", "given_characters"))
-        ):
-            pieces = [word for word in words if run.start() <= word.begin() < run.end()]
-            if all(len(word.surface()) == 1 or word.is_oov() or _is_person(word) for word in pieces):
-                yield *run.span(), True
-
-
-def _in_kana(piece: str, words: list[Any]) -> Iterator[tuple[int, int, bool]]:
-    for match in _KANA_NICKNAME.finditer(piece):
-        if not _RELATIVE.fullmatch(match["name"]):
-            yield *match.span("name"), True
-    starts = {word.begin(): word for word in words}
-    ends = {word.end(): word for word in words}
-    # Sudachi often cuts a name in kana into particles, so what opens a clause is also looked up whole.
-    for match in _OPENING_KANA.finditer(piece):
-        for end in range(match.start() + 3, match.end() + 1):
-            entries = list(_dictionary().lookup(piece[match.start() : end]))
+        form, span = word.surface(), (word.begin(), word.end())
+        if _HAN.fullmatch(form) and len(form) > 1 and _is_person(word):
+            yield span
+        elif _HAN.fullmatch(form) and word.part_of_speech()[0] == "名詞":
+            # After a word for a time, as in 今日颯真, a name has kanji beside it.
+            alone = _stands_alone(piece, *span) or (len(form) > 1 and _PARTICLE.match(piece, span[1]))
+            if alone and _could_be_a_name(form):
+                yield span
+    for first, second in pairwise(words):
+        # A name that the dictionary lacks falls into single kanji, which may run on into a verb.
+        pair = first.surface() + second.surface()
+        if len(pair) == 2 and _HAN.fullmatch(pair) and not _HAN.match(piece[: first.begin()][-1:]):
+            yield from [(first.begin(), second.end())] * _could_be_a_name(pair)
+    ends = {word.end() for word in words}
+    for script in (_HAN, _KATAKANA):
+        for run in script.finditer(piece):
+            # Kanji that end inside a word are a verb's stem.
+            whole = run.end() in ends or _PARTICLE.match(piece, run.end())
             if (
-                any(map(_is_person, entries))
-                and _PARTICLE.match(piece, end)
-                and piece[match.start() : end] not in listed("ja", "common_words")
+                whole
+                and _stands_alone(piece, *run.span())
+                and (_could_be_a_name(run[0]) or _is_new_name(run, words))
             ):
-                yield (
-                    match.start(),
-                    end,
-                    all(map(_is_person, entries))
-                    and (len(entries) > 1 or end not in ends or ends[end].part_of_speech()[0] == "名詞"),
-                )
-    for match in _kana_names().finditer(piece.translate(_TO_HIRAGANA), overlapped=True):
-        start, end = match.span()
-        previous, word = ends.get(start), starts.get(start)
-        if _KATAKANA.fullmatch(piece, start, end):
-            if not _stands_alone(piece, start, end):
-                continue
-        elif start and not (
-            previous and (previous.part_of_speech()[0] in _BEFORE_A_NAME or len(match[0]) > 2)
-        ):
+                yield run.span()
+
+
+def _could_be_a_name(form: str) -> bool:
+    if len(form) == 1:
+        known = form in characters("ja", "given_characters") or form in listed("ja", "wordlike_names")
+        return known or _is_borne(form) or form in listed("ja", "surnames")
+    if form in listed("ja", "wordlike_names") or _kana_names().fullmatch(form.translate(_TO_HIRAGANA)):
+        return True
+    if len(form) == 2 and set(form) <= set(characters("ja", "given_characters")):
+        return True
+    entries = list(_dictionary().lookup(form)) if len(form) <= _LONGEST_IN_KANA else []
+    if not entries and (built := _BUILT_IN_KANA.fullmatch(form.translate(_TO_HIRAGANA))):
+        return built["stem"] in _stems()
+    # The dictionary has nearly every loanword as some foreigner's name too.
+    is_loanword = _KATAKANA.match(form) and any(entry.part_of_speech()[1] != "固有名詞" for entry in entries)
+    return not is_loanword and any(map(_is_person, entries))
+
+
+def _is_new_name(run: regex.Match[str], words: list[Any]) -> bool:
+    """Tell whether kanji are no ordinary word and are built as a given name is, since parents coin new ones."""
+    given = [character in characters("ja", "given_characters") for character in run[0]]
+    if len(given) not in (2, 3) or not given[-1] or sum(given) < 2:
+        return False
+    parts = [word for word in words if run.start() <= word.begin() < run.end()]
+    return all(
+        len(word.surface()) == 1 or word.is_oov() or word.part_of_speech()[1] == "固有名詞" for word in parts
+    )
+
+
+def _in_hiragana(piece: str, words: list[Any]) -> Iterator[Span]:
+    """Yield names in hiragana. Sudachi often cuts one into particles, so each start of a clause is looked up."""
+    yield from (match.span("name") for match in _KANA_NICKNAME.finditer(piece))
+    ends = {word.end() for word in words}
+    for previous, word in zip([None, *words], words, strict=False):
+        start = word.begin()
+        if not (run := _HIRAGANA.match(piece, start, start + _LONGEST_IN_KANA)):
             continue
-        if not word or (word.end() > end and not word.is_oov() and len(match[0]) == 2):
-            continue
-        titled = bool(_HONORIFIC.match(piece, end))
-        if not (
-            titled or _PARTICLE.match(piece, end) or not _HIRAGANA.match(piece, end) or len(match[0]) > 2
-        ):
-            continue
-        if match[0] in listed("ja", "common_words"):
-            if (
-                start == 0
-                and match[0] not in ("そう", "こう")
-                and piece[end : end + 1] in ("、", "は", "が", "も")
-            ):
-                yield start, end, True
-            elif titled or word.part_of_speech()[0] == "名詞":
-                yield start, end, titled or _is_person(word) or bool(_PERSONAL.match(piece, end))
-        elif titled or end in ends or _PARTICLE.match(piece, end):
-            yield start, end, True
+        opens = previous is None or _ends_a_phrase(previous)
+        for end in range(start + 2, run.end() + 1):
+            form = piece[start:end]
+            closes = bool(_HONORIFIC.match(piece, end) or _PARTICLE.match(piece, end))
+            closes = closes or not _HIRAGANA.match(piece, end)
+            if _kana_names().fullmatch(form):
+                fits = (closes or end in ends) if len(form) > 2 else (opens and closes and word.end() <= end)
+                if fits and (opens or len(form) > 3 or _is_person(word)):
+                    yield start, end
+            elif len(form) > 2 and opens and closes and end >= word.end() and _could_be_a_name(form):
+                yield start, end
+
+
+def _ends_a_phrase(word: Any) -> bool:
+    kind, subkind, *_ = word.part_of_speech()
+    if kind == "助詞":
+        return subkind != "接続助詞"
+    return kind in ("補助記号", "副詞", "代名詞", "名詞", "接続詞", "感動詞")
 
 
 def _stands_alone(piece: str, start: int, end: int) -> bool:
@@ -206,14 +198,15 @@ def _stands_alone(piece: str, start: int, end: int) -> bool:
     )
 
 
-def _is_mostly_a_name(form: str) -> bool:
-    """Tell whether kanji are built as a name is, or the dictionary has them more often as a name than as a word."""
-    entries = [entry.part_of_speech()[1] == "固有名詞" for entry in _dictionary().lookup(form)]
-    return 2 * sum(entries) > len(entries) or set(form) <= set(characters("ja", "given_characters"))
-
-
 def _is_person(word: Any) -> bool:
     return bool(word.part_of_speech()[2] == "人名")
+
+
+@cache
+def _stems() -> frozenset[str]:
+    """Return how names in kana begin, leaving out what begins everyday words."""
+    stems = {name[: 2 + (name[1] in "ゃゅょ")] for name in listed("ja", "kana_names")}
+    return frozenset(stems - listed("ja", "short_words"))
 
 
 @cache

@@ -51,6 +51,8 @@ def find_vietnamese_names(words: list[Word]) -> Iterator[Candidate]:
     names = {at for at, likely in verdicts.items() if likely or words[at].known}
     for at in [*range(len(words)), *reversed(range(len(words)))]:
         word, (before, after) = words[at], neighbours(words, at)
+        if word.capitalised and after in ("thị", "văn") and at + 1 in names:
+            names.add(at)
         if verdicts[at] is None:
             continue
         beside = (before and at - 1 in names) or (after and at + 1 in names)

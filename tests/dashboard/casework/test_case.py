@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from engine.casework import decisions
+from engine.casework import decisions, ratings
 from engine.casework.case import list_cases, load_case
 from engine.lab.data.sources import own_cases
 from engine.threads import Marker
@@ -173,3 +173,31 @@ def test_next_goes_down_the_inbox_and_deleting_goes_back_to_it(open_page, shown)
     action(app, "delete").click().run()
     assert "Cases deleted: 1." in shown(app)
     assert [case.id for case in list_cases()] == [first]
+
+
+def test_hiding_names_hides_workers_scenarios_and_the_platform(open_page, shown):
+    thread = make_thread(
+        "idiot", "stop", authors=["Jade", "Tilly"], scenario="tilly 7", platform="tilly phone"
+    )
+    (case_id,) = add(thread).new
+    decisions.assign({case_id: None}, "Okafor", who="Quillon")
+    decisions.add_note(case_id, "asked quillon", who="Okafor")
+    ratings.rate(case_id, "Quillon", (1, 1, 1))
+    app = open_page("case", id=case_id)
+    app.toggle(key="preference-pseudonymise").set_value(True).run()
+
+    assert "Assigned to Worker 2" in shown(app)
+    for page in (app, open_page()):
+        seen = " ".join([shown(page), *(option for each in page.selectbox for option in each.options)])
+        assert [name for name in ("tilly", "okafor", "quillon") if name in seen.lower()] == []
+        assert "[name] 7" in seen
+
+
+def test_the_flag_dialog_blurs_an_abusive_message(open_page):
+    case_id = add_case("idiot")
+    open_page("case", id=case_id).toggle(key="preference-blur").set_value(True).run()
+    app = open_page("case", id=case_id, message="m1", correct="1")
+    (quote,) = (
+        each.proto.body for each in app.get("html") if each.proto.body.startswith('<q class="up-text"')
+    )
+    assert 'class="up-blur"' in quote

@@ -1,17 +1,20 @@
 """Shows a case's header, and lets a worker decide on, assign, hold or delete it."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import streamlit as st
 
 from dashboard.components import chips
 from dashboard.components.account import worker
 from dashboard.components.actions import Action
 from dashboard.components.chips import deadline, meta, section
-from dashboard.components.fields import ask_name
+from dashboard.components.fields import ask_assignee, ask_scenario
 from dashboard.components.keys import CASE_KEYS, offer_keys
 from dashboard.components.language import _, labels, language_name, local_time, say
 from dashboard.components.links import go_to, link
 from dashboard.components.notices import notify, show_notices
-from dashboard.components.screen import Screen
+from dashboard.components.screen import Screen, shown_workers
 from dashboard.components.text import as_html
 from dashboard.components.unsaved import UnsavedText, forget_unsaved
 from dashboard.views.casework.exports import offer_report
@@ -39,7 +42,7 @@ def _show_manage_menu(case: CaseSummary) -> None:
     st.session_state.update({grouping.key: case.scenario, holding.key: case.held})
     with st.popover(_("More"), width="content"):
         about = _("A scenario groups the threads of one incident, for the Roles pages.")
-        ask_name(_("Scenario"), scenario_names(), help=about, key=grouping.key, on_change=grouping.start)
+        ask_scenario(_("Scenario"), scenario_names(), help=about, key=grouping.key, on_change=grouping.start)
         st.toggle(_("Keep past the retention period"), key=holding.key, on_change=holding.start)
         with st.expander(_("Delete this case"), icon=":material/delete:"):
             st.caption(
@@ -72,7 +75,7 @@ def show_toolbar(case: CaseSummary) -> None:
 def show_title(case: CaseSummary, screen: Screen) -> None:
     """Show a case's title, grade and status, and where it came from."""
     facts = meta(
-        case.platform and _PLATFORMS.get(case.platform, case.platform.title()),
+        case.platform and _PLATFORMS.get(case.platform, screen.plain(case.platform).title()),
         language_name(case.language) if case.language != "und" else None,
         _("Messages: {count}").format(count=f"{case.message_count:,}"),
         _("First seen {time}").format(time=local_time(case.first_seen)),
@@ -112,9 +115,7 @@ def show_decision_form(case: CaseSummary) -> None:
             deciding.submit_button(_("Save decision"), type="primary")
         show_notices("decision")
         st.session_state[assigning.key] = case.assignee
-        ask_name(
-            _("Assignee"), [worker(), *choices().assignees], key=assigning.key, on_change=assigning.start
-        )
+        ask_assignee([worker(), *choices().assignees], key=assigning.key, on_change=assigning.start)
 
 
 def show_log(case: Case, screen: Screen) -> None:
@@ -144,15 +145,18 @@ def show_log(case: Case, screen: Screen) -> None:
                 st.caption(_("This note isn't saved yet."))
         show_notices("log")
         if case.events:
-            events = "".join(_event(case_id, event, screen) for event in reversed(case.events))
+            shown = shown_workers()
+            events = "".join(_event(case_id, event, screen, shown) for event in reversed(case.events))
             st.html(f'<div class="up-events">{events}</div>')
 
 
-def _event(case_id: str, event: Event, screen: Screen) -> str:
+def _event(case_id: str, event: Event, screen: Screen, shown: Callable[[str], str]) -> str:
+    if event.kind == "assignment" and event.value:
+        event = replace(event, value=shown(event.value))
     what = as_html(say(describe(event)))
     if event.subject:
         what = link(what, "case", id=case_id, message=event.subject)
     return (
         f'<div class="up-event"><b>{what}</b><div class="up-text" dir="auto">{screen.html(event.text)}</div>'
-        f"{meta(event.who, local_time(event.at))}</div>"
+        f"{meta(event.who and shown(event.who), local_time(event.at))}</div>"
     )

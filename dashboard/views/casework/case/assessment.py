@@ -11,7 +11,7 @@ from dashboard.components.chips import chip, cue_chips, meta, section, table
 from dashboard.components.language import _, labels
 from dashboard.components.links import link
 from dashboard.components.notices import show_notices
-from dashboard.components.screen import Screen
+from dashboard.components.screen import Screen, shown_workers
 from dashboard.components.text import as_html
 from dashboard.components.unsaved import UnsavedText
 from engine.assessments import GRADE_NAMES, SEVERITY_NAMES, Reason, shown_grade
@@ -207,9 +207,14 @@ def _show_ratings(given: Ratings) -> None:
     together = given.consensus
     if together is None:
         return
-    unrated = ["–"] * len(CRITERIA)
+    unrated, shown = ["–"] * len(CRITERIA), shown_workers()
     rows = [
-        [as_html(rater), *(scores or unrated), sum(scores) if scores else "–", _grade(rated_grade(scores))]
+        [
+            as_html(shown(rater)),
+            *(scores or unrated),
+            sum(scores) if scores else "–",
+            _grade(rated_grade(scores)),
+        ]
         for rater, scores in given.by_rater.items()
     ]
     agreement = ""

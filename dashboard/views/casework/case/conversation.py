@@ -196,7 +196,8 @@ def _form(case: Case, line: Line, screen: Screen) -> None:
     if finish_actions("dialog"):
         st.rerun()
     was_flagged, had = bool(line.score.flagged), line.score.cues or ()
-    st.html(f'<q class="up-text" dir="auto">{screen.html(line.message.text, most=_QUOTE_CHARACTERS)}</q>')
+    words = screen.html(line.message.text, offensive=line.score.is_worrying, most=_QUOTE_CHARACTERS)
+    st.html(f'<q class="up-text" dir="auto">{words}</q>')
     show_text(model_verdict(line), "caption")
     key = f"{case.summary.id}-{line.position}"
     reason = UnsavedText(f"correction-{line.position}", case.summary.id)

@@ -4,12 +4,13 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.components.account import preferences
 from dashboard.components.chips import meta, table
 from dashboard.components.download import offer_download
 from dashboard.components.fields import ask_page
-from dashboard.components.language import _, local_time, say
+from dashboard.components.language import _, local_time
 from dashboard.components.links import link
-from dashboard.components.screen import Screen
+from dashboard.components.screen import Screen, shown_workers
 from dashboard.components.text import as_html
 from dashboard.navigation import page_file
 from engine.casework.case import Case, cases_from, original_file
@@ -35,7 +36,7 @@ def show_people(case: Case, screen: Screen) -> None:
             each.messages,
             each.flagged or "–",
             each.received or "–",
-            as_html(say(roles[each.author])) if each.author in roles else "–",
+            as_html(screen.phrase(roles[each.author])) if each.author in roles else "–",
         ]
         for each in everyone[page]
     ]
@@ -44,6 +45,10 @@ def show_people(case: Case, screen: Screen) -> None:
         _("“Aimed at them” counts flagged messages that seem to be aimed at a person. It can be wrong.")
     )
     if scenario := case.summary.scenario:
+        if preferences().pseudonymise:
+            from engine.roles.scenarios import scenario_labels
+
+            scenario = scenario_labels()[scenario]
         st.page_link(
             page_file("scenario"), label=_("Confirm or change roles"), query_params={"name": scenario}
         )
@@ -79,8 +84,10 @@ _LISTED = 200
 
 
 def show_accesses(case_id: str) -> None:
+    """Show who has opened or exported a case, newest first."""
+    shown = shown_workers()
     rows = (
-        [local_time(access.at), as_html(access.who), as_html(_(ACTION_NAMES[access.action]))]
+        [local_time(access.at), as_html(shown(access.who)), as_html(_(ACTION_NAMES[access.action]))]
         for access in reversed(access_log(case_id)[-_LISTED:])
     )
     st.html(table([_("When"), _("Who"), _("What")], rows))

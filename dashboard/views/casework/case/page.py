@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.components.account import log_view, preferences
 from dashboard.components.language import _
 from dashboard.components.links import visit
-from dashboard.components.screen import Screen
+from dashboard.components.screen import case_screen
 from dashboard.components.sidebar import show_screen_switches
 from dashboard.navigation import page_file
 from dashboard.views.casework.case.actions import (
@@ -32,7 +32,7 @@ if not st.query_params.get("id"):
 case = review(st.query_params["id"])
 log_view([case.summary.id], "view")
 chosen = preferences()
-screen = Screen(case.names, chosen)
+screen = case_screen(case, chosen)
 
 show_screen_switches()
 show_toolbar(case.summary)

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.components.language import _, labels, language_name
+from dashboard.components.screen import shown_labels, shown_workers
 from engine.assessments import CUE_NAMES, GRADE_NAMES
 from engine.casework.inbox import Choices, Filters
 from engine.phrases import N_
@@ -46,15 +47,20 @@ def ask_filters(choices: Choices) -> Filters:
             spoken = {code: language_name(code) for code in choices.languages}
             languages = _pills(_("Language"), spoken, "languages")
             scenario = st.selectbox(
-                _("Scenario"), choices.scenarios, index=None, placeholder=_("All"), **_kept("scenario")
+                _("Scenario"),
+                choices.scenarios,
+                index=None,
+                placeholder=_("All"),
+                format_func=shown_labels(choices.scenarios),
+                **_kept("scenario"),
             )
-            nobody = _("Unassigned")
+            nobody, shown = _("Unassigned"), shown_workers()
             assignee = st.selectbox(
                 _("Assignee"),
                 ["", *choices.assignees],
                 index=None,
                 placeholder=_("All"),
-                format_func=lambda name: name or nobody,
+                format_func=lambda name: shown(name) or nobody,
                 **_kept("assignee"),
             )
             overdue = st.toggle(_("Overdue only"), **_kept("overdue"))

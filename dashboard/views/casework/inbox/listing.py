@@ -8,12 +8,12 @@ from dashboard.components import chips
 from dashboard.components.account import preferences, worker
 from dashboard.components.actions import Action
 from dashboard.components.chips import chip, meta
-from dashboard.components.fields import ask_name, ask_page
+from dashboard.components.fields import ask_assignee, ask_page, ask_scenario
 from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link
 from dashboard.components.notices import notify, show_notices
 from dashboard.components.promise import promise
-from dashboard.components.screen import Screen
+from dashboard.components.screen import Screen, shown_workers
 from dashboard.components.text import as_html
 from dashboard.components.unsaved import UnsavedText
 from engine.assessments import CUES, GRADE_NAMES
@@ -75,10 +75,10 @@ def show_bulk_actions(filters: Filters, choices: Choices, total: int) -> None:
             st.text_area(_("Reason"), **reason.options)
             _offer_for_ticked("bulk-decide", _("Save decision"), decide)
         with st.popover(_("Assign")), st.form("bulk-assignment", border=False):
-            ask_name(_("Assignee"), [worker(), *choices.assignees], key="bulk-assignee")
+            ask_assignee([worker(), *choices.assignees], key="bulk-assignee")
             _offer_for_ticked("bulk-assign", _("Save"), assign)
         with st.popover(_("Scenario")), st.form("bulk-grouping", border=False):
-            ask_name(_("Scenario"), choices.scenarios, key="bulk-scenario")
+            ask_scenario(_("Scenario"), choices.scenarios, key="bulk-scenario")
             _offer_for_ticked("bulk-group", _("Save"), group)
         st.space("stretch")
         label = _("Select all: {count}").format(count=total)
@@ -154,14 +154,15 @@ def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filter
             # Other filters mean another list, which starts on its first page.
             key = f"page-{name}-{hash(repr(filters))}"
             page = ask_page(len(case_ids), per_page, key=key, persist_state="session")
-        chosen = preferences()
+        chosen, shown = preferences(), shown_workers()
         for entry in entries(case_ids[page], filters.search):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
                 show_tick(entry.summary)
-                st.html(_entry(entry, Screen(entry.names, chosen), searched=bool(filters.search)))
+                assignee = shown(entry.summary.assignee or "")
+                st.html(_entry(entry, Screen(entry.names, chosen), assignee, searched=bool(filters.search)))
 
 
-def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
+def _entry(entry: Entry, screen: Screen, assignee: str, *, searched: bool) -> str:
     case = entry.summary
     overruled = meta(_("Corrected by a worker")) if case.severity != case.model_severity else ""
     untested = chip(_("Untested language"), "not_assessed") if case.validity == "unvalidated" else ""
@@ -184,7 +185,7 @@ def _entry(entry: Entry, screen: Screen, *, searched: bool) -> str:
             <span class="up-why up-clip">{as_html(why)}</span>{quote}
         </div>
         <div>
-            <span class="up-row">{meta(case.assignee)}{chips.status_chip(case)}</span>
+            <span class="up-row">{meta(assignee)}{chips.status_chip(case)}</span>
             {meta(_("Messages: {count}").format(count=f"{case.message_count:,}"))}{chips.deadline(case)}
         </div>"""
     found = {"message": entry.quote.id} if searched and entry.quote else {}

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.components.account import is_a
+from dashboard.components.account import is_a, preferences
 from dashboard.components.language import _
 from dashboard.components.links import go_to
 from dashboard.components.sidebar import show_screen_switches
@@ -38,7 +38,7 @@ if not sees_people:
     show_aggregates(story_of(open_with_progress(name), wording()))
     st.stop()
 
-view = View(open_with_progress(name), wording())
+view = View(open_with_progress(name), wording(hide_names=preferences().pseudonymise))
 show_summary(view)
 sections = {
     _("Overview"): show_overview,

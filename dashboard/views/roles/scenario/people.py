@@ -5,12 +5,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dashboard.components.account import worker
+from dashboard.components.account import preferences, worker
 from dashboard.components.actions import Action, key_for
 from dashboard.components.chips import chip, section, table
 from dashboard.components.language import LANGUAGES, _, say, translator
 from dashboard.components.links import link
 from dashboard.components.notices import show_notices
+from dashboard.components.screen import shown_workers
 from dashboard.components.text import as_html, show_text
 from dashboard.views.roles.drawing import ink, role_label, show_legend
 from dashboard.views.roles.quotes import View, show_messages
@@ -110,7 +111,9 @@ def _offer_confirming(view: View, person: str) -> None:
     else:
         status = _("Not confirmed, so Triage and reports don't show it. The model's suggestion: {role}.")
     show_text(
-        status.format(who=mark and mark.who, role=view.words.name(suggested_role(scenario, person))),
+        status.format(
+            who=mark and shown_workers()(mark.who), role=view.words.name(suggested_role(scenario, person))
+        ),
         "caption",
     )
     with st.container(horizontal=True):
@@ -278,6 +281,9 @@ def show_portrait(view: View) -> None:
 
 def _offer_renaming(view: View, role: str) -> None:
     name = view.words.renamed.get(role, "")
+    if name and preferences().pseudonymise:
+        st.caption(_("Switch off “Hide names” to rename."))
+        return
     typed = key_for("role-name", (role, name))
 
     def rename() -> None:

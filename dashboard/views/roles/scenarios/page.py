@@ -54,4 +54,4 @@ rows = (
 st.html(table([_("Scenario"), *(_(factor.name) for factor in FACTORS.values())], rows))
 if is_a("worker"):
     with st.expander(_("Change a scenario's tags")):
-        show_tags(st.selectbox(_("Scenario"), chosen))
+        show_tags(scenarios[st.selectbox(_("Scenario"), chosen)])
