@@ -6,7 +6,7 @@ from itertools import islice
 
 import streamlit as st
 
-from dashboard.components.fields import ask_scenario
+from dashboard.components import fields
 from dashboard.components.language import _, say
 from dashboard.components.links import go_to
 from dashboard.components.notices import show_notices
@@ -72,7 +72,7 @@ class Saving:
 def ask_scenario(key: str) -> str | None:
     """Ask for the scenario that the new cases belong to, if any."""
     about = _("A name for threads about one incident, so that their roles can be analysed together.")
-    return ask_scenario(_("Scenario (optional)"), scenario_names(), help=about, width=320, key=key)
+    return fields.ask_scenario(_("Scenario (optional)"), scenario_names(), help=about, width=320, key=key)
 
 
 def save(
