@@ -41,7 +41,7 @@ _DAY = timedelta(days=1)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
-    """A bar of the chart. `position` is that of its first worrying message, or else of its first message."""
+    """Describes a bar of the chart. `position` is that of its first worrying message, or else of its first."""
 
     label: str
     worrying: int
@@ -85,7 +85,7 @@ def _by_order(count: int) -> tuple[list[int], list[str]]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Case:
-    """A stored case. `assessment` is the one that holds, with overrules applied, and `machine` is the model's.
+    """Holds a stored case. `assessment` is the one that holds, with overrules applied, and `machine` is the model's.
 
     The thread and both assessments have the case's id. `concerns` are by position, in order, and `worst` is
     the positions of the worst episode. `names` are by author, and so are `people`, whose keys are equal across
@@ -107,12 +107,12 @@ class Case:
 
     @property
     def has_workers_grade(self) -> bool:
-        """Whether the grade that holds is the one that a worker gave."""
+        """Return whether the grade that holds is the one that a worker gave."""
         return self.overrules.grade is not None and self.overrules.grade == self.assessment.severity
 
     @property
     def opening_position(self) -> int | None:
-        """Where reading starts: at the worst episode's first worrying message, or its first urgent one."""
+        """Return where reading starts: the worst episode's first urgent message, or its first worrying one."""
         inside = [concern for concern in self.concerns.values() if concern.position in (self.worst or ())]
         first = min(inside, key=lambda concern: not concern.score.urgent_cues, default=None)
         if first:
@@ -136,6 +136,7 @@ def review(case_id: str) -> Case:
 
 
 def read_case(db: Connection, case_id: str, *, whole: bool = True) -> Case:
+    """Load a case within the caller's transaction, with its messages if it is wanted `whole`."""
     summary = inbox.summary(db, case_id)
     machine = load_assessment(db, case_id) if whole else load_grade(db, case_id)
     return Case(
@@ -161,6 +162,7 @@ def list_cases(filters: Filters | None = None) -> list[CaseSummary]:
 
 
 def stored_ids() -> list[str]:
+    """Return the ids of all the cases."""
     with reading() as db:
         return inbox.distinct_values(db, cases.c.id)
 
@@ -172,6 +174,7 @@ def cases_from(hash: str) -> list[str]:
 
 
 def scenario_names() -> list[str]:
+    """Return the names of all the scenarios, in order."""
     with reading() as db:
         return inbox.distinct_values(db, cases.c.scenario)
 
@@ -184,26 +187,31 @@ def set_scenario(case_ids: Sequence[str], scenario: str | None) -> None:
 
 
 def original_file(hash: str) -> bytes:
+    """Return the bytes of a file as it was added."""
     with reading() as db:
         return load_original(db, hash)
 
 
 def review_lines(case: Case, positions: Iterable[int]) -> list[Line]:
+    """Load the messages at these positions, with their scores."""
     with reading() as db:
         return standings.load_lines(db, case.summary.id, positions, case.thread.markers)
 
 
 def positions_of(case: Case, message_ids: Sequence[str]) -> dict[str, int]:
+    """Return the positions of these messages, by id."""
     with reading() as db:
         return message_positions(db, case.summary.id, message_ids)
 
 
 def search(case: Case, words: str) -> list[int]:
+    """Return the positions of the messages that hold these words."""
     with reading() as db:
         return positions_saying(db, case.summary.id, inbox.search_term(words))
 
 
 def abuse_over_time(case: Case) -> list[Step]:
+    """Count a case's worrying and other messages in steps of time."""
     with reading() as db:
         return activity_steps(wall_clocks(db, case.summary.id), case.concerns)
 

@@ -59,6 +59,7 @@ def decide(seen: Seen, status: str | None, reason: str, *, who: str) -> None:
 
 
 def assign(seen: Seen, assignee: str | None, *, who: str) -> None:
+    """Assign every case in `seen`, or none of them if one has changed. An empty name unassigns them."""
     name = (assignee or "").strip() or None
     with writing() as db:
         for case_id, revision in seen.items():

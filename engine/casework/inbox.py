@@ -52,7 +52,7 @@ RANKING = (
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filters:
-    """An empty field lets every case through. An `assignee` of "" asks for cases that nobody has."""
+    """Chooses cases. An empty field lets all through, and an `assignee` of "" asks for unassigned ones."""
 
     search: str = ""
     statuses: Sequence[Status] = ()
@@ -65,6 +65,7 @@ class Filters:
 
 
 def due(db: Connection) -> ColumnElement[datetime]:
+    """Return the SQL expression for a case's deadline, which is null unless the case is waiting."""
     chosen = settings.load_preferences(db)
     hours = case((standings.c.urgent, chosen.urgent_deadline_hours), else_=chosen.deadline_hours)
     seconds = type_coerce(cases.c.waiting_since, Float) + hours * 3600
@@ -72,10 +73,12 @@ def due(db: Connection) -> ColumnElement[datetime]:
 
 
 def search_term(search: str) -> str:
+    """Return a search in the folded form in which text is stored for searching."""
     return fold(search).strip()
 
 
 def conditions(db: Connection, filters: Filters) -> list[ColumnElement[bool]]:
+    """Return the SQL conditions that a case must meet to pass the filters."""
     chosen: list[tuple[ColumnElement[Any], Sequence[str]]] = [
         (cases.c.status, filters.statuses),
         (standings.c.grade, filters.severities),
@@ -97,10 +100,12 @@ def conditions(db: Connection, filters: Filters) -> list[ColumnElement[bool]]:
 
 
 def summaries(db: Connection, *where: ColumnElement[bool]) -> list[CaseSummary]:
+    """Return the summaries of the cases that meet the conditions, most urgent first."""
     return [_summary(row) for row in db.execute(_select(db).where(*where).order_by(*RANKING))]
 
 
 def summary(db: Connection, case_id: str) -> CaseSummary:
+    """Return one case's summary, or raise an error if there is no such case."""
     case_row(db, case_id)
     return summaries(db, cases.c.id == case_id)[0]
 
@@ -123,6 +128,7 @@ def quoted_message(db: Connection, case_id: str, search: str) -> Message | None:
 
 
 def distinct_values(db: Connection, column: ColumnElement[str]) -> list[str]:
+    """Return a column's different values in order, without null."""
     return list(db.scalars(select(column).where(column.is_not(None)).distinct().order_by(column)))
 
 
@@ -154,7 +160,7 @@ def _summary(row: Row[Any]) -> CaseSummary:
 
 @dataclass(frozen=True, kw_only=True)
 class Inbox:
-    """The ids of the cases that pass the filters, in three ranked groups.
+    """Holds the ids of the cases that pass the filters, in three ranked groups.
 
     `grades` and `overdue` are counted before those two filters apply, since they offer them.
     """
@@ -167,12 +173,13 @@ class Inbox:
 
     @property
     def ids(self) -> list[str]:
+        """Return all the ids in the order in which they are listed."""
         return [*self.urgent, *self.ranked, *self.not_assessed]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """A case as the inbox shows it. `names` are by author."""
+    """Describes a case as the inbox shows it. `names` are by author."""
 
     summary: CaseSummary
     reasons: Sequence[Reason]
@@ -182,7 +189,7 @@ class Entry:
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """The values that the filters can take. A workspace with no languages has no cases."""
+    """Holds the values that the filters can take. A workspace with no languages has no cases."""
 
     languages: Sequence[str]
     scenarios: Sequence[str]
@@ -190,6 +197,7 @@ class Choices:
 
 
 def inbox(filters: Filters) -> Inbox:
+    """Rank, group and count the cases that pass the filters."""
     with reading() as db:
         counted = ranking(db, *conditions(db, replace(filters, severities=(), overdue=False)))
     rows = [
@@ -207,6 +215,7 @@ def inbox(filters: Filters) -> Inbox:
 
 
 def entries(case_ids: Sequence[str], search: str = "") -> list[Entry]:
+    """Return what the inbox shows of these cases, quoting what the `search` found."""
     with reading() as db:
         return [
             Entry(
@@ -220,6 +229,7 @@ def entries(case_ids: Sequence[str], search: str = "") -> list[Entry]:
 
 
 def choices() -> Choices:
+    """Return the languages, scenarios and assignees that the cases have."""
     with reading() as db:
         return Choices(
             languages=distinct_values(db, grades.c.language),

@@ -1,4 +1,4 @@
-"""What people do with a scenario: group threads, add key events, tag it and name its roles."""
+"""Lets a worker group threads into a scenario, add key events, tag it and name its roles."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -18,13 +18,14 @@ LONGEST_LABEL = 80
 
 
 def group_cases(case_ids: Sequence[str], name: str) -> str:
-    """Returns the scenario's name as it is stored."""
+    """Put cases in a scenario, and return its name as it is stored."""
     name = _label(name)
     set_scenario(case_ids, name)
     return name
 
 
 def rename_scenario(scenario: str, name: str) -> str:
+    """Give a scenario a name that no other has, and return the name as it is stored."""
     name = _label(name)
     with writing() as db:
         _check_exists(db, scenario)
@@ -35,17 +36,20 @@ def rename_scenario(scenario: str, name: str) -> str:
 
 
 def add_key_event(scenario: str, time: datetime, label: str) -> None:
+    """Add a turning point to a scenario."""
     with writing() as db:
         _check_exists(db, scenario)
         scenarios.add_events(db, scenario, [KeyEvent(time, _label(label))])
 
 
 def remove_key_event(scenario: str, event: KeyEvent) -> None:
+    """Remove a turning point from a scenario."""
     with writing() as db:
         scenarios.remove_event(db, scenario, event)
 
 
 def tags(scenario: str) -> dict[str, str]:
+    """Return a scenario's tags, by factor."""
     with reading() as db:
         return scenarios.tags(db, scenario)
 

@@ -17,7 +17,7 @@ from engine.workspace.settings import get_setting
 
 @dataclass(frozen=True)
 class KeyEvent:
-    """`time` is on the scenario's own wall clock, without an offset."""
+    """Describes a turning point. `time` is on the scenario's own wall clock, without an offset."""
 
     time: datetime
     label: str
@@ -30,7 +30,7 @@ LABELS: dict[tuple[str, ...], tuple[tuple[str, ...], int]] = {}
 
 
 def forget_scenarios() -> None:
-    """Called on every deletion, so that a deleted case's text doesn't linger here."""
+    """Empty the caches above. Every deletion does so, so that a deleted case's text doesn't linger."""
     SCENARIOS.clear()
     LABELS.clear()
 
@@ -66,7 +66,7 @@ scenario_tags = Table(
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """An author of a case, or a comment of it that has none, by id. A mark on either goes with the case."""
+    """Identifies an author of a case, or a comment that has no author. A mark on either goes with the case."""
 
     case_id: str
     kind: Literal["author", "comment"]
@@ -75,7 +75,7 @@ class Subject:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Mark:
-    """A worker's role for a subject. One that was given to a whole cluster at once is not `confirmed`."""
+    """Holds a worker's role for a subject. One that was given to a whole cluster is not `confirmed`."""
 
     on: Subject
     role: str
@@ -84,41 +84,48 @@ class Mark:
 
 
 def marks_in_scenario(db: Connection, scenario: str) -> list[Mark]:
-    """Confirmed marks last, and among equals the newest, since the last mark on a person holds."""
+    """Return a scenario's marks, with confirmed and newer ones last, since a person's last mark holds."""
     return _marks(db, cases.c.scenario == scenario)
 
 
 def marks_in_case(db: Connection, case_id: str) -> list[Mark]:
+    """Return one case's marks, with confirmed and newer ones last."""
     return _marks(db, cases.c.id == case_id)
 
 
 def set_marks(db: Connection, subjects: Sequence[Subject], role: str, *, confirmed: bool, who: str) -> None:
+    """Give these subjects a role, in place of any earlier mark."""
     values = {"role": role, "confirmed": confirmed, "who": who, "at": datetime.now(UTC)}
     if subjects:
         db.execute(role_marks.insert().prefix_with("OR REPLACE"), [asdict(on) | values for on in subjects])
 
 
 def clear_marks(db: Connection, subjects: Sequence[Subject]) -> None:
+    """Remove the marks on these subjects."""
     matches = (column == bindparam(column.name) for column in role_marks.primary_key)
     if subjects:
         db.execute(role_marks.delete().where(*matches), [asdict(on) for on in subjects])
 
 
 def events(db: Connection, scenario: str) -> list[KeyEvent]:
+    """Return a scenario's key events in order of time."""
     query = select(scenario_events.c.time, scenario_events.c.label).filter_by(scenario=scenario)
     return [KeyEvent(*row) for row in db.execute(query.order_by(scenario_events.c.time))]
 
 
 def add_events(db: Connection, scenario: str, added: Iterable[KeyEvent]) -> None:
+    """Store key events, skipping any that the scenario already has."""
     for event in added:
         db.execute(scenario_events.insert().prefix_with("OR IGNORE"), asdict(event) | {"scenario": scenario})
 
 
 def remove_event(db: Connection, scenario: str, event: KeyEvent) -> None:
+    """Remove one key event."""
     db.execute(scenario_events.delete().filter_by(scenario=scenario, **asdict(event)))
 
 
 def tags(db: Connection, scenario: str) -> dict[str, str]:
+    """Return a scenario's tags, by factor."""
     rows = db.execute(select(scenario_tags).filter_by(scenario=scenario))
     return {row.factor: row.value for row in rows}
 
@@ -144,7 +151,7 @@ def rename(db: Connection, scenario: str, name: str) -> None:
 
 
 def drop_unused(db: Connection) -> None:
-    """A scenario's name and events may speak of a child, so they go when its last case does."""
+    """Delete the events and tags of scenarios that have no case left, since they may speak of a child."""
     in_use = select(cases.c.scenario).where(cases.c.scenario.is_not(None))
     for table in (scenario_events, scenario_tags):
         db.execute(table.delete().where(table.c.scenario.not_in(in_use)))
@@ -167,12 +174,12 @@ ROLE_NAMES_SETTING = "role_names"
 
 
 def role_names() -> dict[str, str]:
-    """The names that people gave to roles. They hold in every scenario, so that these stay comparable."""
+    """Return the names that people gave to roles. They hold in every scenario, to keep those comparable."""
     return get_setting(ROLE_NAMES_SETTING, {})
 
 
 def confirmed_roles(case_id: str) -> dict[str, Phrase]:
-    """By author, the only roles that Triage and reports may show: those that a worker confirmed."""
+    """Return the roles that a worker confirmed, by author. Triage and reports may show no others."""
     with reading() as db:
         marks = [mark for mark in marks_in_case(db, case_id) if mark.on.kind == "author"]
         persons = person_keys(db, case_id) if marks else {}

@@ -45,7 +45,7 @@ Corrections = Mapping[str, Mapping[str, Any]]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Overrules:
-    """What workers put in place of the machine's verdicts. `flags` and `cues` are by message id.
+    """Holds what workers put in place of the machine's verdicts. `flags` and `cues` are by message id.
 
     `grade_is_old` says that new abuse has arrived since the `grade` was given.
     """
@@ -99,6 +99,7 @@ def _as_persons(
 
 
 def load_overrules(db: Connection, case_id: str) -> Overrules:
+    """Return the grade, flags and cues that workers gave a case."""
     rows = db.execute(select(overrules).where(overrules.c.case_id == case_id)).all()
     grade = next((row for row in rows if row.kind == "grade"), None)
     new_abuse_at = grade and case_row(db, case_id).new_abuse_at
@@ -188,7 +189,7 @@ def _corrected(score: MessageScore, corrections: Corrections) -> MessageScore:
 
 @dataclass(frozen=True, slots=True)
 class Concern:
-    """A message that is flagged or has a cue, as the case stands. Its `score` has no weights."""
+    """Describes a message that is flagged or has a cue, as the case stands. Its `score` has no weights."""
 
     position: int
     author: str | None
@@ -211,7 +212,7 @@ def load_concerns(db: Connection, case_id: str) -> list[Concern]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Line:
-    """A message with the message that it answers and the markers that follow it.
+    """Holds a message with the message that it answers and the markers that follow it.
 
     `score` is the one that holds, and `machine` is what the model said.
     """
@@ -227,6 +228,7 @@ class Line:
 def load_lines(
     db: Connection, case_id: str, positions: Iterable[int], markers: Iterable[Marker] = ()
 ) -> list[Line]:
+    """Return the messages at these positions in order, with their scores."""
     query = select(messages, *SCORE_COLUMNS, scores.c.weights).select_from(SCORED_MESSAGES)
     query = query.where(messages.c.case_id == case_id, among(messages.c.position, positions))
     rows = db.execute(query.order_by(messages.c.position)).all()

@@ -21,6 +21,7 @@ _PAGE = 25
 
 
 def show_people(case: Case, screen: Screen) -> None:
+    """Show a table of the participants, with what each wrote and received."""
     from engine.workspace.scenarios import confirmed_roles
 
     everyone, roles = conduct_in(case), confirmed_roles(case.summary.id)
@@ -57,6 +58,7 @@ def show_people(case: Case, screen: Screen) -> None:
 
 
 def show_sources(case: Case, screen: Screen) -> None:
+    """List the files that the case came from, and offer those that are kept."""
     for index, source in enumerate(case.sources):
         with st.container(border=True, key=f"card-source-{index}"):
             added = _("Added {time}").format(time=local_time(source.added))

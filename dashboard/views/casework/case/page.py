@@ -1,4 +1,4 @@
-"""One case: why it needs you, what was said, and what was done about it."""
+"""Shows one case: why it needs a worker, what was said, and what was done about it."""
 
 import streamlit as st
 

@@ -23,6 +23,7 @@ Screens = Mapping[str, Screen]
 
 
 def show_name(person: Timeline, screens: Screens) -> None:
+    """Show the person's name, with counts of their cases and worrying messages."""
     first = person.appearances[0]
     wrote = sum(incident.wrote for incident in person.incidents)
     counts = meta(
@@ -36,6 +37,7 @@ def show_name(person: Timeline, screens: Screens) -> None:
 
 
 def show_incidents(person: Timeline, screens: Screens) -> None:
+    """Show the worrying messages that the person wrote or received, by case and day."""
     st.html(section(_("Timeline"), _("Worrying messages by or at this person, oldest first.")))
     if not person.incidents:
         st.caption(_("Nothing was flagged. The model misses some abuse, and often whom it is aimed at."))
@@ -51,6 +53,7 @@ def show_incidents(person: Timeline, screens: Screens) -> None:
 
 
 def show_accounts(person: Timeline, screens: Screens, *, may_merge: bool) -> None:
+    """List the person's accounts, and offer to separate one or to add another."""
     accounts = {each.account_id: each for each in reversed(person.appearances)}
     with st.container(border=True, key="card-accounts"):
         st.html(section(_("Where they appear")))

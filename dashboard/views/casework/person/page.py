@@ -1,4 +1,4 @@
-"""One person across cases, since patterns come from small incidents."""
+"""Shows one person across cases, since a pattern is made of small incidents."""
 
 import streamlit as st
 
