@@ -31,7 +31,7 @@ def test_a_case_is_read_corrected_and_decided_without_a_mouse(page, server):
     expect(page.locator(".up-blur")).to_have_text(["you idiot"])
     press("c")
     expect(page.get_by_role("button", name="Save correction")).to_be_visible()
-    press("Tab", "Tab", "Space", "Tab", "Tab", "Enter")
+    press("Tab", "Tab", "Tab", "Space", "Tab", "Tab", "Enter")
     expect(page.locator(".up-message:focus")).to_contain_text("The model said: Flagged")
     press("j")
     expect(focused).to_contain_text("idiot again")

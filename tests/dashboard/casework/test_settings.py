@@ -20,7 +20,7 @@ def add_old_closed_case():
 def test_contacts_are_saved(open_page):
     app = open_page("settings")
     app.text_area(key="contacts").set_value("Ms Lee, room 4")
-    app.button(key="save-urgent").click().run()
+    action(app, "save-urgent").click().run()
     assert (preferences().contacts, preferences().checklist) == ("Ms Lee, room 4", "")
 
 

@@ -32,28 +32,40 @@ _MOST_BACKUP_MEGABYTES = 2000
 
 def ask_urgent_steps(chosen: Preferences) -> None:
     """Ask whom to call and what to do in an urgent case."""
+
+    def save() -> None:
+        contacts, checklist = st.session_state["contacts"], st.session_state["checklist"]
+        set_setting("contacts", contacts.strip())
+        # The usual list is left unset, so that it keeps following the interface's language.
+        set_setting("checklist", "" if checklist == usual_checklist() else checklist.strip())
+
     with st.form("urgent", border=False):
         hint = _("Your safeguarding lead, a helpline, the police: one a line.")
-        contacts = st.text_area(_("Who to call"), chosen.contacts, placeholder=hint, key="contacts")
+        st.text_area(_("Who to call"), chosen.contacts, placeholder=hint, key="contacts")
         steps = chosen.checklist or usual_checklist()
-        checklist = st.text_area(_("What to do, one step a line"), steps, height=130, key="checklist")
-        if st.form_submit_button(_("Save"), key="save-urgent"):
-            set_setting("contacts", contacts.strip())
-            # The usual list is left unset, so that it keeps following the interface's language.
-            set_setting("checklist", "" if checklist == usual_checklist() else checklist.strip())
-            st.toast(_("Saved."))
+        st.text_area(_("What to do, one step a line"), steps, height=130, key="checklist")
+        Action("save-urgent", save, on=None, then=_say_saved).submit_button(_("Save"))
 
 
 def ask_deadlines(chosen: Preferences) -> None:
     """Ask how many hours urgent cases and others may wait."""
+    labels = {
+        "urgent_deadline_hours": _("Hours for urgent cases"),
+        "deadline_hours": _("Hours for other cases"),
+    }
+
+    def save() -> None:
+        for name in labels:
+            set_setting(name, st.session_state[name])
+
     with st.form("deadlines", border=False):
-        left, right = st.columns(2)
-        urgent = left.number_input(_("Hours for urgent cases"), 1, _MOST_HOURS, chosen.urgent_deadline_hours)
-        other = right.number_input(_("Hours for other cases"), 1, _MOST_HOURS, chosen.deadline_hours)
-        if st.form_submit_button(_("Save"), key="save-deadlines"):
-            set_setting("urgent_deadline_hours", urgent)
-            set_setting("deadline_hours", other)
-            st.toast(_("Saved."))
+        for column, (name, label) in zip(st.columns(2), labels.items(), strict=True):
+            column.number_input(label, 1, _MOST_HOURS, getattr(chosen, name), key=name)
+        Action("save-deadlines", save, on=None, then=_say_saved).submit_button(_("Save"))
+
+
+def _say_saved(_result: None) -> None:
+    st.toast(_("Saved."))
 
 
 def ask_retention(chosen: Preferences) -> None:
@@ -74,7 +86,8 @@ def ask_retention(chosen: Preferences) -> None:
         if deleted := retention.apply_retention():
             notify("page", *deleted.phrases, style="info")
 
-    Action("save-retention", save, on=days, then=lambda _result: st.toast(_("Saved."))).button(_("Save"))
+    # A click counts only for the number of deletions that the page had warned of.
+    Action("save-retention", save, on=count, then=_say_saved).button_below_fields(_("Save"))
 
 
 def offer_rescoring() -> None:
