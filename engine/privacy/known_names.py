@@ -15,6 +15,7 @@ from engine.privacy.name_lists import (
     common_names,
     given_names,
     is_english_word,
+    is_in_dictionary,
     listed,
     short_forms,
 )
@@ -396,7 +397,7 @@ def _name_end(text: str, start: int, end: int, humps: tuple[bool, bool]) -> int 
     """Return where the name ends in the folded text, or None if the match is part of another word."""
     written, before = text[start:end], text[start - 1 : start]
     if _SCRIPTS_WITHOUT_SPACES.search(written):
-        return None if _inside_a_word(text, start, end) else end
+        return None if _inside_a_word(text, start, end) else end + text.startswith("ー", end)
     if (written[0].isdigit() and before.isdigit()) or (
         written[-1].isdigit() and text[end : end + 1].isdigit()
     ):
@@ -408,6 +409,9 @@ def _name_end(text: str, start: int, end: int, humps: tuple[bool, bool]) -> int 
         return end
     while len(written) > 2 and text.startswith(written[-1], end):
         end += 1
+    # Cal is not stretched in "call", nor Kil in "kill".
+    if end - start == len(written) + 1 and is_in_dictionary(text[start:end]):
+        return None
     # "meis phone" has lost its apostrophe.
     after = end + (len(written) > 2 and text.startswith("s", end))
     return None if _SPACED_LETTER.match(text, after) and not is_long else end

@@ -71,7 +71,12 @@ def is_english_word(word: str) -> bool:
         spellings |= {f"{word}g"} if word.endswith("in") else set()
     if not everyday_words().isdisjoint({*spellings, word.removesuffix("s")}):
         return True
-    return word.isascii() and len(word) < 30 and any(map(_dictionary().lookup, spellings))
+    return any(map(is_in_dictionary, spellings))
+
+
+def is_in_dictionary(word: str) -> bool:
+    """Tell whether the spelling dictionary has a word exactly as it is written."""
+    return word.isascii() and len(word) < 30 and bool(_dictionary().lookup(word))
 
 
 def is_noise(word: str) -> bool:
@@ -90,7 +95,7 @@ def is_like_an_insult(word: str) -> bool:
 
 def is_proper_noun(word: str) -> bool:
     """Tell whether the dictionary has this lower-case word only with a capital."""
-    return len(word) < 30 and not is_english_word(word) and bool(_dictionary().lookup(word.capitalize()))
+    return not is_english_word(word) and is_in_dictionary(word.capitalize())
 
 
 @cache

@@ -186,6 +186,7 @@ def test_a_japanese_name_needs_no_title(name):
     [
         ("Tyrone Okafor", "shut up ty", "shut up ■"),
         ("Madison Clarke", "nobody asked Mads, mad isnt it", "nobody asked ■, mad isnt it"),
+        ("Callum Reid", "cal, call me, callll", "■, call me, ■"),
         ("Ines Duarte", "in a sock", "in a sock"),
         ("山田 花子", "はなちゃんうざい やまだきもい", "■うざい ■きもい"),
         ("鈴木健太", "スズケンとけんた", "■と■"),
@@ -204,6 +205,7 @@ def test_a_participant_s_nicknames_are_guessed(name, text, expected):
         ("Hope and River are coming, i hope", "■ and ■ are coming, i hope"),
         ("子涵跟宥蓁也討厭你 歐陽娜也是", "■跟■也討厭你 ■也是"),
         ("文靜說她很文靜", "■說她很文靜"),
+        ("Duệ bảo nó ngu. Âu Gia Minh cũng vậy", "■ bảo nó ngu. ■ cũng vậy"),
         ("光と空も抜けた", "■と■も抜けた"),
         ("Thảo với quỳnh và thằng Bảo, anh Khôi", "■ với ■ và thằng ■, anh ■"),
         ("everyone at St Mary's Academy, all of 9C", "everyone at ■, all of ■"),

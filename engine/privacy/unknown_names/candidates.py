@@ -36,7 +36,7 @@ class Word(NamedTuple):
 
     @property
     def capitalised(self) -> bool:
-        return self.written[0].isupper() and not self.written.isupper()
+        return self.written[0].isupper() and (not self.written.isupper() or self.written in ("Ý", "Ỷ"))
 
     @property
     def opens_sentence(self) -> bool:

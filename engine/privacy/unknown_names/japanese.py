@@ -22,7 +22,9 @@ _HAN = regex.compile(r"[\p{Han}々ヶ]+")
 _HIRAGANA = regex.compile(r"[\p{Hiragana}ー]+")
 _KATAKANA = regex.compile(r"[\p{Katakana}ー]+")
 _HONORIFIC = regex.compile(r"ちゃん(?!と)|くん(?![だでじかなや])|君|さん|先輩|先生|コーチ|老師")
-_PARTICLE = regex.compile(r"[はがもとにのをへ]|って|から|たち|まで|だけ|じゃ|だ[よろねっ]|\P{L}|\p{Latin}|$")
+_PARTICLE = regex.compile(
+    r"[はがもとにのをへ]|って|か[らな]|たち|まで|だけ|じゃ|だ[よろねっ]|\P{L}|\p{Latin}|$"
+)
 _PERSONAL = regex.compile(r"(?:[はがもとに]|から)[言聞話誘呼泣怒謝]|たち|のこと")
 NICKNAME_ENDINGS = (
     "ぴ",
@@ -108,14 +110,19 @@ def _is_never_a_name(form: str) -> bool:
 
 
 def _in_kanji_or_katakana(piece: str, words: list[Any]) -> Iterator[Span]:
+    verbs = {word.begin() for word in words if word.part_of_speech()[0] == "動詞"}
     for word in words:
         form, span = word.surface(), (word.begin(), word.end())
         if _HAN.fullmatch(form) and len(form) > 1 and _is_person(word):
             yield span
         elif _HAN.fullmatch(form) and word.part_of_speech()[0] == "名詞":
             # After a word for a time, as in 今日颯真, a name has kanji beside it.
-            alone = _stands_alone(piece, *span) or (len(form) > 1 and _PARTICLE.match(piece, span[1]))
-            if alone and _could_be_a_name(form):
+            proper = word.part_of_speech()[1] == "固有名詞" and span[1] in verbs
+            alone = _stands_alone(piece, *span) or (
+                len(form) > 1 and (proper or _PARTICLE.match(piece, span[1]))
+            )
+            spoken_of = _PERSONAL.match(piece, span[1]) and any(map(_is_person, _dictionary().lookup(form)))
+            if alone and (spoken_of or _could_be_a_name(form)):
                 yield span
     for first, second in pairwise(words):
         # A name that the dictionary lacks falls into single kanji, which may run on into a verb.

@@ -19,8 +19,8 @@ _FAMILY_NAMES = frozenset(
 )
 _FAMILIAR = frozenset(["con", "thằng", "nhỏ", "bé", "thg", "thang"])
 # After these, a name is as often another word: "cô bảo" is "she said".
-_BEFORE_A_NAME = frozenset("cô thầy bạn chị anh em với và gọi hỏi rủ kêu cho của".split())  # noqa: SIM905
-_AFTER_A_NAME = frozenset("ơi oi nói bảo kể cũng với và đâu là bị đã đang vừa mới".split())  # noqa: SIM905
+_BEFORE_A_NAME = frozenset("mẹ bố cô thầy bạn chị anh em với và gọi hỏi rủ kêu cho của".split())  # noqa: SIM905
+_AFTER_A_NAME = frozenset("ơi oi nói bảo kể cũng với và đâu là bị đã đang vừa mới rồi".split())  # noqa: SIM905
 _CONJUNCTIONS = ("với", "và", "vs", "voi", "va")
 # These are so often words that no neighbour but a capital makes them names.
 _FUNCTION_WORDS = frozenset("anh bằng bảo chính được mai như sang thi tí xíu ý định thương".split())  # noqa: SIM905
@@ -51,7 +51,7 @@ def find_vietnamese_names(words: list[Word]) -> Iterator[Candidate]:
     names = {at for at, likely in verdicts.items() if likely or words[at].known}
     for at in [*range(len(words)), *reversed(range(len(words)))]:
         word, (before, after) = words[at], neighbours(words, at)
-        if word.capitalised and after in ("thị", "văn") and at + 1 in names:
+        if word.capitalised and after and at + 1 in names and _opens_a_full_name(word, words[at + 1]):
             names.add(at)
         if verdicts[at] is None:
             continue
@@ -93,8 +93,10 @@ def _judge(words: list[Word], at: int) -> bool | None:
         if after in ("ơi", "oi") and (word.capitalised or form in _unaccented_names()):
             return bare not in _CALLED or None
         if form in _unaccented_names():
-            return word.capitalised and not after
-        return False if word.capitalised and after in ("kể", "nói", "bị") and bare not in _CALLED else None
+            return word.capitalised and (not after or not _is_frequent(form))
+        if not _is_frequent(form) and (word.capitalised or before in _CONJUNCTIONS):
+            return word.capitalised and after in _AFTER_A_NAME
+        return None
     if not is_wordlike(form):
         # Typed without accents, a name is also many other words.
         return (
@@ -109,6 +111,15 @@ def _judge(words: list[Word], at: int) -> bool | None:
     return (
         before in _FAMILIAR or after == "ơi" or (before in _BEFORE_A_NAME and after in ("", *_AFTER_A_NAME))
     )
+
+
+def _opens_a_full_name(word: Word, following: Word) -> bool:
+    """Tell whether a capitalised word before a name is part of it, and not just the first word of a sentence."""
+    return following.capitalised and (following.form in ("thị", "văn") or not _is_frequent(word.form))
+
+
+def _is_frequent(form: str) -> bool:
+    return form in listed("vi", "everyday_words") or vi.strip_accents(form) in _CALLED or not form.isalpha()
 
 
 def _has_telling_neighbour(words: list[Word], at: int) -> bool:

@@ -99,3 +99,20 @@ def test_no_slide_or_frame_sends_a_name_or_a_quotation_to_the_browser(open_page,
     assert not [
         word for word in (b"perpetrator-", b"bystander-", b"loser", b"stay strong") if word in b"".join(sent)
     ]
+
+
+def test_hiding_names_hides_them_in_the_names_of_scenarios_and_roles(open_page, shown):
+    add_crowd()
+    add_case("hello", authors=["Quillon Varga"])
+    editing.rename_scenario("Crowd", "about quillon")
+    editing.rename_role("spreader", "varga fans", [str])
+    assert "varga" not in shown(open_page("present")) + shown(open_page("scenarios"))
+
+    app = open_page("scenario", name="about quillon")
+    app.toggle(key="preference-pseudonymise").set_value(True).run()
+    seen = "".join(
+        shown(page) + str([box.options for box in page.selectbox] + [box.value for box in page.text_input])
+        for page in (open_section(app, section) for section in ("Roles", "Threads and tags"))
+    )
+    assert ("about [name]" in seen, "[name] fans" in seen) == (True, True)
+    assert ("quillon" in seen, "varga" in seen) == (False, False)
