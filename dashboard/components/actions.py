@@ -9,7 +9,7 @@ done or be done again, and a click that arrives late presses whichever button ha
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -66,7 +66,7 @@ class Action:
         then: Callable[[Any], object] | None = None,
         errors: str = "page",
         busy: str | None = None,
-        by: Collection[Kind] = ("worker",),
+        by: Sequence[Kind] = ("worker",),
         saves_typing: bool = False,
     ) -> None:
         self._do, self._by, self._errors, self._grace_hours = do, by, errors, int(saves_typing)

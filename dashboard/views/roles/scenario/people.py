@@ -137,7 +137,7 @@ def _offer_merging(view: View, person: str) -> None:
             format_func=labels.__getitem__,
             placeholder=_("Choose an account"),
         )
-        merging = Action("alias", lambda: alias and merge_alias(alias, person), on=person)
+        merging = Action("alias", lambda: merge_alias(str(alias), person), on=person)
         merging.button_below_fields(_("Merge"), disabled=alias is None)
 
 
