@@ -35,7 +35,11 @@ def pseudonymised(thread: Thread) -> Thread:
     """
     from engine.privacy.pseudonyms import Pseudonyms, public_platform
 
-    authors = [*(one.author for one in (*thread.messages, *thread.markers)), *thread.profiles]
+    authors = [
+        *(one.author for one in thread.messages),
+        *(one.author for one in thread.markers),
+        *thread.profiles,
+    ]
     names = {author: thread.name_of(author) for author in authors if author}
     pseudonyms = Pseudonyms(names, texts=[message.text for message in thread.messages])
     ids = {message.id: f"m{number}" for number, message in enumerate(thread.messages, 1)}

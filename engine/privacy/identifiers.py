@@ -187,13 +187,13 @@ def find_identifiers(text: str, known: Sequence[Span]) -> Iterator[tuple[int, in
     for pattern, label in _FOLDED_PATTERNS:
         yield from ((*folded.original(*match.span()), label) for match in pattern.finditer(folded.text))
     for pattern, label in _TYPED_PATTERNS:
-        yield from ((*match.span(), label) for match in pattern.finditer(text))
+        yield from ((match.start(), match.end(), label) for match in pattern.finditer(text))
     named = {at for span in known for at in range(*span)}
     about_accounts = bool(_HAS_ACCOUNT_WORD.search(folded.text))
     for token in _TOKEN.finditer(text):
         rest = "".join(text[at] for at in range(*token.span()) if at not in named)
         if _is_account(token[0], about_accounts) and not _FILE_ENDING.fullmatch(rest):
-            yield *token.span(), N_("account or number")
+            yield token.start(), token.end(), N_("account or number")
 
 
 def _is_account(token: str, about_accounts: bool) -> bool:

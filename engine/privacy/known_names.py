@@ -262,8 +262,8 @@ class NameFinder:
         among_many = len({person or name for person, name in pairs}) > MOST_PEOPLE_TAKEN_APART
         by_key: dict[str, list[_Form]] = {}
         for person, name in pairs:
-            for key, *form in _spellings(name, among_many):
-                by_key.setdefault(key, []).append(_Form(person, *form))
+            for key, spelling, whole, guessed in _spellings(name, among_many):
+                by_key.setdefault(key, []).append(_Form(person, spelling, whole, guessed))
         self._forms = list(by_key.values())
         self._matcher = AhoCorasick(list(by_key))
 

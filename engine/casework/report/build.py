@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import select
 
+from engine.assessments import Cue
 from engine.casework.case import Case, load_case
 from engine.casework.report.excerpt import chosen_positions
 from engine.casework.report.render import Voice, render_html, render_pdf
@@ -20,9 +21,10 @@ from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import PossibleName, Pseudonyms, public_platform
 from engine.workspace import drafts
 from engine.workspace.audit import Event, log_access
+from engine.workspace.cases import cues_from
 from engine.workspace.database import reading
 from engine.workspace.scenarios import confirmed_roles
-from engine.workspace.schema import STATUS_NAMES, CaseSummary, grades
+from engine.workspace.schema import STATUS_NAMES, CaseSummary, grades, scores
 
 ReportFormat = Literal["html", "pdf"]
 SheetFormat = Literal["xlsx", "csv"]
@@ -164,13 +166,31 @@ def export_inbox(
         name: voice.say(N_("Scenario {number}"), number=number) if pseudonymise else voice.quote(name)
         for number, name in enumerate(dict.fromkeys(case.scenario for case in cases if case.scenario), 1)
     }
-    with reading() as db:
-        machine = {
-            row.case_id: row.priority for row in db.execute(select(grades.c.case_id, grades.c.priority))
-        }
-    rows = [_row(case, machine.get(case.id), voice, scenarios.get(case.scenario or "")) for case in cases]
+    machine = _machine_verdicts()
+    rows = [
+        _row(case, machine.get(case.id, _Verdict(None, set())), voice, scenarios.get(case.scenario or ""))
+        for case in cases
+    ]
     write = spreadsheets.to_xlsx if format == "xlsx" else spreadsheets.to_csv
     return write(list(map(translate, _HEADINGS)), rows)
+
+
+class _Verdict(NamedTuple):
+    """What the machine said of a case, which a summary has only as workers corrected it."""
+
+    priority: float | None
+    cues: set[Cue]
+
+
+def _machine_verdicts() -> dict[str, _Verdict]:
+    with reading() as db:
+        verdicts = {
+            row.case_id: _Verdict(row.priority, set())
+            for row in db.execute(select(grades.c.case_id, grades.c.priority))
+        }
+        for row in db.execute(select(scores.c.case_id, scores.c.cues).where(scores.c.cues != "").distinct()):
+            verdicts[row.case_id].cues.update(cues_from(row.cues))
+    return verdicts
 
 
 def _workers(events: Iterable[Event]) -> list[str]:
@@ -178,9 +198,7 @@ def _workers(events: Iterable[Event]) -> list[str]:
     return [name for pair in named for name in pair if name]
 
 
-def _row(
-    case: CaseSummary, machine_priority: float | None, voice: Voice, scenario: str | None
-) -> list[CellValue]:
+def _row(case: CaseSummary, machine: _Verdict, voice: Voice, scenario: str | None) -> list[CellValue]:
     def private(text: str) -> str:
         return voice.say(N_("(hidden)")) if voice.pseudonyms else voice.quote(text)
 
@@ -189,8 +207,8 @@ def _row(
         private(case.label),
         voice.say(N_("Urgent")) if case.urgent else None,
         voice.grade(case.severity, case.cues),
-        voice.grade(case.model_severity, case.cues),
-        machine_priority and round(machine_priority, 2),
+        voice.grade(case.model_severity, machine.cues),
+        machine.priority and round(machine.priority, 2),
         " · ".join(voice.cues(case.cues)) or None,
         voice.say(STATUS_NAMES[case.status]),
         case.assignee and voice.worker(case.assignee),

@@ -62,7 +62,7 @@ def _is_built_like_a_name(word: str) -> bool:
         return True
     if word in listed("zh", "chat_words") or word in listed("zh", "everyday_words"):
         return False
-    first, last = word
+    first, last = word[0], word[1]
     opens = first in _given_characters() or first in _surnames()
     return opens and last in _given_characters() and _GRAMMAR.isdisjoint(word) and zh.frequency(word) < 4e-5
 
@@ -100,7 +100,7 @@ def _is_listed_name(word: str) -> bool:
     """Tell whether the dictionary has this as a rare name, and its characters agree."""
     if len(word) not in (2, 3) or word not in zh.personal_names() or zh.frequency(word) > 3e-6:
         return False
-    first, *rest = word
+    first, rest = word[0], word[1:]
     if len(word) == 2:
         opens = first in characters("zh", "given_characters") + characters("zh", "surnames")
         return opens and rest[0] in characters("zh", "given_characters")
@@ -125,7 +125,7 @@ def _name_probability(run: str, start: int, end: int) -> float:
     if name[cut] in "小大" and len(name) == cut + 2:
         probability += 0.002 * family * max(_given(name[-1]), 2e-4)
     if len(name) == 2:
-        first, last = name
+        first, last = name[0], name[1]
         probability += 0.02 * _given(name) + 0.2 * _given(first) ** 2 * (first == last)
         probability += 0.003 * (_given(last) + _surnames().get(last, 0) + 2e-5) * (first in "小阿")
         probability += 0.0005 * _given(last) * (first == "大")

@@ -269,3 +269,11 @@ def test_the_review_lists_what_a_report_leaves_in_messages_and_notes():
     decisions.add_note(case_id, "They call her Noodle", who="Kim")
     assert [one.name for one in build.names_to_review(case_id)] == ["Biscuit", "Noodle"]
     assert [one.name for one in build.names_to_review(case_id, also_hide=["Biscuit"])] == ["Noodle"]
+
+
+def test_the_machine_s_grade_stays_when_a_worker_adds_a_cue():
+    case_id = add_case("hello")
+    (before,) = exported()
+    decisions.overrule_message(case_id, "m1", cues=["self_harm"], who="Kim")
+    (after,) = exported()
+    assert after["Grade (machine output)"] == before["Grade (machine output)"] != after["Grade"]
