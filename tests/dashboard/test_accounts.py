@@ -158,7 +158,8 @@ def test_scenarios_named_after_any_poster_are_hidden_and_stay_apart(open_page):
     for name in ("Quillon", "Bramwell"):
         posters = [name, *(f"u{at}" for at in range(9))]
         messages = tuple(
-            Message(id=who, author=who, text=f"what a match {at}") for at, who in enumerate(posters)
+            Message(id=who, author=who, text=f"what a match {at * len(name)}")
+            for at, who in enumerate(posters)
         )
         add(Thread(id=name, scenario=f"About {name}", messages=messages))
     turn_on_sign_in()
