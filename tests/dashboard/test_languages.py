@@ -4,7 +4,7 @@ from babel.messages import Catalog
 from dashboard import catalogues
 from dashboard.components import language
 from engine.workspace.settings import preferences
-from tests.cases import add_case
+from tests.cases import add_campaign
 
 
 @pytest.fixture(scope="module")
@@ -47,13 +47,13 @@ def test_the_browser_s_language_is_the_first_guess(browser, expected):
 def test_the_switch_translates_pages_and_reasons_and_is_remembered(open_page, shown, monkeypatch):
     japanese = {
         "Inbox": "受信箱",
-        "{people} people wrote abusive messages.": "{people}人が暴言を書きました。",
+        "{people} people attacked {name} on {days} days.": "{people}人が{name}を{days}日攻撃しました。",
     }
     monkeypatch.setattr(language, "translations", lambda code: japanese if code == "ja" else {})
-    add_case("idiot", "loser")
+    add_campaign("Erin", days=12)
 
     app = open_page().selectbox(key="preference-language").select("ja").run()
 
     assert app.title[0].value == "受信箱"
-    assert "2人が暴言を書きました。" in shown(app)
+    assert "3人がErinを12日攻撃しました。" in shown(app)
     assert preferences().language == "ja"
