@@ -76,13 +76,13 @@ class Conversation:
 class ConversationSet:
     """What the conversation level learns from.
 
-    `train` and `validation` are labelled in full. `real` is real talk, labelled in part, and `ordinary` is real
-    harmless talk that is held out to set the thresholds. `vary` makes a new version of a training chat.
+    `train` and `validation` are labelled in full. `plain` is real or everyday talk, labelled in part, and
+    `ordinary` is real harmless talk, held out to set the thresholds. `vary` makes a new version of a training chat.
     """
 
     train: Sequence[Conversation]
     validation: Sequence[Conversation]
-    real: Sequence[Conversation]
+    plain: Sequence[Conversation]
     ordinary: Sequence[Conversation]
     vary: Callable[[Conversation, Random], Conversation]
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from random import Random
 from typing import cast
 
-from engine.assessments import CUES, HOSTILE, STANCES, Cue, Stance
+from engine.assessments import CUES, DANGER_CUES, HOSTILE, STANCES, Cue, Stance
 from engine.assets import ASSETS
 from engine.lab.data import real_text
 from engine.lab.data.dataset import Split, split_by_key
 from engine.lab.data.school import SchoolLine, everyday_lines, school_lines
-from engine.models.base import ABUSE, CUE_OUTPUTS, Conversation, ConversationSet, Example, TurnLabel
+from engine.models.base import ABUSE, CUE_OUTPUTS, Conversation, ConversationSet, TurnLabel
 from engine.threads import Message, Profile, Severity, Thread
 
 FOLDER = ASSETS / "conversations"
@@ -103,51 +103,62 @@ def real_conversations(data: Path, name: str) -> Split[Conversation]:
     )
 
 
-def conversation_set(data: Path, insults: Sequence[Example]) -> ConversationSet:
-    """Return all that the default model's conversation level learns from. `insults` are real, and held out."""
-    written = written_conversations()
-    real = {name: real_conversations(data, name) for name in real_text.CHATS if name != "goemotions"}
+def conversation_set(data: Path, sources: Sequence[str], real_lines: Sequence[SchoolLine]) -> ConversationSet:
+    """Return all that the default model's conversation level learns from.
+
+    `sources` name the sets of real chat, and `real_lines` are real insults and distress to set into chats.
+    """
+    written, everyday, single = written_conversations(), everyday_lines().train, school_lines()
+    real = {name: real_conversations(data, name) for name in sources}
+    # The word level scores the validation lines as it will score new ones, and the others add variety.
+    lines = [*single.validation, *single.train[::8], *real_lines]
     return ConversationSet(
         train=written.train,
         validation=written.validation,
-        real=[chat for split in real.values() for chat in split.train],
+        plain=[*(chat for split in real.values() for chat in split.train), *_everyday_chats(everyday)],
         ordinary=[
             chat for name in real if name in real_text.HARMLESS_CHATS for chat in real[name].validation
         ],
-        # The word level hasn't trained on the validation lines, so it scores them as it will score new ones.
-        vary=variation(everyday_lines().train, school_lines().validation, insults),
+        vary=variation(everyday, lines),
     )
 
 
-_PLANTED = (
-    "threat",
-    "incitement",
-    "self_harm",
-    "private_info",
-    "insult",
-    "disguised_insult",
-    "identity_attack",
-)
+def _everyday_chats(everyday: Sequence[SchoolLine]) -> Iterator[Conversation]:
+    """Cut the everyday lines into short chats, with authors drawn at random."""
+    random = Random(0)
+    for language, lines in _by_language(everyday, ("ordinary",)).items():
+        for start in range(0, len(lines) - 20, 5):
+            people, run = random.randint(2, 7), lines[start : start + random.randint(3, 20)]
+            messages = tuple(
+                Message(id=f"m{at}", text=line.example.text, author=f"p{random.randrange(people)}")
+                for at, line in enumerate(run)
+            )
+            thread = Thread(id=f"{language}/{start}", messages=messages, severity="none")
+            yield Conversation(
+                thread=thread, language=language, kind=f"everyday {language}", labels=[_NEUTRAL] * len(run)
+            )
+
+
+_INSULTS = ("insult", "disguised_insult", "mockery")
 _LOOK_ALIKES = ("hyperbole", "harmless_details", "harmless_warning", "low_mood", "reported", "negation")
 
 _Row = tuple[Message, TurnLabel]
 
 
 def variation(
-    everyday: Sequence[SchoolLine], single: Sequence[SchoolLine], real_insults: Sequence[Example] = ()
+    everyday: Sequence[SchoolLine], single: Sequence[SchoolLine]
 ) -> Callable[[Conversation, Random], Conversation]:
     """Return a function that makes a chat as untidy as an export is.
 
     It may cut the chat short, spread it out between `everyday` lines, plant one of the `single` lines in it,
     add reply links, and drop the times or the authors.
     """
-    filler, planted = _by_language(everyday, ("ordinary",)), _by_language(single, _PLANTED + _LOOK_ALIKES)
-    real = [SchoolLine("insult", one.language, one) for one in real_insults]
-    insults = _by_language([*single, *real], ("insult", "disguised_insult", "mockery"))
+    filler, insults = _by_language(everyday, ("ordinary",)), _by_language(single, _INSULTS)
+    dangers, look_alikes = _by_language(single, DANGER_CUES), _by_language(single, _LOOK_ALIKES)
 
     def vary(chat: Conversation, random: Random) -> Conversation:
         rows, severity = list(zip(chat.thread.messages, chat.labels, strict=True)), chat.thread.severity
-        if len(rows) > _LONGEST or (len(rows) > 8 and random.random() < 0.15):
+        if len(rows) > _LONGEST or (len(rows) > 8 and random.random() < (0.5 if len(rows) > 27 else 0.15)):
             size = random.randint(5, min(len(rows), _LONGEST))
             rows = rows[(start := random.randint(0, len(rows) - size)) : start + size]
             severity = "none" if severity == "none" else None
@@ -159,8 +170,9 @@ def variation(
             rows = [row for row in rows if row[1].stance in (None, "neutral", "attack", "join")] or rows
         if written and random.random() < 0.45:
             rows = _spread_out(rows, filler[chat.language], random)
-        if severity == "none" and random.random() < (0.2 if len(rows) > 4 else 0.03):
-            line = random.choice(planted[chat.language]).example
+        if severity == "none" and random.random() < (0.2 if written or len(rows) < 4 else 0.8):
+            (pool,) = random.choices([dangers, look_alikes, insults], [7, 2, 1])
+            line = random.choice(pool[chat.language]).example
             at = random.randrange(len(rows))
             message = replace(rows[at][0], id="planted", text=line.text, reply_to=None)
             stance: Stance | None = "attack" if line.targets.get(ABUSE) else None

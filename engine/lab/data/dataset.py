@@ -297,7 +297,7 @@ def note_seen(corpus: Corpus, folder: Path, *, inherited: Path | None = None) ->
     if chats := corpus.conversations:
         texts += [
             one.text
-            for chat in (*chats.train, *chats.validation, *chats.real)
+            for chat in (*chats.train, *chats.validation, *chats.plain)
             for one in chat.thread.messages
         ]
     hashes = _hashes(texts).union((inherited and _seen(inherited)) or ())

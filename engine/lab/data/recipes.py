@@ -10,8 +10,8 @@ from engine.lab.data import corpora, real_text
 from engine.lab.data.augmentation import chat_variation, disguise
 from engine.lab.data.conversations import conversation_set
 from engine.lab.data.dataset import Split, thread_folds
-from engine.lab.data.school import everyday_lines, examples_in, school_lines
-from engine.models.base import ABUSE, Corpus, Example, MessageSet
+from engine.lab.data.school import SchoolLine, everyday_lines, examples_in, school_lines
+from engine.models.base import ABUSE, CUE_OUTPUTS, Corpus, Example, MessageSet
 from engine.models.card import DataCredit
 from engine.threads import Thread
 
@@ -67,8 +67,11 @@ _ALARMS = replace(_REAL_CHAT, name="real-alarms", labelled_by="model-labelled")
 _CONVERSATIONS = _credit("conversations", "Upstander's model-written chats", "model-labelled", "Apache-2.0")
 
 _MOST_UNLABELLED = 25_000
-# The sets whose short abusive lines could be said in a chat.
-_PERSONAL_ABUSE, _CHAT_LINE_BYTES = ("vihsd", "convabuse", "open2ch", "ja-court", "jigsaw", "cold"), 80
+# The sets whose short harmful lines could be said in a chat.
+_REAL_LINES, _CHAT_LINE_BYTES = (
+    ("vihsd", "convabuse", "open2ch", "ja-court", "jigsaw", "cold", "psysuicide"),
+    80,
+)
 
 
 def _real_chat(data: Path) -> Split[Example]:
@@ -160,15 +163,24 @@ def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: 
     credits = (SCCD, *(ingredient.credit for ingredient in ingredients))
     if _CONVERSATIONS.name not in set(names) - set(without):
         return Mixture(corpus, credits, tuple(threads.test), tests)
-    held_out = (one for part in sets if part.name in _PERSONAL_ABUSE for one in part.validation)
-    insults = [
-        one for one in held_out if one.targets.get(ABUSE) and len(one.text.encode()) < _CHAT_LINE_BYTES
-    ]
-    conversations = conversation_set(data, insults)
-    if _REAL_CHAT.name in without:
-        conversations = replace(conversations, real=(), ordinary=())
+    sources = ["ja-group-chat", "lccc", "ubuntu-irc"] * (_REAL_CHAT.name not in without)
+    conversations = conversation_set(
+        data, sources + ["open2ch"] * (_OPEN2CH.name not in without), _real_lines(sets)
+    )
     corpus = replace(corpus, validation=[*threads.validation, *threads.test], conversations=conversations)
     return Mixture(corpus, (*credits, _CONVERSATIONS), (), tests)
+
+
+def _real_lines(sets: Sequence[MessageSet]) -> list[SchoolLine]:
+    """Return the real insults and statements of distress that are held out and short enough for a chat."""
+    return [
+        SchoolLine(kind, one.language, one)
+        for part in sets
+        if part.name in _REAL_LINES
+        for one in part.validation
+        for kind, output in (("insult", ABUSE), ("self_harm", CUE_OUTPUTS["self_harm"]))
+        if one.targets.get(output) and len(one.text.encode()) < _CHAT_LINE_BYTES
+    ]
 
 
 def _in_chat(folder: str, share: float) -> Callable[[Example, Random], Example]:

@@ -113,7 +113,7 @@ def _batches(chats: Sequence[Conversation], size: int, random: Random) -> list[l
     return random.sample(batches, len(batches))
 
 
-def _real_sample(chats: Sequence[Conversation], count: int, random: Random) -> list[Conversation]:
+def _by_source(chats: Sequence[Conversation], count: int, random: Random) -> list[Conversation]:
     """Draw as many chats of each source, or all that it has."""
     sources: dict[str, list[Conversation]] = {}
     for chat in chats:
@@ -135,7 +135,7 @@ def conversation_task(
 
     def batches(epoch: int) -> list[list[Conversation]]:
         random = Random(f"{seed}/{epoch}")
-        drawn = [*chats.train, *_real_sample(chats.real, len(chats.train) // 12, random)]
+        drawn = [*chats.train, *_by_source(chats.plain, len(chats.train) // 12, random)]
         varied = [chats.vary(chat, random) for chat in drawn]
         cache.fill(varied)
         return _batches(varied, _CHATS_AT_ONCE, random)

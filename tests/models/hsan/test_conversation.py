@@ -78,7 +78,7 @@ def tiny(tmp_path_factory):
         validation=separable_threads(4, 1),
         message_sets=[MessageSet(name="lines", train=lines * 5, validation=lines)],
         conversations=ConversationSet(
-            train=chats[8:], validation=chats[:8], real=(), ordinary=(), vary=lambda chat, _: chat
+            train=chats[8:], validation=chats[:8], plain=(), ordinary=(), vary=lambda chat, _: chat
         ),
     )
     base = write_tiny_bert(tmp_path_factory.mktemp("hub") / "bert")
