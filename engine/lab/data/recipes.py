@@ -1,6 +1,6 @@
 """Says what each bundled model is trained on, and under which terms."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
