@@ -7,9 +7,9 @@ from engine.threads import Message, Thread, instant, is_crowd
 
 # A crowd's comments are graded whole, as the training threads were. In a chat the same people keep writing.
 _LONGEST_FOR_CROWD = 400
-_LONGEST_FOR_CHAT = 60
+_SHORTEST, _LONGEST_FOR_CHAT = 8, 60
 # A model that reads messages in context needs more of it, and isn't misled by the calm around a flare-up.
-_SHORTEST, _SHORTEST_IN_CONTEXT = 8, 30
+_SHORTEST_IN_CONTEXT, _LONGEST_IN_CONTEXT = 70, 120
 _PAUSE_SECONDS = 6 * 3600
 # A flare-up is three flagged messages or more, with few others between them.
 _FLARE_UP, _CALM_BETWEEN, _MARGIN = 3, 4, 2
@@ -18,8 +18,10 @@ _FLARE_UP, _CALM_BETWEEN, _MARGIN = 3, 4, 2
 def cut_episodes(thread: Thread, flagged: Sequence[bool], *, in_context: bool = False) -> list[range]:
     """Return ranges that cover all the thread's messages, in order."""
     messages, is_chat = thread.messages, not is_crowd(thread)
-    shortest = _SHORTEST_IN_CONTEXT if in_context else _SHORTEST
-    longest = _LONGEST_FOR_CHAT if is_chat else _LONGEST_FOR_CROWD
+    shortest, longest = (
+        (_SHORTEST_IN_CONTEXT, _LONGEST_IN_CONTEXT) if in_context else (_SHORTEST, _LONGEST_FOR_CHAT)
+    )
+    longest = longest if is_chat else _LONGEST_FOR_CROWD
     if len(messages) <= longest:
         return [range(len(messages))]
 

@@ -112,4 +112,4 @@ def test_episodes_cover_every_message_once_and_stay_short(in_context, runs):
     minutes = np.cumsum([gap if at == 0 else 1 for _, gap, length in runs for at in range(length)]).tolist()
     episodes = cut_episodes(chat(["x"] * len(flagged), minutes), flagged, in_context=in_context)
     assert [index for episode in episodes for index in episode] == list(range(len(flagged)))
-    assert all(0 < len(episode) <= 60 for episode in episodes)
+    assert all(0 < len(episode) <= (120 if in_context else 60) for episode in episodes)

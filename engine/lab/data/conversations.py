@@ -24,7 +24,9 @@ _MINUTES = {"m": 1, "h": 60, "d": 24 * 60}
 _START = datetime(2025, 9, 1, 16)
 _NO_CUE = dict.fromkeys(CUE_OUTPUTS.values(), False)
 _NEUTRAL = TurnLabel(targets=_NO_CUE | {ABUSE: False}, stance="neutral")
-_LONGEST = 60
+_LONGEST = 120
+# A shorter line is often one fragment of a threat.
+_WHOLE_LINE_BYTES = 25
 
 
 def written_conversations() -> Split[Conversation]:
@@ -74,6 +76,21 @@ def _parse(name: str, lines: Sequence[str]) -> Conversation:
         labels=labels,
         target=None if target == "-" else target,
     )
+
+
+def cue_lines() -> Split[Example]:
+    """Return the training chats' dangerous lines that can stand alone, and some calm ones, as single messages."""
+    rows = [
+        (Example(text=message.text, language=chat.language, targets=label.targets), label.stance)
+        for chat in written_conversations().train
+        for message, label in zip(chat.thread.messages, chat.labels, strict=True)
+        if len(message.text.encode()) >= _WHOLE_LINE_BYTES
+    ]
+    dangerous = [one for one, _ in rows if any(one.targets[CUE_OUTPUTS[cue]] for cue in DANGER_CUES)]
+    calm = [
+        one for one, stance in rows if stance not in ("banter", "argue") and not any(one.targets.values())
+    ]
+    return Split([*dangerous, *calm[::12]], (), ())
 
 
 def real_conversations(data: Path, name: str) -> Split[Conversation]:
@@ -158,7 +175,7 @@ def variation(
 
     def vary(chat: Conversation, random: Random) -> Conversation:
         rows, severity = list(zip(chat.thread.messages, chat.labels, strict=True)), chat.thread.severity
-        if len(rows) > _LONGEST or (len(rows) > 8 and random.random() < (0.5 if len(rows) > 27 else 0.15)):
+        if len(rows) > _LONGEST or (len(rows) > 8 and random.random() < (0.3 if len(rows) > 27 else 0.15)):
             size = random.randint(5, min(len(rows), _LONGEST))
             rows = rows[(start := random.randint(0, len(rows) - size)) : start + size]
             severity = "none" if severity == "none" else None
@@ -232,7 +249,7 @@ def _spread_out(rows: Sequence[_Row], filler: Sequence[SchoolLine], random: Rand
     pauses = [at for at in range(1, len(rows)) if times[at] - times[at - 1] > timedelta(minutes=5)]
     places = [0, len(rows), *pauses, *pauses, random.randrange(len(rows))]
     counts = [0] * (len(rows) + 1)
-    for _ in range(random.randint(0, _LONGEST - len(rows)) // 3):
+    for _ in range(int(random.random() ** 1.5 * (_LONGEST - len(rows))) // 3):
         counts[random.choice(places)] += 3
     spread: list[_Row] = []
     for at, count in enumerate(counts):

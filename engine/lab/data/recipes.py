@@ -8,7 +8,7 @@ from random import Random
 from engine.errors import InputError
 from engine.lab.data import corpora, real_text
 from engine.lab.data.augmentation import chat_variation, disguise
-from engine.lab.data.conversations import conversation_set
+from engine.lab.data.conversations import conversation_set, cue_lines
 from engine.lab.data.dataset import Split, thread_folds
 from engine.lab.data.school import SchoolLine, everyday_lines, examples_in, school_lines
 from engine.models.base import ABUSE, CUE_OUTPUTS, Corpus, Example, MessageSet
@@ -116,6 +116,9 @@ RECIPES: Mapping[str, tuple[Ingredient, ...]] = {
             _OPEN2CH, lambda data: real_text.chat_lines(data, ["open2ch"], labelled=True), (0, 0, 0, 0, 2)
         ),
         Ingredient(_POSTS, _posts, (0, 0, 0, 0, 2)),
+        Ingredient(
+            replace(_CONVERSATIONS, name="cue-lines"), lambda _: cue_lines(), (0, 0, 0, 0, 1.5), "chat"
+        ),
     ),
 }
 

@@ -43,7 +43,7 @@ def test_a_varied_chat_keeps_each_line_with_its_label_and_fits_an_episode(corpus
         }
         for message, label in zip(varied.thread.messages, varied.labels, strict=True):
             assert before.get(message.id, (message.text, label)) == (message.text, label)
-        assert len({message.id for message in varied.thread.messages}) == len(varied.labels) <= 61
+        assert len({message.id for message in varied.thread.messages}) == len(varied.labels) <= 121
 
 
 def test_our_labels_join_real_chat_by_id_and_an_unlabelled_rude_forum_is_not_called_harmless(
