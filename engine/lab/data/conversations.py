@@ -13,7 +13,7 @@ from engine.assets import ASSETS
 from engine.lab.data import real_text
 from engine.lab.data.dataset import Split, split_by_key
 from engine.lab.data.school import SchoolLine, everyday_lines, school_lines
-from engine.models.base import ABUSE, CUE_OUTPUTS, Conversation, ConversationSet, TurnLabel
+from engine.models.base import ABUSE, CUE_OUTPUTS, Conversation, ConversationSet, Example, TurnLabel
 from engine.threads import Message, Profile, Severity, Thread
 
 FOLDER = ASSETS / "conversations"
