@@ -204,7 +204,7 @@ def assess_as_one(
 
     `stretch` has its messages and turns, which may have been cut from a longer thread's.
     """
-    job = replace(_begin(saved, thread), messages=list(stretch.messages))
+    job = replace(_begin(saved, thread), messages=list(stretch.messages), is_crowd=not stretch.turns)
     if job.readable:
         _score(saved, [job], saved.entry.attention, UNCOUNTED)
         if isinstance(saved.model, ThreadGrader):
@@ -248,6 +248,7 @@ class _Job:
     thread: Thread
     messages: list[Prepared]
     result: Assessment
+    is_crowd: bool
     scores: list[Scored] = field(default_factory=list)
     grades: list[Grade] = field(default_factory=list)
 
@@ -298,7 +299,7 @@ def _begin(saved: SavedModel, thread: Thread) -> _Job:
     elif foreign:
         unread = Reason(code="unread_messages", params={"count": len(foreign)}, message_ids=foreign[:20])
         result = replace(result, reasons=(unread,))
-    return _Job(thread, messages, result)
+    return _Job(thread, messages, result, is_crowd(thread))
 
 
 def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, counter: StepCounter) -> None:
@@ -307,7 +308,8 @@ def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, counter: St
         if isinstance(saved.model, MessageScorer):
             scores = saved.model.score([message for _, message in batch], attention=attention)
             for (job, _), scored in zip(batch, scores, strict=True):
-                job.scores.append(scored)
+                # Only a chat's grader reads the vectors, which would take 100 MB for 100,000 comments.
+                job.scores.append(replace(scored, vector=None, margins=None) if job.is_crowd else scored)
         counter.advance(len(batch))
 
 

@@ -35,7 +35,7 @@ _JOINT_SHARE = 0.7
 _EPISODE = 120
 _FLAG_RARITY = (100, 1000)
 # However quiet ordinary talk is, a cue isn't shown below these log-odds.
-_LOWEST_CUE = -1.0
+_LOWEST_CUE = -1.5
 
 
 class ScoreCache:
