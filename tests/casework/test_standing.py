@@ -116,11 +116,20 @@ def test_no_bullying_found_never_stands_alone_beside_a_danger_cue(upstander, cue
     case_id = add_case("see you")
     decisions.overrule_message(case_id, "m1", cues=[cue], who="Ana")
     harmless = cue == "exclusion"
-    for text in (report_text(case_id), str(exported(case_id))):
+    row = exported(case_id)
+    # The cue is the worker's, so the machine's own column must not claim it.
+    assert row.pop("Grade (machine output)") == "No bullying found"
+    assert row["Grade"] == ("No bullying found" if harmless else "Possible danger, no bullying seen")
+    for text in (report_text(case_id), str(row)):
         assert ("No bullying found" in text, "Possible danger" in text) == (harmless, not harmless)
     assert ("possible danger" in upstander("inbox").out) != harmless
     assert bool(list_cases(Filters(severities=["none"]))) == harmless
     assert upstander("inbox", "--json").records[0]["severity"] == "none"
+
+
+def test_a_danger_cue_that_the_machine_found_shows_in_both_of_the_export_s_grades():
+    row = exported(add_case(DISTRESS))
+    assert row["Grade"] == row["Grade (machine output)"] == "Possible danger, no bullying seen"
 
 
 def test_attacks_on_two_accounts_of_one_person_add_up_until_they_are_separated():
