@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.components.account import preferences, require
+from dashboard.components.own_jobs import own_jobs
 from dashboard.components.receipts import settle_encoding, show_receipt
 from dashboard.components.text import show_text
 from engine.errors import UpstanderError
@@ -43,7 +45,20 @@ def choose_data(task: TaskName | None = None) -> tuple[DataSource, Dataset] | No
     return source, data
 
 
-def show_data_guide() -> None:
+def choose_run_data(
+    kind: str, left: DeltaGenerator, right: DeltaGenerator
+) -> tuple[DataSource, Dataset] | None:
+    """Ask for a run's data on the left. A guide stands on the right until there is data, or a run of this kind."""
+    with left:
+        st.subheader("Data", anchor=False)
+        chosen = choose_data()
+    if not chosen and not own_jobs(kind):
+        with right:
+            _show_data_guide()
+    return chosen
+
+
+def _show_data_guide() -> None:
     """Explain which data can be used, in the place where the choices will go."""
     with st.container(border=True, key="card-data-guide"):
         st.markdown(

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from dashboard.components.own_jobs import own_jobs
 from dashboard.components.text import show_text
 from dashboard.navigation import page_file
 from dashboard.views.lab.figures import balance_chart, show_table, show_warnings
 from dashboard.views.lab.jobs import offer_starting, show_curves, show_jobs
-from dashboard.views.lab.source import choose_data, show_data_guide
+from dashboard.views.lab.source import choose_run_data
 from engine.lab import jobs
 from engine.lab.data.dataset import Dataset
 from engine.lab.data.sources import DataSource
@@ -26,18 +25,12 @@ _DOWNLOADED = " Its encoder is downloaded from huggingface.co, unless `base` nam
 def show_training() -> None:
     """Show the form for a training run, and the chosen run's progress or result."""
     left, right = st.columns(2, gap="large")
-    with left:
-        st.subheader("Data", anchor=False)
-        chosen = choose_data()
-    if chosen:
+    if chosen := choose_run_data("train", left, right):
         with right:
             st.subheader("Model", anchor=False)
             seed, hold_out = _offer_run(*chosen)
         with left:
             _show_balance(chosen[1], seed, hold_out)
-    elif not own_jobs("train"):
-        with right:
-            show_data_guide()
     if job := show_jobs("train"):
         name = job.arguments["model"]
         if card := models.own_models().get(name):

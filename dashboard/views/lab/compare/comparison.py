@@ -9,13 +9,12 @@ from dashboard.components.account import is_a, log_view, preferences, require
 from dashboard.components.chips import chip, meta
 from dashboard.components.download import offer_download
 from dashboard.components.links import link
-from dashboard.components.own_jobs import own_jobs
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
 from dashboard.views.lab import figures
 from dashboard.views.lab.figures import matrix_chart, show_table, show_warnings
 from dashboard.views.lab.jobs import offer_starting, show_jobs
-from dashboard.views.lab.source import choose_data, loaded, show_data_guide
+from dashboard.views.lab.source import choose_run_data, loaded
 from dashboard.views.lab.training import PRESET_NAMES
 from engine.casework.training_data import is_stored
 from engine.errors import UpstanderError
@@ -196,16 +195,10 @@ _OFFERED = 4
 def show_comparing() -> None:
     """Show the form for a comparison, and the chosen run's progress or results."""
     left, right = st.columns(2, gap="large")
-    with left:
-        st.subheader("Data", anchor=False)
-        chosen = choose_data()
-    if chosen:
+    if chosen := choose_run_data("compare", left, right):
         with right:
             st.subheader("Models", anchor=False)
             _offer_comparison(*chosen)
-    elif not own_jobs("compare"):
-        with right:
-            show_data_guide()
     if job := show_jobs("compare"):
         if st.session_state.get("lab-result", (None,))[0] != job.id:
             st.session_state["lab-result"] = (job.id, Comparison.from_json(jobs.result_of(job.id)))
