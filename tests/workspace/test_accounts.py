@@ -8,7 +8,7 @@ from engine.casework import decisions
 from engine.errors import WorkspaceError
 from engine.lab.data.sources import for_the_lab, own_cases
 from engine.roles.scenarios import scenario_labels
-from engine.threads import Message, Profile, Source, Thread
+from engine.threads import Message, Profile, Source, Thread, is_crowd
 from engine.workspace import accounts
 from tests.cases import add
 from tests.team import SECRET, claims, turn_on_sign_in
@@ -113,6 +113,22 @@ def test_under_sign_in_the_lab_s_copy_has_the_words_and_nothing_that_leads_to_a_
             Message(id="m2", author="Person 2", text="stop it [Person 1]", reply_to="m1"),
         ),
     )
+
+
+@pytest.mark.parametrize(
+    ("platform", "kept"),
+    [
+        *((name, name) for name in ("weibo", "ptt", "Reddit", "youtube", "5ch")),
+        *((name, name) for name in ("whatsapp", "LINE", "messenger", "instagram", "telegram", "discord")),
+        ("Marisol's LINE group", None),
+    ],
+)
+def test_the_lab_s_copy_keeps_only_a_known_platform_and_stays_a_chat_or_a_crowd(platform, kept):
+    turn_on_sign_in()
+    many = tuple(Message(id=f"p{at}", author=f"u{at}", text="what a match") for at in range(12))
+    for thread in (replace(CHAT, platform=platform), replace(CHAT, platform=platform, messages=many)):
+        copy = for_the_lab(thread)
+        assert (copy.platform, is_crowd(copy)) == (kept, is_crowd(thread))
 
 
 @pytest.mark.parametrize("sign_in", [False, True])

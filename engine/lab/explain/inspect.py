@@ -414,8 +414,7 @@ def typed_thread(text: str) -> Thread:
 def stored_episodes(case_id: str) -> tuple[Thread, list[range], int]:
     """Return a case's thread, the places of each of its episodes, and the number of the worst."""
     case = load_case(case_id)
-    # The platform decides whether a thread is read as a chat.
-    thread = replace(for_the_lab(case.thread), platform=case.thread.platform)
+    thread = for_the_lab(case.thread)
     if not (episodes := case.assessment.episodes):
         return thread, [range(min(len(thread.messages), MOST_LINES))], 0
     place = {message.id: position for position, message in enumerate(case.thread.messages)}
