@@ -33,6 +33,8 @@ _PLATFORMS = frozenset(
     """2ch 5ch dcard discord douyin facebook instagram line messenger ptt qq reddit snapchat sms telegram threads
     tiktok twitter wechat weibo whatsapp x youtube zalo""".split()  # noqa: SIM905
 )
+# Folding drops these line breaks with the other control characters, which would join the words around them.
+_LINE_BREAKS = str.maketrans("\v\f\x85", "\n\n\n")
 _SAMPLE = 200
 _CONTEXT = 24
 
@@ -81,7 +83,7 @@ class Pseudonyms:
         )
         found = {
             text[one.start : one.end]
-            for text in dict.fromkeys(texts)
+            for text in dict.fromkeys(text.translate(_LINE_BREAKS) for text in texts)
             for one in self._unknown_names(text, [mention[:2] for mention in self._known.find(text)])
             if one.likely
         }
@@ -100,6 +102,7 @@ class Pseudonyms:
 
     def spans(self, text: str) -> list[Replacement]:
         """Return what to replace in the text and with what, in order and without overlaps."""
+        text = text.translate(_LINE_BREAKS)
         someone = self._translate(N_("name"))
         named = [(start, end, label or someone) for start, end, label in self._known.find(text)]
         known = [span[:2] for span in named]
@@ -136,7 +139,7 @@ class Pseudonyms:
     def possible_names(self, texts: Iterable[str]) -> list[PossibleName]:
         """Return what still looks like a name once these texts are hidden, the most frequent first."""
         uses, first = Counter[str](), dict[str, tuple[str, str]]()
-        for text in texts:
+        for text in (text.translate(_LINE_BREAKS) for text in texts):
             hidden = {at for start, end, _ in self.spans(text) for at in range(start, end)}
             known = [mention[:2] for mention in self._known.find(text)]
             for start, end in sorted({one[:2] for one in self._unknown_names(text, known)}):

@@ -146,6 +146,12 @@ def test_a_crowds_screen_names_stay_whole_but_real_names_are_taken_apart():
     )
 
 
+@pytest.mark.parametrize("gap", ["\n", "\v", "\f", "\x85", "\u2028"])
+def test_every_kind_of_line_break_parts_words(gap):
+    assert hidden(f"go away{gap}Marisol{gap}class{gap}fund", "Marisol") == f"go away{gap}■{gap}class{gap}fund"
+    assert Pseudonyms({}).possible_names([f"class{gap}fund"]) == []
+
+
 def test_hiding_twice_changes_nothing_more():
     once = Pseudonyms({"x1": "Mei"}).hide("Mei is a horrible person, ask Emily on 0912-345-678")
     assert once == "[Person 1] is a horrible person, ask [name] on [contact details]"
