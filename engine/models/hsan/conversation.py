@@ -8,7 +8,7 @@ Shapes: b episodes, n messages, p people.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.assessments import HOSTILE, STANCES
-from engine.models.base import ABUSE, CUE_OUTPUTS, OUTPUTS, EpisodeInput, Floats, Grade, InContext
+from engine.models.base import ABUSE, CUE_OUTPUTS, OUTPUTS, EpisodeInput, Floats, Grade, InContext, Scored
 from engine.models.hsan.sentence_level import FOCUS
 from engine.models.layers import SquashingAttention
 from engine.text.turns import Turn
@@ -276,12 +276,22 @@ class ConversationNetwork(nn.Module):
             )
             for probabilities, own, stance, aim in rows
         ]
+        messages = [_with_own_distress(*pair) for pair in zip(messages, stretch.scores, strict=True)]
         weights = zip(logits.attention[0].sigmoid().tolist(), stretch.scores, strict=True)
         return Grade(
             logits.grades[0].softmax(dim=0).numpy(),
             [weight * (0.3 + 0.7 * scored.evidence[:, FOCUS]) for weight, scored in weights],
             in_context=messages,
         )
+
+
+def _with_own_distress(context: InContext, scored: Scored) -> InContext:
+    """Keep the distress that a message's own words show. Calm talk around it is no reason to doubt it, but play is."""
+    output = CUE_OUTPUTS["self_harm"]
+    if output not in scored.strengths or context.stance == "banter":
+        return context
+    strength = max(scored.strengths[output], context.strengths.get(output, 0))
+    return replace(context, strengths={**context.strengths, output: strength})
 
 
 _OWN_WEIGHTS = torch.tensor([0.5, *[1.0] * len(CUE_OUTPUTS)])

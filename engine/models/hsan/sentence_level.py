@@ -54,13 +54,15 @@ def sigmoid(odds: Floats) -> Floats:
 
 
 _FEWEST_MESSAGES = 8
+# Weibo comments also read like Chinese chat, so their mean likeness is about 0. Other languages are near -0.9.
+_LEAST_LIKENESS = -0.5
 # The others' share of abuse starts from this many messages at this rate, which steadies it in a short thread.
 _PRIOR_MESSAGES, _PRIOR_RATE = 5, 0.2
 
 
 def like_training_threads(messages: Sequence[Floats]) -> bool:
     """Tell whether a thread is long enough, and reads enough like the graded training threads."""
-    return len(messages) >= _FEWEST_MESSAGES and bool(by_message(messages, LIKENESS).mean() > 0)
+    return len(messages) >= _FEWEST_MESSAGES and bool(by_message(messages, LIKENESS).mean() > _LEAST_LIKENESS)
 
 
 def abuse_in_crowd(messages: Sequence[Floats], coefficients: Floats) -> Floats | None:

@@ -23,7 +23,7 @@ def test_a_doubtful_message_is_likelier_abuse_among_attacks(coefficients):
     assert among_attacks > 0.8 > 0.2 > among_friends
 
 
-@pytest.mark.parametrize("messages", [[evidence(3)] * 7, [evidence(3, likeness=-0.5)] * 20])
+@pytest.mark.parametrize("messages", [[evidence(3)] * 7, [evidence(3, likeness=-0.9)] * 20])
 def test_context_is_not_used_on_few_messages_or_on_text_unlike_the_training_threads(coefficients, messages):
     assert abuse_in_crowd(messages, coefficients) is None
 
