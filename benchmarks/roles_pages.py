@@ -56,8 +56,8 @@ def main() -> None:
         "CHNCI": max(data.glob("chnci/*/*.csv"), key=lambda path: path.stat().st_size),
     }
     with empty_workspace():
-        for name, reading in zip(files, read_files(files.values()), strict=True):
-            add_reading(reading, scenario=name)
+        for name, parsed in zip(files, read_files(files.values()), strict=True):
+            add_reading(parsed, scenario=name)
         publish("roles_pages", {name: controls(name) for name in files})
 
 

@@ -33,10 +33,10 @@ def read_batch(path: Path) -> Iterator[ParsedFile]:
         for *_, thread, assessment in group:
             pairs.append((thread, assessment))
             if (size := size + len(thread.messages)) >= _MESSAGES_AT_ONCE:
-                yield _reading(source, platform_ids, pairs)
+                yield _parsed_file(source, platform_ids, pairs)
                 pairs, size = [], 0
         if pairs:
-            yield _reading(source, platform_ids, pairs)
+            yield _parsed_file(source, platform_ids, pairs)
 
 
 def _part(folder: Folder, number: int) -> Iterator[tuple[Source, bool, Thread, Assessment]]:
@@ -49,7 +49,7 @@ def _part(folder: Folder, number: int) -> Iterator[tuple[Source, bool, Thread, A
         ) from None
 
 
-def _reading(source: Source, platform_ids: bool, pairs: list[tuple[Thread, Assessment]]) -> ParsedFile:
+def _parsed_file(source: Source, platform_ids: bool, pairs: list[tuple[Thread, Assessment]]) -> ParsedFile:
     threads, assessments = zip(*pairs, strict=True)
     return ParsedFile(
         threads=threads,

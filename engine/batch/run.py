@@ -25,7 +25,7 @@ _ELSEWHERE = "give --out another folder, or delete that one."
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class BatchJob:
     """Says what to score and where to put it.
 
     Without a `scheduler`, there are `workers` on this computer. `unencrypted` lets text cross a network in clear.
@@ -51,7 +51,7 @@ class Outcome:
     repeated_files: int
 
 
-def run_batch(job: Job, progress: Progress) -> Outcome:
+def run_batch(job: BatchJob, progress: Progress) -> Outcome:
     """Score the job's files into its folder, going on from where an earlier run stopped.
 
     `progress` is told the stage in its note. "checking" and "reading" count bytes; "sorting", which has no
@@ -121,7 +121,7 @@ def _difference(earlier: Manifest, wanted: Manifest) -> str | None:
 
 
 def _carry_out(
-    job: Job, folder: Folder, manifest: Manifest, inputs: Sequence[Input], progress: Progress
+    job: BatchJob, folder: Folder, manifest: Manifest, inputs: Sequence[Input], progress: Progress
 ) -> None:
     with folder.scratch() as scratch, closing(Ledger(folder.work / "ledger.db")) as ledger:
         _read(inputs, job.options, ledger, scratch, progress)
@@ -172,7 +172,7 @@ def _read(
 
 
 def _score(
-    job: Job,
+    job: BatchJob,
     label: str,
     folder: Folder,
     ledger: Ledger,

@@ -40,7 +40,7 @@ _DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Step:
+class ActivityStep:
     """Describes a bar of the chart. `position` is that of its first worrying message, or else of its first."""
 
     label: str
@@ -49,7 +49,7 @@ class Step:
     position: int | None
 
 
-def activity_steps(times: Sequence[datetime | None], worrying: Collection[int]) -> list[Step]:
+def activity_steps(times: Sequence[datetime | None], worrying: Collection[int]) -> list[ActivityStep]:
     """Count the messages in steps: by time where most have one, and otherwise by their order."""
     known = [time for time in times if time]
     indexes, labels = _by_time(times, known) if len(known) * 2 > len(times) else _by_order(len(times))
@@ -58,7 +58,9 @@ def activity_steps(times: Sequence[datetime | None], worrying: Collection[int]) 
     first = {index: position for position, index in reversed(list(enumerate(indexes)))}
     first |= {indexes[position]: position for position in sorted(worrying, reverse=True)}
     return [
-        Step(label=label, worrying=bad[index], other=totals[index] - bad[index], position=first.get(index))
+        ActivityStep(
+            label=label, worrying=bad[index], other=totals[index] - bad[index], position=first.get(index)
+        )
         for index, label in enumerate(labels)
     ]
 
@@ -210,7 +212,7 @@ def search(case: Case, words: str) -> list[int]:
         return positions_saying(db, case.summary.id, inbox.search_term(words))
 
 
-def abuse_over_time(case: Case) -> list[Step]:
+def abuse_over_time(case: Case) -> list[ActivityStep]:
     """Count a case's worrying and other messages in steps of time."""
     with reading() as db:
         return activity_steps(wall_clocks(db, case.summary.id), case.concerns)

@@ -138,7 +138,7 @@ class Added:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Plan:
+class _Placement:
     """What to do with a thread: join it to the case that is its `match`, or else make a new one.
 
     A worker is then asked about the `doubts`.
@@ -192,7 +192,7 @@ def add_reading(
     return added
 
 
-def _plan(db: Connection, file: ParsedFile) -> Iterator[_Plan]:
+def _plan(db: Connection, file: ParsedFile) -> Iterator[_Placement]:
     taken: set[str] = set()
     for thread in file.threads:
         found = matching.find_matches(
@@ -201,12 +201,14 @@ def _plan(db: Connection, file: ParsedFile) -> Iterator[_Plan]:
         # Besides the likeliest case, one that has some of the same lines may be another part of the chat.
         others = [one for one in found[1:] if one.alignment.pairs]
         if not found or found[0].verdict != "same":
-            yield _Plan(incoming=thread, doubts=[*found[:1], *others])
+            yield _Placement(incoming=thread, doubts=[*found[:1], *others])
             continue
         taken.add(found[0].case_id)
         thread, match = _without_split_lines(db, thread, found[0])
         joined = join(match.stored, thread, match.alignment, same_file=match.same_file)
-        yield _Plan(incoming=thread, match=match, joined=joined, doubts=() if match.same_file else others)
+        yield _Placement(
+            incoming=thread, match=match, joined=joined, doubts=() if match.same_file else others
+        )
 
 
 def _without_split_lines(db: Connection, thread: Thread, match: Match) -> tuple[Thread, Match]:
@@ -246,14 +248,14 @@ def _without_split_lines(db: Connection, thread: Thread, match: Match) -> tuple[
     return rest, replace(match, alignment=again)
 
 
-def _scope(db: Connection, file: ParsedFile, plans: Iterable[_Plan]) -> str:
+def _scope(db: Connection, file: ParsedFile, plans: Iterable[_Placement]) -> str:
     """Return where a file's author ids are valid: inside it, and in the earlier export that it continues."""
     continued = (cases.case_row(db, plan.match.case_id) for plan in plans if plan.match)
     return next((case.scope for case in continued if not case.platform_wide), file.source.hash)
 
 
-def _steps(plans: Iterable[_Plan]) -> Iterator[Sequence[_Plan]]:
-    step: list[_Plan] = []
+def _steps(plans: Iterable[_Placement]) -> Iterator[Sequence[_Placement]]:
+    step: list[_Placement] = []
     size = 0
     for plan in plans:
         step.append(plan)
@@ -329,32 +331,32 @@ KIND = jobs.IMPORT
 _KEPT_FOR = timedelta(days=1)
 
 
-def start_import(readings: Sequence[ParsedFile], scenario: str | None) -> str:
+def start_import(parsed_files: Sequence[ParsedFile], scenario: str | None) -> str:
     """Start a job that adds the files. Once it runs, its record has no names or text for a deletion to miss."""
     for job in jobs.list_jobs(KIND):
         if job.state == "done" and datetime.now(UTC) - job.started > _KEPT_FOR:
             jobs.delete(job.id)
     files = {"scenario": (scenario or "").encode()}
-    for number, one in enumerate(readings):
+    for number, one in enumerate(parsed_files):
         files[f"reading-{number}"] = TypeAdapter(ParsedFile).dump_json(replace(one, original=b""))
         files[f"original-{number}"] = one.original
-    return jobs.start(KIND, "Adding files", {"count": len(readings)}, files=files)
+    return jobs.start(KIND, "Adding files", {"count": len(parsed_files)}, files=files)
 
 
 def run_import(work: "Work", *, count: int) -> list[dict[str, Any]]:
     """Add the files that `start_import` left for a job, and return what each changed."""
     files = work.take_files()
-    readings = [
+    parsed_files = [
         replace(
             TypeAdapter(ParsedFile).validate_json(files[f"reading-{at}"]), original=files[f"original-{at}"]
         )
         for at in range(count)
     ]
-    sizes = [reading.receipt.messages for reading in readings]
+    sizes = [parsed.receipt.messages for parsed in parsed_files]
 
     def add_one(at: int) -> Added:
         advance = part_of(work.progress, sum(sizes[:at]), sum(sizes[: at + 1]), sum(sizes))
-        return add_reading(readings[at], scenario=files["scenario"].decode(), progress=advance)
+        return add_reading(parsed_files[at], scenario=files["scenario"].decode(), progress=advance)
 
     return [asdict(add_one(at)) for at in range(count)]
 

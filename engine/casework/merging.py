@@ -241,8 +241,8 @@ def _record_again(db: Connection, case_id: str, side: _Side) -> None:
             name: [row | {"case_id": case_id} for row in each] for name, each in snapshot.other.rows.items()
         }
         # With no work on record, whatever the case has counts as done since, and is divided by its subject.
-        empty = merges.Work(case=now.case)
-        brought = merges.Work(case=now.case, rows=rows)
+        empty = merges.CaseRecords(case=now.case)
+        brought = merges.CaseRecords(case=now.case, rows=rows)
         merges.rewrite(
             db, merge.id, case_id, replace(snapshot, own=empty, other=brought, merged=brought), aliases
         )

@@ -28,7 +28,7 @@ _MOST_NAMESAKES = 20
 
 
 @dataclass(kw_only=True)
-class Conduct:
+class Behaviour:
     """One author's messages in a case: all, those flagged, and others' flagged ones that are aimed at them.
 
     `aims` counts their flagged messages by the author at whom each is aimed, and `cues` their cues.
@@ -65,7 +65,7 @@ class Timeline:
     received: int
 
 
-def conduct_in(case: Case) -> list[Conduct]:
+def conduct_in(case: Case) -> list[Behaviour]:
     """Return each participant's conduct. Those whom the abuse involves most come first."""
     with reading() as db:
         found = _count_conduct(db, case.summary.id, case.names, case.concerns.values())
@@ -94,10 +94,10 @@ def timeline(person: str) -> Timeline:
 
 def _count_conduct(
     db: Connection, case_id: str, authors: Iterable[str], concerns: Iterable[Concern]
-) -> list[Conduct]:
+) -> list[Behaviour]:
     written = counts_by_author(db, case_id)
-    found: dict[str | None, Conduct] = {
-        author: Conduct(author=author, messages=written.get(author, 0)) for author in authors
+    found: dict[str | None, Behaviour] = {
+        author: Behaviour(author=author, messages=written.get(author, 0)) for author in authors
     }
     for concern in concerns:
         score = concern.score

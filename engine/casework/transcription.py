@@ -23,19 +23,19 @@ def rows_from_text(text: str, name: str, options: ReadOptions) -> list[Transcrip
     try:
         if recognise(data, collector).format is CHAT:
             return split_chat(text)
-        reading = read(data, name, ReadOptions(encoding="utf-8", day_order=options.day_order))
+        parsed = read(data, name, ReadOptions(encoding="utf-8", day_order=options.day_order))
     except DayOrderNeeded:
         raise
     except InputError:
         return split_chat(text)
     # One word of a chat can pass for a sheet's heading.
-    if reading.source.reader == SHEET.name and len(reading.receipt.columns) < 2:
+    if parsed.source.reader == SHEET.name and len(parsed.receipt.columns) < 2:
         return split_chat(text)
-    rows = [row for thread in reading.threads for row in rows_of(thread)]
-    if reading.source.reader not in (WHATSAPP.name, LINE.name):
+    rows = [row for thread in parsed.threads for row in rows_of(thread)]
+    if parsed.source.reader not in (WHATSAPP.name, LINE.name):
         return rows
     # Unlike in an export, lines that a person typed or pasted from elsewhere may stand between the app's own.
-    above = split_chat(text_before_export(text)) if reading.source.reader == WHATSAPP.name else []
+    above = split_chat(text_before_export(text)) if parsed.source.reader == WHATSAPP.name else []
     return above + [part for row in rows for part in _with_later_lines_split(row)]
 
 

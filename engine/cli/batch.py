@@ -50,7 +50,7 @@ def batch(
 ) -> None:
     """Score files of any size into Parquet. If it is stopped, run it again and it goes on."""
     from engine.batch.cluster import check_ready, is_on_this_computer
-    from engine.batch.run import Job, run_batch
+    from engine.batch.run import BatchJob, run_batch
     from engine.workspace.files import recall_columns
 
     check_ready(scheduler, unencrypted=unencrypted)
@@ -64,7 +64,7 @@ def batch(
         sealed = "" if scheduler.startswith("tls://") else ", unencrypted"
         tell(f"The messages' text is sent to the scheduler at {scheduler} and its workers, {where}{sealed}.")
     options = replace(read_options(encoding, day_order, year, column), recall=recall_columns)
-    job = Job(
+    job = BatchJob(
         inputs=inputs,
         out=out,
         options=options,

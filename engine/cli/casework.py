@@ -40,11 +40,11 @@ def add(
     """Read, score and store threads; a batch keeps its scores. Lines that are already stored are not added again."""
     from engine.casework.importing import add_reading
 
-    with reading_in_turn(files, read_options(encoding, day_order, year, column)) as readings:
-        for reading in readings:
+    with reading_in_turn(files, read_options(encoding, day_order, year, column)) as parsed_files:
+        for parsed in parsed_files:
             with scoring_progress() as advance:
-                added = add_reading(reading, scenario=scenario, progress=advance)
-            print(printable(f"{reading.source.file}: {' '.join(map(str, added.phrases))}"), file=sys.stderr)
+                added = add_reading(parsed, scenario=scenario, progress=advance)
+            print(printable(f"{parsed.source.file}: {' '.join(map(str, added.phrases))}"), file=sys.stderr)
             ask_about_repeats(added.doubtful)
 
 

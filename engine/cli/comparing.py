@@ -44,8 +44,11 @@ def evaluate(
     from engine.workspace.files import threads_in
 
     label = model_version(model)
-    with reading_files(files, encoding, day_order, year, column) as readings, scoring_progress() as progress:
-        figures, warnings = evaluate_model(threads_in(readings), model=model, progress=progress)
+    with (
+        reading_files(files, encoding, day_order, year, column) as parsed_files,
+        scoring_progress() as progress,
+    ):
+        figures, warnings = evaluate_model(threads_in(parsed_files), model=model, progress=progress)
         tell(*warnings)
         if as_json:
             print_json_lines({"model": label, "figure": name} | asdict(one) for name, one in figures.items())

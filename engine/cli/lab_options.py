@@ -77,10 +77,10 @@ def labelled_data(
         if found.receipt:
             tell(f"{found.name}:", *(f"  {line}" for line in found.receipt.lines()))
         return found
-    with reading_files(files, encoding, day_order, year, column) as readings:
-        found = files_dataset(readings, task, columns_in(column or []))
+    with reading_files(files, encoding, day_order, year, column) as parsed_files:
+        found = files_dataset(parsed_files, task, columns_in(column or []))
     if found.receipt:
-        told = readings[0].receipt.remarks()
+        told = parsed_files[0].receipt.remarks()
         tell(*(f"  {line}" for line in found.receipt.remarks() if line not in told))
     return found
 

@@ -47,8 +47,11 @@ def score(
     from engine.workspace.files import threads_in
 
     model_version(model)
-    with reading_files(files, encoding, day_order, year, column) as readings, scoring_progress() as progress:
-        threads = threads_in(readings)
+    with (
+        reading_files(files, encoding, day_order, year, column) as parsed_files,
+        scoring_progress() as progress,
+    ):
+        threads = threads_in(parsed_files)
         results = assess(
             threads, model=model, detail="attribution" if explain else "scores", progress=progress
         )

@@ -48,8 +48,8 @@ def reading_files(
 ) -> Iterator[list["ParsedFile"]]:
     """Yield a list of all the files that can be read. If none can, it exits before the block."""
     with reading_in_turn(files, read_options(encoding, day_order, year, column, name)) as each:
-        if readings := list(each):
-            yield readings
+        if parsed_files := list(each):
+            yield parsed_files
 
 
 @contextmanager
@@ -59,13 +59,13 @@ def reading_in_turn(files: list[Path], options: "ReadOptions") -> Iterator[Itera
 
     errors: list[InputError] = []
 
-    def readings() -> Iterator["ParsedFile"]:
-        for reading in read_files(files, options, on_error=errors.append):
-            tell(f"{reading.source.file}:", *(f"  {line}" for line in reading.receipt.lines()))
-            yield reading
+    def parsed_files() -> Iterator["ParsedFile"]:
+        for parsed in read_files(files, options, on_error=errors.append):
+            tell(f"{parsed.source.file}:", *(f"  {line}" for line in parsed.receipt.lines()))
+            yield parsed
         tell(*map(str, errors))
 
-    yield readings()
+    yield parsed_files()
     if errors:
         raise typer.Exit(2)
 
@@ -108,10 +108,10 @@ def read(
     from engine.readers.formats.thread_format import to_record
     from engine.workspace.files import threads_in
 
-    with reading_files(files, encoding, day_order, year, column, name) as readings:
+    with reading_files(files, encoding, day_order, year, column, name) as parsed_files:
         # A source that came with a thread file is part of that thread, and is always printed.
-        unasked = set() if source else {reading.source for reading in readings}
-        threads = (replace(t, source=None) if t.source in unasked else t for t in threads_in(readings))
+        unasked = set() if source else {parsed.source for parsed in parsed_files}
+        threads = (replace(t, source=None) if t.source in unasked else t for t in threads_in(parsed_files))
         print_json_lines(map(to_record, threads))
 
 

@@ -31,11 +31,11 @@ def roles(
     column: ColumnOption = None,
 ) -> None:
     """Suggest a role for each participant of the files, taken as one scenario. Stores nothing."""
-    with reading_files(files, encoding, day_order, year, column) as readings:
+    with reading_files(files, encoding, day_order, year, column) as parsed_files:
         from engine.roles.scenarios import analyse_files
 
         with scoring_progress() as progress:
-            threads, analysis = analyse_files(readings, model=model, seed=seed, progress=progress)
+            threads, analysis = analyse_files(parsed_files, model=model, seed=seed, progress=progress)
         tell(*map(str, analysis.notes))
         records = _timeline(analysis) if timeline else _participants(analysis, threads)
         if as_json:

@@ -334,7 +334,7 @@ class Trainable(Protocol):
 class ThreadGrader(Protocol):
     """A model that gives episodes a severity."""
 
-    def grade(self, stretches: Sequence[EpisodeInput]) -> list[Grade]:
+    def grade(self, episodes: Sequence[EpisodeInput]) -> list[Grade]:
         """Grade each episode."""
 
 

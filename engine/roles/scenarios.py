@@ -27,7 +27,7 @@ from engine.workspace import cases, scenarios
 from engine.workspace.cases import author_scope
 from engine.workspace.database import reading, writing
 from engine.workspace.files import threads_in
-from engine.workspace.scenarios import LABELS, SCENARIOS, KeyEvent, Mark, Subject
+from engine.workspace.scenarios import LABELS, SCENARIOS, KeyEvent, Mark, MarkSubject
 from engine.workspace.schema import CaseSummary, participants
 
 
@@ -96,13 +96,15 @@ def analyse_scored(
 
 
 def analyse_files(
-    readings: Sequence[ParsedFile], *, model: str | None, seed: int, progress: Progress
+    parsed_files: Sequence[ParsedFile], *, model: str | None, seed: int, progress: Progress
 ) -> tuple[list[Thread], Analysis]:
     """Find the roles in files, storing nothing. As in the workspace, an author's scope is a platform or a file."""
-    threads = threads_in(readings)
+    threads = threads_in(parsed_files)
     if not any(thread.messages for thread in threads):
-        raise InputError(N_("{file} has no messages, so there are no roles."), file=readings[0].source.file)
-    files = {id(thread): file for file in readings for thread in file.threads}
+        raise InputError(
+            N_("{file} has no messages, so there are no roles."), file=parsed_files[0].source.file
+        )
+    files = {id(thread): file for file in parsed_files for thread in file.threads}
     scopes = [
         author_scope(thread, file.source.hash, platform_wide=file.platform_ids)
         if (file := files.get(id(thread)))
@@ -111,7 +113,7 @@ def analyse_files(
     ]
     # A batch's scores stand, unless another model is asked for.
     label = model and pipeline.model_version(model)
-    usable = [file for file in readings if all(label in (None, one.model) for one in file.assessments)]
+    usable = [file for file in parsed_files if all(label in (None, one.model) for one in file.assessments)]
     scored = list(zip(threads, assess_the_rest(threads, usable, model=model, progress=progress), strict=True))
     return threads, analyse_scored(scored, scopes=scopes, seed=seed)
 
@@ -204,17 +206,17 @@ def _read(case: Case, memory: Remembered) -> ReadCase:
     return ReadCase(case.summary.revision, read, dict(case.people))
 
 
-def _person(on: Subject, people: Mapping[str, Mapping[str, str]]) -> str:
+def _person(on: MarkSubject, people: Mapping[str, Mapping[str, str]]) -> str:
     return (
         people[on.case_id].get(on.subject, "") if on.kind == "author" else comment_key(on.case_id, on.subject)
     )
 
 
-def _subjects(scenario: Scenario, people: Collection[str]) -> list[Subject]:
+def _subjects(scenario: Scenario, people: Collection[str]) -> list[MarkSubject]:
     messages = scenario.analysis.messages
     rows = messages.loc[messages.person.isin(people), ["thread", "author", "id"]].itertuples(index=False)
     subjects = (
-        Subject(case_id, "author", author) if author else Subject(case_id, "comment", message_id)
+        MarkSubject(case_id, "author", author) if author else MarkSubject(case_id, "comment", message_id)
         for case_id, author, message_id in rows
     )
     return list(dict.fromkeys(subjects))

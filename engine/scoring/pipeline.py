@@ -52,15 +52,15 @@ if TYPE_CHECKING:
 
 
 def weigh_messages(
-    stretch: EpisodeInput, grades: Sequence[Grade], *, attributed: bool
+    episode: EpisodeInput, grades: Sequence[Grade], *, attributed: bool
 ) -> Iterator[tuple[SentenceWeight, ...]]:
     """Yield each message's sentence and word weights. `grades` cover the messages in order, if there are any."""
     sentences = [weights for grade in grades for weights in grade.attention or ()]
     words = [weights for grade in grades for weights in grade.word_attention or ()]
-    for at, message in enumerate(stretch.messages):
-        attention = words[at] if words else stretch.scores[at].attention
+    for at, message in enumerate(episode.messages):
+        attention = words[at] if words else episode.scores[at].attention
         assert attention is not None
-        contribution = stretch.scores[at].contribution if attributed and stretch.scores else None
+        contribution = episode.scores[at].contribution if attributed and episode.scores else None
         yield weigh_sentences(message, sentences[at] if sentences else None, attention, contribution)
 
 
@@ -198,17 +198,17 @@ def assess_with(
 
 
 def assess_as_one(
-    saved: SavedModel, thread: Thread, stretch: EpisodeInput
+    saved: SavedModel, thread: Thread, episode: EpisodeInput
 ) -> tuple[Assessment, Sequence[Scored]]:
     """Return a thread's assessment as a single episode, in all the model's detail, and the scores behind it.
 
-    `stretch` has its messages and turns, which may have been cut from a longer thread's.
+    `episode` has its messages and turns, which may have been cut from a longer thread's.
     """
-    job = replace(_begin(saved, thread), messages=list(stretch.messages), is_crowd=not stretch.turns)
+    job = replace(_begin(saved, thread), messages=list(episode.messages), is_crowd=not episode.turns)
     if job.readable:
         _score(saved, [job], saved.entry.attention, UNCOUNTED)
         if isinstance(saved.model, ThreadGrader):
-            job.grades = saved.model.grade([replace(stretch, scores=job.scores)])
+            job.grades = saved.model.grade([replace(episode, scores=job.scores)])
             job.result = complete(job.result, thread, job.scores, [range(len(job.messages))], job.grades)
         else:
             _grade(saved, [job])
@@ -244,7 +244,7 @@ def embed(texts: Sequence[str]) -> Floats:
 
 
 @dataclass
-class _Job:
+class _ThreadScoring:
     thread: Thread
     messages: list[Prepared]
     result: Assessment
@@ -273,7 +273,7 @@ def _groups(threads: Sequence[Thread]) -> Iterator[list[Thread]]:
     yield group
 
 
-def _begin(saved: SavedModel, thread: Thread) -> _Job:
+def _begin(saved: SavedModel, thread: Thread) -> _ThreadScoring:
     messages = prepare_thread(thread)
     language = thread_language(thread, [message.language for message in messages])
     known = (*saved.card.languages, "und")
@@ -299,10 +299,10 @@ def _begin(saved: SavedModel, thread: Thread) -> _Job:
     elif foreign:
         unread = Reason(code="unread_messages", params={"count": len(foreign)}, message_ids=foreign[:20])
         result = replace(result, reasons=(unread,))
-    return _Job(thread, messages, result, is_crowd(thread))
+    return _ThreadScoring(thread, messages, result, is_crowd(thread))
 
 
-def _score(saved: SavedModel, jobs: Sequence[_Job], attention: bool, counter: StepCounter) -> None:
+def _score(saved: SavedModel, jobs: Sequence[_ThreadScoring], attention: bool, counter: StepCounter) -> None:
     waiting = ((job, message) for job in jobs for message in job.messages)
     while batch := list(islice(waiting, 2 * _MESSAGES_AT_ONCE)):
         if isinstance(saved.model, MessageScorer):
@@ -318,7 +318,7 @@ def episode_input(thread: Thread, messages: Sequence[Prepared], scores: Sequence
     return EpisodeInput(messages, scores, () if len(messages) == 1 or is_crowd(thread) else turns_of(thread))
 
 
-def _grade(saved: SavedModel, jobs: Sequence[_Job]) -> None:
+def _grade(saved: SavedModel, jobs: Sequence[_ThreadScoring]) -> None:
     if not isinstance(saved.model, ThreadGrader):
         for job in jobs:
             job.result = replace(
@@ -331,14 +331,14 @@ def _grade(saved: SavedModel, jobs: Sequence[_Job]) -> None:
         for job in jobs
     ]
     wholes = (episode_input(job.thread, job.messages, job.scores) for job in jobs)
-    stretches = [whole.only(one) for whole, episodes in zip(wholes, cuts, strict=True) for one in episodes]
-    grades = iter(saved.model.grade(stretches) if stretches else ())
+    inputs = [whole.only(one) for whole, episodes in zip(wholes, cuts, strict=True) for one in episodes]
+    grades = iter(saved.model.grade(inputs) if inputs else ())
     for job, episodes in zip(jobs, cuts, strict=True):
         job.grades = list(islice(grades, len(episodes)))
         job.result = complete(job.result, job.thread, job.scores, episodes, job.grades)
 
 
-def _explained(job: _Job, detail: Detail) -> Assessment:
+def _explained(job: _ThreadScoring, detail: Detail) -> Assessment:
     if detail == "scores" or not job.readable:
         return job.result
     weights = weigh_messages(

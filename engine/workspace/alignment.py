@@ -133,11 +133,11 @@ def align(
     present, known = _authors((*theirs, *incoming.markers)), _authors((*ours, *stored.markers))
     names = {old: new for old, new in (aliases or {}).items() if old not in known and new not in present}
     plain = Alignment(stored=ours, incoming=theirs, authors={a: b for a, b in names.items() if a in present})
-    found = _best_alignment(plain, _Options(same_file, same_post, confirmed))
+    found = _best_alignment(plain, _MatchRules(same_file, same_post, confirmed))
     return _with_senders(found, stored, incoming) if known != present and _is_believable(found) else found
 
 
-def _best_alignment(plain: Alignment, options: "_Options") -> Alignment:
+def _best_alignment(plain: Alignment, options: "_MatchRules") -> Alignment:
     """Pair the lines as they are, and then try another clock, other names and the other day order."""
     exact = _paired(plain, options)
     if exact.is_whole:
@@ -257,7 +257,7 @@ def _is_believable(
     return len({words for words, _ in telling}) >= lines and alignment.conflicts <= len(alignment.pairs)
 
 
-class _Options(NamedTuple):
+class _MatchRules(NamedTuple):
     same_file: bool
     same_post: bool
     confirmed: bool
@@ -265,7 +265,7 @@ class _Options(NamedTuple):
     any_order: bool = False
 
 
-def _with_renames(named: Alignment, options: _Options) -> Alignment:
+def _with_renames(named: Alignment, options: _MatchRules) -> Alignment:
     """Recognise the authors who have another name, by the lines that agree in all but their author."""
     if named.is_whole:
         return named
@@ -312,11 +312,11 @@ def _renames(named: Alignment, blind: Alignment) -> dict[str, str]:
     return {theirs: ours for theirs, ours in matched.items() if theirs != ours}
 
 
-def _paired(alignment: Alignment, options: _Options) -> Alignment:
+def _paired(alignment: Alignment, options: _MatchRules) -> Alignment:
     return replace(alignment, pairs=_Pairing(alignment, options, by_author=True).run())
 
 
-class _Line(NamedTuple):
+class _ComparedMessage(NamedTuple):
     """A message as it is compared: `said` is its author and words, and its time is on the stored clock."""
 
     said: tuple[str | None, str]
@@ -332,10 +332,10 @@ class _Line(NamedTuple):
 class _Pairing:
     """Pairs lines under one assumption about names and clocks, from the surest evidence to the least sure."""
 
-    def __init__(self, alignment: Alignment, options: _Options, *, by_author: bool) -> None:
-        def line(message: Message, author: str | None, time: datetime | None) -> _Line:
+    def __init__(self, alignment: Alignment, options: _MatchRules, *, by_author: bool) -> None:
+        def line(message: Message, author: str | None, time: datetime | None) -> _ComparedMessage:
             said = (author if by_author else None, wording(message.text))
-            return _Line(said, time, None if time is None else int(instant(time)), message)
+            return _ComparedMessage(said, time, None if time is None else int(instant(time)), message)
 
         self._ours = [line(one, one.author, one.time) for one in alignment.stored]
         self._theirs = [
@@ -359,8 +359,8 @@ class _Pairing:
 
     def _pair_by(
         self,
-        key: Callable[[_Line], Hashable],
-        fits: Callable[[_Line, _Line], bool] = lambda ours, theirs: True,
+        key: Callable[[_ComparedMessage], Hashable],
+        fits: Callable[[_ComparedMessage, _ComparedMessage], bool] = lambda ours, theirs: True,
         *,
         unique: bool = False,
     ) -> None:
@@ -379,7 +379,7 @@ class _Pairing:
                     places.remove(place)
                     self._pairs[position] = place
 
-    def _is_redated(self, ours: _Line, theirs: _Line) -> bool:
+    def _is_redated(self, ours: _ComparedMessage, theirs: _ComparedMessage) -> bool:
         """Tell whether two lines at one time of day differ only in how their dates were read."""
         if ours.time is None or theirs.time is None or self._options.same_file:
             return self._options.same_file
@@ -404,7 +404,7 @@ class _Pairing:
 
 
 def _grouped(
-    lines: Sequence[_Line], paired: set[int], key: Callable[[_Line], Hashable]
+    lines: Sequence[_ComparedMessage], paired: set[int], key: Callable[[_ComparedMessage], Hashable]
 ) -> dict[Hashable, list[int]]:
     """Group the free lines by what they say and by a key, unless that is None.
 
@@ -419,17 +419,17 @@ def _grouped(
     return groups
 
 
-def _has_no_sure_time(ours: _Line, theirs: _Line) -> bool:
+def _has_no_sure_time(ours: _ComparedMessage, theirs: _ComparedMessage) -> bool:
     return any(line.time is None or line.message.time_guessed for line in (ours, theirs))
 
 
-def _is_same_moment(ours: _Line, theirs: _Line) -> bool:
+def _is_same_moment(ours: _ComparedMessage, theirs: _ComparedMessage) -> bool:
     """Tell whether two lines of one minute agree in their seconds, where both have any."""
     seconds = {(ours.seconds or 0) % 60, (theirs.seconds or 0) % 60}
     return len(seconds) == 1 or 0 in seconds
 
 
-def _may_be_one(ours: _Line, theirs: _Line, *, anchored: bool, summer: bool) -> bool:
+def _may_be_one(ours: _ComparedMessage, theirs: _ComparedMessage, *, anchored: bool, summer: bool) -> bool:
     if ours.time is None or theirs.time is None:
         return True
     if not anchored:

@@ -16,11 +16,11 @@ from engine.readers.io import file_contents
 from engine.threads import Thread
 
 
-def remember_columns(reading: ParsedFile) -> None:
+def remember_columns(parsed: ParsedFile) -> None:
     """Store how a sheet's columns were mapped, for the next sheet with the same headings."""
     from engine.workspace.settings import set_setting
 
-    headings, columns = reading.receipt.headings, reading.receipt.columns
+    headings, columns = parsed.receipt.headings, parsed.receipt.columns
     # Columns that are only numbered say nothing about the next sheet.
     if not all(heading.isdecimal() for heading in headings):
         set_setting(_key(headings), {field: headings.index(heading) for field, heading in columns.items()})
@@ -56,7 +56,7 @@ def read_files(
     """
     for path in map(Path, paths):
         try:
-            yield from _readings(path, options or ReadOptions())
+            yield from _parsed_files(path, options or ReadOptions())
         except InputError as error:
             if on_error is None:
                 raise
@@ -68,17 +68,17 @@ def read_upload(data: bytes, name: str, options: ReadOptions) -> ParsedFile:
     return read(data, name, replace(options, recall=recall_columns))
 
 
-def threads_in(readings: Iterable[ParsedFile]) -> list[Thread]:
+def threads_in(parsed_files: Iterable[ParsedFile]) -> list[Thread]:
     """Return the files' threads in input order.
 
     A post in one file and its comments in another make one thread.
     """
     threads: list[Thread] = []
     places: dict[tuple[str | None, str], int] = {}
-    for reading in readings:
-        for thread in reading.threads:
+    for parsed in parsed_files:
+        for thread in parsed.threads:
             key = (thread.platform, thread.id)
-            place = places.setdefault(key, len(threads)) if reading.platform_ids else len(threads)
+            place = places.setdefault(key, len(threads)) if parsed.platform_ids else len(threads)
             if place < len(threads) and are_parts(threads[place], thread):
                 threads[place] = joined(threads[place], thread)
             else:
@@ -86,7 +86,7 @@ def threads_in(readings: Iterable[ParsedFile]) -> list[Thread]:
     return threads
 
 
-def _readings(path: Path, options: ReadOptions) -> Iterator[ParsedFile]:
+def _parsed_files(path: Path, options: ReadOptions) -> Iterator[ParsedFile]:
     if path.is_dir():
         from engine.batch.folder import is_batch
         from engine.batch.output import read_batch
@@ -94,7 +94,7 @@ def _readings(path: Path, options: ReadOptions) -> Iterator[ParsedFile]:
         if is_batch(path):
             yield from read_batch(path)
             return
-    reading = read_upload(file_contents(path, limits.check_upload_size), path.name, options)
+    parsed = read_upload(file_contents(path, limits.check_upload_size), path.name, options)
     if options.columns:
-        remember_columns(reading)
-    yield reading
+        remember_columns(parsed)
+    yield parsed

@@ -262,20 +262,20 @@ def tell_apart(db: Connection, case_id: str, other_id: str, answer: Answer) -> N
 
 def split_from(db: Connection, case_id: str) -> list[str]:
     """Return the cases with which a worker divided this one's lines."""
-    return [other for other, row in _twins_of(db, case_id) if row.answer == "split"]
+    return [other for other, row in _duplicates_of(db, case_id) if row.answer == "split"]
 
 
 def pass_questions_on(db: Connection, case_id: str, heir_id: str) -> None:
     """Give the questions and answers about a case to the one that it is merged into."""
-    settled = {other for other, _ in _twins_of(db, heir_id)} | {heir_id}
-    for other, row in _twins_of(db, case_id):
+    settled = {other for other, _ in _duplicates_of(db, heir_id)} | {heir_id}
+    for other, row in _duplicates_of(db, case_id):
         if other not in settled:
             _put(
                 db, heir_id, other, shared=row.shared, renamed=row.renamed, shift=row.shift, answer=row.answer
             )
 
 
-def _twins_of(db: Connection, case_id: str) -> list[tuple[str, Row[Any]]]:
+def _duplicates_of(db: Connection, case_id: str) -> list[tuple[str, Row[Any]]]:
     rows = db.execute(twins.select().where((twins.c.case_id == case_id) | (twins.c.earlier_id == case_id)))
     return [(row.earlier_id if row.case_id == case_id else row.case_id, row) for row in rows]
 

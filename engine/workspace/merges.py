@@ -40,7 +40,7 @@ _USES = (trainings, job_cases)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Work:
+class CaseRecords:
     """A case's own row, and by table the rows that hold people's work on it and the files that it came from."""
 
     case: Record = field(default_factory=dict)
@@ -59,9 +59,9 @@ class Snapshot:
     before: Thread
     incoming: Thread
     ids: Mapping[str, str]
-    own: Work
-    other: Work
-    merged: Work
+    own: CaseRecords
+    other: CaseRecords
+    merged: CaseRecords
     platform_wide: bool = False
     same_post: bool = False
     events: Mapping[int, str | None] = field(default_factory=dict)
@@ -184,15 +184,15 @@ def _insert(db: Connection, typed: Table, case_id: str, rows: Iterable[Record | 
         db.execute(_raw(typed).insert().prefix_with(f"OR {conflict}"), values)
 
 
-def work_on(db: Connection, case_id: str) -> Work:
+def work_on(db: Connection, case_id: str) -> CaseRecords:
     """Return a case's row and people's work on it."""
     rows = {typed.name: _rows(db, typed, case_id=case_id) for typed in _WORK}
-    return Work(case=_rows(db, cases, id=case_id)[0], rows=rows)
+    return CaseRecords(case=_rows(db, cases, id=case_id)[0], rows=rows)
 
 
-def new_sources(before: Work, after: Work) -> Work:
+def new_sources(before: CaseRecords, after: CaseRecords) -> CaseRecords:
     """Return the source files that a case gained."""
-    return Work(rows={sources.name: _without(after.rows[sources.name], before.rows[sources.name])})
+    return CaseRecords(rows={sources.name: _without(after.rows[sources.name], before.rows[sources.name])})
 
 
 def _without(rows: Iterable[Record], others: Iterable[Record]) -> list[Record]:
@@ -230,7 +230,7 @@ def restore_accounts(db: Connection, records: Iterable[Record]) -> None:
         db.execute(account.values(person=one["person"]))
 
 
-def copy_work(db: Connection, work: Work, into: str, renaming: Renaming) -> None:
+def copy_work(db: Connection, work: CaseRecords, into: str, renaming: Renaming) -> None:
     """Add people's work to a case. Where it has a verdict of its own that holds, but of two grades the higher."""
     own = [row for row in _rows(db, overrules, case_id=into) if row["kind"] == "grade"]
     for typed in _WORK:
@@ -273,7 +273,7 @@ def split_work(db: Connection, case_id: str, own: Renaming, other_id: str, other
         _insert(db, typed, other_id, map(other.of, going), "REPLACE")
 
 
-def move_sources(db: Connection, work: Work, into: str) -> None:
+def move_sources(db: Connection, work: CaseRecords, into: str) -> None:
     """Move the source files that a merge brought to another case."""
     for row in work.rows.get(sources.name, ()):
         this = sources.update().filter_by(
@@ -282,7 +282,7 @@ def move_sources(db: Connection, work: Work, into: str) -> None:
         db.execute(this.prefix_with("OR REPLACE").values(case_id=into))
 
 
-def restore_case(db: Connection, work: Work) -> None:
+def restore_case(db: Connection, work: CaseRecords) -> None:
     """Bring back the row of a case that was merged into another."""
     db.execute(_raw(cases).insert(), work.case)
 

@@ -65,7 +65,7 @@ scenario_tags = Table(
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class MarkSubject:
     """Identifies an author of a case, or a comment that has no author. A mark on either goes with the case."""
 
     case_id: str
@@ -77,7 +77,7 @@ class Subject:
 class Mark:
     """Holds a worker's role for a subject. One that was given to a whole cluster is not `confirmed`."""
 
-    on: Subject
+    on: MarkSubject
     role: str
     confirmed: bool
     who: str
@@ -93,14 +93,16 @@ def marks_in_case(db: Connection, case_id: str) -> list[Mark]:
     return _marks(db, cases.c.id == case_id)
 
 
-def set_marks(db: Connection, subjects: Sequence[Subject], role: str, *, confirmed: bool, who: str) -> None:
+def set_marks(
+    db: Connection, subjects: Sequence[MarkSubject], role: str, *, confirmed: bool, who: str
+) -> None:
     """Give these subjects a role, in place of any earlier mark."""
     values = {"role": role, "confirmed": confirmed, "who": who, "at": datetime.now(UTC)}
     if subjects:
         db.execute(role_marks.insert().prefix_with("OR REPLACE"), [asdict(on) | values for on in subjects])
 
 
-def clear_marks(db: Connection, subjects: Sequence[Subject]) -> None:
+def clear_marks(db: Connection, subjects: Sequence[MarkSubject]) -> None:
     """Remove the marks on these subjects."""
     matches = (column == bindparam(column.name) for column in role_marks.primary_key)
     if subjects:
@@ -161,7 +163,7 @@ def _marks(db: Connection, which: ColumnElement[bool]) -> list[Mark]:
     query = select(role_marks).join(cases).where(which).order_by(role_marks.c.confirmed, role_marks.c.at)
     return [
         Mark(
-            on=Subject(row.case_id, row.kind, row.subject),
+            on=MarkSubject(row.case_id, row.kind, row.subject),
             role=row.role,
             confirmed=row.confirmed,
             who=row.who,

@@ -205,7 +205,9 @@ def test_a_scheduler_with_no_worker_is_waited_for_until_it_is_gone(processes, tm
     monkeypatch.setattr(clusters, "_CONNECT_SECONDS", 3)
     scheduler = processes.scheduler()
     inputs = [write(tmp_path / "a", chats(1))]
-    job = batch.Job(inputs=inputs, out=out, options=ReadOptions(), model="svm", scheduler=processes.address)
+    job = batch.BatchJob(
+        inputs=inputs, out=out, options=ReadOptions(), model="svm", scheduler=processes.address
+    )
 
     def progress(done, total, stage):
         if stage == "waiting for a worker" and scheduler.poll() is None:

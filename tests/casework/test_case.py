@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.assessments import MessageScore, SentenceWeight, WordWeight
-from engine.casework.case import MOST_STEPS, Step, activity_steps, review, review_lines
+from engine.casework.case import MOST_STEPS, ActivityStep, activity_steps, review, review_lines
 from engine.scoring.highlights import Highlights, highlights
 from tests.builders import START
 from tests.cases import add_case
@@ -20,7 +20,7 @@ def test_steps_keep_the_quiet_days_and_point_at_the_first_worrying_line():
     times = [START + timedelta(days=days) for days in (0, 0, 0, 30)]
     steps = activity_steps(times, worrying=[1, 2])
     assert len(steps) == 31
-    assert steps[0] == Step(label="2024-03-09", worrying=2, other=1, position=1)
+    assert steps[0] == ActivityStep(label="2024-03-09", worrying=2, other=1, position=1)
     assert steps[1].position is None
 
 

@@ -18,7 +18,7 @@ def texts(thread):
     return [message.text for message in thread.messages]
 
 
-def stretch(thread, start, end):
+def episode(thread, start, end):
     """As an export of those lines would number them."""
     messages = tuple(replace(each, id=f"m{n}") for n, each in enumerate(thread.messages[start:end], 1))
     return replace(thread, messages=messages)
@@ -28,7 +28,7 @@ def stretch(thread, start, end):
 def test_two_stretches_of_a_chat_join_into_their_lines_in_order(lines, data):
     chat = make_thread(*lines, authors="a" * len(lines))
     spans = [sorted(data.draw(st.tuples(*[st.integers(0, len(lines))] * 2))) for _ in range(2)]
-    stored, incoming = (stretch(chat, *span) for span in spans)
+    stored, incoming = (episode(chat, *span) for span in spans)
 
     joined = join(stored, incoming)
 
@@ -57,9 +57,9 @@ def test_a_known_date_takes_the_place_of_a_guessed_one():
 
 def test_a_reply_follows_its_message_to_a_new_id():
     chat = make_thread("one", "two", "three")
-    later = stretch(chat, 1, 3)
+    later = episode(chat, 1, 3)
     later = replace(later, messages=(later.messages[0], replace(later.messages[1], reply_to="m1")))
-    assert join(stretch(chat, 0, 2), later).messages[2].reply_to == "m2"
+    assert join(episode(chat, 0, 2), later).messages[2].reply_to == "m2"
 
 
 def test_only_new_markers_join():
@@ -71,7 +71,7 @@ def test_only_new_markers_join():
 
 def test_a_word_repeated_in_the_minute_where_two_exports_meet_is_not_lost():
     chat = make_thread("ok", "why", "ok", "ok", authors="aaaa", minutes=[0] * 4)
-    assert texts(join(stretch(chat, 0, 3), stretch(chat, 1, 4))) == ["ok", "why", "ok", "ok"]
+    assert texts(join(episode(chat, 0, 3), episode(chat, 1, 4))) == ["ok", "why", "ok", "ok"]
 
 
 def test_a_line_that_another_phone_received_a_minute_later_is_one_line():
@@ -89,7 +89,7 @@ def test_lines_on_either_side_of_a_change_to_summer_time_are_recognised():
 def test_two_people_who_say_the_same_in_one_minute_stay_two():
     lines, minutes = ["lol", "lol", "who has the ball", "i do", "bring it", "bye"], [0, 0, 1, 2, 3, 4]
     chat = make_thread(*lines, authors=["Kit", "Zed", "Al", "Bo", "Al", "Zed"], minutes=minutes)
-    joined = join(stretch(chat, 0, 5), stretch(chat, 1, 6))
+    joined = join(episode(chat, 0, 5), episode(chat, 1, 6))
     assert [one.author for one in joined.messages] == ["Kit", "Zed", "Al", "Bo", "Al", "Zed"]
 
 
@@ -127,4 +127,4 @@ def test_a_sheet_without_times_that_was_sorted_adds_nothing():
 
 def test_lines_of_one_minute_keep_their_order_when_only_some_have_seconds():
     chat = make_thread("hi", "first", "second", minutes=[0, 1.5, 1])
-    assert texts(join(stretch(chat, 0, 1), chat)) == ["hi", "first", "second"]
+    assert texts(join(episode(chat, 0, 1), chat)) == ["hi", "first", "second"]

@@ -19,16 +19,16 @@ SAMPLES = Path(__file__).parents[1] / "readers/samples"
 
 @pytest.mark.parametrize("name", ["line_ja.txt", "discord_channel.json", "threads.jsonl", "sheet_big5.csv"])
 def test_a_background_import_stores_what_was_read_and_keeps_no_copy(inline_jobs, name):
-    reading = read((SAMPLES / name).read_bytes(), name, ReadOptions())
+    parsed = read((SAMPLES / name).read_bytes(), name, ReadOptions())
     with scoring_by_words():
-        job_id = importing.start_import([reading], "Marisol")
+        job_id = importing.start_import([parsed], "Marisol")
     (added,) = importing.added_by(job_id)
     stored = [load_case(case_id).thread for case_id in added.new]
     assert [(one.messages, one.markers) for one in stored] == [
-        (one.messages, one.markers) for one in reading.threads
+        (one.messages, one.markers) for one in parsed.threads
     ]
     assert {case.scenario for case in list_cases()} == {"Marisol"}
-    assert original_file(reading.source.hash) == reading.original
+    assert original_file(parsed.source.hash) == parsed.original
     assert jobs.files_of(job_id) == {}
     assert "Marisol" not in str(jobs.get_job(job_id))
 

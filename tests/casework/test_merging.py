@@ -31,7 +31,7 @@ def decide(case_id, status):
     decisions.decide({case_id: None}, status, "Because", who="Ana")
 
 
-def twins():
+def duplicate_cases():
     """Two cases that share their first line."""
     earlier = add_case("hello", "one", "two", authors=["Mei", "Bo", "Mei"])
     later = make_thread("hello", "you idiot", "three", authors=["Mei", "Zed", "Mei"], minutes=[0, 5, 6])
@@ -56,7 +56,7 @@ def state(case_id):
     ],
 )
 def test_a_merge_keeps_the_more_open_status_and_its_deadline(first, second, merged):
-    earlier, later = twins()
+    earlier, later = duplicate_cases()
     decide(earlier, first)
     if second:
         decide(later, second)
@@ -67,7 +67,7 @@ def test_a_merge_keeps_the_more_open_status_and_its_deadline(first, second, merg
 
 
 def test_a_merge_keeps_the_higher_of_two_workers_grades():
-    earlier, later = twins()
+    earlier, later = duplicate_cases()
     decisions.overrule_grade(earlier, "none", "Banter", who="Ana")
     decisions.overrule_grade(later, "serious", "Part of more", who="Kim")
     merging.merge_cases(later, earlier, who="Ana")
@@ -75,7 +75,7 @@ def test_a_merge_keeps_the_higher_of_two_workers_grades():
 
 
 def test_undoing_a_merge_gives_both_cases_back_as_they_were():
-    earlier, later = twins()
+    earlier, later = duplicate_cases()
     elsewhere = add_case("unrelated", id="t9", authors=["zed_07"])
     people.merge_alias(load_case(elsewhere).people["zed_07"], load_case(later).people["Zed"])
     decide(earlier, "closed")
@@ -101,7 +101,7 @@ def test_undoing_a_merge_gives_both_cases_back_as_they_were():
 
 
 def test_work_done_since_a_merge_survives_undoing_it():
-    earlier, later = twins()
+    earlier, later = duplicate_cases()
     decide(earlier, "closed")
     merging.merge_cases(later, earlier, who="Ana")
     decisions.overrule_message(earlier, load_case(earlier).thread.messages[3].id, flagged=False, who="Ana")
@@ -121,7 +121,7 @@ def test_work_done_since_a_merge_survives_undoing_it():
 
 
 def test_an_export_added_since_a_merge_follows_its_own_side():
-    earlier, later = twins()
+    earlier, later = duplicate_cases()
     merging.merge_cases(later, earlier, who="Ana")
     lines = ["hello", "you idiot", "three", "four"]
     longer = make_thread(*lines, authors=["Mei", "Zed", "Mei", "Zed"], minutes=[0, 5, 6, 7])

@@ -24,16 +24,16 @@ def read_sample(name):
 
 @each_sample
 def test_a_sample_gives_its_known_content_whatever_it_is_called(name):
-    reading, expected = read_sample(name), EXPECTED[name]
-    messages = [message for thread in reading.threads for message in thread.messages]
+    parsed, expected = read_sample(name), EXPECTED[name]
+    messages = [message for thread in parsed.threads for message in thread.messages]
     first = min((message.time for message in messages if message.time), key=instant)
 
     counts = (expected["threads"], expected["messages"], expected["authors"])
-    assert (len(reading.threads), len(messages), len({m.author for m in messages} - {None})) == counts
-    assert (reading.receipt.threads, reading.receipt.messages, reading.receipt.people) == counts
+    assert (len(parsed.threads), len(messages), len({m.author for m in messages} - {None})) == counts
+    assert (parsed.receipt.threads, parsed.receipt.messages, parsed.receipt.people) == counts
     assert expected["contains"] in [message.text for message in messages]
     assert f"{first.astimezone(UTC) if first.tzinfo else first:%Y-%m-%dT%H:%M}" == expected["first_time"]
-    for thread in reading.threads:
+    for thread in parsed.threads:
         assert len({message.id for message in thread.messages}) == len(thread.messages)
 
 

@@ -62,7 +62,7 @@ def ask_about_repeats(
     for question in merging.questions_about(case_ids)[:_QUESTIONS_SHOWN]:
         pair = question.case_id, question.earlier_id
         on = (*pair, place)
-        with st.container(border=True, key=f"card-twin-{'-'.join(on)}"):
+        with st.container(border=True, key=f"card-duplicate-{'-'.join(on)}"):
             st.html(_worded(question, current))
             with st.container(horizontal=True):
                 merge_action(*pair, place=place, then=after_merging).button(_("Yes, merge them"))

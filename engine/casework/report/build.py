@@ -11,7 +11,7 @@ from sqlalchemy import select
 from engine.assessments import Cue
 from engine.casework.case import Case, load_case
 from engine.casework.report.excerpt import chosen_positions
-from engine.casework.report.render import Voice, render_html, render_pdf
+from engine.casework.report.render import Formatter, render_html, render_pdf
 from engine.casework.report.sections import compose
 from engine.casework.typed_names import names_known_in
 from engine.errors import InputError
@@ -76,7 +76,7 @@ def case_report(
         )
     pseudonyms = _pseudonyms(case, shown, also_hide, translate) if pseudonymise or also_hide else None
     document = compose(
-        case, confirmed_roles(case_id), shown, Voice(case.names, translate, pseudonyms), language
+        case, confirmed_roles(case_id), shown, Formatter(case.names, translate, pseudonyms), language
     )
     return render_pdf(document) if format == "pdf" else render_html(document)
 
@@ -161,14 +161,14 @@ def export_inbox(
     proofread thousands of them.
     """
     workers = sorted({case.assignee for case in cases if case.assignee})
-    voice = Voice({}, translate, Pseudonyms({}, translate, workers=workers) if pseudonymise else None)
+    formatter = Formatter({}, translate, Pseudonyms({}, translate, workers=workers) if pseudonymise else None)
     scenarios = {
-        name: voice.say(N_("Scenario {number}"), number=number) if pseudonymise else voice.quote(name)
+        name: formatter.say(N_("Scenario {number}"), number=number) if pseudonymise else formatter.quote(name)
         for number, name in enumerate(dict.fromkeys(case.scenario for case in cases if case.scenario), 1)
     }
     machine = _machine_verdicts()
     rows = [
-        _row(case, machine.get(case.id, _Verdict(None, set())), voice, scenarios.get(case.scenario or ""))
+        _row(case, machine.get(case.id, _Verdict(None, set())), formatter, scenarios.get(case.scenario or ""))
         for case in cases
     ]
     write = spreadsheets.to_xlsx if format == "xlsx" else spreadsheets.to_csv
@@ -198,20 +198,20 @@ def _workers(events: Iterable[Event]) -> list[str]:
     return [name for pair in named for name in pair if name]
 
 
-def _row(case: CaseSummary, machine: _Verdict, voice: Voice, scenario: str | None) -> list[CellValue]:
+def _row(case: CaseSummary, machine: _Verdict, formatter: Formatter, scenario: str | None) -> list[CellValue]:
     def private(text: str) -> str:
-        return voice.say(N_("(hidden)")) if voice.pseudonyms else voice.quote(text)
+        return formatter.say(N_("(hidden)")) if formatter.pseudonyms else formatter.quote(text)
 
     return [
         case.id,
         private(case.label),
-        voice.say(N_("Urgent")) if case.urgent else None,
-        voice.grade(case.severity, case.cues),
-        voice.grade(case.model_severity, machine.cues),
+        formatter.say(N_("Urgent")) if case.urgent else None,
+        formatter.grade(case.severity, case.cues),
+        formatter.grade(case.model_severity, machine.cues),
         machine.priority and round(machine.priority, 2),
-        " · ".join(voice.cues(case.cues)) or None,
-        voice.say(STATUS_NAMES[case.status]),
-        case.assignee and voice.worker(case.assignee),
+        " · ".join(formatter.cues(case.cues)) or None,
+        formatter.say(STATUS_NAMES[case.status]),
+        case.assignee and formatter.worker(case.assignee),
         _on_this_clock(case.first_seen),
         case.due and _on_this_clock(case.due),
         case.message_count,

@@ -19,7 +19,7 @@ from engine.threads import Severity
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Line:
+class ReportLine:
     """A row of the conversation. `remarks` are facts from the source; `machine` and `human` are verdicts."""
 
     kind: Literal["message", "worrying", "marker", "gap"]
@@ -50,11 +50,11 @@ class Section:
     paragraphs: Sequence[str] = ()
     columns: Sequence[Column] = ()
     rows: Sequence[Sequence[str]] = ()
-    lines: Sequence[Line] = ()
+    lines: Sequence[ReportLine] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Document:
+class ReportDocument:
     """A whole report.
 
     `language` is that of the headings, and `script` the one whose Han characters are the default.
@@ -80,7 +80,7 @@ _TEMPLATES = Environment(
 )
 
 
-def render_html(document: Document) -> bytes:
+def render_html(document: ReportDocument) -> bytes:
     """Return a report as one HTML file, with its fonts inside."""
     characters = set(dumps(asdict(document), ensure_ascii=False))
     # Base64 would be shorter, but spells names by chance to whoever searches a pseudonymised file for them.
@@ -98,7 +98,7 @@ def code_point(character: str) -> str:
 
 
 @dataclass(frozen=True)
-class Voice:
+class Formatter:
     """Words a report. All of users' text passes through `quote`, `author` or `worker`."""
 
     names: Mapping[str, str]
@@ -165,7 +165,7 @@ def _printable(text: str) -> str:
 _NEEDS_NO_FONT = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}\U0001D400-\U0001D7FF\u2102-\u2134]")
 
 
-def render_pdf(document: Document) -> bytes:
+def render_pdf(document: ReportDocument) -> bytes:
     """Return a report as a PDF."""
     content = dumps(asdict(document) | {"fonts": images.font_families(document.script)}, ensure_ascii=False)
     # A code point says which character it was, where an empty box would lose it.

@@ -8,9 +8,17 @@ from engine.assessments import CUE_NAMES, Assessment
 from engine.casework import ratings
 from engine.casework.case import Case
 from engine.casework.decisions import describe
-from engine.casework.people import Conduct, conduct_in
+from engine.casework.people import Behaviour, conduct_in
 from engine.casework.report.excerpt import CONTEXT
-from engine.casework.report.render import Column, Document, Line, Section, Voice, local_time, written_time
+from engine.casework.report.render import (
+    Column,
+    Formatter,
+    ReportDocument,
+    ReportLine,
+    Section,
+    local_time,
+    written_time,
+)
 from engine.export import images
 from engine.phrases import N_, Phrase
 from engine.privacy.pseudonyms import CAN_MISS
@@ -26,24 +34,26 @@ _MARKERS: Mapping[MarkerKind, str] = {
 }
 
 
-def conversation(case: Case, shown: Sequence[int], voice: Voice, language: str) -> Section:
+def conversation(case: Case, shown: Sequence[int], formatter: Formatter, language: str) -> Section:
     """Write out the messages at the positions `shown`, which are in order."""
     return Section(
-        heading=voice.say(N_("Conversation")),
+        heading=formatter.say(N_("Conversation")),
         paragraphs=[
-            voice.say(N_("Times are as the source gives them. Shaded messages are flagged or have a cue.")),
-            *_extent(case, shown, voice),
+            formatter.say(
+                N_("Times are as the source gives them. Shaded messages are flagged or have a cue.")
+            ),
+            *_extent(case, shown, formatter),
         ],
-        lines=list(_Writer(case, voice, language).lines(shown)),
+        lines=list(_Writer(case, formatter, language).lines(shown)),
     )
 
 
-def _extent(case: Case, shown: Sequence[int], voice: Voice) -> Iterator[str]:
+def _extent(case: Case, shown: Sequence[int], formatter: Formatter) -> Iterator[str]:
     total = len(case.thread.messages)
     if len(shown) == total:
-        yield voice.say(N_("Every message is shown."))
+        yield formatter.say(N_("Every message is shown."))
         return
-    yield voice.say(
+    yield formatter.say(
         N_(
             "This is an excerpt, chosen by machine: the opening, the ending and the most pressing messages, "
             "each with {context} before and after it. Messages shown: {shown} of {total}. "
@@ -65,8 +75,8 @@ def _extent(case: Case, shown: Sequence[int], voice: Voice) -> Iterator[str]:
 class _Writer:
     """Turns a case's messages and markers into the rows of the conversation."""
 
-    def __init__(self, case: Case, voice: Voice, language: str) -> None:
-        self.case, self.voice, self.language = case, voice, language
+    def __init__(self, case: Case, formatter: Formatter, language: str) -> None:
+        self.case, self.formatter, self.language = case, formatter, language
         self.messages = case.thread.messages
         self.positions = {message.id: position for position, message in enumerate(self.messages)}
         self.any_scored = any(score.flagged is not None for score in case.machine.messages)
@@ -74,7 +84,7 @@ class _Writer:
         for marker in case.thread.markers:
             self.markers[self.positions.get(marker.after or "", -1)].append(marker)
 
-    def lines(self, shown: Sequence[int]) -> Iterator[Line]:
+    def lines(self, shown: Sequence[int]) -> Iterator[ReportLine]:
         yield from map(self._marker, self.markers[-1])
         following = 0
         for position in shown:
@@ -86,20 +96,20 @@ class _Writer:
         if following < len(self.messages):
             yield self._gap(range(following, len(self.messages)))
 
-    def _message(self, position: int) -> Line:
-        message, say = self.messages[position], self.voice.say
+    def _message(self, position: int) -> ReportLine:
+        message, say = self.messages[position], self.formatter.say
         when = written_time(message.time) if message.time else ""
         remarks = []
         if message.reply_to in self.positions:
             remarks.append(say(N_("Reply to #{number}"), number=self.positions[message.reply_to] + 1))
         if message.transcribed:
             remarks.append(say(N_("Not from an app's export, so the words may differ from the original")))
-        return Line(
+        return ReportLine(
             kind="worrying" if position in self.case.concerns else "message",
-            text=self.voice.quote(message.text),
+            text=self.formatter.quote(message.text),
             language=self.language,
             number=str(position + 1),
-            who=self.voice.author(message.author),
+            who=self.formatter.author(message.author),
             when=say(N_("{time} (guessed)"), time=when) if when and message.time_guessed else when,
             remarks=" · ".join(remarks),
             machine=self._machine(position),
@@ -107,38 +117,38 @@ class _Writer:
         )
 
     def _machine(self, position: int) -> str:
-        score, say = self.case.machine.messages[position], self.voice.say
+        score, say = self.case.machine.messages[position], self.formatter.say
         found = [say(N_("looks abusive"))] if score.flagged else []
-        found += [*self.voice.cues(score.cues or ()), *self.voice.stance(score)]
+        found += [*self.formatter.cues(score.cues or ()), *self.formatter.stance(score)]
         if not found:
             overruled = score.id in self.case.overrules.flags or score.id in self.case.overrules.cues
             if score.flagged is None and (overruled or self.any_scored):
-                found = [self.voice.grade(None)]
+                found = [self.formatter.grade(None)]
             elif overruled:
                 found = [say(N_("not flagged"))]
         return say(N_("Machine output: {verdict}"), verdict=" · ".join(found)) if found else ""
 
     def _human(self, position: int) -> str:
-        score, say, found = self.case.assessment.messages[position], self.voice.say, []
+        score, say, found = self.case.assessment.messages[position], self.formatter.say, []
         if score.id in self.case.overrules.flags:
             found.append(say(N_("abusive") if score.flagged else N_("not abusive")))
-            found += self.voice.stance(score) if score.flagged else []
+            found += self.formatter.stance(score) if score.flagged else []
         if score.id in self.case.overrules.cues:
-            found += self.voice.cues(score.cues or ()) or [say(N_("no cue"))]
+            found += self.formatter.cues(score.cues or ()) or [say(N_("no cue"))]
         return say(N_("Worker's verdict: {verdict}"), verdict=" · ".join(found)) if found else ""
 
-    def _marker(self, marker: Marker) -> Line:
-        return Line(
+    def _marker(self, marker: Marker) -> ReportLine:
+        return ReportLine(
             kind="marker",
-            text=self.voice.say(_MARKERS[marker.kind]),
+            text=self.formatter.say(_MARKERS[marker.kind]),
             language=self.language,
-            who=self.voice.author(marker.author),
+            who=self.formatter.author(marker.author),
             when=written_time(marker.time) if marker.time else "",
-            remarks=self.voice.quote(marker.label or ""),
+            remarks=self.formatter.quote(marker.label or ""),
         )
 
-    def _gap(self, positions: range) -> Line:
-        text = self.voice.say(
+    def _gap(self, positions: range) -> ReportLine:
+        text = self.formatter.say(
             N_(
                 "Left out: #{first} to #{last}. Flagged or with a cue: {count}. "
                 "Stickers, media and unsent: {markers}."
@@ -148,14 +158,14 @@ class _Writer:
             count=len(self.case.concerns.keys() & positions),
             markers=sum(len(self.markers.get(position, ())) for position in positions),
         )
-        return Line(kind="gap", text=text, language=self.language)
+        return ReportLine(kind="gap", text=text, language=self.language)
 
 
 MOST_PEOPLE = 40
 _MOST_AIMS = 3
 
 
-def participants(case: Case, roles: Mapping[str, Phrase], voice: Voice) -> Section:
+def participants(case: Case, roles: Mapping[str, Phrase], formatter: Formatter) -> Section:
     """List what the people most involved did, with the `roles` that a worker confirmed."""
     people = {one.author: one for one in conduct_in(case)}
     listed = set(sorted(people, key=lambda author: author not in roles)[:MOST_PEOPLE])
@@ -163,85 +173,90 @@ def participants(case: Case, roles: Mapping[str, Phrase], voice: Voice) -> Secti
     if len(people) > MOST_PEOPLE:
         paragraphs.append(N_("Only those most involved are listed: {listed} of {people}."))
     columns = [
-        Column(heading=voice.say(N_("Name")), share=26),
-        Column(heading=voice.say(N_("Messages")), share=12),
+        Column(heading=formatter.say(N_("Name")), share=26),
+        Column(heading=formatter.say(N_("Messages")), share=12),
         Column(
-            heading=voice.say(N_("Behaviour, by flags and cues")), share=42 if roles else 62, machine=True
+            heading=formatter.say(N_("Behaviour, by flags and cues")), share=42 if roles else 62, machine=True
         ),
-        *([Column(heading=voice.say(N_("Role confirmed by a worker")), share=20)] if roles else []),
+        *([Column(heading=formatter.say(N_("Role confirmed by a worker")), share=20)] if roles else []),
     ]
     rows = [
         [
-            _name(author, voice),
+            _name(author, formatter),
             f"{people[author].messages:,}",
-            _described(people[author], case, voice),
-            voice.phrase(roles[author]) if author in roles else "",
+            _described(people[author], case, formatter),
+            formatter.phrase(roles[author]) if author in roles else "",
         ][: len(columns)]
         for author in case.names
         if author in listed
     ]
     return Section(
-        heading=voice.say(N_("People")),
-        paragraphs=[voice.say(text, listed=len(listed), people=f"{len(people):,}") for text in paragraphs],
+        heading=formatter.say(N_("People")),
+        paragraphs=[
+            formatter.say(text, listed=len(listed), people=f"{len(people):,}") for text in paragraphs
+        ],
         columns=columns,
         rows=rows,
     )
 
 
-def _name(author: str, voice: Voice) -> str:
+def _name(author: str, formatter: Formatter) -> str:
     """Give a name with the account's id, which tells two people of one name apart."""
-    name = voice.author(author)
+    name = formatter.author(author)
     return (
         name
-        if voice.pseudonyms or voice.names.get(author, author) == author
-        else f"{name}\n{voice.quote(author)}"
+        if formatter.pseudonyms or formatter.names.get(author, author) == author
+        else f"{name}\n{formatter.quote(author)}"
     )
 
 
-def _described(conduct: Conduct, case: Case, voice: Voice) -> str:
-    lines = [voice.say(N_("Flagged messages: {count}"), count=conduct.flagged)] if conduct.flagged else []
+def _described(conduct: Behaviour, case: Case, formatter: Formatter) -> str:
+    lines = [formatter.say(N_("Flagged messages: {count}"), count=conduct.flagged)] if conduct.flagged else []
     lines += (
-        voice.say(N_("Aimed at {name}: {count} of them"), name=voice.author(other), count=count)
+        formatter.say(N_("Aimed at {name}: {count} of them"), name=formatter.author(other), count=count)
         for other, count in conduct.aims.most_common(_MOST_AIMS)
     )
     lines += (
-        voice.say(N_("Messages with the cue “{cue}”: {count}"), cue=voice.say(CUE_NAMES[cue]), count=count)
+        formatter.say(
+            N_("Messages with the cue “{cue}”: {count}"), cue=formatter.say(CUE_NAMES[cue]), count=count
+        )
         for cue, count in conduct.cues.items()
     )
     if conduct.received:
-        lines.append(voice.say(N_("Aimed at them: {count}"), count=conduct.received))
+        lines.append(formatter.say(N_("Aimed at them: {count}"), count=conduct.received))
     if not lines and case.assessment.validity == "not_assessed":
-        return voice.grade(None)
-    return "\n".join(lines) or voice.say(N_("Nothing flagged"))
+        return formatter.grade(None)
+    return "\n".join(lines) or formatter.say(N_("Nothing flagged"))
 
 
 _MOST_NUMBERS = 12
 
 
 def compose(
-    case: Case, roles: Mapping[str, Phrase], shown: Sequence[int], voice: Voice, language: str = "en"
-) -> Document:
-    """Write a whole report. `shown` are the positions to print, and `language` is the one that `voice` speaks."""
+    case: Case, roles: Mapping[str, Phrase], shown: Sequence[int], formatter: Formatter, language: str = "en"
+) -> ReportDocument:
+    """Write a whole report. `shown` are the positions to print, and `language` is that of the `formatter`."""
     thread = case.thread
     spoken = _spoken_language(thread, case.assessment.language)
     numbers = {message.id: number for number, message in enumerate(thread.messages, 1)}
     sections = [
-        _grade(case, voice, numbers),
-        *([_ratings(case, voice)] if case.ratings else []),
-        _log(case, voice, numbers),
-        *([participants(case, roles, voice)] if case.names else []),
-        _sources(case, voice),
-        conversation(case, shown, voice, spoken),
+        _grade(case, formatter, numbers),
+        *([_ratings(case, formatter)] if case.ratings else []),
+        _log(case, formatter, numbers),
+        *([participants(case, roles, formatter)] if case.names else []),
+        _sources(case, formatter),
+        conversation(case, shown, formatter, spoken),
     ]
-    return Document(
-        label=voice.say(
-            N_("Pseudonymised case report {id}") if voice.pseudonyms else N_("Case report {id}"), id=thread.id
+    return ReportDocument(
+        label=formatter.say(
+            N_("Pseudonymised case report {id}") if formatter.pseudonyms else N_("Case report {id}"),
+            id=thread.id,
         ),
-        title=voice.quote(thread.title or (thread.source.file if thread.source else thread.id)),
+        title=formatter.quote(thread.title or (thread.source.file if thread.source else thread.id)),
         language=language,
         script=language if language in images.CJK_LANGUAGES else spoken,
-        facts=[(voice.say(name), value) for name, value in _facts(case, voice) if value],
-        notices=[voice.say(notice) for notice in _notices(case, shown, voice)],
+        facts=[(formatter.say(name), value) for name, value in _facts(case, formatter) if value],
+        notices=[formatter.say(notice) for notice in _notices(case, shown, formatter)],
         sections=sections,
         credit=images.EMOJI_CREDIT,
     )
@@ -255,18 +270,18 @@ def _spoken_language(thread: Thread, language: str) -> str:
     return "zh_Hant" if changed > len(sample) / 50 else "zh_Hans"
 
 
-def _facts(case: Case, voice: Voice) -> list[tuple[str, str | None]]:
+def _facts(case: Case, formatter: Formatter) -> list[tuple[str, str | None]]:
     thread, summary = case.thread, case.summary
     timed = [(instant(each.time), each.time, each.time_guessed) for each in thread.messages if each.time]
     ends = [
-        voice.say(N_("{time} (guessed)"), time=written_time(time)) if guessed else written_time(time)
+        formatter.say(N_("{time} (guessed)"), time=written_time(time)) if guessed else written_time(time)
         for _, time, guessed in (end(timed, key=lambda each: each[0]) for end in (min, max) if timed)
     ]
     return [
-        (N_("Status"), voice.say(STATUS_NAMES[summary.status])),
-        (N_("Assignee"), summary.assignee and voice.worker(summary.assignee)),
-        (N_("Platform"), voice.quote(thread.platform or "")),
-        (N_("Scenario"), voice.quote(thread.scenario or "")),
+        (N_("Status"), formatter.say(STATUS_NAMES[summary.status])),
+        (N_("Assignee"), summary.assignee and formatter.worker(summary.assignee)),
+        (N_("Platform"), formatter.quote(thread.platform or "")),
+        (N_("Scenario"), formatter.quote(thread.scenario or "")),
         *zip((N_("First message"), N_("Last message")), ends, strict=False),
         (N_("Messages"), f"{len(thread.messages):,}"),
         (N_("First seen"), local_time(summary.first_seen)),
@@ -274,35 +289,41 @@ def _facts(case: Case, voice: Voice) -> list[tuple[str, str | None]]:
     ]
 
 
-def _notices(case: Case, shown: Sequence[int], voice: Voice) -> Iterator[str]:
+def _notices(case: Case, shown: Sequence[int], formatter: Formatter) -> Iterator[str]:
     yield N_(
         "Confidential. Whatever is marked as machine output can be wrong: it points a person to a thread and "
         "decides nothing. Pictures, stickers and voice are not read."
     )
     if len(shown) < len(case.thread.messages):
         yield N_("The conversation is too long to print whole, so this report holds an excerpt.")
-    if voice.pseudonyms:
+    if formatter.pseudonyms:
         yield N_(
             "Labels in square brackets replace names and identifying details. The other words are exact."
         )
         yield CAN_MISS
 
 
-def _grade(case: Case, voice: Voice, numbers: Mapping[str, int]) -> Section:
+def _grade(case: Case, formatter: Formatter, numbers: Mapping[str, int]) -> Section:
     """Set the machine's verdict beside whatever workers changed in it."""
-    machine, standing, overruled, say = case.machine, case.assessment, case.overrules, voice.say
+    machine, standing, overruled, say = case.machine, case.assessment, case.overrules, formatter.say
     cues = {*machine.cues, *standing.cues}
     own = []
     if case.has_workers_grade:
-        own.append(voice.grade(standing.severity, cues))
+        own.append(formatter.grade(standing.severity, cues))
     elif standing.severity != machine.severity:
-        own.append(say(N_("{grade}, after workers' corrections"), grade=voice.grade(standing.severity, cues)))
+        own.append(
+            say(N_("{grade}, after workers' corrections"), grade=formatter.grade(standing.severity, cues))
+        )
     if overruled.grade and not case.has_workers_grade:
         own.append(
-            say(N_("{grade}, given before new abuse arrived"), grade=voice.grade(overruled.grade, cues))
+            say(N_("{grade}, given before new abuse arrived"), grade=formatter.grade(overruled.grade, cues))
         )
     rows = [
-        [say(N_("Grade")), voice.grade(machine.severity, cues), "\n".join(own) or say(N_("Not overruled"))]
+        [
+            say(N_("Grade")),
+            formatter.grade(machine.severity, cues),
+            "\n".join(own) or say(N_("Not overruled")),
+        ]
     ]
 
     def add(heading: str, before: str, after: str) -> None:
@@ -312,8 +333,10 @@ def _grade(case: Case, voice: Voice, numbers: Mapping[str, int]) -> Section:
     if machine.urgent or standing.urgent:
         add(N_("Urgent"), *(say(N_("Yes") if one.urgent else N_("No")) for one in both))
     if machine.target or standing.target:
-        add(N_("Seems to be attacked"), *(voice.author(one.target) if one.target else "–" for one in both))
-    before, after = (_reasons(one, voice, numbers) for one in both)
+        add(
+            N_("Seems to be attacked"), *(formatter.author(one.target) if one.target else "–" for one in both)
+        )
+    before, after = (_reasons(one, formatter, numbers) for one in both)
     recounted = say(N_("Worked out again after workers' corrections:"))
     add(N_("Reasons"), before, before if after == before else f"{recounted}\n{after}")
     if corrected := len(overruled.flags.keys() | overruled.cues.keys()):
@@ -340,25 +363,27 @@ def _how_far_measured(assessment: Assessment) -> str:
     return N_("Its flags were measured in this language, but its grade is only a rough guide")
 
 
-def _reasons(assessment: Assessment, voice: Voice, numbers: Mapping[str, int]) -> str:
+def _reasons(assessment: Assessment, formatter: Formatter, numbers: Mapping[str, int]) -> str:
     lines = []
     for reason in assessment.reasons:
         cited = [f"#{number}" for number in sorted(numbers[id] for id in reason.message_ids if id in numbers)]
         listed = ", ".join(cited[:_MOST_NUMBERS]) + (", …" if len(cited) > _MOST_NUMBERS else "")
-        sentence = reason.about(assessment.target and voice.author(assessment.target)).render(voice.translate)
+        sentence = reason.about(assessment.target and formatter.author(assessment.target)).render(
+            formatter.translate
+        )
         lines.append(f"{sentence} ({listed})" if cited else sentence)
     return "\n".join(lines)
 
 
-def _ratings(case: Case, voice: Voice) -> Section:
-    say, pooled = voice.say, ratings.consensus(list(case.ratings.values()))
+def _ratings(case: Case, formatter: Formatter) -> Section:
+    say, pooled = formatter.say, ratings.consensus(list(case.ratings.values()))
 
     def row(name: str, scores: Sequence[float] | None, total: int | None) -> list[str]:
         if not (scores and total):
             return [name, "", "", "", "", say(N_("Not bullying"))]
-        return [name, *(f"{score:.3g}" for score in scores), str(total), voice.grade(ratings.band(total))]
+        return [name, *(f"{score:.3g}" for score in scores), str(total), formatter.grade(ratings.band(total))]
 
-    rows = [row(voice.worker(rater), each, sum(each or ())) for rater, each in case.ratings.items()]
+    rows = [row(formatter.worker(rater), each, sum(each or ())) for rater, each in case.ratings.items()]
     paragraphs = [say(N_("People rate intent, repetition and aggression from 1 to 3 each."))]
     if pooled.agreement is not None:
         rows.append(row(say(N_("All raters")), pooled.scores, pooled.total))
@@ -366,40 +391,42 @@ def _ratings(case: Case, voice: Voice) -> Section:
             say(N_("Pairs of raters who reach the same grade: {share}"), share=f"{pooled.agreement:.0%}")
         )
     headings = (N_("Rater"), N_("Intent"), N_("Repetition"), N_("Aggression"), N_("Total"), N_("Grade"))
-    columns = _columns(voice, dict(zip(headings, (26, 13, 14, 14, 13, 20), strict=True)))
+    columns = _columns(formatter, dict(zip(headings, (26, 13, 14, 14, 13, 20), strict=True)))
     return Section(heading=say(N_("Ratings")), paragraphs=paragraphs, columns=columns, rows=rows)
 
 
-def _log(case: Case, voice: Voice, numbers: Mapping[str, int]) -> Section:
-    heading = voice.say(N_("Decision log"))
+def _log(case: Case, formatter: Formatter, numbers: Mapping[str, int]) -> Section:
+    heading = formatter.say(N_("Decision log"))
     if not case.events:
         return Section(
-            heading=heading, paragraphs=[voice.say(N_("Nobody has decided or noted anything yet."))]
+            heading=heading, paragraphs=[formatter.say(N_("Nobody has decided or noted anything yet."))]
         )
     rows = [
         [
             local_time(event.at),
-            voice.worker(event.who) if event.who else "Upstander",
-            voice.phrase(describe(event))
+            formatter.worker(event.who) if event.who else "Upstander",
+            formatter.phrase(describe(event))
             + (f" (#{number})" if (number := numbers.get(event.subject or "")) else ""),
-            voice.quote(event.text),
+            formatter.quote(event.text),
         ]
         for event in case.events
     ]
-    columns = _columns(voice, {N_("When"): 24, N_("Who"): 14, N_("What"): 28, N_("Reason or note"): 34})
+    columns = _columns(formatter, {N_("When"): 24, N_("Who"): 14, N_("What"): 28, N_("Reason or note"): 34})
     return Section(heading=heading, columns=columns, rows=rows)
 
 
-def _sources(case: Case, voice: Voice) -> Section:
+def _sources(case: Case, formatter: Formatter) -> Section:
     return Section(
-        heading=voice.say(N_("Source files")),
-        columns=_columns(voice, {N_("Added"): 18, N_("File and its SHA-256 hash"): 70, N_("Read as"): 12}),
+        heading=formatter.say(N_("Source files")),
+        columns=_columns(
+            formatter, {N_("Added"): 18, N_("File and its SHA-256 hash"): 70, N_("Read as"): 12}
+        ),
         rows=[
-            [local_time(source.added), f"{voice.quote(source.file)}\n{source.hash}", source.reader]
+            [local_time(source.added), f"{formatter.quote(source.file)}\n{source.hash}", source.reader]
             for source in case.sources
         ],
     )
 
 
-def _columns(voice: Voice, shares: Mapping[str, int]) -> list[Column]:
-    return [Column(heading=voice.say(heading), share=share) for heading, share in shares.items()]
+def _columns(formatter: Formatter, shares: Mapping[str, int]) -> list[Column]:
+    return [Column(heading=formatter.say(heading), share=share) for heading, share in shares.items()]

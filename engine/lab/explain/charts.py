@@ -14,7 +14,7 @@ from engine.export.images import to_image
 from engine.lab.explain import faithfulness
 from engine.lab.explain.context import Context
 from engine.lab.explain.faithfulness import VERDICTS, Falls
-from engine.lab.explain.inspect import WORD_LEVEL_ONLY, Explanation, Line
+from engine.lab.explain.inspect import WORD_LEVEL_ONLY, Explanation, WeightedSentence
 from engine.lab.explain.vocabulary import Attended, Group
 from engine.models.base import Floats, HeadMaps
 from engine.privacy.pseudonyms import Replacement
@@ -142,7 +142,7 @@ class _Panel:
             alt.Chart(inline(self.texts)).mark_text(fontSize=14).encode(text="text:N", **place),
         ).properties(title=title, width=_WIDTH, height=height)
 
-    def _add_line(self, line: Line, characters: Sequence[str], top: int) -> int:
+    def _add_line(self, line: WeightedSentence, characters: Sequence[str], top: int) -> int:
         if line.weight is not None:
             length = (_TEXT_START - _BAR_START - _PADDING) * line.weight / self.explanation.heaviest_sentence
             self.bars.append({"x": _BAR_START, "x2": _BAR_START + length, "y": top + 9, "y2": top + _ROW - 9})

@@ -9,7 +9,7 @@ from engine.lab.explain.subject import Subject
 _MOST_LINES = 5
 # A smaller change in probability would be shown as none.
 _LEAST_EFFECT = 0.005
-# No episode of a chat is longer. In a longer stretch, lines further away than this are not tried.
+# No episode of a chat is longer. In a longer excerpt, lines further away than this are not tried.
 _REACH = 60
 
 
@@ -34,14 +34,14 @@ def context_of(subject: Subject, result: Assessment) -> Context:
     """Drop each other message in turn, and return what that does to the subject, which is one message's output."""
     assert subject.output is not None
     (position,) = subject.positions
-    others = [at for at in range(len(subject.stretch.messages)) if 0 < abs(at - position) < _REACH]
+    others = [at for at in range(len(subject.episode.messages)) if 0 < abs(at - position) < _REACH]
     effects = zip(others, (subject.score - subject.without_messages(others)).tolist(), strict=True)
     strongest = sorted(effects, key=lambda pair: -abs(pair[1]))[:_MOST_LINES]
     return Context(
         model=result.model,
         position=position,
         output=subject.output,
-        own_words=subject.stretch.scores[position].probabilities[subject.output],
+        own_words=subject.episode.scores[position].probabilities[subject.output],
         in_context=subject.score,
         verdict=result.messages[position],
         effects={at: effect for at, effect in strongest if abs(effect) >= _LEAST_EFFECT},

@@ -47,7 +47,7 @@ WORD_LEVEL_ONLY = "These word weights come from the word level alone, which does
 
 
 @dataclass(frozen=True)
-class Line:
+class WeightedSentence:
     """A sentence of the original text with its words' values, and its own weight where the method gives one."""
 
     span: Span
@@ -79,7 +79,7 @@ class Explanation:
     method: str
     output: str | None
     result: Assessment
-    lines: Mapping[int, Sequence[Line]]
+    lines: Mapping[int, Sequence[WeightedSentence]]
     scores: Mapping[int, float]
     effects: Mapping[int, float]
     faithfulness: Faithfulness
@@ -257,14 +257,14 @@ class Inspection:
                 for score in self.result.messages
             ]
         else:
-            (peaks,) = probabilities(self.saved.model, [self._stretch], output)
+            (peaks,) = probabilities(self.saved.model, [self._episode], output)
         return sorted(range(len(peaks)), key=lambda position: -peaks[position])
 
     def explain(
         self, method: str, output: str | None, positions: Sequence[int], progress: Progress | None = None
     ) -> Explanation:
         """Weigh the words of the messages at `positions`, and test those weights by deleting words."""
-        whole = Subject(self.saved.model, self._stretch, positions, mentions=self._mentions)
+        whole = Subject(self.saved.model, self._episode, positions, mentions=self._mentions)
         subjects = [whole] if output is None else [whole.about_message(at, output) for at in positions]
         tested = [subject for subject in subjects if subject.words]
         counter = StepCounter(progress, len(whole.words) + faithfulness.TRIALS * len(tested))
@@ -298,7 +298,7 @@ class Inspection:
 
         Abuse stands in for the grade, and for an output that is judged by a message's own words alone.
         """
-        subject = Subject(self.saved.model, self._stretch, [position], output or ABUSE)
+        subject = Subject(self.saved.model, self._episode, [position], output or ABUSE)
         subject = subject if subject.is_in_context else replace(subject, output=ABUSE)
         return self._kept(("context", position, subject.output), partial(context_of, subject, self.result))
 
@@ -323,11 +323,11 @@ class Inspection:
         random = self._kept(("random", about), lambda: faithfulness.random_falls(subject, counter))
         return weights, Faithfulness(top, random)
 
-    def _lines(self, position: int, values: Mapping[Word, float], *, weighed: bool) -> list[Line]:
+    def _lines(self, position: int, values: Mapping[Word, float], *, weighed: bool) -> list[WeightedSentence]:
         message, weights = self._unscored.messages[position], self.result.messages[position].sentences
         own = [word for word in values if word.position == position]
         return [
-            Line(
+            WeightedSentence(
                 message.cleaned.original(*sentence),
                 weights[number].attention if weighed and weights else None,
                 [(word.span, values[word]) for word in own if word.sentence == number],
@@ -342,7 +342,7 @@ class Inspection:
         return EpisodeInput([prepare(message.text, language) for message, language in pairs], (), turns)
 
     @cached_property
-    def _stretch(self) -> EpisodeInput:
+    def _episode(self) -> EpisodeInput:
         return replace(self._unscored, scores=self._reading[1])
 
     @cached_property

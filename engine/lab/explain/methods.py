@@ -42,13 +42,13 @@ class Method:
 
 
 def _attention(subject: Subject, counter: StepCounter) -> Weights:
-    model, stretch, places = subject.model, subject.stretch, subject.positions
+    model, episode, places = subject.model, subject.episode, subject.positions
     if graded := subject.output is None:
         assert isinstance(model, ThreadGrader)
-        grades = model.grade([stretch])
+        grades = model.grade([episode])
     else:
-        stretch, grades, places = stretch.only(places), [], [0]
-    messages = list(weigh_messages(stretch, grades, attributed=False))
+        episode, grades, places = episode.only(places), [], [0]
+    messages = list(weigh_messages(episode, grades, attributed=False))
     # A word reaches the grade through its sentence, so its importance there is the product of the two weights.
     pairs = [
         (word.attention, word.attention * sentence.attention if graded else word.attention)
@@ -63,7 +63,7 @@ def _attention(subject: Subject, counter: StepCounter) -> Weights:
 def _contribution(subject: Subject, counter: StepCounter) -> Weights:
     values = []
     for position in subject.positions:
-        characters = subject.stretch.scores[position].contribution
+        characters = subject.episode.scores[position].contribution
         assert characters is not None
         values += _summed(characters, subject.words_in(position))
     counter.advance(len(values))
@@ -73,7 +73,7 @@ def _contribution(subject: Subject, counter: StepCounter) -> Weights:
 def _gradients(subject: Subject, counter: StepCounter) -> Weights:
     from engine.lab.explain import gradients
 
-    model, messages = subject.model, subject.stretch.messages
+    model, messages = subject.model, subject.episode.messages
     values: list[float] = []
     if isinstance(model, Differentiable):
         worst = 0.0

@@ -40,14 +40,14 @@ class Word:
 
 @dataclass(frozen=True)
 class Subject:
-    """The stretch's expected grade or, given an `output`, its probability for the one message in `positions`.
+    """Holds what is explained: the episode's expected grade, or one message's probability of an `output`.
 
     A probability is the one in context, as an assessment gives it. Only the words of the messages in `positions`
     are explained; the other messages stay as they are. `mentions` finds who is still named once words are cut.
     """
 
     model: Model
-    stretch: EpisodeInput
+    episode: EpisodeInput
     positions: Sequence[int]
     output: str | None = None
     mentions: Mentions | None = None
@@ -57,21 +57,21 @@ class Subject:
         return [
             Word(position, number, message.cleaned.original(*span), span)
             for position in self.positions
-            for message in [self.stretch.messages[position]]
+            for message in [self.episode.messages[position]]
             for number, sentence in enumerate(message.sentences)
             for span in word_spans(message.cleaned.text, sentence, message.language)
         ]
 
     @cached_property
     def score(self) -> float:
-        return self._scores([self.stretch])[0]
+        return self._scores([self.episode])[0]
 
     @cached_property
     def is_in_context(self) -> bool:
         """Whether the other messages have a say in the output or, for the grade, in a message's abuse."""
         if not isinstance(self.model, ThreadGrader):
             return False
-        (grade,) = self.model.grade([self.stretch])
+        (grade,) = self.model.grade([self.episode])
         return _revised(grade, 0, self.output or ABUSE) is not None
 
     def words_in(self, position: int) -> list[Word]:
@@ -94,29 +94,29 @@ class Subject:
 
         An empty thread has a grade of 0. A message's own score needs that message, so it can't be dropped.
         """
-        count, scores = len(self.stretch.messages), []
+        count, scores = len(self.episode.messages), []
         for gone in dropped:
             kept = [at for at in range(count) if at != gone]
             positions = [kept.index(at) for at in self.positions if at != gone]
-            shorter = replace(self, stretch=self.stretch.only(kept), positions=positions)
+            shorter = replace(self, episode=self.episode.only(kept), positions=positions)
             scores.append(shorter.score if kept else 0.0)
         return np.array(scores, dtype=np.float32)
 
     def _shortened(self, deletions: Sequence[Collection[Word]]) -> list[EpisodeInput]:
-        """Return the stretch without each set of words. Only the messages that change are scored again."""
+        """Return the episode without each set of words. Only the messages that change are scored again."""
         changes = [
             {
-                position: _cut(self.stretch.messages[position], [w for w in words if w.position == position])
+                position: _cut(self.episode.messages[position], [w for w in words if w.position == position])
                 for position in {word.position for word in words}
             }
             for words in deletions
         ]
         changed = [message for own in changes for message in own.values()]
         rescored = iter(self.model.score(changed) if isinstance(self.model, MessageScorer) else ())
-        stretches = []
+        episodes = []
         for own in changes:
-            messages, scores = list(self.stretch.messages), list(self.stretch.scores)
-            turns = list(self.stretch.turns)
+            messages, scores = list(self.episode.messages), list(self.episode.scores)
+            turns = list(self.episode.turns)
             for position, message in own.items():
                 messages[position] = message
                 if scores:
@@ -124,25 +124,25 @@ class Subject:
                 if turns and self.mentions:
                     named = self.mentions.find(message.original, turns[position].author)
                     turns[position] = replace(turns[position], named=named)
-            stretches.append(EpisodeInput(messages, scores, turns))
-        return stretches
+            episodes.append(EpisodeInput(messages, scores, turns))
+        return episodes
 
-    def _scores(self, stretches: Sequence[EpisodeInput]) -> list[float]:
+    def _scores(self, episodes: Sequence[EpisodeInput]) -> list[float]:
         if self.output is not None:
-            return [own[self.positions[0]] for own in probabilities(self.model, stretches, self.output)]
+            return [own[self.positions[0]] for own in probabilities(self.model, episodes, self.output)]
         assert isinstance(self.model, ThreadGrader)
-        return [float(grade.probabilities @ LEVELS) for grade in self.model.grade(stretches)]
+        return [float(grade.probabilities @ LEVELS) for grade in self.model.grade(episodes)]
 
 
-def probabilities(model: Model, stretches: Sequence[EpisodeInput], output: str) -> list[list[float]]:
-    """Return each stretch's probabilities of `output`, a message at a time, in context where the model reads it."""
-    grades = model.grade(stretches) if isinstance(model, ThreadGrader) else [None] * len(stretches)
+def probabilities(model: Model, episodes: Sequence[EpisodeInput], output: str) -> list[list[float]]:
+    """Return each episode's probabilities of `output`, a message at a time, in context where the model reads it."""
+    grades = model.grade(episodes) if isinstance(model, ThreadGrader) else [None] * len(episodes)
     return [
         [
             scored.probabilities[output] if (revised := _revised(grade, at, output)) is None else revised
-            for at, scored in enumerate(stretch.scores)
+            for at, scored in enumerate(episode.scores)
         ]
-        for stretch, grade in zip(stretches, grades, strict=True)
+        for episode, grade in zip(episodes, grades, strict=True)
     ]
 
 

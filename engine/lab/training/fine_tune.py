@@ -65,7 +65,7 @@ class _Rows:
 class _Lesson:
     """A scored episode, with its grade and each message's flag where a person gave one. The rest is rehearsed."""
 
-    stretch: EpisodeInput
+    episode: EpisodeInput
     grade: int | None = None
     flags: Sequence[bool | None] = ()
 
@@ -121,8 +121,8 @@ def fine_tune(
         for number in range(fold, len(threads), _FOLDS):
             lessons += _lessons(scorer, threads[number], prepared[number], episodes[number])
             progress(0.4 + 0.4 * (fold + number / len(threads)) / _FOLDS, 1)
-    in_chats = [lesson for lesson in lessons if model.conversation and lesson.stretch.turns]
-    in_crowds = [lesson for lesson in lessons if not (model.conversation and lesson.stretch.turns)]
+    in_chats = [lesson for lesson in lessons if model.conversation and lesson.episode.turns]
+    in_crowds = [lesson for lesson in lessons if not (model.conversation and lesson.episode.turns)]
 
     scorer, conversation = scorer_without(None), model.conversation
     sentences = _with_sentences_shifted(
@@ -208,7 +208,7 @@ def _with_sentences_shifted(
 ) -> SentenceNetwork | SummaryGrader:
     """Return a copy of the sentence level that has learned the lessons' grades."""
     graded = [lesson for lesson in lessons if lesson.grade is not None]
-    shifted, threads = deepcopy(network), [*(lesson.stretch.scores for lesson in graded), *rehearsed]
+    shifted, threads = deepcopy(network), [*(lesson.episode.scores for lesson in graded), *rehearsed]
     _shift_grades(
         shifted.classify,
         (shifted([[one.evidence for one in scores]])[0] for scores in threads),
@@ -229,11 +229,11 @@ def _with_conversation_shifted(
     """
     shifted, abuse = deepcopy(network), JUDGED.index(ABUSE)
     flagged = [lesson for lesson in lessons if lesson.grade is None]
-    flags = [flag for one in flagged for flag in one.flags or [None] * len(one.stretch.messages)]
+    flags = [flag for one in flagged for flag in one.flags or [None] * len(one.episode.messages)]
     if any(flag is not None for flag in flags):
         with _inputs_of(shifted.correct) as states:
             margins = (
-                torch.cat([shifted(batch_of([one.stretch])[0]).judged[0] for one in flagged]) - shifted.shown
+                torch.cat([shifted(batch_of([one.episode])[0]).judged[0] for one in flagged]) - shifted.shown
             )
         rows = _linear_rows(states, nn.functional.pad(margins[:, [abuse]], (1, 0)))
         step = torch.from_numpy(_step(rows, flags, FLAGS_IN_CHATS)).diff()[:, 0]
@@ -242,7 +242,7 @@ def _with_conversation_shifted(
         _shift_attention(shifted.attend, torch.cat(states), flags)
 
     graded = [lesson for lesson in lessons if not lesson.flags]
-    logits = (shifted(batch_of([one.stretch])[0]).grades for one in graded)
+    logits = (shifted(batch_of([one.episode])[0]).grades for one in graded)
     _shift_grades(shifted.classify, logits, [one.grade for one in graded], GRADES_OF_CHATS)
     return shifted
 

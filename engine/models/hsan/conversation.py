@@ -123,20 +123,20 @@ class Episodes:
         return Episodes(*(getattr(self, field.name).to(device) for field in fields(self)))
 
 
-def batch_of(stretches: Sequence[EpisodeInput]) -> tuple[Episodes, list[Sequence[str]]]:
+def batch_of(episodes: Sequence[EpisodeInput]) -> tuple[Episodes, list[Sequence[str]]]:
     """Return scored episodes as one batch, with the people whom each one's messages may be aimed at."""
     structures = [
         structure_of(one.turns, [len(message.cleaned.text.encode()) for message in one.messages])
-        for one in stretches
+        for one in episodes
     ]
     arrays = [
         (
-            np.array([scored.vector for scored in stretch.scores]),
-            np.array([scored.margins for scored in stretch.scores]),
+            np.array([scored.vector for scored in episode.scores]),
+            np.array([scored.margins for scored in episode.scores]),
             *(structure.traits, structure.relations, structure.links),
-            *(np.ones(len(stretch.scores)), np.ones(len(structure.people))),
+            *(np.ones(len(episode.scores)), np.ones(len(structure.people))),
         )
-        for stretch, structure in zip(stretches, structures, strict=True)
+        for episode, structure in zip(episodes, structures, strict=True)
     ]
     return Episodes(*map(padded, zip(*arrays, strict=True))), [one.people for one in structures]
 
@@ -252,9 +252,9 @@ class ConversationNetwork(nn.Module):
         return alone + 4 * functional.softplus(pull) * target[:, None], target.log()
 
     @torch.inference_mode()
-    def grade(self, stretch: EpisodeInput) -> Grade:
+    def grade(self, episode: EpisodeInput) -> Grade:
         """Grade one episode. It is read alone, so that its result can't depend on its neighbours in a batch."""
-        episodes, (people,) = batch_of([stretch])
+        episodes, (people,) = batch_of([episode])
         logits = self(episodes)
         judged = logits.judged[0]
         strengths = ((judged - self.shown) / (self.urgent - self.shown)).tolist()
@@ -276,8 +276,8 @@ class ConversationNetwork(nn.Module):
             )
             for probabilities, own, stance, aim in rows
         ]
-        messages = [_with_own_distress(*pair) for pair in zip(messages, stretch.scores, strict=True)]
-        weights = zip(logits.attention[0].sigmoid().tolist(), stretch.scores, strict=True)
+        messages = [_with_own_distress(*pair) for pair in zip(messages, episode.scores, strict=True)]
+        weights = zip(logits.attention[0].sigmoid().tolist(), episode.scores, strict=True)
         return Grade(
             logits.grades[0].softmax(dim=0).numpy(),
             [weight * (0.3 + 0.7 * scored.evidence[:, FOCUS]) for weight, scored in weights],

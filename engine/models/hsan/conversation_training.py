@@ -55,7 +55,7 @@ class ScoreCache:
                 zip(new[at:], zip(messages, self.scorer.score(messages), strict=True), strict=False)
             )
 
-    def stretch(self, chat: Conversation) -> EpisodeInput:
+    def episode(self, chat: Conversation) -> EpisodeInput:
         """Return a chat as the conversation level reads it."""
         self.fill([chat])
         messages, scores = zip(
@@ -141,7 +141,7 @@ def conversation_task(
         return _batches(varied, _CHATS_AT_ONCE, random)
 
     def loss(batch: Sequence[Conversation]) -> Tensor:
-        episodes, people = batch_of([cache.stretch(chat) for chat in batch])
+        episodes, people = batch_of([cache.episode(chat) for chat in batch])
         return conversation_loss(network(episodes.to(network.shown.device)), batch, people)
 
     cache.fill(chats.validation)
@@ -181,12 +181,10 @@ def joint_task(
     def loss(batch: Sequence[Any]) -> Tensor:
         if isinstance(batch[0], Example):
             return words.loss(batch)
-        stretches = [cache.stretch(chat) for chat in batch]
-        episodes, people = batch_of(stretches)
+        inputs = [cache.episode(chat) for chat in batch]
+        episodes, people = batch_of(inputs)
         episodes = episodes.to(network.shown.device)
-        tokens = lower.encoder.tokenize(
-            [one.passages[0] for stretch in stretches for one in stretch.messages]
-        )
+        tokens = lower.encoder.tokenize([one.passages[0] for episode in inputs for one in episode.messages])
         order = torch.tensor([len(one) for one in tokens]).argsort(stable=True)
         fresh = lower([tokens[at] for at in order.tolist()]).vectors[order.argsort()]
         vectors = episodes.vectors.index_put((episodes.real.bool(),), fresh)
@@ -210,7 +208,7 @@ def set_thresholds(network: ConversationNetwork, ordinary: Sequence[Conversation
     if not ordinary:
         return
     cache.fill(ordinary)
-    wholes = (cache.stretch(chat) for chat in ordinary)
+    wholes = (cache.episode(chat) for chat in ordinary)
     pieces = [
         whole.only(places.tolist())
         for whole in wholes

@@ -71,15 +71,15 @@ class Hierarchy:
     def probe(self, message: Prepared) -> Probe:
         return self.scorer.probe(message)
 
-    def grade(self, stretches: Sequence[EpisodeInput]) -> list[Grade]:
+    def grade(self, episodes: Sequence[EpisodeInput]) -> list[Grade]:
         """Grade chats at the conversation level, if the model has one, and all else at the sentence level."""
         network = self.conversation
-        others = iter(self._grade_by_sentences([one for one in stretches if not (network and one.turns)]))
-        return [network.grade(one) if network and one.turns else next(others) for one in stretches]
+        others = iter(self._grade_by_sentences([one for one in episodes if not (network and one.turns)]))
+        return [network.grade(one) if network and one.turns else next(others) for one in episodes]
 
     @torch.inference_mode()
-    def _grade_by_sentences(self, stretches: Sequence[EpisodeInput]) -> list[Grade]:
-        threads = [[scored.evidence for scored in stretch.scores] for stretch in stretches]
+    def _grade_by_sentences(self, episodes: Sequence[EpisodeInput]) -> list[Grade]:
+        threads = [[scored.evidence for scored in episode.scores] for episode in episodes]
         size = max(_PADDED_SENTENCES // max((sum(map(len, thread)) for thread in threads), default=1), 1)
         grades = []
         for at in range(0, len(threads), size):

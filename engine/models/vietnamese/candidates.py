@@ -154,7 +154,7 @@ _WELL_KNOWN = 25
 _RARE = 4
 
 
-class Candidate(NamedTuple):
+class SpellingCandidate(NamedTuple):
     """One standard spelling that a word may stand for.
 
     `first` and `last` are the ids of its outer words, and `weight` is its unnormalised probability. The `features`
@@ -188,7 +188,7 @@ class CandidateGenerator:
         ]
         return cls(CorpusPriors.count(corpora), Bigrams.count([" ".join(line).split() for line in lines]))
 
-    def candidates(self, word: str) -> list[Candidate]:
+    def candidates(self, word: str) -> list[SpellingCandidate]:
         """Return a lower-case token's candidates, of which the first is always the token itself."""
         short, plain = destretched(word), bare(word)
         own = self.replacements.get(word, {})
@@ -255,5 +255,5 @@ class CandidateGenerator:
                 + 0.2 * (text in splits or text in listed)
             )
             first, last = self.bigrams.ids.get(parts[0], UNKNOWN), self.bigrams.ids.get(parts[-1], UNKNOWN)
-            found.append(Candidate(text, first, last, weight, features))
+            found.append(SpellingCandidate(text, first, last, weight, features))
         return found

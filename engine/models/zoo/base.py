@@ -203,9 +203,9 @@ class _ClassifierModel:
 class Grader(_ClassifierModel):
     """A classifier that was trained on threads, as a `ThreadGrader`."""
 
-    def grade(self, stretches: Sequence[EpisodeInput]) -> list[Grade]:
+    def grade(self, episodes: Sequence[EpisodeInput]) -> list[Grade]:
         """Return the probability of each severity, for each run of messages."""
-        return self.classifier.predict([stretch.messages for stretch in stretches])
+        return self.classifier.predict([episode.messages for episode in episodes])
 
 
 class Labeller(_ClassifierModel):

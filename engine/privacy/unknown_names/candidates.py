@@ -19,7 +19,7 @@ class Candidate(NamedTuple):
     likely: bool = True
 
 
-class Word(NamedTuple):
+class LatinWord(NamedTuple):
     """A word in Latin letters, with its span of the original text.
 
     `form` is folded, and `ending` is what follows an apostrophe. `gap` is what parts it from the word before.
@@ -43,7 +43,7 @@ class Word(NamedTuple):
         return bool(_SENTENCE_BREAK.search(self.gap))
 
 
-def latin_words(text: str, folded: Aligned, known: Collection[Span]) -> Iterator[Word]:
+def latin_words(text: str, folded: Aligned, known: Collection[Span]) -> Iterator[LatinWord]:
     """Cut out the words in Latin letters. `known` are the spans of known people's names."""
     taken = {at for span in known for at in range(*span)}
     previous = 0
@@ -54,17 +54,19 @@ def latin_words(text: str, folded: Aligned, known: Collection[Span]) -> Iterator
         start, end = folded.original(match.start(), match.start() + len(form))
         gap = folded.text[previous : match.start()] if previous else f".{folded.text[: match.start()]}"
         previous = match.end()
-        yield Word(start, end, form, ending, text[start:end], gap, start in taken)
+        yield LatinWord(start, end, form, ending, text[start:end], gap, start in taken)
 
 
-def neighbours(words: list[Word], at: int) -> tuple[str, str]:
+def neighbours(words: list[LatinWord], at: int) -> tuple[str, str]:
     """Return the words just before and just after one, or nothing where more than a space parts them."""
     before = words[at - 1].form if at and words[at].gap == " " else ""
     after = words[at + 1].form if at + 1 < len(words) and words[at + 1].gap == " " else ""
     return before, after
 
 
-def is_listed_with(words: list[Word], at: int, names: Collection[int], conjunctions: Collection[str]) -> bool:
+def is_listed_with(
+    words: list[LatinWord], at: int, names: Collection[int], conjunctions: Collection[str]
+) -> bool:
     """Tell whether a conjunction joins a word to one of the words at `names`, as in "Hope and Priya"."""
     before, after = neighbours(words, at)
     return (before in conjunctions and at - 2 in names) or (after in conjunctions and at + 2 in names)

@@ -12,7 +12,7 @@ from engine.privacy.name_lists import (
     is_proper_noun,
     listed,
 )
-from engine.privacy.unknown_names.candidates import Candidate, Word, is_listed_with, neighbours
+from engine.privacy.unknown_names.candidates import Candidate, LatinWord, is_listed_with, neighbours
 from engine.text.lang import en, vi
 
 _TITLES = frozenset(["mr", "mrs", "mx"])
@@ -36,7 +36,7 @@ _DETERMINERS = frozenset(
 )
 
 
-def find_english_names(words: list[Word]) -> Iterator[Candidate]:
+def find_english_names(words: list[LatinWord]) -> Iterator[Candidate]:
     """Yield the words that are, or may be, someone's name."""
     # In A Line Written Like This, a capital says nothing.
     capitals = sum(word.capitalised and _is_common(word) and not word.opens_sentence for word in words) < 2
@@ -56,7 +56,7 @@ def find_english_names(words: list[Word]) -> Iterator[Candidate]:
             yield Candidate(word.start, word.end, at in names)
 
 
-def _judge(words: list[Word], at: int, capitals: bool) -> bool | None:
+def _judge(words: list[LatinWord], at: int, capitals: bool) -> bool | None:
     """Return True for a likely name, False for a possible one, and None for any other word."""
     word, (before, after) = words[at], neighbours(words, at)
     form = vi.strip_accents(word.form)
@@ -103,5 +103,5 @@ def _judge(words: list[Word], at: int, capitals: bool) -> bool | None:
     return False if form not in _OPENERS and {before, after} & {*_CONJUNCTIONS} else None
 
 
-def _is_common(word: Word) -> bool:
+def _is_common(word: LatinWord) -> bool:
     return bool(en.likeness([word.form]))

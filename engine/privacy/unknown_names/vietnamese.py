@@ -11,7 +11,7 @@ from engine.privacy.name_lists import (
     is_noise,
     listed,
 )
-from engine.privacy.unknown_names.candidates import Candidate, Word, is_listed_with, neighbours
+from engine.privacy.unknown_names.candidates import Candidate, LatinWord, is_listed_with, neighbours
 from engine.text.lang import vi
 
 _FAMILY_NAMES = frozenset(
@@ -45,7 +45,7 @@ def is_compound(first: str, second: str) -> bool:
     return f"{first} {second}" in _with_and_without_accents("compounds")
 
 
-def find_vietnamese_names(words: list[Word]) -> Iterator[Candidate]:
+def find_vietnamese_names(words: list[LatinWord]) -> Iterator[Candidate]:
     """Yield the syllables that are, or may be, someone's name."""
     verdicts = {at: _judge(words, at) for at in range(len(words))}
     names = {at for at, likely in verdicts.items() if likely or words[at].known}
@@ -70,7 +70,7 @@ def find_vietnamese_names(words: list[Word]) -> Iterator[Candidate]:
             yield Candidate(word.start, word.end, at in names)
 
 
-def _judge(words: list[Word], at: int) -> bool | None:
+def _judge(words: list[LatinWord], at: int) -> bool | None:
     """Return True for a likely name, False for a possible one, and None for any other word."""
     word, (before, after) = words[at], neighbours(words, at)
     form, bare = word.form, vi.strip_accents(word.form)
@@ -113,7 +113,7 @@ def _judge(words: list[Word], at: int) -> bool | None:
     )
 
 
-def _opens_a_full_name(word: Word, following: Word) -> bool:
+def _opens_a_full_name(word: LatinWord, following: LatinWord) -> bool:
     """Tell whether a capitalised word before a name is part of it, and not just the first word of a sentence."""
     return following.capitalised and (following.form in ("thị", "văn") or not _is_frequent(word.form))
 
@@ -122,13 +122,13 @@ def _is_frequent(form: str) -> bool:
     return form in listed("vi", "everyday_words") or vi.strip_accents(form) in _CALLED or not form.isalpha()
 
 
-def _has_telling_neighbour(words: list[Word], at: int) -> bool:
+def _has_telling_neighbour(words: list[LatinWord], at: int) -> bool:
     before, after = neighbours(words, at)
     telling = before in _FAMILIAR or before in _BEFORE_A_NAME or after in _AFTER_A_NAME
     return telling and words[at].form not in _FUNCTION_WORDS
 
 
-def _is_full_name(three: list[Word]) -> bool:
+def _is_full_name(three: list[LatinWord]) -> bool:
     family, *given = three
     known = _names() | _unaccented_names()
     return family.form in _FAMILY_NAMES and all(one.gap == " " and one.form in known for one in given)

@@ -1,7 +1,7 @@
 from engine.casework import decisions
 from engine.casework.case import load_case
 from engine.casework.report.excerpt import MOST_CHARACTERS, MOST_MESSAGES, chosen_positions
-from engine.casework.report.render import Voice
+from engine.casework.report.render import Formatter
 from engine.casework.report.sections import conversation
 from tests.cases import THREAT, UNREADABLE, add_case
 
@@ -41,7 +41,7 @@ def test_long_messages_are_left_out_whole_and_never_cut():
 
 def test_every_gap_says_what_it_leaves_out():
     case = case_of(["hi", "idiot", "loser", "idiot", "hi", "hi"])
-    section = conversation(case, [0, 3], Voice({}), "en")
+    section = conversation(case, [0, 3], Formatter({}), "en")
     assert [line.number or line.text.split(". St")[0] for line in section.lines] == [
         "1",
         "Left out: #2 to #3. Flagged or with a cue: 2",

@@ -112,10 +112,10 @@ def test_what_if_lists_the_other_messages_whose_verdict_an_edit_changed(open_pag
     """In a stand-in for the conversation level, only the third message depends on another."""
     grade = ConversationNetwork.grade
 
-    def stand_in(network, stretch):
-        own = grade(network, stretch)
+    def stand_in(network, episode):
+        own = grade(network, episode)
         verdicts = [replace(one, strengths={}, stance="neutral", aimed_at=None) for one in own.in_context]
-        if "freak" in stretch.messages[1].original:
+        if "freak" in episode.messages[1].original:
             verdicts[2] = replace(verdicts[2], strengths={"abuse": 1}, stance="join", aimed_at="Tess")
         return replace(own, in_context=verdicts)
 

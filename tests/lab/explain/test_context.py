@@ -39,14 +39,14 @@ class Listener:
     def score(self, messages, *, attention=False):
         return [Scored({"abuse": 0.2}, {}, np.zeros(0)) for _ in messages]
 
-    def grade(self, stretches):
+    def grade(self, episodes):
         grades = []
-        for stretch in stretches:
-            texts = [message.original for message in stretch.messages]
+        for episode in episodes:
+            texts = [message.original for message in episode.messages]
             shared = 0.2 + 0.4 * ("stop" in texts) - 0.1 * ("lol" in texts)
             own = [
                 InContext({"abuse": shared + 0.3 * bool(turn.named.surely)}, {}, "neutral", None)
-                for turn in stretch.turns
+                for turn in episode.turns
             ]
             grades.append(Grade(np.array([1.0, 0, 0, 0]), in_context=own))
         return grades
@@ -55,8 +55,8 @@ class Listener:
 def about_the_third_line():
     thread = make_thread("lol", "hello", "nice hair Tess", "stop", authors=["Cleo", "Dov", "Bram", "Tess"])
     messages = prepare_thread(thread)
-    stretch = episode_input(thread, messages, Listener().score(messages))
-    return Subject(Listener(), stretch, [2], "abuse", Mentions({"Tess": "Tess"}))
+    episode = episode_input(thread, messages, Listener().score(messages))
+    return Subject(Listener(), episode, [2], "abuse", Mentions({"Tess": "Tess"}))
 
 
 def assessment(*scores):

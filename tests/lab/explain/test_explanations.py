@@ -7,7 +7,7 @@ import torch
 from benchmarks.deletion import without_sentences
 from engine.assessments import Assessment, MessageScore, SentenceWeight, WordWeight
 from engine.lab.explain import gradients, inspect
-from engine.lab.explain.inspect import Line, full_shade
+from engine.lab.explain.inspect import WeightedSentence, full_shade
 from engine.lab.explain.vocabulary import Vocabulary, attended_words
 from engine.models.base import Probe, TextProbe, prepare
 from engine.scoring.pipeline import weigh_sentences
@@ -72,7 +72,7 @@ def test_a_word_takes_its_pieces_largest_attention_and_their_summed_attribution(
 
 
 def test_a_line_shows_each_character_once_even_if_it_is_read_as_two_words():
-    line = Line((0, 5), None, [((1, 2), 0.1), ((1, 2), 0.2), ((3, 4), 0.3)])
+    line = WeightedSentence((0, 5), None, [((1, 2), 0.1), ((1, 2), 0.2), ((3, 4), 0.3)])
     assert "".join("a½ b!"[start:end] for (start, end), _ in line.runs()) == "a½ b!"
 
 

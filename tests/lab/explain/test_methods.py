@@ -30,10 +30,10 @@ class Lexicon:
             scores.append(Scored({"abuse": chance}, {}, np.zeros(0), np.abs(contribution) / 4, contribution))
         return scores
 
-    def grade(self, stretches):
+    def grade(self, episodes):
         grades = []
-        for stretch in stretches:
-            chances = [scored.probabilities["abuse"] for scored in stretch.scores]
+        for episode in episodes:
+            chances = [scored.probabilities["abuse"] for scored in episode.scores]
             mean = np.mean(chances)
             grades.append(Grade(np.array([1 - mean, 0, 0, mean]), [np.array([one]) for one in chances]))
         return grades

@@ -185,7 +185,7 @@ def test_the_grade_learns_from_the_scores_that_a_new_thread_would_get(monkeypatc
     threads = [labelled_chat(number) for number in range(1, 10)]
     adapted_to(threads)
     stranger = adapted_to([thread for at, thread in enumerate(threads) if at % 3])
-    first_thread = taught[0][0].stretch.scores
+    first_thread = taught[0][0].episode.scores
     assert abuse(first_thread) == pytest.approx(abuse(stranger.score(prepare_thread(threads[0]))), abs=1e-3)
 
 

@@ -85,7 +85,7 @@ def tiny(tmp_path_factory):
     return HsanEncoder.fit(corpus, TrainingLoop(), settings_for("hsan-encoder", "quick", {"base": str(base)}))
 
 
-def stretch(model, thread):
+def episode(model, thread):
     messages = prepare_thread(thread)
     return episode_input(thread, messages, model.score(messages))
 
@@ -94,7 +94,7 @@ def stretch(model, thread):
 def test_it_learns_that_the_answer_decides_and_survives_saving(tiny, bullying):
     chat = paired_chat(Random(9), bullying)
     model = HsanEncoder.from_state(tiny.state())
-    (grade,) = model.grade([stretch(model, chat.thread)])
+    (grade,) = model.grade([episode(model, chat.thread)])
     rude = grade.in_context[1]
     assert (ABUSE in rude.strengths, rude.stance) == (bullying, chat.labels[1].stance)
     assert rude.aimed_at == chat.labels[1].aimed_at
@@ -102,8 +102,8 @@ def test_it_learns_that_the_answer_decides_and_survives_saving(tiny, bullying):
 
 
 def test_padding_changes_no_result(tiny):
-    short = stretch(tiny, paired_chat(Random(1), True).thread)
-    long = stretch(tiny, make_thread(*KIND, *CRUEL, authors="abcdefgabc"))
+    short = episode(tiny, paired_chat(Random(1), True).thread)
+    long = episode(tiny, make_thread(*KIND, *CRUEL, authors="abcdefgabc"))
     with torch.no_grad():
         alone, together = (tiny.conversation(batch_of(batch)[0]) for batch in ([short], [short, long]))
     assert together.judged[0, :4].numpy() == pytest.approx(alone.judged[0].numpy(), abs=1e-3)

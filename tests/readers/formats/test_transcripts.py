@@ -130,12 +130,12 @@ def test_a_checked_table_becomes_a_transcribed_thread():
         TranscriptRow(),
         TranscriptRow(author="Jo", kind="sticker"),
     ]
-    reading = read_rows(rows, "typed", ReadOptions(), title="9B", day=date(2024, 3, 9))
-    [thread] = reading.threads
+    parsed = read_rows(rows, "typed", ReadOptions(), title="9B", day=date(2024, 3, 9))
+    [thread] = parsed.threads
     [message] = thread.messages
     assert (message.time, message.transcribed) == (datetime(2024, 3, 9, 21, 5), True)
     assert (thread.title, thread.markers[0].after) == ("9B", message.id)
-    assert json.loads(reading.original)["rows"][0]["text"] == "go away"
+    assert json.loads(parsed.original)["rows"][0]["text"] == "go away"
 
 
 def test_a_screenshots_lines_are_gathered_into_bubbles():
@@ -160,10 +160,10 @@ def test_a_screenshot_is_read_and_only_its_hash_is_kept():
     ImageDraw.Draw(picture).text((40, 40), "nobody wants you here", "black", ImageFont.load_default(32))
     picture.save(saved, "PNG")
     rows, source = rows_from_screenshot(saved.getvalue(), "shot.png", owner="Me")
-    reading = read_rows(rows, "typed", ReadOptions(), pictures=[source])
+    parsed = read_rows(rows, "typed", ReadOptions(), pictures=[source])
     assert [row.text for row in rows] == ["nobody wants you here"]
-    assert reading.pictures[0].hash == hashlib.sha256(saved.getvalue()).hexdigest()
-    assert b"PNG" not in reading.original
+    assert parsed.pictures[0].hash == hashlib.sha256(saved.getvalue()).hexdigest()
+    assert b"PNG" not in parsed.original
     with pytest.raises(InputError, match="not a whole PNG"):
         rows_from_screenshot(saved.getvalue()[:99], "shot.png", owner="Me")
 

@@ -150,7 +150,7 @@ def test_a_zip_gives_the_chat_and_keeps_none_of_its_attachments():
         "list.csv": "name,text\nJo,attached",
         "Chat with Jo.txt": chat,
     }
-    reading = open_file(zipped(members))
-    assert [message.text for thread in reading.threads for message in thread.messages] == ["hi"]
-    kept = zipfile.ZipFile(io.BytesIO(reading.original))
+    parsed = open_file(zipped(members))
+    assert [message.text for thread in parsed.threads for message in thread.messages] == ["hi"]
+    kept = zipfile.ZipFile(io.BytesIO(parsed.original))
     assert {name: kept.read(name).decode() for name in kept.namelist()} == {"Chat with Jo.txt": chat}

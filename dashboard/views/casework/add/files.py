@@ -40,7 +40,7 @@ class Upload:
 
     file: UploadedFile
     options: ReadOptions = field(default_factory=ReadOptions)
-    reading: ParsedFile | None = None
+    parsed: ParsedFile | None = None
     error: InputError | None = None
     saving: Saving | None = None
     estimated: list[dict[str, Any]] | None = None
@@ -49,14 +49,14 @@ class Upload:
         """Read the file again with these options changed."""
         self.options = replace(self.options, **changes)
         try:
-            self.reading, self.error = read_upload(self.file.getvalue(), self.file.name, self.options), None
+            self.parsed, self.error = read_upload(self.file.getvalue(), self.file.name, self.options), None
         except InputError as error:
-            self.reading, self.error = None, error
+            self.parsed, self.error = None, error
 
     @property
     def is_ready(self) -> bool:
         """Whether the file can be added, which it can be again after an import that stopped early."""
-        return bool(self.reading) and not (self.saving and (self.saving.under_way or self.saving.added))
+        return bool(self.parsed) and not (self.saving and (self.saving.under_way or self.saving.added))
 
     def key(self, widget: str) -> str:
         """Return the key of one of this upload's widgets."""
@@ -68,7 +68,7 @@ def read_uploads(files: Sequence[UploadedFile], progress_text: str) -> list[Uplo
     known: dict[str, Upload] = st.session_state.get("uploads", {})
     uploads = {file.file_id: known.get(file.file_id) or Upload(file) for file in files}
     st.session_state["uploads"] = uploads
-    unread = [upload for upload in uploads.values() if not (upload.reading or upload.error)]
+    unread = [upload for upload in uploads.values() if not (upload.parsed or upload.error)]
     bar = st.empty()
     for number, upload in enumerate(unread):
         bar.progress(number / len(unread), progress_text)
@@ -111,9 +111,9 @@ def show_question(upload: Upload) -> None:
                 _choose_encoding(upload, None)
 
 
-def offer_changes(upload: Upload, reading: ParsedFile) -> None:
+def offer_changes(upload: Upload, parsed: ParsedFile) -> None:
     """Offer to change each guess that was made in reading the file."""
-    receipt, options = reading.receipt, upload.options
+    receipt, options = parsed.receipt, upload.options
     with st.expander(_("Change how this file is read"), key=upload.key("changes")):
         with st.container(horizontal=True):
             if order := options.day_order or receipt.guesses.day_order:
@@ -134,7 +134,7 @@ def offer_changes(upload: Upload, reading: ParsedFile) -> None:
             _choose_first_row(upload, receipt.has_headings)
             _choose_columns(upload, receipt.headings, receipt.columns, list(FIELDS))
         if receipt.guesses.estimated_times or options.times:
-            _correct_times(upload, reading)
+            _correct_times(upload, parsed)
 
 
 def day_order_question(example: str) -> Phrase:
@@ -203,9 +203,9 @@ def _choose_columns(
             )
 
 
-def _correct_times(upload: Upload, reading: ParsedFile) -> None:
+def _correct_times(upload: Upload, parsed: ParsedFile) -> None:
     if upload.estimated is None:
-        guessed = (m for thread in reading.threads for m in thread.messages if m.time_guessed)
+        guessed = (m for thread in parsed.threads for m in thread.messages if m.time_guessed)
         upload.estimated = [
             {"id": m.id, "time": m.time, "text": m.text} for m in islice(guessed, _TIMES_OFFERED)
         ]
@@ -254,14 +254,14 @@ def add_files() -> None:
 
 
 def _offer_saving(uploads: list[Upload]) -> None:
-    ready = [(upload, upload.reading) for upload in uploads if upload.reading and upload.is_ready]
+    ready = [(upload, upload.parsed) for upload in uploads if upload.parsed and upload.is_ready]
 
     def add() -> None:
         savings = save([pair[1] for pair in ready], scenario, [pair[0].saving for pair in ready])
-        for (upload, reading), saving in zip(ready, savings, strict=True):
+        for (upload, parsed), saving in zip(ready, savings, strict=True):
             upload.saving = saving
             if upload.options.columns:
-                remember_columns(reading)
+                remember_columns(parsed)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not ready and any(upload.saving for upload in uploads):
@@ -278,15 +278,15 @@ def _show_card(upload: Upload) -> None:
         st.html(
             f'<div class="up-row"><b class="up-text">{as_html(upload.file.name)}</b>{_state(upload)}</div>'
         )
-        if upload.reading is None:
+        if upload.parsed is None:
             show_question(upload)
             return
-        show_receipt(upload.reading.receipt)
+        show_receipt(upload.parsed.receipt)
         if added := upload.saving and upload.saving.added:
             show_added(added, upload.key("open"))
         elif upload.is_ready:
-            show_preview(upload.reading)
-            offer_changes(upload, upload.reading)
+            show_preview(upload.parsed)
+            offer_changes(upload, upload.parsed)
 
 
 def _state(upload: Upload) -> str:

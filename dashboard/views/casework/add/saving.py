@@ -22,9 +22,9 @@ from engine.workspace import jobs
 _ROWS = 200
 
 
-def show_preview(reading: ParsedFile) -> None:
+def show_preview(parsed: ParsedFile) -> None:
     """Show a file's first messages as they were read."""
-    messages = ((thread, message) for thread in reading.threads for message in thread.messages)
+    messages = ((thread, message) for thread in parsed.threads for message in thread.messages)
     rows = [
         {
             "thread": thread.title or thread.id,
@@ -40,7 +40,7 @@ def show_preview(reading: ParsedFile) -> None:
         row_height=33,
         column_config={
             "thread": st.column_config.TextColumn(_("Thread"), width=190)
-            if len(reading.threads) > 1
+            if len(parsed.threads) > 1
             else None,
             "author": st.column_config.TextColumn(_("Author"), width=130),
             "time": st.column_config.TextColumn(_("Time"), width=140, help=_("≈ marks a guessed time.")),
@@ -76,13 +76,13 @@ def ask_scenario(key: str) -> str | None:
 
 
 def save(
-    readings: Sequence[ParsedFile], scenario: str | None, earlier: Iterable[Saving | None]
+    parsed_files: Sequence[ParsedFile], scenario: str | None, earlier: Iterable[Saving | None]
 ) -> list[Saving]:
     """Start adding the files, and clear the warnings of the `earlier` tries that stopped short."""
     for stopped in {saving.job_id for saving in earlier if saving}:
         jobs.delete(stopped)
-    job_id = claim(importing.start_import(readings, scenario))
-    return [Saving(job_id, number) for number in range(len(readings))]
+    job_id = claim(importing.start_import(parsed_files, scenario))
+    return [Saving(job_id, number) for number in range(len(parsed_files))]
 
 
 def show_added(added: Added, key: str) -> None:

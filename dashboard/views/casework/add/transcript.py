@@ -169,7 +169,7 @@ def _offer_saving(table: _Table) -> None:
         day_order=st.session_state.get("table-order"), year=st.session_state.get("table-year")
     )
     try:
-        reading = read_rows(table.edited, name, options, title=title, day=day, pictures=table.pictures)
+        parsed = read_rows(table.edited, name, options, title=title, day=day, pictures=table.pictures)
     except DayOrderNeeded as question:
         show_text(day_order_question(question.example), "warning")
         ask_day_order(None, key="table-order")
@@ -177,8 +177,8 @@ def _offer_saving(table: _Table) -> None:
     except InputError as error:
         show_text(error.phrase, "error")
         return
-    show_receipt(reading.receipt)
-    guesses = reading.receipt.guesses
+    show_receipt(parsed.receipt)
+    guesses = parsed.receipt.guesses
     if order := options.day_order or guesses.day_order:
         ask_day_order(order, key="table-order")
     if guesses.year:
@@ -188,7 +188,7 @@ def _offer_saving(table: _Table) -> None:
     busy = table.saving is not None and table.saving.under_way
 
     def add() -> None:
-        (table.saving,) = save([reading], scenario, [table.saving])
+        (table.saving,) = save([parsed], scenario, [table.saving])
 
     def empty() -> None:
         st.session_state["transcript"] = table.emptied()

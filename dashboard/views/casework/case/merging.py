@@ -24,7 +24,7 @@ _PAGE = 200
 _LONGEST = 200
 
 
-def ask_about_twins(case: Case) -> None:
+def ask_about_duplicates(case: Case) -> None:
     """Ask whether this case is the same conversation as another, and open the case that a merge leaves."""
     ask_about_repeats([case.summary.id], place="page", current=case.summary.id, after_merging=_open)
 

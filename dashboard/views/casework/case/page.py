@@ -21,7 +21,7 @@ from dashboard.views.casework.case.conversation import (
     show_conversation,
 )
 from dashboard.views.casework.case.details import show_accesses, show_people, show_sources
-from dashboard.views.casework.case.merging import ask_about_twins, show_merging
+from dashboard.views.casework.case.merging import ask_about_duplicates, show_merging
 from engine.casework.case import review
 
 if not st.query_params.get("id"):
@@ -37,7 +37,7 @@ screen = case_screen(case, chosen)
 show_screen_switches()
 show_toolbar(case.summary)
 show_title(case.summary, screen)
-ask_about_twins(case)
+ask_about_duplicates(case)
 show_cues(case, screen, chosen)
 
 evidence, work = st.columns([5, 3], gap="medium")

@@ -19,7 +19,7 @@ from engine.lab.explain.inspect import (
     Excerpt,
     Explanation,
     Inspection,
-    Line,
+    WeightedSentence,
     sentence_weights,
 )
 from engine.lab.explain.methods import METHODS
@@ -119,7 +119,7 @@ def _lines(own: Explanation, position: int, pieces: Sequence[str]) -> str:
     return "".join(_line(own, line, pieces) for line in own.lines[position]) or meta("No words to read.")
 
 
-def _line(own: Explanation, line: Line, pieces: Sequence[str]) -> str:
+def _line(own: Explanation, line: WeightedSentence, pieces: Sequence[str]) -> str:
     body = "".join(_word(own, "".join(pieces[start:end]), value) for (start, end), value in line.runs())
     bar = ""
     if line.weight is not None:
