@@ -20,6 +20,7 @@ THREADS = 200
 
 
 def main() -> None:
+    """Measure adapting the default model to a sample of Reddit threads, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     threads = Random(0).sample(reddit_misogyny(parser.parse_args().data), THREADS)

@@ -19,6 +19,7 @@ WORDS = "nobody wants you here is the quiz on friday or next week I think that s
 
 
 def write_dump(path: Path, size: int) -> Path:
+    """Write a generated Reddit dump of `size` comments with its threads scattered, and return its path."""
     chance = random.Random(0)
     with path.open("w", encoding="utf-8") as file:
         for number in range(size):
@@ -34,6 +35,7 @@ def write_dump(path: Path, size: int) -> Path:
 
 
 def measure(size: int) -> dict[str, float]:
+    """Return what it costs to read a generated dump of `size` comments."""
     with tempfile.TemporaryDirectory() as name, closing(Ledger(Path(name, "ledger"))) as ledger:
         dump = write_dump(Path(name, "dump"), size)
         start = time.process_time()
@@ -51,6 +53,7 @@ def measure(size: int) -> dict[str, float]:
 
 
 def main() -> None:
+    """Measure reading a dump and a tenth of it, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--comments", type=int, default=1_000_000)
     size = parser.parse_args().comments

@@ -52,6 +52,7 @@ def measure(scratch: Path, *arguments: object) -> tuple[float, int, str]:
 
 
 def to_timelines(files: Path, out: Path) -> dict[str, float]:
+    """Run `batch` and then `roles --timeline` on the files, and return their counts, time and memory."""
     scoring, scoring_peak, _ = measure(out.parent, "batch", files, "--out", out)
     roles, roles_peak, timeline = measure(out.parent, "roles", out, "--timeline", "--json")
     totals = json.loads((out / "batch.json").read_text(encoding="utf-8"))["totals"]
@@ -93,6 +94,7 @@ def plain_score(files: Path, batch: Path) -> dict[str, float]:
 
 
 def main() -> None:
+    """Measure the way from CHNCI's files to role timelines, and publish the figures of a whole run."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds chnci/")
     parser.add_argument("--share", type=float, default=1, help="try it on less, and publish nothing")

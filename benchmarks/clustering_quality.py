@@ -15,6 +15,7 @@ CLUSTERS = 9
 
 
 def main() -> None:
+    """Compare the clustering methods on the UCI tables over several seeds, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=uci.DATA, help="the folder that holds uci/")
     parser.add_argument("--seeds", type=int, default=20)

@@ -37,6 +37,7 @@ def participants() -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def on_german(data: Path) -> dict[str, float]:
+    """Return the median seconds of DEK and of K-prototypes on the German credit table."""
     table, _ = uci.load("german", data)
     dek, rival = (
         statistics.median(method.run(table, CLUSTERS, seed).seconds for seed in range(SEEDS))
@@ -50,6 +51,7 @@ def on_german(data: Path) -> dict[str, float]:
 
 
 def on_participants() -> dict[str, float]:
+    """Time the `cluster` command on a table of participants."""
     frame, groups = participants()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "participants.csv"
@@ -69,6 +71,7 @@ def on_participants() -> dict[str, float]:
 
 
 def main() -> None:
+    """Time clustering on both tables, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=uci.DATA, help="the folder that holds uci/")
     data = parser.parse_args().data

@@ -34,6 +34,7 @@ Figures = dict[str, Estimate]
 
 
 def main() -> None:
+    """Evaluate the default model, or the one that is named, on the held-out data."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--behaviour", type=Path, help="messages.jsonl by another writer: text, flag and cue")
@@ -93,6 +94,7 @@ def grader_figures(corpus: Corpus, model: str) -> Figures:
 
 
 def set_figures(mixture: Mixture, name: str, model: str, data: Path) -> tuple[Figures, Figures]:
+    """Return the model's and the n-gram baseline's figures on one set's test messages."""
     outputs = LABELS if name == "jigsaw" else (ABUSE,)
     test = mixture.test_messages[name]
     (train,) = (part.train for part in mixture.corpus.message_sets if part.name == name)
@@ -136,10 +138,12 @@ def with_homophones(examples: Sequence[Example], data: Path) -> tuple[list[int],
 
 
 def mean_auc(truth: np.ndarray, scores: np.ndarray) -> float:
+    """Return the mean of the columns' AUCs."""
     return float(np.mean([auc(*columns) for columns in zip(truth.T, scores.T, strict=True)]))
 
 
 def auc_lost(truth: np.ndarray, plain: np.ndarray, disguised: np.ndarray) -> float:
+    """Return how much AUC is lost when the texts are disguised."""
     return auc(truth, plain) - auc(truth, disguised)
 
 

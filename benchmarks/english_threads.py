@@ -12,6 +12,7 @@ BUDGETS = {"han": {}, "hsan": {"epochs": 1}, "majority": {}}
 
 
 def main():
+    """Train and test each model on the first fold of the Reddit threads, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     split = thread_folds(reddit_misogyny(parser.parse_args().data))[0]

@@ -15,6 +15,7 @@ MESSAGES = 51
 
 
 def main() -> None:
+    """Time the explanations of an English and a Chinese thread, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data

@@ -19,6 +19,7 @@ from engine.lab.evaluation.metrics import f1_macro
 
 
 def grid_of(dataset):
+    """Run the default density study on a dataset, reusing cached results, and return its grid."""
     with reporting() as report:
         return plan(dataset, Options()).grid(Cache(Path("runs/feature_density")), report)
 
@@ -33,6 +34,7 @@ def figures(findings):
 
 
 def main():
+    """Run the feature density study on the whole dataset and on its court part, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data

@@ -13,6 +13,7 @@ RUNS = 3
 
 
 def first_page(browser: Browser, readable: str) -> dict[str, float]:
+    """Time the first page until `readable` appears, from the command and from the request."""
     from_command, from_request = [], []
     for _ in range(RUNS):
         with browser.new_context() as context:
@@ -28,6 +29,7 @@ def first_page(browser: Browser, readable: str) -> dict[str, float]:
 
 
 def main() -> None:
+    """Time the first page of an empty workspace and of the demo, and publish the figures."""
     with empty_workspace(), chromium() as browser:
         empty = first_page(browser, ".up-welcome")
         load_demo()

@@ -21,6 +21,7 @@ TRAIN, VALIDATION, TEST = 10_000, 1_000, 2_000
 
 
 def main():
+    """Train and test on the Jigsaw comments, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--depth", type=int, default=12, help="How many of BERT's layers to keep.")

@@ -43,6 +43,7 @@ PAPER_VALIDATION = {
 
 
 def main():
+    """Measure the thread models on one split, and publish their rows."""
     names = [
         name for name, entry in MODELS.items() if "threads" in entry.tasks and name not in ENGLISH_ENCODER
     ]
@@ -93,12 +94,14 @@ def saw_test_part(name, split):
 
 
 def row_of(name, split):
+    """Return a model's row, from its bundled weights if it has any and otherwise by training it."""
     if (BUNDLED / name).exists():
         return bundled_row(name, split.test)
     return trained_row(name, split, "zh")
 
 
 def paper_rows(table, part):
+    """Turn a paper's table of percentages into rows of the leaderboard."""
     columns = ("accuracy", "f1_macro", "f1_weighted", "f1_overall")
     return [
         {"model": name, "part": part}

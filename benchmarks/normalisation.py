@@ -20,6 +20,7 @@ OTHER_LINES = 5000
 
 
 def main():
+    """Test the normalisers on the held-out pairs, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
@@ -41,6 +42,7 @@ def main():
 
 
 def trained(name, pairs, data):
+    """Return the folder of a normaliser trained on these pairs, training it if it isn't there."""
     folder = Path("runs/normalisation") / f"{name}-{pairs}"
     if not (folder / CARD_FILE).exists():
         train_model(Run(name=name, out=folder), public_pairs(data, without=LEFT_OUT[pairs]))
@@ -48,6 +50,7 @@ def trained(name, pairs, data):
 
 
 def row_of(folder, tests):
+    """Return a saved normaliser's version, settings and figures on each test set."""
     model, card = open_normaliser(str(folder)), read_card(folder)
     return {"version": card.version, "settings": card.training["settings"]} | {
         part: {name: asdict(figure) for name, figure in normaliser_figures(model, pairs).items()}

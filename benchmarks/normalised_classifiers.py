@@ -25,6 +25,7 @@ SETTINGS = {"paper_size": {"batch_size": 32, "epochs": 8}, "all": {"batch_size":
 
 
 def main():
+    """Compare classifiers on raw and normalised ViHSD comments, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
@@ -83,6 +84,7 @@ def compared(size, splits, normaliser):
 
 
 def predicted(name, size, split, seed, readings, key):
+    """Return a classifier's test predictions with texts replaced by their `readings`, cached under `key`."""
     file = Path("runs/normalised_classifiers") / f"{key}.json"
     if not file.exists():
         train, validation, test = (
@@ -105,6 +107,7 @@ def accuracy(truth, labels):
 
 
 def gain_in(metric):
+    """Return a function that gives the rise in a metric from one set of predictions to another."""
     return lambda truth, before, after: metric(truth, after) - metric(truth, before)
 
 

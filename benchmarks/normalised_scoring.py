@@ -14,6 +14,7 @@ from engine.scoring.pipeline import open_model
 
 
 def main():
+    """Measure whether normalising ViHSD's comments helps the default model, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     split, saved = corpora.vihsd(parser.parse_args().data), open_model()
@@ -26,6 +27,7 @@ def main():
 
 
 def compared(model, examples):
+    """Return the model's figures on the examples as written and as normalised."""
     raw = [one.text for one in examples]
     normalised = [one.text for one in normalise(raw)]
     texts = list(dict.fromkeys([*raw, *normalised]))

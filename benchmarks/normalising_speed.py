@@ -14,6 +14,7 @@ from engine.lab.data import corpora
 
 
 def main():
+    """Time normalising all of ViHSD, a part of it and one line, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     split = corpora.vihsd(parser.parse_args().data)
@@ -48,6 +49,7 @@ def timed(lines):
 
 
 def processor_seconds():
+    """Return the processor time that finished child processes have used."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 

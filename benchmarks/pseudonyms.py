@@ -41,6 +41,7 @@ Hide = Callable[[Chat], list[list[Span]]]
 
 
 def main() -> None:
+    """Measure how well names are hidden in each language, and publish the figures."""
     conversations = written_conversations().test
     figures = {}
     for language in LANGUAGES:

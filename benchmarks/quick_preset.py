@@ -22,6 +22,7 @@ THREADS, MESSAGES = 200, 15
 
 
 def main() -> None:
+    """Time the quick preset's training on a sample of SCCD, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     sample = Random(0).sample(sccd(parser.parse_args().data), THREADS)
@@ -40,6 +41,7 @@ def main() -> None:
 
 
 def training_seconds(name: str, file: Path) -> float:
+    """Return how long the `train` command takes with the quick preset."""
     start = time.perf_counter()
     command = ["train", name, str(file), "--out", str(file.with_name(name)), "--preset", "quick"]
     subprocess.run([sys.executable, "-m", "engine.cli", *command], check=True, stdout=subprocess.DEVNULL)

@@ -19,6 +19,7 @@ Lines = Iterator[tuple[int, datetime, str, str]]
 
 
 def chat(size: int) -> Lines:
+    """Yield the number, time, author and text of each message of a generated chat."""
     start = datetime(2023, 1, 1)
     for number in range(size):
         yield (
@@ -30,11 +31,13 @@ def chat(size: int) -> Lines:
 
 
 def whatsapp(lines: Lines) -> Iterator[str]:
+    """Yield a chat as the lines of a WhatsApp export."""
     for _, when, author, text in lines:
         yield f"[{when:%d/%m/%Y, %H:%M:%S}] {author}: {text}\n"
 
 
 def line(lines: Lines) -> Iterator[str]:
+    """Yield a chat as the lines of a LINE export."""
     yield "[LINE] Chat history in 9B\n"
     day = None
     for _, when, author, text in lines:
@@ -45,12 +48,14 @@ def line(lines: Lines) -> Iterator[str]:
 
 
 def sheet(lines: Lines) -> Iterator[str]:
+    """Yield a chat as the lines of a CSV file."""
     yield "thread,author,time,text\n"
     for _, when, author, text in lines:
         yield f"9B,{author},{when:%Y/%m/%d %H:%M},{text}\n"
 
 
 def telegram(lines: Lines) -> Iterator[str]:
+    """Yield a chat as the pieces of a Telegram JSON export."""
     yield '{"name": "9B", "id": 1, "messages": ['
     for number, when, author, text in lines:
         message = {
@@ -64,6 +69,7 @@ def telegram(lines: Lines) -> Iterator[str]:
 
 
 def measure(write: Callable[[Lines], Iterator[str]], size: int, folder: Path) -> dict[str, float]:
+    """Write a generated chat of `size` messages, and measure the `read` command on it."""
     with (folder / "chat").open("w", encoding="utf-8") as file:
         file.writelines(write(chat(size)))
     command = [sys.executable, "-m", "engine.cli", "read", str(folder / "chat")]

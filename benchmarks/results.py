@@ -13,6 +13,7 @@ RESULTS = Path(__file__).parent / "results"
 
 
 def publish(name: str, figures: Mapping[str, object], folder: Path = RESULTS) -> None:
+    """Write a benchmark's figures to its results file, with the hardware and the packages' versions."""
     record = {
         "figures": figures,
         "hardware": {"processor": _processor(), "cores": os.cpu_count()},

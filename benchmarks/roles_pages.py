@@ -21,6 +21,7 @@ SECTIONS = ("Key events", "Roles", "Movement", "Network", "People", "Threads and
 
 
 def controls(name: str, clock: Callable[[], float] = perf_counter) -> dict[str, float]:
+    """Return the seconds that a scenario's page takes to answer each control."""
     app = AppTest.from_file(APP, default_timeout=600).run()
     seconds = {}
 
@@ -48,6 +49,7 @@ def controls(name: str, clock: Callable[[], float] = perf_counter) -> dict[str, 
 
 
 def main() -> None:
+    """Time the scenario page on SCCD and on CHNCI's largest file, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds sccd/ and chnci/")
     data = parser.parse_args().data

@@ -31,6 +31,7 @@ Scored = tuple[Thread, Assessment]
 
 
 def score(threads: Sequence[Thread]) -> list[Scored]:
+    """Return each thread with the default model's assessment of it."""
     return list(zip(threads, assess(threads), strict=True))
 
 
@@ -56,6 +57,7 @@ def crowd(scored: Sequence[Scored]) -> dict[str, float]:
 
 
 def school_chats(path: Path) -> dict[str, str]:
+    """Compare the roles found in school chats with those that each chat expects."""
     expectations = [json.loads(line)["expect"] for line in path.read_text(encoding="utf-8").splitlines()]
     outcomes: list[tuple[str, bool]] = []
     for pair, expected in zip(score(threads_in(read_files([path]))), expectations, strict=True):
@@ -74,6 +76,7 @@ def school_chats(path: Path) -> dict[str, str]:
 
 
 def role_plays(path: Path) -> dict[str, object]:
+    """Compare the roles found in role-played chats with those that the players had."""
     lines = pd.read_csv(path, dtype=str).dropna(subset=["NAME", "TEXT", "ROLE"])
     chats = dict(list(lines.groupby("chat")))
     threads = [
@@ -103,6 +106,7 @@ def role_plays(path: Path) -> dict[str, object]:
 
 
 def main() -> None:
+    """Measure the quality of the roles on each source, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds sccd/ and cyberagression/")
     parser.add_argument("--chats", type=Path, help="more school chats, each with an `expect` key")

@@ -45,6 +45,7 @@ def generated(
 
 
 def main() -> None:
+    """Time the role analysis of ten large generated scenarios, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--comments", type=int, default=1_470_000, help="in all, over ten scenarios")
     size = parser.parse_args().comments // SCENARIOS

@@ -18,6 +18,7 @@ from engine.scoring.pipeline import assess
 
 
 def main() -> None:
+    """Train and test HSAN and the SVM on every fold of SCCD, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data

@@ -21,6 +21,7 @@ def score_alone(texts: Sequence[str], model: str) -> list[MessageScore]:
 
 
 def message_figures(model: str) -> dict[str, Estimate]:
+    """Return a model's figures on the held-out school lines, each scored alone."""
     lines = school_lines().test
     return _figures(lines, score_alone([line.example.text for line in lines], model))
 
@@ -49,6 +50,7 @@ def baseline_figures() -> dict[str, Estimate]:
 
 
 def independent_figures(model: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, Estimate]:
+    """Return a model's figures on messages by another writer, each scored alone."""
     pairs = list(zip(rows, score_alone([row["text"] for row in rows], model), strict=True))
     harmless = [score for row, score in pairs if row["flag"] is False and not row["cue"]]
     return {

@@ -21,6 +21,7 @@ REFERENCE = "FacebookAI/xlm-roberta-base"
 
 
 def main() -> None:
+    """Time scoring with the default model, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
@@ -43,6 +44,7 @@ def main() -> None:
 
 
 def write(file: Path, threads: list) -> Path:
+    """Write threads to a thread file, and return its path."""
     file.write_text("".join(json.dumps(to_record(thread)) + "\n" for thread in threads))
     return file
 

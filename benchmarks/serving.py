@@ -21,6 +21,7 @@ def private_link(url: str) -> str:
 
 @contextmanager
 def empty_workspace() -> Iterator[None]:
+    """Point Upstander at a temporary workspace, which is deleted after the block."""
     with TemporaryDirectory() as folder:
         os.environ["UPSTANDER_WORKSPACE"] = folder
         yield
@@ -28,6 +29,7 @@ def empty_workspace() -> Iterator[None]:
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
+    """Launch Chromium for the length of the block."""
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 

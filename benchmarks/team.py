@@ -40,6 +40,7 @@ _IDLE = '[data-test-script-state="notRunning"]'
 
 
 def set_up_sign_in(provider: str) -> None:
+    """Write the settings that let the benchmark's workers sign in through `provider`."""
     accounts.settings_file().write_text(
         f"""
         [auth]
@@ -169,6 +170,7 @@ async def run(url: str) -> tuple[Shift, float]:
 
 
 def main() -> None:
+    """Measure the dashboard with several workers signed in, and publish the figures."""
     os.environ["AUTHLIB_INSECURE_TRANSPORT"] = "1"
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     addresses = (f"{number}@example.org" for number in range(WORKERS + 1))

@@ -24,6 +24,7 @@ SAMPLE = 40
 
 
 def main() -> None:
+    """Compare a model's word weights with the marked toxic spans, and publish the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--model", default=DEFAULT_MODEL)
@@ -80,24 +81,29 @@ def by_method(test: Sequence[Example], model: str) -> dict[str, object]:
 
 
 def alone(text: str) -> Thread:
+    """Return a thread whose only message is this text."""
     return Thread(id="comment", messages=(Message(id="m1", text=text),))
 
 
 def score(texts: Sequence[str], model: str, detail: Detail) -> list[MessageScore]:
+    """Score each text as a thread of its own."""
     return [result.messages[0] for result in assess(list(map(alone, texts)), model=model, detail=detail)]
 
 
 def is_marked(example: Example, word: Span) -> bool:
+    """Tell whether a word overlaps one of the example's marked spans."""
     return any(start < word[1] and word[0] < end for start, end in example.marks)
 
 
 def without(text: str, words: Sequence[WordWeight]) -> str:
+    """Return the text with these words cut out."""
     for word in sorted(words, key=lambda word: -word.start):
         text = text[: word.start] + text[word.end :]
     return text
 
 
 def mean(values: Sequence[float | None]) -> dict[str, float]:
+    """Return the mean of the values with its interval, counting None as 0."""
     return asdict(estimate(lambda own: float(np.mean(own)), [float(value or 0) for value in values]))
 
 

@@ -13,6 +13,7 @@ NAMES, SEEDS = ("hsan-paper", "han"), range(1, 4)
 
 
 def main() -> None:
+    """Train each model with several seeds on SCCD's first fold, and publish how the scores vary."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     split = thread_folds(sccd(parser.parse_args().data))[0]

@@ -27,6 +27,7 @@ def trained_row(name, split, language, changes=None, seed=SEED):
 
 
 def bundled_row(name, threads):
+    """Return the row of a bundled model, measured on these threads without training."""
     return _measure(BUNDLED / name, threads) | {"budget": "the bundled weights", "training_seconds": None}
 
 

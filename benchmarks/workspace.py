@@ -42,6 +42,7 @@ _SENTENCES = {
 
 
 def generate(number: int, size: int, random: Random) -> tuple[Thread, Assessment]:
+    """Return a generated thread of `size` messages with a made-up assessment."""
     start = datetime(2025, 1, 1)
     # Each of these threads ends on a word of its own, for the searches to find.
     ending = f" 噁心{number}號"
@@ -87,6 +88,7 @@ def generate(number: int, size: int, random: Random) -> tuple[Thread, Assessment
 
 
 def fill() -> None:
+    """Fill the workspace with a long chat and many short threads, all generated."""
     random = Random(0)
     source = Source(file="generated", hash="0" * 64, reader="benchmark")
     with database.writing() as db:
@@ -118,6 +120,8 @@ def seconds(page: Page, act: Callable[[], object], selector: str, words: str = "
 
 
 def one_round(page: Page, run: int) -> dict[str, float]:
+    """Time one round of a worker's actions in the browser."""
+
     def open_first() -> None:
         page.locator(".up-entry").first.dispatch_event("click")
 
@@ -141,6 +145,7 @@ def one_round(page: Page, run: int) -> dict[str, float]:
 
 
 def main() -> None:
+    """Time the dashboard on a full workspace, and publish the figures."""
     with empty_workspace():
         fill()
         with dashboard() as url, chromium() as browser:

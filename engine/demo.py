@@ -21,11 +21,13 @@ def load_demo(progress: Progress | None = None) -> None:
 
 
 def demo_cases() -> list[str]:
+    """Return the ids of the invented demo cases, in the inbox's order."""
     with reading() as db:
         return [row.id for row in inbox.ranking(db, cases.c.demo)]
 
 
 def remove_demo(*, who: str) -> Deleted:
+    """Delete the invented demo cases, and return what was deleted."""
     return delete_cases(demo_cases(), who=who)
 
 

@@ -12,39 +12,47 @@ from engine.workspace.schema import OPEN, STATUS_NAMES, CaseSummary
 
 
 def chip(text: str, tone: str = "plain") -> str:
+    """Return the HTML of a small coloured label."""
     return f'<span class="up-chip up-{tone}">{as_html(text)}</span>'
 
 
 def meta(*parts: str | None) -> str:
+    """Return the HTML of a line of details, with a dot between those that aren't empty."""
     return (
         f'<span class="up-meta">{" · ".join(f"<bdi>{as_html(part)}</bdi>" for part in parts if part)}</span>'
     )
 
 
 def section(title: str, note: str = "", tone: str = "") -> str:
+    """Return the HTML of a section's heading, with a note beside it."""
     return f'<h2 class="up-section up-{tone}">{as_html(title)}{meta(note)}</h2>'
 
 
 def table(headings: Sequence[str], html_rows: Iterable[Sequence[object]]) -> str:
+    """Return an HTML table. The headings are escaped, and the cells must be HTML already."""
     head = "".join(f"<th>{as_html(heading)}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in html_rows)
     return f'<table class="up-table">{head and f"<tr>{head}</tr>"}{body}</table>'
 
 
 def grade_chips(case: CaseSummary) -> str:
+    """Return the chip for a case's grade, after one that says so if it is urgent."""
     urgent = chip(_("Urgent"), "urgent") if case.urgent else ""
     return urgent + chip(_(GRADE_NAMES[case.grade]), case.grade)
 
 
 def cue_chips(cues: Iterable[Cue]) -> str:
+    """Return a chip for each cue."""
     return "".join(chip(_(CUE_NAMES[cue]), "sign") for cue in cues)
 
 
 def demo_chip(case: CaseSummary) -> str:
+    """Return the chip that marks an invented demo case, or nothing for a real one."""
     return chip(_("Invented demo")) if case.demo else ""
 
 
 def deadline(case: CaseSummary) -> str:
+    """Return the HTML that says how soon a case is due or how late it is, or nothing if it has no deadline."""
     if case.due is None:
         return ""
     span = format_timedelta(case.due - datetime.now(UTC), threshold=1.5, locale=current_language())
@@ -54,4 +62,5 @@ def deadline(case: CaseSummary) -> str:
 
 
 def status_chip(case: CaseSummary) -> str:
+    """Return the chip for a case's status."""
     return chip(_(STATUS_NAMES[case.status]), "person" if case.status in OPEN else "plain")

@@ -20,9 +20,10 @@ def offer_download(
     log: tuple[Action, Callable[[], Collection[str]]] | None = None,
     **options: Any,
 ) -> None:
-    """The file is made at the click, if the account is then still one of the kinds that it goes `to`.
+    """Show a download button.
 
-    `log` is what the export counts as, and which cases it holds. `options` are those of the button.
+    The file is made at the click, if the account is then still one of the kinds that it goes `to`. `log` is what
+    the export counts as, and which cases it holds. `options` are those of the button.
     """
     claims, who = st.user.to_dict(), logged_name(require(*to))
 

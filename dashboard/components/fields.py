@@ -29,7 +29,7 @@ def _ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
 
 
 def ask_page(count: int, per_page: int, **options: Any) -> slice:
-    """Which of `count` items to show. The page numbers appear only if there are several."""
+    """Ask which of `count` items to show. The page numbers appear only if there are several."""
     pages = ceil(count / per_page)
     page = st.pagination(pages, **options) if pages > 1 else 1
     return slice((page - 1) * per_page, page * per_page)

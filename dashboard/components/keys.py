@@ -38,10 +38,12 @@ CASE_KEYS = {
 
 
 def listen_for_keys() -> None:
+    """Add the script that handles keyboard shortcuts to the page."""
     st.components.v2.component("keys", js=_SCRIPT)(key="listener-keys")
 
 
 def offer_keys(keys: Mapping[str, str]) -> None:
+    """Show a popover that lists the page's keyboard shortcuts."""
     rows = (
         [" ".join(f"<kbd>{key}</kbd>" for key in names.split()), as_html(_(does))]
         for names, does in keys.items()

@@ -12,7 +12,7 @@ _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 def link(content: str, page: str, *, style: str = "", **query: str) -> str:
-    """An anchor around `content`, which is HTML.
+    """Return an anchor around `content`, which is HTML.
 
     With the style `up-in-place`, its query joins the page's own, and the controls keep their values.
     """
@@ -21,16 +21,18 @@ def link(content: str, page: str, *, style: str = "", **query: str) -> str:
 
 
 def go_to(page: str, **query: str) -> None:
+    """Open a page with these query parameters, as a new visit."""
     st.session_state["visit"] = visit() + 1
     st.switch_page(page_file(page), query_params=query)
 
 
 def visit() -> int:
-    """Grows with each link followed, so that a page can tell a new visit from a rerun."""
+    """Return a number that grows with each link followed, so that a page can tell a new visit from a rerun."""
     return st.session_state.get("visit", 0)
 
 
 def follow_links() -> None:
+    """Listen for clicks on the dashboard's own links, and follow them without reloading."""
     listener = st.components.v2.component("links", js=_SCRIPT)
     clicks = listener(key="listener-links", on_followed_change=lambda: None, on_joined_change=lambda: None)
     if clicks.joined:

@@ -10,7 +10,10 @@ POLL_SECONDS = 1.5
 
 
 def claim(job_id: str) -> str:
-    """Must follow every start: under sign-in, a job that nobody has claimed is shown to nobody."""
+    """Record a job as the current account's.
+
+    Call it after every start: under sign-in, a job that nobody has claimed is shown to nobody.
+    """
     account = require("worker", "researcher")
     audit.log_access(jobs.cases_of(job_id), "lab", who=logged_name(account))
     if account.name:
@@ -21,14 +24,14 @@ def claim(job_id: str) -> str:
 
 
 def own_jobs(*kinds: str) -> list[Job]:
-    """The newest first."""
+    """Return the current account's jobs, the newest first."""
     name = require("worker", "researcher").name
     return [job for job in jobs.list_jobs(*kinds) if name in (None, job.owner)]
 
 
 @st.fragment(run_every=POLL_SECONDS)
 def show_progress(job_id: str, label: str) -> None:
-    """The whole page reruns when the job ends."""
+    """Show a job's progress. The whole page reruns when the job ends."""
     job = jobs.get_job(job_id)
     if not (job and job.active):
         st.rerun()

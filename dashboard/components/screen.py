@@ -71,12 +71,12 @@ class Screen:
 
     @property
     def is_open(self) -> bool:
-        """Whether text is shown as it is, neither blurred nor pseudonymised."""
+        """Tell whether text is shown as it is, neither blurred nor pseudonymised."""
         return not (self._blur or self._pseudonyms)
 
     @property
     def blurs(self) -> bool:
-        """Whether offensive text is blurred."""
+        """Tell whether offensive text is blurred."""
         return self._blur
 
     def replacements(self, text: str) -> list[tuple[int, int, str]]:

@@ -15,6 +15,7 @@ from engine.workspace.settings import set_preference
 
 
 def show_account_and_language(account: Account) -> None:
+    """Show the account, or a field for the worker's name, and the choice of language in the sidebar."""
     st.session_state["preference-language"] = current_language()
     with st.sidebar:
         if account.name:
@@ -28,7 +29,7 @@ def show_account_and_language(account: Account) -> None:
 
 
 def show_screen_switches() -> None:
-    """Only on the pages that obey them."""
+    """Show the switches that hide names and text, only on the pages that obey them."""
     chosen = preferences()
     st.session_state["preference-blur"] = chosen.blur
     st.session_state["preference-pseudonymise"] = chosen.pseudonymise

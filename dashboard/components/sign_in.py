@@ -8,7 +8,7 @@ from engine.workspace.accounts import Account
 
 
 def show_sign_in(account: Account | None) -> None:
-    """`account` is that of someone who signed in but is on no list."""
+    """Show the sign-in page. `account` is that of someone who signed in but is on no list."""
     st.space("large")
     with (
         st.container(horizontal_alignment="center"),
@@ -31,4 +31,5 @@ def show_sign_in(account: Account | None) -> None:
 
 
 def offer_signing_out() -> None:
+    """Show the button that signs out."""
     st.button(_("Sign out"), icon=":material/logout:", on_click=st.logout, key="sign-out")

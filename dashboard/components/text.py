@@ -15,10 +15,11 @@ Style = Literal["body", "heading", "caption", "info", "success", "warning", "err
 
 
 def as_html(text: str) -> str:
-    """Text for the inside of an element or a quoted attribute in `st.html`."""
+    """Escape text for the inside of an element or a quoted attribute in `st.html`."""
     return escape(text)
 
 
 def show_text(text: str | Phrase, style: Style = "body") -> None:
+    """Show text or a phrase as it is written, never as Markdown or HTML."""
     words = say(text) if isinstance(text, Phrase) else text
     st.html(f'<div class="up-text up-{style}" dir="auto">{as_html(words)}</div>')

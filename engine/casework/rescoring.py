@@ -26,6 +26,7 @@ def outdated_cases() -> list[str]:
 
 
 def start_rescoring() -> None:
+    """Cancel any earlier rescoring, and start a job that scores the outdated cases if there are any."""
     for earlier in jobs.list_jobs(KIND):
         jobs.cancel(earlier.id)
     if outdated_cases():
@@ -33,6 +34,7 @@ def start_rescoring() -> None:
 
 
 def rescore_in_background(work: "Work") -> int:
+    """Score the outdated cases again as a background job, reporting its progress."""
     work.progress(0, 1, "Scoring the cases again")
     return rescore(work.progress)
 

@@ -64,7 +64,7 @@ def assign_roles(traits: pd.DataFrame, clusters: pd.Series | None) -> pd.DataFra
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
-    """A scenario's messages and people, with their roles.
+    """Holds a scenario's messages and people, with their roles.
 
     `people`, `profiles`, `traits` and `features` are indexed by person; `shown` lines up with `messages`.
     `people.suggested` is the machine's role, and `people.role` the one in force.
@@ -81,12 +81,12 @@ class Analysis:
 
     @property
     def counts_comments(self) -> bool:
-        """Whether most of `people` are really comments, because the files name no authors."""
+        """Tell whether most of `people` are really comments, because the files name no authors."""
         return bool(self.people.author.isna().mean() > 0.5)
 
     @property
     def mix(self) -> pd.DataFrame:
-        """The `people` in each `role`."""
+        """Return the number of `people` in each `role`."""
         return self.people.role.value_counts().rename("people").reset_index()
 
     @cached_property
@@ -195,7 +195,7 @@ MOST_PEOPLE = 60
 
 @dataclass(frozen=True)
 class Network:
-    """Who addresses whom. `links` go from `person` to `at`, and `connected` also counts those left out."""
+    """Describes who addresses whom. `links` go from `person` to `at`, and `connected` also counts those left out."""
 
     people: pd.DataFrame
     links: pd.DataFrame
@@ -227,7 +227,7 @@ _NOTABLE_GAP = 0.15
 
 @dataclass(frozen=True)
 class Difference:
-    """The share of a role's people who show something, and the share of everybody else."""
+    """Holds the share of a role's people who show something, and the share of everybody else."""
 
     name: str
     inside: float
@@ -235,6 +235,7 @@ class Difference:
 
 
 def differences(analysis: Analysis, role: str, limit: int = 3) -> list[Difference]:
+    """Return the traits in which a role's people differ most from everyone else."""
     shows = (analysis.traits >= CLEAR).join(analysis.features[list(_WORD_FEATURES)] > 0)
     members = analysis.people.role == role
     inside, outside = shows[members].mean(), shows[~members].mean()

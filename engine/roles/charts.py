@@ -23,11 +23,12 @@ _UNDRAWABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
 
 
 def drawn(text: str) -> str:
+    """Replace the characters that a chart can't draw with spaces."""
     return _UNDRAWABLE.sub(" ", text)
 
 
 def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Rows as the data of a chart that may be exported.
+    """Return rows as the data of a chart that may be exported.
 
     Altair hands a data frame to a transformer that all threads share. It limits the number of rows, and
     while any page draws a chart it sends them to that page instead.
@@ -36,13 +37,13 @@ def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 
 def group_colours(groups: dict[str, str], legend: alt.Legend | None) -> alt.Color:
-    """One colour for each role everywhere. `groups` gives the label of each."""
+    """Give each role the colour that it has in every chart. `groups` gives the label of each."""
     scale = alt.Scale(domain=list(groups.values()), range=[COLOURS[group] for group in groups])
     return alt.Color("label:N", scale=scale, legend=legend, title=None)
 
 
 def ink_on(group: str) -> str:
-    """Black or white, whichever reads better on the group's colour."""
+    """Return black or white, whichever reads better on the group's colour."""
     red, green, blue = bytes.fromhex(COLOURS[group][1:])
     return "#000000" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#FFFFFF"
 
@@ -56,7 +57,10 @@ def figure_chart(
     frames: Sequence[Figure] = (),
     legend: bool = True,
 ) -> Any:
-    """`ink` is the colour of text on the page. Bars share their axes with `frames`, so that these hold still."""
+    """Draw a figure as a chart.
+
+    `ink` is the colour of text on the page. Bars share their axes with `frames`, so that these hold still.
+    """
     table = figure.table.assign(
         caption=figure.table.category.map(figure.captions),
         order=figure.table.group.map(_STACKING),
@@ -195,7 +199,7 @@ BRUSH = "brush"
 
 
 def overview_chart(times: pd.Series, step: str) -> Any:
-    """The number of messages in each step, with a brush named `BRUSH` that reports `start` in milliseconds."""
+    """Draw the number of messages in each step, with a brush named `BRUSH` that reports `start` in milliseconds."""
     totals = _spans(step_starts(times, step).value_counts().reset_index(), step)
     return (
         alt.Chart(totals, height=90)
@@ -206,6 +210,7 @@ def overview_chart(times: pd.Series, step: str) -> Any:
 
 
 def brushed_window(brush: Mapping[str, Any]) -> Window | None:
+    """Return the time window that was selected on the overview chart, or None if there is none."""
     if not brush.get("start"):
         return None
     start, end = pd.to_datetime(brush["start"], unit="ms").as_unit("us")
@@ -222,6 +227,7 @@ def timeline_chart(
     events: Sequence[KeyEvent],
     ink: str,
 ) -> Any:
+    """Draw the stacked counts or shares of the roles over time, with the surges and key events."""
     size = counts.share if shares else counts.people
     top = size.groupby(counts.time).cumsum()
     table = _spans(counts, step).assign(
@@ -276,7 +282,7 @@ def _spans(counts: pd.DataFrame, step: str) -> pd.DataFrame:
 
 
 def _as_utc(times: pd.Series) -> pd.Series:
-    """The scenario's wall clock drawn as UTC, so that the viewer's time zone doesn't shift it."""
+    """Treat the scenario's wall clock as UTC, so that the viewer's time zone doesn't shift it."""
     return pd.to_datetime(times, utc=True)
 
 

@@ -16,7 +16,7 @@ _MIN_CROWD_ATTACKERS = 3
 
 @dataclass(frozen=True, slots=True)
 class Conduct:
-    """What a message does. `attack` is 0, or from `ATTACK` to 1, and `at` is the person whom it concerns."""
+    """Describes what a message does. `attack` is 0, or from `ATTACK` to 1, and `at` is the person whom it concerns."""
 
     attack: float = 0.0
     defends: bool = False
@@ -25,7 +25,7 @@ class Conduct:
 
 @dataclass(frozen=True, slots=True)
 class Cast:
-    """The `people` behind a thread's authors, each message's speaker, and whom it names, with aliases merged."""
+    """Holds the `people` behind a thread's authors, each message's speaker, and whom it names, with aliases merged."""
 
     people: Mapping[str, str]
     speakers: Sequence[str]

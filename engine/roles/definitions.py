@@ -15,6 +15,8 @@ SMALL_GROUPS = "small_groups"
 
 @dataclass(frozen=True)
 class Role:
+    """Describes a role by its name, its side, its colour and what its people do."""
+
     name: str
     side: Side
     colour: str

@@ -162,6 +162,7 @@ def participant_features(rows: pd.DataFrame, profiles: pd.DataFrame, traits: pd.
 
 @cache
 def role_profiles() -> Mapping[str, Mapping[str, float]]:
+    """Load the typical traits of each role."""
     return tomllib.loads((ASSETS / "roles" / "profiles.toml").read_text(encoding="utf-8"))
 
 
@@ -184,6 +185,7 @@ def distances(traits: pd.DataFrame) -> pd.DataFrame:
 
 
 def nearest_roles(traits: pd.DataFrame) -> pd.Series:
+    """Return the role whose profile is nearest to each row of traits."""
     return distances(traits).idxmin(axis=1)
 
 

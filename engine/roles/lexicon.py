@@ -70,6 +70,7 @@ def lexicon_for(*languages: str) -> Lexicon:
 
 @cache
 def word_lists(language: str) -> dict[str, list[str]]:
+    """Load a language's word lists, by the name of each group."""
     lists = tomllib.loads((ASSETS / "lexicons" / f"{language}.toml").read_text(encoding="utf-8"))
     return {group: regex.split(r" \| |\n", entries.strip()) for group, entries in lists.items()}
 
@@ -127,6 +128,7 @@ _ORDINARY_WORDS = 500
 
 
 def extended_insults(scored: Sequence[tuple[Thread, Assessment]], embed: Embed) -> Lexicon:
+    """Return a lexicon of further insults, learnt from the flagged and unflagged messages of these threads."""
     texts: dict[tuple[str, bool], list[str]] = defaultdict(list)
     for thread, assessment in scored:
         for message, score in zip(thread.messages, assessment.messages, strict=True):

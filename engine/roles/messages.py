@@ -18,7 +18,10 @@ People = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True)
 class MessageTable:
-    """A scenario's messages and targets. Times are on the wall clock of `zone`, or as written if there is none."""
+    """Holds a scenario's messages and targets.
+
+    Times are on the wall clock of `zone`, or as written if there is none.
+    """
 
     rows: pd.DataFrame
     targets: frozenset[str]

@@ -52,6 +52,8 @@ def without_names(scenario: str, texts: Sequence[str], translate: Translate = N_
 
 @dataclass(frozen=True)
 class ReadCase:
+    """Holds a case as the role analysis read it at one revision."""
+
     revision: int
     read: ReadThread
     people: dict[str, str]
@@ -59,7 +61,10 @@ class ReadCase:
 
 @dataclass
 class Remembered:
-    """A scenario's cached work. `contents` tells when to read it all again, and `basis` when to find roles again."""
+    """Holds a scenario's cached work.
+
+    `contents` tells when to read it all again, and `basis` when to find roles again.
+    """
 
     contents: object
     extended: Lexicon
@@ -71,7 +76,7 @@ class Remembered:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """A stored scenario with its roles. In `analysis`, a thread's key is its case's id. `marks` are by person."""
+    """Holds a stored scenario with its roles. In `analysis`, a thread's key is its case's id. `marks` are by person."""
 
     name: str
     cases: Sequence[CaseSummary]

@@ -14,7 +14,7 @@ from engine.threads import Message, Severity, Thread, is_crowd
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signal:
-    """What is known of one message.
+    """Holds what is known of one message.
 
     `groups` has a word group for each match. `parent` is the position of the message that this answers.
     `ruling` is whether a worker found the message abusive, where one overruled the model.
@@ -33,7 +33,7 @@ class Signal:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadThread:
-    """A thread with its messages' signals, and its assessment's `severity` and `target`.
+    """Holds a thread with its messages' signals, and its assessment's `severity` and `target`.
 
     `key` is unique in the scenario. `negative_history` is each author's share of hostile earlier posts.
     """

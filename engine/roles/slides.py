@@ -40,6 +40,7 @@ _LEFT, _WIDTH = Inches(0.6), Inches(12.1)
 
 
 def deck(title: str, subtitle: str, figures: Sequence[Figure], language: str) -> bytes:
+    """Return a PowerPoint file with a cover and a slide for each figure."""
     presentation = Presentation()
     presentation.slide_width, presentation.slide_height = Inches(13.333), Inches(7.5)
     properties = presentation.core_properties
@@ -59,7 +60,10 @@ def deck(title: str, subtitle: str, figures: Sequence[Figure], language: str) ->
 
 
 def _mark_language(presentation: Any, language: str) -> None:
-    """Chinese and Japanese draw many of the same characters differently, and PowerPoint goes by this mark."""
+    """Mark the language of the text.
+
+    Chinese and Japanese draw many of the same characters differently, and PowerPoint goes by this mark.
+    """
     for slide in presentation.slides:
         for shape in slide.shapes:
             font = shape.chart.font if shape.has_chart else shape.text_frame.paragraphs[0].runs[0].font
@@ -125,7 +129,7 @@ def _fill(part: Any, group: str) -> None:
 
 
 def _label(series: Any, group: str, figure: Figure) -> None:
-    """Values on the segments that have room for them."""
+    """Write values on the segments that have room for them."""
     labels = series.data_labels
     labels.show_value = True
     if figure.layout == "counts":
@@ -137,7 +141,7 @@ def _label(series: Any, group: str, figure: Figure) -> None:
 
 
 def _keep_cells_as_text(chart: Any) -> None:
-    """python-pptx stores a name that starts with = as a formula in the chart's workbook."""
+    """Store names as text in the chart's workbook. python-pptx stores one that starts with = as a formula."""
     part = chart.part.chart_workbook.xlsx_part
     workbook = load_workbook(BytesIO(part.blob))
     for row in workbook.active.iter_rows():
@@ -151,6 +155,7 @@ def _keep_cells_as_text(chart: Any) -> None:
 
 
 def story_of(scenario: Scenario, wording: Wording) -> Story:
+    """Build the story that presents a scenario, with people's names hidden in its title and events."""
     typed = [scenario.name, *(event.label for event in scenario.events)]
     title, *labels = without_names(scenario.name, typed, wording.translate)
     times = scenario.analysis.messages.time.dropna()
@@ -169,10 +174,12 @@ def story_of(scenario: Scenario, wording: Wording) -> Story:
 
 
 def story_deck(story: Story) -> bytes:
+    """Return a story's figures as a PowerPoint file."""
     return deck(story.title, story.source, story.figures, story.wording.language)
 
 
 def mixes_of(compared: Sequence[Scenario], wording: Wording) -> list[Mix]:
+    """Return each scenario's role counts and tags, under a title of its own that names nobody."""
     titles = told_apart(drawn(without_names(one.name, [one.name], wording.translate)[0]) for one in compared)
     return [
         Mix(
@@ -185,7 +192,7 @@ def mixes_of(compared: Sequence[Scenario], wording: Wording) -> list[Mix]:
 
 
 def comparison_deck(mixes: Sequence[Mix], wording: Wording) -> bytes:
-    """Each scenario on its own, then a slide for each factor on which they differ."""
+    """Return a deck that shows each scenario on its own, then each factor on which they differ."""
     factors = [key for key in FACTORS if len({mix.tags.get(key) for mix in mixes}) > 1]
     figures = [comparison(mixes, factor, wording, pooled=True) for factor in (None, *factors)]
     subtitle = " · ".join(mix.title for mix in mixes)
@@ -194,5 +201,5 @@ def comparison_deck(mixes: Sequence[Mix], wording: Wording) -> bytes:
 
 
 def export_figure(figure: Figure, kind: str, wording: Wording) -> bytes:
-    """`kind` is png, svg or csv."""
+    """Return a figure as a file of that `kind`, which is png, svg or csv."""
     return FILE_WRITERS[kind](figure, wording)

@@ -28,7 +28,7 @@ Layout = Literal["bars", "counts", "shares", "rows"]
 
 @dataclass(frozen=True)
 class Wording:
-    """The interface's language, and the names that people gave to roles."""
+    """Holds the interface's language, and the names that people gave to roles."""
 
     translate: Translate = N_
     renamed: Mapping[str, str] = field(default_factory=dict)
@@ -43,9 +43,10 @@ class Wording:
 
 @dataclass(frozen=True, kw_only=True)
 class Figure:
-    """`table` has a row for each `category` and `group`, with its `label`, `people`, `total` and `share`.
+    """Describes one chart.
 
-    `categories` gives their order.
+    `table` has a row for each `category` and `group`, with its `label`, `people`, `total` and `share`. `categories`
+    gives their order.
     """
 
     layout: Layout
@@ -56,13 +57,13 @@ class Figure:
 
     @property
     def groups(self) -> dict[str, str]:
-        """The label of each group that occurs, in stacking order."""
+        """Return the label of each group that occurs, in stacking order."""
         labels = dict(zip(self.table.group, self.table.label, strict=True))
         return {group: labels[group] for group in GROUP_NAMES if group in labels}
 
     @property
     def captions(self) -> dict[str, str]:
-        """Each category as its axis shows it, with the denominator wherever shares hide that."""
+        """Return each category as its axis shows it, with the denominator wherever shares hide that."""
         totals = (
             {} if self.layout == "counts" else dict(zip(self.table.category, self.table.total, strict=True))
         )
@@ -70,7 +71,7 @@ class Figure:
 
 
 def with_shares(counts: pd.DataFrame, wording: Wording) -> pd.DataFrame:
-    """A figure's table from the `people` in each `category` and `group`."""
+    """Build a figure's table from the `people` in each `category` and `group`."""
     total = counts.groupby("category").people.transform("sum")
     return counts[["category", "group", "people"]].assign(
         label=counts.group.map(wording.name), total=total, share=counts.people / total
@@ -78,7 +79,7 @@ def with_shares(counts: pd.DataFrame, wording: Wording) -> pd.DataFrame:
 
 
 def exact_figure(layout: Layout, counts: pd.DataFrame, wording: Wording) -> Figure:
-    """For a worker's own screen: `people` by `category` and `role`, with no group hidden."""
+    """Build a figure of `people` by `category` and `role` with no group hidden, for a worker's own screen."""
     table = with_shares(counts.rename(columns={"role": "group"}), wording)
     return Figure(
         layout=layout, headline="", footnote="", categories=list(table.category.unique()), table=table
@@ -86,6 +87,7 @@ def exact_figure(layout: Layout, counts: pd.DataFrame, wording: Wording) -> Figu
 
 
 def percent(share: float) -> str:
+    """Write a share as a whole percentage."""
     return f"{share:.0%}"
 
 
@@ -116,7 +118,7 @@ _MOST_STEPS = 10
 
 @dataclass(frozen=True)
 class Story:
-    """`source` says where the messages come from, and ends every footnote."""
+    """Presents a scenario as figures. `source` says where the messages come from, and ends every footnote."""
 
     title: str
     analysis: Analysis
@@ -126,13 +128,13 @@ class Story:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        """Only those with something left to show once small groups are hidden."""
+        """Return the figures that have something left to show once small groups are hidden."""
         figures = [*self._mix(), *self._over_time(), *self._around_events(), *self._movement()]
         return [figure for figure in figures if _largest(figure.table) is not None]
 
     @cached_property
     def frames(self) -> list[Figure]:
-        """The role mix at each step, for the time player."""
+        """Return the role mix at each step, for the time player."""
         frames = []
         for moment, counts in self._timeline.groupby("category", sort=False):
             table = self._table(counts.assign(group=counts.role))
@@ -244,7 +246,7 @@ def _largest(table: pd.DataFrame) -> pd.Series | None:
 
 
 def _hostile_share(table: pd.DataFrame, category: str) -> float | None:
-    """None when it is hidden: a headline may say no more than its chart."""
+    """Return the hostile side's share, or None when it is hidden. A headline may say no more than its chart."""
     rows = table[table.category == category]
     shares = dict(zip(rows.group, rows.share, strict=True))
     return shares.get("negative", None if not shares or SMALL_GROUPS in shares else 0.0)
@@ -252,6 +254,8 @@ def _hostile_share(table: pd.DataFrame, category: str) -> float | None:
 
 @dataclass(frozen=True)
 class Factor:
+    """Describes a way to tag scenarios for comparison, with the label of each of its values."""
+
     name: str
     values: Mapping[str, str]
 
@@ -289,7 +293,7 @@ FACTORS: Mapping[str, Factor] = {
 
 @dataclass(frozen=True)
 class Mix:
-    """A scenario's people by role, and its value for each factor that was tagged."""
+    """Holds a scenario's people by role, and its value for each factor that was tagged."""
 
     title: str
     people: Mapping[str, int]
@@ -297,7 +301,7 @@ class Mix:
 
 
 def comparison(mixes: Sequence[Mix], factor: str | None, wording: Wording, *, pooled: bool) -> Figure:
-    """A row for each scenario or, given a factor, for each of its values, with its scenarios added up."""
+    """Build a figure with a row for each scenario or, given a factor, for the sum of those with each value."""
     records = [
         (_category(mix, factor, wording), role, people)
         for mix in mixes
@@ -329,6 +333,7 @@ def comparison(mixes: Sequence[Mix], factor: str | None, wording: Wording, *, po
 
 
 def tag_name(mix: Mix, factor: str) -> str:
+    """Return the label of a scenario's tag for one factor, or "Not tagged"."""
     return FACTORS[factor].values.get(mix.tags.get(factor, ""), N_("Not tagged"))
 
 

@@ -27,7 +27,7 @@ _JUDGED_BY = [
 
 
 def roles_by_period(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
-    """A `role` for each `period` and `person`. `periods` holds one for each message that is to count.
+    """Return a `role` for each `period` and `person`. `periods` holds one for each message that is to count.
 
     Whoever also wrote outside a period is matched to the profiles on that period's messages alone. A
     target, and anyone whom a worker reassigned, keeps one role throughout.
@@ -53,7 +53,7 @@ def roles_by_period(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
 
 
 def role_counts(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
-    """`people` and their `share` for each `period` and `role`, in order."""
+    """Count the `people` and their `share` for each `period` and `role`, in order."""
     counts = (
         roles_by_period(analysis, periods).groupby(["period", "role"]).size().rename("people").reset_index()
     )
@@ -66,6 +66,8 @@ def role_counts(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Step:
+    """Describes one length of time by which the timeline can be divided."""
+
     name: str
     length: pd.Timedelta
 
@@ -93,7 +95,7 @@ _SURGE_MEMORY = 6
 
 @dataclass(frozen=True, kw_only=True)
 class Surge:
-    """A run of steps with far more people than the steps before it. `people` is its peak."""
+    """Describes a run of steps with far more people than the steps before it. `people` is its peak."""
 
     start: datetime
     end: datetime
@@ -102,41 +104,43 @@ class Surge:
 
 
 def message_times(analysis: Analysis, window: Window | None = None) -> pd.Series:
-    """The time of each message that has one, from a window's start up to its end."""
+    """Return the time of each message that has one, from a window's start up to its end."""
     times = analysis.messages.time.dropna()
     return times[times.between(*window, inclusive="left")] if window else times
 
 
 def possible_steps(times: pd.Series) -> list[str]:
+    """Return the steps that don't cut these times into too many parts, or else the longest step."""
     span = times.max() - times.min()
     return [key for key, step in STEPS.items() if span / step.length <= _MOST_STEPS] or [list(STEPS)[-1]]
 
 
 def sensible_step(times: pd.Series, *, most: int = 48, messages_a_step: int = 8) -> str:
-    """The finest step that leaves few enough steps with activity, each with enough in it to show a share."""
+    """Return the finest step that leaves few enough steps with activity, each with enough in it to show a share."""
     wanted = min(most, max(len(times) / messages_a_step, 4))
     possible = possible_steps(times)
     return next((key for key in possible if step_starts(times, key).nunique() <= wanted), possible[-1])
 
 
 def step_starts(times: pd.Series, step: str) -> pd.Series:
+    """Return the start of the step in which each time falls. Weeks start on Monday."""
     return _A_MONDAY + (times - _A_MONDAY).dt.floor(STEPS[step].length)
 
 
 def step_label(starts: pd.Series, step: str) -> pd.Series:
-    """Dates in figures, which read the same in every language."""
+    """Write dates in figures, which read the same in every language."""
     if STEPS[step].length >= pd.Timedelta(days=1):
         return starts.dt.strftime("%Y-%m-%d")
     return starts.dt.strftime("%m-%d %H:%M" if starts.dt.year.nunique() == 1 else "%Y-%m-%d %H:%M")
 
 
 def timeline(analysis: Analysis, times: pd.Series, step: str) -> pd.DataFrame:
-    """`people` and their `share` for each `time` step and `role`, over the messages of `times`."""
+    """Count the `people` and their `share` for each `time` step and `role`, over the messages of `times`."""
     return role_counts(analysis, step_starts(times, step)).rename(columns={"period": "time"})
 
 
 def surges(counts: pd.DataFrame, step: str) -> list[Surge]:
-    """Steps of a `timeline` with twice the recent mean, and three Poisson deviations above it.
+    """Find the steps of a `timeline` with twice the recent mean, and three Poisson deviations above it.
 
     Silent steps stay out of that mean, or every morning would be a surge.
     """
@@ -160,7 +164,7 @@ def surges(counts: pd.DataFrame, step: str) -> list[Surge]:
 
 
 def before_and_after(analysis: Analysis, moment: datetime) -> pd.DataFrame:
-    """Role counts by whether they are `after` the moment. Someone active on both sides counts in both."""
+    """Count the roles by whether they are `after` the moment. Someone active on both sides counts in both."""
     return role_counts(analysis, message_times(analysis) >= moment).rename(columns={"period": "after"})
 
 
@@ -168,14 +172,17 @@ MIN_RETURNING = 5
 
 
 def phase_starts(times: pd.Series, events: Sequence[datetime]) -> list[datetime]:
-    """When each phase begins: at the key events, or else after each third of the messages."""
+    """Return when each phase begins: at the key events, or else after each third of the messages."""
     first, last = times.min(), times.max()
     cuts = {event for event in events if first < event <= last}
     return [first, *sorted(cuts or set(times.quantile([1 / 3, 2 / 3], interpolation="higher")) - {first})]
 
 
 def transitions(analysis: Analysis, starts: Sequence[datetime]) -> pd.DataFrame:
-    """`people` who had `role` in `phase` and `next_role` in the one after; empty when too few return."""
+    """Count the `people` who had `role` in `phase` and `next_role` in the one after.
+
+    The table is empty when too few return.
+    """
     times = message_times(analysis)
     phases = np.searchsorted(pd.DatetimeIndex(starts).as_unit("us"), times, side="right") - 1
     roles = roles_by_period(analysis, pd.Series(phases, index=times.index)).rename(

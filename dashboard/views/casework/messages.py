@@ -56,6 +56,7 @@ def message_html(
 
 
 def marker_html(marker: Marker, screen: Screen) -> str:
+    """Return the HTML of a marker in a conversation, such as a picture that wasn't read."""
     label = marker.label and screen.plain(marker.label)
     author = marker.author and screen.name(marker.author)
     return (
@@ -64,6 +65,7 @@ def marker_html(marker: Marker, screen: Screen) -> str:
 
 
 def divider(text: str, tone: str = "plain") -> str:
+    """Return the HTML of a labelled line between messages."""
     return f'<div class="up-divider up-{tone}">{as_html(text)}</div>'
 
 
@@ -85,6 +87,7 @@ def _verdicts(line: Line, screen: Screen) -> str:
 
 
 def model_verdict(line: Line) -> str:
+    """Return the sentence that says whether the model flagged a message, and which cues it found."""
     score = line.machine
     flag = {True: _("Flagged"), False: _("Not flagged"), None: _("Not assessed")}[score.flagged]
     verdict = ", ".join([flag, *(_(CUE_NAMES[cue]) for cue in score.cues or ())])

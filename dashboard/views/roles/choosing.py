@@ -51,6 +51,7 @@ def choose_scenario() -> str | None:
 
 
 def open_with_progress(name: str) -> Scenario:
+    """Open a scenario, with a progress bar while its roles are found."""
     slot = st.empty()
 
     def progress(done: float, total: float, note: str = "") -> None:
@@ -62,6 +63,7 @@ def open_with_progress(name: str) -> Scenario:
 
 
 def show_no_scenarios() -> None:
+    """Say that there are no scenarios yet, and offer a worker the invented ones."""
     st.info(_("A scenario is a group of threads about one incident. There are none yet."))
     if is_a("worker"):
         adding = Action(
@@ -71,6 +73,7 @@ def show_no_scenarios() -> None:
 
 
 def offer_grouping() -> None:
+    """Show the button that opens the form for grouping threads into a scenario."""
     if st.button(_("Group threads"), icon=":material/library_add:"):
         st.dialog(_("Group threads into a scenario"), width="medium")(_grouping_form)()
 
@@ -112,6 +115,7 @@ def _grouping_form() -> None:
 
 
 def names_help() -> str:
+    """Return the help text for a label that appears on slides."""
     return _("This appears on slides, so leave people's names out. At most {limit} characters.").format(
         limit=LONGEST_LABEL
     )

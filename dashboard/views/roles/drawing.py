@@ -15,6 +15,7 @@ from engine.workspace.scenarios import role_names
 
 
 def use_styles() -> None:
+    """Add the style sheet of the role pages."""
     st.html(Path(__file__).with_name("styles.css"))
 
 
@@ -29,6 +30,7 @@ def wording(*, hide_names: bool = True) -> Wording:
 
 
 def ink() -> str:
+    """Return the colour of text in the current theme."""
     return "#E4E9E7" if st.context.theme.type == "dark" else "#1F2A2A"
 
 
@@ -38,11 +40,13 @@ def role_label(role: str, words: Wording) -> str:
 
 
 def show_legend(roles: list[str], words: Wording) -> None:
+    """Show each role's colour and name in a row."""
     entries = "".join(f'<span class="up-meta">{role_label(role, words)}</span>' for role in roles)
     st.html(f'<div class="up-row up-legend">{entries}</div>')
 
 
 def show_figure(figure: Figure, words: Wording, *, alt: str) -> None:
+    """Show a figure as a chart, with a legend unless its bars are labelled."""
     height = 10 + 30 * len(figure.groups) if figure.layout == "bars" else 10 + 56 * len(figure.categories)
     chart = figure_chart(figure, words, ink=ink(), legend=False).properties(background="transparent")
     st.altair_chart(chart, height=height, width="stretch", alt=alt)
@@ -52,6 +56,7 @@ def show_figure(figure: Figure, words: Wording, *, alt: str) -> None:
 
 
 def show_aggregates(story: Story) -> None:
+    """Show a story's figures and what each role means, or say that the scenario is too small."""
     if not story.figures:
         show_too_small()
         return
@@ -64,4 +69,5 @@ def show_aggregates(story: Story) -> None:
 
 
 def show_too_small() -> None:
+    """Say that a scenario has too few people to be presented."""
     st.info(_("This scenario is too small to present: a group of under five could be recognised."))

@@ -16,6 +16,7 @@ from engine.roles.story import FACTORS
 
 
 def show_setup(view: View) -> None:
+    """Show a scenario's threads and its settings."""
     scenario = view.scenario
     threads, about = st.columns([3, 2], gap="large")
     with threads:

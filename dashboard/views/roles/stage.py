@@ -24,6 +24,7 @@ _POWERPOINT = "application/vnd.openxmlformats-officedocument.presentationml.pres
 
 
 def offer_full_screen() -> None:
+    """Show the button that presents in full screen, and add the script that reports the height."""
     st.button(_("Full screen"), icon=":material/fullscreen:", shortcut="F", key="full-screen")
     st.components.v2.component("stage", js=_SCRIPT)(
         key=_LISTENER, data=_reported_height(), on_height_change=lambda: None
@@ -49,6 +50,7 @@ def show_slides(figures: Sequence[Figure], words: Wording, key: str) -> Figure:
 
 
 def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
+    """Show the time player, which steps through the role mix over time."""
     if len(frames) < 2:
         st.info(_("The time player needs at least two time steps with five or more people in each."))
         return
@@ -76,6 +78,7 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
 
 
 def offer_downloads(figure: Figure, words: Wording, deck: Callable[[], bytes]) -> None:
+    """Offer the PowerPoint deck, and the current chart in each format."""
     # The browser's first report reruns the page, and a click that crosses a rerun asks for a file that is gone.
     offer = partial(offer_download, to=KIND_NAMES, disabled=_reported_height() is None)
     with st.container(horizontal=True, key="downloads"):

@@ -190,7 +190,7 @@ MEDIA_TYPES: Mapping[Format, str] = {"svg": "image/svg+xml", "png": "image/png",
 
 @dataclass(frozen=True)
 class Export:
-    """A view that can be saved. Neither the chart nor the record is made until its file is asked for."""
+    """Describes a view that can be saved. Neither the chart nor the record is made until its file is asked for."""
 
     stem: str
     chart: Callable[[], Any]
@@ -236,6 +236,7 @@ def of_heads(model: str, maps: HeadMaps, chart: Any, title: str) -> Export:
 
 
 def of_vocabulary(attended: Attended, chart: Any) -> Export:
+    """Export the chart of the most attended words as the picture, and their weights as the numbers."""
     return Export(
         "attended-words",
         lambda: _titled(chart, f"The most attended words in {attended.data}", attended.model),

@@ -15,7 +15,7 @@ _REACH = 60
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    """One message's probability of `output`, by its `own_words` and `in_context`, with its whole `verdict`.
+    """Holds one message's probability of `output`, by its `own_words` and `in_context`, with its whole `verdict`.
 
     `effects` has, by position, the other messages that matter most, the strongest first. An effect is how far the
     probability falls without that message, so it is negative for a line that makes this one look more harmless.

@@ -29,25 +29,25 @@ VERDICTS: Mapping[Verdict, str] = {
 
 @dataclass(frozen=True)
 class Falls:
-    """For each of `SHARES`, how far the score falls with that share of the words `deleted`, and with only it `kept`."""
+    """Holds how far the score falls with each of `SHARES` of the words `deleted`, and with only that share `kept`."""
 
     deleted: Sequence[float]
     kept: Sequence[float]
 
     @property
     def comprehensiveness(self) -> float:
-        """Higher is better: the score needs these words."""
+        """Return how much the score needs these words. Higher is better."""
         return float(np.mean(self.deleted))
 
     @property
     def sufficiency(self) -> float:
-        """Lower is better: the score needs no other words."""
+        """Return how much the score needs the other words. Lower is better."""
         return float(np.mean(self.kept))
 
 
 @dataclass(frozen=True)
 class Faithfulness:
-    """The falls for the explanation's `top` words, and for as many `random` ones."""
+    """Holds the falls for the explanation's `top` words, and for as many `random` ones."""
 
     top: Falls
     random: Falls
@@ -67,7 +67,10 @@ class Faithfulness:
 
 
 def falls_by(subject: Subject, ranks: Floats, counter: StepCounter = UNCOUNTED) -> Falls:
-    """`ranks` follow the subject's words, and the highest go first."""
+    """Return how far the score falls when words are deleted by rank.
+
+    `ranks` follow the subject's words, and the highest go first.
+    """
     ranked = [subject.words[index] for index in np.argsort(-ranks, kind="stable")]
     counts = [ceil(share * len(ranked)) for share in SHARES]
     trials = [*(ranked[:count] for count in counts), *(ranked[count:] for count in counts)]
@@ -76,16 +79,17 @@ def falls_by(subject: Subject, ranks: Floats, counter: StepCounter = UNCOUNTED) 
 
 
 def random_falls(subject: Subject, counter: StepCounter = UNCOUNTED) -> Falls:
-    """The mean of `DRAWS` seeded orders."""
+    """Return how far the score falls when words are deleted at random, as the mean of `DRAWS` seeded orders."""
     orders = np.random.default_rng(0).random((DRAWS, len(subject.words)), dtype=np.float32)
     return _mean([falls_by(subject, ranks, counter) for ranks in orders])
 
 
 def averaged(tests: Sequence[Faithfulness]) -> Faithfulness:
+    """Return the mean of several deletion tests, for the top words and for random ones."""
     return Faithfulness(_mean([test.top for test in tests]), _mean([test.random for test in tests]))
 
 
 def _mean(several: Sequence[Falls]) -> Falls:
-    """Where there was no word to delete, nothing falls."""
+    """Return the mean of the falls. Where there was no word to delete, nothing falls."""
     falls = [[one.deleted, one.kept] for one in several] or np.zeros((1, 2, len(SHARES)))
     return Falls(*np.mean(falls, axis=0).tolist())

@@ -17,7 +17,7 @@ _TOLERANCE = 0.15
 
 
 def of_abuse(model: Differentiable, message: Prepared) -> tuple[Floats, float]:
-    """Each cleaned character's part in the abuse log-odds, and the share of their change that is left unexplained."""
+    """Return each cleaned character's part in the abuse log-odds, and the share of their change left unexplained."""
     probe = model.probe(message)
     pushes, gap = _integrate(probe.forward, probe.embedded, probe.baseline)
     values = probe.linear.copy()
@@ -29,7 +29,7 @@ def of_abuse(model: Differentiable, message: Prepared) -> tuple[Floats, float]:
 def of_text(
     model: TextDifferentiable, messages: Sequence[Prepared], column: int | None
 ) -> tuple[list[Floats], float]:
-    """The same for each message, of the log-odds of the output in `column` or else of the expected grade."""
+    """Do as `of_abuse` does for each message, for the log-odds of the output in `column` or the expected grade."""
     probe = model.probe_text(messages)
 
     def forward(embedded: Tensor) -> Tensor:

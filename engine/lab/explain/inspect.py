@@ -48,14 +48,14 @@ WORD_LEVEL_ONLY = "These word weights come from the word level alone, which does
 
 @dataclass(frozen=True)
 class WeightedSentence:
-    """A sentence of the original text with its words' values, and its own weight where the method gives one."""
+    """Holds a sentence of the original text with its words' values, and its own weight if the method gives one."""
 
     span: Span
     weight: float | None
     words: Sequence[tuple[Span, float]]
 
     def runs(self) -> Iterator[tuple[Span, float | None]]:
-        """The words and what lies between them, which has no value."""
+        """Return the words with their values, and the text between them, which has no value."""
         position, stop = self.span
         for (start, end), value in self.words:
             # One written character, such as ½, can be read as two words.
@@ -68,7 +68,7 @@ class WeightedSentence:
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """An explanation of the expected grade or, given an `output`, of that score of each message.
+    """Explains the expected grade or, given an `output`, that score of each message.
 
     The mappings go by the explained messages' positions: their `lines`, their `scores` for the output and, for the
     grade, their `effects`, which are how far it falls without each. `word_level_only` says that the messages are
@@ -110,7 +110,7 @@ class Explanation:
 
     @cached_property
     def strongest(self) -> float:
-        """The value that gets the full shade."""
+        """Return the value that gets the full shade."""
         if self.signed:
             least = _LEAST_GRADES if self.output is None else _LEAST_LOG_ODDS
             lines = (line for own in self.lines.values() for line in own)
@@ -120,6 +120,7 @@ class Explanation:
 
 
 def sentence_weights(result: Assessment) -> list[float]:
+    """Return the attention on each sentence of each message, in order."""
     return [sentence.attention for score in result.messages for sentence in score.sentences or ()]
 
 
@@ -177,7 +178,7 @@ def first_rival(language: str) -> str:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A `thread` to inspect, with the messages `before` and `after` it if it is an episode of a longer one.
+    """Holds a `thread` to inspect, with the messages `before` and `after` it if it is an episode of a longer one.
 
     Those are not scored. They tell who takes part, who is answered or named, and whether this is a chat.
     """
@@ -193,7 +194,10 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Inspection:
-    """One model's reading of one excerpt. `memory` keeps results between calls, without any message's text."""
+    """Scores and explains one excerpt with one model.
+
+    `memory` keeps results between calls, without any message's text.
+    """
 
     model: str
     excerpt: Excerpt
@@ -222,7 +226,7 @@ class Inspection:
 
     @property
     def outputs(self) -> list[str | None]:
-        """What can be explained: the grade, as None, and each message's scores."""
+        """Return what can be explained: the grade, as None, and each message's scores."""
         return [*[None] * isinstance(self.saved.model, ThreadGrader), *self.saved.model.outputs]
 
     @property
@@ -231,7 +235,7 @@ class Inspection:
 
     @property
     def reads_conversation(self) -> bool:
-        """Whether this is a chat, and the model has a conversation level to read it with."""
+        """Tell whether this is a chat, and the model has a conversation level to read it with."""
         model = self.saved.model
         return (
             isinstance(model, ConversationGrader) and model.reads_conversations and bool(self._unscored.turns)

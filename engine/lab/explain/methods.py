@@ -16,7 +16,7 @@ _SUREST = 1e-6
 
 @dataclass(frozen=True)
 class Weights:
-    """A method's result: `values` follow the subject's words, and `ranks` order them, the highest first.
+    """Holds a method's result: `values` follow the subject's words, and `ranks` order them, the highest first.
 
     `gap` is the share of the score's change that integrated gradients leave unexplained.
     """
@@ -28,9 +28,10 @@ class Weights:
 
 @dataclass(frozen=True)
 class Method:
-    """A way to weigh words. `weigh` reports its progress in words, and `fits` takes an output, or None for the grade.
+    """Describes a way to weigh words.
 
-    A method that `sees_context` measures the score in context. The others look into the word level alone.
+    `weigh` reports its progress in words, and `fits` takes an output, or None for the grade. A method that
+    `sees_context` measures the score in context. The others look into the word level alone.
     """
 
     title: str

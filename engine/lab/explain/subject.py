@@ -30,7 +30,7 @@ _TRIALS_AT_ONCE = 24
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A word of that `sentence` of the message at `position`. `span` indexes the original text."""
+    """Identifies a word of that `sentence` of the message at `position`. `span` indexes the original text."""
 
     position: int
     sentence: int
@@ -68,7 +68,7 @@ class Subject:
 
     @cached_property
     def is_in_context(self) -> bool:
-        """Whether the other messages have a say in the output or, for the grade, in a message's abuse."""
+        """Tell whether the other messages affect the output or, for the grade, a message's abuse."""
         if not isinstance(self.model, ThreadGrader):
             return False
         (grade,) = self.model.grade([self.episode])

@@ -26,7 +26,10 @@ _DOUBT = 3
 
 @dataclass(frozen=True)
 class AttendedWord:
-    """`attention` is the mean over its `count` occurrences, and `score` that mean shrunk for a rare word."""
+    """Holds the attention on one word.
+
+    `attention` is the mean over its `count` occurrences, and `score` that mean shrunk for a rare word.
+    """
 
     word: str
     score: float
@@ -37,6 +40,8 @@ class AttendedWord:
 
 @dataclass(frozen=True)
 class Group:
+    """Holds the most attended words of one group of threads, and how many threads it has."""
+
     name: str
     threads: int
     words: Sequence[AttendedWord]
@@ -54,7 +59,7 @@ Weighed = Sequence[tuple[str, float]]
 
 
 def attended_words(thread: Thread, result: Assessment, hidden: Callable[[str], Iterable[Span]]) -> Weighed:
-    """Each word with its attention, times its sentence's where there is a grade. `hidden` spans are left out."""
+    """Return each word with its attention, times its sentence's where there is a grade. `hidden` spans are left out."""
     found = []
     for message, score in zip(thread.messages, result.messages, strict=True):
         skipped = {index for span in hidden(message.text) for index in range(*span)}
@@ -108,7 +113,10 @@ _WORDS = 100
 
 @dataclass(frozen=True)
 class Attended:
-    """`groupings` has the groups for each way of grouping. `unread` counts the threads that weren't assessed."""
+    """Holds the words that a model attends to most.
+
+    `groupings` has the groups for each way of grouping. `unread` counts the threads that weren't assessed.
+    """
 
     model: str
     data: str
@@ -117,11 +125,13 @@ class Attended:
 
 
 def attending_models() -> list[str]:
+    """Return the names of the models that can be inspected and have attention."""
     cards = models.trained_models()
     return [name for name in models_to_inspect() if MODELS[cards[name].name].attention]
 
 
 def start_on_cases(model: str) -> str:
+    """Start a job that counts the attended words in the stored cases, and return its id."""
     if not (threads := [load_case(case.id).thread for case in list_cases()]):
         raise InputError("No thread is stored yet: add some, or choose labelled data.")
     arguments = {"model": model, "cases": [thread.id for thread in threads]}
@@ -129,6 +139,7 @@ def start_on_cases(model: str) -> str:
 
 
 def start_on_data(model: str, source: DataSource, data: Dataset) -> str:
+    """Start a job that counts the attended words in labelled data, and return its id."""
     if not data.items:
         raise InputError("{name} has no labelled {task}.", name=data.name, task=data.task)
     return start_on(KIND, f"{model} on {data.name}", source, data, {"model": model})
@@ -137,6 +148,7 @@ def start_on_data(model: str, source: DataSource, data: Dataset) -> str:
 def count_attended_words(
     work: Work, *, model: str, cases: Sequence[str] = (), source: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
+    """Find the words that a model attends to most in the `cases` or the `source`, as a background job."""
     work.progress(0, 1, "Reading the threads")
     items: list[tuple[Thread, Collection[str]]]
     if source:
@@ -176,6 +188,7 @@ def count_attended_words(
 
 
 def result_of(job_id: str) -> Attended:
+    """Return the attended words that a finished job found."""
     record = jobs.result_of(job_id)
     groupings = {
         way: [
@@ -188,6 +201,6 @@ def result_of(job_id: str) -> Attended:
 
 
 def _names_in(thread: Thread) -> Callable[[str], list[Span]]:
-    """Where a message names a participant, or has a link or contact details."""
+    """Return the spans where a message names a participant, or has a link or contact details."""
     hidden = Pseudonyms({one.author: thread.name_of(one.author) for one in thread.messages if one.author})
     return lambda text: [(start, end) for start, end, _ in hidden.spans(text)]

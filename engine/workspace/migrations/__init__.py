@@ -12,12 +12,14 @@ REVISIONS = sorted(path.name[:4] for path in FOLDER.glob("versions/[0-9]*.py"))
 
 
 def revision_of(db: Connection) -> str | None:
+    """Return the migration that a database is at, or None if it has had none."""
     if not inspect(db).has_table("alembic_version"):
         return None
     return db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def upgrade(db: Connection) -> None:
+    """Migrate a database to the latest revision, and refuse one that a newer Upstander saved."""
     from alembic import command
     from alembic.config import Config
 

@@ -152,6 +152,7 @@ _TONES = {"better": "success", "mixed": "slight", "no better": "warning", "untes
 
 
 def show_side_by_side(excerpt: Excerpt, screen: Screen) -> None:
+    """Show two explanations of the excerpt side by side."""
     thread = excerpt.thread
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     cards = [column.container(border=True, key=f"card-side-{at}") for at, column in enumerate(st.columns(2))]

@@ -36,6 +36,7 @@ _MEAN = "Mean"
 
 
 def show_heads(excerpt: Excerpt, screen: Screen) -> None:
+    """Show a transformer's attention heads for one message of the excerpt."""
     row = st.container(horizontal=True)
     with row, st.container(width=260):
         inspection = choose_model(excerpt)
@@ -102,6 +103,7 @@ def _show_overview(weights: Floats) -> None:
 
 
 def show_what_if(excerpt: Excerpt, screen: Screen) -> None:
+    """Let the user edit or drop messages, and show how the scores change."""
     thread = excerpt.thread
     editor, outcome = st.columns(2, gap="medium")
     with editor:
@@ -199,6 +201,7 @@ _STORED, _LABELLED = "Every stored case", "Labelled data"
 
 
 def show_whole_set() -> None:
+    """Offer to count a model's most attended words in the stored cases or in labelled data."""
     row = st.container(horizontal=True, vertical_alignment="bottom")
     kind = row.segmented_control("Read", [_STORED, _LABELLED], default=_STORED, required=True)
     model = row.selectbox("Model", vocabulary.attending_models(), width=260)

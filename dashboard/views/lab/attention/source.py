@@ -110,6 +110,7 @@ def _choose_case() -> tuple[Excerpt, Screen]:
 
 
 def choose_model(excerpt: Excerpt) -> Inspection:
+    """Ask which model to inspect, and return its inspection of the excerpt."""
     return _choose_model(excerpt, "Model", models_to_inspect()[0], "attention-model")
 
 
@@ -127,12 +128,14 @@ def can_read(inspection: Inspection) -> bool:
 
 
 def show_limits(result: Assessment) -> None:
+    """Show the reasons that limit an assessment, such as messages that weren't read."""
     for reason in result.reasons:
         if reason.code in ("unvalidated", "unread_messages", "cut_short"):
             show_text(reason.phrase, "caption")
 
 
 def grade_row(result: Assessment) -> str:
+    """Return the HTML of each grade's probability, with the given grade in colour."""
     chips = "".join(
         chip(f"{severity} {chance:.0%}", severity if severity == result.severity else "plain")
         for severity, chance in (result.probabilities or {}).items()

@@ -39,6 +39,7 @@ from engine.workspace.scenarios import KeyEvent
 
 
 def show_overview(view: View) -> None:
+    """Show the share of each role, in all and over time."""
     st.html(section(_("Who played which part")))
     figure = exact_figure("bars", view.scenario.analysis.mix.assign(category=""), view.words)
     show_figure(figure, view.words, alt=_("The share of each role"))
@@ -119,6 +120,7 @@ def _describe(surge: Surge) -> str:
 
 
 def show_events(view: View) -> None:
+    """Show the roles before and after each turning point, and offer to add one."""
     times = message_times(view.scenario.analysis)
     if times.empty:
         st.info(_("The messages have no times, so there is no before and after."))
@@ -161,6 +163,7 @@ def _show_event(view: View, event: KeyEvent, number: int) -> None:
 
 
 def show_movement(view: View) -> None:
+    """Show how people moved between roles from one phase to the next."""
     times = message_times(view.scenario.analysis)
     if times.empty:
         st.info(_("The messages have no times, so there are no phases."))

@@ -33,6 +33,7 @@ _MOST_TARGETS = 3
 
 
 def show_summary(view: View) -> None:
+    """Show a scenario's numbers of people, messages and threads, and the shares of the sides."""
     scenario, analysis = view.scenario, view.scenario.analysis
     sides = analysis.people.side.value_counts(normalize=True)
     tiles = {
@@ -79,6 +80,7 @@ _MOST_ALIASES = 300
 
 
 def show_person(view: View, person: str) -> None:
+    """Show one participant's behaviour and role beside their messages."""
     analysis = view.scenario.analysis
     row = analysis.people.loc[person]
     about, messages = st.columns([2, 3], gap="large")
@@ -145,6 +147,7 @@ _LISTED = 300
 
 
 def show_people(view: View) -> None:
+    """Show a searchable list of the most involved participants."""
     people = view.scenario.analysis.people
     if people["name"].isna().all():
         st.info(_("These files name no authors, so there are no people to list."))
@@ -181,6 +184,7 @@ _LABELLED = 12
 
 
 def show_network(view: View) -> None:
+    """Show who answers or names whom, and the messages of a person who is clicked."""
     network = reply_network(view.scenario.analysis)
     if network.links.empty:
         st.info(_("Nobody here answers or names another participant, so there is no network."))
@@ -253,6 +257,7 @@ def _graph(view: View, network: Network) -> dict[str, Any]:
 
 
 def show_portrait(view: View) -> None:
+    """Show what marks out the people of a chosen role, beside their messages."""
     analysis = view.scenario.analysis
     sizes = analysis.mix.set_index("role").people
     about, messages = st.columns([2, 3], gap="large")
