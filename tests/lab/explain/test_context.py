@@ -84,10 +84,10 @@ def test_a_verdict_changes_with_its_flag_cue_stance_or_aim_and_not_with_its_scor
 
 def test_each_episodes_explained_scores_are_those_that_its_case_shows():
     """Tess is named but doesn't write on the second day, when the chat looks like one of two people."""
-    first = [(name, f"is the quiz in room {room}") for room in range(12) for name in ("Tess", "Bram", "Cleo")]
-    second = [("Bram", "Tess is such a freak"), ("Cleo", "haha so true")] * 16
+    first = [(name, f"is the quiz in room {room}") for room in range(24) for name in ("Tess", "Bram", "Cleo")]
+    second = [("Bram", "Tess is such a freak"), ("Cleo", "haha so true")] * 36
     authors, texts = zip(*first, *second, strict=True)
-    thread = make_thread(*texts, authors=authors, minutes=[*range(36), *range(1440, 1472)])
+    thread = make_thread(*texts, authors=authors, minutes=[*range(72), *range(1440, 1512)])
     (case_id,) = add_reading(read(thread_file(thread), "chat.jsonl")).new
     stored = load_case(case_id).assessment.messages
     whole, episodes, _ = stored_episodes(case_id)
