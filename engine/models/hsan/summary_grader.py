@@ -26,16 +26,25 @@ from engine.threads import SEVERITIES
 
 _SUMMARIES = 11
 _WORST = 5
+_USUAL_SIZE = 50
 _ABSENT = -20.0
 
 
 def summarise(messages: Sequence[Floats]) -> Floats:
     """Return how much of a thread is abusive, how clearly and how gravely, from its messages' evidence."""
-    odds = by_message(messages, THREAD_ODDS if like_training_threads(messages) else ODDS)
+    familiar = like_training_threads(messages)
+    odds = by_message(messages, THREAD_ODDS if familiar else ODDS)
     abuse, size = sigmoid(odds), len(messages) + BENEFIT_OF_DOUBT
     gravity = abuse @ np.tanh(np.array([evidence[0, GRAVITY] for evidence in messages]) / 2)
     amounts = [abuse.sum(), np.tanh(odds / 4).sum() - BENEFIT_OF_DOUBT / 2, (abuse > 0.7).sum(), *gravity]
-    rest = [np.log(np.clip(size, 10, 400)), np.log1p(abuse.sum()), np.sort(abuse)[-_WORST:].sum() / _WORST]
+    # On Weibo a long thread is likelier to be bullying. Elsewhere that is unknown, so length adds nothing.
+    times = 1 if familiar else max(size / _USUAL_SIZE, 1)
+    worst = round(_WORST * times)
+    rest = [
+        np.log(np.clip(size / times, 10, 400)),
+        np.log1p(abuse.sum() / times),
+        np.sort(abuse)[-worst:].sum() / worst,
+    ]
     return np.array([*np.divide(amounts, size), *gravity / (abuse.sum() + 1), *rest, abuse[0]], np.float32)
 
 

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import engine
+from engine.lab.data.school import everyday_lines
 from engine.lab.training.loop import TrainingLoop
 from engine.models.base import (
     ABUSE,
@@ -159,3 +160,12 @@ def test_a_lone_message_and_a_crowd_are_judged_by_their_own_words():
     own = open_model().model.score(prepare_thread(crowd)[:1])[0].probabilities[ABUSE]
     assert np.allclose([lone.abuse, many.abuse], own)
     assert (lone.flagged, lone.stance, lone.cues, many.stance) == (True, "attack", (), "attack")
+
+
+@pytest.mark.parametrize("language", ["en", "ja", "vi"])
+def test_a_harmless_crowd_is_not_graded_for_its_length(language):
+    texts = [line.example.text for line in everyday_lines().validation if line.written_in == language][
+        300:600
+    ]
+    (result,) = engine.score([make_thread(*texts, authors=[f"p{at}" for at in range(300)])])
+    assert result.probabilities["none"] > 0.8
