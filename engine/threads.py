@@ -1,7 +1,7 @@
 """Threads, messages and profiles: what every other part of the engine speaks."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
@@ -10,7 +10,7 @@ FORMAT_VERSION = 1
 Severity = Literal["none", "slight", "medium", "serious"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
-MarkerKind = Literal["sticker", "media", "unsent"]
+MarkerKind = Literal["sticker", "media", "unsent", "joined", "left", "removed", "renamed", "reaction"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,6 +21,8 @@ class Message:
 
     `time` has an offset when the source gives one, and is otherwise the wall clock as written. `abusive` is a
     known label for training and evaluation: prediction never reads it.
+
+    A forward's `author` is who passed it on, and `forwarded_from` names who wrote it, or is "" if that is unknown.
     """
 
     id: str
@@ -33,13 +35,21 @@ class Message:
     abusive: bool | None = None
     time_guessed: bool = False
     transcribed: bool = False
+    forwarded_from: str | None = None
+
+    @property
+    def writer(self) -> str | None:
+        """The author whose words these are. A forward has none, since its sender may be the one it attacks."""
+        return self.author if self.forwarded_from is None else None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Marker:
-    """A sticker, a photo or an unsent message: no text to score, but it may be the abuse.
+    """A sticker, a photo, an unsent message or an event: no text to score, but it may be the abuse.
 
-    `after` is the id of the message that it follows, or None at the start of the thread.
+    `author` did it, and `subject` is who was removed or added. Whoever left, or joined unasked, is the `author`.
+    `label` describes an attachment, or is a group's new name or a reaction's emoji. `after` is the id of the
+    message that it follows or reacts to, or None at the start of the thread.
     """
 
     kind: MarkerKind
@@ -47,6 +57,7 @@ class Marker:
     time: datetime | None = None
     after: str | None = None
     label: str | None = None
+    subject: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -98,8 +109,21 @@ class Thread:
         return profile.name if profile and profile.name else author
 
 
-_CHAT_APPS = frozenset({"whatsapp", "line", "messenger", "instagram", "telegram", "discord"})
-_FORUMS = frozenset({"weibo", "ptt", "reddit", "youtube", "5ch"})
+def by_writers(thread: Thread) -> Thread:
+    """Return the thread with its forwards under nobody's name, for working out who did what to whom."""
+    if all(message.forwarded_from is None for message in thread.messages):
+        return thread
+    return replace(thread, messages=tuple(replace(one, author=one.writer) for one in thread.messages))
+
+
+_CHAT_APPS = frozenset(
+    {"whatsapp", "line", "messenger", "instagram", "telegram", "discord", "snapchat", "tiktok"}
+    | {"wechat", "qq", "imessage", "sms", "google chat"}
+)
+_FORUMS = frozenset(
+    {"weibo", "ptt", "reddit", "youtube", "5ch", "douyin", "bilibili", "tieba", "xiaohongshu", "dcard"}
+    | {"kuaishou"}
+)
 
 
 def is_crowd(thread: Thread) -> bool:

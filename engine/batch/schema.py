@@ -39,6 +39,7 @@ _SAID = {
     "reposts": _COUNT,
     "time_guessed": _FLAG,
     "transcribed": _FLAG,
+    "forwarded_from": _TEXT,
 }
 _REASON = {"code": _TEXT, "params": pa.map_(_TEXT, _COUNT), "message_ids": pa.list_(_TEXT), "text": _TEXT}
 
@@ -65,7 +66,9 @@ THREADS = pa.schema(
         "known_severity": _TEXT,
         "profiles": pa.list_(pa.struct({"author": _TEXT, **_PROFILE})),
         "markers": pa.list_(
-            pa.struct({"kind": _TEXT, "author": _TEXT, **_TIME, "after": _TEXT, "label": _TEXT})
+            pa.struct(
+                {"kind": _TEXT, "author": _TEXT, **_TIME, "after": _TEXT, "label": _TEXT, "subject": _TEXT}
+            )
         ),
         "file": _TEXT,
         "file_hash": _TEXT,
@@ -193,6 +196,7 @@ def _thread(row: Row, messages: tuple[Message, ...]) -> Thread:
                 time=_time(one),
                 after=one["after"],
                 label=one["label"],
+                subject=one.get("subject"),
             )
             for one in row["markers"]
         ),
@@ -226,7 +230,8 @@ def _assessment(row: Row, scores: tuple[MessageScore, ...]) -> Assessment:
 
 
 def _message(row: Row) -> Message:
-    return Message(**{name: row[name] for name in _SAID}, time=_time(row), abusive=row["known_abusive"])
+    said: Row = {name: row.get(name) for name in _SAID}
+    return Message(**said, time=_time(row), abusive=row["known_abusive"])
 
 
 def _score(row: Row) -> MessageScore:

@@ -157,6 +157,7 @@ def _join_markers(
         replace(
             one,
             author=alignment.author(one.author),
+            subject=alignment.author(one.subject),
             time=alignment.time(one.time),
             after=one.after and ids.get(one.after),
         )
@@ -176,10 +177,11 @@ def _join_markers(
                 kept[found] = replace(kept[found], time=marker.time)
         return left
 
-    def what(marker: Marker) -> tuple[str, str | None]:
+    def what(marker: Marker) -> tuple[str | None, ...]:
         # Some phones call a sticker media.
         kind = "media" if marker.kind == "sticker" else marker.kind
-        return kind, marker.author and alignment.doubles.get(marker.author, marker.author)
+        people = (one and alignment.doubles.get(one, one) for one in (marker.author, marker.subject))
+        return kind, *people, marker.label if kind in ("renamed", "reaction") else None
 
     def is_one_time(ours: Marker, theirs: Marker) -> bool:
         if is_close(ours.time, theirs.time) or not (ours.time and theirs.time):

@@ -37,7 +37,8 @@ def pseudonymised(thread: Thread) -> Thread:
 
     authors = [
         *(one.author for one in thread.messages),
-        *(one.author for one in thread.markers),
+        *(one.forwarded_from for one in thread.messages),
+        *(person for one in thread.markers for person in (one.author, one.subject)),
         *thread.profiles,
     ]
     names = {author: thread.name_of(author) for author in authors if author}
@@ -51,6 +52,7 @@ def pseudonymised(thread: Thread) -> Thread:
             time=message.time,
             reply_to=ids.get(message.reply_to or ""),
             abusive=message.abusive,
+            forwarded_from=message.forwarded_from and "",
         )
         for message in thread.messages
     )

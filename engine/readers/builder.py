@@ -46,6 +46,7 @@ class DraftEntry:
     abusive: bool | None = None
     time_guessed: bool = False
     transcribed: bool = False
+    forwarded_from: str | None = None
     opening: bool = False
     enclosed: bool = False
 
@@ -282,6 +283,7 @@ def _message(id: str, entry: DraftEntry) -> Message:
         abusive=entry.abusive,
         time_guessed=entry.time_guessed,
         transcribed=entry.transcribed,
+        forwarded_from=entry.forwarded_from,
     )
 
 

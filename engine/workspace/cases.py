@@ -62,9 +62,12 @@ def author_scope(thread: Thread, file: str, *, platform_wide: bool) -> str:
 def authors_of(thread: Thread) -> list[str]:
     """Return everyone who has a message, a marker or a profile in a thread, in order of appearance."""
     lines: tuple[Message | Marker, ...] = (*thread.messages, *thread.markers)
-    return list(
-        dict.fromkeys([*(line.author for line in lines if line.author is not None), *thread.profiles])
-    )
+    named = [
+        *(line.author for line in lines),
+        *(marker.subject for marker in thread.markers),
+        *thread.profiles,
+    ]
+    return list(dict.fromkeys(author for author in named if author is not None))
 
 
 _APPEARANCES = select(

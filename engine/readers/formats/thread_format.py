@@ -92,6 +92,7 @@ def _read_message(record: RawRecord, draft: Draft) -> None:
         abusive=as_flag(record.get("abusive")),
         time_guessed=bool(as_flag(record.get("time_guessed"))),
         transcribed=bool(as_flag(record.get("transcribed"))),
+        forwarded_from=_optional(record.get("forwarded_from")),
     )
 
 
@@ -114,6 +115,7 @@ def _marker(record: RawRecord, draft: Draft) -> Marker:
         time=time if isinstance(time, datetime) else None,
         after=_optional(record.get("after")),
         label=_optional(record.get("label")),
+        subject=_optional(record.get("subject")),
     )
 
 
