@@ -1,6 +1,6 @@
 """Draws a chart as an SVG or PNG file with the bundled fonts, which every export uses."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -95,6 +95,28 @@ def _subset(face: FontFace, code_points: Collection[int]) -> bytes:
 ImageFormat = Literal["svg", "png"]
 
 _NEEDS_CJK_FONT = regex.compile(rf"{CJK}|\p{{Hangul}}")
+# No SVG file or slide can hold these.
+_UNDRAWABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
+
+
+def drawn(text: str) -> str:
+    """Replace the characters that a chart can't draw with spaces."""
+    return _UNDRAWABLE.sub(" ", text)
+
+
+def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Return rows as the data of a chart that may be exported.
+
+    Altair hands a data frame to a transformer that all threads share. It limits the number of rows, and
+    while any page draws a chart it sends them to that page instead.
+    """
+    return {"values": rows}
+
+
+def ink_on(colour: str) -> str:
+    """Return black or white, whichever reads better on a colour such as "#2A6BC4"."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return "#000000" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#FFFFFF"
 
 
 def to_image(chart: Any, suffix: ImageFormat, language: str) -> bytes:

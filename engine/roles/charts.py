@@ -5,10 +5,9 @@ from typing import Any
 
 import altair as alt
 import pandas as pd
-import regex
 from wcwidth import wrap
 
-from engine.export.images import to_image
+from engine.export.images import ink_on, inline, to_image
 from engine.export.spreadsheets import to_csv
 from engine.phrases import N_
 from engine.roles.definitions import COLOURS, GROUP_NAMES, ROLES
@@ -18,34 +17,12 @@ from engine.workspace.scenarios import KeyEvent
 
 _STACKING = {group: rank for rank, group in enumerate(GROUP_NAMES)}
 SMALLEST_LABELLED = 0.06
-# No SVG file or slide can hold these.
-_UNDRAWABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
-
-
-def drawn(text: str) -> str:
-    """Replace the characters that a chart can't draw with spaces."""
-    return _UNDRAWABLE.sub(" ", text)
-
-
-def inline(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Return rows as the data of a chart that may be exported.
-
-    Altair hands a data frame to a transformer that all threads share. It limits the number of rows, and
-    while any page draws a chart it sends them to that page instead.
-    """
-    return {"values": rows}
 
 
 def group_colours(groups: dict[str, str], legend: alt.Legend | None) -> alt.Color:
     """Give each role the colour that it has in every chart. `groups` gives the label of each."""
     scale = alt.Scale(domain=list(groups.values()), range=[COLOURS[group] for group in groups])
     return alt.Color("label:N", scale=scale, legend=legend, title=None)
-
-
-def ink_on(group: str) -> str:
-    """Return black or white, whichever reads better on the group's colour."""
-    red, green, blue = bytes.fromhex(COLOURS[group][1:])
-    return "#000000" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#FFFFFF"
 
 
 def figure_chart(
@@ -115,7 +92,9 @@ def _stacks(figure: Figure, table: Any, with_legend: bool) -> tuple[Any, Any]:
     size = table.people if counts else table.share
     end = size.groupby(table.category).cumsum()
     text = table.people.map("{:,}".format) if counts else table.percent
-    table = table.assign(start=end - size, end=end, middle=end - size / 2, ink=table.group.map(ink_on))
+    table = table.assign(
+        start=end - size, end=end, middle=end - size / 2, ink=table.group.map(COLOURS).map(ink_on)
+    )
     table["value"] = text.where(size >= SMALLEST_LABELLED * end.max(), "")
 
     across, along, along_end = (alt.Y, alt.X, alt.X2) if figure.layout == "rows" else (alt.X, alt.Y, alt.Y2)

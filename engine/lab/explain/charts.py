@@ -10,7 +10,7 @@ import altair as alt
 import numpy as np
 from wcwidth import wcswidth, wrap
 
-from engine.export.images import to_image
+from engine.export.images import drawn, inline, to_image
 from engine.lab.explain import faithfulness
 from engine.lab.explain.context import Context
 from engine.lab.explain.faithfulness import VERDICTS, Falls
@@ -18,7 +18,6 @@ from engine.lab.explain.inspect import WORD_LEVEL_ONLY, Explanation, WeightedSen
 from engine.lab.explain.vocabulary import Attended, Group
 from engine.models.base import Floats, HeadMaps
 from engine.privacy.pseudonyms import Replacement
-from engine.roles.charts import drawn, inline
 from engine.threads import Thread
 
 # Attention is unsigned, so it has one hue. Attribution is signed: red raises a score and blue lowers it.
