@@ -5,7 +5,7 @@ another window decides or new lines arrive, the change is refused and overwrites
 """
 
 import getpass
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import cast
@@ -20,7 +20,17 @@ from engine.workspace import accounts, audit
 from engine.workspace.audit import Event
 from engine.workspace.cases import case_row, cues_from, update_case
 from engine.workspace.database import writing
-from engine.workspace.schema import DECISIONS, STATUS_NAMES, WAITING, Status
+from engine.workspace.schema import (
+    BULLYING_NAMES,
+    DECISIONS,
+    OUTCOME_NAMES,
+    STATUS_NAMES,
+    UNFOUNDED,
+    WAITING,
+    BullyingKind,
+    Outcome,
+    Status,
+)
 from engine.workspace.settings import preferences
 from engine.workspace.standings import FLAGGED, NOT_FLAGGED, Kind, refresh, save_overrule
 
@@ -39,8 +49,19 @@ def usual_worker() -> str:
         return "?"
 
 
-def decide(seen: Seen, status: str | None, reason: str, *, who: str) -> None:
-    """Give every case in `seen` a status, or none of them if one has changed."""
+def decide(
+    seen: Seen,
+    status: str | None,
+    reason: str,
+    *,
+    who: str,
+    outcome: str | None = None,
+    bullying_kind: str | None = None,
+) -> None:
+    """Give every case in `seen` a status, or none of them if one has changed.
+
+    Closing also takes an `outcome` and the kind of bullying that it was.
+    """
     if status is None:
         raise InputError(N_("Choose a status first."))
     if status not in DECISIONS:
@@ -50,21 +71,78 @@ def decide(seen: Seen, status: str | None, reason: str, *, who: str) -> None:
             choices=", ".join(DECISIONS),
         )
     _require(reason)
+    _check_closing(status, outcome, bullying_kind)
     with writing() as db:
         for case_id, revision in seen.items():
             if status in WAITING and case_row(db, case_id).status not in WAITING:
                 update_case(db, case_id, waiting_since=datetime.now(UTC))
             _change(db, case_id, revision, status=status)
             audit.append_event(db, case_id, "decision", who=who, value=status, text=reason)
+            if status == "closed":
+                _record_closing(db, case_id, outcome, bullying_kind, who)
 
 
-def assign(seen: Seen, assignee: str | None, *, who: str) -> None:
-    """Assign every case in `seen`, or none of them if one has changed. An empty name unassigns them."""
+def _check_closing(status: str, outcome: str | None, bullying_kind: str | None) -> None:
+    _check_choice(outcome, OUTCOME_NAMES)
+    _check_choice(bullying_kind, BULLYING_NAMES)
+    if (outcome or bullying_kind) and status != "closed":
+        raise InputError(N_("An outcome and a kind of bullying go only with closing a case."))
+    if outcome in UNFOUNDED and bullying_kind:
+        raise InputError(N_("This outcome says that no bullying was found, so leave the kind empty."))
+
+
+def _check_choice(value: str | None, choices: Collection[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(
+            N_("{value} is unknown; choose one of: {choices}."), value=value, choices=", ".join(choices)
+        )
+
+
+def _record_closing(
+    db: Connection, case_id: str, outcome: str | None, bullying_kind: str | None, who: str
+) -> None:
+    update_case(db, case_id, outcome=outcome, bullying_kind=bullying_kind)
+    if outcome:
+        audit.append_event(db, case_id, "outcome", who=who, value=outcome)
+    if bullying_kind:
+        audit.append_event(db, case_id, "bullying_kind", who=who, value=bullying_kind)
+
+
+def assign(seen: Seen, assignee: str | None, *, who: str, handover: str = "") -> None:
+    """Assign every case in `seen`, or none of them if one has changed. An empty name unassigns them.
+
+    Taking a case from one worker and giving it to another needs a `handover` note.
+    """
     name = (assignee or "").strip() or None
     with writing() as db:
         for case_id, revision in seen.items():
+            before = case_row(db, case_id).assignee
             _change(db, case_id, revision, assignee=name)
-            audit.append_event(db, case_id, "assignment", who=who, value=name)
+            if needs_handover(before, name) and not handover.strip():
+                raise InputError(
+                    N_("Write a handover note, so that the next worker knows where things stand.")
+                )
+            audit.append_event(db, case_id, "assignment", who=who, value=name, text=handover.strip())
+
+
+def needs_handover(before: str | None, after: str | None) -> bool:
+    """Tell whether a change of assignee passes a case from one worker to another."""
+    return bool(before and after and before != after)
+
+
+def set_group(case_ids: Iterable[str], group: str | None, *, who: str) -> None:
+    """Put cases in a class, year or school. An empty name takes them out of theirs."""
+    with writing() as db:
+        for case_id in case_ids:
+            save_group(db, case_id, group, who=who)
+
+
+def save_group(db: Connection, case_id: str, group: str | None, *, who: str | None) -> None:
+    """Put a case in a group, within the caller's transaction."""
+    name = " ".join((group or "").split()) or None
+    if case_row(db, case_id).group != name:
+        update_case(db, case_id, group=name)
+        audit.append_event(db, case_id, "group", who=who, value=name)
 
 
 def hold(case_id: str, held: bool, *, who: str) -> None:
@@ -146,6 +224,33 @@ def describe(event: Event) -> Phrase:
             return Phrase(N_("Note"))
         case "assignment":
             return Phrase(N_("Assigned to {name}"), {"name": value}) if value else Phrase(N_("Unassigned"))
+        case "group":
+            return Phrase(N_("Group: {name}"), {"name": value}) if value else Phrase(N_("No group"))
+        case "outcome":
+            return Phrase(N_("Outcome: {outcome}"), {"outcome": Phrase(OUTCOME_NAMES[cast(Outcome, value)])})
+        case "bullying_kind":
+            kind = Phrase(BULLYING_NAMES[cast(BullyingKind, value)])
+            return Phrase(N_("Kind of bullying: {kind}"), {"kind": kind})
+        case "action" | "action_changed":
+            day, _, owner = str(value).partition(" ")
+            template = (
+                N_("Action for {name}, by {date}")
+                if event.kind == "action"
+                else N_("Action changed: for {name}, by {date}")
+            )
+            return Phrase(template, {"name": owner, "date": day})
+        case "action_done" if value:
+            return Phrase(N_("Action done on {date}"), {"date": value})
+        case "action_done":
+            return Phrase(N_("Action open again"))
+        case "action_dropped":
+            return Phrase(N_("Action withdrawn"))
+        case "review" if value:
+            return Phrase(N_("Review on {date}"), {"date": value})
+        case "review":
+            return Phrase(N_("Review date removed"))
+        case "reviewed":
+            return Phrase(N_("Reviewed"))
         case "hold":
             return Phrase(N_("Put on hold against deletion") if value else N_("Hold lifted"))
         case "grade" if value:
@@ -168,6 +273,10 @@ def describe(event: Event) -> Phrase:
             return Phrase(N_("Rated intent, repetition and aggression: {scores}"), {"scores": value})
         case "rating":
             return Phrase(N_("Rated as not bullying"))
+        case "pick":
+            return Phrase(N_("Message picked for the brief") if value else N_("Message taken off the brief"))
+        case "summary":
+            return Phrase(N_("Summary for the brief") if event.text else N_("Summary removed"))
         case "returned":
             return Phrase(N_("Back in the inbox, since new lines may be abusive"))
         case "merged":

@@ -7,7 +7,7 @@ replaces the second kind and never touches the others.
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any, Literal, get_args
 
 from sqlalchemy import (
@@ -15,6 +15,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     ColumnElement,
+    Date,
     Dialect,
     Float,
     ForeignKey,
@@ -48,6 +49,33 @@ STATUS_NAMES: Mapping[Status, str] = {
     "closed": N_("Closed"),
 }
 
+Outcome = Literal["stopped", "lessened", "unresolved", "referred", "unproven", "not_bullying"]
+OUTCOME_NAMES: Mapping[Outcome, str] = {
+    "stopped": N_("It stopped"),
+    "lessened": N_("It lessened"),
+    "unresolved": N_("Not resolved"),
+    "referred": N_("Referred to another service"),
+    "unproven": N_("Couldn't be established"),
+    "not_bullying": N_("It wasn't bullying"),
+}
+# The outcomes which say that no bullying was found.
+UNFOUNDED: tuple[Outcome, ...] = ("unproven", "not_bullying")
+
+BullyingKind = Literal[
+    "insults", "threats", "exclusion", "rumours", "exposure", "impersonation", "sexual", "prejudice", "other"
+]
+BULLYING_NAMES: Mapping[BullyingKind, str] = {
+    "insults": N_("Insults and mockery"),
+    "threats": N_("Threats or blackmail"),
+    "exclusion": N_("Leaving someone out"),
+    "rumours": N_("Spreading rumours"),
+    "exposure": N_("Sharing private details or pictures"),
+    "impersonation": N_("Impersonation"),
+    "sexual": N_("Sexual harassment"),
+    "prejudice": N_("Racism or other prejudice"),
+    "other": N_("Another kind"),
+}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CaseSummary:
@@ -72,6 +100,10 @@ class CaseSummary:
     message_count: int
     status: Status
     assignee: str | None
+    group: str | None
+    review_on: date | None
+    outcome: Outcome | None
+    bullying_kind: BullyingKind | None
     held: bool
     revision: int
     first_seen: datetime
@@ -156,6 +188,11 @@ cases = Table(
     Column("last_activity", Moment, nullable=False),
     Column("status", Text, nullable=False),
     Column("assignee", Text),
+    # The class, year or school that the case belongs to.
+    Column("group", Text),
+    Column("review_on", Date),
+    Column("outcome", Text),
+    Column("bullying_kind", Text),
     Column("held", Boolean, nullable=False),
     Column("revision", Integer, nullable=False),
 )
@@ -319,6 +356,18 @@ events = Table(
     Column("text", Text, nullable=False),
 )
 
+actions = Table(
+    "actions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    case_column(primary_key=False),
+    Column("what", Text, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("due", Date, nullable=False),
+    Column("done_at", Moment),
+    sqlite_autoincrement=True,
+)
+
 overrules = Table(
     "overrules",
     metadata,
@@ -338,6 +387,16 @@ ratings = Table(
     Column("intent", Integer),
     Column("repetition", Integer),
     Column("aggression", Integer),
+)
+
+# What workers wrote on a person's record, under the key that her accounts share. A case's summary and the
+# messages picked for a brief are entries of the case's log.
+pupils = Table(
+    "pupils",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("names", JSON, nullable=False),
+    Column("summary", Text, nullable=False),
 )
 
 trainings = Table(

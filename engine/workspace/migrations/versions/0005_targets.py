@@ -19,6 +19,8 @@ down_revision = "0004"
 
 def upgrade() -> None:
     _add_merges()
+    _add_pupils()
+    _add_actions()
     _forget_deleted_authors()
     _separate_namesakes()
     _refresh_lookups()
@@ -74,6 +76,32 @@ def _add_merges() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_merges_case_id", "merges", ["case_id"])
+
+
+def _add_actions() -> None:
+    for name in ("group", "outcome", "bullying_kind"):
+        op.add_column("cases", sa.Column(name, sa.Text()))
+    op.add_column("cases", sa.Column("review_on", sa.Date()))
+    op.create_table(
+        "actions",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("case_id", sa.Text(), sa.ForeignKey("cases.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("what", sa.Text(), nullable=False),
+        sa.Column("who", sa.Text(), nullable=False),
+        sa.Column("due", sa.Date(), nullable=False),
+        sa.Column("done_at", sa.Float()),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_actions_case_id", "actions", ["case_id"])
+
+
+def _add_pupils() -> None:
+    op.create_table(
+        "pupils",
+        sa.Column("person", sa.Text(), primary_key=True),
+        sa.Column("names", sa.JSON(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+    )
 
 
 def _forget_deleted_authors() -> None:
