@@ -42,6 +42,8 @@ from engine.workspace.schema import (
 from engine.workspace.standings import load_standing
 
 QUEUE = cases.join(standings).join(grades)
+# A case that came back has no outcome until it is closed again.
+OUTCOME = case((cases.c.status == "closed", cases.c.outcome))
 RANKING = (
     standings.c.urgent.desc(),
     standings.c.priority.desc().nulls_last(),
@@ -145,6 +147,7 @@ def _select(db: Connection) -> Select[Any]:
     )
     columns |= {
         "due": due(db),
+        "outcome": OUTCOME,
         "file": files.limit(1).scalar_subquery(),
         "target_name": target.scalar_subquery(),
     }
