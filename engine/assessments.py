@@ -78,6 +78,33 @@ ROLE_NAMES: Mapping[str, str] = {
     "encouraging_bystander": N_("Encouraging bystander"),
 }
 
+# A school has five words for the roles in a chat. Each role that is missing here shares another's word.
+CHAT_ROLE_NAMES: Mapping[str, str] = {
+    "zealous_perpetrator": N_("Led the attack"),
+    "fueling_bystander": N_("Joined in"),
+    "conforming_bystander": N_("Looked on"),
+    "target": ROLE_NAMES["target"],
+    "encouraging_bystander": N_("Defended"),
+}
+_SHARES_WORD_WITH = {
+    "purposeful_perpetrator": "zealous_perpetrator",
+    "controlled_perpetrator": "zealous_perpetrator",
+    "spreader": "conforming_bystander",
+    "calm_analyst": "encouraging_bystander",
+    "sympathetic_bystander": "encouraging_bystander",
+}
+
+
+def shown_role(role: str, *, in_chat: bool) -> str:
+    """Return the role to count and colour this one under. In a chat, roles that share a word are one group."""
+    return _SHARES_WORD_WITH.get(role, role) if in_chat else role
+
+
+def role_name(role: str, *, in_chat: bool) -> str:
+    """Return a role's words on screen, untranslated: a school's in a chat, and the roles paper's in a crowd."""
+    return CHAT_ROLE_NAMES[shown_role(role, in_chat=True)] if in_chat else ROLE_NAMES[role]
+
+
 # Counts follow a colon or stay above one, so that no sentence needs a plural form.
 REASONS: Mapping[str, str] = {
     "threat": N_("Someone may be threatened or blackmailed. Messages: {count}."),

@@ -85,6 +85,11 @@ class Analysis:
         return bool(self.people.author.isna().mean() > 0.5)
 
     @property
+    def is_chat(self) -> bool:
+        """Tell whether every thread is a chat, so that the roles are shown in a school's words."""
+        return bool(self.messages.in_chat.all())
+
+    @property
     def mix(self) -> pd.DataFrame:
         """Return the number of `people` in each `role`."""
         return self.people.role.value_counts().rename("people").reset_index()
