@@ -16,9 +16,15 @@ def ask_scenario(label: str, known: Sequence[str], **options: Any) -> str | None
     return _ask_name(label, known, format_func=shown_labels(known), **options)
 
 
-def ask_assignee(known: Iterable[str], **options: Any) -> str | None:
+def ask_group(label: str, known: Sequence[str], **options: Any) -> str | None:
+    """Ask for one of the classes, years or schools, a new one, or none."""
+    about = _("A class, year or school. The inbox filters by it, and the Overview counts by it.")
+    return _ask_name(label, known, format_func=shown_labels(known), help=about, **options)
+
+
+def ask_assignee(known: Iterable[str], label: str | None = None, **options: Any) -> str | None:
     """Ask for one of the workers, a new one, or none."""
-    return _ask_name(_("Assignee"), known, format_func=shown_workers(), **options)
+    return _ask_name(label or _("Assignee"), known, format_func=shown_workers(), **options)
 
 
 def _ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:

@@ -10,11 +10,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import cast
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from engine.assessments import CUE_NAMES, CUES, SEVERITY_NAMES, Cue
 from engine.errors import InputError, WorkspaceError
 from engine.phrases import N_, Phrase
+from engine.text import fold
 from engine.threads import Severity
 from engine.workspace import accounts, audit
 from engine.workspace.audit import Event
@@ -30,6 +31,7 @@ from engine.workspace.schema import (
     BullyingKind,
     Outcome,
     Status,
+    cases,
 )
 from engine.workspace.settings import preferences
 from engine.workspace.standings import FLAGGED, NOT_FLAGGED, Kind, refresh, save_overrule
@@ -133,13 +135,21 @@ def needs_handover(before: str | None, after: str | None) -> bool:
 def set_group(case_ids: Iterable[str], group: str | None, *, who: str) -> None:
     """Put cases in a class, year or school. An empty name takes them out of theirs."""
     with writing() as db:
+        name = group_called(db, group)
         for case_id in case_ids:
-            save_group(db, case_id, group, who=who)
+            save_group(db, case_id, name, who=who)
 
 
-def save_group(db: Connection, case_id: str, group: str | None, *, who: str | None) -> None:
+def group_called(db: Connection, typed: str | None) -> str | None:
+    """Return a group's name as the workspace spells it, so that "8b" and "8B" are counted as one class."""
+    if not (name := " ".join((typed or "").split())):
+        return None
+    known = db.scalars(select(cases.c.group).where(cases.c.group.is_not(None)).distinct())
+    return next((each for each in known if fold(each) == fold(name)), name)
+
+
+def save_group(db: Connection, case_id: str, name: str | None, *, who: str | None) -> None:
     """Put a case in a group, within the caller's transaction."""
-    name = " ".join((group or "").split()) or None
     if case_row(db, case_id).group != name:
         update_case(db, case_id, group=name)
         audit.append_event(db, case_id, "group", who=who, value=name)
@@ -232,13 +242,12 @@ def describe(event: Event) -> Phrase:
             kind = Phrase(BULLYING_NAMES[cast(BullyingKind, value)])
             return Phrase(N_("Kind of bullying: {kind}"), {"kind": kind})
         case "action" | "action_changed":
-            day, _, owner = str(value).partition(" ")
             template = (
                 N_("Action for {name}, by {date}")
                 if event.kind == "action"
                 else N_("Action changed: for {name}, by {date}")
             )
-            return Phrase(template, {"name": owner, "date": day})
+            return Phrase(template, {"name": event.assignee, "date": str(value).partition(" ")[0]})
         case "action_done" if value:
             return Phrase(N_("Action done on {date}"), {"date": value})
         case "action_done":

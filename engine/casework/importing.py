@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from engine.assessments import Assessment
+from engine.casework.decisions import group_called, save_group
 from engine.casework.duplicates import Joined, join
 from engine.phrases import N_, Phrase
 from engine.progress import Progress, part_of
@@ -158,7 +159,12 @@ class _Placement:
 
 
 def add_reading(
-    file: ParsedFile, *, scenario: str | None = None, progress: Progress | None = None, demo: bool = False
+    file: ParsedFile,
+    *,
+    scenario: str | None = None,
+    group: str | None = None,
+    progress: Progress | None = None,
+    demo: bool = False,
 ) -> Added:
     """Store a file's threads with their scores. `progress` gets messages scored and messages to score."""
     from engine.scoring.pipeline import assess_the_rest
@@ -168,6 +174,7 @@ def add_reading(
         with reading() as db:
             plans = list(_plan(db, file))
             scope = _scope(db, file, plans)
+            group = group_called(db, group)
         threads = [plan.whole for plan in plans if plan.whole]
         model = inbox_folder()
         assessments = assess_the_rest(threads, [file], model=model, detail="attention", progress=progress)
@@ -189,6 +196,8 @@ def add_reading(
                     added.doubtful += [case_id] * any(asked)
                     if name := (scenario or "").strip():
                         cases.update_case(db, case_id, scenario=name)
+                    if group:
+                        save_group(db, case_id, group, who=None)
     return added
 
 
@@ -331,12 +340,12 @@ KIND = jobs.IMPORT
 _KEPT_FOR = timedelta(days=1)
 
 
-def start_import(parsed_files: Sequence[ParsedFile], scenario: str | None) -> str:
+def start_import(parsed_files: Sequence[ParsedFile], scenario: str | None, group: str | None = None) -> str:
     """Start a job that adds the files. Once it runs, its record has no names or text for a deletion to miss."""
     for job in jobs.list_jobs(KIND):
         if job.state == "done" and datetime.now(UTC) - job.started > _KEPT_FOR:
             jobs.delete(job.id)
-    files = {"scenario": (scenario or "").encode()}
+    files = {"scenario": (scenario or "").encode(), "group": (group or "").encode()}
     for number, one in enumerate(parsed_files):
         files[f"reading-{number}"] = TypeAdapter(ParsedFile).dump_json(replace(one, original=b""))
         files[f"original-{number}"] = one.original
@@ -356,7 +365,8 @@ def run_import(work: "Work", *, count: int) -> list[dict[str, Any]]:
 
     def add_one(at: int) -> Added:
         advance = part_of(work.progress, sum(sizes[:at]), sum(sizes[: at + 1]), sum(sizes))
-        return add_reading(parsed_files[at], scenario=files["scenario"].decode(), progress=advance)
+        scenario, group = files["scenario"].decode(), files["group"].decode()
+        return add_reading(parsed_files[at], scenario=scenario, group=group, progress=advance)
 
     return [asdict(add_one(at)) for at in range(count)]
 

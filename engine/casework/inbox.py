@@ -197,6 +197,7 @@ class Choices:
     languages: Sequence[str]
     scenarios: Sequence[str]
     assignees: Sequence[str]
+    groups: Sequence[str]
 
 
 def inbox(filters: Filters) -> Inbox:
@@ -238,6 +239,7 @@ def choices() -> Choices:
             languages=distinct_values(db, grades.c.language),
             scenarios=distinct_values(db, cases.c.scenario),
             assignees=distinct_values(db, cases.c.assignee),
+            groups=distinct_values(db, cases.c.group),
         )
 
 

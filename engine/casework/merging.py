@@ -70,6 +70,8 @@ def merge_cases(case_id: str, other_id: str, *, who: str) -> str:
             merges.move_events(
                 db, earlier.id, {id: joined.ids.get(one or "") for id, one in subjects.items()}
             )
+            action_ids = merges.action_ids(db, later.id)
+            merges.move_actions(db, earlier.id, action_ids)
             matching.pass_questions_on(db, later.id, earlier.id)
             _combine_statuses(db, earlier.id, later.id)
             shared = {ours.id for ours, _ in alignment.shared()}
@@ -90,6 +92,7 @@ def merge_cases(case_id: str, other_id: str, *, who: str) -> str:
                 merged=merges.work_on(db, earlier.id),
                 events=subjects,
                 accounts=accounts,
+                actions=action_ids,
                 last_event=merges.last_event(db),
             )
             merges.record(db, earlier.id, snapshot, aliases=alignment.authors, other_id=later.id)
@@ -113,6 +116,7 @@ def _assess(threads: Sequence[Thread]) -> list[Assessment]:
 def _combine_statuses(db: Connection, case_id: str, other_id: str) -> None:
     both = kept, other = cases.case_row(db, case_id), cases.case_row(db, other_id)
     waiting = [one.waiting_since for one in both if one.status in WAITING]
+    closed = max(both, key=lambda one: (bool(one.bullying_kind), bool(one.outcome)))
     cases.update_case(
         db,
         case_id,
@@ -122,6 +126,10 @@ def _combine_statuses(db: Connection, case_id: str, other_id: str) -> None:
         demo=kept.demo and other.demo,
         assignee=kept.assignee or other.assignee,
         scenario=kept.scenario or other.scenario,
+        group=kept.group or other.group,
+        review_on=min(filter(None, (kept.review_on, other.review_on)), default=None),
+        outcome=closed.outcome,
+        bullying_kind=closed.bullying_kind,
     )
 
 
@@ -205,6 +213,7 @@ def undo_merge(case_id: str, merge_id: int | None = None, *, who: str) -> str:
                 merges.restore_status(db, snapshot)
             merges.divide_work(db, snapshot, own.renaming({}), other_id, other.renaming(merge.aliases))
             merges.move_events(db, other_id, snapshot.events)
+            merges.move_actions(db, other_id, snapshot.actions)
             _divide_events(db, case_id, own.ids, other_id, other.ids)
             merges.copy_uses(db, case_id, other_id)
             merges.forget(db, [merge.id])
@@ -256,7 +265,7 @@ def _reopen(db: Connection, case_id: str, merge: Merge, snapshot: Snapshot) -> s
     thread, case = snapshot.incoming, cases.case_row(db, case_id)
     file = thread.source.hash if thread.source else cases.new_key()
     other_id = cases.create_case(db, thread, scope=file, platform_wide=snapshot.platform_wide, demo=False)
-    cases.update_case(db, other_id, held=case.held)
+    cases.update_case(db, other_id, held=case.held, group=case.group)
     return other_id
 
 
@@ -294,7 +303,9 @@ def split_case(case_id: str, message_ids: Collection[str], *, who: str) -> str:
             new_id = cases.create_case(
                 db, going, scope=case.scope, platform_wide=case.platform_wide, demo=case.demo
             )
-            cases.update_case(db, new_id, scope=case.scope, held=case.held, assignee=case.assignee)
+            cases.update_case(
+                db, new_id, scope=case.scope, held=case.held, assignee=case.assignee, group=case.group
+            )
             merges.split_work(db, case_id, sides[0].renaming({}), new_id, sides[1].renaming({}))
             _divide_events(db, case_id, sides[0].ids, new_id, sides[1].ids)
             merges.copy_uses(db, case_id, new_id)

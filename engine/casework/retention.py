@@ -21,6 +21,7 @@ from engine.workspace.schema import (
     FINISHED,
     accesses,
     accounts,
+    actions,
     among,
     cases,
     events,
@@ -157,11 +158,13 @@ def deleted_cases_in(copy: backups.KeptCopy) -> int:
 
 
 def _expired(db: Connection, days: int | None) -> list[str]:
-    """Return the finished cases, not on hold, that nobody has touched for that many days."""
+    """Return the finished cases, not on hold and with nothing left to do, untouched for that many days."""
     if days is None:
         return []
     untouched = cases.c.last_activity < datetime.now(UTC) - timedelta(days=days)
-    return list(db.scalars(select(cases.c.id).where(cases.c.status.in_(FINISHED), ~cases.c.held, untouched)))
+    planned = cases.c.id.in_(select(actions.c.case_id).where(actions.c.done_at.is_(None)))
+    kept = cases.c.held | planned | cases.c.review_on.is_not(None)
+    return list(db.scalars(select(cases.c.id).where(cases.c.status.in_(FINISHED), ~kept, untouched)))
 
 
 def _delete(case_ids: Sequence[str], who: str) -> Deleted:

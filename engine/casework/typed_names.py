@@ -13,13 +13,16 @@ from engine.workspace.schema import events, participants
 
 
 def worker_names() -> list[str]:
-    """Return everyone who has acted on a case or been assigned one, in order of first appearance."""
+    """Return everyone who has acted on a case or been given one or an action, in order of first appearance."""
     acted = select(func.min(events.c.id), events.c.who).group_by(events.c.who)
     assigned = (
         select(func.min(events.c.id), events.c.value).filter_by(kind="assignment").group_by(events.c.value)
     )
+    owner = func.substr(events.c.value, func.instr(events.c.value, " ") + 1)
+    given = select(func.min(events.c.id), owner).where(events.c.kind.in_(["action", "action_changed"]))
     with reading() as db:
-        rows = sorted([*db.execute(acted), *db.execute(assigned)], key=lambda row: row[0])
+        found = (row for query in (acted, assigned, given.group_by(owner)) for row in db.execute(query))
+        rows = sorted(found, key=lambda row: row[0])
     return list(dict.fromkeys(name for _, name in rows if name))
 
 

@@ -32,6 +32,9 @@ app = typer.Typer()
 def add(
     files: Files,
     scenario: Annotated[str | None, typer.Option(help="Group the threads as one incident.")] = None,
+    group: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The class, year or school that the cases belong to.")
+    ] = None,
     encoding: EncodingOption = None,
     day_order: DayOrderOption = None,
     year: YearOption = None,
@@ -43,7 +46,7 @@ def add(
     with reading_in_turn(files, read_options(encoding, day_order, year, column)) as parsed_files:
         for parsed in parsed_files:
             with scoring_progress() as advance:
-                added = add_reading(parsed, scenario=scenario, progress=advance)
+                added = add_reading(parsed, scenario=scenario, group=group, progress=advance)
             print(printable(f"{parsed.source.file}: {' '.join(map(str, added.phrases))}"), file=sys.stderr)
             ask_about_repeats(added.doubtful)
 
@@ -82,11 +85,22 @@ def decide(
     status: Annotated[str, typer.Option(help="reviewing, escalated, no_action or closed.")],
     reason: Annotated[str, typer.Option(help="Why, for the log.")],
     by: Annotated[str | None, typer.Option(help="Who decides. By default, the dashboard's user.")] = None,
+    outcome: Annotated[
+        str | None,
+        typer.Option(help="When closing: stopped, lessened, unresolved, referred, unproven or not_bullying."),
+    ] = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            help="When closing: insults, threats, exclusion, rumours, exposure, impersonation, sexual, prejudice or other."
+        ),
+    ] = None,
 ) -> None:
     """Log a decision on a case."""
     from engine.casework import decisions
 
-    decisions.decide({case_id: None}, status, reason, who=by or decisions.usual_worker())
+    who = by or decisions.usual_worker()
+    decisions.decide({case_id: None}, status, reason, who=who, outcome=outcome, bullying_kind=kind)
     _tell([Phrase(N_("The decision is logged."))])
 
 
@@ -229,6 +243,10 @@ def _record(case: "CaseSummary") -> dict[str, object]:
         "cues": case.cues,
         "status": case.status,
         "assignee": case.assignee,
+        "group": case.group,
+        "review_on": case.review_on and case.review_on.isoformat(),
+        "outcome": case.outcome,
+        "kind": case.bullying_kind,
         "first_seen": case.first_seen.isoformat(timespec="seconds"),
         "due": case.due and case.due.isoformat(timespec="seconds"),
         "message_count": case.message_count,

@@ -17,6 +17,8 @@ from engine.workspace.schema import cases as case_table
 Action = Literal[
     "view",
     "quotations",
+    "listing",
+    "search",
     "lab",
     "report",
     "pseudonymised_report",
@@ -67,6 +69,8 @@ def access_history(db: Connection, case_id: str | None = None) -> list[Access]:
 ACTION_NAMES: Mapping[Action, str] = {
     "view": N_("Opened the case"),
     "quotations": N_("Saw quotations on a person's or a scenario's page"),
+    "listing": N_("Saw one line of it in the inbox"),
+    "search": N_("Found a line of it by searching the inbox"),
     "lab": N_("Used it for research"),
     "report": N_("Exported a report"),
     "pseudonymised_report": N_("Exported a report with names hidden"),
@@ -89,6 +93,15 @@ def log_access(case_ids: Collection[str], action: Action, *, who: str) -> None:
     if case_ids:
         with writing() as db:
             append_access(db, case_ids, action, who)
+
+
+def log_daily_access(case_ids: Collection[str], action: Action, *, who: str) -> None:
+    """Log an access unless today's log has it already, which keeps one that recurs all day from burying the rest."""
+    midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0).astimezone()
+    today = select(accesses.c.case_id).filter_by(who=who, action=action).where(accesses.c.at >= midnight)
+    with reading() as db:
+        logged = set(db.scalars(today.where(among(accesses.c.case_id, case_ids))))
+    log_access([case_id for case_id in case_ids if case_id not in logged], action, who=who)
 
 
 def access_log(case_id: str | None = None) -> list[Access]:
@@ -180,6 +193,13 @@ class Event:
     subject: str | None
     value: str | None
     text: str
+
+    @property
+    def assignee(self) -> str | None:
+        """Return whom the entry gives a case or an action to. An action's `value` is its day and then that name."""
+        if self.kind in ("action", "action_changed"):
+            return str(self.value).partition(" ")[2]
+        return self.value if self.kind == "assignment" else None
 
 
 def append_event(

@@ -17,6 +17,7 @@ from engine.threads import SEVERITIES, Thread
 from engine.workspace.scenarios import role_marks
 from engine.workspace.schema import (
     accounts,
+    actions,
     among,
     cases,
     events,
@@ -53,7 +54,7 @@ class Snapshot:
 
     `ids` gives the id that each incoming message got. `events` are the subjects of the other case's log entries
     by their ids, and `accounts` those of the people whom the merge may have linked.
-    `last_event` is the newest entry of any log.
+    `actions` are the ids of the other case's, and `last_event` is the newest entry of any log.
     """
 
     before: Thread
@@ -66,6 +67,7 @@ class Snapshot:
     same_post: bool = False
     events: Mapping[int, str | None] = field(default_factory=dict)
     accounts: Sequence[Record] = ()
+    actions: Sequence[int] = ()
     last_event: int = 0
 
 
@@ -214,6 +216,16 @@ def move_events(db: Connection, into: str, subjects: Mapping[int, str | None]) -
     """Move log entries to a case, each with the subject that it has there."""
     for event_id, subject in subjects.items():
         db.execute(events.update().filter_by(id=event_id).values(case_id=into, subject=subject))
+
+
+def action_ids(db: Connection, case_id: str) -> list[int]:
+    """Return the ids of a case's actions."""
+    return list(db.scalars(select(actions.c.id).filter_by(case_id=case_id)))
+
+
+def move_actions(db: Connection, into: str, ids: Iterable[int]) -> None:
+    """Move actions to a case, as they are now."""
+    db.execute(actions.update().where(among(actions.c.id, ids)).values(case_id=into))
 
 
 def accounts_of(db: Connection, people: Iterable[str]) -> list[Record]:

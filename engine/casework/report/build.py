@@ -194,7 +194,7 @@ def _machine_verdicts() -> dict[str, _Verdict]:
 
 
 def _workers(events: Iterable[Event]) -> list[str]:
-    named = ((event.who, event.value if event.kind == "assignment" else None) for event in events)
+    named = ((event.who, event.assignee) for event in events)
     return [name for pair in named for name in pair if name]
 
 

@@ -17,7 +17,7 @@ from dashboard.components.receipts import ask_encoding, show_receipt
 from dashboard.components.text import as_html, show_text
 from dashboard.views.casework.add.saving import (
     Saving,
-    ask_scenario,
+    ask_filing,
     save,
     show_added,
     show_preview,
@@ -257,7 +257,7 @@ def _offer_saving(uploads: list[Upload]) -> None:
     ready = [(upload, upload.parsed) for upload in uploads if upload.parsed and upload.is_ready]
 
     def add() -> None:
-        savings = save([pair[1] for pair in ready], scenario, [pair[0].saving for pair in ready])
+        savings = save([pair[1] for pair in ready], filing, [pair[0].saving for pair in ready])
         for (upload, parsed), saving in zip(ready, savings, strict=True):
             upload.saving = saving
             if upload.options.columns:
@@ -268,7 +268,7 @@ def _offer_saving(uploads: list[Upload]) -> None:
             if st.button(_("Go to the inbox"), type="primary", key="inbox"):
                 go_to("inbox")
             return
-        scenario = ask_scenario("files-scenario")
+        filing = ask_filing("files")
         label = _("Add to the inbox (files: {count})").format(count=len(ready))
         Action("add-files", add, on=None).button_below_fields(label, type="primary", disabled=not ready)
 

@@ -14,8 +14,8 @@ from dashboard.components.own_jobs import claim
 from dashboard.components.text import show_text
 from dashboard.views.casework.imports import ask_about_repeats
 from engine.casework import importing, merging
-from engine.casework.case import scenario_names
 from engine.casework.importing import Added
+from engine.casework.inbox import choices
 from engine.readers import ParsedFile
 from engine.workspace import jobs
 
@@ -69,19 +69,33 @@ class Saving:
         return importing.added_by(self.job_id)[self.number] if job and job.state == "done" else None
 
 
-def ask_scenario(key: str) -> str | None:
-    """Ask for the scenario that the new cases belong to, if any."""
+@dataclass(frozen=True)
+class Filing:
+    """Names the group and the scenario that new cases belong to, if any."""
+
+    group: str | None
+    scenario: str | None
+
+
+def ask_filing(key: str) -> Filing:
+    """Ask for the group and the scenario that the new cases belong to."""
+    known = choices()
     about = _("A name for threads about one incident, so that their roles can be analysed together.")
-    return fields.ask_scenario(_("Scenario (optional)"), scenario_names(), help=about, width=320, key=key)
+    return Filing(
+        fields.ask_group(_("Group (optional)"), known.groups, width=240, key=f"{key}-group"),
+        fields.ask_scenario(
+            _("Scenario (optional)"), known.scenarios, help=about, width=240, key=f"{key}-scenario"
+        ),
+    )
 
 
 def save(
-    parsed_files: Sequence[ParsedFile], scenario: str | None, earlier: Iterable[Saving | None]
+    parsed_files: Sequence[ParsedFile], filing: Filing, earlier: Iterable[Saving | None]
 ) -> list[Saving]:
     """Start adding the files, and clear the warnings of the `earlier` tries that stopped short."""
     for stopped in {saving.job_id for saving in earlier if saving}:
         jobs.delete(stopped)
-    job_id = claim(importing.start_import(parsed_files, scenario))
+    job_id = claim(importing.start_import(parsed_files, filing.scenario, filing.group))
     return [Saving(job_id, number) for number in range(len(parsed_files))]
 
 

@@ -13,7 +13,7 @@ from dashboard.components.notices import errors_at, show_notices
 from dashboard.components.receipts import show_receipt
 from dashboard.components.text import show_text
 from dashboard.views.casework.add.files import ask_day_order, day_order_question
-from dashboard.views.casework.add.saving import Saving, ask_scenario, save, show_added
+from dashboard.views.casework.add.saving import Saving, ask_filing, save, show_added
 from engine.casework.importing import Added
 from engine.casework.transcription import rows_from_screenshot, rows_from_text
 from engine.errors import InputError
@@ -163,7 +163,7 @@ def _offer_saving(table: _Table) -> None:
             width=220,
             key="day",
         )
-        scenario = ask_scenario("transcript-scenario")
+        filing = ask_filing("transcript")
     name = _("Transcribed text")
     options = ReadOptions(
         day_order=st.session_state.get("table-order"), year=st.session_state.get("table-year")
@@ -188,7 +188,7 @@ def _offer_saving(table: _Table) -> None:
     busy = table.saving is not None and table.saving.under_way
 
     def add() -> None:
-        (table.saving,) = save([parsed], scenario, [table.saving])
+        (table.saving,) = save([parsed], filing, [table.saving])
 
     def empty() -> None:
         st.session_state["transcript"] = table.emptied()
