@@ -17,7 +17,7 @@ from engine.errors import InputError, WorkspaceError
 from engine.phrases import N_, Phrase
 from engine.text import fold
 from engine.threads import Severity
-from engine.workspace import accounts, audit
+from engine.workspace import accounts, arrivals, audit
 from engine.workspace.audit import Event
 from engine.workspace.cases import case_row, cues_from, update_case
 from engine.workspace.database import writing
@@ -79,6 +79,7 @@ def decide(
             if status in WAITING and case_row(db, case_id).status not in WAITING:
                 update_case(db, case_id, waiting_since=datetime.now(UTC))
             _change(db, case_id, revision, status=status)
+            arrivals.mark_seen(db, case_id)
             audit.append_event(db, case_id, "decision", who=who, value=status, text=reason)
             if status == "closed":
                 _record_closing(db, case_id, outcome, bullying_kind, who)
@@ -286,6 +287,14 @@ def describe(event: Event) -> Phrase:
             return Phrase(N_("Message picked for the brief") if value else N_("Message taken off the brief"))
         case "summary":
             return Phrase(N_("Summary for the brief") if event.text else N_("Summary removed"))
+        case "target":
+            return Phrase(N_("Target named") if event.text else N_("Back to the model's target"))
+        case "title":
+            return Phrase(N_("Case renamed") if event.text else N_("Back to the chat's own title"))
+        case "arrival":
+            return Phrase(N_("New messages arrived: {count}"), {"count": value})
+        case "danger":
+            return Phrase(N_("New messages with a sign of danger: {count}"), {"count": value})
         case "returned":
             return Phrase(N_("Back in the inbox, since new lines may be abusive"))
         case "merged":

@@ -16,7 +16,7 @@ from engine.phrases import N_, Phrase
 from engine.progress import Progress, part_of
 from engine.readers import ParsedFile
 from engine.threads import Thread
-from engine.workspace import audit, cases, jobs, matching, merges, standings
+from engine.workspace import arrivals, audit, cases, jobs, matching, merges, standings
 from engine.workspace.alignment import Alignment, align
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.matching import Match
@@ -64,30 +64,33 @@ def link_doubles(db: Connection, case_id: str, alignment: Alignment) -> list[mer
 
 
 def _extend(db: Connection, case_id: str, joined: Joined, assessment: Assessment) -> bool:
-    """Store a longer thread, and return whether that brought a finished case back to the inbox."""
-    new_abuse = _may_be_new_abuse(db, case_id, joined, assessment)
-    returned = new_abuse and cases.case_row(db, case_id).status in FINISHED
+    """Store a longer thread, and return whether that brought a case that was handled back to the inbox."""
+    store(db, case_id, joined.thread, assessment)
+    concerns = standings.load_concerns(db, case_id)
+    arrived = [one for one in concerns if one.score.id in joined.new_ids]
+    arrivals.mark_new(db, case_id, joined.new_ids)
+    alarmed = arrivals.raise_alarm(db, case_id, arrived)
+    if not (arrived or _may_hide_abuse(joined, assessment, concerns)):
+        return False
     now = datetime.now(UTC)
-    if new_abuse:
-        cases.update_case(db, case_id, new_abuse_at=now)
-    if returned:
+    cases.update_case(db, case_id, new_abuse_at=now)
+    if standings.load_overrules(db, case_id).grade:
+        standings.refresh(db, case_id)
+    if finished := cases.case_row(db, case_id).status in FINISHED:
         cases.update_case(db, case_id, status="new", waiting_since=now)
         audit.append_event(db, case_id, "returned", who=None, value="new")
-    store(db, case_id, joined.thread, assessment)
-    return returned
+    return finished or alarmed
 
 
-def _may_be_new_abuse(db: Connection, case_id: str, joined: Joined, assessment: Assessment) -> bool:
-    """Tell whether a new line is worrying, or is something that the model can't read and may be abuse.
+def _may_hide_abuse(joined: Joined, assessment: Assessment, concerns: Iterable[standings.Concern]) -> bool:
+    """Tell whether something new may be abuse that the model can't read.
 
-    That is any line in a language that it doesn't know, and a picture or sticker from someone who has attacked.
+    That is any line in a language that it doesn't know, and a picture, sticker or the like from an attacker.
     """
     if assessment.validity == "not_assessed":
         return bool(joined.new_ids or joined.new_markers)
-    flags = standings.load_overrules(db, case_id).flags
-    scored = list(zip(joined.thread.messages, assessment.messages, strict=True))
-    attackers = {message.author for message, score in scored if flags.get(score.id, score.flagged)}
-    return any(score.is_worrying and score.id in joined.new_ids for _, score in scored) or any(
+    attackers = {one.author for one in concerns if one.score.flagged}
+    return any(
         marker.author in attackers or (marker.author is None and attackers) for marker in joined.new_markers
     )
 
@@ -101,8 +104,8 @@ _MESSAGES_PER_STEP = 5_000
 class Added:
     """What a file changed, as case ids.
 
-    `updated` cases got no new lines, but labels, dates or other details. `returned` ones were finished and are
-    open again, `adjusted` ones were recognised under other names or on another clock, and of `doubtful` ones
+    `updated` cases got no new lines, but labels, dates or other details. `returned` ones were handled and wait
+    again, `adjusted` ones were recognised under other names or on another clock, and of `doubtful` ones
     a worker is asked whether they repeat another case.
     """
 
@@ -130,9 +133,7 @@ class Added:
             N_("Cases that were already here: {count}."): len(self.unchanged),
             N_("New messages: {count}."): self.new_messages,
             N_("Cases recognised under other names or on another clock: {count}."): len(self.adjusted),
-            N_("Finished cases that are back in the inbox because of new abuse: {count}."): len(
-                self.returned
-            ),
+            N_("Cases that are back in the inbox because of new abuse: {count}."): len(self.returned),
             N_("Cases that may repeat another one: {count}."): len(self.doubtful),
         }
         return [Phrase(template, {"count": count}) for template, count in counts.items() if count]

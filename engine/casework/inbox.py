@@ -25,6 +25,7 @@ from engine.assessments import Cue, Reason, ShownGrade
 from engine.text import fold
 from engine.threads import Message
 from engine.workspace import settings
+from engine.workspace.arrivals import NEW_MESSAGES
 from engine.workspace.cases import case_row, cues_from, load_grade, message_from, person_names
 from engine.workspace.database import reading
 from engine.workspace.schema import (
@@ -67,11 +68,13 @@ class Filters:
 
 
 def due(db: Connection) -> ColumnElement[datetime]:
-    """Return the SQL expression for a case's deadline, which is null unless the case is waiting."""
+    """Return the SQL expression for a case's deadline, which is null unless it waits or has new danger."""
     chosen = settings.load_preferences(db)
     hours = case((standings.c.urgent, chosen.urgent_deadline_hours), else_=chosen.deadline_hours)
     seconds = type_coerce(cases.c.waiting_since, Float) + hours * 3600
-    return type_coerce(case((cases.c.status.in_(WAITING), seconds)), Moment)
+    alarm = type_coerce(cases.c.danger_since, Float) + chosen.urgent_deadline_hours * 3600
+    soonest = func.min(seconds, func.coalesce(alarm, seconds))
+    return type_coerce(case((cases.c.status.in_(WAITING), soonest), else_=alarm), Moment)
 
 
 def search_term(search: str) -> str:
@@ -147,6 +150,7 @@ def _select(db: Connection) -> Select[Any]:
     )
     columns |= {
         "due": due(db),
+        "new_messages": NEW_MESSAGES,
         "outcome": OUTCOME,
         "file": files.limit(1).scalar_subquery(),
         "target_name": target.scalar_subquery(),

@@ -229,7 +229,7 @@ def _record(case: "CaseSummary") -> dict[str, object]:
     return {
         "id": case.id,
         "thread_id": case.thread_id,
-        "title": case.title,
+        "title": case.own_title or case.title,
         "platform": case.platform,
         "scenario": case.scenario,
         "language": case.language,
@@ -250,6 +250,7 @@ def _record(case: "CaseSummary") -> dict[str, object]:
         "first_seen": case.first_seen.isoformat(timespec="seconds"),
         "due": case.due and case.due.isoformat(timespec="seconds"),
         "message_count": case.message_count,
+        "new_messages": case.new_messages,
     }
 
 

@@ -6,7 +6,7 @@ The grade follows the HSAN paper's rubric: how targeted the abuse is, how many t
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 
 from engine.assessments import DANGER_CUES, HOSTILE, MessageScore
@@ -45,6 +45,11 @@ def with_stances(thread: Thread, scores: Sequence[MessageScore]) -> tuple[Messag
     return tuple(settled)
 
 
+def incident_key(time: datetime | None, place: int) -> date | int:
+    """Return what the attacks of one incident share: their day, or without times their part of the thread."""
+    return time.date() if time else place // _MESSAGES_A_DAY
+
+
 @dataclass(frozen=True)
 class Pattern:
     """The attacks on one `target`, by their places in the thread. None is someone who never writes in it."""
@@ -74,8 +79,7 @@ class Pattern:
         """The places of the attacks, grouped by day."""
         by_day: dict[date | int, list[int]] = defaultdict(list)
         for at in self.places:
-            time = self.messages[at].time
-            by_day[time.date() if time else at // _MESSAGES_A_DAY].append(at)
+            by_day[incident_key(self.messages[at].time, at)].append(at)
         return list(by_day.values())
 
     @cached_property
@@ -110,12 +114,12 @@ class Pattern:
     @property
     def has_gone_quiet(self) -> bool:
         """Whether the target's share of the talk has fallen to under a third, since halfway through the attacks."""
+        if len(self.incidents) < _REPEATED:
+            return False
         middle = self.places[len(self.places) // 2]
         before = sum(at < middle for at in self._written)
         expected = before / max(middle, 1) * (len(self.messages) - middle)
-        return (
-            len(self.incidents) >= _REPEATED and expected >= 5 and len(self._written) - before < expected / 3
-        )
+        return expected >= 5 and len(self._written) - before < expected / 3
 
     @property
     def is_hard(self) -> bool:
@@ -126,11 +130,13 @@ class Pattern:
     @cached_property
     def severity(self) -> Severity:
         """The grade that repetition alone earns. A single bad day is left to its episode's grade."""
+        if len(self.incidents) < _REPEATED:
+            return "none"
         people = len({message.author for message in self.messages})
         by_chance = _FALSE_FLAGS * len(self.messages) / max(people - 1, 1)
         teasing = sum(one.stance == "banter" and one.aimed_at == self.target for one in self.scores)
         enough = len(self.places) >= max(_REPEATED + by_chance + 2 * by_chance**0.5, teasing)
-        if not enough or len(self.incidents) < _REPEATED or self.is_quarrel:
+        if not enough or self.is_quarrel:
             return "none"
         signs = (
             self.attackers >= _GANG,

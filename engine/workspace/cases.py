@@ -4,7 +4,7 @@ import json
 import secrets
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from hashlib import blake2b
 from typing import Any, cast
 
@@ -492,6 +492,15 @@ def wall_clocks(db: Connection, case_id: str) -> list[datetime | None]:
         time and datetime.fromisoformat(time)
         for time in db.scalars(query.order_by(messages.c.position)).all()
     ]
+
+
+def messages_by_day(db: Connection, case_id: str, authors: Collection[str] = ()) -> dict[date, int]:
+    """Count a case's messages, or those of some `authors`, on each day as it is written."""
+    day = func.substr(messages.c.time, 1, 10).label("day")
+    query = select(day, func.count().label("total")).where(messages.c.case_id == case_id, day.is_not(None))
+    if authors:
+        query = query.where(among(messages.c.author, authors))
+    return {date.fromisoformat(row.day): row.total for row in db.execute(query.group_by(day))}
 
 
 def counts_by_author(db: Connection, case_id: str) -> dict[str, int]:

@@ -33,6 +33,7 @@ from sqlalchemy import (
 from engine.assessments import Cue, ShownGrade, Validity
 from engine.phrases import N_
 from engine.threads import Severity
+from engine.workspace.titles import default_title
 
 Status = Literal["new", "reviewing", "escalated", "no_action", "closed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -86,18 +87,22 @@ class CaseSummary:
 
     `thread_id` is the source's id, and `scope` says where author ids are valid: two cases' authors are the
     same account only if their scopes are equal. `revision` grows with every change that a decision could
-    depend on. `due` is None once the case no longer waits.
+    depend on. `due` is None once the case no longer waits. `new_messages` have arrived since the last decision,
+    and `danger_since` is when the first of them with a danger cue did. `own_title` is a worker's.
     """
 
     id: str
     thread_id: str
     title: str | None
+    own_title: str | None
     file: str
     platform: str | None
     scope: str
     scenario: str | None
     demo: bool
     message_count: int
+    new_messages: int
+    danger_since: datetime | None
     status: Status
     assignee: str | None
     group: str | None
@@ -124,7 +129,7 @@ class CaseSummary:
     @property
     def label(self) -> str:
         """What to call the case: many exports give no title."""
-        return self.title or f"{self.file} · {self.thread_id[:12]}"
+        return self.own_title or self.title or default_title(self.file, self.thread_id)
 
     @property
     def overdue(self) -> bool:
@@ -178,6 +183,7 @@ cases = Table(
     Column("platform_wide", Boolean, nullable=False),
     Column("scope", Text, nullable=False),
     Column("title", Text),
+    Column("own_title", Text),
     Column("scenario", Text, index=True),
     Column("demo", Boolean, nullable=False),
     Column("message_count", Integer, nullable=False),
@@ -185,6 +191,7 @@ cases = Table(
     Column("first_seen", Moment, nullable=False),
     Column("waiting_since", Moment, nullable=False),
     Column("new_abuse_at", Moment),
+    Column("danger_since", Moment),
     Column("last_activity", Moment, nullable=False),
     Column("status", Text, nullable=False),
     Column("assignee", Text),
@@ -290,6 +297,14 @@ merges = Table(
     sqlite_autoincrement=True,
 )
 
+# The messages, by id, that joined a case after it was opened and since its last decision.
+arrivals = Table(
+    "arrivals",
+    metadata,
+    case_column(),
+    Column("subject", Text, primary_key=True),
+)
+
 # The machine's verdicts
 
 grades = Table(
@@ -377,6 +392,16 @@ overrules = Table(
     Column("value", Text, nullable=False),
     Column("who", Text, nullable=False),
     Column("at", Moment, nullable=False),
+)
+
+# Whom a worker names as a case's target. One who never writes is a participant whose `author` is their name.
+targets = Table(
+    "targets",
+    metadata,
+    case_column(),
+    Column("author", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("code_names", JSON, nullable=False),
 )
 
 ratings = Table(

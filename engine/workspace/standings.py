@@ -150,7 +150,7 @@ def _save_standing(db: Connection, case_id: str, thread: Thread, machine: Assess
         "grade": shown_grade(standing.severity, standing.cues),
         "cues": " ".join(standing.cues),
         "flagged_count": sum(bool(score.flagged) for score in worrying.values()),
-        "quoted_position": max(worrying, key=lambda position: _gravity(worrying[position]), default=0),
+        "quoted_position": max(worrying, key=lambda position: worrying[position].gravity, default=0),
         "corrections": {
             score.id: {name: getattr(score, name) for name in _CORRECTABLE}
             for score, own in zip(standing.messages, machine.messages, strict=True)
@@ -158,12 +158,6 @@ def _save_standing(db: Connection, case_id: str, thread: Thread, machine: Assess
         },
     }
     db.execute(standings.insert().prefix_with("OR REPLACE"), values)
-
-
-def _gravity(score: MessageScore) -> tuple[bool, bool, bool, float]:
-    """Rank a message for the inbox's quotation: urgent cues first, then danger cues, any cue, and abuse."""
-    cues = score.cues or ()
-    return bool(score.urgent_cues), any(cue in DANGER_CUES for cue in cues), bool(cues), score.abuse or 0.0
 
 
 def load_standing(db: Connection, machine: Assessment) -> Assessment:
@@ -189,10 +183,14 @@ def _corrected(score: MessageScore, corrections: Corrections) -> MessageScore:
 
 @dataclass(frozen=True, slots=True)
 class Concern:
-    """Describes a message that is flagged or has a cue, as the case stands. Its `score` has no weights."""
+    """Describes a message that is flagged or has a cue, as the case stands. Its `score` has no weights.
+
+    `author` wrote its words, so a forward has none.
+    """
 
     position: int
     author: str | None
+    time: datetime | None
     score: MessageScore
 
 
@@ -200,13 +198,17 @@ def load_concerns(db: Connection, case_id: str) -> list[Concern]:
     """Return a case's worrying messages in order, without loading the others."""
     corrections = _corrections(db, case_id)
     rows = db.execute(
-        select(*messages.c["position", "id", "author"], *SCORE_COLUMNS)
+        select(*messages.c["position", "id", "author", "time", "text", "details"], *SCORE_COLUMNS)
         .select_from(SCORED_MESSAGES)
         .where(messages.c.case_id == case_id)
         .where(or_(scores.c.flagged, scores.c.cues != "", among(messages.c.id, corrections)))
         .order_by(messages.c.position)
     )
-    found = (Concern(row.position, row.author, _corrected(score_from(row), corrections)) for row in rows)
+    found = (
+        Concern(row.position, message.writer, message.time, _corrected(score_from(row), corrections))
+        for row in rows
+        for message in [message_from(row)]
+    )
     return [concern for concern in found if concern.score.is_worrying]
 
 

@@ -19,6 +19,7 @@ down_revision = "0004"
 
 def upgrade() -> None:
     _add_merges()
+    _add_targets_and_arrivals()
     _add_pupils()
     _add_actions()
     _forget_deleted_authors()
@@ -101,6 +102,24 @@ def _add_pupils() -> None:
         sa.Column("person", sa.Text(), primary_key=True),
         sa.Column("names", sa.JSON(), nullable=False),
         sa.Column("summary", sa.Text(), nullable=False),
+    )
+
+
+def _add_targets_and_arrivals() -> None:
+    def case() -> sa.Column[str]:
+        return sa.Column(
+            "case_id", sa.Text(), sa.ForeignKey("cases.id", ondelete="CASCADE"), primary_key=True
+        )
+
+    op.add_column("cases", sa.Column("own_title", sa.Text()))
+    op.add_column("cases", sa.Column("danger_since", sa.Float()))
+    op.create_table("arrivals", case(), sa.Column("subject", sa.Text(), primary_key=True))
+    op.create_table(
+        "targets",
+        case(),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("code_names", sa.JSON(), nullable=False),
     )
 
 
