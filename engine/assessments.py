@@ -18,6 +18,9 @@ STANCES: tuple[Stance, ...] = get_args(Stance)
 # The stances that are abuse.
 HOSTILE: tuple[Stance, ...] = ("attack", "join")
 
+# What a comment in a crowd does, after the roles paper. It may do several of these, or none.
+BEHAVIOURS = ("insult", "sneer", "encourage", "sympathise", "analyse", "expect", "spread")
+
 LABELS = ("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate")
 
 Validity = Literal["validated", "unvalidated", "not_assessed"]

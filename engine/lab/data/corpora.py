@@ -69,6 +69,11 @@ def vihsd(data: Path) -> Split[Example]:
     )
 
 
+def vihsd_training_texts(data: Path) -> list[str]:
+    """Return the comments of ViHSD's training file in order, since their rows are their only ids."""
+    return list(_table(data / "vihsd" / "train.csv").free_text)
+
+
 def vihsd_classes(data: Path) -> Split[Example]:
     """Load the same parts as `vihsd`, with each comment in one of `VIHSD_CLASSES`."""
     train, test = (

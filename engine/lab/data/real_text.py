@@ -39,9 +39,9 @@ def records(data: Path, name: str) -> list[Record]:
     return [{**row, "messages": [{**row, "id": "1"}]} if file == texts else row for row in rows]
 
 
-def own_labels(name: str) -> dict[tuple[str, str], str]:
+def own_labels(name: str, folder: Path = ASSETS / "real_labels") -> dict[tuple[str, str], str]:
     """Return the kind that a model gave to some of a set's messages, by the ids of thread and message."""
-    file = ASSETS / "real_labels" / f"{name}.tsv"
+    file = folder / f"{name}.tsv"
     rows = file.read_text(encoding="utf-8").splitlines() if file.is_file() else ()
     return {(thread, message): kind for thread, message, kind in csv.reader(rows, delimiter="\t")}
 
