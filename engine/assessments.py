@@ -194,10 +194,14 @@ class MessageScore:
         return bool(self.flagged or self.cues)
 
     @property
+    def is_dangerous(self) -> bool:
+        """Whether the message has a danger cue."""
+        return any(cue in DANGER_CUES for cue in self.cues or ())
+
+    @property
     def gravity(self) -> tuple[bool, bool, bool, float]:
         """The message's rank for quoting: urgent cues first, then danger cues, any cue, and abuse."""
-        cues = self.cues or ()
-        return bool(self.urgent_cues), any(cue in DANGER_CUES for cue in cues), bool(cues), self.abuse or 0.0
+        return bool(self.urgent_cues), self.is_dangerous, bool(self.cues), self.abuse or 0.0
 
     def stance_towards(self, name: str | None) -> Phrase | None:
         """Return what the message does, and to whom if `aimed_at` has a `name`. A neutral one gives None."""

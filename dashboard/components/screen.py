@@ -8,7 +8,13 @@ from dashboard.components.language import _, say, translator
 from dashboard.components.text import as_html
 from engine.assessments import Reason
 from engine.casework.case import Case, review_lines
-from engine.casework.typed_names import hide_typed_names, names_known_in, told_apart, worker_names
+from engine.casework.typed_names import (
+    code_names_among,
+    hide_typed_names,
+    names_known_in,
+    told_apart,
+    worker_names,
+)
 from engine.phrases import Phrase
 from engine.scoring.highlights import Highlights
 from engine.workspace.settings import Preferences
@@ -46,6 +52,7 @@ class Screen:
                 workers=worker_names() if typed else (),
                 texts=[*texts, *typed],
                 unnumbered=names_known_in(typed),
+                code_names=code_names_among(names),
             )
 
     def name(self, author: str | None) -> str:

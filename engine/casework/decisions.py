@@ -20,7 +20,7 @@ from engine.threads import Severity
 from engine.workspace import accounts, arrivals, audit
 from engine.workspace.audit import Event
 from engine.workspace.cases import case_row, cues_from, update_case
-from engine.workspace.database import writing
+from engine.workspace.database import reading, writing
 from engine.workspace.schema import (
     BULLYING_NAMES,
     DECISIONS,
@@ -78,11 +78,12 @@ def decide(
         for case_id, revision in seen.items():
             if status in WAITING and case_row(db, case_id).status not in WAITING:
                 update_case(db, case_id, waiting_since=datetime.now(UTC))
-            _change(db, case_id, revision, status=status)
+            was_closed = case_row(db, case_id).status == "closed"
+            change_case(db, case_id, revision, status=status)
             arrivals.mark_seen(db, case_id)
             audit.append_event(db, case_id, "decision", who=who, value=status, text=reason)
             if status == "closed":
-                _record_closing(db, case_id, outcome, bullying_kind, who)
+                _record_closing(db, case_id, outcome, bullying_kind, who, was_closed)
 
 
 def _check_closing(status: str, outcome: str | None, bullying_kind: str | None) -> None:
@@ -102,9 +103,17 @@ def _check_choice(value: str | None, choices: Collection[str]) -> None:
 
 
 def _record_closing(
-    db: Connection, case_id: str, outcome: str | None, bullying_kind: str | None, who: str
+    db: Connection, case_id: str, outcome: str | None, bullying_kind: str | None, who: str, was_closed: bool
 ) -> None:
-    update_case(db, case_id, outcome=outcome, bullying_kind=bullying_kind)
+    """Store how a case ended. What is left unsaid stays as it was, unless it is out of date or contradicted."""
+    case = case_row(db, case_id)
+    still_holds = was_closed and not (bullying_kind and case.outcome in UNFOUNDED)
+    update_case(
+        db,
+        case_id,
+        outcome=outcome or (case.outcome if still_holds else None),
+        bullying_kind=None if outcome in UNFOUNDED else bullying_kind or case.bullying_kind,
+    )
     if outcome:
         audit.append_event(db, case_id, "outcome", who=who, value=outcome)
     if bullying_kind:
@@ -119,18 +128,30 @@ def assign(seen: Seen, assignee: str | None, *, who: str, handover: str = "") ->
     name = (assignee or "").strip() or None
     with writing() as db:
         for case_id, revision in seen.items():
-            before = case_row(db, case_id).assignee
-            _change(db, case_id, revision, assignee=name)
-            if needs_handover(before, name) and not handover.strip():
+            passed_on = _passes_on(db, case_id, name, who)
+            change_case(db, case_id, revision, assignee=name)
+            if passed_on and not handover.strip():
                 raise InputError(
                     N_("Write a handover note, so that the next worker knows where things stand.")
                 )
             audit.append_event(db, case_id, "assignment", who=who, value=name, text=handover.strip())
 
 
-def needs_handover(before: str | None, after: str | None) -> bool:
-    """Tell whether a change of assignee passes a case from one worker to another."""
-    return bool(before and after and before != after)
+def needs_handover(case_id: str, assignee: str | None, *, who: str) -> bool:
+    """Tell whether giving a case to this assignee takes a handover note."""
+    with reading() as db:
+        return _passes_on(db, case_id, (assignee or "").strip(), who)
+
+
+def _passes_on(db: Connection, case_id: str, name: str | None, who: str) -> bool:
+    """Tell whether another worker has the case, or had it last. Picking up an unassigned case oneself is no handover."""
+    before = case_row(db, case_id).assignee
+    if not before and name != who:
+        earlier = (
+            event.value for event in audit.event_history(db, case_id)[::-1] if event.kind == "assignment"
+        )
+        before = next(filter(None, earlier), None)
+    return bool(before and name and before != name)
 
 
 def set_group(case_ids: Iterable[str], group: str | None, *, who: str) -> None:
@@ -159,7 +180,7 @@ def save_group(db: Connection, case_id: str, name: str | None, *, who: str | Non
 def hold(case_id: str, held: bool, *, who: str) -> None:
     """Keep a case past the retention period, or stop doing so."""
     with writing() as db:
-        _change(db, case_id, None, held=held)
+        change_case(db, case_id, None, held=held)
         audit.append_event(db, case_id, "hold", who=who, value="held" if held else None)
 
 
@@ -178,7 +199,7 @@ def overrule_grade(
     """Give a case a worker's grade. None goes back to the model's grade."""
     _require(reason)
     with writing() as db:
-        _change(db, case_id, seen)
+        change_case(db, case_id, seen)
         save_overrule(db, case_id, "grade", "", grade, who=who)
         audit.append_event(db, case_id, "grade", who=who, value=grade, text=reason)
         refresh(db, case_id)
@@ -203,7 +224,7 @@ def overrule_message(
     if not values:
         raise InputError(N_("Change the flag or a cue first."))
     with writing() as db:
-        _change(db, case_id, seen)
+        change_case(db, case_id, seen)
         for kind, value in values.items():
             save_overrule(db, case_id, kind, message_id, value, who=who)
             audit.append_event(db, case_id, kind, who=who, subject=message_id, value=value, text=reason)
@@ -215,7 +236,8 @@ def _require(reason: str) -> None:
         raise InputError(N_("Give a reason, so that whoever reads the log later knows why."))
 
 
-def _change(db: Connection, case_id: str, seen: int | None, **values: object) -> None:
+def change_case(db: Connection, case_id: str, seen: int | None, **values: object) -> None:
+    """Count a change to a case and set its columns, unless it has changed since it was `seen`."""
     revision = case_row(db, case_id).revision
     if seen is not None and seen != revision:
         raise WorkspaceError(

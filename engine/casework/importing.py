@@ -66,30 +66,29 @@ def link_doubles(db: Connection, case_id: str, alignment: Alignment) -> list[mer
 def _extend(db: Connection, case_id: str, joined: Joined, assessment: Assessment) -> bool:
     """Store a longer thread, and return whether that brought a case that was handled back to the inbox."""
     store(db, case_id, joined.thread, assessment)
-    concerns = standings.load_concerns(db, case_id)
-    arrived = [one for one in concerns if one.score.id in joined.new_ids]
-    arrivals.mark_new(db, case_id, joined.new_ids)
-    alarmed = arrivals.raise_alarm(db, case_id, arrived)
-    if not (arrived or _may_hide_abuse(joined, assessment, concerns)):
+    case = cases.case_row(db, case_id)
+    worrying = arrivals.announce(db, case_id, joined.new_ids)
+    if not (worrying or _may_hide_abuse(db, case_id, joined, assessment)):
         return False
     now = datetime.now(UTC)
     cases.update_case(db, case_id, new_abuse_at=now)
     if standings.load_overrules(db, case_id).grade:
         standings.refresh(db, case_id)
-    if finished := cases.case_row(db, case_id).status in FINISHED:
+    if case.status in FINISHED:
         cases.update_case(db, case_id, status="new", waiting_since=now)
         audit.append_event(db, case_id, "returned", who=None, value="new")
-    return finished or alarmed
+        return True
+    return case.status == "escalated" and case.danger_since != cases.case_row(db, case_id).danger_since
 
 
-def _may_hide_abuse(joined: Joined, assessment: Assessment, concerns: Iterable[standings.Concern]) -> bool:
+def _may_hide_abuse(db: Connection, case_id: str, joined: Joined, assessment: Assessment) -> bool:
     """Tell whether something new may be abuse that the model can't read.
 
     That is any line in a language that it doesn't know, and a picture, sticker or the like from an attacker.
     """
     if assessment.validity == "not_assessed":
         return bool(joined.new_ids or joined.new_markers)
-    attackers = {one.author for one in concerns if one.score.flagged}
+    attackers = {one.author for one in standings.load_concerns(db, case_id) if one.score.flagged}
     return any(
         marker.author in attackers or (marker.author is None and attackers) for marker in joined.new_markers
     )

@@ -13,7 +13,7 @@ from engine.casework.duplicates import join
 from engine.errors import InputError
 from engine.phrases import N_
 from engine.threads import Thread
-from engine.workspace import audit, cases, matching, merges, schema, standings
+from engine.workspace import arrivals, audit, cases, matching, merges, schema, standings
 from engine.workspace.alignment import Alignment, align
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.matching import Question
@@ -83,6 +83,8 @@ def merge_cases(case_id: str, other_id: str, *, who: str) -> str:
             importing.log_adjustments(db, earlier.id, alignment, joined)
             importing.store(db, earlier.id, joined.thread, assessment)
             _carry_people_over(db, earlier.id, {authors[author]: key for author, key in people.items()})
+            if later.status == "new" and earlier.status != "new":
+                arrivals.announce(db, earlier.id, joined.new_ids)
             snapshot = Snapshot(
                 before=stored,
                 incoming=incoming,
@@ -122,6 +124,8 @@ def _combine_statuses(db: Connection, case_id: str, other_id: str) -> None:
         case_id,
         status=min(kept.status, other.status, key=_MOST_OPEN_FIRST.index),
         waiting_since=min(waiting, default=kept.waiting_since),
+        danger_since=min(filter(None, (kept.danger_since, other.danger_since)), default=None),
+        own_title=kept.own_title or other.own_title,
         held=kept.held or other.held,
         demo=kept.demo and other.demo,
         assignee=kept.assignee or other.assignee,

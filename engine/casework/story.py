@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal, cast
 
-from engine.assessments import CUES, DANGER_CUES, Cue
+from engine.assessments import CUES, Cue
 from engine.casework.actions import load_actions
 from engine.casework.case import Case
 from engine.phrases import N_, Phrase
@@ -266,11 +266,7 @@ def story_of(case: Case) -> Story:
         messages=messages,
         target_wrote=target_wrote,
         departure=_departure(case.thread.markers, accounts, target_wrote),
-        dangers=[
-            one.time.date()
-            for one in case.concerns.values()
-            if one.time and set(one.score.cues or ()).intersection(DANGER_CUES)
-        ],
+        dangers=[one.time.date() for one in case.concerns.values() if one.time and one.score.is_dangerous],
     )
 
 

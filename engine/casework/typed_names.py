@@ -3,11 +3,12 @@
 Such a label belongs to no one case, so it may name anyone in the workspace.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import func, select
 
 from engine.phrases import N_, Translate
+from engine.workspace.cases import load_targets
 from engine.workspace.database import reading
 from engine.workspace.schema import events, participants
 
@@ -37,11 +38,20 @@ def names_known_in(texts: Iterable[str]) -> set[str]:
     return used_as_names([*names, *worker_names()], text)
 
 
+def code_names_among(names: Mapping[str, str] | None = None) -> set[str]:
+    """Return the code names that workers gave, in any case, to these people by author, or else to anyone."""
+    people = {*names, *names.values()} if names else None
+    with reading() as db:
+        found = load_targets(db)
+    return {code for one in found if not people or people & {one.author, one.name} for code in one.code_names}
+
+
 def hide_typed_names(texts: Sequence[str], translate: Translate = N_) -> list[str]:
     """Return each text with the workspace's people, and whatever else looks like a name, replaced by a label."""
     from engine.privacy.pseudonyms import Pseudonyms
 
-    return list(map(Pseudonyms({}, translate, unnumbered=names_known_in(texts)).hide, texts))
+    pseudonyms = Pseudonyms({}, translate, unnumbered=names_known_in(texts), code_names=code_names_among())
+    return list(map(pseudonyms.hide, texts))
 
 
 def told_apart(labels: Iterable[str]) -> list[str]:

@@ -18,6 +18,7 @@ from engine.text import Span
 from engine.text.cleaning import HAN, KANA, fold_aligned
 from engine.text.contact import find_contact_details
 from engine.text.lang import en, vi
+from engine.text.mentions import CodeNames
 
 CAN_MISS = N_(
     "Hiding names is automatic and can miss some: people who never write here, unlisted nicknames, "
@@ -52,7 +53,7 @@ class Pseudonyms:
 
     `names` are by author, in order of first appearance. `others` are names of people who never write. A name
     that is found in any of `texts` is then hidden in every text, with its nicknames. So are the names in
-    `unnumbered`, which all get the label "name".
+    `unnumbered`, which all get the label "name", and the `code_names` that a target is mocked by.
     """
 
     def __init__(
@@ -64,7 +65,9 @@ class Pseudonyms:
         others: Iterable[str] = (),
         texts: Sequence[str] = (),
         unnumbered: Iterable[str] = (),
+        code_names: Iterable[str] = (),
     ) -> None:
+        self._code_names = CodeNames(code_names)
         self._translate = translate
         person, worker = translate(N_("Person {number}")), translate(N_("Worker {number}"))
         self._authors = _numbered(names, person)
@@ -111,6 +114,7 @@ class Pseudonyms:
         unknown += (mention[:2] for mention in self._found.find(text))
         found = [
             *named,
+            *((*span, self._translate(N_("code name"))) for span in self._code_names.spans(text)),
             *((*span, self._translate(N_("contact details"))) for span in find_contact_details(text)),
             *((start, end, self._translate(label)) for start, end, label in find_identifiers(text, known)),
             *((*span, someone) for span in unknown if taken.isdisjoint(range(*span))),

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from engine.assessments import Assessment
 from engine.casework.case import Case, list_cases, load_case, scenario_names
 from engine.casework.inbox import Filters
-from engine.casework.typed_names import names_known_in, told_apart
+from engine.casework.typed_names import code_names_among, names_known_in, told_apart
 from engine.errors import InputError
 from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import Pseudonyms
@@ -45,7 +45,10 @@ def without_names(scenario: str, texts: Sequence[str], translate: Translate = N_
     key, basis = (scenario, *texts, translate(N_("Person {number}"))), hash((everyone, *names.items()))
     hidden, known = LABELS.get(key, ((), None))
     if known != basis:
-        hidden = tuple(map(Pseudonyms(names, translate, unnumbered=names_known_in(texts)).hide, texts))
+        pseudonyms = Pseudonyms(
+            names, translate, unnumbered=names_known_in(texts), code_names=code_names_among(names)
+        )
+        hidden = tuple(map(pseudonyms.hide, texts))
         LABELS[key] = hidden, basis
     return hidden
 

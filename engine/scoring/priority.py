@@ -47,11 +47,14 @@ def likeliest(probabilities: Probabilities) -> Severity:
     return "none" if probabilities["none"] > 0.5 else max(SEVERITIES[1:], key=probabilities.__getitem__)
 
 
-def judge(thread: Thread, assessment: Assessment, *, grade: Severity | None = None) -> Assessment:
+def judge(
+    thread: Thread, assessment: Assessment, *, grade: Severity | None = None, named: str | None = None
+) -> Assessment:
     """Return the assessment with its verdict worked out again from its `messages` and `episodes`.
 
     A worker's `grade` takes the place of the machine's. The thread is graded by its worst episode or by its
     pattern over time, whichever is worse. A thread that was never graded stays so, unless a worker grades it.
+    The target whom a worker has `named` stands whatever the grade, and several attacks on them are never `none`.
     """
     scores, crowd = with_stances(thread, assessment.messages), is_crowd(thread)
     assessment = replace(assessment, episodes=_standing_episodes(assessment))
@@ -59,6 +62,9 @@ def judge(thread: Thread, assessment: Assessment, *, grade: Severity | None = No
     grades = [episode.severity for episode in assessment.episodes]
     if grades and not crowd:
         grades += (pattern.severity for pattern in patterns)
+    on_named = next((one for one in patterns if named and one.target == named), None)
+    if grades and on_named and len(on_named.places) >= _PILE_ON and not on_named.is_quarrel:
+        grades.append("slight")
     own = max(grades, key=SEVERITIES.index, default=None)
     severity = grade or own
     probabilities = own and assessment.probabilities and _at_least(assessment.probabilities, own)
@@ -67,7 +73,8 @@ def judge(thread: Thread, assessment: Assessment, *, grade: Severity | None = No
     if main and crowd and not main.target:
         # Most of a crowd's abuse addresses nobody, which doesn't mean that it has one absent target.
         main = next((one for one in patterns[1:2] if 3 * len(one.places) >= len(main.places)), None)
-    target = main.target if main and not main.is_quarrel else None
+    main = on_named if named else main
+    target = named or (main.target if main and not main.is_quarrel else None)
 
     pressing = {cue for score in scores for cue in score.urgent_cues}
     if main and severity in ("medium", "serious") and not crowd:

@@ -15,6 +15,7 @@ _WITHIN_WORD = regex.compile(r"(?<=[\p{Latin}\d])(?=[\p{Latin}\d])")
 _PART = regex.compile(r"\p{Latin}{2,}|\p{Han}+|[\p{Hiragana}ー]{2,}|[\p{Katakana}ー]{2,}")
 _CAPITAL_WITHIN = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 _LATIN = regex.compile(r"\p{Latin}+")
+_LETTER = regex.compile(r"[\p{Latin}\d]")
 _NUMBER = regex.compile(r"\+[\d ()-]{8,}")
 _HAN = regex.compile(r"\p{Han}+")
 _HONORIFIC = regex.compile(r"(?<=.)(?:ちゃん|くん|さん|先輩|同学)$")
@@ -80,6 +81,27 @@ class Mentions:
             tuple(author for author, sure in found.items() if sure),
             tuple(author for author, sure in found.items() if not sure),
         )
+
+
+class CodeNames:
+    """Finds the words and emoji that stand for someone. A Latin word counts whole, drawn out or in the plural."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        forms = sorted(filter(None, set(map(fold, names))), key=len, reverse=True)
+        self._pattern = regex.compile("|".join(map(_code_name_pattern, forms))) if forms else None
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Return where the code names are in `text`, in order."""
+        if not self._pattern:
+            return []
+        folded = fold_aligned(text, simplify=True)
+        return [folded.original(*found.span()) for found in self._pattern.finditer(folded.text)]
+
+
+def _code_name_pattern(form: str) -> str:
+    start = r"(?<![\p{Latin}\d])" if _LETTER.match(form[0]) else ""
+    end = r"+s?(?![\p{Latin}\d])" if _LETTER.match(form[-1]) else ""
+    return start + regex.escape(form) + end
 
 
 def _may_be_a_word(written: str) -> bool:

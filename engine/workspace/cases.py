@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, exists, 
 from engine.assessments import Assessment, Cue, Episode, MessageScore, Reason, SentenceWeight, WordWeight
 from engine.errors import InputError
 from engine.phrases import N_
+from engine.scoring.named_target import NamedTarget
 from engine.text import fold
 from engine.threads import Marker, Message, Profile, Source, Thread, instant
 from engine.workspace.alignment import wording
@@ -27,6 +28,7 @@ from engine.workspace.schema import (
     participants,
     scores,
     sources,
+    targets,
     threads,
 )
 
@@ -212,7 +214,6 @@ def create_case(db: Connection, thread: Thread, *, scope: str, platform_wide: bo
 
 def save_thread(db: Connection, case_id: str, thread: Thread) -> None:
     """Replace a case's messages, markers and participants with a thread's."""
-    case = case_row(db, case_id)
     db.execute(messages.delete().where(messages.c.case_id == case_id))
     if thread.messages:
         db.execute(
@@ -223,17 +224,41 @@ def save_thread(db: Connection, case_id: str, thread: Thread) -> None:
         threads.insert().prefix_with("OR REPLACE"),
         {"case_id": case_id, "known_severity": thread.severity, "markers": markers},
     )
-    names = _save_participants(db, case_id, case.scope, thread)
-    file = thread.source.file if thread.source else ""
-    searchable = [case_id, case.thread_id, thread.title or "", file, *names, *names.values()]
     update_case(
-        db,
-        case_id,
-        title=thread.title,
-        message_count=len(thread.messages),
-        folded="\n".join(map(fold, dict.fromkeys(searchable))),
-        last_activity=datetime.now(UTC),
+        db, case_id, title=thread.title, message_count=len(thread.messages), last_activity=datetime.now(UTC)
     )
+    save_people(db, case_id, thread)
+
+
+def save_people(db: Connection, case_id: str, thread: Thread) -> None:
+    """Store a thread's authors and the case's named target as its participants, and every name that finds it."""
+    case, target = case_row(db, case_id), load_target(db, case_id)
+    names = {author: thread.name_of(author) for author in authors_of(thread)}
+    searchable = [case_id, case.thread_id, thread.title, case.own_title, thread.source and thread.source.file]
+    if target:
+        names.setdefault(target.author, target.name)
+        searchable += target.code_names
+    _save_participants(db, case_id, case.scope, names, thread.profiles)
+    searchable += [*names, *names.values()]
+    update_case(db, case_id, folded="\n".join(map(fold, filter(None, dict.fromkeys(searchable)))))
+
+
+def load_targets(db: Connection, *where: ColumnElement[bool]) -> list[NamedTarget]:
+    """Return the targets that workers have named."""
+    rows = db.execute(targets.select().where(*where))
+    return [NamedTarget(author=row.author, name=row.name, code_names=tuple(row.code_names)) for row in rows]
+
+
+def load_target(db: Connection, case_id: str) -> NamedTarget | None:
+    """Return the target that a worker has named for a case."""
+    return next(iter(load_targets(db, targets.c.case_id == case_id)), None)
+
+
+def save_target(db: Connection, case_id: str, target: NamedTarget | None) -> None:
+    """Store a case's named target, or remove it. `save_people` then makes them a participant."""
+    db.execute(targets.delete().filter_by(case_id=case_id))
+    if target:
+        db.execute(targets.insert(), asdict(target) | {"case_id": case_id})
 
 
 def load_thread(db: Connection, case_id: str, *, whole: bool = True) -> Thread:
@@ -299,16 +324,16 @@ def source_files(db: Connection, case_id: str) -> list[SourceFile]:
     return [SourceFile(**row._asdict()) for row in rows]
 
 
-def _save_participants(db: Connection, case_id: str, scope: str, thread: Thread) -> dict[str, str]:
-    """Store the thread's authors, and return their names."""
-    names = {author: thread.name_of(author) for author in authors_of(thread)}
+def _save_participants(
+    db: Connection, case_id: str, scope: str, names: Mapping[str, str], known: Mapping[str, Profile]
+) -> None:
     db.execute(participants.delete().where(participants.c.case_id == case_id))
     if names:
         db.execute(
             accounts.insert().prefix_with("OR IGNORE"),
             [{"scope": scope, "author": author, "person": new_key()} for author in names],
         )
-        profiles = {author: _profile_values(profile) for author, profile in thread.profiles.items()}
+        profiles = {author: _profile_values(profile) for author, profile in known.items()}
         db.execute(
             _SAVE_PARTICIPANT,
             [
@@ -316,7 +341,6 @@ def _save_participants(db: Connection, case_id: str, scope: str, thread: Thread)
                 for author, name in names.items()
             ],
         )
-    return names
 
 
 def _message_values(case_id: str, position: int, message: Message) -> dict[str, object]:

@@ -19,6 +19,7 @@ from engine.workspace.schema import (
     accounts,
     actions,
     among,
+    arrivals,
     cases,
     events,
     job_cases,
@@ -26,6 +27,7 @@ from engine.workspace.schema import (
     overrules,
     ratings,
     sources,
+    targets,
     trainings,
 )
 
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
 # A row as SQLite holds it, which JSON can hold too.
 Record = dict[str, Any]
 
-_WORK = (overrules, role_marks, ratings, sources)
+_WORK = (overrules, role_marks, ratings, targets, arrivals, sources)
 # Whatever used a case's text may have used any part of it.
 _USES = (trainings, job_cases)
 
@@ -97,9 +99,11 @@ class Renaming:
 
     def of(self, record: Record) -> Record | None:
         """Return a row as it reads in the other case, or None if it concerns something that isn't there."""
+        if "author" in record:
+            return record | {"author": self.authors.get(record["author"], record["author"])}
         if not record.get("subject"):
             return record
-        subject = (self.authors if record["kind"] == "author" else self.messages).get(record["subject"])
+        subject = (self.authors if record.get("kind") == "author" else self.messages).get(record["subject"])
         return None if subject is None else record | {"subject": subject}
 
 
@@ -281,7 +285,11 @@ def split_work(db: Connection, case_id: str, own: Renaming, other_id: str, other
         rows = work.rows[typed.name]
         db.execute(typed.delete().filter_by(case_id=case_id))
         _insert(db, typed, case_id, map(own.of, rows), "REPLACE")
-        going = (row for row in rows if row.get("subject") or typed is sources)
+        going = (
+            row
+            for row in rows
+            if row.get("subject") or typed is sources or row.get("author") in other.authors
+        )
         _insert(db, typed, other_id, map(other.of, going), "REPLACE")
 
 

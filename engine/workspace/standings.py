@@ -12,6 +12,7 @@ from typing import Any, Literal, cast
 from sqlalchemy import Connection, or_, select
 
 from engine.assessments import DANGER_CUES, Assessment, Cue, MessageScore, shown_grade
+from engine.scoring.named_target import NamedTarget, aimed_at_target
 from engine.scoring.patterns import with_stances
 from engine.scoring.priority import judge
 from engine.threads import SEVERITIES, Marker, Message, Severity, Thread
@@ -22,6 +23,7 @@ from engine.workspace.cases import (
     case_row,
     cues_from,
     load_assessment,
+    load_target,
     load_thread,
     message_from,
     person_keys,
@@ -52,6 +54,7 @@ class Overrules:
 
     grade: Severity | None = None
     grade_is_old: bool = False
+    target: NamedTarget | None = None
     flags: Mapping[str, bool] = field(default_factory=dict)
     cues: Mapping[str, tuple[Cue, ...]] = field(default_factory=dict)
 
@@ -59,18 +62,30 @@ class Overrules:
 def apply_overrules(
     thread: Thread, machine: Assessment, overruled: Overrules, people: Mapping[str, str]
 ) -> Assessment:
-    """Return the assessment that holds, by feeding workers' grade, flags and cues to the one policy.
+    """Return the assessment that holds, by feeding workers' grade, target, flags and cues to the one policy.
 
     `people` gives each author a person's key: accounts that a worker merged are judged as one person.
     """
     settled = with_stances(thread, [_overruled(score, overruled) for score in machine.messages])
+    named = None
+    if target := overruled.target:
+        accounts = {author for author, person in people.items() if person == people[target.author]}
+        named = next((one.author for one in thread.messages if one.author in accounts), target.author)
+        settled = aimed_at_target(
+            thread,
+            settled,
+            replace(target, author=named),
+            accounts=accounts,
+            mistaken=machine.target,
+            cleared={id for id, flagged in overruled.flags.items() if not flagged},
+        )
     thread, corrected = _as_persons(thread, replace(machine, messages=settled), people)
     grade = overruled.grade
     if grade and overruled.grade_is_old:
         # A grade given before new abuse arrived may raise a case, but no longer bury it.
-        without = judge(thread, corrected).severity or "none"
+        without = judge(thread, corrected, named=named).severity or "none"
         grade = grade if SEVERITIES.index(grade) > SEVERITIES.index(without) else None
-    return replace(judge(thread, corrected, grade=grade), messages=settled)
+    return replace(judge(thread, corrected, grade=grade, named=named), messages=settled)
 
 
 def _overruled(score: MessageScore, overruled: Overrules) -> MessageScore:
@@ -99,13 +114,14 @@ def _as_persons(
 
 
 def load_overrules(db: Connection, case_id: str) -> Overrules:
-    """Return the grade, flags and cues that workers gave a case."""
+    """Return the grade, target, flags and cues that workers gave a case."""
     rows = db.execute(select(overrules).where(overrules.c.case_id == case_id)).all()
     grade = next((row for row in rows if row.kind == "grade"), None)
     new_abuse_at = grade and case_row(db, case_id).new_abuse_at
     return Overrules(
         grade=cast(Severity, grade.value) if grade else None,
         grade_is_old=bool(grade and new_abuse_at and grade.at < new_abuse_at),
+        target=load_target(db, case_id),
         flags={row.subject: row.value == FLAGGED for row in rows if row.kind == "flag"},
         cues={row.subject: cues_from(row.value) for row in rows if row.kind == "cues"},
     )

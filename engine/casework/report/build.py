@@ -13,7 +13,7 @@ from engine.casework.case import Case, load_case
 from engine.casework.report.excerpt import chosen_positions
 from engine.casework.report.render import Formatter, render_html, render_pdf
 from engine.casework.report.sections import compose
-from engine.casework.typed_names import names_known_in
+from engine.casework.typed_names import code_names_among, names_known_in
 from engine.errors import InputError
 from engine.export import spreadsheets
 from engine.export.spreadsheets import CellValue
@@ -106,6 +106,7 @@ def _pseudonyms(
         others=also_hide,
         texts=[*(case.thread.messages[position].text for position in shown), *typed],
         unnumbered=names_known_in(typed),
+        code_names=code_names_among(case.names),
     )
 
 
