@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -193,6 +193,9 @@ class Loop(Protocol):
 
 Floats = NDArray[np.float32]
 
+# Why a model didn't read something, or not all of it.
+Unread = Literal["cut_short", "unknown_tokens", "language", "not_assessed", "no_answer"]
+
 
 @dataclass(frozen=True, slots=True)
 class Scored:
@@ -201,7 +204,8 @@ class Scored:
     `strengths` has the outputs that pass their threshold: 0 just there, 1 or more past the stricter one.
     `evidence` is whatever the model's own grader needs. `attention` has a weight per cleaned character, and with it
     may come each character's `contribution`: its exact term in the abuse log-odds. A conversation level reads the
-    message's `vector`, and its `margins`: the log-odds above each output's threshold.
+    message's `vector`, and its `margins`: the log-odds above each output's threshold. `unread` says why the model
+    didn't read all of the message, if it didn't.
     """
 
     probabilities: Mapping[str, float]
@@ -211,6 +215,7 @@ class Scored:
     contribution: Floats | None = None
     vector: NDArray[np.float16] | None = None
     margins: Floats | None = None
+    unread: Unread | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,12 +17,17 @@ _SEVERITIES = {name: severity for severity, names in _NAMES.items() for name in 
 _UNKNOWN = N_("Some labels were not understood and are left empty; the docs list the known ones.")
 
 
-def read_severity(value: object, collector: Collector) -> Severity | None:
+def severity_named(name: str) -> Severity | None:
     """Return the severity that a word or number names, or None."""
-    written = folded(as_text(value))
-    if written and written not in _SEVERITIES:
+    return _SEVERITIES.get(folded(name))
+
+
+def read_severity(value: object, collector: Collector) -> Severity | None:
+    """Return the severity that a cell names, and warn of one that is not understood."""
+    severity = severity_named(written := as_text(value))
+    if written.strip() and not severity:
         collector.warn(_UNKNOWN)
-    return _SEVERITIES.get(written)
+    return severity
 
 
 def read_abusive(values: Iterable[object], collector: Collector) -> bool | None:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -220,7 +220,8 @@ class Labeller(_ClassifierModel):
             if self.labels.exclusive:
                 given = [max(probabilities, key=probabilities.__getitem__)]
             weights = result.word_attention[0] if attention and result.word_attention else None
-            scores.append(Scored(probabilities, dict.fromkeys(given, 0.0), np.zeros(0, np.float32), weights))
+            scored = Scored(probabilities, dict.fromkeys(given, 0.0), np.zeros(0, np.float32), weights)
+            scores.append(replace(scored, unread="cut_short") if result.unread else scored)
         return scores
 
 

@@ -7,7 +7,6 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
@@ -20,6 +19,7 @@ from torch import Tensor, nn
 
 from engine.errors import ModelError
 from engine.models.base import HeadMaps, Prepared
+from engine.models.hub.files import import_transformers
 from engine.models.layers import KimCnn, mean_over, pad
 from engine.models.quantization import QuantisedLinear, can_quantise
 from engine.models.settings import BertKimCnnSettings, PretrainedSettings
@@ -33,7 +33,7 @@ _FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "longformer")
 
 def fetch_encoder(base: str, depth: int) -> tuple[Shape, Any]:
     """Load an encoder's lowest `depth` layers. Return what rebuilds it without the hub, and the encoder."""
-    transformers = _transformers()
+    transformers = import_transformers()
     try:
         config = transformers.AutoConfig.from_pretrained(base)
         if config.model_type not in _FAMILIES:
@@ -73,7 +73,7 @@ def fetch_encoder(base: str, depth: int) -> tuple[Shape, Any]:
 
 def build_encoder(shape: Shape) -> Any:
     """Return an encoder of this shape without its pooler. Its weights are still to be loaded."""
-    transformers = _transformers()
+    transformers = import_transformers()
     from transformers.initialization import no_init_weights
 
     config = transformers.AutoConfig.for_model(**shape["config"])
@@ -87,20 +87,8 @@ def build_encoder(shape: Shape) -> Any:
     return encoder
 
 
-def _transformers() -> Any:
-    if not find_spec("transformers"):
-        install = 'pip install -c constraints.txt -e ".[hub]"'
-        raise ModelError(
-            "This model needs transformers. In Upstander's folder, run: {install}", install=install
-        )
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    return transformers
-
-
 _CACHE_BYTES = 2_000_000_000
-_MAPPED_TOKENS = 128
+MAPPED_TOKENS = 128
 
 
 class Pretrained(NeuralClassifier[PretrainedSettingsT]):
@@ -173,12 +161,12 @@ class Pretrained(NeuralClassifier[PretrainedSettingsT]):
     @torch.no_grad()
     def head_maps(self, message: Prepared) -> HeadMaps:
         """Return each head's self-attention over the message's first tokens."""
-        ids = self.encode([message]).ids[:_MAPPED_TOKENS]
+        ids = self.encode([message]).ids[:MAPPED_TOKENS]
         states, mask = pad(self.embed(self.tensor(ids)), [len(ids)], self.window or 1)
         output = self._run(self.encoder, states, mask, output_attentions=True)
         weights = torch.cat(output.attentions)
         if self.window:
-            weights = _unbanded(weights[:, :, : len(ids)], torch.cat(output.global_attentions))
+            weights = unbanded(weights[:, :, : len(ids)], torch.cat(output.global_attentions))
         tokens = [self.tokenizer.decode([index], skip_special_tokens=False).strip() for index in ids.tolist()]
         return HeadMaps(tokens, weights.numpy())
 
@@ -237,7 +225,7 @@ def _halves(encoder: nn.Module, trained: int) -> tuple[Any, Any]:
     )
 
 
-def _unbanded(local: Tensor, from_start: Tensor) -> Tensor:
+def unbanded(local: Tensor, from_start: Tensor) -> Tensor:
     """Turn Longformer's banded attention weights into square maps.
 
     `local` [layers, heads, tokens, 1 + window + 1] has a token's weight on the start marker, then on its neighbours.

@@ -8,7 +8,6 @@ from engine.errors import ModelError
 from engine.models.base import prepare
 from engine.models.layers import mean_over
 from engine.models.registry import settings_for
-from engine.models.zoo import bert
 from engine.models.zoo.base import Labels, Problem
 from engine.models.zoo.bert import Bert
 from tests.models.tiny_encoders import FAMILIES, write_encoder
@@ -73,6 +72,6 @@ def test_a_name_that_the_hub_does_not_give_is_named(monkeypatch):
 
 
 def test_without_the_library_the_error_has_the_install_line(monkeypatch):
-    monkeypatch.setattr(bert, "find_spec", lambda name: None)
+    monkeypatch.setattr("engine.models.hub.files.find_spec", lambda name: None)
     with pytest.raises(ModelError, match=r"pip install .*\[hub\]"):
         untrained("anything")
