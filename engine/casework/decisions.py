@@ -144,7 +144,7 @@ def needs_handover(case_id: str, assignee: str | None, *, who: str) -> bool:
 
 
 def _passes_on(db: Connection, case_id: str, name: str | None, who: str) -> bool:
-    """Tell whether another worker has the case, or had it last. Picking up an unassigned case oneself is no handover."""
+    """Tell whether another worker has the case, or had it last. Taking an unassigned case is no handover."""
     before = case_row(db, case_id).assignee
     if not before and name != who:
         earlier = (

@@ -23,6 +23,7 @@ from engine.errors import InputError, WorkspaceError
 from engine.phrases import N_, Phrase
 
 if TYPE_CHECKING:
+    from engine.casework.overview import Cohort
     from engine.workspace.schema import CaseSummary
 
 app = typer.Typer()
@@ -53,7 +54,7 @@ def add(
 
 @app.command()
 def inbox(json: JsonOption = False) -> None:
-    """List the stored threads, most urgent first, and last those that were not assessed."""
+    """List the cases: those that wait, most urgent first, and then those that were handled."""
     from engine.casework.case import list_cases
     from engine.cli.score_format import grade_cell
 
@@ -62,7 +63,18 @@ def inbox(json: JsonOption = False) -> None:
         print_json_lines(map(_record, cases))
         return
     print_table(
-        ("id", "urgent", "severity", "priority", "status", "messages", "seems attacked", "title"),
+        (
+            "id",
+            "urgent",
+            "severity",
+            "priority",
+            "status",
+            "messages",
+            "new",
+            "seems attacked",
+            "group",
+            "title",
+        ),
         (
             (
                 case.id,
@@ -71,12 +83,38 @@ def inbox(json: JsonOption = False) -> None:
                 None if case.priority is None else f"{case.priority:.2f}",
                 case.status,
                 case.message_count,
+                case.new_messages or None,
                 case.target_name,
+                case.group,
                 case.label,
             )
             for case in cases
         ),
     )
+
+
+@app.command()
+def overview(json: JsonOption = False) -> None:
+    """Count the cases by group and month of opening, with no names or quotations."""
+    from engine.casework.overview import overview_lines
+
+    records = [_overview_record(line) for line in overview_lines()]
+    if json:
+        print_json_lines(records)
+        return
+    columns = [
+        "month",
+        "group",
+        "opened",
+        "waiting",
+        "overdue",
+        "escalated",
+        "closed",
+        "confirmed",
+        "flagged",
+    ]
+    columns += ["decided", "came_back", "messages", "demo"]
+    print_table(columns, ([record[name] for name in columns] for record in records))
 
 
 @app.command()
@@ -92,7 +130,8 @@ def decide(
     kind: Annotated[
         str | None,
         typer.Option(
-            help="When closing: insults, threats, exclusion, rumours, exposure, impersonation, sexual, prejudice or other."
+            help="When closing: insults, threats, exclusion, rumours, exposure, impersonation, sexual, "
+            "prejudice or other."
         ),
     ] = None,
 ) -> None:
@@ -251,6 +290,22 @@ def _record(case: "CaseSummary") -> dict[str, object]:
         "due": case.due and case.due.isoformat(timespec="seconds"),
         "message_count": case.message_count,
         "new_messages": case.new_messages,
+    }
+
+
+def _overview_record(line: "Cohort") -> dict[str, object]:
+    from engine.casework.overview import FINDINGS
+
+    counts = line.caseload
+    return {
+        "group": line.group,
+        "month": line.month,
+        **{name: count for name, count in vars(counts).items() if isinstance(count, int)},
+        **{finding: counts.findings[finding] for finding in FINDINGS},
+        "decided": counts.decided,
+        "median_hours_to_decision": counts.median_hours and round(counts.median_hours, 2),
+        "outcomes": counts.outcomes,
+        "kinds": counts.kinds,
     }
 
 
