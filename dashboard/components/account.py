@@ -70,9 +70,10 @@ def arrive_at(place: object) -> None:
         st.session_state.update({"place": place, "views-logged": set()})
 
 
-def log_view(case_ids: Collection[str], action: Action) -> None:
-    """Log a view once for each visit to a page, however often it reruns."""
+def log_view(case_ids: Collection[str], action: Action, *, daily: bool = False) -> None:
+    """Log a view once for each visit to a page, however often it reruns, or if `daily` once a day."""
     logged = st.session_state["views-logged"]
     unlogged = [case_id for case_id in dict.fromkeys(case_ids) if (action, case_id) not in logged]
-    audit.log_access(unlogged, action, who=logged_name(require("worker", "researcher")))
+    log = audit.log_daily_access if daily else audit.log_access
+    log(unlogged, action, who=logged_name(require("worker", "researcher")))
     logged.update((action, case_id) for case_id in unlogged)

@@ -1,7 +1,7 @@
 """Small pieces of HTML that the Triage pages share. Their arguments are plain text unless named otherwise."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from babel.dates import format_timedelta
 
@@ -59,6 +59,14 @@ def deadline(case: CaseSummary) -> str:
     if case.overdue:
         return f'<span class="up-meta up-late">{as_html(_("Overdue by {time}").format(time=span))}</span>'
     return meta(_("Due in {time}").format(time=span))
+
+
+def due_on(day: date) -> str:
+    """Return the HTML that gives the day of an action or a review, marked once it has come."""
+    if day > date.today():
+        return meta(_("Due {date}").format(date=day))
+    words = _("Due today") if day == date.today() else _("Was due {date}").format(date=day)
+    return f'<span class="up-meta up-late">{as_html(words)}</span>'
 
 
 def status_chip(case: CaseSummary) -> str:

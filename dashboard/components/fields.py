@@ -6,9 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.components.language import _
+from dashboard.components.language import _, labels
 from dashboard.components.screen import shown_labels, shown_workers
 from engine.progress import Progress
+from engine.workspace.schema import BULLYING_NAMES, OUTCOME_NAMES
 
 
 def ask_scenario(label: str, known: Sequence[str], **options: Any) -> str | None:
@@ -32,6 +33,25 @@ def _ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
     names = list(dict.fromkeys(known))
     placeholder = _("Choose or type a name")
     return st.selectbox(label, names, index=None, accept_new_options=True, placeholder=placeholder, **options)
+
+
+def ask_closing(key: str) -> None:
+    """Ask for an outcome and a kind of bullying. The style sheet shows them while their form's status is Closed."""
+    questions = (("outcome", _("Outcome"), OUTCOME_NAMES), ("kind", _("Kind of bullying"), BULLYING_NAMES))
+    with st.container(key=f"closing-{key}"):
+        for name, label, names in questions:
+            options: dict[str, Any] = {"format_func": labels(names), "placeholder": _("Not recorded")}
+            st.selectbox(label, list(names), index=None, key=f"{name}-{key}", **options)
+
+
+def closing_answers(key: str, status: str | None) -> dict[str, str | None]:
+    """Return the answers to `ask_closing` as `decide` takes them. They count only for closing."""
+    if status != "closed":
+        return {}
+    return {
+        "outcome": st.session_state.get(f"outcome-{key}"),
+        "bullying_kind": st.session_state.get(f"kind-{key}"),
+    }
 
 
 def ask_page(count: int, per_page: int, **options: Any) -> slice:

@@ -1,4 +1,4 @@
-"""Shows a case's header, and lets a worker decide on, assign, hold or delete it."""
+"""Shows a case's header, and lets a worker decide on, group, hold or delete it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,23 +9,23 @@ from dashboard.components import chips
 from dashboard.components.account import worker
 from dashboard.components.actions import Action
 from dashboard.components.chips import deadline, meta, section
-from dashboard.components.fields import ask_assignee, ask_scenario
+from dashboard.components.fields import ask_closing, ask_group, ask_scenario, closing_answers
 from dashboard.components.keys import CASE_KEYS, offer_keys
 from dashboard.components.language import _, labels, language_name, local_time, say
 from dashboard.components.links import go_to, link
 from dashboard.components.notices import notify, show_notices
-from dashboard.components.screen import Screen, shown_workers
+from dashboard.components.screen import Screen, shown_labels, shown_workers
 from dashboard.components.text import as_html
 from dashboard.components.unsaved import UnsavedText, forget_unsaved
 from dashboard.views.casework.exports import offer_report
 from dashboard.views.casework.inbox.order import reading_order
 from engine.casework import decisions, retention
-from engine.casework.case import Case, scenario_names, set_scenario
+from engine.casework.case import Case, set_scenario
 from engine.casework.decisions import describe
 from engine.casework.inbox import choices
 from engine.phrases import N_, Phrase
 from engine.workspace.audit import Event
-from engine.workspace.schema import DECISIONS, STATUS_NAMES, CaseSummary
+from engine.workspace.schema import BULLYING_NAMES, DECISIONS, OUTCOME_NAMES, STATUS_NAMES, CaseSummary
 
 
 def _show_manage_menu(case: CaseSummary) -> None:
@@ -41,8 +41,11 @@ def _show_manage_menu(case: CaseSummary) -> None:
     deleting = Action("delete", delete, on=case.id, then=lambda _done: go_to("inbox"), busy=_("Erasing…"))
     st.session_state.update({grouping.key: case.scenario, holding.key: case.held})
     with st.popover(_("More"), width="content"):
+        _ask_group(case)
         about = _("A scenario groups the threads of one incident, for the Roles pages.")
-        ask_scenario(_("Scenario"), scenario_names(), help=about, key=grouping.key, on_change=grouping.start)
+        ask_scenario(
+            _("Scenario"), choices().scenarios, help=about, key=grouping.key, on_change=grouping.start
+        )
         st.toggle(_("Keep past the retention period"), key=holding.key, on_change=holding.start)
         with st.expander(_("Delete this case"), icon=":material/delete:"):
             st.caption(
@@ -76,6 +79,7 @@ def show_title(case: CaseSummary, screen: Screen) -> None:
     """Show a case's title, grade and status, and where it came from."""
     facts = meta(
         case.platform and _PLATFORMS.get(case.platform, screen.plain(case.platform).title()),
+        case.group and shown_labels([case.group])(case.group),
         language_name(case.language) if case.language != "und" else None,
         _("Messages: {count}").format(count=f"{case.message_count:,}"),
         _("First seen {time}").format(time=local_time(case.first_seen)),
@@ -89,20 +93,18 @@ def show_title(case: CaseSummary, screen: Screen) -> None:
 
 
 def show_decision_form(case: CaseSummary) -> None:
-    """Show the form for a status and its reason, and the box for an assignee."""
+    """Show the form for a status and its reason, with an outcome and a kind of bullying when closing."""
     status, reason, seen = f"status-{case.id}", UnsavedText("reason", case.id), {case.id: case.revision}
 
     def decide() -> None:
-        decisions.decide(seen, st.session_state.get(status), reason.read(), who=worker())
+        chosen = st.session_state.get(status)
+        decisions.decide(seen, chosen, reason.read(), who=worker(), **closing_answers(closing, chosen))
         st.session_state[status] = None
         reason.clear()
         notify("decision", Phrase(N_("The decision is logged.")))
 
-    def assign() -> None:
-        decisions.assign(seen, st.session_state[assigning.key], who=worker())
-
     deciding = Action("decide", decide, on=case.id, errors="decision", saves_typing=True)
-    assigning = Action("assign", assign, on=case.id, errors="decision")
+    closing = f"{case.id}-{case.status}"
     with st.container(border=True, key="card-decision"):
         st.html(f'<div class="up-row up-spread">{section(_("Your decision"))}{deadline(case)}</div>')
         with st.form("decision", border=False):
@@ -112,10 +114,21 @@ def show_decision_form(case: CaseSummary) -> None:
             st.text_area(
                 _("Reason"), placeholder=hint, height=72, label_visibility="collapsed", **reason.options
             )
+            ask_closing(closing)
             deciding.submit_button(_("Save decision"), type="primary")
         show_notices("decision")
-        st.session_state[assigning.key] = case.assignee
-        ask_assignee([worker(), *choices().assignees], key=assigning.key, on_change=assigning.start)
+        if case.status == "closed" and (case.outcome or case.bullying_kind):
+            outcome = case.outcome and _(OUTCOME_NAMES[case.outcome])
+            st.html(meta(_("Closed"), outcome, case.bullying_kind and _(BULLYING_NAMES[case.bullying_kind])))
+
+
+def _ask_group(case: CaseSummary) -> None:
+    def move() -> None:
+        decisions.set_group([case.id], st.session_state[moving.key], who=worker())
+
+    moving = Action("set-group", move, on=case.id)
+    st.session_state[moving.key] = case.group
+    ask_group(_("Group"), choices().groups, key=moving.key, on_change=moving.start)
 
 
 def show_log(case: Case, screen: Screen) -> None:
@@ -151,8 +164,10 @@ def show_log(case: Case, screen: Screen) -> None:
 
 
 def _event(case_id: str, event: Event, screen: Screen, shown: Callable[[str], str]) -> str:
-    if event.kind == "assignment" and event.value:
-        event = replace(event, value=shown(event.value))
+    if name := event.assignee:
+        event = replace(event, value=str(event.value).removesuffix(name) + shown(name))
+    elif event.kind == "group" and event.value:
+        event = replace(event, value=shown_labels([event.value])(event.value))
     what = as_html(say(describe(event)))
     if event.subject:
         what = link(what, "case", id=case_id, message=event.subject)

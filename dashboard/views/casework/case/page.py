@@ -22,6 +22,7 @@ from dashboard.views.casework.case.conversation import (
 )
 from dashboard.views.casework.case.details import show_accesses, show_people, show_sources
 from dashboard.views.casework.case.merging import ask_about_duplicates, show_merging
+from dashboard.views.casework.case.plan import show_plan
 from engine.casework.case import review
 
 if not st.query_params.get("id"):
@@ -44,6 +45,7 @@ evidence, work = st.columns([5, 3], gap="medium")
 with work:
     show_grade(case, screen)
     show_decision_form(case.summary)
+    show_plan(case, screen)
     show_log(case, screen)
 
 names = [

@@ -5,15 +5,22 @@ from collections.abc import Callable, Collection, Sequence
 import streamlit as st
 
 from dashboard.components import chips
-from dashboard.components.account import preferences, worker
+from dashboard.components.account import log_view, preferences, worker
 from dashboard.components.actions import Action
 from dashboard.components.chips import chip, meta
-from dashboard.components.fields import ask_assignee, ask_page, ask_scenario
+from dashboard.components.fields import (
+    ask_assignee,
+    ask_closing,
+    ask_group,
+    ask_page,
+    ask_scenario,
+    closing_answers,
+)
 from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link
 from dashboard.components.notices import notify, show_notices
 from dashboard.components.promise import promise
-from dashboard.components.screen import Screen, shown_workers
+from dashboard.components.screen import Screen, shown_labels, shown_workers
 from dashboard.components.text import as_html
 from dashboard.components.unsaved import UnsavedText
 from engine.assessments import CUES, GRADE_NAMES
@@ -56,14 +63,19 @@ def show_bulk_actions(filters: Filters, choices: Choices, total: int) -> None:
     """Show the bar that decides on, assigns or groups the ticked cases."""
     if not ticked():
         return
-    reason = UnsavedText("bulk")
+    reason, handover = UnsavedText("bulk"), UnsavedText("handover")
 
     def decide(seen: Seen) -> None:
-        decisions.decide(seen, st.session_state["bulk-status"], reason.read(), who=worker())
+        status = st.session_state["bulk-status"]
+        decisions.decide(seen, status, reason.read(), who=worker(), **closing_answers("bulk", status))
         reason.clear()
 
     def assign(seen: Seen) -> None:
-        decisions.assign(seen, st.session_state["bulk-assignee"], who=worker())
+        decisions.assign(seen, st.session_state["bulk-assignee"], who=worker(), handover=handover.read())
+        handover.clear()
+
+    def move(seen: Seen) -> None:
+        decisions.set_group(seen, st.session_state["bulk-group-name"], who=worker())
 
     def group(seen: Seen) -> None:
         set_scenario(list(seen), st.session_state["bulk-scenario"])
@@ -73,10 +85,16 @@ def show_bulk_actions(filters: Filters, choices: Choices, total: int) -> None:
         with st.popover(_("Decide"), type="primary"), st.form("bulk-decision", border=False):
             st.pills(_("Status"), DECISIONS, format_func=labels(STATUS_NAMES), key="bulk-status")
             st.text_area(_("Reason"), **reason.options)
+            ask_closing("bulk")
             _offer_for_ticked("bulk-decide", _("Save decision"), decide)
         with st.popover(_("Assign")), st.form("bulk-assignment", border=False):
             ask_assignee([worker(), *choices.assignees], key="bulk-assignee")
+            hint = _("Needed if another worker has any of these cases.")
+            st.text_area(_("Handover note"), placeholder=hint, **handover.options)
             _offer_for_ticked("bulk-assign", _("Save"), assign)
+        with st.popover(_("Group")), st.form("bulk-moving", border=False):
+            ask_group(_("Group"), choices.groups, key="bulk-group-name")
+            _offer_for_ticked("bulk-move", _("Save"), move)
         with st.popover(_("Scenario")), st.form("bulk-grouping", border=False):
             ask_scenario(_("Scenario"), choices.scenarios, key="bulk-scenario")
             _offer_for_ticked("bulk-group", _("Save"), group)
@@ -115,13 +133,16 @@ _QUOTE_CHARACTERS = 160
 
 
 def show_counts(inbox: Inbox, filters: Filters) -> None:
-    """Show how many cases are urgent, overdue and of each grade."""
-    tiles = [_tile(_("Urgent"), len(inbox.urgent), "urgent", "", chosen=False)]
+    """Show how many cases are urgent, overdue and of each grade, and how much is coming due."""
+    tiles = [
+        _tile(_("Urgent"), inbox.urgent_count, "urgent", "urgent", chosen=filters.urgent),
+        _tile(_("Overdue"), inbox.overdue, "urgent", "overdue", chosen=filters.overdue),
+        _tile(_("Actions and reviews"), inbox.to_do_count, "person", "to_do", chosen=filters.to_do),
+    ]
     for grade, name in GRADE_NAMES.items():
         tiles.append(
             _tile(_(name), inbox.grades.get(grade, 0), grade, grade, chosen=grade in filters.severities)
         )
-    tiles.append(_tile(_("Overdue"), inbox.overdue, "urgent", "overdue", chosen=filters.overdue))
     st.html(f'<div class="up-counts">{"".join(tiles)}</div>')
 
 
@@ -139,9 +160,15 @@ def show_outdated_note() -> None:
 def _tile(name: str, count: int, tone: str, only: str, *, chosen: bool) -> str:
     """Return a count as a link. A click shows only those cases, and a second click all again."""
     style = f"up-count up-{tone if count else 'zero'} {'up-chosen' if chosen else ''}"
-    return link(
-        f"<b>{count:,}</b>{meta(name)}", "inbox", style=style, only=only if only and not chosen else "all"
-    )
+    return link(f"<b>{count:,}</b>{meta(name)}", "inbox", style=style, only="all" if chosen else only)
+
+
+def ask_group_page(name: str, heading: str, count: int, filters: Filters, per_page: int) -> slice:
+    """Show a list's `heading`, which is HTML, and ask which of its pages to show."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.html(heading)
+        # Other filters mean another list, which starts on its first page.
+        return ask_page(count, per_page, key=f"page-{name}-{hash(repr(filters))}", persist_state="session")
 
 
 def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filters, *, per_page: int) -> None:
@@ -149,20 +176,24 @@ def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filter
     if not case_ids:
         return
     with st.container(gap="xsmall", key=f"group-{name}"):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.html(heading)
-            # Other filters mean another list, which starts on its first page.
-            key = f"page-{name}-{hash(repr(filters))}"
-            page = ask_page(len(case_ids), per_page, key=key, persist_state="session")
-        chosen, shown = preferences(), shown_workers()
-        for entry in entries(case_ids[page], filters.search):
+        listed = entries(
+            case_ids[ask_group_page(name, heading, len(case_ids), filters, per_page)], filters.search
+        )
+        # A search can reach any line of any case, so it is logged on every visit.
+        quoted, searched = [entry.summary.id for entry in listed if entry.quote], bool(filters.search)
+        log_view(quoted, "search" if searched else "listing", daily=not searched)
+        chosen, workers = preferences(), shown_workers()
+        groups = shown_labels(entry.summary.group for entry in listed if entry.summary.group)
+        for entry in listed:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
                 show_tick(entry.summary)
-                assignee = shown(entry.summary.assignee or "")
-                st.html(_entry(entry, Screen(entry.names, chosen), assignee, searched=bool(filters.search)))
+                case = entry.summary
+                filed = meta(case.group and groups(case.group), case.assignee and workers(case.assignee))
+                st.html(_entry(entry, Screen(entry.names, chosen), filed, searched=searched))
 
 
-def _entry(entry: Entry, screen: Screen, assignee: str, *, searched: bool) -> str:
+def _entry(entry: Entry, screen: Screen, filed: str, *, searched: bool) -> str:
+    """Return a case's row. `filed` is the HTML of its group and assignee."""
     case = entry.summary
     overruled = meta(_("Corrected by a worker")) if case.severity != case.model_severity else ""
     untested = chip(_("Untested language"), "not_assessed") if case.validity == "unvalidated" else ""
@@ -170,6 +201,9 @@ def _entry(entry: Entry, screen: Screen, assignee: str, *, searched: bool) -> st
     target = ""
     if case.target:
         target = chip(_("Seems to be attacked: {name}").format(name=screen.name(case.target)), "info")
+    new = chip(_("New sign of danger"), "urgent") if case.danger_since else ""
+    if case.new_messages:
+        new += chip(_("New messages: {count}").format(count=f"{case.new_messages:,}"), "person")
     quote = ""
     if entry.quote:
         offensive = bool(case.flagged_count or case.cues) or case.validity == "not_assessed"
@@ -180,16 +214,16 @@ def _entry(entry: Entry, screen: Screen, assignee: str, *, searched: bool) -> st
         <div>
             <div class="up-row">
                 <span class="up-label up-clip" dir="auto">{screen.html(case.label)}</span>
-                {target}{chips.cue_chips(case.cues)}{untested}
+                {new}{target}{chips.cue_chips(case.cues)}{untested}
             </div>
             <span class="up-why up-clip">{as_html(why)}</span>{quote}
         </div>
         <div>
-            <span class="up-row">{meta(assignee)}{chips.status_chip(case)}</span>
+            <span class="up-row">{filed}{chips.status_chip(case)}</span>
             {meta(_("Messages: {count}").format(count=f"{case.message_count:,}"))}{chips.deadline(case)}
         </div>"""
     found = {"message": entry.quote.id} if searched and entry.quote else {}
-    tone = "urgent" if case.urgent else case.grade
+    tone = "none" if case.due is None else "urgent" if case.urgent else case.grade
     return link(content, "case", style=f"up-entry up-{tone}", id=case.id, **found)
 
 
