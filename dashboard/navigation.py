@@ -52,6 +52,9 @@ SECTIONS = [
         ],
     ),
     PageGroup(
+        N_("Caseload"), list(KIND_NAMES), [PageEntry("casework", "overview", N_("Overview"), "monitoring")]
+    ),
+    PageGroup(
         N_("Roles"),
         list(KIND_NAMES),
         [

@@ -23,7 +23,7 @@ from engine.errors import InputError, WorkspaceError
 from engine.phrases import N_, Phrase
 
 if TYPE_CHECKING:
-    from engine.casework.overview import Cohort
+    from engine.casework.overview.counts import Cohort
     from engine.workspace.schema import CaseSummary
 
 app = typer.Typer()
@@ -96,7 +96,7 @@ def inbox(json: JsonOption = False) -> None:
 @app.command()
 def overview(json: JsonOption = False) -> None:
     """Count the cases by group and month of opening, with no names or quotations."""
-    from engine.casework.overview import overview_lines
+    from engine.casework.overview.counts import overview_lines
 
     records = [_overview_record(line) for line in overview_lines()]
     if json:
@@ -294,7 +294,7 @@ def _record(case: "CaseSummary") -> dict[str, object]:
 
 
 def _overview_record(line: "Cohort") -> dict[str, object]:
-    from engine.casework.overview import FINDINGS
+    from engine.casework.overview.counts import FINDINGS
 
     counts = line.caseload
     return {

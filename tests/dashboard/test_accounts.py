@@ -22,10 +22,11 @@ from tests.pages import action, box
 from tests.team import claims, turn_on_sign_in
 
 DASHBOARD = Path(__file__).parents[2] / "dashboard"
+FOR_ALL = {"overview", "scenario", "scenarios", "present"}
 OPEN_TO = {
-    "wen": {"inbox", "case", "person", "add", "settings", "scenario", "scenarios", "present"},
-    "rei": {"attention", "compare", "train", "text_lab", "clustering", "scenario", "scenarios", "present"},
-    "vy": {"scenario", "scenarios", "present"},
+    "wen": {"inbox", "case", "person", "add", "settings", *FOR_ALL},
+    "rei": {"attention", "compare", "train", "text_lab", "clustering", *FOR_ALL},
+    "vy": FOR_ALL,
 }
 PAGES = sorted(set().union(*OPEN_TO.values()))
 REFUSAL = "Your account can't open this."
@@ -104,7 +105,11 @@ def test_views_and_decisions_are_logged_under_the_signed_in_name(open_page, case
         ("decision", "wen@example.org")
     ]
     logged = dict.fromkeys((access.who, access.action) for access in access_log(case_id))
-    assert list(logged) == [("wen@example.org", "view"), ("rei@example.org", "lab")]
+    assert list(logged) == [
+        ("wen@example.org", "listing"),
+        ("wen@example.org", "view"),
+        ("rei@example.org", "lab"),
+    ]
     assert [access.action for access in access_log(case_id)].count("view") == 1
 
 

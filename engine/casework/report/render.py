@@ -8,11 +8,11 @@ from json import dumps
 from typing import Literal
 
 import regex
-import typst
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from engine.assessments import CUE_NAMES, GRADE_NAMES, Cue, MessageScore, shown_grade
 from engine.export import images
+from engine.export.pdf import code_point, typeset
 from engine.phrases import N_, Phrase, Translate
 from engine.privacy.pseudonyms import Pseudonyms
 from engine.threads import Severity
@@ -92,11 +92,6 @@ def render_html(document: ReportDocument) -> bytes:
 _UNPRINTABLE = regex.compile(r"(?![\t\n]|\r\n)[\p{Cc}\p{Cs}\u202d\u202e\ufffe\uffff]")
 
 
-def code_point(character: str) -> str:
-    """Spell out a character that can't be printed."""
-    return f"[U+{ord(character):04X}]"
-
-
 @dataclass(frozen=True)
 class Formatter:
     """Words a report. All of users' text passes through `quote`, `author` or `worker`."""
@@ -161,17 +156,8 @@ def _printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: code_point(match[0]), text).replace("\r\n", "\n")
 
 
-# Characters that need no glyph, and the styled letters (𝓶𝓮𝓲) that Typst's own maths font draws.
-_NEEDS_NO_FONT = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}\U0001D400-\U0001D7FF\u2102-\u2134]")
-
-
 def render_pdf(document: ReportDocument) -> bytes:
     """Return a report as a PDF."""
-    content = dumps(asdict(document) | {"fonts": images.font_families(document.script)}, ensure_ascii=False)
-    # A code point says which character it was, where an empty box would lose it.
-    boxes = [each for each in set(content) if not (_NEEDS_NO_FONT.match(each) or images.drawable(each))]
-    return typst.compile(
-        (files("engine.casework.report") / "templates" / "case.typ").read_bytes(),
-        font_paths=typst.Fonts(include_system_fonts=False, font_paths=list(images.FOLDERS)),
-        sys_inputs={"report": content.translate({ord(each): code_point(each) for each in boxes})},
+    return typeset(
+        files("engine.casework.report") / "templates" / "case.typ", asdict(document), document.script
     )
