@@ -61,6 +61,13 @@ class Screen:
             return _("Unknown author")
         return self._pseudonyms.name(author) if self._pseudonyms else self._names.get(author, author)
 
+    def outsider(self, name: str) -> str:
+        """Return what to call someone who may not be an author here, such as the writer of a forward."""
+        author = (
+            name if name in self._names else next((a for a, own in self._names.items() if own == name), name)
+        )
+        return self.name(author)
+
     def reason(self, reason: Reason, target: str | None) -> str:
         """Word a reason with its target's name or pseudonym, as plain text."""
         return say(reason.about(target and self.name(target)))
@@ -80,6 +87,11 @@ class Screen:
     def is_open(self) -> bool:
         """Tell whether text is shown as it is, neither blurred nor pseudonymised."""
         return not (self._blur or self._pseudonyms)
+
+    @property
+    def hides_names(self) -> bool:
+        """Tell whether names are hidden."""
+        return self._pseudonyms is not None
 
     @property
     def blurs(self) -> bool:

@@ -13,7 +13,7 @@ from engine.casework import inbox, ratings
 from engine.casework.inbox import Filters
 from engine.casework.ratings import Rating
 from engine.threads import Thread
-from engine.workspace import audit, standings
+from engine.workspace import arrivals, audit, standings
 from engine.workspace.audit import Event
 from engine.workspace.cases import (
     load_assessment,
@@ -91,7 +91,7 @@ class Case:
 
     The thread and both assessments have the case's id. `concerns` are by position, in order, and `worst` is
     the positions of the worst episode. `names` are by author, and so are `people`, whose keys are equal across
-    cases for one person. `ratings` are by rater.
+    cases for one person. `ratings` are by rater. `new` has the positions of what arrived since the last decision.
     """
 
     summary: CaseSummary
@@ -101,6 +101,7 @@ class Case:
     overrules: Overrules
     concerns: Mapping[int, Concern]
     worst: range | None
+    new: Collection[int]
     names: Mapping[str, str]
     people: Mapping[str, str]
     ratings: Mapping[str, Rating]
@@ -114,7 +115,12 @@ class Case:
 
     @property
     def opening_position(self) -> int | None:
-        """Return where reading starts: the worst episode's first urgent message, or its first worrying one."""
+        """Return where reading starts: at what is new, or else in the worst episode."""
+        return min(self.new, default=self.worst_position)
+
+    @property
+    def worst_position(self) -> int | None:
+        """Return the position of the worst episode's first urgent message, or of its first worrying one."""
         inside = [concern for concern in self.concerns.values() if concern.position in (self.worst or ())]
         first = min(inside, key=lambda concern: not concern.score.urgent_cues, default=None)
         if first:
@@ -149,6 +155,7 @@ def read_case(db: Connection, case_id: str, *, whole: bool = True) -> Case:
         overrules=standings.load_overrules(db, case_id),
         concerns={concern.position: concern for concern in standings.load_concerns(db, case_id)},
         worst=_worst(db, machine),
+        new=arrivals.new_positions(db, case_id),
         names=person_names(db, case_id),
         people=person_keys(db, case_id),
         ratings=ratings.load(db, case_id)[case_id],

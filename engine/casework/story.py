@@ -73,6 +73,11 @@ class Span:
         return (self.last - self.first).days + 1
 
     @property
+    def is_long_enough(self) -> bool:
+        """Whether a rate per week can be told from it."""
+        return self.days >= _SHORTEST_SPAN
+
+    @property
     def per_week(self) -> float:
         """The incidents per week."""
         return self.incidents * 7 / self.days
@@ -118,7 +123,7 @@ class Comparison:
         before, after = self.before, self.after
         if not (before and after):
             return "too_soon" if self.has_later_chat else "nothing_since"
-        if after.days < _SHORTEST_SPAN:
+        if not after.is_long_enough:
             return "too_soon"
         if after.incidents >= max(2 * before.incidents, before.incidents + _FEWEST_INCIDENTS):
             return "more"
@@ -159,10 +164,12 @@ class Story:
 
     `attackers` gives each one's number of attacks, the most first. `messages` counts the whole chat by day, and
     `target_wrote` is the last day on which the target did. `departure` is their leaving or removal, unless they
-    came back. `dangers` has the day of each message with a danger cue.
+    came back. `dangers` has the day of each message with a danger cue, and `events` are the group's removals,
+    leavings and renamings. A case `has_one_target` also when that is someone unnamed who never writes.
     """
 
     target: str | None
+    has_one_target: bool
     attackers: Mapping[str, int]
     incidents: Sequence[Incident]
     steps: Sequence[Step]
@@ -170,6 +177,7 @@ class Story:
     target_wrote: date | None
     departure: Marker | None
     dangers: Sequence[date]
+    events: Sequence[Marker]
 
     @property
     def days(self) -> list[date]:
@@ -190,6 +198,14 @@ class Story:
             Span(first=day, last=day + _DAY * 6, incidents=incidents[day], messages=messages[day])
             for day in mondays
         ]
+
+    @property
+    def telling_step(self) -> Step:
+        """The latest step with a week of chat after it, or else with any, or else the latest of all."""
+        end = max(self.messages, default=date.min)
+        return max(
+            reversed(self.steps), key=lambda step: ((end - step.day).days >= _SHORTEST_SPAN, end > step.day)
+        )
 
     def span(self, first: date, last: date) -> Span:
         """Count the incidents and messages from one day to another."""
@@ -252,7 +268,8 @@ def story_of(case: Case) -> Story:
             if one.done_at
         ),
     ]
-    attacks = _attacks(case, accounts)
+    has_one_target = bool(target) or any(reason.code in _ONE_TARGET for reason in case.assessment.reasons)
+    attacks = _attacks(case, accounts, has_one_target)
     by_day = defaultdict[date | int, list[Concern]](list)
     for attack in attacks:
         by_day[incident_key(attack.time, attack.position)].append(attack)
@@ -260,22 +277,24 @@ def story_of(case: Case) -> Story:
     authors = (first_account.setdefault(case.people[one.author], one.author) for one in attacks if one.author)
     return Story(
         target=target,
+        has_one_target=has_one_target,
         attackers=dict(Counter(authors).most_common()),
         incidents=[Incident(key if isinstance(key, date) else None, own) for key, own in by_day.items()],
         steps=sorted(steps, key=lambda step: step.day),
         messages=messages,
         target_wrote=target_wrote,
         departure=_departure(case.thread.markers, accounts, target_wrote),
+        events=[one for one in case.thread.markers if one.kind in ("removed", "left", "renamed")],
         dangers=[one.time.date() for one in case.concerns.values() if one.time and one.score.is_dangerous],
     )
 
 
-def _attacks(case: Case, accounts: set[str]) -> list[Concern]:
+def _attacks(case: Case, accounts: set[str], has_one_target: bool) -> list[Concern]:
     """Return the attacks that the case's reasons count: those on its target, if it has one, and else all."""
     flagged = [one for one in case.concerns.values() if one.score.flagged]
     if accounts:
         return [one for one in flagged if one.score.aimed_at in accounts]
-    if any(reason.code in _ONE_TARGET for reason in case.assessment.reasons):
+    if has_one_target:
         return [one for one in flagged if one.score.aimed_at is None]
     return [] if case.assessment.severity == "none" else flagged
 

@@ -37,8 +37,8 @@ def mark_seen(db: Connection, case_id: str) -> None:
     update_case(db, case_id, danger_since=None)
 
 
-def new_positions(db: Connection, case_id: str) -> list[int]:
-    """Return the positions of a case's new messages, in order."""
+def new_positions(db: Connection, case_id: str) -> frozenset[int]:
+    """Return the positions of a case's new messages."""
     new = select(arrivals.c.subject).filter_by(case_id=case_id)
     query = select(messages.c.position).where(messages.c.case_id == case_id, messages.c.id.in_(new))
-    return sorted(db.scalars(query))
+    return frozenset(db.scalars(query))

@@ -1,17 +1,16 @@
-"""Shows a case's header, and lets a worker decide on, group, hold or delete it."""
+"""Shows a case's toolbar, and lets a worker decide on, group, hold or delete it."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
 
-from dashboard.components import chips
 from dashboard.components.account import worker
 from dashboard.components.actions import Action
 from dashboard.components.chips import deadline, meta, section
 from dashboard.components.fields import ask_closing, ask_group, ask_scenario, closing_answers
 from dashboard.components.keys import CASE_KEYS, offer_keys
-from dashboard.components.language import _, labels, language_name, local_time, say
+from dashboard.components.language import _, labels, local_time, say
 from dashboard.components.links import go_to, link
 from dashboard.components.notices import notify, show_notices
 from dashboard.components.screen import Screen, shown_labels, shown_workers
@@ -54,9 +53,6 @@ def _show_manage_menu(case: CaseSummary) -> None:
             deleting.button(_("Delete for good"))
 
 
-_PLATFORMS = {name.lower(): name for name in ("PTT", "LINE", "WhatsApp", "WeChat", "YouTube")}
-
-
 def show_toolbar(case: CaseSummary) -> None:
     """Show the buttons above a case: the way back, its menus, and the steps to other cases."""
     order = reading_order(case.id)
@@ -73,23 +69,6 @@ def show_toolbar(case: CaseSummary) -> None:
         if other := order.step(case.id, -1 if previous else 1):
             go_to("case", id=other)
         go_to("inbox")
-
-
-def show_title(case: CaseSummary, screen: Screen) -> None:
-    """Show a case's title, grade and status, and where it came from."""
-    facts = meta(
-        case.platform and _PLATFORMS.get(case.platform, screen.plain(case.platform).title()),
-        case.group and shown_labels([case.group])(case.group),
-        language_name(case.language) if case.language != "und" else None,
-        _("Messages: {count}").format(count=f"{case.message_count:,}"),
-        _("First seen {time}").format(time=local_time(case.first_seen)),
-        _("Case {id}").format(id=case.id),
-    )
-    st.html(
-        f'<h1 class="up-title" dir="auto" data-case="{case.id}">{screen.html(case.label)}</h1>'
-        '<div class="up-row">'
-        f"{chips.grade_chips(case)}{chips.status_chip(case)}{chips.demo_chip(case)}{facts}</div>"
-    )
 
 
 def show_decision_form(case: CaseSummary) -> None:

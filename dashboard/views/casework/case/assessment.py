@@ -33,7 +33,7 @@ def show_grade(case: Case, screen: Screen) -> None:
     with st.container(border=True, key="card-grade", gap="xsmall"):
         st.html(
             f'{meta(_("Grade"))}<div class="up-grade up-{grade}">{as_html(_(GRADE_NAMES[grade]))}</div>'
-            f"{meta(*_whose(case))}{_target(case, screen)}"
+            f"{meta(*_whose(case))}"
             f'<ul class="up-reasons">{reasons}</ul><div class="up-meta">{notes}</div>'
         )
         show_notices("grade")
@@ -59,13 +59,6 @@ def _whose(case: Case) -> list[str]:
     if own:
         parts.append(_("Before new lines arrived, a worker said: {grade}").format(grade=worded(own)))
     return parts
-
-
-def _target(case: Case, screen: Screen) -> str:
-    if not (target := case.assessment.target):
-        return ""
-    name = link(f"<bdi>{as_html(screen.name(target))}</bdi>", "person", id=case.people[target])
-    return f'<div class="up-target">{as_html(_("Seems to be attacked: {name}")).format(name=name)}</div>'
 
 
 def _reason(case: Case, reason: Reason, screen: Screen) -> str:
@@ -109,7 +102,7 @@ _QUOTE_CHARACTERS = 200
 
 
 def usual_checklist() -> str:
-    """Return the steps for an urgent case, for an organisation that has not written its own."""
+    """Return the steps for a case with a sign of danger, for an organisation that has not written its own."""
     return "\n".join(
         [
             _("Read the quoted messages in their context."),
@@ -121,9 +114,15 @@ def usual_checklist() -> str:
 
 
 def show_cues(case: Case, screen: Screen, chosen: Preferences) -> None:
-    """Quote the messages with cues and, in an urgent case, show what to do and who to call."""
+    """Quote the messages with cues and, if any is a sign of danger, show what to do and who to call."""
     cued = [each for each in case.concerns.values() if each.score.cues]
-    cued.sort(key=lambda each: not each.score.urgent_cues)
+    cued.sort(
+        key=lambda each: (
+            not (each.position in case.new and each.score.is_dangerous),
+            not each.score.urgent_cues,
+            -each.position,
+        )
+    )
     if not cued:
         return
     urgent = case.summary.urgent
@@ -133,8 +132,9 @@ def show_cues(case: Case, screen: Screen, chosen: Preferences) -> None:
     if len(cued) > _QUOTES:
         label = _("Show all: {count}").format(count=len(cued))
         more = f'<div class="up-cue">{link(as_html(label), "case", id=case.summary.id, show="cues")}</div>'
+    steps = _steps(chosen) if any(each.score.is_dangerous for each in cued) else ""
     quotes = f'<div>{section(title, tone=tone)}<div class="up-cues">{_quotes(case, cued, screen)}{more}</div></div>'
-    st.html(f'<div class="up-alarm up-{tone}">{quotes}{_steps(chosen) if urgent else ""}</div>')
+    st.html(f'<div class="up-alarm up-{tone}">{quotes}{steps}</div>')
 
 
 def _quotes(case: Case, cued: list[Concern], screen: Screen) -> str:
@@ -148,9 +148,13 @@ def _quotes(case: Case, cued: list[Concern], screen: Screen) -> str:
         message = line.message
         quote = f'<q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>'
         context = link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)
+        new = chip(_("New"), "info") + " " if line.position in case.new else ""
+        who, when = screen.name(message.author), message.time and f"{message.time:%Y-%m-%d %H:%M}"
+        if message.forwarded_from is not None:
+            who = _("Forwarded by {name}").format(name=who)
         html += f"""<div class="up-cue">
             <div class="up-row">{cue_chips(line.score.cues or ())}</div>
-            <div>{context} {meta(screen.name(message.author))}</div>
+            <div>{context} {new}{meta(who, when)}</div>
         </div>"""
     return html
 

@@ -1,4 +1,4 @@
-"""Shows the conversation a page at a time, with a chart of its abuse and a way to correct each message."""
+"""Shows the conversation a page at a time, with a way to correct each message."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard.components.account import worker
 from dashboard.components.actions import Action, finish_actions
-from dashboard.components.chips import meta, section
+from dashboard.components.chips import meta
 from dashboard.components.fields import ask_page
 from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link, visit
@@ -18,8 +18,9 @@ from dashboard.components.unsaved import UnsavedText
 from dashboard.views.casework.messages import divider, marker_html, message_html, model_verdict
 from engine.assessments import CUE_NAMES, CUES
 from engine.casework import decisions
-from engine.casework.case import Case, abuse_over_time, positions_of, review_lines, search
+from engine.casework.case import Case, positions_of, review_lines, search
 from engine.models.vietnamese.normalize import is_vietnamese, normalise
+from engine.text.mentions import CodeNames
 from engine.workspace.standings import Line
 
 
@@ -53,7 +54,8 @@ def show_conversation(case: Case, screen: Screen) -> None:
         )
         worrying_only = st.toggle(_("Flagged only"), key=f"flagged-{key}", disabled=not case.concerns)
         if case.worst and case.concerns and st.button(_("Worst episode"), shortcut="W", key="worst"):
-            go_to("case", id=case.summary.id)
+            (line,) = review_lines(case, [case.worst_position or case.worst.start])
+            go_to("case", id=case.summary.id, message=line.message.id)
 
     positions = _chosen(case, screen, words.strip(), worrying_only)
     whole = len(positions) == case.summary.message_count
@@ -96,14 +98,22 @@ def _chosen(case: Case, screen: Screen, words: str, worrying_only: bool) -> Sequ
         return list(case.concerns)
     shown = st.query_params.get("show")
     reason = next((reason for reason in case.assessment.reasons if reason.code == shown), None)
+    if shown == "new" and case.new:
+        _say_what_is_shown(case, _("New since the last decision"))
+        return sorted(case.new)
     if not (reason or shown == "cues"):
         return range(case.summary.message_count)
-    about = screen.reason(reason, case.assessment.target) if reason else _("Possible warning signs")
-    back = link(as_html(_("Show the whole conversation")), "case", id=case.summary.id)
-    st.html(f'<div class="up-text up-info">{as_html(about)} {back}</div>')
+    _say_what_is_shown(
+        case, screen.reason(reason, case.assessment.target) if reason else _("Possible warning signs")
+    )
     if reason:
         return sorted(positions_of(case, reason.message_ids).values())
     return [position for position, concern in case.concerns.items() if concern.score.cues]
+
+
+def _say_what_is_shown(case: Case, about: str) -> None:
+    back = link(as_html(_("Show the whole conversation")), "case", id=case.summary.id)
+    st.html(f'<div class="up-text up-info">{as_html(about)} {back}</div>')
 
 
 def _focus(case: Case, positions: Sequence[int], *, searching: bool) -> int | None:
@@ -144,11 +154,15 @@ def _rows(
         id for reason in case.assessment.reasons if reason.code == "hostile_tone" for id in reason.message_ids
     }
     several_episodes = whole and len(case.assessment.episodes) > 1 and case.concerns
+    code_names = CodeNames(case.overrules.target.code_names if case.overrules.target else ())
     day = None
     for line in lines:
         message = line.message
         if several_episodes and case.worst and line.position == case.worst.start:
             yield divider(_("The worst episode starts here"), "serious")
+        is_new = line.position in case.new
+        if whole and is_new and line.position - 1 not in case.new:
+            yield divider(_("New since the last decision"), "info")
         if message.time and message.time.date() != day:
             day = message.time.date()
             yield divider(day.isoformat())
@@ -166,8 +180,10 @@ def _rows(
             cited=message.id in cited,
             focus=line.position == focus,
             reading=readings.get(line.position),
+            new=is_new,
+            coded=message.id not in case.overrules.flags and bool(code_names.spans(message.text)),
         )
-        if whole:
+        if whole or st.query_params.get("show") == "new":
             yield from (marker_html(marker, screen) for marker in line.markers)
 
 
@@ -235,47 +251,3 @@ def _form(case: Case, line: Line, screen: Screen) -> None:
 
 def _close() -> None:
     st.query_params.pop("correct", None)
-
-
-# They differ in lightness as well as in hue.
-_COLOURS = ["#c0392b", "#c3ccca"]
-
-
-def show_abuse_over_time(case: Case) -> None:
-    """Chart the messages over time. A click on a bar opens the conversation there."""
-    if case.summary.validity == "not_assessed" and not case.concerns:
-        return
-    steps = abuse_over_time(case)
-    if len(steps) < 2:
-        return
-    import altair as alt
-
-    kinds = [_("Flagged or with a cue"), _("Other messages")]
-    rows = [
-        {"step": index, "when": step.label, "kind": kind, "count": count, "order": order}
-        for index, step in enumerate(steps)
-        for order, (kind, count) in enumerate(zip(kinds, (step.worrying, step.other), strict=True))
-    ]
-    axis = alt.Axis(labelAngle=0, labelOverlap=True, labelSeparation=24, labelFlush=True, ticks=False)
-    chart = (
-        alt.Chart(alt.Data(values=rows), height=210)
-        .mark_bar(cursor="pointer")
-        .encode(
-            x=alt.X("when:O", sort=None, title=None, axis=axis),
-            y=alt.Y("count:Q", title=None, axis=alt.Axis(tickCount=3, tickMinStep=1)),
-            color=alt.Color("kind:N", scale=alt.Scale(domain=kinds, range=_COLOURS)).legend(
-                orient="top", title=None
-            ),
-            order="order:Q",
-            tooltip=[alt.Tooltip("when:O", title=_("Time")), alt.Tooltip("count:Q", title=_("Messages"))],
-        )
-        .add_params(alt.selection_point("bar", fields=["step"]))
-        .configure(background="transparent")
-    )
-    st.html(section(_("Abuse over time")))
-    key = f"chart-{case.summary.id}-{visit()}"
-    event = st.altair_chart(chart, on_select="rerun", key=key, alt=_("Abuse over time"))
-    for point in event.selection.get("bar", []):
-        position = steps[point["step"]].position
-        for line in review_lines(case, [] if position is None else [position]):
-            go_to("case", id=case.summary.id, message=line.message.id)

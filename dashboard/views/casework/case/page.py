@@ -11,19 +11,20 @@ from dashboard.navigation import page_file
 from dashboard.views.casework.case.actions import (
     show_decision_form,
     show_log,
-    show_title,
     show_toolbar,
 )
 from dashboard.views.casework.case.assessment import show_cues, show_grade, show_rubric
 from dashboard.views.casework.case.conversation import (
     offer_correction,
-    show_abuse_over_time,
     show_conversation,
 )
 from dashboard.views.casework.case.details import show_accesses, show_people, show_sources
 from dashboard.views.casework.case.merging import ask_about_duplicates, show_merging
+from dashboard.views.casework.case.naming import show_title
 from dashboard.views.casework.case.plan import show_plan
+from dashboard.views.casework.case.story import show_incidents, show_news, show_story, show_whether_it_stopped
 from engine.casework.case import review
+from engine.casework.story import story_of
 
 if not st.query_params.get("id"):
     st.info(_("Choose a case in the inbox."))
@@ -34,11 +35,14 @@ case = review(st.query_params["id"])
 log_view([case.summary.id], "view")
 chosen = preferences()
 screen = case_screen(case, chosen)
+story = story_of(case)
 
 show_screen_switches()
 show_toolbar(case.summary)
 show_title(case.summary, screen)
 ask_about_duplicates(case)
+show_news(case)
+show_story(case, story, screen)
 show_cues(case, screen, chosen)
 
 evidence, work = st.columns([5, 3], gap="medium")
@@ -47,6 +51,9 @@ with work:
     show_decision_form(case.summary)
     show_plan(case, screen)
     show_log(case, screen)
+with evidence.container(key="notices_story"):
+    show_incidents(case, story, screen)
+    show_whether_it_stopped(case, story, screen)
 
 names = [
     _("Conversation"),
@@ -62,7 +69,6 @@ conversation, people, rubric, sources, merging, accesses = evidence.tabs(
 if conversation.open:
     with conversation:
         show_conversation(case, screen)
-        show_abuse_over_time(case)
 if people.open:
     with people:
         show_people(case, screen)
