@@ -10,19 +10,20 @@ from wcwidth import wrap
 from engine.export.images import ink_on, inline, to_image
 from engine.export.spreadsheets import to_csv
 from engine.phrases import N_
-from engine.roles.definitions import COLOURS, GROUP_NAMES, ROLES
-from engine.roles.story import Figure, Wording, percent
-from engine.roles.timeline import STEPS, Surge, Window, step_label, step_starts
+from engine.roles.definitions import COLOURS, ROLES
+from engine.roles.figures import Figure, Segment, Wording, percent, share_of
+from engine.roles.timeline import ORIGIN, STEPS, Surge, Window, elapsed_label, step_label, step_starts
 from engine.workspace.scenarios import KeyEvent
 
-_STACKING = {group: rank for rank, group in enumerate(GROUP_NAMES)}
-SMALLEST_LABELLED = 0.06
 
-
-def group_colours(groups: dict[str, str], legend: alt.Legend | None) -> alt.Color:
-    """Give each role the colour that it has in every chart. `groups` gives the label of each."""
-    scale = alt.Scale(domain=list(groups.values()), range=[COLOURS[group] for group in groups])
+def _colours(colours: Mapping[str, str], legend: alt.Legend | None) -> alt.Color:
+    scale = alt.Scale(domain=list(colours), range=list(colours.values()))
     return alt.Color("label:N", scale=scale, legend=legend, title=None)
+
+
+def _tooltips(wording: Wording, **titles: str) -> list[alt.Tooltip]:
+    """Name the fields to show. A mark that names none shows all of its own, by their names in the code."""
+    return [alt.Tooltip(f"{name}:N", title=wording.say(title)) for name, title in titles.items()]
 
 
 def figure_chart(
@@ -36,95 +37,92 @@ def figure_chart(
 ) -> Any:
     """Draw a figure as a chart.
 
-    `ink` is the colour of text on the page. Bars share their axes with `frames`, so that these hold still.
+    `ink` is the colour of text on the page. Bars share their axis with `frames`, so that it holds still.
     """
-    table = figure.table.assign(
-        caption=figure.table.category.map(figure.captions),
-        order=figure.table.group.map(_STACKING),
-        percent=figure.table.share.map(percent),
-    )
-    tooltip = [
-        alt.Tooltip("label:N", title=wording.say(N_("Group"))),
-        alt.Tooltip("people:Q", title=wording.say(N_("Count")), format=","),
-        alt.Tooltip("total:Q", title=wording.say(N_("Out of")), format=","),
-        alt.Tooltip("percent:N", title=wording.say(N_("Share"))),
-    ]
+    rows, ends = [], dict.fromkeys(figure.categories, 0.0)
+    stacked = figure.layout in ("stacks", "rows")
+    for one, length, mark in zip(figure.segments, figure.lengths(), figure.marks(wording), strict=True):
+        start = ends[one.category] * stacked
+        ends[one.category] = start + length
+        rows.append(
+            {
+                "category": one.category,
+                "place": _place(figure, one.category),
+                "label": one.label,
+                "count": wording.count_and_share(one.size, one.total),
+                "total": wording.count(one.total),
+                "mark": mark,
+                "ink": ink_on(one.colour) if stacked else ink,
+                "start": start,
+                "middle": start + length / 2,
+                "end": start + length,
+            }
+        )
+    longest = max([*(row["end"] for row in rows), *(max(frame.lengths()) for frame in frames)]) or 1
+    titles = {"label": N_("Group"), "count": N_("Count"), "total": N_("Out of")}
+    if figure.layout != "bars":
+        titles = {"category": N_("Category")} | titles
+    base = alt.Chart(inline(rows)).encode(tooltip=_tooltips(wording, **titles))
+    small_type = type_size if figure.layout == "rows" else min(type_size, max(240 // len(ends), 12))
     if figure.layout == "bars":
-        bars, labels = _bars(table, [figure, *frames], type_size, ink)
+        bars, marks = _bars(base, figure, longest, type_size)
     else:
-        bars, labels = _stacks(figure, table, legend)
+        bars, marks = _by_category(base, figure, longest)
+    key = alt.Legend(orient="top", columns=4, symbolStrokeColor="#8A8A8A", symbolStrokeWidth=0.5)
+    colours = {one.label: one.colour for one in figure.groups.values()}
     return (
-        alt.layer(bars.encode(tooltip=tooltip), labels)
+        alt.layer(
+            bars.encode(_colours(colours, key if legend and figure.layout != "bars" else None)),
+            marks.encode(text="mark:N", fill=alt.Fill("ink:N", scale=None)),
+        )
         .configure_axis(
-            labelFontSize=type_size, labelLimit=26 * type_size, labelColor=ink, grid=False, ticks=False
+            labelFontSize=small_type, labelLimit=26 * type_size, labelColor=ink, grid=False, ticks=False
         )
         .configure_legend(
             labelFontSize=type_size, labelLimit=20 * type_size, labelColor=ink, symbolSize=type_size**2
         )
-        .configure_text(fontSize=type_size)
+        .configure_text(fontSize=small_type)
         .configure_view(stroke=None)
     )
 
 
-def _bars(table: Any, frames: Sequence[Figure], type_size: int, ink: str) -> tuple[Any, Any]:
-    shown = {group: label for frame in frames for group, label in frame.groups.items()}
-    groups = dict(sorted(shown.items(), key=lambda item: _STACKING[item[0]]))
-    widest = max(frame.table.share.max() for frame in frames)
-    table = table.assign(value=table.percent + table.people.map(" ({:,})".format))
-    base = alt.Chart(inline(table.to_dict("records"))).encode(
-        y=alt.Y(
-            "label:N",
-            title=None,
-            scale=alt.Scale(domain=list(groups.values())),
-            axis=alt.Axis(labelPadding=8),
-        ),
-        x=alt.X("share:Q", axis=None, scale=alt.Scale(domain=[0, 1.25 * widest])),
-    )
-    return (
-        base.mark_bar(stroke="#8A8A8A", strokeWidth=0.5).encode(color=group_colours(groups, None)),
-        base.mark_text(align="left", dx=type_size / 2, color=ink).encode(text="value:N"),
-    )
+def _place(figure: Figure, category: str) -> str:
+    """Return a category's caption under a first line that the axis drops, since two captions may be alike."""
+    captions = figure.categories
+    return f"{list(captions).index(category)}\n{captions[category]}"
 
 
-def _stacks(figure: Figure, table: Any, with_legend: bool) -> tuple[Any, Any]:
-    counts = figure.layout == "counts"
-    table = table.sort_values("order")
-    size = table.people if counts else table.share
-    end = size.groupby(table.category).cumsum()
-    text = table.people.map("{:,}".format) if counts else table.percent
-    table = table.assign(
-        start=end - size, end=end, middle=end - size / 2, ink=table.group.map(COLOURS).map(ink_on)
+def _bars(base: Any, figure: Figure, longest: float, type_size: int) -> tuple[Any, Any]:
+    labels = [one.label for one in figure.segments]
+    base = base.encode(
+        y=alt.Y("label:N", title=None, scale=alt.Scale(domain=labels), axis=alt.Axis(labelPadding=8)),
+        x=alt.X("end:Q", axis=None, stack=None, scale=alt.Scale(domain=[0, 1.4 * longest], nice=False)),
     )
-    table["value"] = text.where(size >= SMALLEST_LABELLED * end.max(), "")
+    return base.mark_bar(stroke="#8A8A8A", strokeWidth=0.5), base.mark_text(align="left", dx=type_size / 2)
 
+
+def _by_category(base: Any, figure: Figure, longest: float) -> tuple[Any, Any]:
     across, along, along_end = (alt.Y, alt.X, alt.X2) if figure.layout == "rows" else (alt.X, alt.Y, alt.Y2)
-    lines = (
-        "split(datum.label, '\\n')"
-        if figure.layout == "rows"
-        else "split(replace(datum.label, ' ', '\\n'), '\\n')"
+    places = [_place(figure, category) for category in figure.categories]
+    lines = "slice(split(datum.value, '\\n'), 1)"
+    base = base.encode(
+        across(
+            "place:N",
+            title=None,
+            scale=alt.Scale(domain=places, paddingInner=0.2),
+            axis=alt.Axis(labelAngle=0, labelExpr=lines, labelPadding=8, labelOverlap="greedy"),
+        )
     )
-    categories = across(
-        "caption:N",
-        title=None,
-        scale=alt.Scale(domain=list(figure.captions.values()), paddingInner=0.2),
-        axis=alt.Axis(labelAngle=0, labelExpr=lines, labelPadding=8, labelOverlap="greedy"),
+    if figure.layout == "columns":
+        labels = [one.label for one in figure.groups.values()]
+        base = base.encode(xOffset=alt.XOffset("label:N", scale=alt.Scale(domain=labels)))
+    inside = figure.layout in ("stacks", "rows")
+    scale = alt.Scale(domain=[0, longest * (1 if inside else 1.12)], nice=False)
+    text = base.mark_text(baseline="middle") if inside else base.mark_text(baseline="bottom", dy=-3)
+    return (
+        base.mark_bar().encode(along("start:Q", axis=None, scale=scale), along_end("end:Q")),
+        text.encode(along("middle:Q" if inside else "end:Q", axis=None, scale=scale)),
     )
-    scale = alt.Scale(domain=[0, end.max()], nice=False)
-    legend = alt.Legend(orient="top", columns=4, symbolStrokeColor="#8A8A8A", symbolStrokeWidth=0.5)
-    base = alt.Chart(inline(table.to_dict("records")))
-    bars = base.mark_bar(stroke="#FFFFFF", strokeWidth=1).encode(
-        categories,
-        along("start:Q", axis=None, scale=scale),
-        along_end("end:Q"),
-        group_colours(figure.groups, legend if with_legend else None),
-    )
-    labels = base.mark_text(baseline="middle").encode(
-        categories,
-        along("middle:Q", axis=None, scale=scale),
-        text="value:N",
-        fill=alt.Fill("ink:N", scale=None),
-    )
-    return bars, labels
 
 
 _HEADINGS = (N_("Chart"), N_("Category"), N_("Group"), N_("Count"), N_("Out of"), N_("Share"), N_("Source"))
@@ -142,16 +140,21 @@ def _csv(figure: Figure, wording: Wording) -> bytes:
     rows = [
         (
             figure.headline,
-            row.category,
-            row.label,
-            row.people,
-            row.total,
-            round(row.share, 4),
+            one.category,
+            one.label,
+            one.size.low if one.size.is_exact else wording.count(one.size),
+            one.total.low if one.total.is_exact else wording.count(one.total),
+            _share_cell(one),
             figure.footnote,
         )
-        for row in figure.table.itertuples()
+        for one in figure.segments
     ]
     return to_csv(list(map(wording.say, _HEADINGS)), rows)
+
+
+def _share_cell(segment: Segment) -> float | str:
+    written = share_of(segment.size, segment.total)
+    return round(segment.size.low / segment.total.low, 4) if written and segment.size.is_exact else written
 
 
 FILE_WRITERS: Mapping[str, Callable[[Figure, Wording], bytes]] = {"png": _png, "svg": _svg, "csv": _csv}
@@ -177,13 +180,22 @@ def _page(figure: Figure, wording: Wording) -> Any:
 BRUSH = "brush"
 
 
-def overview_chart(times: pd.Series, step: str) -> Any:
-    """Draw the number of messages in each step, with a brush named `BRUSH` that reports `start` in milliseconds."""
-    totals = _spans(step_starts(times, step).value_counts().reset_index(), step)
+def overview_chart(times: pd.Series, step: str, wording: Wording, *, elapsed: bool) -> Any:
+    """Draw the number of messages in each step, with a brush named `BRUSH` that reports `start` in milliseconds.
+
+    `elapsed` times are those of `since_threads_began`.
+    """
+    totals = _spans(step_starts(times, step).value_counts().reset_index(), step, elapsed)
     return (
         alt.Chart(totals, height=90)
         .mark_rect(color="#8A94A6")
-        .encode(_time_axis(totals), x2="end:T", y=alt.Y("count:Q", axis=None), y2=alt.datum(0))
+        .encode(
+            _time_axis(totals, elapsed),
+            x2="end:T",
+            y=alt.Y("count:Q", axis=None),
+            y2=alt.datum(0),
+            tooltip=_tooltips(wording, when=N_("Time"), count=N_("Messages")),
+        )
         .add_params(alt.selection_interval(name=BRUSH, encodings=["x"]))
     )
 
@@ -202,6 +214,7 @@ def timeline_chart(
     wording: Wording,
     *,
     shares: bool,
+    elapsed: bool,
     surges: Sequence[Surge],
     events: Sequence[KeyEvent],
     ink: str,
@@ -209,11 +222,14 @@ def timeline_chart(
     """Draw the stacked counts or shares of the roles over time, with the surges and key events."""
     size = counts.share if shares else counts.people
     top = size.groupby(counts.time).cumsum()
-    table = _spans(counts, step).assign(
-        label=counts.role.map(wording.name), when=step_label(counts.time, step), bottom=top - size, top=top
+    colours = {wording.name(role): COLOURS[role] for role in ROLES if role in set(counts.role)}
+    table = _spans(counts, step, elapsed).assign(
+        label=counts.role.map({role: wording.name(role) for role in ROLES}),
+        percent=counts.share.map(percent),
+        bottom=top - size,
+        top=top,
     )
-    time_axis = _time_axis(table)
-    groups = {role: wording.name(role) for role in ROLES if role in set(counts.role)}
+    time_axis = _time_axis(table, elapsed)
     title = wording.say(N_("Share") if shares else N_("Count"))
     axis = alt.Axis(format="%") if shares else alt.Axis(format=",d", tickMinStep=1)
     bars = (
@@ -222,15 +238,12 @@ def timeline_chart(
         .encode(
             time_axis,
             alt.Y("bottom:Q", title=title, axis=axis, scale=alt.Scale(domain=[0, top.max()])),
-            group_colours(groups, None),
+            _colours(colours, None),
             x2="end:T",
             y2="top:Q",
-            tooltip=[
-                alt.Tooltip("when:N", title=wording.say(N_("Time"))),
-                alt.Tooltip("label:N", title=wording.say(N_("Role"))),
-                alt.Tooltip("people:Q", title=wording.say(N_("Count")), format=","),
-                alt.Tooltip("share:Q", title=wording.say(N_("Share")), format=".0%"),
-            ],
+            tooltip=_tooltips(
+                wording, when=N_("Time"), label=N_("Role"), people=N_("Count"), percent=N_("Share")
+            ),
         )
     )
     layers = [bars]
@@ -238,7 +251,7 @@ def timeline_chart(
         spans = pd.DataFrame({"start": [s.start for s in surges], "end": [s.end for s in surges]}).apply(
             _as_utc
         )
-        band = alt.Chart(spans).mark_rect(color="#9A6BD1", clip=False)
+        band = alt.Chart(spans).mark_rect(color="#9A6BD1", clip=False, tooltip=None)
         layers.append(band.encode(time_axis, x2="end:T", y=alt.value(-8), y2=alt.value(-3)))
     marks = pd.DataFrame({"start": _as_utc(pd.Series([event.time for event in events]))}).assign(
         number=range(1, len(events) + 1)
@@ -246,18 +259,19 @@ def timeline_chart(
     marks = marks[marks.start.between(table.start.min(), table.end.max())]
     if not marks.empty:
         mark = alt.Chart(marks).encode(time_axis)
-        layers.append(mark.mark_rule(color=ink, strokeDash=[5, 3], strokeWidth=2))
+        layers.append(mark.mark_rule(color=ink, strokeDash=[5, 3], strokeWidth=2, tooltip=None))
         layers.append(
-            mark.mark_text(color=ink, fontWeight="bold", fontSize=13).encode(
+            mark.mark_text(color=ink, fontWeight="bold", fontSize=13, tooltip=None).encode(
                 y=alt.value(-18), text="number:N"
             )
         )
     return alt.layer(*layers).properties(height=380, padding={"top": 12})
 
 
-def _spans(counts: pd.DataFrame, step: str) -> pd.DataFrame:
+def _spans(counts: pd.DataFrame, step: str, elapsed: bool) -> pd.DataFrame:
     start = _as_utc(counts.time)
-    return counts.drop(columns="time").assign(start=start, end=start + STEPS[step].length)
+    when = elapsed_label(counts.time) if elapsed else step_label(counts.time, step)
+    return counts.drop(columns="time").assign(when=when, start=start, end=start + STEPS[step].length)
 
 
 def _as_utc(times: pd.Series) -> pd.Series:
@@ -265,8 +279,11 @@ def _as_utc(times: pd.Series) -> pd.Series:
     return pd.to_datetime(times, utc=True)
 
 
-def _time_axis(spans: pd.DataFrame) -> alt.X:
+def _time_axis(spans: pd.DataFrame, elapsed: bool) -> alt.X:
     days = (spans.end.max() - spans.start.min()).days
     pattern = "%m-%d %H:%M" if days < 8 else "%Y-%m-%d"
     axis = alt.Axis(format=pattern, tickCount=7, labelOverlap="greedy")
+    if elapsed:
+        minutes = f"(time(datum.value) - {ORIGIN.timestamp() * 1000}) / 60000"
+        axis.labelExpr = f"'+' + floor({minutes} / 60) + ':' + format(floor({minutes} % 60), '02')"
     return alt.X("start:T", title=None, scale=alt.Scale(type="utc"), axis=axis)

@@ -10,7 +10,6 @@ from engine.phrases import N_
 Side = Literal["negative", "neutral", "positive"]
 
 TARGET = "target"
-SMALL_GROUPS = "small_groups"
 
 
 @dataclass(frozen=True)
@@ -76,16 +75,14 @@ SIDES: Mapping[Side, str] = {
 
 SIDE_OF: Mapping[str, Side] = {key: role.side for key, role in ROLES.items()}
 
-# Every group that a chart can show: a role, a side, or the pool of groups too small to show.
+# Every group that a chart can show: a role or a side.
 GROUP_NAMES: Mapping[str, str] = {
     **{key: role.name for key, role in ROLES.items()},
     **{str(side): name for side, name in SIDES.items()},
-    SMALL_GROUPS: N_("Small groups, pooled"),
 }
 COLOURS: Mapping[str, str] = {
     **{key: role.colour for key, role in ROLES.items()},
     "negative": "#D9541E",
     "neutral": "#A8A8A8",
     "positive": "#2A6BC4",
-    SMALL_GROUPS: "#E8E4F0",
 }

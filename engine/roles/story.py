@@ -1,119 +1,105 @@
-"""Tells a scenario, or a comparison of scenarios, as figures that hide groups small enough to identify."""
+"""Tells a scenario as figures for an audience. Every headline is true of the figures with nothing hidden."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
+import numpy as np
 import pandas as pd
 
-from engine.phrases import N_, Translate
+from engine.phrases import N_
 from engine.roles.analysis import Analysis
-from engine.roles.definitions import GROUP_NAMES, SIDE_OF, SIDES, SMALL_GROUPS
+from engine.roles.definitions import ROLES, SIDE_OF
+from engine.roles.figures import (
+    MESSAGE_KINDS,
+    Figure,
+    Layout,
+    Segment,
+    Wording,
+    exact_segments,
+    segments_of,
+    share_of,
+    with_denominators,
+)
+from engine.roles.small_groups import (
+    FEW,
+    SMALLEST_GROUP,
+    Headcount,
+    by_side,
+    exactly,
+    headcount,
+    hidden_in_total,
+)
 from engine.roles.timeline import (
     STEPS,
-    before_and_after,
+    EqualSpans,
+    column_starts,
+    column_step,
+    equal_spans,
     message_times,
     phase_starts,
-    sensible_step,
+    shown_roles,
     step_label,
-    timeline,
+    step_starts,
     transitions,
 )
 from engine.workspace.scenarios import KeyEvent
 
-# One bar for each group; a column of people, or of shares, for each category; a row of shares for each.
-Layout = Literal["bars", "counts", "shares", "rows"]
-
-
-@dataclass(frozen=True)
-class Wording:
-    """Holds the interface's language, and the names that people gave to roles."""
-
-    translate: Translate = N_
-    renamed: Mapping[str, str] = field(default_factory=dict)
-    language: str = "en"
-
-    def say(self, template: str, /, **params: object) -> str:
-        return self.translate(template).format(**params)
-
-    def name(self, group: str) -> str:
-        return self.renamed.get(group) or self.translate(GROUP_NAMES[group])
-
-
-@dataclass(frozen=True, kw_only=True)
-class Figure:
-    """Describes one chart.
-
-    `table` has a row for each `category` and `group`, with its `label`, `people`, `total` and `share`. `categories`
-    gives their order.
-    """
-
-    layout: Layout
-    headline: str
-    footnote: str
-    categories: Sequence[str]
-    table: pd.DataFrame
-
-    @property
-    def groups(self) -> dict[str, str]:
-        """Return the label of each group that occurs, in stacking order."""
-        labels = dict(zip(self.table.group, self.table.label, strict=True))
-        return {group: labels[group] for group in GROUP_NAMES if group in labels}
-
-    @property
-    def captions(self) -> dict[str, str]:
-        """Return each category as its axis shows it, with the denominator wherever shares hide that."""
-        totals = (
-            {} if self.layout == "counts" else dict(zip(self.table.category, self.table.total, strict=True))
-        )
-        return {name: f"{name}\n(n={totals[name]:,})" if name in totals else name for name in self.categories}
-
-
-def with_shares(counts: pd.DataFrame, wording: Wording) -> pd.DataFrame:
-    """Build a figure's table from the `people` in each `category` and `group`."""
-    total = counts.groupby("category").people.transform("sum")
-    return counts[["category", "group", "people"]].assign(
-        label=counts.group.map(wording.name), total=total, share=counts.people / total
-    )
-
-
-def exact_figure(layout: Layout, counts: pd.DataFrame, wording: Wording) -> Figure:
-    """Build a figure of `people` by `category` and `role` with no group hidden, for a worker's own screen."""
-    table = with_shares(counts.rename(columns={"role": "group"}), wording)
-    return Figure(
-        layout=layout, headline="", footnote="", categories=list(table.category.unique()), table=table
-    )
-
-
-def percent(share: float) -> str:
-    """Write a share as a whole percentage."""
-    return f"{share:.0%}"
-
-
-SMALLEST_GROUP = 5
-
-
-def suppressed(counts: pd.DataFrame) -> pd.DataFrame:
-    """Within each `category`, pool every `group` of under five `people`.
-
-    A pool that is itself too small takes in the next smallest group, since the total would give it
-    away. A category that is too small as a whole is left out.
-    """
-    totals = counts.groupby("category", sort=False).people.transform("sum")
-    counts = counts[totals >= SMALLEST_GROUP]
-    small = counts.people < SMALLEST_GROUP
-    pooled = counts.people.where(small, 0).groupby(counts.category).transform("sum")
-    next_smallest = counts.people.mask(small).groupby(counts.category).rank(method="first") == 1
-    hidden = small | (next_smallest & pooled.between(1, SMALLEST_GROUP - 1))
-    groups = counts.assign(group=counts.group.mask(hidden, SMALL_GROUPS))
-    return groups.groupby(["category", "group"], sort=False, as_index=False).people.sum()
-
-
-POOLED = N_("Groups of under five are pooled or left out.")
+RANGES = N_("Ranges hide the size of groups of under five, and are drawn at their middle.")
 ESTIMATED = N_("Roles are a model's estimate.")
+_MESSAGES_ESTIMATED = N_("What counts as hostile or defending is a model's estimate.")
 
-_MOST_STEPS = 10
+# With fewer people, most roles and sides are groups of under five.
+_SMALL_SCENARIO = 45
+# A share of fewer messages makes no headline.
+_FEWEST_FOR_A_SHARE = 10
+
+
+def is_small(analysis: Analysis) -> bool:
+    """Tell whether a scenario is better told by its messages than by its people, as a class's chat is."""
+    return analysis.is_chat or len(analysis.people) < _SMALL_SCENARIO
+
+
+def message_kinds(analysis: Analysis) -> pd.Series:
+    """Return which of `MESSAGE_KINDS` each message is."""
+    rows = analysis.messages
+    tests = [rows.attack > 0, rows.defends, rows.abuse.isna() & (rows.length > 0)]
+    return pd.Series(np.select(tests, ["hostile", "defending", "unread"], "other"), index=rows.index)
+
+
+def event_figure(analysis: Analysis, event: str, spans: EqualSpans, wording: Wording) -> Figure:
+    """Compare the messages of equal spans around an event. The headline also tells what came after the spans."""
+    times, kinds = message_times(analysis), message_kinds(analysis)
+    pattern = "%Y-%m-%d" if spans.length >= pd.Timedelta(days=3) else "%m-%d %H:%M"
+    edges = [(spans.moment + side * spans.length).strftime(pattern) for side in (-1, 0, 1)]
+    segments, captions = [], {}
+    for after, name in enumerate(map(wording.say, (N_("Before"), N_("After")))):
+        counts = kinds[spans.after.index[spans.after == after]].value_counts()
+        segments += exact_segments(name, counts.reindex(_kinds_in(kinds), fill_value=0), wording)
+        captions[name] = f"{name}\n{edges[after]} – {edges[after + 1]}"
+    before, since = (
+        wording.count_and_share(one.size, one.total) for one in segments if one.group == "hostile"
+    )
+    template = N_("{event}: hostile messages numbered {before} before and {after} after.")
+    sentences = [wording.say(template, event=event, before=before, after=since)]
+    if later := (kinds[times.index[times > spans.moment + spans.length]] == "hostile").sum():
+        sentences.append(wording.say(N_("Later still: {count}."), count=f"{later:,}"))
+    if urgent := analysis.messages.cued[times.index[times >= spans.moment]].sum():
+        sentences.append(
+            wording.say(N_("Threats or other urgent signs since: {count}."), count=f"{urgent:,}")
+        )
+    footnote = N_("The two spans are equally long. A change doesn't prove that the event caused it.")
+    return Figure(
+        layout="columns",
+        segments=segments,
+        captions=captions,
+        headline=" ".join(sentences),
+        footnote=wording.say(footnote),
+    )
+
+
+def _kinds_in(kinds: pd.Series) -> list[str]:
+    return [kind for kind in MESSAGE_KINDS if kind != "unread" or (kinds == kind).any()]
 
 
 @dataclass(frozen=True)
@@ -128,19 +114,40 @@ class Story:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        """Return the figures that have something left to show once small groups are hidden."""
-        figures = [*self._mix(), *self._over_time(), *self._around_events(), *self._movement()]
-        return [figure for figure in figures if _largest(figure.table) is not None]
+        """Return the slides. A scenario that is itself a group of under five has none."""
+        if len(self.analysis.people) < SMALLEST_GROUP:
+            return []
+        people, messages = [*self._mix()], [*self._over_time(), *self._around_events()]
+        return [*messages, *people] if is_small(self.analysis) else [*people, *messages, *self._movement()]
 
     @cached_property
     def frames(self) -> list[Figure]:
-        """Return the role mix at each step, for the time player."""
-        frames = []
-        for moment, counts in self._timeline.groupby("category", sort=False):
-            table = self._table(counts.assign(group=counts.role))
-            if not table.empty:
-                frames.append(self._figure("bars", table, N_("Who was active: {time}"), time=moment))
-        return frames
+        """Return the time player's figures: each step's messages, by their authors' roles if those can be shown."""
+        if len(self.analysis.people) < SMALLEST_GROUP or self._times.empty:
+            return []
+        groups, labels, notes = self._kinds, {}, [_MESSAGES_ESTIMATED]
+        if self._headcount.roles and not is_small(self.analysis):
+            groups, labels = self._authors_groups()
+            notes = [N_("Each message counts under its author's role."), ESTIMATED]
+        return [
+            self._figure(
+                "bars",
+                [replace(one, label=labels.get(one.group, one.label)) for one in segments],
+                self.wording.say(N_("Messages from {time}, over {step}"), time=moment, step=self._step_name),
+                self._time_notes(*notes),
+            )
+            for moment, segments in self._by_step(groups).items()
+            if segments[0].total.low
+        ]
+
+    @cached_property
+    def _headcount(self) -> Headcount:
+        return headcount(people_by_role(self.analysis))
+
+    @cached_property
+    def _kinds(self) -> pd.Series:
+        kinds = message_kinds(self.analysis)
+        return kinds.astype(pd.CategoricalDtype(_kinds_in(kinds)))
 
     @cached_property
     def _times(self) -> pd.Series:
@@ -148,196 +155,170 @@ class Story:
 
     @cached_property
     def _step(self) -> str:
-        return sensible_step(self._times, most=_MOST_STEPS, messages_a_step=30)
+        return column_step(self._times)
 
-    @cached_property
-    def _timeline(self) -> pd.DataFrame:
-        if self._times.empty:
-            return pd.DataFrame(columns=["category", "role", "people"])
-        counts = timeline(self.analysis, self._times, self._step)
-        return counts.assign(category=step_label(counts.time, self._step))
+    @property
+    def _step_name(self) -> str:
+        return self.wording.say(STEPS[self._step].name)
+
+    def _by_step(self, groups: pd.Series) -> dict[str, list[Segment]]:
+        """Count the messages of each step by `groups`, whose type lists the groups to show."""
+        counts = groups[self._times.index].groupby(step_starts(self._times, self._step)).value_counts()
+        starts = column_starts(self._times, self._step)
+        table = counts.unstack().reindex(starts, fill_value=0).set_axis(step_label(starts, self._step))
+        return {moment: exact_segments(moment, row, self.wording) for moment, row in table.iterrows()}
+
+    def _authors_groups(self) -> tuple[pd.Series, dict[str, str]]:
+        """Return the group of each message's author, and labels for the groups that hold several roles.
+
+        Where everyone writes once, a role's messages add up to its size. So the small roles of a side share a bar
+        with the role whose range hides them.
+        """
+        shown = self._headcount.roles
+        ranged = {SIDE_OF[role]: role for role, size in shown.items() if not size.is_exact and size != FEW}
+        group_of = {
+            role: role if role in shown and shown[role].is_exact else ranged.get(SIDE_OF[role], SIDE_OF[role])
+            for role in ROLES
+        }
+        template = N_("{role} and smaller groups")
+        labels = {role: self.wording.say(template, role=self.wording.name(role)) for role in ranged.values()}
+        return self.analysis.message_roles.map(group_of).astype("category"), labels
 
     def _mix(self) -> Iterator[Figure]:
-        counts = self.analysis.mix.assign(category="")
-        sides = self._sides(counts)
-        if (hostile := _hostile_share(sides, "")) is not None:
+        count, say = self._headcount, self.wording.say
+        comments, hostile = self.analysis.counts_comments, count.sides["negative"]
+        share = share_of(hostile, count.total)
+        if share and hostile.is_exact:
             template = (
                 N_("{share} of the comments were hostile")
-                if self.analysis.counts_comments
+                if comments
                 else N_("{share} of the participants took a hostile role")
             )
-            yield self._figure("bars", sides, template, share=percent(hostile))
-        roles = self._table(counts.assign(group=counts.role))
-        if (largest := _largest(roles)) is not None:
-            template = N_("The most common role: {role} ({share})")
-            yield self._figure("bars", roles, template, role=largest.label, share=percent(largest.share))
+        else:
+            template = (
+                N_("Hostile comments: {count}")
+                if comments
+                else N_("Participants who took a hostile role: {count}")
+            )
+        unit = N_("Comments: {count}.") if comments else N_("Participants: {count}.")
+        notes = [say(unit, count=self.wording.count(count.total)), say(ESTIMATED)]
+        sides = segments_of("", count.sides, self.wording, count.total)
+        yield self._figure(
+            "bars", sides, say(template, share=share, count=self.wording.count(hostile)), notes
+        )
+        if roles := segments_of("", count.roles, self.wording, count.total):
+            top = max(roles, key=lambda one: one.size.low)
+            if top.group in ROLES and all(one.size.high < top.size.low for one in roles if one is not top):
+                template = N_("The most common role: {role} ({share})")
+            else:
+                template = N_("The mix of roles")
+            headline = say(template, role=top.label, share=share_of(top.size, top.total))
+            yield self._figure("bars", roles, headline, notes)
 
     def _over_time(self) -> Iterator[Figure]:
-        table = self._sides(self._timeline)
-        if table.category.nunique() < 2:
+        say = self.wording.say
+        columns = {} if self._times.empty else self._by_step(self._kinds)
+        if len(columns) < 2:
+            hostile, *rest = exact_segments("", self._kinds.value_counts(), self.wording)
+            yield self._figure("bars", [hostile, *rest], self._tally([hostile]), [say(_MESSAGES_ESTIMATED)])
             return
-        peak = table.loc[table.total.idxmax()]
-        template = N_("Activity peaked: {time} (each column is {step})")
-        step = self.wording.say(STEPS[self._step].name)
-        yield self._figure("counts", table, template, time=peak.category, step=step)
-        hostile = table[table.group == "negative"]
-        if not hostile.empty:
-            worst = hostile.loc[hostile.share.idxmax()]
+        notes = [
+            say(N_("Each step is {step}."), step=self._step_name),
+            *self._time_notes(_MESSAGES_ESTIMATED),
+        ]
+        captions = _short_times(list(columns))
+        hostiles = [segments[0] for segments in columns.values()]
+        headline = self._tally(hostiles)
+        if worst := _only_highest(hostiles, [one.size.low for one in hostiles]):
+            template = (
+                N_("The worst week began on {time}, with {count}.")
+                if self._step == "week"
+                else N_("Peak: {time} ({count}).")
+            )
+            headline += " " + say(template, count=f"{worst.size.low:,}", time=worst.category)
+        segments = [one for segments in columns.values() for one in segments]
+        small = is_small(self.analysis)
+        yield self._figure("columns" if small else "stacks", segments, headline, notes, captions)
+        if small or not any(one.size.low for one in hostiles):
+            return
+        worst = _only_highest(hostiles, [one.size.low / (one.total.low or 1) for one in hostiles])
+        if worst and worst.total.low >= _FEWEST_FOR_A_SHARE:
             template = N_("The hostile share was highest: {time} ({share})")
-            yield self._figure("shares", table, template, time=worst.category, share=percent(worst.share))
+            headline = say(template, time=worst.category, share=share_of(worst.size, worst.total))
+        else:
+            headline = say(N_("The share of hostile messages over time"))
+        totals = with_denominators(hostiles, self.wording)
+        captions = {moment: totals[moment].replace(moment, short) for moment, short in captions.items()}
+        yield self._figure("shares", hostiles, headline, notes, captions)
+
+    def _tally(self, hostiles: Sequence[Segment]) -> str:
+        count, total = sum(one.size.low for one in hostiles), sum(one.total.low for one in hostiles)
+        template = N_("Hostile messages: {count} of {total}.")
+        return self.wording.say(template, count=f"{count:,}", total=f"{total:,}")
 
     def _around_events(self) -> Iterator[Figure]:
-        names = {False: self.wording.say(N_("Before")), True: self.wording.say(N_("After"))}
         for event in self.events:
-            counts = before_and_after(self.analysis, event.time)
-            table = self._sides(counts.assign(category=counts.after.map(names)))
-            before, after = (_hostile_share(table, name) for name in names.values())
-            if before is not None and after is not None:
-                template = N_("{event}: the hostile share was {before} before and {after} after")
-                yield self._figure(
-                    "rows", table, template, event=event.label, before=percent(before), after=percent(after)
-                )
-            elif table.category.nunique() == 2:
-                yield self._figure("rows", table, N_("{event}: before and after"), event=event.label)
+            if spans := equal_spans(self._times, event.time):
+                figure = event_figure(self.analysis, event.label, spans, self.wording)
+                notes = [figure.footnote, *self._time_notes(_MESSAGES_ESTIMATED), self.source]
+                yield replace(figure, footnote=" ".join(notes))
 
     def _movement(self) -> Iterator[Figure]:
-        if self._times.empty:
+        if self._times.empty or FEW in self._headcount.sides.values():
             return
-        moves = transitions(self.analysis, phase_starts(self._times, [event.time for event in self.events]))
-        names = {
-            "negative": self.wording.say(N_("Had been hostile")),
-            "neutral": self.wording.say(N_("Had been neutral")),
-            "positive": self.wording.say(N_("Had been supportive or calm")),
-        }
-        last = moves[moves.phase == moves.phase.max()]
-        counts = last.assign(category=last.role.map(SIDE_OF).map(names), role=last.next_role)
-        order = {names[side]: rank for rank, side in enumerate(SIDES)}
-        table = self._sides(counts.sort_values("category", key=lambda names: names.map(order)))
-        table = table[table.category.isin(table.category[table.group != SMALL_GROUPS])]
-        if (stayed := _hostile_share(table, names["negative"])) is not None:
-            template = N_("Of the hostile people who wrote again in the last phase, {share} stayed hostile")
-            yield self._figure("rows", table, template, share=percent(stayed))
-        else:
-            yield self._figure("rows", table, N_("Where those who wrote again stood in the last phase"))
-
-    def _sides(self, counts: pd.DataFrame) -> pd.DataFrame:
-        by_side = counts.assign(group=counts.role.map(SIDE_OF)).groupby(["category", "group"], sort=False)
-        return self._table(by_side.people.sum().reset_index())
-
-    def _table(self, counts: pd.DataFrame) -> pd.DataFrame:
-        return with_shares(suppressed(counts), self.wording)
-
-    def _figure(self, layout: Layout, table: pd.DataFrame, headline: str, **params: object) -> Figure:
+        starts = phase_starts(self._times, [event.time for event in self.events])
+        moves = transitions(self.analysis, starts)
+        last = moves[(moves.phase == len(starts) - 2) & (moves.role.map(SIDE_OF) == "negative")]
+        total = exactly(last.people.sum())
+        sides = hidden_in_total(by_side(last.groupby("next_role").people.sum()))
+        # Taken from the number of all hostile people, the total would count those who didn't write again.
+        stayed_away = self._headcount.sides["negative"].low - total.low
+        if not (total.low and sides) or 0 < stayed_away < SMALLEST_GROUP:
+            return
         say = self.wording.say
-        unit = N_("Comments: {count}.") if self.analysis.counts_comments else N_("Participants: {count}.")
-        count = table.people.sum() if layout == "bars" else len(self.analysis.people)
+        template = N_("Hostile people who wrote again from {time}: {total}. Still hostile: {count}.")
+        stayed = self.wording.count_and_share(sides["negative"], total)
+        headline = say(template, time=f"{starts[-1]:%Y-%m-%d %H:%M}", total=f"{total.low:,}", count=stayed)
+        yield self._figure("bars", segments_of("", sides, self.wording, total), headline, [say(ESTIMATED)])
+
+    def _time_notes(self, *templates: str) -> list[str]:
+        untimed = len(self.analysis.messages) - len(self._times)
+        left_out = N_("Messages without a time, which the charts over time leave out: {count}.")
+        return [
+            self.wording.say(note, count=f"{untimed:,}") for note in (*templates, *[left_out] * (untimed > 0))
+        ]
+
+    def _figure(
+        self,
+        layout: Layout,
+        segments: Sequence[Segment],
+        headline: str,
+        notes: Sequence[str],
+        captions: Mapping[str, str] | None = None,
+    ) -> Figure:
+        ranges = [] if all(one.size.is_exact for one in segments) else [self.wording.say(RANGES)]
+        footnote = " ".join([*notes, *ranges, self.source])
         return Figure(
-            layout=layout,
-            headline=say(headline, **params),
-            footnote=" ".join([say(unit, count=f"{count:,}"), say(POOLED), say(ESTIMATED), self.source]),
-            categories=list(table.category.unique()),
-            table=table,
+            layout=layout, segments=segments, headline=headline, footnote=footnote, captions=captions or {}
         )
 
 
-def _largest(table: pd.DataFrame) -> pd.Series | None:
-    shown = table[table.group != SMALL_GROUPS]
-    return None if shown.empty else shown.loc[shown.people.idxmax()]
+def people_by_role(analysis: Analysis) -> dict[str, int]:
+    """Count the people under each role that the screen shows."""
+    mix = shown_roles(analysis, analysis.mix)
+    return dict(zip(mix.role, mix.people.tolist(), strict=True))
 
 
-def _hostile_share(table: pd.DataFrame, category: str) -> float | None:
-    """Return the hostile side's share, or None when it is hidden. A headline may say no more than its chart."""
-    rows = table[table.category == category]
-    shares = dict(zip(rows.group, rows.share, strict=True))
-    return shares.get("negative", None if not shares or SMALL_GROUPS in shares else 0.0)
+def _only_highest(segments: Sequence[Segment], values: Sequence[float]) -> Segment | None:
+    """Return the segment with the highest value, unless another has that value too."""
+    return segments[values.index(max(values))] if values.count(max(values)) == 1 else None
 
 
-@dataclass(frozen=True)
-class Factor:
-    """Describes a way to tag scenarios for comparison, with the label of each of its values."""
-
-    name: str
-    values: Mapping[str, str]
-
-
-_YES_OR_NO = {"yes": N_("Yes"), "no": N_("No")}
-
-FACTORS: Mapping[str, Factor] = {
-    "topic": Factor(
-        N_("Topic"),
-        {
-            "school": N_("School life"),
-            "appearance": N_("Appearance"),
-            "relationships": N_("Relationships"),
-            "gender": N_("Gender"),
-            "sports": N_("Sports"),
-            "entertainment": N_("Entertainment"),
-            "animals": N_("Animals"),
-            "health": N_("Health"),
-            "other": N_("Another topic"),
-        },
-    ),
-    "gender": Factor(
-        N_("Who the topic draws"),
-        {"female": N_("Mostly girls or women"), "male": N_("Mostly boys or men"), "mixed": N_("Mixed")},
-    ),
-    "intervention": Factor(N_("An authority stepped in"), _YES_OR_NO),
-    "morality": Factor(N_("A moral line was seen as crossed"), _YES_OR_NO),
-    "fault": Factor(N_("The target was seen as at fault"), _YES_OR_NO),
-    "image": Factor(
-        N_("The target's image beforehand"),
-        {"good": N_("Well regarded"), "poor": N_("Poorly regarded"), "unknown": N_("Little known")},
-    ),
-}
-
-
-@dataclass(frozen=True)
-class Mix:
-    """Holds a scenario's people by role, and its value for each factor that was tagged."""
-
-    title: str
-    people: Mapping[str, int]
-    tags: Mapping[str, str]
-
-
-def comparison(mixes: Sequence[Mix], factor: str | None, wording: Wording, *, pooled: bool) -> Figure:
-    """Build a figure with a row for each scenario or, given a factor, for the sum of those with each value."""
-    records = [
-        (_category(mix, factor, wording), role, people)
-        for mix in mixes
-        for role, people in mix.people.items()
-    ]
-    counts = pd.DataFrame(records, columns=["category", "group", "people"])
-    counts = counts.groupby(["category", "group"], sort=False, as_index=False).people.sum()
-    table = with_shares(suppressed(counts) if pooled else counts, wording)
-    hostile = table.share.where(table.group.map(SIDE_OF) == "negative", 0).groupby(table.category).sum()
-    hostile = hostile.sort_values(ascending=False, kind="stable")
-    if hostile.any() and len(hostile) > 1:
-        template = N_("The largest hostile share shown: {name} ({share})")
-        headline = wording.say(template, name=hostile.index[0], share=percent(hostile.iloc[0]))
-    else:
-        headline = wording.say(N_("The mix of roles"))
-    notes = [
-        N_("n counts participants, or comments where a file has no authors."),
-        *[POOLED] * pooled,
-        ESTIMATED,
-    ]
-    source = wording.say(N_("Source: Upstander. Scenarios: {count}."), count=len(mixes))
-    return Figure(
-        layout="rows",
-        headline=headline,
-        footnote=" ".join([*map(wording.say, notes), source]),
-        categories=list(hostile.index),
-        table=table,
-    )
-
-
-def tag_name(mix: Mix, factor: str) -> str:
-    """Return the label of a scenario's tag for one factor, or "Not tagged"."""
-    return FACTORS[factor].values.get(mix.tags.get(factor, ""), N_("Not tagged"))
-
-
-def _category(mix: Mix, factor: str | None, wording: Wording) -> str:
-    if factor is None:
-        return mix.title
-    return f"{wording.say(FACTORS[factor].name)}: {wording.say(tag_name(mix, factor))}"
+def _short_times(moments: Sequence[str]) -> dict[str, str]:
+    """Return captions that fit under many columns, with a year or a day only where it changes."""
+    captions, last = {}, ""
+    for moment in moments:
+        coarse, fine = moment.split(" ") if " " in moment else moment.split("-", 1)
+        captions[moment] = fine if coarse == last else f"{fine}\n{coarse}"
+        last = coarse
+    return captions

@@ -7,6 +7,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
+from engine.assessments import shown_role
 from engine.phrases import N_
 from engine.roles.analysis import Analysis
 from engine.roles.definitions import ROLES, TARGET
@@ -64,6 +65,16 @@ def role_counts(analysis: Analysis, periods: pd.Series) -> pd.DataFrame:
     )
 
 
+def shown_roles(analysis: Analysis, counts: pd.DataFrame) -> pd.DataFrame:
+    """Add up the rows of a table of roles that share a word on screen, as some do in a chat."""
+    if not analysis.is_chat:
+        return counts
+    shown = {role: shown_role(role, in_chat=True) for role in ROLES}
+    roles = {column: counts[column].map(shown) for column in ("role", "next_role") if column in counts}
+    keys = [column for column in counts if column not in ("people", "share")]
+    return counts.assign(**roles).groupby(keys, sort=False, as_index=False).sum()
+
+
 @dataclass(frozen=True)
 class Step:
     """Describes one length of time by which the timeline can be divided."""
@@ -88,8 +99,11 @@ STEPS: Mapping[str, Step] = {
 
 Window = tuple[datetime, datetime]
 
-_A_MONDAY = pd.Timestamp("2001-01-01")
+# A Monday.
+ORIGIN = pd.Timestamp("2001-01-01")
 _MOST_STEPS = 400
+_MOST_COLUMNS = 20
+_HAIRLINE = 50
 _SURGE_MEMORY = 6
 
 
@@ -103,10 +117,9 @@ class Surge:
     usual: int
 
 
-def message_times(analysis: Analysis, window: Window | None = None) -> pd.Series:
-    """Return the time of each message that has one, from a window's start up to its end."""
-    times = analysis.messages.time.dropna()
-    return times[times.between(*window, inclusive="left")] if window else times
+def message_times(analysis: Analysis) -> pd.Series:
+    """Return the time of each message that has one."""
+    return analysis.messages.time.dropna()
 
 
 def possible_steps(times: pd.Series) -> list[str]:
@@ -122,9 +135,38 @@ def sensible_step(times: pd.Series, *, most: int = 48, messages_a_step: int = 8)
     return next((key for key in possible if step_starts(times, key).nunique() <= wanted), possible[-1])
 
 
+def column_step(times: pd.Series) -> str:
+    """Return the step for a slide, which has a column for each step. From two weeks on, it is a week or more."""
+    span, week = times.max() - times.min(), STEPS["week"].length
+    if span >= 2 * week:
+        steps, most = [key for key, step in STEPS.items() if step.length >= week], _MOST_COLUMNS
+    else:
+        steps, most = list(STEPS), min(max(len(times) // 10, 4), 14)
+    return next((key for key in steps if span / STEPS[key].length <= most - 1), steps[-1])
+
+
+def column_starts(times: pd.Series, step: str) -> pd.Series:
+    """Return the start of every step from the first time to the last, without silent ones if there are too many."""
+    active = step_starts(times, step).drop_duplicates().sort_values()
+    if (active.max() - active.min()) / STEPS[step].length > _MOST_COLUMNS:
+        return active
+    return pd.Series(pd.date_range(active.min(), active.max(), freq=STEPS[step].length))
+
+
+def since_threads_began(analysis: Analysis) -> pd.Series:
+    """Return the messages' times as if every thread had begun at `ORIGIN`."""
+    times = message_times(analysis)
+    return ORIGIN + (times - times.groupby(analysis.messages.thread).transform("min"))
+
+
+def are_far_apart(times: pd.Series, aligned: pd.Series) -> bool:
+    """Tell whether threads are so short beside the time between them that a calendar draws them as hairlines."""
+    return bool(times.max() - times.min() > _HAIRLINE * (aligned.quantile(0.9) - ORIGIN))
+
+
 def step_starts(times: pd.Series, step: str) -> pd.Series:
     """Return the start of the step in which each time falls. Weeks start on Monday."""
-    return _A_MONDAY + (times - _A_MONDAY).dt.floor(STEPS[step].length)
+    return ORIGIN + (times - ORIGIN).dt.floor(STEPS[step].length)
 
 
 def step_label(starts: pd.Series, step: str) -> pd.Series:
@@ -132,6 +174,12 @@ def step_label(starts: pd.Series, step: str) -> pd.Series:
     if STEPS[step].length >= pd.Timedelta(days=1):
         return starts.dt.strftime("%Y-%m-%d")
     return starts.dt.strftime("%m-%d %H:%M" if starts.dt.year.nunique() == 1 else "%Y-%m-%d %H:%M")
+
+
+def elapsed_label(starts: pd.Series) -> pd.Series:
+    """Write times of `since_threads_began` as hours and minutes, such as +36:05."""
+    minutes = (starts - ORIGIN) // pd.Timedelta(minutes=1)
+    return minutes.map(lambda count: f"+{count // 60}:{count % 60:02}")
 
 
 def timeline(analysis: Analysis, times: pd.Series, step: str) -> pd.DataFrame:
@@ -163,9 +211,27 @@ def surges(counts: pd.DataFrame, step: str) -> list[Surge]:
     ]
 
 
-def before_and_after(analysis: Analysis, moment: datetime) -> pd.DataFrame:
-    """Count the roles by whether they are `after` the moment. Someone active on both sides counts in both."""
-    return role_counts(analysis, message_times(analysis) >= moment).rename(columns={"period": "after"})
+@dataclass(frozen=True)
+class EqualSpans:
+    """Holds the `length` of two spans that meet at a `moment`, and whether each message in them is `after` it."""
+
+    moment: datetime
+    length: pd.Timedelta
+    after: pd.Series
+
+
+def equal_spans(times: pd.Series, moment: datetime) -> EqualSpans | None:
+    """Return the longest equal spans around a moment that the times cover, or None if it isn't between them."""
+    if not times.min() < moment <= times.max():
+        return None
+    # An event at the very last message still has that message after it.
+    length = max(min(moment - times.min(), times.max() - moment), pd.Timedelta(minutes=1))
+    return EqualSpans(moment, length, times[(times - moment).abs() <= length] >= moment)
+
+
+def before_and_after(analysis: Analysis, spans: EqualSpans) -> pd.DataFrame:
+    """Count the roles by whether they are `after` a moment. Someone active in both spans counts in both."""
+    return role_counts(analysis, spans.after).rename(columns={"period": "after"})
 
 
 MIN_RETURNING = 5

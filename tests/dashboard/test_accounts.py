@@ -10,9 +10,9 @@ from engine.casework import decisions
 from engine.casework.case import load_case, scenario_names
 from engine.errors import AccessError
 from engine.lab.jobs import fresh_name
+from engine.roles.figures import Wording
 from engine.roles.scenarios import open_scenario
 from engine.roles.slides import mixes_of
-from engine.roles.story import Wording
 from engine.threads import Message, Profile, Thread
 from engine.workspace import accounts, jobs, models
 from engine.workspace.audit import access_log

@@ -8,8 +8,8 @@ from engine.casework.retention import delete_cases
 from engine.demo import add_demo_scenarios
 from engine.errors import InputError, WorkspaceError
 from engine.roles import editing, scenarios
+from engine.roles.figures import Wording
 from engine.roles.slides import story_of
-from engine.roles.story import Wording
 from engine.workspace.scenarios import SCENARIOS, confirmed_roles, forget_scenarios, role_names
 from engine.workspace.settings import set_setting
 from tests.builders import START

@@ -1,5 +1,7 @@
 """Which scenario a page is about, and the form that groups threads into one."""
 
+from itertools import islice
+
 import streamlit as st
 
 from dashboard.components.account import is_a, preferences, require
@@ -83,26 +85,26 @@ def _grouping_form() -> None:
     finish_actions("dialog")
     search = st.text_input(_("Search the threads"))
     cases = list_cases(Filters(search=search))
-    hidden = preferences().pseudonymise
-    labels = {
-        case.id: _("(hidden)") if hidden else " · ".join(filter(None, (case.label, case.scenario)))
-        for case in cases
-    }
+    found = {case.id: " · ".join(filter(None, (case.label, case.scenario))) for case in cases}
+    # A box forgets whatever leaves its options, so the picks of earlier searches stay among them.
+    known = st.session_state.get("grouped-labels", {})
+    labels = {case_id: known[case_id] for case_id in st.session_state.get("grouped", ())}
+    labels = st.session_state["grouped-labels"] = labels | dict(islice(found.items(), _MOST_CHOICES))
+    hidden = _("(hidden)") if preferences().pseudonymise else None
+    picked = st.multiselect(
+        _("Threads"),
+        labels,
+        format_func=lambda case_id: f"{hidden or labels[case_id]} ({case_id})",
+        placeholder=_("Choose threads"),
+        wrap=True,
+        key="grouped",
+    )
     everything = st.checkbox(_("All the threads found: {count}").format(count=len(cases)))
-    if everything:
-        chosen = list(labels)
-    else:
-        chosen = st.multiselect(
-            _("Threads"),
-            list(labels)[:_MOST_CHOICES],
-            format_func=lambda case_id: f"{labels[case_id]} ({case_id})",
-            placeholder=_("Choose threads"),
-            key="grouped",
-        )
+    also = list(found) if everything else []
     name = ask_scenario(_("Scenario"), scenario_names(), help=names_help(), key="group-name")
 
     def group() -> str:
-        case_ids = chosen if everything else st.session_state["grouped"]
+        case_ids = list(dict.fromkeys([*st.session_state["grouped"], *also]))
         return group_cases(case_ids, st.session_state["group-name"] or "")
 
     def show(name: str) -> None:
@@ -110,7 +112,7 @@ def _grouping_form() -> None:
         st.rerun()
 
     grouping = Action("group-threads", group, on=(search, everything), then=show, errors="grouping")
-    grouping.button(_("Group threads"), type="primary", disabled=not (chosen and name))
+    grouping.button(_("Group threads"), type="primary", disabled=not ((picked or also) and name))
     show_notices("grouping")
 
 

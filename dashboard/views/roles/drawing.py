@@ -1,5 +1,6 @@
 """Draws roles on a page, including the view for accounts that may see no person and no message."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import streamlit as st
@@ -7,10 +8,12 @@ import streamlit as st
 from dashboard.components.chips import section, table
 from dashboard.components.language import _, current_language, translator
 from dashboard.components.text import as_html, show_text
+from engine.assessments import shown_role
 from engine.casework.typed_names import hide_typed_names, told_apart
 from engine.roles.charts import figure_chart
 from engine.roles.definitions import COLOURS, ROLES
-from engine.roles.story import Figure, Story, Wording
+from engine.roles.figures import Figure, Wording
+from engine.roles.story import Story
 from engine.workspace.scenarios import role_names
 
 
@@ -19,14 +22,14 @@ def use_styles() -> None:
     st.html(Path(__file__).with_name("styles.css"))
 
 
-def wording(*, hide_names: bool = True) -> Wording:
+def wording(*, hide_names: bool = True, in_chat: bool = False) -> Wording:
     """Return the words for roles. A worker may have named a role after a child, and slides must name nobody."""
     renamed = role_names()
     if hide_names and renamed:
         renamed = dict(
             zip(renamed, told_apart(hide_typed_names(list(renamed.values()), translator())), strict=True)
         )
-    return Wording(translator(), renamed, current_language())
+    return Wording(translator(), renamed, current_language(), in_chat)
 
 
 def ink() -> str:
@@ -36,23 +39,31 @@ def ink() -> str:
 
 def role_label(role: str, words: Wording) -> str:
     """HTML: the role's colour and name."""
-    return f'<span class="up-swatch" style="background:{COLOURS[role]}"></span>{as_html(words.name(role))}'
+    return _with_swatch(words.name(role), COLOURS[role])
+
+
+def _with_swatch(label: str, colour: str) -> str:
+    return f'<span class="up-swatch" style="background:{colour}"></span>{as_html(label)}'
 
 
 def show_legend(roles: list[str], words: Wording) -> None:
     """Show each role's colour and name in a row."""
-    entries = "".join(f'<span class="up-meta">{role_label(role, words)}</span>' for role in roles)
-    st.html(f'<div class="up-row up-legend">{entries}</div>')
+    _show_entries(role_label(role, words) for role in roles)
+
+
+def _show_entries(entries: Iterable[str]) -> None:
+    row = "".join(f'<span class="up-meta">{entry}</span>' for entry in entries)
+    st.html(f'<div class="up-row up-legend">{row}</div>')
 
 
 def show_figure(figure: Figure, words: Wording, *, alt: str) -> None:
     """Show a figure as a chart, with a legend unless its bars are labelled."""
-    height = 10 + 30 * len(figure.groups) if figure.layout == "bars" else 10 + 56 * len(figure.categories)
+    heights = {"bars": 10 + 30 * len(figure.groups), "rows": 10 + 56 * len(figure.categories)}
     chart = figure_chart(figure, words, ink=ink(), legend=False).properties(background="transparent")
-    st.altair_chart(chart, height=height, width="stretch", alt=alt)
+    st.altair_chart(chart, height=heights.get(figure.layout, 240), width="stretch", alt=alt)
     # A chart's own legend can't wrap, and a narrow window cuts it off.
     if figure.layout != "bars":
-        show_legend(list(figure.groups), words)
+        _show_entries(_with_swatch(one.label, one.colour) for one in figure.groups.values())
 
 
 def show_aggregates(story: Story) -> None:
@@ -64,7 +75,8 @@ def show_aggregates(story: Story) -> None:
         st.html(section(figure.headline))
         show_figure(figure, story.wording, alt=figure.headline)
         show_text(figure.footnote, "caption")
-    rows = ([role_label(role, story.wording), as_html(_(one.description))] for role, one in ROLES.items())
+    roles = dict.fromkeys(shown_role(role, in_chat=story.wording.in_chat) for role in ROLES)
+    rows = ([role_label(role, story.wording), as_html(_(ROLES[role].description))] for role in roles)
     st.html(section(_("Roles")) + table([_("Role"), _("What they do")], rows))
 
 

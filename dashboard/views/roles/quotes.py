@@ -16,8 +16,8 @@ from dashboard.components.links import link
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
 from engine.roles.definitions import COLOURS
+from engine.roles.figures import Wording
 from engine.roles.scenarios import Scenario
-from engine.roles.story import Wording
 
 _PAGE = 25
 _LONGEST_QUOTE = 400

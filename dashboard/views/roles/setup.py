@@ -11,8 +11,8 @@ from dashboard.components.notices import show_notices
 from dashboard.views.roles.choosing import names_help
 from dashboard.views.roles.quotes import View
 from engine.casework.case import set_scenario
+from engine.roles.comparison import FACTORS
 from engine.roles.editing import rename_scenario, set_tags, tags
-from engine.roles.story import FACTORS
 
 
 def show_setup(view: View) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 
@@ -10,9 +11,11 @@ from dashboard.components.download import offer_download
 from dashboard.components.language import _
 from dashboard.components.text import as_html
 from dashboard.views.roles.drawing import ink
-from engine.roles.charts import figure_chart
-from engine.roles.slides import export_figure
-from engine.roles.story import Figure, Wording
+from engine.export import decks
+from engine.roles.charts import FILE_WRITERS, figure_chart
+from engine.roles.figures import Figure, Wording
+from engine.roles.slides import story_deck
+from engine.roles.story import Story
 from engine.workspace.accounts import KIND_NAMES
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -20,7 +23,6 @@ _LISTENER = "listener-stage"
 _USUAL_HEIGHT = 420
 _SECONDS_A_FRAME = 1.6
 _FORMATS = {"png": "image/png", "svg": "image/svg+xml", "csv": "text/csv"}
-_POWERPOINT = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 
 
 def offer_full_screen() -> None:
@@ -31,10 +33,11 @@ def offer_full_screen() -> None:
     )
 
 
-def show_slides(figures: Sequence[Figure], words: Wording, key: str) -> Figure:
-    """Returns the figure that is on show."""
+def show_slides(story: Story, key: str) -> None:
+    """Show one slide, with the buttons that turn the slides and download them."""
+    figures = story.figures
     index = st.session_state[key] = min(st.session_state.get(key, 0), len(figures) - 1)
-    _show_large(figures[index], words)
+    _show_large(figures[index], story.wording)
     with st.container(horizontal=True, horizontal_alignment="center", vertical_alignment="center"):
         back, forward = (partial(st.session_state.update, {key: index + step}) for step in (-1, 1))
         st.button(_("Previous"), shortcut="Left", disabled=index == 0, on_click=back, key="previous-slide")
@@ -46,13 +49,18 @@ def show_slides(figures: Sequence[Figure], words: Wording, key: str) -> Figure:
             on_click=forward,
             key="next-slide",
         )
-    return figures[index]
+        # The browser's first report reruns the page, and a click that crosses a rerun asks for a file that is gone.
+        waiting = _reported_height() is None
+        offer_downloads(
+            figures[index], story.wording, partial(story_deck, story), disabled=waiting, alignment="right"
+        )
 
 
-def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
-    """Show the time player, which steps through the role mix over time."""
+def show_player(story: Story, key: str) -> None:
+    """Show the time player, which steps through the messages over time."""
+    frames = story.frames
     if len(frames) < 2:
-        st.info(_("The time player needs at least two time steps with five or more people in each."))
+        st.info(_("The time player needs messages in at least two time steps."))
         return
     playing = st.session_state.get(f"playing-{key}", False)
     st.session_state["frame-is-new"] = True
@@ -61,7 +69,7 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
     def frame() -> None:
         advance = playing and not st.session_state.pop("frame-is-new", False)
         st.session_state[key] = (st.session_state.get(key, 0) + advance) % len(frames)
-        _show_large(frames[st.session_state[key]], words, frames)
+        _show_large(frames[st.session_state[key]], story.wording, frames)
         controls = st.container(horizontal=True, vertical_alignment="center", gap="large")
         if controls.toggle(_("Play"), key=f"playing-{key}") != playing:
             # Only a run of the whole page starts or stops the clock.
@@ -69,7 +77,7 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
         controls.select_slider(
             _("Time"),
             range(len(frames)),
-            format_func=lambda index: frames[index].categories[0],
+            format_func=lambda index: frames[index].segments[0].category,
             key=key,
             label_visibility="collapsed",
         )
@@ -77,15 +85,22 @@ def show_player(frames: Sequence[Figure], words: Wording, key: str) -> None:
     frame()
 
 
-def offer_downloads(figure: Figure, words: Wording, deck: Callable[[], bytes]) -> None:
+def offer_downloads(
+    figure: Figure,
+    words: Wording,
+    deck: Callable[[], bytes],
+    *,
+    disabled: bool = False,
+    alignment: Literal["left", "right"] = "left",
+) -> None:
     """Offer the PowerPoint deck, and the current chart in each format."""
-    # The browser's first report reruns the page, and a click that crosses a rerun asks for a file that is gone.
-    offer = partial(offer_download, to=KIND_NAMES, disabled=_reported_height() is None)
-    with st.container(horizontal=True, key="downloads"):
-        offer(_("PowerPoint deck"), deck, "roles.pptx", _POWERPOINT)
+    offer = partial(offer_download, to=KIND_NAMES, disabled=disabled)
+    with st.container(horizontal=True, horizontal_alignment=alignment, key="downloads"):
+        offer(_("PowerPoint deck"), deck, "roles.pptx", decks.MEDIA_TYPE)
         for kind, mime in _FORMATS.items():
-            label = _("This chart as {format}").format(format=kind.upper())
-            offer(label, partial(export_figure, figure, kind, words), f"roles.{kind}", mime, icon=None)
+            write = partial(FILE_WRITERS[kind], figure, words)
+            about = _("This chart as {format}").format(format=kind.upper())
+            offer(kind.upper(), write, f"roles.{kind}", mime, help=about)
 
 
 def _reported_height() -> int | None:

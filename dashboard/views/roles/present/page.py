@@ -1,14 +1,12 @@
 """A scenario for an audience: large type, no names and no quotations."""
 
-from functools import partial
-
 import streamlit as st
 
 from dashboard.components.language import _
 from dashboard.views.roles.choosing import choose_scenario, open_with_progress, show_no_scenarios
 from dashboard.views.roles.drawing import show_too_small, use_styles, wording
-from dashboard.views.roles.stage import offer_downloads, offer_full_screen, show_player, show_slides
-from engine.roles.slides import story_deck, story_of
+from dashboard.views.roles.stage import offer_full_screen, show_player, show_slides
+from engine.roles.slides import story_of
 
 use_styles()
 modes = {"slides": _("Slides"), "player": _("Time player")}
@@ -29,12 +27,10 @@ if name is None:
     show_no_scenarios()
     st.stop()
 
-words = wording()
-story = story_of(open_with_progress(name), words)
+story = story_of(open_with_progress(name), wording())
 if not story.figures:
     show_too_small()
 elif mode == "player":
-    show_player(story.frames, words, f"frame-{name}")
+    show_player(story, f"frame-{name}")
 else:
-    figure = show_slides(story.figures, words, f"slide-{name}")
-    offer_downloads(figure, words, partial(story_deck, story))
+    show_slides(story, f"slide-{name}")

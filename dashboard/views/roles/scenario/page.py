@@ -38,7 +38,8 @@ if not sees_people:
     show_aggregates(story_of(open_with_progress(name), wording()))
     st.stop()
 
-view = View(open_with_progress(name), wording(hide_names=preferences().pseudonymise))
+scenario = open_with_progress(name)
+view = View(scenario, wording(hide_names=preferences().pseudonymise, in_chat=scenario.analysis.is_chat))
 show_summary(view)
 sections = {
     _("Overview"): show_overview,
@@ -49,9 +50,9 @@ sections = {
     _("People"): show_people,
     _("Threads and tags"): show_setup,
 }
-for tab, show in zip(
-    st.tabs(list(sections), key="section", on_change="rerun"), sections.values(), strict=True
-):
+# The tab is part of the address, so that Back from a thread returns to it.
+tabs = st.tabs(list(sections), key="section", on_change="rerun", bind="query-params")
+for tab, show in zip(tabs, sections.values(), strict=True):
     if tab.open:
         with tab:
             show(view)

@@ -26,8 +26,8 @@ from engine.roles.analysis import (
 )
 from engine.roles.definitions import COLOURS, ROLES, TARGET
 from engine.roles.editing import rename_role
+from engine.roles.figures import percent
 from engine.roles.scenarios import confirm_role, reassign_cluster, restore_roles, suggested_role
-from engine.roles.story import percent
 
 _MOST_TARGETS = 3
 

@@ -10,11 +10,11 @@ from dashboard.components.language import _
 from dashboard.components.links import link
 from dashboard.components.text import as_html, show_text
 from dashboard.views.roles.choosing import open_with_progress, show_no_scenarios, visible_scenarios
-from dashboard.views.roles.drawing import show_figure, use_styles, wording
+from dashboard.views.roles.drawing import show_figure, show_too_small, use_styles, wording
 from dashboard.views.roles.setup import show_tags
 from dashboard.views.roles.stage import offer_downloads
+from engine.roles.comparison import FACTORS, comparison, tag_name
 from engine.roles.slides import comparison_deck, mixes_of
-from engine.roles.story import FACTORS, comparison, tag_name
 
 use_styles()
 st.title(_("Compare scenarios"), anchor=False)
@@ -36,15 +36,25 @@ if not chosen:
     st.info(_("Choose the scenarios to compare."))
     st.stop()
 
-words = wording()
+compared = [open_with_progress(scenarios[name]) for name in chosen]
+words = wording(in_chat=all(one.analysis.is_chat for one in compared))
 factor = grouping if grouping in FACTORS else None
-mixes = mixes_of([open_with_progress(scenarios[name]) for name in chosen], words)
-figure = comparison(mixes, factor, words, pooled=not is_a("worker"))
-show_text(figure.headline, "heading")
-show_figure(figure, words, alt=figure.headline)
-show_text(figure.footnote, "caption")
-st.caption(_("A few scenarios can hint at a cause, but not prove one. Downloads pool groups of under five."))
-offer_downloads(comparison(mixes, factor, words, pooled=True), words, partial(comparison_deck, mixes, words))
+mixes = mixes_of(compared, words)
+shared = comparison(mixes, factor, words, for_audience=True)
+figure = comparison(mixes, factor, words, for_audience=False) if is_a("worker") else shared
+if figure.segments:
+    show_text(figure.headline, "heading")
+    show_figure(figure, words, alt=figure.headline)
+    show_text(figure.footnote, "caption")
+if shared.segments:
+    st.caption(
+        _(
+            "A few scenarios can hint at a cause, but not prove one. Downloads show small groups as “fewer than five”."
+        )
+    )
+    offer_downloads(shared, words, partial(comparison_deck, mixes, words))
+else:
+    show_too_small()
 
 st.html(section(_("Tags")))
 rows = (
