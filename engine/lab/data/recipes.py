@@ -146,7 +146,11 @@ def load_recipe(model: str, data: Path, *, without: Collection[str] = (), fold: 
         )
     ingredients = tuple(ingredient for ingredient in ingredients if ingredient.credit.name not in without)
     threads = thread_folds(corpora.sccd(data))[fold]
-    variations = {_SCHOOL: _in_chat("examples", 0.2), _CONTRASTS: _in_chat("contrasts", 0.35)}
+    variations = {
+        _SCHOOL: _in_chat("examples", 0.2),
+        _CONTRASTS: _in_chat("contrasts", 0.35),
+        _POSTS: _in_chat("posts", 0.5, ("ordinary", "low_mood")),
+    }
     sets, tests = [], {}
     for ingredient in ingredients:
         name, split = ingredient.credit.name, ingredient.load(data)
@@ -186,7 +190,9 @@ def _real_lines(sets: Sequence[MessageSet]) -> list[SchoolLine]:
     ]
 
 
-def _in_chat(folder: str, share: float) -> Callable[[Example, Random], Example]:
+def _in_chat(
+    folder: str, share: float, kinds: Sequence[str] = ("ordinary",)
+) -> Callable[[Example, Random], Example]:
     return chat_variation(
-        [line.example for line in school_lines([folder]).train if line.kind == "ordinary"], share
+        [line.example for line in school_lines([folder]).train if line.kind in kinds], share
     )
