@@ -176,6 +176,7 @@ class MessageScore:
 
     `urgent_cues` are those `cues` that pass the stricter threshold. `aimed_at` is the author whom the `stance`
     concerns: the one attacked, teased, protested to, defended or comforted, if that person writes in the thread.
+    In a crowd, `behaviours` has the strength of each of `BEHAVIOURS` that the message shows at all.
     """
 
     id: str
@@ -186,6 +187,7 @@ class MessageScore:
     stance: Stance | None = None
     aimed_at: str | None = None
     labels: Mapping[str, float] | None = None
+    behaviours: Mapping[str, float] | None = None
     sentences: tuple[SentenceWeight, ...] | None = None
 
     @property

@@ -93,6 +93,7 @@ MESSAGES = pa.schema(
         "stance": _TEXT,
         "aimed_at": _TEXT,
         "labels": pa.map_(_TEXT, _NUMBER),
+        "behaviours": pa.map_(_TEXT, _NUMBER),
     }
 )
 
@@ -168,6 +169,7 @@ def _message_row(queued: Queued, position: int, message: Message, score: Message
         "stance": score.stance,
         "aimed_at": score.aimed_at,
         "labels": score.labels,
+        "behaviours": score.behaviours,
     }
 
 
@@ -243,8 +245,13 @@ def _score(row: Row) -> MessageScore:
         urgent_cues=tuple(row["urgent_cues"]),
         stance=row.get("stance"),
         aimed_at=row.get("aimed_at"),
-        labels=None if row["labels"] is None else {sys.intern(name): value for name, value in row["labels"]},
+        labels=_by_name(row["labels"]),
+        behaviours=_by_name(row.get("behaviours")),
     )
+
+
+def _by_name(pairs: Sequence[tuple[str, float]] | None) -> dict[str, float] | None:
+    return None if pairs is None else {sys.intern(name): value for name, value in pairs}
 
 
 def _time(row: Row) -> datetime | None:

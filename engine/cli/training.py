@@ -64,8 +64,9 @@ def train(
     from engine.lab.data.dataset import Dataset
     from engine.lab.data.public import recipe_dataset
     from engine.lab.normalization.data import PairData
+    from engine.lab.training.behaviours import teach_behaviours
     from engine.lab.training.train import Run, check, train_model
-    from engine.models.registry import SPELLING, entry_for, settings_for
+    from engine.models.registry import DEFAULT_MODEL, SPELLING, entry_for, settings_for
 
     changes = _changes(setting or [])
     run = Run(
@@ -108,6 +109,8 @@ def train(
         counts = ", ".join(f"{count:,} {kind}" for kind, count in labelled.balance(labelled.items).items())
         tell(f"Labelled {labelled.task}: {counts}.", *labelled.warnings())
     card = train_model(run, labelled)
+    if data and name == DEFAULT_MODEL and isinstance(labelled, Dataset) and labelled.extras:
+        teach_behaviours(out, data, without=without or ())
     command = "score" if isinstance(labelled, Dataset) else "normalize"
     tell(f"Its card is {out / 'README.md'}. To use it: upstander {command} FILE --model {out}")
     print(card.label)

@@ -215,6 +215,7 @@ class Scored:
     contribution: Floats | None = None
     vector: NDArray[np.float16] | None = None
     margins: Floats | None = None
+    behaviours: Mapping[str, float] | None = None
     unread: Unread | None = None
 
 

@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 from engine.errors import ModelError
 from engine.models.base import Model, State
 from engine.models.card import Card, read_card
+from engine.models.hsan.behaviours import BehaviourHead, load_head
 from engine.models.registry import ModelEntry, entry_for
 from engine.phrases import N_
 
@@ -25,11 +26,15 @@ _SCALE = ":scale"
 
 @dataclass(frozen=True)
 class SavedModel:
-    """A model that has been loaded from its folder, with its card and its entry in the registry."""
+    """A model that has been loaded from its folder, with its card and its entry in the registry.
+
+    The default recipe also gives it a head for the `behaviours` of a crowd.
+    """
 
     card: Card
     entry: ModelEntry
     model: Model
+    behaviours: BehaviourHead | None = None
 
 
 def save_weights(model: Model, folder: Path) -> str:
@@ -63,7 +68,8 @@ def load_model(folder: Path) -> SavedModel:
         for name, array in packed.items()
         if not name.endswith(_SCALE)
     }
-    return SavedModel(card, entry, entry.model_class().from_state(State(json.loads(config), arrays)))
+    model = entry.model_class().from_state(State(json.loads(config), arrays))
+    return SavedModel(card, entry, model, load_head(folder, card.version))
 
 
 def _pack(name: str, array: NDArray[Any]) -> dict[str, NDArray[Any]]:

@@ -1,7 +1,7 @@
 """Assesses threads with a model. Nothing is stored, and torch loads only with a model that needs it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
@@ -155,6 +155,7 @@ def _message_score(message_id: str, scored: Scored) -> MessageScore:
         cues=cues if known else None,
         urgent_cues=tuple(cue for cue in cues if cue in DANGER_CUES and scored.strengths[known[cue]] >= 1),
         labels={name: chance for name, chance in scored.probabilities.items() if name not in apart} or None,
+        behaviours=scored.behaviours,
     )
 
 
@@ -243,6 +244,18 @@ def embed(texts: Sequence[str]) -> Floats:
     return model.embed([prepare(text, language_of(text)) for text in texts])
 
 
+def with_behaviours(thread: Thread, assessment: Assessment) -> Assessment:
+    """Give a crowd's comments the default model's behaviours, if the model that scored them gave none."""
+    scores = assessment.messages
+    is_complete = all(one.behaviours is not None for one in scores)
+    if is_complete or assessment.validity == "not_assessed" or not is_crowd(thread):
+        return assessment
+    job = _ThreadScoring(thread, prepare_thread(thread), assessment, is_crowd=True)
+    _score(open_model(), [job], False, UNCOUNTED)
+    pairs = zip(scores, job.scores, strict=True)
+    return replace(assessment, messages=tuple(replace(one, behaviours=new.behaviours) for one, new in pairs))
+
+
 @dataclass
 class _ThreadScoring:
     thread: Thread
@@ -273,15 +286,20 @@ def _groups(threads: Sequence[Thread]) -> Iterator[list[Thread]]:
     yield group
 
 
+def foreign_places(card: Card, messages: Sequence[Prepared]) -> list[int]:
+    """Return the places of the messages that are in a language which the model doesn't know."""
+    known = (*card.languages, "und")
+    return [
+        at
+        for at, message in enumerate(messages)
+        if message.language not in known and len(message.cleaned.text) >= _FOREIGN_CHARACTERS
+    ]
+
+
 def _begin(saved: SavedModel, thread: Thread) -> _ThreadScoring:
     messages = prepare_thread(thread)
     language = thread_language(thread, [message.language for message in messages])
-    known = (*saved.card.languages, "und")
-    foreign = tuple(
-        original.id
-        for original, message in zip(thread.messages, messages, strict=True)
-        if message.language not in known and len(message.cleaned.text) >= _FOREIGN_CHARACTERS
-    )
+    foreign = tuple(thread.messages[at].id for at in foreign_places(saved.card, messages))
     result = Assessment(
         id=thread.id,
         model=version_of(saved.card),
@@ -307,10 +325,20 @@ def _score(saved: SavedModel, jobs: Sequence[_ThreadScoring], attention: bool, c
     while batch := list(islice(waiting, 2 * _MESSAGES_AT_ONCE)):
         if isinstance(saved.model, MessageScorer):
             scores = saved.model.score([message for _, message in batch], attention=attention)
-            for (job, _), scored in zip(batch, scores, strict=True):
+            crowd = [at for at, (job, _) in enumerate(batch) if job.is_crowd]
+            shown = _behaviours(saved, [batch[at][1] for at in crowd], [scores[at] for at in crowd])
+            for at, behaviours in zip(crowd, shown, strict=True):
                 # Only a chat's grader reads the vectors, which would take 100 MB for 100,000 comments.
-                job.scores.append(replace(scored, vector=None, margins=None) if job.is_crowd else scored)
+                scores[at] = replace(scores[at], vector=None, margins=None, behaviours=behaviours)
+            for (job, _), scored in zip(batch, scores, strict=True):
+                job.scores.append(scored)
         counter.advance(len(batch))
+
+
+def _behaviours(
+    saved: SavedModel, messages: Sequence[Prepared], scores: Sequence[Scored]
+) -> Sequence[Mapping[str, float] | None]:
+    return saved.behaviours.predict(messages, scores) if saved.behaviours else [None] * len(messages)
 
 
 def episode_input(thread: Thread, messages: Sequence[Prepared], scores: Sequence[Scored]) -> EpisodeInput:

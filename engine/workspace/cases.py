@@ -380,7 +380,7 @@ def _parsed(time: str | None) -> datetime | None:
 SCORED_MESSAGES = messages.join(
     scores, and_(scores.c.case_id == messages.c.case_id, scores.c.position == messages.c.position)
 )
-SCORE_COLUMNS = scores.c["abuse", "flagged", "cues", "urgent_cues", "stance", "aimed_at"]
+SCORE_COLUMNS = scores.c["abuse", "flagged", "cues", "urgent_cues", "stance", "aimed_at", "behaviours"]
 
 _VERDICT = ("severity", "priority", "urgent", "target", "probabilities")
 
@@ -449,6 +449,7 @@ def score_from(row: Row[Any], weights: str | None = None) -> MessageScore:
         stance=row.stance,
         aimed_at=row.aimed_at,
         labels=labels,
+        behaviours=row.behaviours,
         sentences=None if sentences is None else tuple(_sentence_from(*each) for each in sentences),
     )
 
@@ -470,6 +471,7 @@ def _score_values(case_id: str, position: int, score: MessageScore) -> dict[str,
         "urgent_cues": " ".join(score.urgent_cues),
         "stance": score.stance,
         "aimed_at": score.aimed_at,
+        "behaviours": score.behaviours,
         "weights": json.dumps([labels, sentences], separators=(",", ":")),
     }
 

@@ -1,11 +1,22 @@
-"""Stores what people say of scenarios: key events, tags and confirmed roles."""
+"""Stores what is kept of scenarios: key events, tags, confirmed roles and fitted clusters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from sqlalchemy import Boolean, Column, ColumnElement, Connection, DateTime, Table, Text, bindparam, select
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    DateTime,
+    Table,
+    Text,
+    bindparam,
+    select,
+)
 
 from engine.assessments import ROLE_NAMES
 from engine.phrases import Phrase
@@ -62,6 +73,15 @@ scenario_tags = Table(
     Column("factor", Text, primary_key=True),
     Column("value", Text, nullable=False),
 )
+
+scenario_clusters = Table(
+    "scenario_clusters",
+    metadata,
+    Column("scenario", Text, primary_key=True),
+    Column("fitted", JSON, nullable=False),
+)
+
+_BY_SCENARIO = (scenario_events, scenario_tags, scenario_clusters)
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,22 +160,34 @@ def set_tag(db: Connection, scenario: str, factor: str, value: str | None) -> No
         db.execute(scenario_tags.insert(), key | {"value": value})
 
 
+def clusters(db: Connection, scenario: str) -> dict[str, Any] | None:
+    """Return a scenario's clusters as `engine.roles` wrote them, or None if it has none yet."""
+    return db.scalar(select(scenario_clusters.c.fitted).filter_by(scenario=scenario))
+
+
+def set_clusters(db: Connection, scenario: str, fitted: Mapping[str, Any] | None) -> None:
+    """Store a scenario's clusters in place of any earlier ones. None removes them."""
+    db.execute(scenario_clusters.delete().filter_by(scenario=scenario))
+    if fitted and exists(db, scenario):
+        db.execute(scenario_clusters.insert(), {"scenario": scenario, "fitted": fitted})
+
+
 def exists(db: Connection, scenario: str) -> bool:
     """Return whether any case is in a scenario of that name."""
     return db.scalar(select(cases.c.id).filter_by(scenario=scenario).limit(1)) is not None
 
 
 def rename(db: Connection, scenario: str, name: str) -> None:
-    """Give a scenario, with its events and tags, a name that no other has."""
+    """Give a scenario, with its events, tags and clusters, a name that no other has."""
     drop_unused(db)
-    for table in (cases, scenario_events, scenario_tags):
+    for table in (cases, *_BY_SCENARIO):
         db.execute(table.update().filter_by(scenario=scenario).values(scenario=name))
 
 
 def drop_unused(db: Connection) -> None:
-    """Delete the events and tags of scenarios that have no case left, since they may speak of a child."""
+    """Delete the events, tags and clusters of scenarios that have no case left, since they may speak of a child."""
     in_use = select(cases.c.scenario).where(cases.c.scenario.is_not(None))
-    for table in (scenario_events, scenario_tags):
+    for table in _BY_SCENARIO:
         db.execute(table.delete().where(table.c.scenario.not_in(in_use)))
 
 

@@ -335,6 +335,7 @@ scores = Table(
     Column("weights", Text, nullable=False),
     Column("stance", Text),
     Column("aimed_at", Text),
+    Column("behaviours", JSON(none_as_null=True)),
 )
 
 # What everyone is shown: the machine's verdict with people's overrules applied.

@@ -25,6 +25,7 @@ from engine.lab.evaluation.compare import compare_models
 from engine.lab.evaluation.results import Cell, Comparison, Table, verdict
 from engine.lab.training.train import versions, write_cards
 from engine.models.base import ABUSE, Corpus
+from engine.models.hsan.behaviours import save_head
 from engine.models.registry import DEFAULT_MODEL, folder_of
 from engine.models.storage import SavedModel, load_model, save_weights
 from engine.progress import Progress, part_of
@@ -158,6 +159,9 @@ def _save_adapted(threads: Sequence[Thread], name: str, out: Path, seed: int, pr
         },
         figures={},
     )
+    if base.behaviours:
+        # Adapting leaves the encoder as it is, so the head still fits.
+        save_head(base.behaviours, out, card.version)
     note_seen(Corpus(train=threads, validation=()), out, inherited=folder_of(DEFAULT_MODEL))
     write_cards(card, out)
 

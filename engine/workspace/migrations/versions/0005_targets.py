@@ -29,6 +29,12 @@ def upgrade() -> None:
     op.add_column("grades", sa.Column("target", sa.Text()))
     op.add_column("scores", sa.Column("stance", sa.Text()))
     op.add_column("scores", sa.Column("aimed_at", sa.Text()))
+    op.add_column("scores", sa.Column("behaviours", sa.JSON()))
+    op.create_table(
+        "scenario_clusters",
+        sa.Column("scenario", sa.Text(), primary_key=True),
+        sa.Column("fitted", sa.JSON(), nullable=False),
+    )
     op.drop_table("standings")
     op.create_table(
         "standings",
