@@ -49,6 +49,7 @@ SECTIONS = [
             PageEntry("casework", "case", N_("Case"), "forum", listed=False),
             PageEntry("casework", "person", N_("Person"), "person", listed=False),
             PageEntry("casework", "add", N_("Add threads"), "upload_file"),
+            PageEntry("casework", "settings", N_("Settings"), "settings"),
         ],
     ),
     PageGroup(
@@ -74,7 +75,6 @@ SECTIONS = [
             PageEntry("lab", "clustering", N_("Clustering"), "scatter_plot"),
         ],
     ),
-    PageGroup(N_("Workspace"), ["worker"], [PageEntry("casework", "settings", N_("Settings"), "settings")]),
 ]
 
 

@@ -313,7 +313,7 @@ def inbox(filters: Filters) -> Inbox:
     with reading() as db:
         counted = rows = ranking(db, *conditions(db, untiled))
         counted_to_do = to_do = _coming_due(db, replace(untiled, statuses=statuses))
-        if filters != untiled:
+        if filters.severities or filters.urgent or filters.overdue or filters.to_do:
             rows = ranking(
                 db, *conditions(db, replace(filters, statuses=statuses) if filters.to_do else filters)
             )

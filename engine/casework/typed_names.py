@@ -54,6 +54,23 @@ def hide_typed_names(texts: Sequence[str], translate: Translate = N_) -> list[st
     return list(map(pseudonyms.hide, texts))
 
 
+def hide_people_in_groups(groups: Sequence[str], translate: Translate = N_) -> list[str]:
+    """Return groups' names with the workspace's people replaced by a label. The classes and schools in them stay."""
+    if not (names := names_known_in(groups)):
+        return list(groups)
+    from engine.privacy.identifiers import find_identifiers
+    from engine.privacy.known_names import NameFinder
+
+    finder, label, hidden = NameFinder(("", name) for name in sorted(names)), translate(N_("name")), []
+    for group in groups:
+        places = {at for start, end, _ in find_identifiers(group, []) for at in range(start, end)}
+        for start, end, _ in reversed(finder.find(group)):
+            if not places.issuperset(range(start, end)):
+                group = f"{group[:start]}[{label}]{group[end:]}"
+        hidden.append(group)
+    return hidden
+
+
 def told_apart(labels: Iterable[str]) -> list[str]:
     """Give each repeated label its place in the list, since hiding names can make two labels equal."""
     apart: list[str] = []

@@ -10,7 +10,7 @@ from typing import Any
 from babel.dates import format_skeleton, format_timedelta
 
 from engine.casework.overview.counts import FINDING_NAMES, Caseload, Cohort, Finding, total
-from engine.casework.typed_names import hide_typed_names, told_apart
+from engine.casework.typed_names import hide_people_in_groups, told_apart
 from engine.phrases import N_, Translate
 from engine.workspace.schema import BULLYING_NAMES, OUTCOME_NAMES, UNFOUNDED
 
@@ -25,8 +25,8 @@ FINDING_COLOURS: Mapping[Finding, str] = {
 MOST_ROWS = 12
 
 _HEADINGS = (
-    *(N_("Opened"), N_("Messages"), N_("Waiting"), N_("Overdue"), N_("Escalated"), N_("Closed")),
-    *(N_("Confirmed"), N_("Only flagged"), N_("First decision"), N_("Came back")),
+    *(N_("Opened"), N_("Waiting"), N_("Overdue"), N_("Escalated"), N_("Closed"), N_("First decision")),
+    *(N_("Messages"), N_("Confirmed"), N_("Only flagged"), N_("Came back")),
 )
 _NOTES = (
     N_(
@@ -39,7 +39,7 @@ _NOTES = (
     ),
     N_(
         "Percentages in the tables are of the cases opened. Overdue is of the cases with a deadline. "
-        "First decision is the median wait, and it and Came back are of the cases decided. Closed includes no action."
+        "First decision (the median wait) and Came back are of the cases decided. Closed includes no action."
     ),
 )
 _DAY, _WEEK = 24, 7 * 24
@@ -90,8 +90,8 @@ def counted(count: int, whole: int) -> str:
 
 
 def percentage(count: int, whole: int) -> str:
-    """Write a share, which rounding never turns into none or all."""
-    written = f"{count / whole:.0%}"
+    """Write a share, with halves rounded up as a slide's chart does. Rounding never makes it none or all."""
+    written = f"{(200 * count + whole) // (2 * whole)}%"
     return {"0%": "<1%", "100%": ">99%"}.get(written, written) if 0 < count < whole else written
 
 
@@ -110,7 +110,7 @@ def months_spanned(cohorts: Iterable[Cohort]) -> list[str]:
 def group_labels(cohorts: Iterable[Cohort], translate: Translate = N_) -> dict[str, str]:
     """Return what to call each group, with "" for none. A worker may have named one after a child."""
     groups = sorted({cohort.group for cohort in cohorts if cohort.group})
-    labels = told_apart([translate(N_("No group")), *(hide_typed_names(groups, translate) if groups else ())])
+    labels = told_apart([translate(N_("No group")), *hide_people_in_groups(groups, translate)])
     return dict(zip(["", *groups], labels, strict=True))
 
 
@@ -174,9 +174,11 @@ class Overview:
             figure(
                 N_("Overdue"), f"{whole.overdue:,}", N_("of {total} with a deadline"), whole.with_deadline
             ),
+            of_opened(N_("Escalated"), whole.escalated),
             of_opened(N_("Closed"), whole.closed),
             of_opened(FINDING_NAMES["confirmed"], whole.findings["confirmed"]),
             of_opened(FINDING_NAMES["flagged"], whole.findings["flagged"]),
+            of_opened(FINDING_NAMES["dismissed"], whole.findings["dismissed"]),
             figure(
                 N_("Time to first decision"),
                 self._wait(whole),
@@ -266,14 +268,14 @@ class Overview:
 
         return [
             f"{one.opened:,}",
-            f"{one.messages:,}",
             counted(one.waiting, one.opened),
             out_of(one.overdue, one.with_deadline),
             counted(one.escalated, one.opened),
             counted(one.closed, one.opened),
+            self._wait(one),
+            f"{one.messages:,}",
             counted(one.findings["confirmed"], one.opened),
             counted(one.findings["flagged"], one.opened),
-            self._wait(one),
             out_of(one.came_back, one.decided),
         ]
 
@@ -320,7 +322,7 @@ class Overview:
                         "start": below / one.opened,
                         "middle": (below + count / 2) / one.opened,
                         "end": (below := below + count) / one.opened,
-                        "label": percentage(count, one.opened) if count / one.opened >= 0.1 else "",
+                        "label": percentage(count, one.opened) if count / one.opened >= 0.12 else "",
                         "cases": self.say(N_("{count} of {total}"), count=count, total=one.opened),
                         "colour": FINDING_COLOURS[finding],
                         "ink": ink_on(FINDING_COLOURS[finding]),

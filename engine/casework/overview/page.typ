@@ -15,23 +15,18 @@
 #let head(words, note: none) = block(above: 1.7em, below: 0.8em)[#text(size: 10pt, weight: 600, fill: accent, words) #aside(note)]
 
 #let key-figure(one) = block(width: 100%, inset: 7pt, radius: 3pt, stroke: 0.5pt + faint, stack(
-  spacing: 6pt, one.name, text(size: 15pt, weight: 700, one.value), aside(one.out_of),
+  spacing: 6pt, text(size: 7.5pt, one.name), text(size: 15pt, weight: 700, one.value), aside(one.out_of),
 ))
-
-#let first-cell(name) = {
-  let letters = name.clusters()
-  (letters.slice(0, calc.min(letters.len(), 40)) + if letters.len() > 40 { ("…",) } else { () }).join(sym.zws)
-}
 
 #let figures-table(one) = {
   head(one.title)
   set text(size: 7.5pt)
   table(
-    columns: (1.6fr,) + (1fr,) * (one.headings.len() - 1),
+    columns: (auto,) + (1fr,) * (one.headings.len() - 1),
     align: (x, _) => bottom + if x == 0 { left } else { right },
     inset: (x: 2pt, y: 3.5pt), stroke: (x: none, top: none, bottom: 0.5pt + faint),
     table.header(..one.headings.map(words => text(size: 7pt, fill: muted, words))),
-    ..one.rows.map(row => (first-cell(row.first()), ..row.slice(1))).flatten(),
+    ..one.rows.flatten(),
   )
 }
 
@@ -50,13 +45,13 @@
   if overview.demo != "" {
     block(width: 100%, inset: 6pt, radius: 3pt, fill: rgb("fbeccd"), text(weight: 600, overview.demo))
   }
-  grid(columns: (1fr,) * 4, gutter: 5pt, ..overview.figures.map(key-figure))
+  grid(columns: (1fr,) * 5, gutter: 5pt, ..overview.figures.map(key-figure))
   head(overview.headline)
   block(image(bytes(overview.chart), format: "svg", height: 32mm, fit: "contain"))
   block(above: 0.5em, overview.legend.map(((name, colour)) => box[#box(square(size: 6pt, fill: rgb(colour))) #aside(name)]).join(h(1em)))
   overview.tables.map(figures-table).join()
   block(above: 1.7em, grid(columns: (1fr,) * 3, gutter: 14pt, ..overview.breakdowns.map(breakdown)))
-  block(above: 1.7em, aside(overview.notes.join(" ") + " · Upstander"))
+  block(above: 1.7em, aside(overview.notes.join(" ") + " (Upstander)"))
 }
 
 // Whatever the language and however long the names, it all goes on the one page.

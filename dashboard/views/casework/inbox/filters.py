@@ -94,9 +94,9 @@ def _ask_menu(choices: Choices) -> Filters:
         on = {name: st.toggle(_(label), **_kept(name)) for name, label in _SWITCHES.items()}
     return Filters(
         statuses=statuses,
-        severities=grades,
-        cues=cues,
-        languages=languages,
+        severities=tuple(grades),
+        cues=tuple(cues),
+        languages=tuple(languages),
         scenario=scenario,
         assignee=assignee,
         group=group,

@@ -77,7 +77,10 @@ def show_findings(overview: Overview) -> None:
     """Show each month's share of confirmed, flagged and other cases."""
     st.html(section(overview.headline))
     chart = overview.chart(ink="#E4E9E7" if st.context.theme.type == "dark" else "#1F2A2A")
-    st.altair_chart(chart, height=230, width=200 * len(overview.columns), alt=overview.headline)
+    wide = len(overview.columns) > 4
+    st.altair_chart(
+        chart, height=230, width="stretch" if wide else 200 * len(overview.columns), alt=overview.headline
+    )
     entries = "".join(
         f'<span><i style="background:{FINDING_COLOURS[finding]}"></i>{meta(name)}</span>'
         for finding, name in overview.legend.items()
