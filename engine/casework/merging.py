@@ -19,6 +19,7 @@ from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.matching import Question
 from engine.workspace.merges import Merge, Renaming, Snapshot
 from engine.workspace.models import inbox_folder
+from engine.workspace.pupil_notes import load_typed
 from engine.workspace.scenarios import forget_scenarios
 from engine.workspace.schema import FINISHED, WAITING, Status
 
@@ -141,7 +142,8 @@ def _carry_people_over(db: Connection, case_id: str, people: Mapping[str, str]) 
     """Make each author of a merged case the person who they were before, whose other cases then stay linked."""
     touched: set[str] = set()
     for author, person in people.items():
-        own = cases.person_keys(db, case_id).get(author) if cases.appearances_of(db, person) else None
+        has_more = cases.appearances_of(db, person) or any(load_typed(db, person))
+        own = cases.person_keys(db, case_id).get(author) if has_more else None
         if own and own != person:
             touched.update(cases.merge_people(db, person, own))
     for one in touched:

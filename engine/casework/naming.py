@@ -24,7 +24,7 @@ _TOO_COMMON = regex.compile(r"[\p{Latin}\p{Hiragana}\p{Katakana}\d]|\p{P}*")
 
 def rename_case(case_id: str, title: str, *, who: str) -> None:
     """Give a case a worker's title. An empty one goes back to the chat's own."""
-    title = _tidied(title)
+    title = tidied_name(title)
     with writing() as db:
         if (cases.case_row(db, case_id).own_title or "") != title:
             change_case(db, case_id, None, own_title=title or None)
@@ -45,7 +45,7 @@ def name_target(
     `person` is an author, a participant's name, or the name of someone who never writes. None goes back to the
     model's target.
     """
-    codes = tuple({fold(code): code for code in map(_tidied, code_names) if code}.values())
+    codes = tuple({fold(code): code for code in map(tidied_name, code_names) if code}.values())
     if common := next((code for code in codes if _TOO_COMMON.fullmatch(fold(code))), None):
         raise InputError(N_("“{name}” is too common to be a code name."), name=common)
     if codes and not (person or "").strip():
@@ -69,12 +69,13 @@ def name_target(
 def _target(db: Connection, case_id: str, person: str, code_names: tuple[str, ...]) -> NamedTarget:
     names = cases.person_names(db, case_id)
     if person not in names:
-        person = _tidied(person)
+        person = tidied_name(person)
         person = next((author for author, name in names.items() if fold(name) == fold(person)), person)
     return NamedTarget(author=person, name=names.get(person, person), code_names=code_names)
 
 
-def _tidied(name: str) -> str:
+def tidied_name(name: str) -> str:
+    """Return a typed name with single spaces, or raise `InputError` if it is too long."""
     name = " ".join(name.split())
     if len(name) > LONGEST_NAME:
         raise InputError(N_("A name can have up to {limit} characters."), limit=LONGEST_NAME)

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 
 from engine.errors import BusyError, WorkspaceError
 from engine.phrases import N_, Phrase
-from engine.workspace import audit, backups, database, drafts, jobs, scenarios, settings
+from engine.workspace import audit, backups, database, drafts, jobs, pupil_notes, scenarios, settings
 from engine.workspace.cases import case_row
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.schema import (
@@ -119,9 +119,10 @@ def finish_deleting() -> Deleted | None:
 
 
 def forget_leftovers(db: Connection) -> None:
-    """Drop the accounts and scenarios that no case has any longer."""
+    """Drop the accounts, pupils' records and scenarios that no case has any longer."""
     scenarios.drop_unused(db)
     db.execute(accounts.delete().where(accounts.c.id.not_in(select(participants.c.account_id))))
+    pupil_notes.drop_unused(db)
 
 
 def backup_bytes() -> bytes:

@@ -1,8 +1,8 @@
 """Keeps two append-only logs: what was decided about a case, and who saw or exported it."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -204,6 +204,11 @@ class Event:
         if self.kind in ("action", "action_changed"):
             return str(self.value).partition(" ")[2]
         return self.value if self.kind == "assignment" else None
+
+    def naming(self, called: Callable[[str], str]) -> "Event":
+        """Return the entry with its assignee as they are to be `called`."""
+        name = self.assignee
+        return replace(self, value=str(self.value).removesuffix(name) + called(name)) if name else self
 
 
 def append_event(

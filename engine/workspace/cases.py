@@ -17,6 +17,7 @@ from engine.scoring.named_target import NamedTarget
 from engine.text import fold
 from engine.threads import Marker, Message, Profile, Source, Thread, instant
 from engine.workspace.alignment import wording
+from engine.workspace.pupil_notes import join_typed
 from engine.workspace.schema import (
     SourceFile,
     accounts,
@@ -116,20 +117,9 @@ def appearances_of(db: Connection, person: str) -> list[Appearance]:
     return [Appearance(**row._asdict()) for row in rows]
 
 
-def people_called(db: Connection, term: str, limit: int) -> list[Appearance]:
-    """Return one appearance of each person whose folded name or id holds `term`."""
-    rows = db.execute(_APPEARANCES.where(func.instr(cases.c.folded, term) > 0))
-    found: dict[str, Appearance] = {}
-    for row in rows:
-        if term in fold(row.name) or term in fold(row.author):
-            found.setdefault(row.person, Appearance(**row._asdict()))
-        if len(found) == limit:
-            break
-    return list(found.values())
-
-
 def merge_people(db: Connection, alias: str, person: str) -> list[str]:
     """Make two people one, and return the cases in which that person has several accounts."""
+    join_typed(db, alias, person)
     _rekey(db, accounts.c.person == alias, person)
     return _cases_with_aliases(db, person)
 
@@ -338,9 +328,15 @@ def _save_participants(
             _SAVE_PARTICIPANT,
             [
                 {"case_id": case_id, "of": scope, "by": author, "name": name, "profile": profiles.get(author)}
+                | {"folded": folded_names(name, author)}
                 for author, name in names.items()
             ],
         )
+
+
+def folded_names(name: str, author: str) -> str:
+    """Return a participant's name and id as search compares them."""
+    return "\n".join(map(fold, dict.fromkeys([name, author])))
 
 
 def _message_values(case_id: str, position: int, message: Message) -> dict[str, object]:

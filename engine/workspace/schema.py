@@ -19,6 +19,7 @@ from sqlalchemy import (
     Dialect,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -28,6 +29,7 @@ from sqlalchemy import (
     UniqueConstraint,
     func,
     select,
+    text,
 )
 
 from engine.assessments import Cue, ShownGrade, Validity
@@ -267,6 +269,8 @@ participants = Table(
     Column("account_id", Integer, ForeignKey("accounts.id"), nullable=False, index=True),
     Column("name", Text, nullable=False),
     Column("profile", JSON(none_as_null=True)),
+    # The name and the author's id, as search compares them.
+    Column("folded", Text),
 )
 
 # A case that may be the same conversation as an earlier one, and a worker's `answer` if it is not.
@@ -337,6 +341,10 @@ scores = Table(
     Column("aimed_at", Text),
     Column("behaviours", JSON(none_as_null=True)),
 )
+
+# A query that has this condition word for word reads only the few messages that are flagged or have a cue.
+WORRYING = text("(flagged OR cues != '')")
+Index("ix_scores_worrying", scores.c.case_id, scores.c.position, sqlite_where=WORRYING)
 
 # What everyone is shown: the machine's verdict with people's overrules applied.
 standings = Table(

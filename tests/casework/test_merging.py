@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from engine.casework import decisions, merging, people, retention
+from engine.casework import decisions, merging, pupils, retention
 from engine.casework.case import list_cases, load_case, set_scenario
 from engine.errors import InputError
 from engine.threads import Marker
@@ -77,7 +77,7 @@ def test_a_merge_keeps_the_higher_of_two_workers_grades():
 def test_undoing_a_merge_gives_both_cases_back_as_they_were():
     earlier, later = duplicate_cases()
     elsewhere = add_case("unrelated", id="t9", authors=["zed_07"])
-    people.merge_alias(load_case(elsewhere).people["zed_07"], load_case(later).people["Zed"])
+    pupils.merge_alias(load_case(elsewhere).people["zed_07"], load_case(later).people["Zed"], who="Kim")
     decide(earlier, "closed")
     decisions.overrule_grade(earlier, "none", "Banter", who="Ana")
     decisions.overrule_grade(later, "serious", "Part of more", who="Kim")
@@ -230,7 +230,7 @@ def test_the_commands_ask_merge_undo_and_split(upstander, tmp_path):
 def test_add_asks_at_a_terminal(upstander, tmp_path, monkeypatch, typed, cases, questions):
     add_case("hello", "one")
     (file := tmp_path / "later.jsonl").write_bytes(thread_file(make_thread("hello", "two")))
-    monkeypatch.setattr("engine.cli.merging._has_terminal", lambda: True)
+    monkeypatch.setattr("engine.cli.merging.has_terminal", lambda: True)
     monkeypatch.setattr("typer.prompt", lambda *args, **options: typed)
     assert upstander("add", file).code == 0
     assert (len(list_cases()), len(upstander("repeats", "--json").records)) == (cases, questions)

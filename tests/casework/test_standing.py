@@ -8,7 +8,7 @@ import pytest
 from lxml import html
 
 from engine.assessments import CUES
-from engine.casework import decisions, merging, people
+from engine.casework import decisions, merging, people, pupils
 from engine.casework.case import list_cases, load_case, review, review_lines
 from engine.casework.inbox import Filters, entries
 from engine.casework.report.build import case_report, export_inbox
@@ -50,7 +50,9 @@ def assert_the_parts_agree(case_id):
     assert entry.summary.flagged_count == aimed.total()
     for conduct in people.conduct_in(page):
         assert (
-            conduct.received == people.timeline(case.people[conduct.author]).received == aimed[conduct.author]
+            conduct.received
+            == pupils.pupil_record(case.people[conduct.author]).received
+            == aimed[conduct.author]
         )
     name, report = case.names.get(verdict.target), report_text(case_id)
     assert [one for one in verdict.reasons if str(one.about(name)) not in report] == []
@@ -137,10 +139,12 @@ def test_attacks_on_two_accounts_of_one_person_add_up_until_they_are_separated()
     case_id = add_case(*texts, authors=["Mei", "Kit", "Ash", *["Bo"] * 7])
     keys = review(case_id).people
     assert summary(case_id).target == "Ash"
-    people.merge_alias(keys["Kit"], keys["Mei"])
-    person = people.timeline(keys["Mei"])
+    pupils.merge_alias(keys["Kit"], keys["Mei"], who="Kim")
+    person = pupils.pupil_record(keys["Mei"])
     assert (summary(case_id).target, person.received) == ("Mei", 4)
-    people.separate_account(next(one.account_id for one in person.appearances if one.author == "Kit"))
+    pupils.separate_account(
+        next(one.account_id for one in person.appearances if one.author == "Kit"), who="Kim"
+    )
     assert summary(case_id).target == "Ash"
 
 

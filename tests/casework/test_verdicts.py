@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.casework import decisions, people, rescoring
+from engine.casework import decisions, pupils, rescoring
 from engine.casework.case import review
 from engine.scoring import pipeline
 from tests.casework.test_standing import assert_the_parts_agree
@@ -55,7 +55,7 @@ def test_blackmail_is_urgent_serious_and_aimed_at_the_other_person(added):
         True,
         "erin_w09",
     )
-    assert people.timeline(case.people[case.summary.target]).received > 0
+    assert pupils.pupil_record(case.people[case.summary.target]).received > 0
 
 
 def test_game_banter_is_neither_bullying_nor_urgent(added):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from engine.casework.case import load_case, scenario_names
-from engine.casework.people import merge_alias
+from engine.casework.pupils import merge_alias
 from engine.casework.retention import delete_cases
 from engine.demo import add_demo_scenarios
 from engine.errors import InputError, WorkspaceError
@@ -71,7 +71,7 @@ def test_namesakes_in_two_files_are_two_people_until_merged():
     first = add_chat()
     second = add_case("Tess you loser", "go away", id="other", authors=["Bram", "Zed"], scenario="Chat")
     assert list(scenarios.open_scenario("Chat").analysis.people["name"]).count("Bram") == 2
-    merge_alias(load_case(second).people["Bram"], load_case(first).people["Bram"])
+    merge_alias(load_case(second).people["Bram"], load_case(first).people["Bram"], who="Kim")
     assert by_name(scenarios.open_scenario("Chat"), "messages")["Bram"] == 2
 
 

@@ -143,9 +143,8 @@ def show_log(case: Case, screen: Screen) -> None:
 
 
 def _event(case_id: str, event: Event, screen: Screen, shown: Callable[[str], str]) -> str:
-    if name := event.assignee:
-        event = replace(event, value=str(event.value).removesuffix(name) + shown(name))
-    elif event.kind == "group" and event.value:
+    event = event.naming(shown)
+    if event.kind == "group" and event.value:
         event = replace(event, value=shown_labels([event.value])(event.value))
     what = as_html(say(describe(event)))
     if event.subject:

@@ -21,6 +21,7 @@ from dashboard.views.casework.inbox.listing import (
 )
 from dashboard.views.casework.inbox.order import follow_order
 from dashboard.views.casework.inbox.to_do import show_to_do
+from dashboard.views.casework.person.finding import show_matching_pupils
 from engine.casework.inbox import Filters, ReadingOrder, choices, inbox
 from engine.workspace.schema import OPEN
 
@@ -52,6 +53,7 @@ with top:
 with counts:
     show_counts(found, filters)
 
+show_matching_pupils(filters.search)
 keep_ticks_within(found.ids)
 heading = section(_("Urgent"), _("Someone may be in danger. Read these now."), "urgent")
 show_group("urgent", heading, found.urgent, filters, per_page=5)

@@ -1,29 +1,34 @@
-"""Shows one person across cases, since a pattern is made of small incidents."""
+"""Shows one pupil's record across cases, since a pattern is made of small incidents. Without one, it finds them."""
 
 import streamlit as st
 
-from dashboard.components.account import log_view, preferences
+from dashboard.components.account import preferences
 from dashboard.components.language import _
-from dashboard.components.screen import Screen
+from dashboard.components.links import go_to
 from dashboard.components.sidebar import show_screen_switches
-from dashboard.navigation import page_file
-from dashboard.views.casework.person.history import show_accounts, show_incidents, show_name
-from engine.casework.people import timeline
-
-person = timeline(st.query_params.get("id", ""))
-if not person.appearances:
-    st.info(_("Open a case and click a name to see that person's timeline."))
-    st.page_link(page_file("inbox"))
-    st.stop()
-
-log_view(person.cases, "quotations")
-chosen = preferences()
-screens = {case_id: Screen(names, chosen) for case_id, names in person.names.items()}
+from dashboard.views.casework.person.chronology import show_chronology
+from dashboard.views.casework.person.finding import show_search
+from dashboard.views.casework.person.record import RecordView, show_accounts, show_name, show_names, show_plan
+from engine.casework.pupils import pupil_record
 
 show_screen_switches()
-show_name(person, screens)
-incidents, accounts = st.columns([5, 3], gap="medium")
-with incidents:
-    show_incidents(person, screens)
-with accounts:
-    show_accounts(person, screens, may_merge=not chosen.pseudonymise)
+record = pupil_record(st.query_params.get("id", ""))
+if record is None:
+    st.title(_("Pupils"), anchor=False)
+    if st.query_params.get("id"):
+        st.info(_("This record was merged into another, or went with the pupil's last case."))
+    show_search()
+    st.stop()
+
+view = RecordView(record, preferences())
+with st.container(horizontal=True, vertical_alignment="top"):
+    show_name(view)
+    if st.button(_("Brief"), icon=":material/summarize:", key="brief"):
+        go_to("brief", id=record.person)
+chronology, side = st.columns([5, 3], gap="medium")
+with chronology:
+    show_chronology(view)
+with side:
+    show_plan(view)
+    show_accounts(view)
+    show_names(view)

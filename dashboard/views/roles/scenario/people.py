@@ -15,7 +15,7 @@ from dashboard.components.screen import shown_workers
 from dashboard.components.text import as_html, show_text
 from dashboard.views.roles.drawing import ink, role_label, show_legend
 from dashboard.views.roles.quotes import View, show_messages
-from engine.casework.people import merge_alias
+from engine.casework.pupils import merge_alias
 from engine.roles.analysis import (
     Network,
     clusters_in,
@@ -139,7 +139,7 @@ def _offer_merging(view: View, person: str) -> None:
             format_func=labels.__getitem__,
             placeholder=_("Choose an account"),
         )
-        merging = Action("alias", lambda: merge_alias(str(alias), person), on=person)
+        merging = Action("alias", lambda: merge_alias(str(alias), person, who=worker()), on=person)
         merging.button_below_fields(_("Merge"), disabled=alias is None)
 
 

@@ -11,7 +11,7 @@ from alembic import op
 
 from engine.text import fold
 from engine.threads import Message
-from engine.workspace.cases import fingerprint, loose_fingerprint, new_key
+from engine.workspace.cases import fingerprint, folded_names, loose_fingerprint, new_key
 
 revision = "0005"
 down_revision = "0004"
@@ -109,6 +109,13 @@ def _add_pupils() -> None:
         sa.Column("names", sa.JSON(), nullable=False),
         sa.Column("summary", sa.Text(), nullable=False),
     )
+    worrying = sa.text("(flagged OR cues != '')")
+    op.create_index("ix_scores_worrying", "scores", ["case_id", "position"], sqlite_where=worrying)
+    op.add_column("participants", sa.Column("folded", sa.Text()))
+    run = op.get_bind().exec_driver_sql
+    rows = run("SELECT rowid, name, author FROM participants")
+    if values := [(folded_names(row.name, row.author), row.rowid) for row in rows]:
+        run("UPDATE participants SET folded = ? WHERE rowid = ?", values)
 
 
 def _add_targets_and_arrivals() -> None:
