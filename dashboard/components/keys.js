@@ -7,7 +7,7 @@ export default function () {
 
   const find = (selector, within = document) => within?.querySelector(selector);
   const all = (selector, within = document) => [...(within?.querySelectorAll(selector) ?? [])];
-  const item = () => document.activeElement.closest(".up-message, .up-entry");
+  const item = () => document.activeElement.closest(".up-message, .up-entry, .up-task");
   const overlay = () => find("[role=dialog], [data-testid=stPopoverBody]");
 
   const go = (element) => {
@@ -25,8 +25,8 @@ export default function () {
     next?.matches(".up-beyond") ? next.click() : go(next);
   };
 
-  const WORTH_A_STOP = ".up-entry, .up-worrying, .up-beyond";
-  const ANY = ".up-entry, .up-conversation .up-message";
+  const WORTH_A_STOP = ".up-entry, .up-task, .up-worrying, .up-beyond";
+  const ANY = ".up-entry, .up-task, .up-conversation .up-message";
   const actions = {
     j: () => step(WORTH_A_STOP, true),
     k: () => step(WORTH_A_STOP, false),
