@@ -1,13 +1,18 @@
 """Adds and removes the demo: invented, model-written threads and scenarios to try Upstander on."""
 
+import json
 import tomllib
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
 
 from engine.assets import ASSETS
 from engine.casework import inbox
 from engine.casework.retention import Deleted, delete_cases
 from engine.progress import Progress
-from engine.workspace.database import reading
-from engine.workspace.schema import cases
+from engine.threads import Thread
+from engine.workspace.cases import update_case
+from engine.workspace.database import reading, writing
+from engine.workspace.schema import cases, events, sources
 
 
 def load_demo(progress: Progress | None = None) -> None:
@@ -17,6 +22,7 @@ def load_demo(progress: Progress | None = None) -> None:
 
     (file,) = read_files([ASSETS / "demo" / "threads.jsonl"])
     add_reading(file, demo=True)
+    add_follow_up()
     add_demo_scenarios(progress)
 
 
@@ -29,6 +35,63 @@ def demo_cases() -> list[str]:
 def remove_demo(*, who: str) -> Deleted:
     """Delete the invented demo cases, and return what was deleted."""
     return delete_cases(demo_cases(), who=who)
+
+
+_FOLLOW_UP = ASSETS / "demo" / "follow-up.txt"
+_WORKER = "Demo worker"
+# On the chat's own calendar.
+_DECIDED = date(2025, 2, 5)
+
+
+def add_follow_up() -> None:
+    """Add a case that was escalated some weeks ago, and a longer export of its chat that has just arrived.
+
+    The chat is moved by whole weeks to end shortly before today, so that its actions and review lie ahead.
+    """
+    from engine.casework import actions, decisions, naming
+    from engine.readers import read
+
+    (chat,) = read(_FOLLOW_UP.read_bytes(), _FOLLOW_UP.name).threads
+    today, last = date.today(), max(one.time for one in chat.messages if one.time).date()
+    shift = timedelta(weeks=((today - last).days - 1) // 7)
+    decided = _DECIDED + shift
+    messages = [replace(one, time=one.time + shift) for one in chat.messages if one.time]
+    chat = Thread(id="demo-netball", title="Year 9 netball", platform=chat.platform, messages=tuple(messages))
+    earlier = tuple(one for one in messages if one.time and one.time.date() < decided)
+
+    for case_id in _add_export(replace(chat, messages=earlier), "netball.jsonl"):
+        naming.name_target(case_id, "Wren", ["moth", "🦋"], who=_WORKER)
+        decisions.set_group([case_id], "Year 9", who=_WORKER)
+        reason = "The coach showed us the chat. Told the safeguarding lead and rang home."
+        decisions.decide({case_id: None}, "escalated", reason, who=_WORKER)
+        meeting, _still_open = (
+            actions.add_action(case_id, what, owner=_WORKER, due=due, who=_WORKER)
+            for what, due in (
+                ("Meet Bex and Imogen, one at a time", decided + timedelta(days=2)),
+                ("Ask Wren how training feels now", today),
+            )
+        )
+        actions.set_review(case_id, today + timedelta(days=5), who=_WORKER)
+        _backdate(case_id, datetime.combine(decided, time(10)).astimezone(UTC))
+        actions.mark_done(meeting, who=_WORKER, on=decided + timedelta(days=1))
+        _add_export(chat, "netball-later.jsonl")
+
+
+def _add_export(chat: Thread, name: str) -> list[str]:
+    """Add a chat as a file of that name, and return the case that this opened, if it did."""
+    from engine.casework.importing import add_reading
+    from engine.readers import read
+    from engine.readers.formats.thread_format import to_record
+
+    return add_reading(read(json.dumps(to_record(chat), ensure_ascii=False).encode(), name), demo=True).new
+
+
+def _backdate(case_id: str, at: datetime) -> None:
+    """Move an invented case, and all that was done about it so far, into the past."""
+    with writing() as db:
+        update_case(db, case_id, first_seen=at, waiting_since=at)
+        for table, column in ((events, "at"), (sources, "added")):
+            db.execute(table.update().filter_by(case_id=case_id), {column: at})
 
 
 SCENARIOS_FOLDER = ASSETS / "demo" / "scenarios"
