@@ -4,15 +4,17 @@ import json
 import tomllib
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 
 from engine.assets import ASSETS
 from engine.casework import inbox
 from engine.casework.retention import Deleted, delete_cases
 from engine.progress import Progress
 from engine.threads import Thread
+from engine.workspace.audit import invented_history
 from engine.workspace.cases import update_case
 from engine.workspace.database import reading, writing
-from engine.workspace.schema import cases, events, sources
+from engine.workspace.schema import cases
 
 
 def load_demo(progress: Progress | None = None) -> None:
@@ -48,33 +50,39 @@ def add_follow_up() -> None:
 
     The chat is moved by whole weeks to end shortly before today, so that its actions and review lie ahead.
     """
-    from engine.casework import actions, decisions, naming
     from engine.readers import read
 
     (chat,) = read(_FOLLOW_UP.read_bytes(), _FOLLOW_UP.name).threads
-    today, last = date.today(), max(one.time for one in chat.messages if one.time).date()
-    shift = timedelta(weeks=((today - last).days - 1) // 7)
+    last = max(one.time for one in chat.messages if one.time).date()
+    shift = timedelta(weeks=((date.today() - last).days - 1) // 7)
     decided = _DECIDED + shift
     messages = [replace(one, time=one.time + shift) for one in chat.messages if one.time]
     chat = Thread(id="demo-netball", title="Year 9 netball", platform=chat.platform, messages=tuple(messages))
     earlier = tuple(one for one in messages if one.time and one.time.date() < decided)
 
     for case_id in _add_export(replace(chat, messages=earlier), "netball.jsonl"):
+        _follow_up(case_id, datetime.combine(decided, time(10)).astimezone(UTC))
+        _add_export(chat, "netball-later.jsonl")
+
+
+def _follow_up(case_id: str, at: datetime) -> None:
+    """Do what a worker would have done then, and on the day after."""
+    from engine.casework import actions, decisions, naming
+
+    today, next_day = date.today(), at + timedelta(days=1)
+    with writing() as db:
+        update_case(db, case_id, first_seen=at)
+    with invented_history(at):
         naming.name_target(case_id, "Wren", ["moth", "🦋"], who=_WORKER)
         decisions.set_group([case_id], "Year 9", who=_WORKER)
         reason = "The coach showed us the chat. Told the safeguarding lead and rang home."
         decisions.decide({case_id: None}, "escalated", reason, who=_WORKER)
-        meeting, _still_open = (
-            actions.add_action(case_id, what, owner=_WORKER, due=due, who=_WORKER)
-            for what, due in (
-                ("Meet Bex and Imogen, one at a time", decided + timedelta(days=2)),
-                ("Ask Wren how training feels now", today),
-            )
-        )
+        plan = partial(actions.add_action, case_id, owner=_WORKER, who=_WORKER)
+        meeting = plan("Meet Bex and Imogen, one at a time", due=next_day.astimezone().date())
+        plan("Ask Wren how training feels now", due=today)
         actions.set_review(case_id, today + timedelta(days=5), who=_WORKER)
-        _backdate(case_id, datetime.combine(decided, time(10)).astimezone(UTC))
-        actions.mark_done(meeting, who=_WORKER, on=decided + timedelta(days=1))
-        _add_export(chat, "netball-later.jsonl")
+    with invented_history(next_day):
+        actions.mark_done(meeting, who=_WORKER, on=next_day.astimezone().date())
 
 
 def _add_export(chat: Thread, name: str) -> list[str]:
@@ -84,14 +92,6 @@ def _add_export(chat: Thread, name: str) -> list[str]:
     from engine.readers.formats.thread_format import to_record
 
     return add_reading(read(json.dumps(to_record(chat), ensure_ascii=False).encode(), name), demo=True).new
-
-
-def _backdate(case_id: str, at: datetime) -> None:
-    """Move an invented case, and all that was done about it so far, into the past."""
-    with writing() as db:
-        update_case(db, case_id, first_seen=at, waiting_since=at)
-        for table, column in ((events, "at"), (sources, "added")):
-            db.execute(table.update().filter_by(case_id=case_id), {column: at})
 
 
 SCENARIOS_FOLDER = ASSETS / "demo" / "scenarios"

@@ -1,7 +1,9 @@
 """Keeps two append-only logs: what was decided about a case, and who saw or exported it."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
@@ -211,6 +213,19 @@ class Event:
         return replace(self, value=str(self.value).removesuffix(name) + called(name)) if name else self
 
 
+_INVENTED_TIME = ContextVar[datetime | None]("invented_time", default=None)
+
+
+@contextmanager
+def invented_history(at: datetime) -> Iterator[None]:
+    """Date the entries that this thread adds meanwhile, for the demo. An entry can't be changed afterwards."""
+    token = _INVENTED_TIME.set(at)
+    try:
+        yield
+    finally:
+        _INVENTED_TIME.reset(token)
+
+
 def append_event(
     db: Connection,
     case_id: str,
@@ -223,7 +238,9 @@ def append_event(
 ) -> None:
     """Add an entry to a case's decision log, within the caller's transaction."""
     values = {"kind": kind, "who": who, "subject": subject, "value": value, "text": text}
-    db.execute(events.insert(), values | {"case_id": case_id, "at": datetime.now(UTC)})
+    db.execute(
+        events.insert(), values | {"case_id": case_id, "at": _INVENTED_TIME.get() or datetime.now(UTC)}
+    )
 
 
 def event_history(db: Connection, case_id: str) -> list[Event]:
