@@ -11,6 +11,7 @@ Severity = Literal["none", "slight", "medium", "serious"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 MarkerKind = Literal["sticker", "media", "unsent", "joined", "left", "removed", "renamed", "reaction"]
+EVENTS: tuple[MarkerKind, ...] = ("joined", "left", "removed", "renamed", "reaction")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -122,7 +123,6 @@ _CHAT_APPS = frozenset(
 )
 _FORUMS = frozenset(
     {"weibo", "ptt", "reddit", "youtube", "5ch", "douyin", "bilibili", "tieba", "xiaohongshu", "dcard"}
-    | {"kuaishou"}
 )
 
 

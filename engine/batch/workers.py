@@ -22,6 +22,7 @@ from engine.models.registry import folder_of
 from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE, SavedModel
 from engine.progress import Progress
 from engine.scoring import pipeline
+from engine.scoring.group_names import with_hurtful_names
 
 # Runs on a worker, with pickled threads and a topic for progress. It returns why, if it has no model.
 Work = Callable[..., Part | str]
@@ -179,7 +180,7 @@ def score_shard(
 def _score(saved: SavedModel, queued: Sequence[Queued], progress: Progress | None) -> Part:
     """Score threads. One that crashes the model is found by halving, and costs the others nothing."""
     try:
-        threads = [one.thread() for one in queued]
+        threads = with_hurtful_names(saved, [one.thread() for one in queued])
         assessments = pipeline.assess_with(saved, threads, progress=progress)
         return Part(*to_tables(list(zip(queued, threads, assessments, strict=True))), [])
     except Exception as error:

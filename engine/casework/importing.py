@@ -15,7 +15,8 @@ from engine.casework.duplicates import Joined, join
 from engine.phrases import N_, Phrase
 from engine.progress import Progress, part_of
 from engine.readers import ParsedFile
-from engine.threads import Thread
+from engine.readers.accounts import storable
+from engine.threads import EVENTS, Thread
 from engine.workspace import arrivals, audit, cases, jobs, matching, merges, standings
 from engine.workspace.alignment import Alignment, align
 from engine.workspace.database import changing_evidence, reading, writing
@@ -89,9 +90,13 @@ def _may_hide_abuse(db: Connection, case_id: str, joined: Joined, assessment: As
     if assessment.validity == "not_assessed":
         return bool(joined.new_ids or joined.new_markers)
     attackers = {one.author for one in standings.load_concerns(db, case_id) if one.score.flagged}
-    return any(
-        marker.author in attackers or (marker.author is None and attackers) for marker in joined.new_markers
-    )
+    # An earlier release kept no events, so one that is new to the case may be long past.
+    recent = {
+        *joined.new_ids,
+        *[one.id for one in joined.thread.messages if one.id not in joined.new_ids][-1:],
+    }
+    unread = (one for one in joined.new_markers if one.kind not in EVENTS or one.after in recent)
+    return any(marker.author in attackers or (marker.author is None and attackers) for marker in unread)
 
 
 # Saving in steps bounds memory and lets people work meanwhile. Each step holds whole cases, so adding
@@ -167,9 +172,12 @@ def add_reading(
     demo: bool = False,
 ) -> Added:
     """Store a file's threads with their scores. `progress` gets messages scored and messages to score."""
-    from engine.scoring.pipeline import assess_the_rest
+    from engine.scoring.group_names import has_group_names, with_hurtful_names
+    from engine.scoring.pipeline import assess_the_rest, open_model
 
-    added = Added()
+    added, file = Added(), storable(file)
+    if has_group_names(file.threads) and not file.assessments:
+        file = replace(file, threads=tuple(with_hurtful_names(open_model(inbox_folder()), file.threads)))
     with changing_evidence(patience=None):
         with reading() as db:
             plans = list(_plan(db, file))
@@ -182,7 +190,7 @@ def add_reading(
             scored = [(plan, next(assessments) if plan.whole else None) for plan in step]
             with writing() as db:
                 if file.original:
-                    cases.keep_original(db, file.source.hash, file.original)
+                    cases.keep_original(db, (file.extract or file.source).hash, file.original)
                 for plan, assessment in scored:
                     if plan.match and plan.joined:
                         case_id = plan.match.case_id
@@ -331,7 +339,7 @@ def _join(
 
 
 def _add_sources(db: Connection, case_id: str, file: ParsedFile, thread: Thread) -> None:
-    for source in (file.source, *file.pictures):
+    for source in filter(None, (file.source, *file.parts, file.extract, *file.pictures)):
         cases.add_source(db, case_id, source, thread.id)
 
 
@@ -346,7 +354,7 @@ def start_import(parsed_files: Sequence[ParsedFile], scenario: str | None, group
         if job.state == "done" and datetime.now(UTC) - job.started > _KEPT_FOR:
             jobs.delete(job.id)
     files = {"scenario": (scenario or "").encode(), "group": (group or "").encode()}
-    for number, one in enumerate(parsed_files):
+    for number, one in enumerate(map(storable, parsed_files)):
         files[f"reading-{number}"] = TypeAdapter(ParsedFile).dump_json(replace(one, original=b""))
         files[f"original-{number}"] = one.original
     return jobs.start(KIND, "Adding files", {"count": len(parsed_files)}, files=files)

@@ -11,6 +11,7 @@ import typer
 from engine.cli.merging import CaseId, ask_about_repeats
 from engine.cli.output import JsonOption, print_json_lines, print_table, printable, scoring_progress
 from engine.cli.reading import (
+    ChatOption,
     ColumnOption,
     DayOrderOption,
     EncodingOption,
@@ -40,11 +41,16 @@ def add(
     day_order: DayOrderOption = None,
     year: YearOption = None,
     column: ColumnOption = None,
+    chat: ChatOption = None,
+    all_chats: Annotated[
+        bool, typer.Option("--all-chats", help="Store every chat of an account's download without asking.")
+    ] = False,
 ) -> None:
     """Read, score and store threads; a batch keeps its scores. Lines that are already stored are not added again."""
     from engine.casework.importing import add_reading
 
-    with reading_in_turn(files, read_options(encoding, day_order, year, column)) as parsed_files:
+    options = read_options(encoding, day_order, year, column)
+    with reading_in_turn(files, options, chat, unchosen="all" if all_chats else "ask") as parsed_files:
         for parsed in parsed_files:
             with scoring_progress() as advance:
                 added = add_reading(parsed, scenario=scenario, group=group, progress=advance)

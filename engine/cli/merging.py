@@ -1,12 +1,11 @@
 """The commands that merge and split cases, and the question that `add` asks when two cases may be one."""
 
-import sys
 from collections.abc import Collection
 from typing import Annotated
 
 import typer
 
-from engine.cli.output import JsonOption, print_json_lines, print_table, tell
+from engine.cli.output import JsonOption, has_terminal, print_json_lines, print_table, tell
 from engine.errors import InputError
 from engine.phrases import N_
 
@@ -27,7 +26,7 @@ def ask_about_repeats(case_ids: Collection[str]) -> None:
         tell(
             f"Is case {pair[0]} the same conversation as case {pair[1]}? {' '.join(map(str, question.phrases))}"
         )
-        answer = _ask() if _has_terminal() else None
+        answer = _ask() if has_terminal() else None
         if answer is None:
             tell(
                 f"Both are kept. Answer on either case's page, or with `upstander merge {' '.join(pair)}` "
@@ -38,10 +37,6 @@ def ask_about_repeats(case_ids: Collection[str]) -> None:
             unasked = questions_about([question.earlier_id, *case_ids])
         else:
             keep_apart(*pair)
-
-
-def _has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def _ask() -> bool | None:

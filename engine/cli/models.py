@@ -5,7 +5,15 @@ from typing import Annotated
 import typer
 
 from engine.cli.output import JsonOption, print_json_lines, print_table, scoring_progress
-from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
+from engine.cli.reading import (
+    ChatOption,
+    ColumnOption,
+    DayOrderOption,
+    EncodingOption,
+    Files,
+    YearOption,
+    reading_files,
+)
 
 app = typer.Typer()
 
@@ -40,18 +48,20 @@ def score(
     day_order: DayOrderOption = None,
     year: YearOption = None,
     column: ColumnOption = None,
+    chat: ChatOption = None,
 ) -> None:
     """Grade threads without storing anything."""
     from engine.cli import score_format
-    from engine.scoring.pipeline import assess, model_version
+    from engine.scoring.group_names import with_hurtful_names
+    from engine.scoring.pipeline import assess, model_version, open_model
     from engine.workspace.files import threads_in
 
     model_version(model)
     with (
-        reading_files(files, encoding, day_order, year, column) as parsed_files,
+        reading_files(files, encoding, day_order, year, column, chats=chat) as parsed_files,
         scoring_progress() as progress,
     ):
-        threads = threads_in(parsed_files)
+        threads = with_hurtful_names(open_model(model), threads_in(parsed_files))
         results = assess(
             threads, model=model, detail="attribution" if explain else "scores", progress=progress
         )

@@ -57,6 +57,11 @@ def scoring_progress() -> Iterator[Progress]:
         yield advance
 
 
+def has_terminal() -> bool:
+    """Tell whether a person is there to answer a question."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def tell(*lines: str) -> None:
     """Print lines to stderr, where receipts and warnings go."""
     for line in lines:

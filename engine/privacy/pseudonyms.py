@@ -31,9 +31,9 @@ Replacement = tuple[int, int, str]
 
 _KANA, _HAN = regex.compile(KANA), regex.compile(HAN)
 _PLATFORMS = frozenset(
-    """2ch 5ch dcard discord douyin facebook instagram line messenger ptt qq reddit snapchat sms telegram threads
-    tiktok twitter wechat weibo whatsapp x youtube zalo""".split()  # noqa: SIM905
-)
+    """2ch 5ch bilibili dcard discord douyin facebook imessage instagram line messenger ptt qq reddit snapchat sms
+    telegram threads tieba tiktok twitter wechat weibo whatsapp x xiaohongshu youtube zalo""".split()  # noqa: SIM905
+) | {"google chat"}
 # Folding drops these line breaks with the other control characters, which would join the words around them.
 _LINE_BREAKS = str.maketrans("\v\f\x85", "\n\n\n")
 _SAMPLE = 200

@@ -1,7 +1,7 @@
 """Defines what a reader does: it says whether content is in its format, and reads it into a collector."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.readers.builder import Collector
 from engine.readers.values import RawRecord
@@ -9,10 +9,16 @@ from engine.readers.values import RawRecord
 
 @dataclass(frozen=True)
 class FileFormat:
-    """Names a kind of file. `name` is stored with each thread; `title` is shown to people."""
+    """Names a kind of file. `name` is stored with each thread; `title` is shown to people.
+
+    A `private` one comes from the download of someone's whole account, so a worker chooses among its chats.
+    `pages` is the pattern of the names of the files into which its exporter cuts a long chat.
+    """
 
     name: str
     title: str
+    private: bool = field(default=False, kw_only=True)
+    pages: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -29,9 +35,10 @@ class RecordFormat(FileFormat):
 
 @dataclass(frozen=True)
 class TextFormat(FileFormat):
-    """Reads a format that is plain text.
+    """Reads a format that is plain text, HTML or XML.
 
-    `claims` sees the start of the text, and `read` all of it, both with \\n for line breaks.
+    `claims` sees the start of plain text but all of a page, whose styles may be long. `read` sees all of it,
+    with \\n for line breaks.
     """
 
     claims: Callable[[str], bool]

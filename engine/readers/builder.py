@@ -10,14 +10,15 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import groupby, pairwise
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
 from engine.readers import limits
 from engine.readers.dates import Calendar, WrittenTime, parse_time
-from engine.readers.options import DayOrder, ReadOptions
-from engine.readers.receipt import DAY_ORDERS, Guesses, ParsedFile, Receipt, Skip
+from engine.readers.events import Event, find_event
+from engine.readers.options import DayOrder, ReadOptions, UnknownFormat
+from engine.readers.receipt import DAY_ORDERS, Account, Guesses, ParsedFile, Receipt, Skip
 from engine.readers.values import as_name, as_text
 from engine.threads import Marker, MarkerKind, Message, Profile, Severity, Source, Thread, instant
 
@@ -26,6 +27,15 @@ Attachment = tuple[MarkerKind, object]
 # As in the file; the same, but a reply never before what it answers; or that, after sorting by time;
 # by time, for a sheet that someone may have sorted; or as in the file unless that plainly runs newest first.
 Order = Literal["file", "replies", "time", "sheet", "reversible"]
+
+
+class Reaction(NamedTuple):
+    """Holds an emoji on a message, with who chose it or, where the export only counts them, how many did."""
+
+    emoji: object
+    author: object = None
+    name: object = None
+    people: int = 1
 
 
 @dataclass(slots=True, kw_only=True)
@@ -47,6 +57,7 @@ class DraftEntry:
     time_guessed: bool = False
     transcribed: bool = False
     forwarded_from: str | None = None
+    subject: str | None = None
     opening: bool = False
     enclosed: bool = False
 
@@ -76,7 +87,7 @@ class Draft:
     """Collects the entries of a thread while its file is being read.
 
     `id` is None until the first message gives it a fingerprint. `document` numbers the member of an archive,
-    or the worksheet, in which it began.
+    or the worksheet, in which it began, and `members` names all those of an archive that it is in.
     """
 
     tally: Omissions
@@ -88,6 +99,7 @@ class Draft:
     source: Source | None = None
     order: Order = "file"
     document: int = 0
+    members: set[str] = field(default_factory=set)
     entries: list[DraftEntry] = field(default_factory=list)
     profiles: dict[str, Profile] = field(default_factory=dict)
     markers: list[Marker] = field(default_factory=list)
@@ -104,16 +116,45 @@ class Draft:
             self.tally.skipped[Skip.BLANK] += 1
 
     def post(
-        self, text: object, *, attached: Sequence[Attachment], id: object = None, **details: Any
+        self,
+        text: object,
+        *,
+        attached: Sequence[Attachment],
+        reactions: Iterable[Reaction] = (),
+        id: object = None,
+        **details: Any,
     ) -> None:
-        """Add a record that may have text, attachments or both."""
+        """Add a record that may have text, attachments or both, and the reactions to it."""
         has_text = bool(as_text(text).strip())
-        count = self.message_count
+        count, entries = self.message_count, len(self.entries)
         if has_text or not attached:
             self.add(text, id=id, **details)
         if self.message_count > count or not has_text:
             for number, (kind, label) in enumerate(attached):
                 self.mark(kind, label, id=None if has_text or number else id, enclosed=has_text, **details)
+        for emoji, author, name, people in reactions if len(self.entries) > entries else ():
+            label = as_text(emoji) + (f" ×{people}" if people > 1 else "")
+            answered = details.get("reply_to")
+            self.mark("reaction", label, author=author, name=name, reply_to=answered, enclosed=True)
+
+    def notice(self, line: str, **details: Any) -> None:
+        """Keep an app's own line as a marker if it tells of an event, and count any other as skipped."""
+        if event := find_event(line):
+            self.event(event, **details)
+        else:
+            self.tally.skipped[Skip.SYSTEM] += 1
+
+    def event(
+        self, event: Event, *, author: object = None, name: object = None, id: object = None, **details: Any
+    ) -> None:
+        """Add a marker for each person whom an event befell. `author` and `name` did it, unless it says who."""
+        doer = {"author": author, "name": name} if event.who is None else {"name": event.who}
+        kind, subjects = event.kind, event.whom
+        if subjects == (doer["name"],):
+            kind, subjects = "left" if kind == "removed" else kind, ()
+        for number, subject in enumerate(subjects or [None]):
+            details |= {"id": None if number else id, "enclosed": number > 0}
+            self.mark(kind, event.label, subject=self._participant(None, subject), **doer, **details)
 
     def mark(
         self,
@@ -124,7 +165,7 @@ class Draft:
         name: object = None,
         **details: Any,
     ) -> None:
-        """Add a marker for a sticker, a media file or an unsent message."""
+        """Add a marker for a sticker, a media file, an unsent message or an event."""
         self.keep(as_text(label).strip(), kind=kind, author=self._participant(author, name), **details)
 
     def keep(
@@ -170,12 +211,18 @@ class Draft:
         markers = list(self.markers)
         taken = set(self._known)
         repeats: Counter[str] = Counter()
+        ids = self._ids_by_name()
         for entry in self._in_order():
             if entry.kind:
-                after = messages[-1].id if messages else None
-                label = entry.text or None
                 markers.append(
-                    Marker(kind=entry.kind, author=entry.author, time=entry.moment, after=after, label=label)
+                    Marker(
+                        kind=entry.kind,
+                        author=ids.get(entry.author, entry.author),
+                        time=entry.moment,
+                        after=messages[-1].id if messages else None,
+                        label=entry.text or None,
+                        subject=ids.get(entry.subject, entry.subject),
+                    )
                 )
                 continue
             id = base = entry.id or _fingerprint(entry)
@@ -208,14 +255,31 @@ class Draft:
         key = unicodedata.normalize("NFC", id or shown or "").replace("\xa0", " ")
         return sys.intern(key) or None
 
+    def _ids_by_name(self) -> dict[str | None, str]:
+        """Return the author of each name that only one has, since an event gives people's names alone."""
+        named = Counter(profile.name for profile in self.profiles.values())
+        return {
+            profile.name: id
+            for id, profile in self.profiles.items()
+            if profile.name and named[profile.name] == 1 and profile.name not in self.profiles
+        }
+
     def _in_order(self) -> list[DraftEntry]:
         entries = self.entries
         if self.order in ("sheet", "reversible"):
             return _oldest_first(entries, sure_dates=self.order == "sheet")
-        if self.order == "time" and all(entry.moment or entry.opening for entry in entries):
-            entries = sorted(entries, key=lambda entry: instant(entry.moment) if entry.moment else 0)
+        if self.order == "time" and all(entry.moment or entry.opening or entry.kind for entry in entries):
+            entries = _by_time(entries)
         entries = sorted(entries, key=lambda entry: not entry.opening)
         return entries if self.order == "file" else _parents_first(entries)
+
+
+def _by_time(entries: list[DraftEntry]) -> list[DraftEntry]:
+    """Sort entries by time. One without a time, such as a reaction, stays behind the one before it."""
+    times = [0.0]
+    for entry in entries:
+        times.append(instant(entry.moment) if entry.moment else times[-1])
+    return [entry for _, entry in sorted(zip(times[1:], entries, strict=True), key=itemgetter(0))]
 
 
 def _oldest_first(entries: list[DraftEntry], *, sure_dates: bool) -> list[DraftEntry]:
@@ -303,12 +367,16 @@ _ROUNDED_ID = re.compile(r"\d\.\d+E\+\d+", re.IGNORECASE)
 
 
 class Collector:
-    """Receives the threads that a reader finds in one file, and what the reader skips or guesses."""
+    """Receives the threads that a reader finds in one file, and what the reader skips or guesses.
+
+    `member` is the path of the archive's member that is being read, or "" in any other file.
+    """
 
     def __init__(self, file: str, options: ReadOptions) -> None:
         self.file = file
         self.options = options
         self.platform_ids = True
+        self.member = ""
         self.documents = [Document()]
         self.guessed_year: int | None = None
         self.guessed_names = False
@@ -320,6 +388,8 @@ class Collector:
         self._drafts: list[Draft] = []
         self._by_id: dict[tuple[str | None, str | None], Draft] = {}
         self._places: list[int] = []
+        self._unkept: set[str] = set()
+        self._held: list[set[str]] = []
         self._warnings: list[Phrase] = []
 
     def thread(
@@ -332,6 +402,7 @@ class Collector:
             self._by_id[key].order = order
         draft = self._by_id[key]
         draft.title = draft.title or as_name(title)
+        draft.members.add(self.member)
         return draft
 
     def new_thread(self, id: str | None, platform: str | None) -> Draft:
@@ -345,7 +416,17 @@ class Collector:
             )
         self._drafts.append(self._draft(id, platform))
         self._drafts[-1].document = len(self.documents) - 1
+        self._drafts[-1].members.add(self.member)
         return self._drafts[-1]
+
+    @property
+    def folder(self) -> str:
+        """Return the folder of the archive's member that is being read."""
+        return self.member.rpartition("/")[0]
+
+    def holds_more_than_chats(self) -> None:
+        """Note that the member being read has pictures or an account's other data, and must not be kept whole."""
+        self._unkept.add(self.member)
 
     @property
     def document(self) -> Document:
@@ -391,7 +472,10 @@ class Collector:
     def finish(self, source: Source, format: str, encoding: str | None, original: bytes) -> ParsedFile:
         """Resolve the times and return the file's threads with their receipt."""
         calendars = self._calendars((draft.document, draft.entries) for draft in self._drafts)
-        threads = tuple(self._threads(self._drafts, calendars, source))
+        built = [(draft, list(self._threads([draft], calendars, source))) for draft in self._drafts]
+        self._held = [draft.members for draft, own in built if own]
+        self._unkept.update(member for draft, own in built if not own for member in draft.members)
+        threads = tuple(thread for _, own in built for thread in own)
         if not threads:
             raise self._no_messages()
         return ParsedFile(
@@ -401,6 +485,10 @@ class Collector:
             platform_ids=self.platform_ids,
             original=original,
         )
+
+    def account(self) -> Account:
+        """Return where each thread of the finished file came from."""
+        return Account(members=tuple(map(frozenset, self._held)), unkept=frozenset(self._unkept))
 
     def _draft(self, id: str | None, platform: str | None) -> Draft:
         return Draft(tally=self._tally, id=id, platform=platform)
@@ -475,8 +563,11 @@ class Collector:
 
     def _no_messages(self) -> InputError:
         if self._places:
-            template = N_("{file} has no message that can be read: line or record {place} is broken.")
-            return InputError(template, file=self.file, place=self._places[0])
+            template = N_(
+                "{file} is in an unknown format: it resembles a known one, but line or record {place} doesn't "
+                "fit, and no message could be read. Export it again, or paste its text."
+            )
+            return UnknownFormat(template, file=self.file, place=self._places[0])
         return InputError(N_("{file} has no messages with text."), file=self.file)
 
 
@@ -485,15 +576,16 @@ def are_parts(first: Thread, second: Thread) -> bool:
     return {message.id for message in first.messages}.isdisjoint(message.id for message in second.messages)
 
 
-def joined(first: Thread, second: Thread) -> Thread:
-    """Return two parts of a thread as one, in order of time if every message has a time."""
-    messages = first.messages + second.messages
+def joined(*parts: Thread) -> Thread:
+    """Return the parts of a thread as one, in order of time if every message has a time."""
+    first = parts[0]
+    messages = tuple(message for part in parts for message in part.messages)
     if all(message.time for message in messages):
         messages = tuple(sorted(messages, key=lambda message: instant(message.time) if message.time else 0))
     return replace(
         first,
         messages=tuple(sorted(messages, key=lambda message: message.id != first.id)),
-        title=first.title or second.title,
-        profiles={**second.profiles, **first.profiles},
-        markers=first.markers + second.markers,
+        title=next((part.title for part in parts if part.title), None),
+        profiles={author: one for part in reversed(parts) for author, one in part.profiles.items()},
+        markers=tuple(marker for part in parts for marker in part.markers),
     )

@@ -179,6 +179,10 @@ _NUMBERS = re.compile(r"(\d{1,4}) ?[-/. ] ?(\d{1,2})(?: ?[-/. ] ?(\d{1,4}))?\.?"
 _SPELLED = (
     re.compile(r"(?:(?P<y>\d{2,4}) ?年 ?)?(?P<m>\d{1,2}) ?月 ?(?P<d>\d{1,2}) ?[日號号]?"),
     re.compile(r"(?P<d>\d{1,2}) (?:tháng|thg) (?P<m>\d{1,2})(?: (?:năm )?(?P<y>\d{4}))?"),
+    # Meta translates the month and keeps the English order.
+    re.compile(
+        r"(?:(?:tháng|thg) ?(?=\d\d? \d)|(?=\d\d? ?月))(?P<m>\d\d?)(?: ?月)? (?P<d>\d\d?) (?P<y>\d{4})"
+    ),
 )
 _MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
 

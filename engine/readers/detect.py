@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 
@@ -18,9 +18,9 @@ from engine.readers.formats.thread_format import THREADS
 from engine.readers.formats.transcripts import CHAT
 from engine.readers.io import UNREADABLE, decode
 from engine.readers.json import json_records, line_records, looks_like_json, starts_json_lines
-from engine.readers.options import ReadOptions
+from engine.readers.options import ReadOptions, UnknownFormat
 from engine.readers.receipt import ParsedFile, Skip
-from engine.readers.registry import JSON_FORMATS, TABLE_FORMATS, TEXT_FORMATS
+from engine.readers.registry import JSON_FORMATS, PAGE_FORMATS, TABLE_FORMATS, TEXT_FORMATS
 from engine.readers.tables import (
     HEAD_ROWS,
     OLD_EXCEL,
@@ -35,17 +35,21 @@ from engine.readers.values import folded
 from engine.threads import Source
 
 _HEAD_CHARACTERS = 200_000
-_WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
+_WEB_PAGE = re.compile(r"\s*<(?:!doctype|!--|html|head>|body|div|smses|\?xml|\w+ \w+=[\"'])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class DetectedFile:
-    """Holds a file whose format is known, and the function that reads it."""
+    """Holds a file whose format is known, and the function that reads it.
+
+    `private` says that another member of an archive than its first has a private format.
+    """
 
     format: FileFormat
     read: Callable[[], None]
     original: bytes
     encoding: str | None = None
+    private: bool = False
 
 
 def read(data: bytes, name: str, options: ReadOptions | None = None) -> ParsedFile:
@@ -56,8 +60,10 @@ def read(data: bytes, name: str, options: ReadOptions | None = None) -> ParsedFi
     found.read()
     source = Source(file=name, hash=hashlib.sha256(data).hexdigest(), reader=found.format.name)
     format, encoding, original = found.format, found.encoding, found.original
+    private = found.private or format.private
     del found  # and with it the decoded text, before the threads are built
-    return collector.finish(source, format.title, encoding, original)
+    parsed = collector.finish(source, format.title, encoding, original)
+    return replace(parsed, account=collector.account()) if private else parsed
 
 
 def recognise(data: bytes, collector: Collector) -> DetectedFile:
@@ -115,33 +121,56 @@ def _in_zip(data: bytes, collector: Collector, *, nested: bool) -> DetectedFile:
         try:
             found[name] = _recognise(content, collector, nested=True)
         except InputError as error:
-            refusal = error
+            refusal = refusal if refusal and isinstance(error, UnknownFormat) else error
     # Beside an app's export, any other text is something that was sent in the chat.
     exports = {name: one for name, one in found.items() if one.format not in (SHEET, RECORDS, CHAT)}
-    found = exports or found
+    found = _without_other_pages(exports) or found
+    if not found and refusal and (len(members) == 1 or not isinstance(refusal, UnknownFormat)):
+        raise refusal
     if not found:
-        raise refusal or InputError(N_("{file} is an archive with no export or sheet in it."), file=file)
+        template = N_(
+            "{file} is an archive in an unknown format, with no export or sheet in it. If it is an account's "
+            "download, ask for it again in JSON with its messages. Otherwise add screenshots of the chat."
+        )
+        raise UnknownFormat(template, file=file)
     collector.skip(Skip.ATTACHMENT, others + len(members) - len(found))
 
     def read_members() -> None:
         for name, member in found.items():
+            collector.member = name
             collector.start_document(name if len(found) > 1 else "")
             member.read()
 
     first = next(iter(found.values()))
     original = io.pack({name: member.original for name, member in found.items()})
-    return DetectedFile(first.format, read_members, original, first.encoding)
+    private = any(member.format.private for member in found.values())
+    return DetectedFile(first.format, read_members, original, first.encoding, private)
+
+
+def _without_other_pages(members: dict[str, DetectedFile]) -> dict[str, DetectedFile]:
+    """Leave out a download's lists of posts and likes, which look just like its chats but for their names."""
+    chats = {
+        name
+        for name, member in members.items()
+        if member.format.pages and re.fullmatch(member.format.pages, name.rpartition("/")[2])
+    }
+    paged = {members[name].format for name in chats}
+    return {name: one for name, one in members.items() if name in chats or one.format not in paged}
 
 
 def _in_text(text: str, collector: Collector) -> tuple[FileFormat, Callable[[], None]]:
     head = _with_plain_breaks(text[:_HEAD_CHARACTERS])
-    if format := _text_format(head):
+    pages = (one for one in PAGE_FORMATS if one.claims(text)) if _WEB_PAGE.match(head) else iter(())
+    if format := next(pages, None) or _text_format(head):
         return format, lambda: format.read(_with_plain_breaks(text), collector)
     if looks_like_json(head):
         return _in_json(json_records(text, collector), collector)
     if _WEB_PAGE.match(head):
-        template = N_("{file} is a web page, but not a PTT article: export the chat as JSON or text instead.")
-        raise InputError(template, file=collector.file)
+        template = N_(
+            "{file} is a web page or XML in an unknown format: export the chat as JSON or text, paste its text, "
+            "or add screenshots of it."
+        )
+        raise UnknownFormat(template, file=collector.file)
     return _in_sheets([delimited_sheet(text)], collector)
 
 
@@ -165,19 +194,33 @@ def _in_json(
     if format is None and is_table(objects):
         return RECORDS, lambda: read_records(objects, chain(head, records), collector)
     if format is None:
-        template = N_("{file} is JSON, but neither a known export nor threads with “id” and “messages”.")
-        raise InputError(template, file=collector.file)
+        template = N_(
+            "{file} is JSON in an unknown format. If it is from an account's download, add the whole ZIP. "
+            "Otherwise save the messages as a sheet, or as threads with “id” and “messages”."
+        )
+        raise UnknownFormat(template, file=collector.file)
     return format, lambda: collector.each(chain(head, records), lambda record: format.read(record, collector))
 
 
 def _in_sheets(sheets: Sequence[Sheet], collector: Collector) -> tuple[FileFormat, Callable[[], None]]:
-    for sheet in sheets:
-        for position, (_, cells) in enumerate(sheet.head):
-            keys = [re.sub(r"[\s-]+", "_", folded(str(cell))) for cell in cells]
-            for format in TABLE_FORMATS:
-                if format.claims(dict.fromkeys(keys)):
-                    return format, partial(_read_rows, sheet, position, keys, format, collector)
-    return SHEET, lambda: read_sheets(sheets, collector)
+    exports = [export for sheet in sheets if (export := _as_export(sheet, collector))]
+    if not exports:
+        return SHEET, lambda: read_sheets(sheets, collector)
+
+    def read_exports() -> None:
+        for _, read_export in exports:
+            read_export()
+
+    return exports[0][0], read_exports
+
+
+def _as_export(sheet: Sheet, collector: Collector) -> tuple[FileFormat, Callable[[], None]] | None:
+    for position, (_, cells) in enumerate(sheet.head):
+        keys = [re.sub(r"[\s-]+", "_", folded(str(cell))) for cell in cells]
+        for format in TABLE_FORMATS:
+            if format.claims(dict.fromkeys(keys)):
+                return format, partial(_read_rows, sheet, position, keys, format, collector)
+    return None
 
 
 def _read_rows(

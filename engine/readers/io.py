@@ -6,7 +6,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
@@ -64,6 +64,12 @@ def without_pictures(workbook: zipfile.ZipFile, data: bytes) -> bytes:
     if len(parts) == len(workbook.infolist()):
         return data
     return pack({member.filename: workbook.read(member) for member in parts})
+
+
+def members_of(packed: bytes, names: Iterable[str]) -> dict[str, bytes]:
+    """Return these members of an archive that `pack` made."""
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        return {name: archive.read(name) for name in sorted(names)}
 
 
 def pack(members: dict[str, bytes]) -> bytes:

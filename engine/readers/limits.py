@@ -19,7 +19,13 @@ def check_file_size(file: str, size: int) -> None:
 
 
 def check_upload_size(file: str, size: int) -> None:
-    """Refuse a file that is too large, and suggest a batch."""
+    """Refuse a file that is too large, and suggest a batch or, for an app's download, leaving out its media."""
+    if size > FILE_BYTES and file.lower().endswith(".zip"):
+        template = N_(
+            "{file} is larger than the limit of 200 MB: download it again without media, or unpack it and add "
+            "only the chat's own files."
+        )
+        raise InputError(template, file=file)
     if size > FILE_BYTES:
         template = N_("{file} is larger than the limit of 200 MB: score it with “upstander batch” instead.")
         raise InputError(template, file=file)

@@ -33,6 +33,10 @@ class ReadOptions:
     recall: Callable[[Sequence[str]], Mapping[str, str]] | None = None
 
 
+class UnknownFormat(InputError):
+    """No reader knows the file. The sentence says what to try instead."""
+
+
 class EncodingNeeded(InputError):
     """The encoding is unclear or wrong. `previews` has some of the text in each one that could be right."""
 
@@ -56,7 +60,7 @@ class DayOrderNeeded(InputError):
         self.example = example
 
 
-class ColumnsNeeded(InputError):
+class ColumnsNeeded(UnknownFormat):
     """No heading of a sheet is known to mean the message text. `columns` are the ones that are known.
 
     `has_headings` is how the first row was taken, where that was open to doubt.
@@ -72,8 +76,8 @@ class ColumnsNeeded(InputError):
     ) -> None:
         super().__init__(
             N_(
-                "{file} is not a known export and has no known column of messages among {headings}: "
-                "choose one (--column text=HEADING)."
+                "{file} is in an unknown format. If it is a sheet, choose its column of messages among "
+                "{headings} (--column text=HEADING). If not, export the chat again, or paste its text."
             ),
             file=file,
             headings=", ".join(heading[:30] for heading in headings[:12]),

@@ -10,7 +10,7 @@ from engine.assessments import Assessment
 from engine.phrases import N_, Phrase
 from engine.readers.io import ENCODINGS, UNREADABLE
 from engine.readers.options import DayOrder
-from engine.threads import Source, Thread, instant
+from engine.threads import EVENTS, Source, Thread, instant
 
 DAY_ORDERS: dict[DayOrder, str] = {
     "dmy": N_("day, month, year"),
@@ -31,6 +31,7 @@ class Skip(Enum):
     UNLOADED = N_("Comments that the export left out: {count}")
     EMPTY_THREAD = N_("Threads without any text skipped: {count}")
     UNLABELLED = N_("Records without a label, left out: {count}")
+    UNCHOSEN = N_("Other chats, neither added nor kept: {count}")
     ATTACHMENT = N_("Other files in the archive, neither read nor kept: {count}")
 
 
@@ -76,6 +77,7 @@ class Receipt:
     markers: int
     first: datetime | None
     last: datetime | None
+    events: int = 0
     encoding: str | None = None
     skipped: Mapping[Skip, int] = field(default_factory=dict)
     places: tuple[int, ...] = ()
@@ -89,11 +91,13 @@ class Receipt:
     def of(cls, threads: Sequence[Thread], **details: Any) -> Self:
         """Return a receipt with the counts and the time span of these threads."""
         times = [message.time for thread in threads for message in thread.messages if message.time]
+        are_events = [marker.kind in EVENTS for thread in threads for marker in thread.markers]
         return cls(
             threads=len(threads),
             messages=sum(len(thread.messages) for thread in threads),
             people=len({message.author for thread in threads for message in thread.messages} - {None}),
-            markers=sum(len(thread.markers) for thread in threads),
+            markers=are_events.count(False),
+            events=are_events.count(True),
             first=min(times, key=instant, default=None),
             last=max(times, key=instant, default=None),
             **details,
@@ -133,6 +137,9 @@ class Receipt:
         if self.markers:
             template = N_("Stickers, media and unsent messages, kept as markers: {count}")
             lines.append(Phrase(template, {"count": self.markers}))
+        if self.events:
+            template = N_("Joinings, leavings, removals, new names and reactions, kept as events: {count}")
+            lines.append(Phrase(template, {"count": self.events}))
         return lines
 
     def unusual_encoding(self) -> list[Phrase]:
@@ -151,6 +158,17 @@ class Receipt:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Account:
+    """Says which `members` of an account's download hold each of its threads. A lone file is the member "".
+
+    The `unkept` members also hold something that is in no thread, and that must not be stored.
+    """
+
+    members: tuple[frozenset[str], ...]
+    unkept: frozenset[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class ParsedFile:
     """Holds the threads of one file, with its receipt and its evidence.
 
@@ -159,6 +177,10 @@ class ParsedFile:
     in it. `source.hash` is that of the whole file as it came. `pictures` are the screenshots that the text
     was transcribed from: their hashes are evidence, and they themselves are never kept. A batch's output has
     no `original`, and comes with `assessments`, one for each thread.
+
+    A file with an `account` can't be stored until `accounts.choose` has left only the chats that are wanted.
+    Its `original` may then be an `extract`, under a name and a hash of its own. `parts` are the other files of
+    a chat that came in several.
     """
 
     threads: tuple[Thread, ...]
@@ -168,3 +190,6 @@ class ParsedFile:
     original: bytes = field(repr=False)
     pictures: tuple[Source, ...] = ()
     assessments: tuple[Assessment, ...] = ()
+    account: Account | None = None
+    extract: Source | None = None
+    parts: tuple[Source, ...] = ()

@@ -364,6 +364,28 @@ def _grade(saved: SavedModel, jobs: Sequence[_ThreadScoring]) -> None:
     for job, episodes in zip(jobs, cuts, strict=True):
         job.grades = list(islice(grades, len(episodes)))
         job.result = complete(job.result, job.thread, job.scores, episodes, job.grades)
+        if in_context and any(message.forwarded_from is not None for message in job.thread.messages):
+            _set_forwards_apart(saved, job)
+
+
+def _set_forwards_apart(saved: SavedModel, job: _ThreadScoring) -> None:
+    """Score each forward by its own words, and the rest without the forwards.
+
+    A forward comes from another conversation. Read as part of this one, it makes an answer such as "show that to
+    a teacher" look like joining in.
+    """
+    own = [at for at, message in enumerate(job.thread.messages) if message.forwarded_from is None]
+    rest = replace(
+        job,
+        thread=replace(job.thread, messages=tuple(job.thread.messages[at] for at in own)),
+        messages=[job.messages[at] for at in own],
+        scores=[job.scores[at] for at in own],
+    )
+    _grade(saved, [rest] if own else [])
+    scores = list(message_scores(job.thread, job.scores))
+    for at, score in zip(own, rest.result.messages, strict=False):
+        scores[at] = score
+    job.result = judge(job.thread, replace(job.result, messages=tuple(scores)))
 
 
 def _explained(job: _ThreadScoring, detail: Detail) -> Assessment:

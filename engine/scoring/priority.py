@@ -21,7 +21,7 @@ from engine.assessments import (
     Reason,
 )
 from engine.scoring.patterns import Pattern, find_patterns, with_stances
-from engine.threads import SEVERITIES, Message, Severity, Thread, is_crowd
+from engine.threads import SEVERITIES, Message, Severity, Thread, by_writers, is_crowd
 
 # Part of every score's version. Raise it when the same scores would be judged differently.
 POLICY = 2
@@ -57,6 +57,7 @@ def judge(
     The target whom a worker has `named` stands whatever the grade, and several attacks on them are never `none`.
     """
     scores, crowd = with_stances(thread, assessment.messages), is_crowd(thread)
+    thread = by_writers(thread)
     assessment = replace(assessment, episodes=_standing_episodes(assessment))
     patterns = find_patterns(thread.messages, scores)
     grades = [episode.severity for episode in assessment.episodes]

@@ -11,7 +11,7 @@ from engine.threads import Thread, instant, is_crowd
 class Turn:
     """A message's place in its thread. `answered` is the author of the message `reply_to`.
 
-    `other` is the other person in a chat of two, and `time` is in seconds.
+    A forward has no `author`. `other` is the other person in a chat of two, and `time` is in seconds.
     """
 
     id: str
@@ -37,12 +37,12 @@ def turns_of(thread: Thread, places: Iterable[int] | None = None) -> list[Turn]:
     return [
         Turn(
             id=message.id,
-            author=message.author,
+            author=message.writer,
             time=instant(message.time) if message.time else None,
             reply_to=message.reply_to,
-            answered=answered if answered != message.author else None,
-            named=mentions.find(message.text, message.author) if authors else Named(),
-            other=other.get(message.author or ""),
+            answered=answered if answered != message.writer else None,
+            named=mentions.find(message.text, message.writer) if authors else Named(),
+            other=other.get(message.writer or ""),
         )
         for message in (thread.messages if places is None else (thread.messages[at] for at in places))
         for answered in [author_of.get(message.reply_to or "")]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.readers import ParsedFile, ReadOptions, limits, read
+from engine.readers.accounts import join_pages
 from engine.readers.builder import are_parts, joined
 from engine.readers.columns import FIELDS
 from engine.readers.io import file_contents
@@ -52,8 +53,15 @@ def read_files(
 ) -> Iterator[ParsedFile]:
     """Yield each file as it is read, and the files of a batch's folder with their assessments.
 
-    A bad one raises or, given `on_error`, goes there while the others still load.
+    The pages of one chat come as one file. A bad one raises or, given `on_error`, goes there while the others
+    still load.
     """
+    return join_pages(_each_file(paths, options, on_error))
+
+
+def _each_file(
+    paths: Iterable[Path | str], options: ReadOptions | None, on_error: Callable[[InputError], None] | None
+) -> Iterator[ParsedFile]:
     for path in map(Path, paths):
         try:
             yield from _parsed_files(path, options or ReadOptions())

@@ -3,10 +3,18 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 from openpyxl import Workbook
 
 from engine.readers import ReadOptions, read
+from engine.threads import EVENTS
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+def sample(name):
+    return (SAMPLES / name).read_text(encoding="utf-8-sig")
 
 
 def open_file(content, **options):
@@ -22,6 +30,11 @@ def messages(content, **options):
 
 def said(content, **options):
     return [(message.author, message.text) for message in messages(content, **options)]
+
+
+def events(content):
+    markers = (marker for thread in open_file(content).threads for marker in thread.markers)
+    return [(one.kind, one.author, one.subject, one.label) for one in markers if one.kind in EVENTS]
 
 
 def times(content, **options):

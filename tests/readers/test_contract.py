@@ -3,7 +3,6 @@
 import json
 import random
 from datetime import UTC
-from pathlib import Path
 
 import pytest
 
@@ -11,8 +10,8 @@ from engine.errors import InputError
 from engine.readers import ReadOptions, read, registry
 from engine.readers.formats.thread_format import to_record
 from engine.threads import instant
+from tests.readers.files import SAMPLES
 
-SAMPLES = Path(__file__).parent / "samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
 
 each_sample = pytest.mark.parametrize("name", EXPECTED)
@@ -38,7 +37,12 @@ def test_a_sample_gives_its_known_content_whatever_it_is_called(name):
 
 
 def test_every_format_has_a_sample():
-    formats = (*registry.JSON_FORMATS, *registry.TABLE_FORMATS, *registry.TEXT_FORMATS)
+    formats = (
+        *registry.JSON_FORMATS,
+        *registry.TABLE_FORMATS,
+        *registry.PAGE_FORMATS,
+        *registry.TEXT_FORMATS,
+    )
     assert {read_sample(name).source.reader for name in EXPECTED} == {f.name for f in formats} | {"sheet"}
 
 
@@ -92,7 +96,7 @@ def with_one_odd_value(value, chance):
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "json" in name])
 def test_a_value_of_the_wrong_type_gives_threads_or_our_own_error(name):
     text, chance = (SAMPLES / name).read_text(encoding="utf-8"), random.Random(name)
-    records = [json.loads(part) for part in ([text] if name.endswith(".json") else text.splitlines())]
+    records = [json.loads(part) for part in (text.splitlines() if "}\n{" in text else [text])]
     for _ in range(40):
         changed = [with_one_odd_value(record, chance) for record in records]
         try:

@@ -95,7 +95,9 @@ _CALL = re.compile(
     r"|(?:您已)?取消通話|無人接聽|通話をキャンセルしました|通話に応答がありませんでした)[.。]?"
 )
 _EVENT = re.compile(
-    r"(.+?)(?: (?:joined|left) the (?:group|chat)\.|が(?:グループ[にを])?(?:参加|退会|退出)しました。"
+    r"(.+?)(?: (?:joined|left) the (?:group|chat)\.| (?:removed .+ from|invited .+ to) the group\."
+    r"| changed the group name to .+|が.+をグループ(?:から削除|に招待)しました。|がグループ名を.+に変更しました。"
+    r"| ?已將.+退出群組。?| ?已將群組名稱.+|が(?:グループ[にを])?(?:参加|退会|退出)しました。"
     r"| ?已?(?:加入|退出|離開)(?:群組|聊天)。?)"
 )
 
@@ -133,7 +135,9 @@ def _add(draft: Draft, line: _TimedLine, name: str, words: str, collector: Colle
     label = words[1:-1] if words.startswith("[") and words.endswith("]") else words if bare else None
     if not name and (unsent := _UNSENT.fullmatch(words)):
         draft.mark("unsent", name=unsent[1], time=time)
-    elif not name or _CALL.fullmatch(words):
+    elif not name:
+        draft.notice(words, time=time)
+    elif _CALL.fullmatch(words):
         collector.skip(Skip.SYSTEM)
     elif label in _PLACEHOLDERS:
         draft.mark(_PLACEHOLDERS[label], words, name=name, time=time)

@@ -14,7 +14,7 @@ from engine.readers.base import RecordFormat
 from engine.readers.builder import Collector, Draft
 from engine.readers.labels import read_severity
 from engine.readers.options import ReadOptions
-from engine.readers.values import RawRecord, as_count, as_flag, as_list, as_text
+from engine.readers.values import RawRecord, as_count, as_flag, as_list, as_text, first_records
 from engine.threads import FORMAT_VERSION, Marker, MarkerKind, Message, Profile, Source, Thread
 
 _DEFAULTS = {kind: [(f.name, f.default) for f in fields(kind)] for kind in (Message, Marker, Profile, Source)}
@@ -124,7 +124,10 @@ def _optional(value: object) -> str | None:
 
 
 def _claims(record: RawRecord) -> bool:
-    return "messages" in record
+    messages = first_records(record, "messages")
+    return "messages" in record and (
+        any("text" in one for one in messages) or ("id" in record and not messages)
+    )
 
 
 THREADS = RecordFormat("upstander", N_("Upstander threads"), _claims, _read)

@@ -1,4 +1,7 @@
-"""Reads Weibo as three crawlers save it. Posts and comments come in separate files that share the post's id."""
+"""Reads Weibo as weibo-crawler and WeiboSpider save it.
+
+Posts and comments come in separate files that share the post's id.
+"""
 
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
@@ -60,34 +63,6 @@ def _read_spider(record: RawRecord, collector: Collector) -> None:
     )
 
 
-def _read_mediacrawler(record: RawRecord, collector: Collector) -> None:
-    """Read a MediaCrawler record. Newer versions mask the nickname, so only the id tells people apart."""
-    text, is_post = record["content"], "comment_id" not in record
-    id, parent = (
-        as_name(record["note_id" if is_post else "comment_id"]),
-        as_name(record.get("parent_comment_id")),
-    )
-    author = as_name(record.get("user_id")) or as_name(record.get("creator_hash"))
-    draft = collector.thread(record["note_id"], "weibo", order="time")
-    if author:
-        draft.profiles[author] = Profile(
-            name=as_name(record.get("nickname")),
-            gender=as_name(record.get("gender")),
-            location=as_name(record.get("ip_location")),
-        )
-    draft.add(
-        text,
-        id=id,
-        author=author,
-        name=record.get("nickname"),
-        time=record.get("create_time") or record.get("create_date_time"),
-        reply_to=None if parent in (id, "0") else parent,
-        likes=as_count(record.get("liked_count" if is_post else "comment_like_count")),
-        reposts=as_count(record.get("shared_count")),
-        opening=is_post,
-    )
-
-
 CRAWLER_COMMENTS = RecordFormat(
     "weibo-crawler",
     N_("Weibo comments (weibo-crawler)"),
@@ -105,10 +80,4 @@ SPIDER = RecordFormat(
     N_("Weibo comments (WeiboSpider)"),
     lambda record: "_id" in record and ("comment_user" in record or "comment_user_id" in record),
     _read_spider,
-)
-MEDIACRAWLER = RecordFormat(
-    "mediacrawler",
-    N_("Weibo (MediaCrawler)"),
-    lambda record: {"note_id", "content"} <= record.keys(),
-    _read_mediacrawler,
 )

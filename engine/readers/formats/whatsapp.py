@@ -87,10 +87,12 @@ _MARKS = re.compile("[\u200e\u200f]")
 _NAME_NOISE = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _DAY = r"(?P<day>\d{1,4}(?:[./-] ?\d\d?[./-] ?\d{1,4}\.?|年\d\d?月\d\d?日))"
 _GAP = r"[\u200e\u200f]?[,，]?[^\S\n]?[\u200e\u200f]?"
+# Some languages have a word for "at" between the date and the time. It must not be taken for the time's "PM".
+_AT = r"(?:(?:a las|[^\W\d]{1,4}\.?) )??"
 _HEADERS = [
     re.compile(rf"^[\u200e\u200f\ufeff]*{frame.format(stamp)}", re.MULTILINE)
-    for frame in (r"\[{}\][ \xa0]?", r"{}[ \xa0][-–][ \xa0]")
-    for stamp in (rf"{_DAY}{_GAP}(?P<clock>{CLOCK})", rf"(?P<clock>{CLOCK}){_GAP}{_DAY}")
+    for frame in (r"\[{}\][ \xa0]?", r"{}[ \xa0][-–][ \xa0]", r"{}:[ \xa0]")
+    for stamp in (rf"{_DAY}{_GAP}{_AT}(?P<clock>{CLOCK})", rf"(?P<clock>{CLOCK}){_GAP}{_DAY}")
 ]
 _SENDER = re.compile(r"([^\n]{1,120}?)(?::(?:[ \xa0]|$)|：)", re.MULTILINE)
 _VIETNAMESE_PERIODS = ("SA", "CH")
@@ -120,7 +122,7 @@ def _read(text: str, collector: Collector) -> None:
     for line in lines:
         words, attached = _content(line.text)
         if line.sender is None or (not attached and (line.sender == draft.title or _is_system(line))):
-            collector.skip(Skip.SYSTEM)
+            draft.notice(line.text, time=written(line.day, line.clock))
         else:
             draft.post(words, attached=attached, name=line.sender, time=written(line.day, line.clock))
 
@@ -222,6 +224,12 @@ def _claims(head: str) -> bool:
     if before.count("\n") >= 10 or before.count('"') % 2:
         return False
     lines = head[:20_000].split("\n")
+    # A program's log has times too, but nobody speaks in it.
+    starts = (header.re.match(line) for line in head.split("\n"))
+    if not (
+        any(start and _SENDER.match(start.string, start.end()) for start in starts) or ENCRYPTION.search(head)
+    ):
+        return False
     untimed = [line for line in lines if not any(one.match(line) for one in _HEADERS)]
     return ENCRYPTION.search(head) is not None or count_named(untimed) < len(lines) - len(untimed)
 

@@ -1,11 +1,12 @@
-"""Reads YouTube comments from yt-dlp and youtube-comment-downloader.
+"""Reads YouTube comments from yt-dlp and youtube-comment-downloader, and a live chat from yt-dlp.
 
-Both estimate times from "2 months ago".
+Both estimate a comment's time from "2 months ago".
 """
 
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Collector
+from engine.readers.layouts import Layout, having, value_of
 from engine.readers.receipt import Skip
 from engine.readers.values import RawRecord, as_count, as_list, as_name, as_text, first_records, opening_post
 
@@ -64,6 +65,35 @@ def _claims_download(record: RawRecord) -> bool:
     return any({"cid", "text"} <= comment.keys() for comment in [record, *first_records(record, "comments")])
 
 
+def _run_text(run: RawRecord) -> str:
+    """Return a piece of a live message. A channel's own emoji has no character, only a name."""
+    emoji = run.get("emoji") or {}
+    character, names = as_text(emoji.get("emojiId")), as_list(emoji.get("shortcuts"))
+    return as_text(run.get("text") or (names[0] if names and character.isascii() else character))
+
+
+_LIVE_MESSAGE = Layout(
+    platform="youtube",
+    id="id",
+    text=lambda item: "".join(map(_run_text, as_list(value_of(item, "message.runs")))),
+    author="authorExternalChannelId",
+    name="authorName.simpleText",
+    time="timestampUsec",
+)
+
+
+def _read_live(record: RawRecord, collector: Collector) -> None:
+    for action in as_list(record["replayChatItemAction"]["actions"]):
+        item = value_of(action, "addChatItemAction.item") or {}
+        if message := value_of(item, "liveChatTextMessageRenderer|liveChatPaidMessageRenderer"):
+            _LIVE_MESSAGE.read(message, collector)
+        else:
+            collector.skip(Skip.SYSTEM)
+
+
+LIVE_CHAT = RecordFormat(
+    "yt-dlp-live", N_("YouTube live chat (yt-dlp)"), having("replayChatItemAction"), _read_live
+)
 YT_DLP = RecordFormat(
     "yt-dlp",
     N_("YouTube (yt-dlp)"),

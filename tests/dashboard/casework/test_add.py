@@ -5,6 +5,7 @@ import pytest
 from engine.casework.case import list_cases, load_case
 from engine.workspace import jobs
 from tests.pages import action
+from tests.readers.files import SAMPLES
 
 pytestmark = pytest.mark.usefixtures("inline_jobs")
 
@@ -42,6 +43,20 @@ def test_an_unclear_day_order_is_asked_for_and_can_be_changed(open_page):
     for order, month in [("dmy", 9), ("mdy", 3)]:
         widget(app.radio, "Dates are written as").set_value(order).run()
         assert app.dataframe[0].value["time"][0].startswith(f"2024-{month:02}")
+
+
+def test_a_download_cannot_be_added_until_chats_are_ticked(open_page, shown):
+    app = upload(open_page, phone=(SAMPLES / "sms_backup.xml").read_bytes())
+    assert "holds 2 chats" in shown(app) and action(app, "add-files").disabled
+    assert list(app.dataframe[0].value["title"]) == ["+12025550143", "Aunt Rue"]
+
+
+def test_the_pages_of_one_chat_are_added_as_one_case(open_page, shown):
+    first = (SAMPLES / "instagram_message_1.html").read_bytes()
+    pages = {"message_1.html": first, "message_2.html": first.replace(b"Mar 14", b"Mar 13")}
+    app = upload(open_page, **pages, sheet=b"text\nhello")
+    action(app, "add-files").click().run()
+    assert sorted(case.message_count for case in list_cases()) == [1, 8]
 
 
 def test_a_guessed_year_can_be_changed(open_page):

@@ -37,7 +37,11 @@ def test_only_a_whole_placeholder_or_a_nameless_line_is_set_apart():
     ]
     [thread] = open_file(chat(*(f"20:05\t{line}" for line in [*lines, "\tMei joined the group."]))).threads
     assert [message.text for message in thread.messages] == ["[写真]見た？", "who unsent a message"]
-    assert [(marker.kind, marker.author) for marker in thread.markers] == [("media", "Jo"), ("unsent", "Jo")]
+    assert [(marker.kind, marker.author) for marker in thread.markers] == [
+        ("media", "Jo"),
+        ("unsent", "Jo"),
+        ("joined", "Mei"),
+    ]
     assert thread.title == "こけし"
 
 

@@ -276,7 +276,7 @@ def test_a_json_list_of_messages_is_read_like_a_sheet():
 def test_messages_inside_a_json_object_are_read_or_refused_but_never_dropped():
     inner = [{"author": "Jo", "text": "go"}]
     assert said({"messages": inner}) == said({"exported": 2024, "comments": inner}) == [("Jo", "go")]
-    with pytest.raises(InputError, match="is JSON, but"):
+    with pytest.raises(InputError, match="is JSON in an unknown format"):
         open_file({"text": "my birthday", "comments": inner})
 
 

@@ -25,6 +25,7 @@ from dashboard.views.casework.add.saving import (
 from engine.errors import InputError
 from engine.phrases import N_, Phrase
 from engine.readers import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, ParsedFile, ReadOptions
+from engine.readers.accounts import ChatsNeeded, choose, join_pages, needs_choice, outline
 from engine.readers.columns import FIELDS
 from engine.readers.io import ENCODINGS
 from engine.readers.receipt import DAY_ORDERS
@@ -33,9 +34,10 @@ from engine.workspace.files import read_upload, remember_columns
 
 @dataclass
 class Upload:
-    """Holds an uploaded file with its `reading`, or the `error` that stopped it.
+    """Holds an uploaded file as it was `parsed`, or the `error` that stopped it.
 
-    `estimated` are the rows first offered for correcting times.
+    `estimated` are the rows first offered for correcting times. An account's `download` is held only in memory,
+    and `parsed` then has just the chats that a worker has ticked.
     """
 
     file: UploadedFile
@@ -44,6 +46,8 @@ class Upload:
     error: InputError | None = None
     saving: Saving | None = None
     estimated: list[dict[str, Any]] | None = None
+    download: ParsedFile | None = None
+    readings: int = 0
 
     def read(self, **changes: Any) -> None:
         """Read the file again with these options changed."""
@@ -52,6 +56,16 @@ class Upload:
             self.parsed, self.error = read_upload(self.file.getvalue(), self.file.name, self.options), None
         except InputError as error:
             self.parsed, self.error = None, error
+        self.readings += 1
+        self.download = self.parsed if self.parsed and needs_choice(self.parsed) else None
+        if self.download:
+            self.take(self.download, [])
+
+    def take(self, download: ParsedFile, places: Sequence[int]) -> None:
+        """Make the chats at these places of a download all that can be added."""
+        self.parsed, self.error = (
+            (choose(download, places), None) if places else (None, ChatsNeeded(download))
+        )
 
     @property
     def is_ready(self) -> bool:
@@ -93,10 +107,13 @@ def show_question(upload: Upload) -> None:
                 _("Which column holds the messages? Your choice is remembered for sheets like this."),
                 "warning",
             )
+            st.caption(_("If this is no sheet, its format is unknown: paste its text, or add screenshots."))
             st.dataframe([dict(zip(headings, row, strict=False)) for row in rows])
             _choose_first_row(upload, has_headings)
             _choose_columns(upload, headings, columns, _MAIN_FIELDS)
             _choose_encoding(upload, None)
+        case ChatsNeeded():
+            pass
         case EncodingNeeded() as question:
             key = upload.key(f"encoding-answer-{upload.options.encoding}")
             ask_encoding(
@@ -203,6 +220,32 @@ def _choose_columns(
             )
 
 
+def _choose_chats(upload: Upload, download: ParsedFile) -> None:
+    key = upload.key(f"chats-{upload.readings}")
+
+    def take_ticked() -> None:
+        edits = st.session_state[key]["edited_rows"]
+        upload.take(download, [int(place) for place, edit in edits.items() if edit.get("add")])
+
+    show_text(ChatsNeeded(download).phrase, "info" if upload.parsed else "warning")
+    rows = [
+        {"add": False, "title": chat.title, "people": chat.people, "messages": chat.messages}
+        | {"last": f"{chat.last:%Y-%m-%d}" if chat.last else ""}
+        for chat in map(outline, download.threads)
+    ]
+    config = {
+        "add": st.column_config.CheckboxColumn(_("Add"), width=60),
+        "title": st.column_config.TextColumn(_("Chat")),
+        "people": st.column_config.TextColumn(_("People"), width="large"),
+        "messages": st.column_config.NumberColumn(_("Messages")),
+        "last": st.column_config.TextColumn(_("Last message")),
+    }
+    is_busy = bool(upload.saving and upload.saving.under_way)
+    st.data_editor(
+        rows, column_config=config, disabled=is_busy or list(config)[1:], key=key, on_change=take_ticked
+    )
+
+
 def _correct_times(upload: Upload, parsed: ParsedFile) -> None:
     if upload.estimated is None:
         guessed = (m for thread in parsed.threads for m in thread.messages if m.time_guessed)
@@ -227,12 +270,22 @@ def _correct_times(upload: Upload, parsed: ParsedFile) -> None:
 _HOW_TO_EXPORT = {
     "LINE": N_("In the chat: menu, Settings, Export chat history. Add the .txt file."),
     "WhatsApp": N_("In the chat: menu, Export chat, Without media. Add the .txt or .zip file."),
-    "Messenger, Instagram": N_("Accounts Centre, Download your information, in JSON. Add message_1.json."),
-    "Telegram": N_("In Telegram Desktop: menu, Export chat history, in JSON. Add result.json."),
+    "Instagram, Messenger": N_(
+        "Accounts Centre, Download your information. Add the .zip and choose the chats."
+    ),
+    "Snapchat": N_("Settings, My Data, with Export JSON files. Add the .zip and choose the chats."),
+    "TikTok": N_("Settings, Account, Download your data. Add the .zip and choose the chats."),
+    "Telegram": N_("In Telegram Desktop: menu, Export chat history. Add the .html or .json files."),
     "PTT": N_("Save the article's web page, or paste its text on the next tab."),
     "Excel, CSV": N_("One message a row. Columns for the author, the time and the thread help."),
     "Text, JSON": N_("One message a line, as in “Mei: hello”, or a list of messages with their text."),
-    "Discord, Reddit, YouTube, Weibo, 5ch": N_("Add the file as the export tool saved it."),
+    **dict.fromkeys(
+        (
+            "Discord, WeChat, QQ, iMessage, SMS, Google Chat",
+            "Reddit, YouTube, Weibo, Douyin, Bilibili, Tieba, Xiaohongshu, Dcard, 5ch",
+        ),
+        N_("Add the file as the export tool saved it."),
+    ),
 }
 
 
@@ -257,8 +310,11 @@ def _offer_saving(uploads: list[Upload]) -> None:
     ready = [(upload, upload.parsed) for upload in uploads if upload.parsed and upload.is_ready]
 
     def add() -> None:
-        savings = save([pair[1] for pair in ready], filing, [pair[0].saving for pair in ready])
-        for (upload, parsed), saving in zip(ready, savings, strict=True):
+        files = list(join_pages(pair[1] for pair in ready))
+        savings = save(files, filing, [pair[0].saving for pair in ready])
+        # The pages of one chat follow each other, and are saved as one file.
+        each = (saving for file, saving in zip(files, savings, strict=True) for _page in (file, *file.parts))
+        for (upload, parsed), saving in zip(ready, each, strict=True):
             upload.saving = saving
             if upload.options.columns:
                 remember_columns(parsed)
@@ -278,6 +334,8 @@ def _show_card(upload: Upload) -> None:
         st.html(
             f'<div class="up-row"><b class="up-text">{as_html(upload.file.name)}</b>{_state(upload)}</div>'
         )
+        if upload.download and not (upload.saving and upload.saving.added):
+            _choose_chats(upload, upload.download)
         if upload.parsed is None:
             show_question(upload)
             return
@@ -294,7 +352,7 @@ def _state(upload: Upload) -> str:
         return chip(_("Ready to add"), "info")
     if upload.saving:
         return chip(_("Added"), "success") if upload.saving.added else chip(_("Being added"), "info")
-    asks = isinstance(upload.error, ColumnsNeeded | DayOrderNeeded) or (
+    asks = isinstance(upload.error, ChatsNeeded | ColumnsNeeded | DayOrderNeeded) or (
         isinstance(upload.error, EncodingNeeded) and upload.error.previews
     )
     return chip(_("Needs your answer"), "warning") if asks else chip(_("Can't be read"), "error")

@@ -78,7 +78,9 @@ def show_sources(case: Case, screen: Screen) -> None:
                 )
             else:
                 st.caption(
-                    _("Only its hash is kept: it is a picture, came from a batch, or held a deleted case.")
+                    _(
+                        "Only its hash is kept: it is a picture or a batch, or held other chats or a deleted case."
+                    )
                 )
 
 

@@ -12,7 +12,10 @@ from engine.casework.naming import LONGEST_NAME, name_target, rename_case, split
 from engine.casework.typed_names import told_apart
 from engine.workspace.schema import CaseSummary
 
-_PLATFORMS = {name.lower(): name for name in ("PTT", "LINE", "WhatsApp", "WeChat", "YouTube")}
+_PLATFORMS = {
+    name.lower(): name
+    for name in ("PTT", "LINE", "WhatsApp", "WeChat", "YouTube", "TikTok", "QQ", "SMS", "iMessage")
+}
 
 
 def show_title(case: CaseSummary, screen: Screen) -> None:

@@ -1,0 +1,59 @@
+"""Reads the chat_history.json of Snapchat's "My Data", which has all of an account's saved chats."""
+
+from functools import partial
+
+from engine.phrases import N_
+from engine.readers.base import RecordFormat
+from engine.readers.builder import Attachment, Collector
+from engine.readers.events import OWNER
+from engine.readers.layouts import Layout, having, oldest_first, value_of
+from engine.readers.values import RawRecord, as_text, first_records
+
+# The history of snaps has the same keys, but never one for words.
+_IS_ENTRY = having("From|To", "Media Type", "Created", "Content|Text")
+
+
+def _words(entry: RawRecord) -> object:
+    return value_of(entry, "Content|Text")
+
+
+def _attached(entry: RawRecord) -> list[Attachment]:
+    kind = as_text(entry["Media Type"])
+    if kind == "TEXT":
+        return []
+    return [("sticker" if kind == "STICKER" else "unsent" if "ERASED" in kind else "media", _words(entry))]
+
+
+def _notice(entry: RawRecord) -> str | None:
+    kind = as_text(entry["Media Type"])
+    return "" if kind.startswith("STATUS") and "ERASED" not in kind else None
+
+
+_ENTRY = Layout(
+    platform="snapchat",
+    text=lambda entry: _words(entry) if entry["Media Type"] == "TEXT" else None,
+    name=lambda entry: entry.get("From") or (OWNER if "To" in entry else None),
+    time="Created(microseconds)|Created",
+    attached=_attached,
+    notice=_notice,
+)
+
+
+def _read(history: RawRecord, collector: Collector) -> None:
+    def read_entry(key: str, entry: RawRecord) -> None:
+        # Older downloads have lists of all that was received and all that was sent.
+        chat = value_of(entry, "Conversation Title|To|From") if key.endswith(" History") else key
+        _ENTRY.read(entry, collector, thread=chat, title=entry.get("Conversation Title") or chat)
+
+    for key, entries in history.items():
+        if isinstance(entries, list):
+            collector.each(oldest_first(entries, "Created"), partial(read_entry, key))
+
+
+SNAPCHAT = RecordFormat(
+    "snapchat",
+    N_("Snapchat"),
+    lambda record: any(_IS_ENTRY(entry) for key in record for entry in first_records(record, key)),
+    _read,
+    private=True,
+)
