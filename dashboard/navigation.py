@@ -47,6 +47,7 @@ SECTIONS = [
         [
             PageEntry("casework", "inbox", N_("Inbox"), "inbox"),
             PageEntry("casework", "case", N_("Case"), "forum", listed=False),
+            PageEntry("casework", "brief", N_("Brief"), "summarize", listed=False),
             PageEntry("casework", "person", N_("Pupils"), "person_search"),
             PageEntry("casework", "add", N_("Add threads"), "upload_file"),
             PageEntry("casework", "settings", N_("Settings"), "settings"),

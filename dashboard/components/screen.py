@@ -12,6 +12,7 @@ from engine.casework.typed_names import (
     code_names_among,
     hide_typed_names,
     names_known_in,
+    record_names_among,
     told_apart,
     worker_names,
 )
@@ -53,6 +54,7 @@ class Screen:
                 texts=[*texts, *typed],
                 unnumbered=names_known_in(typed),
                 code_names=code_names_among(names),
+                other_names=record_names_among(names),
             )
 
     def name(self, author: str | None) -> str:

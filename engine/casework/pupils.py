@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, and_, func, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, func, or_, select, tuple_
 
 from engine.casework import inbox
 from engine.casework.actions import CaseAction, load_actions
@@ -171,6 +171,12 @@ _ATTACKED = select(accounts.c.person).select_from(
 
 def _is(person: str) -> ColumnElement[bool]:
     return accounts.c.person == person
+
+
+def written_by(person: str) -> ColumnElement[bool]:
+    """Return the condition that a row of `messages` was sent from one of a person's accounts."""
+    own = select(participants.c.case_id, participants.c.author).select_from(_PRESENT).where(_is(person))
+    return tuple_(messages.c.case_id, messages.c.author).in_(own)
 
 
 def _messages(

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from engine.phrases import N_, Translate
 from engine.workspace.cases import load_targets
 from engine.workspace.database import reading
-from engine.workspace.schema import events, participants
+from engine.workspace.schema import accounts, events, participants, pupils
 
 
 def worker_names() -> list[str]:
@@ -35,6 +35,7 @@ def names_known_in(texts: Iterable[str]) -> set[str]:
         return set()
     with reading() as db:
         names = list(db.scalars(select(participants.c.name).distinct()))
+        names += (name for typed in db.scalars(select(pupils.c.names)) for name in typed)
     return used_as_names([*names, *worker_names()], text)
 
 
@@ -43,7 +44,26 @@ def code_names_among(names: Mapping[str, str] | None = None) -> set[str]:
     people = {*names, *names.values()} if names else None
     with reading() as db:
         found = load_targets(db)
-    return {code for one in found if not people or people & {one.author, one.name} for code in one.code_names}
+    codes = {
+        code for one in found if not people or people & {one.author, one.name} for code in one.code_names
+    }
+    # A nickname without a capital may be an everyday word or an emoji, which no search for names would find.
+    return codes | {
+        name for own in record_names_among(names).values() for name in own if not name[0].isupper()
+    }
+
+
+def record_names_among(names: Mapping[str, str] | None = None) -> dict[str, list[str]]:
+    """Return the names that workers typed on the records of these people by author, or else on anyone's."""
+    query = select(accounts.c.author, pupils.c.names).join_from(
+        pupils, accounts, accounts.c.person == pupils.c.person
+    )
+    found: dict[str, list[str]] = {}
+    with reading() as db:
+        for row in db.execute(query):
+            if not names or row.author in names:
+                found.setdefault(row.author, []).extend(row.names)
+    return found
 
 
 def hide_typed_names(texts: Sequence[str], translate: Translate = N_) -> list[str]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -161,16 +162,27 @@ def report(
         typer.Option(metavar="NAME", help="Pseudonymise, and hide this name too. Repeatable."),
     ] = None,
     whole: Annotated[bool, typer.Option("--whole", help="All of a long chat, not an excerpt.")] = False,
+    brief: Annotated[
+        bool, typer.Option("--brief", help="Two pages for a meeting. ID may then be a pupil's too.")
+    ] = False,
+    notes: Annotated[bool, typer.Option("--notes", help="Include private notes in the brief.")] = False,
 ) -> None:
-    """Write a case's report."""
+    """Write a case's report, or a brief of two pages."""
     from engine.casework.decisions import usual_worker
-    from engine.casework.report.build import names_to_review, save_report
+    from engine.casework.report import build
 
-    save_report(
-        case_id, out, who=usual_worker(), pseudonymise=pseudonymise, also_hide=hide or (), whole=whole
-    )
-    _tell([Phrase(N_("The report is in {file}."), {"file": out})])
-    if (pseudonymise or hide) and (possible := names_to_review(case_id, also_hide=hide or (), whole=whole)):
+    if whole if brief else notes:
+        raise InputError("--whole is for the full report, and --notes is for --brief.")
+    who, also = usual_worker(), hide or ()
+    if brief:
+        made = build.save_brief(case_id, out, who=who, notes=notes, pseudonymise=pseudonymise, also_hide=also)
+        _tell([Phrase("The brief is in {file}. {left_out}", {"file": out, "left_out": made.left_out})])
+        review = partial(build.brief_names_to_review, case_id, notes=notes, also_hide=also)
+    else:
+        build.save_report(case_id, out, who=who, pseudonymise=pseudonymise, also_hide=also, whole=whole)
+        _tell([Phrase(N_("The report is in {file}."), {"file": out})])
+        review = partial(build.names_to_review, case_id, also_hide=also, whole=whole)
+    if (pseudonymise or hide) and (possible := review()):
         names = ", ".join(one.name for one in possible)
         _tell([Phrase("These still look like names, and --hide hides one: {names}", {"names": names})])
 

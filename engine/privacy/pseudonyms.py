@@ -54,6 +54,7 @@ class Pseudonyms:
     `names` are by author, in order of first appearance. `others` are names of people who never write. A name
     that is found in any of `texts` is then hidden in every text, with its nicknames. So are the names in
     `unnumbered`, which all get the label "name", and the `code_names` that a target is mocked by.
+    `other_names` are what authors are also called, and `numbers` replace the order of authors and `others`.
     """
 
     def __init__(
@@ -66,19 +67,22 @@ class Pseudonyms:
         texts: Sequence[str] = (),
         unnumbered: Iterable[str] = (),
         code_names: Iterable[str] = (),
+        other_names: Mapping[str, Iterable[str]] | None = None,
+        numbers: Mapping[str, int] | None = None,
     ) -> None:
         self._code_names = CodeNames(code_names)
         self._translate = translate
         person, worker = translate(N_("Person {number}")), translate(N_("Worker {number}"))
-        self._authors = _numbered(names, person)
+        self._authors = _numbered(names, person, given=numbers)
         self._workers = _numbered(workers, worker)
-        absent = _numbered(filter(str.strip, others), person, start=len(names) + 1)
+        absent = _numbered(filter(str.strip, others), person, start=len(names) + 1, given=numbers)
         sample = " ".join([*list(names.values())[:_SAMPLE], *(text[:_SAMPLE] for text in texts[:_SAMPLE])])
         self._japanese = _is_japanese(sample)
         self._vietnamese = _is_vietnamese(sample.lower().split(), otherwise=False)
         self._known = NameFinder(
             [
                 *((self._authors[author], name) for author, name in names.items()),
+                *((self._authors[one], name) for one in names for name in (other_names or {}).get(one, ())),
                 *((label, name) for group in (self._authors, absent) for name, label in group.items()),
                 *((label, name) for name, label in self._workers.items()),
             ],
@@ -190,5 +194,8 @@ def _is_vietnamese(words: Sequence[str], *, otherwise: bool) -> bool:
     return bool(words) and vi.likeness(words) > en.likeness(words)
 
 
-def _numbered(names: Iterable[str], template: str, start: int = 1) -> dict[str, str]:
-    return {name: template.format(number=number) for number, name in enumerate(dict.fromkeys(names), start)}
+def _numbered(
+    names: Iterable[str], template: str, start: int = 1, given: Mapping[str, int] | None = None
+) -> dict[str, str]:
+    numbered = enumerate(dict.fromkeys(names), start)
+    return {name: template.format(number=(given or {}).get(name, number)) for number, name in numbered}

@@ -24,7 +24,7 @@ from tests.team import claims, turn_on_sign_in
 DASHBOARD = Path(__file__).parents[2] / "dashboard"
 FOR_ALL = {"overview", "scenario", "scenarios", "present"}
 OPEN_TO = {
-    "wen": {"inbox", "case", "person", "add", "settings", *FOR_ALL},
+    "wen": {"inbox", "case", "person", "brief", "add", "settings", *FOR_ALL},
     "rei": {"attention", "compare", "train", "text_lab", "clustering", *FOR_ALL},
     "vy": FOR_ALL,
 }

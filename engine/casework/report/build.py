@@ -1,4 +1,4 @@
-"""Exports a case as a report, and the inbox as a spreadsheet."""
+"""Exports a case as a report, a case or a pupil as a brief, and the inbox as a spreadsheet."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,17 +10,19 @@ from sqlalchemy import select
 
 from engine.assessments import Cue
 from engine.casework.case import Case, load_case
+from engine.casework.picks import subject_of
+from engine.casework.report.brief import Brief, Material, compose_brief, gather
 from engine.casework.report.excerpt import chosen_positions
-from engine.casework.report.render import Formatter, render_html, render_pdf
+from engine.casework.report.render import Formatter, ReportDocument, render_html, render_pdf
 from engine.casework.report.sections import compose
-from engine.casework.typed_names import code_names_among, names_known_in
+from engine.casework.typed_names import code_names_among, names_known_in, record_names_among
 from engine.errors import InputError
 from engine.export import spreadsheets
 from engine.export.spreadsheets import CellValue
 from engine.phrases import N_, Translate
 from engine.privacy.pseudonyms import PossibleName, Pseudonyms, public_platform
 from engine.workspace import drafts
-from engine.workspace.audit import Event, log_access
+from engine.workspace.audit import Action, Event, log_access
 from engine.workspace.cases import cues_from
 from engine.workspace.database import reading
 from engine.workspace.scenarios import confirmed_roles
@@ -78,6 +80,11 @@ def case_report(
     document = compose(
         case, confirmed_roles(case_id), shown, Formatter(case.names, translate, pseudonyms), language
     )
+    return rendered(document, format)
+
+
+def rendered(document: ReportDocument, format: ReportFormat) -> bytes:
+    """Return a report or a brief as a file's content."""
     return render_pdf(document) if format == "pdf" else render_html(document)
 
 
@@ -96,17 +103,46 @@ def _positions(case: Case, whole: bool) -> Sequence[int]:
 
 
 def _pseudonyms(
-    case: Case, shown: Sequence[int], also_hide: Sequence[str], translate: Translate
+    case: Case,
+    shown: Sequence[int],
+    also_hide: Sequence[str],
+    translate: Translate,
+    brief: Material | None = None,
 ) -> Pseudonyms:
-    typed = _typed_texts(case)
+    """Return what hides a case's people. A `brief` hides all that the full report does, and whatever it adds.
+
+    In a pupil's, the pupil is the first person, and everyone keeps their number from case to case.
+    """
+    typed, others = _typed_texts(case), record_names_among(case.names)
+    texts = [case.thread.messages[position].text for position in shown]
+    workers, numbers, code_names = _workers(case.events), {}, code_names_among(case.names)
+    if brief:
+        typed += brief.typed
+        texts += brief.texts(case.summary.id)
+    if brief and (record := brief.subject.record):
+        cases = brief.cases.values()
+        people = dict.fromkeys(
+            [record.person, *(one.people[author] for one in cases for author in one.names)]
+        )
+        order = {key: number for number, key in enumerate([*people, *also_hide], 1)}
+        numbers = {name: order[name] for name in also_hide} | {
+            one: order[case.people[one]] for one in case.names
+        }
+        own = {each.author: each.name for each in record.appearances}
+        others |= {one: [*own, *own.values(), *record.typed_names] for one in case.names if numbers[one] == 1}
+        workers = _workers(event for one in cases for event in one.events)
+        code_names = code_names.union(code_names_among(own), *(code_names_among(one.names) for one in cases))
+    forwarded = {message.forwarded_from for message in case.thread.messages if message.forwarded_from}
     return Pseudonyms(
         case.names,
         translate,
-        workers=_workers(case.events),
+        workers=workers,
         others=also_hide,
-        texts=[*(case.thread.messages[position].text for position in shown), *typed],
-        unnumbered=names_known_in(typed),
-        code_names=code_names_among(case.names),
+        texts=[*dict.fromkeys(texts), *typed],
+        unnumbered=names_known_in(typed) | forwarded,
+        code_names=code_names,
+        other_names=others,
+        numbers=numbers,
     )
 
 
@@ -114,13 +150,53 @@ def _typed_texts(case: Case) -> list[str]:
     """Return the free text that a report prints besides its messages. It may name people of other cases."""
     thread = case.thread
     texts = [
-        *(thread.title, thread.scenario, thread.platform),
+        *(case.summary.label, thread.scenario, thread.platform),
         *(source.file for source in case.sources),
         *(event.text for event in case.events),
         *(marker.label for marker in thread.markers),
         *(str(name) for role in confirmed_roles(thread.id).values() for name in role.params.values()),
     ]
     return list(filter(None, dict.fromkeys(texts)))
+
+
+def brief_of(
+    id: str,
+    *,
+    notes: bool = False,
+    pseudonymise: bool = False,
+    also_hide: Sequence[str] = (),
+    translate: Translate = N_,
+    language: str = "en",
+) -> Brief:
+    """Return the two-page brief of the case with this id, or of the pupil with this key.
+
+    `notes` includes workers' private notes. `also_hide` names people who never write, and pseudonymises.
+    """
+    material = gather(subject_of(id), notes=notes)
+    hiding = _brief_pseudonyms(material, also_hide, translate) if pseudonymise or also_hide else {}
+    formatters = {id: Formatter(case.names, translate, hiding.get(id)) for id, case in material.cases.items()}
+    return compose_brief(material, formatters, language)
+
+
+def brief_names_to_review(
+    id: str, *, notes: bool = False, also_hide: Sequence[str] = (), translate: Translate = N_
+) -> list[PossibleName]:
+    """Return what still looks like a name in a pseudonymised brief."""
+    material, found = gather(subject_of(id), notes=notes), dict[str, PossibleName]()
+    for index, (case_id, pseudonyms) in enumerate(_brief_pseudonyms(material, also_hide, translate).items()):
+        for one in pseudonyms.possible_names([*material.texts(case_id), *(() if index else material.typed)]):
+            known = found.get(one.name.lower(), one._replace(uses=0))
+            found[one.name.lower()] = known._replace(uses=known.uses + one.uses)
+    return sorted(found.values(), key=lambda one: -one.uses)
+
+
+def _brief_pseudonyms(
+    material: Material, also_hide: Sequence[str], translate: Translate
+) -> dict[str, Pseudonyms]:
+    return {
+        case.summary.id: _pseudonyms(case, chosen_positions(case), also_hide, translate, material)
+        for case in map(load_case, material.cases)
+    }
 
 
 def save_report(
@@ -132,21 +208,46 @@ def save_report(
     also_hide: Sequence[str] = (),
     whole: bool = False,
 ) -> None:
-    """Write a report in the format of its suffix, and log that.
+    """Write a report in the format of its suffix, and log that."""
+    report = case_report(
+        case_id, _format_of(path), pseudonymise=pseudonymise, also_hide=also_hide, whole=whole
+    )
+    _save(report, path, [case_id], "pseudonymised_report" if pseudonymise or also_hide else "report", who)
 
-    The file is private, appears whole or not at all, and may replace only an earlier report.
-    """
+
+def save_brief(
+    id: str,
+    path: Path,
+    *,
+    who: str,
+    notes: bool = False,
+    pseudonymise: bool = False,
+    also_hide: Sequence[str] = (),
+) -> Brief:
+    """Write a brief in the format of its suffix, log that for each case in it, and return it."""
+    format = _format_of(path)
+    brief = brief_of(id, notes=notes, pseudonymise=pseudonymise, also_hide=also_hide)
+    action: Action = "pseudonymised_brief" if pseudonymise or also_hide else "brief"
+    _save(rendered(brief.document, format), path, brief.case_ids, action, who)
+    return brief
+
+
+def _format_of(path: Path) -> ReportFormat:
     format = _SUFFIXES.get(path.suffix.lower())
     if format is None:
         raise InputError(N_("{file} must end in .html or .pdf."), file=path)
-    report = case_report(case_id, format, pseudonymise=pseudonymise, also_hide=also_hide, whole=whole)
+    return format
+
+
+def _save(content: bytes, path: Path, case_ids: Sequence[str], action: Action, who: str) -> None:
+    """Write a private file that appears whole or not at all, and may replace only an earlier report or brief."""
     with drafts.writing_to(path):
         if path.exists() and not (path.is_file() and _SIGNATURE.match(path.read_bytes())):
             raise InputError(N_("{file} exists and is no report, so choose another name."), file=path)
         with drafts.draft_of(path) as file:
-            file.write(report)
+            file.write(content)
             file.flush()
-            log_access([case_id], "pseudonymised_report" if pseudonymise or also_hide else "report", who=who)
+            log_access(case_ids, action, who=who)
 
 
 def export_inbox(
@@ -200,9 +301,7 @@ def _workers(events: Iterable[Event]) -> list[str]:
 
 
 def _row(case: CaseSummary, machine: _Verdict, formatter: Formatter, scenario: str | None) -> list[CellValue]:
-    def private(text: str) -> str:
-        return formatter.say(N_("(hidden)")) if formatter.pseudonyms else formatter.quote(text)
-
+    private = formatter.private
     return [
         case.id,
         private(case.label),

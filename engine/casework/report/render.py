@@ -1,7 +1,7 @@
 """Holds a report's content as plain strings, and renders it as HTML or PDF."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from importlib.resources import files
 from json import dumps
@@ -11,18 +11,24 @@ import regex
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from engine.assessments import CUE_NAMES, GRADE_NAMES, Cue, MessageScore, shown_grade
+from engine.casework.decisions import describe
+from engine.casework.markers import describe_marker
 from engine.export import images
 from engine.export.pdf import code_point, typeset
 from engine.phrases import N_, Phrase, Translate
 from engine.privacy.pseudonyms import Pseudonyms
-from engine.threads import Severity
+from engine.threads import Marker, Message, Severity
+from engine.workspace.audit import Event
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReportLine:
-    """A row of the conversation. `remarks` are facts from the source; `machine` and `human` are verdicts."""
+    """A row of the conversation. `remarks` are facts from the source; `machine` and `human` are verdicts.
 
-    kind: Literal["message", "worrying", "marker", "gap"]
+    Among quotations, a line that `opens` doesn't follow the one above it in the chat.
+    """
+
+    kind: Literal["message", "worrying", "context", "marker", "gap"]
     text: str
     language: str
     number: str = ""
@@ -31,6 +37,15 @@ class ReportLine:
     remarks: str = ""
     machine: str = ""
     human: str = ""
+    opens: bool = True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Bar:
+    """A bar of a small chart."""
+
+    label: str
+    count: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,13 +59,20 @@ class Column:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Section:
-    """A part of a report, with its paragraphs and then a table or the conversation's lines."""
+    """A part of a report. Its `paragraphs` explain what follows: a `body` of text, a chart, a table or messages.
+
+    `lines` are the conversation in full, and `quotations` are set closer.
+    """
 
     heading: str
     paragraphs: Sequence[str] = ()
     columns: Sequence[Column] = ()
     rows: Sequence[Sequence[str]] = ()
     lines: Sequence[ReportLine] = ()
+    body: Sequence[str] = ()
+    bars: Sequence[Bar] = ()
+    caption: str = ""
+    quotations: Sequence[ReportLine] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,7 +80,7 @@ class ReportDocument:
     """A whole report.
 
     `language` is that of the headings, and `script` the one whose Han characters are the default.
-    Both are interface languages, such as "en" and "zh_Hant".
+    Both are interface languages, such as "en" and "zh_Hant". A brief is `compact`.
     """
 
     label: str
@@ -69,6 +91,7 @@ class ReportDocument:
     notices: Sequence[str]
     sections: Sequence[Section]
     credit: str
+    compact: bool = False
 
 
 _TEMPLATES = Environment(
@@ -90,6 +113,9 @@ def render_html(document: ReportDocument) -> bytes:
 
 # Controls that no page can show, and the two overrides that would print words backwards.
 _UNPRINTABLE = regex.compile(r"(?![\t\n]|\r\n)[\p{Cc}\p{Cs}\u202d\u202e\ufffe\uffff]")
+
+
+_DATED = ("action", "action_changed", "action_done", "review")
 
 
 @dataclass(frozen=True)
@@ -116,6 +142,10 @@ class Formatter:
         """Return users' text as it is printed."""
         return _printable(self.pseudonyms.hide(text) if self.pseudonyms else text)
 
+    def private(self, text: str) -> str:
+        """Return users' text that is left out whole when names are hidden."""
+        return self.say(N_("(hidden)")) if self.pseudonyms else self.quote(text)
+
     def author(self, author: str | None) -> str:
         """Return an author's name or pseudonym."""
         if author is None:
@@ -125,6 +155,38 @@ class Formatter:
     def worker(self, name: str) -> str:
         """Return a worker's name or pseudonym."""
         return self.pseudonyms.worker(name) if self.pseudonyms else _printable(name)
+
+    def event(self, event: Event) -> str:
+        """Word an entry of the log, without its reason or note."""
+        if event.kind in _DATED:
+            # Hiding would take the date for a telephone number.
+            return describe(event.naming(self.worker)).render(self.translate)
+        if event.kind == "group" and event.value:
+            return describe(replace(event, value=self.private(event.value))).render(self.translate)
+        return self.phrase(describe(event))
+
+    def marker(self, marker: Marker) -> str:
+        """Word something that happened in the group."""
+        return describe_marker(marker, self.author, self.quote).render(self.translate)
+
+    def when(self, message: Message, *, to_the_minute: bool = False) -> str:
+        """Write a message's time, if it has one."""
+        if (time := message.time) is None:
+            return ""
+        written = written_time(time.replace(second=0, tzinfo=None) if to_the_minute else time)
+        return self.say(N_("{time} (guessed)"), time=written) if message.time_guessed else written
+
+    def provenance(self, message: Message) -> Iterator[str]:
+        """Say whether a message's words are someone else's, or may not be exact."""
+        if name := message.forwarded_from:
+            author = next((one for one, own in self.names.items() if own == name), name)
+            yield self.say(
+                N_("Forwarded, written by {name}"), name=self.author(name if name in self.names else author)
+            )
+        elif name is not None:
+            yield self.say(N_("Forwarded, written by someone else"))
+        if message.transcribed:
+            yield self.say(N_("Not from an app's export, so the words may differ from the original"))
 
     def grade(self, severity: Severity | None, cues: Iterable[Cue] = ()) -> str:
         """Word a grade that stands beside these cues."""
@@ -161,3 +223,8 @@ def render_pdf(document: ReportDocument) -> bytes:
     return typeset(
         files("engine.casework.report") / "templates" / "case.typ", asdict(document), document.script
     )
+
+
+def page_count(pdf: bytes) -> int:
+    """Return how many pages one of our own PDFs has. Typst writes their tree uncompressed."""
+    return max(map(int, regex.findall(rb"/Type ?/Pages ?/Count (\d+)", pdf)))

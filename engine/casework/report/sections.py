@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from engine.assessments import CUE_NAMES, Assessment
 from engine.casework import ratings
-from engine.casework.case import Case
-from engine.casework.decisions import describe
+from engine.casework.actions import CaseAction, actions_of
+from engine.casework.case import Case, review_lines
+from engine.casework.markers import is_event
 from engine.casework.people import Behaviour, conduct_in
+from engine.casework.picks import most_pressing
 from engine.casework.report.excerpt import CONTEXT
+from engine.casework.report.quoting import clipped, quotation
 from engine.casework.report.render import (
     Column,
     Formatter,
@@ -19,13 +23,14 @@ from engine.casework.report.render import (
     local_time,
     written_time,
 )
+from engine.casework.story import story_of
 from engine.export import images
 from engine.phrases import N_, Phrase
 from engine.privacy.pseudonyms import CAN_MISS
 from engine.text.lang.zh import simplify
-from engine.threads import Marker, MarkerKind, Thread, instant
+from engine.threads import Marker, MarkerKind, instant
 from engine.workspace.models import trained_models
-from engine.workspace.schema import STATUS_NAMES
+from engine.workspace.schema import BULLYING_NAMES, OUTCOME_NAMES, STATUS_NAMES
 
 _MARKERS: Mapping[MarkerKind, str] = {
     "sticker": N_("A sticker, which is not shown or read"),
@@ -98,19 +103,17 @@ class _Writer:
 
     def _message(self, position: int) -> ReportLine:
         message, say = self.messages[position], self.formatter.say
-        when = written_time(message.time) if message.time else ""
         remarks = []
         if message.reply_to in self.positions:
             remarks.append(say(N_("Reply to #{number}"), number=self.positions[message.reply_to] + 1))
-        if message.transcribed:
-            remarks.append(say(N_("Not from an app's export, so the words may differ from the original")))
+        remarks += self.formatter.provenance(message)
         return ReportLine(
             kind="worrying" if position in self.case.concerns else "message",
             text=self.formatter.quote(message.text),
             language=self.language,
             number=str(position + 1),
             who=self.formatter.author(message.author),
-            when=say(N_("{time} (guessed)"), time=when) if when and message.time_guessed else when,
+            when=self.formatter.when(message),
             remarks=" · ".join(remarks),
             machine=self._machine(position),
             human=self._human(position),
@@ -138,13 +141,14 @@ class _Writer:
         return say(N_("Worker's verdict: {verdict}"), verdict=" · ".join(found)) if found else ""
 
     def _marker(self, marker: Marker) -> ReportLine:
+        formatter, event = self.formatter, is_event(marker)
         return ReportLine(
             kind="marker",
-            text=self.formatter.say(_MARKERS[marker.kind]),
+            text=formatter.marker(marker) if event else formatter.say(_MARKERS[marker.kind]),
             language=self.language,
-            who=self.formatter.author(marker.author),
+            who="" if event else formatter.author(marker.author),
             when=written_time(marker.time) if marker.time else "",
-            remarks=self.formatter.quote(marker.label or ""),
+            remarks="" if event else formatter.quote(marker.label or ""),
         )
 
     def _gap(self, positions: range) -> ReportLine:
@@ -156,7 +160,9 @@ class _Writer:
             first=positions[0] + 1,
             last=positions[-1] + 1,
             count=len(self.case.concerns.keys() & positions),
-            markers=sum(len(self.markers.get(position, ())) for position in positions),
+            markers=sum(
+                not is_event(one) for position in positions for one in self.markers.get(position, ())
+            ),
         )
         return ReportLine(kind="gap", text=text, language=self.language)
 
@@ -229,7 +235,9 @@ def _described(conduct: Behaviour, case: Case, formatter: Formatter) -> str:
     return "\n".join(lines) or formatter.say(N_("Nothing flagged"))
 
 
-_MOST_NUMBERS = 12
+MOST_QUOTED = 6
+_MOST_NUMBERS, _MOST_EVENTS = 12, 200
+_TITLE_WIDTH, _QUOTE_WIDTH, _NAME_WIDTH = 200, 240, 30
 
 
 def compose(
@@ -237,10 +245,20 @@ def compose(
 ) -> ReportDocument:
     """Write a whole report. `shown` are the positions to print, and `language` is that of the `formatter`."""
     thread = case.thread
-    spoken = _spoken_language(thread, case.assessment.language)
+    spoken = spoken_language([message.text for message in thread.messages], case.assessment.language)
     numbers = {message.id: number for number, message in enumerate(thread.messages, 1)}
+    actions, events = actions_of(thread.id), story_of(case).events
+    summary = next((event.text for event in reversed(case.events) if event.kind == "summary"), "")
     sections = [
+        *([_what_matters(case, formatter, spoken)] if case.concerns else []),
+        *(
+            [Section(heading=formatter.say(N_("Worker's summary")), body=[formatter.quote(summary)])]
+            if summary
+            else []
+        ),
         _grade(case, formatter, numbers),
+        *([_actions(actions, formatter)] if actions else []),
+        *([_group_events(events, formatter, numbers)] if events else []),
         *([_ratings(case, formatter)] if case.ratings else []),
         _log(case, formatter, numbers),
         *([participants(case, roles, formatter)] if case.names else []),
@@ -252,22 +270,44 @@ def compose(
             N_("Pseudonymised case report {id}") if formatter.pseudonyms else N_("Case report {id}"),
             id=thread.id,
         ),
-        title=formatter.quote(thread.title or (thread.source.file if thread.source else thread.id)),
+        title=clipped(formatter.quote(case.summary.label), _TITLE_WIDTH),
         language=language,
         script=language if language in images.CJK_LANGUAGES else spoken,
         facts=[(formatter.say(name), value) for name, value in _facts(case, formatter) if value],
-        notices=[formatter.say(notice) for notice in _notices(case, shown, formatter)],
+        notices=[
+            formatter.say(notice) for notice in notices(formatter, excerpt=len(shown) < len(thread.messages))
+        ],
         sections=sections,
         credit=images.EMOJI_CREDIT,
     )
 
 
-def _spoken_language(thread: Thread, language: str) -> str:
+def spoken_language(texts: Sequence[str], language: str) -> str:
+    """Return the interface language for texts in a `language`, which for Chinese depends on their script."""
     if language != "zh":
         return language
-    sample = "".join(message.text[:100] for message in thread.messages[:200])
+    sample = "".join(text[:100] for text in texts[:200])
     changed = sum(one != other for one, other in zip(sample, simplify(sample), strict=False))
     return "zh_Hant" if changed > len(sample) / 50 else "zh_Hans"
+
+
+def handling(case: Case, formatter: Formatter) -> list[tuple[str, str | None]]:
+    """Return the names and values of the facts on where a case stands. A value is None where there is none."""
+    summary, say = case.summary, formatter.say
+    grade = [
+        *([say(N_("Urgent"))] if summary.urgent else []),
+        formatter.grade(summary.severity, summary.cues),
+    ]
+    return [
+        (N_("Status"), say(STATUS_NAMES[summary.status])),
+        (N_("Grade") if case.has_workers_grade else N_("Grade (machine output)"), " · ".join(grade)),
+        (N_("Outcome"), summary.outcome and say(OUTCOME_NAMES[summary.outcome])),
+        (N_("Kind of bullying"), summary.bullying_kind and say(BULLYING_NAMES[summary.bullying_kind])),
+        (N_("Review date"), summary.review_on.isoformat() if summary.review_on else None),
+        (N_("Assignee"), summary.assignee and formatter.worker(summary.assignee)),
+        # A class or a school narrows a pseudonym down to a few children.
+        (N_("Group"), summary.group and formatter.private(summary.group)),
+    ]
 
 
 def _facts(case: Case, formatter: Formatter) -> list[tuple[str, str | None]]:
@@ -278,8 +318,7 @@ def _facts(case: Case, formatter: Formatter) -> list[tuple[str, str | None]]:
         for _, time, guessed in (end(timed, key=lambda each: each[0]) for end in (min, max) if timed)
     ]
     return [
-        (N_("Status"), formatter.say(STATUS_NAMES[summary.status])),
-        (N_("Assignee"), summary.assignee and formatter.worker(summary.assignee)),
+        *handling(case, formatter),
         (N_("Platform"), formatter.quote(thread.platform or "")),
         (N_("Scenario"), formatter.quote(thread.scenario or "")),
         *zip((N_("First message"), N_("Last message")), ends, strict=False),
@@ -289,18 +328,77 @@ def _facts(case: Case, formatter: Formatter) -> list[tuple[str, str | None]]:
     ]
 
 
-def _notices(case: Case, shown: Sequence[int], formatter: Formatter) -> Iterator[str]:
+def notices(formatter: Formatter, *, excerpt: bool = False) -> Iterator[str]:
+    """Yield what a reader must know first, untranslated."""
     yield N_(
         "Confidential. Whatever is marked as machine output can be wrong: it points a person to a thread and "
         "decides nothing. Pictures, stickers and voice are not read."
     )
-    if len(shown) < len(case.thread.messages):
+    if excerpt:
         yield N_("The conversation is too long to print whole, so this report holds an excerpt.")
     if formatter.pseudonyms:
         yield N_(
             "Labels in square brackets replace names and identifying details. The other words are exact."
         )
         yield CAN_MISS
+
+
+def _what_matters(case: Case, formatter: Formatter, language: str) -> Section:
+    """Quote the most pressing messages, few and short enough to stay on the first page."""
+    concerns = list(case.concerns.values())
+    positions = [concerns[index].position for index in most_pressing(concerns)[:MOST_QUOTED]]
+    rows = (quotation(line, formatter, language, _QUOTE_WIDTH) for line in review_lines(case, positions))
+    how = N_(
+        "The most pressing and the newest, chosen by machine: {shown} of {count} that are flagged or have a cue."
+    )
+    return Section(
+        heading=formatter.say(N_("What matters most")),
+        paragraphs=[formatter.say(how, shown=len(positions), count=f"{len(concerns):,}")],
+        quotations=[
+            replace(row, who=clipped(row.who, _NAME_WIDTH), remarks=clipped(row.remarks, _QUOTE_WIDTH))
+            for row in rows
+        ],
+    )
+
+
+def action_state(action: CaseAction, formatter: Formatter) -> str:
+    """Say whether an action was done, or by when it is to be."""
+    if action.done_at:
+        return formatter.say(N_("Action done on {date}"), date=action.done_at.astimezone().date())
+    return formatter.say(
+        N_("Overdue since {date}") if action.overdue else N_("To do by {date}"), date=action.due
+    )
+
+
+def _actions(actions: Sequence[CaseAction], formatter: Formatter) -> Section:
+    return Section(
+        heading=formatter.say(N_("Actions")),
+        columns=columns_of(formatter, {N_("What"): 52, N_("Who"): 20, N_("Status"): 28}),
+        rows=[
+            [formatter.quote(one.what), formatter.worker(one.who), action_state(one, formatter)]
+            for one in actions
+        ],
+    )
+
+
+def _group_events(events: Sequence[Marker], formatter: Formatter, numbers: Mapping[str, int]) -> Section:
+    """List the removals, leavings and renamings, of which an excerpt of the conversation may show only some."""
+    note = N_("The newest {shown} of {count}.")
+    return Section(
+        heading=formatter.say(N_("Removals, leavings and renamings")),
+        paragraphs=[formatter.say(note, shown=_MOST_EVENTS, count=len(events))]
+        if events[_MOST_EVENTS:]
+        else [],
+        columns=columns_of(formatter, {N_("When"): 24, N_("What"): 60, N_("After message"): 16}),
+        rows=[
+            [
+                written_time(one.time) if one.time else "",
+                formatter.marker(one),
+                f"#{numbers[one.after]}" if one.after in numbers else "",
+            ]
+            for one in events[-_MOST_EVENTS:]
+        ],
+    )
 
 
 def _grade(case: Case, formatter: Formatter, numbers: Mapping[str, int]) -> Section:
@@ -391,8 +489,10 @@ def _ratings(case: Case, formatter: Formatter) -> Section:
             say(N_("Pairs of raters who reach the same grade: {share}"), share=f"{pooled.agreement:.0%}")
         )
     headings = (N_("Rater"), N_("Intent"), N_("Repetition"), N_("Aggression"), N_("Total"), N_("Grade"))
-    columns = _columns(formatter, dict(zip(headings, (26, 13, 14, 14, 13, 20), strict=True)))
-    return Section(heading=say(N_("Ratings")), paragraphs=paragraphs, columns=columns, rows=rows)
+    shares = dict(zip(headings, (26, 13, 14, 14, 13, 20), strict=True))
+    return Section(
+        heading=say(N_("Ratings")), paragraphs=paragraphs, columns=columns_of(formatter, shares), rows=rows
+    )
 
 
 def _log(case: Case, formatter: Formatter, numbers: Mapping[str, int]) -> Section:
@@ -405,20 +505,21 @@ def _log(case: Case, formatter: Formatter, numbers: Mapping[str, int]) -> Sectio
         [
             local_time(event.at),
             formatter.worker(event.who) if event.who else "Upstander",
-            formatter.phrase(describe(event))
+            formatter.event(event)
             + (f" (#{number})" if (number := numbers.get(event.subject or "")) else ""),
-            formatter.quote(event.text),
+            # An earlier target's code names are no longer known as such.
+            event.text and (formatter.private if event.kind == "target" else formatter.quote)(event.text),
         ]
         for event in case.events
     ]
-    columns = _columns(formatter, {N_("When"): 24, N_("Who"): 14, N_("What"): 28, N_("Reason or note"): 34})
-    return Section(heading=heading, columns=columns, rows=rows)
+    shares = {N_("When"): 24, N_("Who"): 14, N_("What"): 28, N_("Reason or note"): 34}
+    return Section(heading=heading, columns=columns_of(formatter, shares), rows=rows)
 
 
 def _sources(case: Case, formatter: Formatter) -> Section:
     return Section(
         heading=formatter.say(N_("Source files")),
-        columns=_columns(
+        columns=columns_of(
             formatter, {N_("Added"): 18, N_("File and its SHA-256 hash"): 70, N_("Read as"): 12}
         ),
         rows=[
@@ -428,5 +529,8 @@ def _sources(case: Case, formatter: Formatter) -> Section:
     )
 
 
-def _columns(formatter: Formatter, shares: Mapping[str, int]) -> list[Column]:
-    return [Column(heading=formatter.say(heading), share=share) for heading, share in shares.items()]
+def columns_of(formatter: Formatter, shares: Mapping[str, int]) -> list[Column]:
+    """Return a table's columns from their headings and shares of its width."""
+    return [
+        Column(heading=heading and formatter.say(heading), share=share) for heading, share in shares.items()
+    ]

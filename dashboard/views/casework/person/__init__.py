@@ -1,1 +1,1 @@
-"""The Person page."""
+"""The Pupils page."""

@@ -12,9 +12,9 @@ from dashboard.components.links import link
 from dashboard.components.screen import Screen, shown_workers
 from dashboard.components.text import as_html
 from dashboard.views.casework.messages import divider, marker_html, message_html
-from dashboard.views.casework.person.record import RecordView
+from dashboard.views.casework.screens import CaseScreens
 from engine.casework.decisions import describe
-from engine.casework.pupils import Entry, Part
+from engine.casework.pupils import Entry, Part, PupilRecord
 from engine.phrases import N_
 from engine.threads import Marker
 from engine.workspace.audit import Event
@@ -28,9 +28,8 @@ _PARTS: Mapping[Part, str] = {
 }
 
 
-def show_chronology(view: RecordView) -> None:
+def show_chronology(record: PupilRecord, screens: CaseScreens) -> None:
     """Show a page of the chronology, the newest day first and each day in its own order."""
-    record = view.record
     st.html(section(_("Chronology"), _("From all of their cases, the newest day first.")))
     if not record.chronology:
         st.caption(_("Nothing was flagged. The model misses some abuse, and often whom it is aimed at."))
@@ -42,12 +41,12 @@ def show_chronology(view: RecordView) -> None:
     entries = [entry for entry in reversed(record.chronology) if part is None or entry.part in wanted]
     place = st.container()
     entries = entries[ask_page(len(entries), _PAGE, key=f"chronology-{record.person}-{part}")]
-    setting = view.load(
+    setting = screens.load(
         (entry.case_id for entry in entries),
         ((entry.case_id, entry.what.position) for entry in entries if isinstance(entry.what, Concern)),
     )
     notes = (entry.what.text for entry in entries if isinstance(entry.what, Event))
-    typed, called = view.typed([*(case.label for case in setting.cases.values()), *notes]), shown_workers()
+    typed, called = screens.typed([*(case.label for case in setting.cases.values()), *notes]), shown_workers()
     body = ""
     for day, newest_first in groupby(entries, lambda entry: entry.time and entry.time.date()):
         for case_id, run in groupby(reversed(list(newest_first)), lambda entry: entry.case_id):
@@ -55,9 +54,11 @@ def show_chronology(view: RecordView) -> None:
             body += divider(f"{when} · {typed.plain(setting.cases[case_id].label)}")
             for entry in run:
                 if isinstance(entry.what, Concern):
-                    body += _message(entry, setting.lines[case_id, entry.what.position], view.screen(case_id))
+                    body += _message(
+                        entry, setting.lines[case_id, entry.what.position], screens.screen(case_id)
+                    )
                 elif isinstance(entry.what, Marker):
-                    body += marker_html(entry.what, view.screen(case_id))
+                    body += marker_html(entry.what, screens.screen(case_id))
                 else:
                     body += _event(case_id, entry.what, typed, called)
     place.html(f'<div class="up-conversation">{body or divider(_("No messages."))}</div>')

@@ -4,11 +4,12 @@ import streamlit as st
 
 from dashboard.components.account import preferences
 from dashboard.components.language import _
-from dashboard.components.links import go_to
 from dashboard.components.sidebar import show_screen_switches
+from dashboard.views.casework.exports import offer_brief_page
 from dashboard.views.casework.person.chronology import show_chronology
 from dashboard.views.casework.person.finding import show_search
-from dashboard.views.casework.person.record import RecordView, show_accounts, show_name, show_names, show_plan
+from dashboard.views.casework.person.record import show_accounts, show_name, show_names, show_plan
+from dashboard.views.casework.screens import CaseScreens
 from engine.casework.pupils import pupil_record
 
 show_screen_switches()
@@ -20,15 +21,14 @@ if record is None:
     show_search()
     st.stop()
 
-view = RecordView(record, preferences())
+screens = CaseScreens(preferences())
 with st.container(horizontal=True, vertical_alignment="top"):
-    show_name(view)
-    if st.button(_("Brief"), icon=":material/summarize:", key="brief"):
-        go_to("brief", id=record.person)
+    show_name(record, screens)
+    offer_brief_page(record.person)
 chronology, side = st.columns([5, 3], gap="medium")
 with chronology:
-    show_chronology(view)
+    show_chronology(record, screens)
 with side:
-    show_plan(view)
-    show_accounts(view)
-    show_names(view)
+    show_plan(record, screens)
+    show_accounts(record, screens)
+    show_names(record, screens)

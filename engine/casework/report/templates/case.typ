@@ -15,18 +15,18 @@
 
 #set document(title: report.label, keywords: "Upstander report")
 #set text(
-  font: report.fonts, size: 9.2pt, fill: rgb("1c2425"), ..locale(report.language),
+  font: report.fonts, size: if report.compact { 8.8pt } else { 9.2pt }, fill: rgb("1c2425"), ..locale(report.language),
   hyphenate: false, ligatures: false, cjk-latin-spacing: none,
 )
 #set par(leading: 0.62em, spacing: 0.8em)
 #set page(
   paper: "a4",
-  margin: (x: 18mm, top: 18mm, bottom: 22mm),
+  margin: if report.compact { (x: 16mm, top: 14mm, bottom: 18mm) } else { (x: 18mm, top: 18mm, bottom: 22mm) },
   footer: small[#report.label #h(1fr) #context counter(page).display("1 / 1", both: true)],
 )
-#set table(inset: (x: 5pt, y: 5.5pt), stroke: (x: none, top: none, bottom: rule))
+#set table(inset: (x: 5pt, y: if report.compact { 4pt } else { 5.5pt }), stroke: (x: none, top: none, bottom: rule))
 #show heading: set text(size: 11.5pt, fill: accent)
-#show heading: set block(above: 1.7em, below: 0.8em)
+#show heading: set block(above: if report.compact { 1.3em } else { 1.7em }, below: 0.8em)
 
 // A run with nowhere to break, such as a link or "hahaha…", would leave the page. A hash still fits its line.
 #let breakable(words, longest: 18) = {
@@ -77,20 +77,67 @@
   )
 }
 
+#let quoted(line) = {
+  let worrying = line.kind == "worrying"
+  let cell = table.cell.with(fill: if worrying { rgb("fcf0ec") }, breakable: line.text.len() > 600)
+  let ink = if line.kind == "context" { (fill: muted) }
+  let remarks = (
+    if line.remarks != "" { small(breakable(line.remarks, longest: 34)) },
+    if line.machine != "" { small(line.machine, fill: rgb("24507a")) },
+    if line.human != "" { small(strong(line.human), fill: accent) },
+  ).filter(remark => remark != none)
+  (
+    ..if line.opens { (table.hline(stroke: 0.5pt + rgb("b9bfbd")),) },
+    cell(stroke: (left: if worrying { 2pt + rgb("a82f24") }), small(line.number)),
+    cell(small(line.when)),
+    cell(text(..ink, weight: if line.kind == "context" { 400 } else { 600 }, breakable(line.who, longest: 14))),
+    cell({
+      text(..locale(line.language), ..ink, breakable(line.text, longest: 34))
+      if remarks != () { linebreak() + remarks.join(small[ · ]) }
+    }),
+  )
+}
+
+#let chart(section) = {
+  let most = calc.max(..section.bars.map(bar => bar.count))
+  block(breakable: false, above: 1.1em, {
+    grid(
+      columns: section.bars.map(_ => 6.25%), align: center + bottom,
+      ..section.bars.map(bar => stack(
+        spacing: 3pt, small(str(bar.count)), rect(width: 70%, height: 24pt * bar.count / most, fill: rgb("a82f24")),
+      )),
+      grid.hline(stroke: 0.5pt + muted),
+      ..section.bars.map(bar => pad(top: 4pt, text(size: 7pt, fill: muted, bar.label))),
+    )
+    small(section.caption)
+  })
+}
+
 #text(fill: accent, weight: 600, report.label)
 
-#block(above: 1.1em, below: 1.6em, text(size: 17pt, weight: 700, breakable(report.title, longest: 30)))
+#block(above: 1.1em, below: 1.6em, text(size: if report.compact { 15pt } else { 17pt }, weight: 700, breakable(report.title, longest: 30)))
 
 #grid(
   columns: (auto, 1fr, auto, 1fr), column-gutter: 1.2em, row-gutter: 0.8em,
   ..report.facts.map(((name, value)) => (text(fill: muted, name), breakable(value))).flatten(),
 )
 
-#block(width: 100%, above: 1.5em, inset: 9pt, radius: 3pt, fill: sunken, report.notices.map(par).join())
+#block(
+  width: 100%, above: 1.5em, inset: if report.compact { 6pt } else { 9pt }, radius: 3pt, fill: sunken,
+  if report.compact { small(report.notices.join(" ")) } else { report.notices.map(par).join() },
+)
 
 #for section in report.sections {
   heading(section.heading)
   for paragraph in section.paragraphs { block(sticky: true, text(fill: muted, paragraph)) }
+  for paragraph in section.body { block(breakable(paragraph, longest: 34)) }
+  if section.bars != () { chart(section) }
+  if section.quotations != () {
+    table(
+      columns: (auto, 16%, 17%, 1fr), stroke: none, inset: (x: 4pt, y: 3.5pt),
+      ..section.quotations.map(quoted).flatten(), table.hline(stroke: rule),
+    )
+  }
   if section.rows != () { grid-of(section) }
   if section.lines != () {
     table(columns: (8%, 26%, 66%), table.hline(stroke: 0.5pt + muted), ..section.lines.map(cells).flatten())
