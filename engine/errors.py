@@ -1,6 +1,17 @@
 """Defines the errors that a user can act on. Each is one sentence that names the cause."""
 
+import re
+from collections.abc import Mapping
+
 from engine.phrases import Phrase
+
+# An error names the option that would mend it in brackets, as in "choose one (--column text=HEADING)".
+_OPTION = re.compile(r" \((--[a-z-]+)(?: [^()]*)?\)")
+
+
+def naming_controls(text: str, controls: Mapping[str, str]) -> str:
+    """Return an error's words with a page's or a function's own `controls` in place of the command's flags."""
+    return _OPTION.sub(lambda found: f" ({controls[found[1]]})" if found[1] in controls else "", text)
 
 
 class UpstanderError(Exception):

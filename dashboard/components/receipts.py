@@ -52,5 +52,5 @@ def settle_encoding(file: UploadedFile, chosen: str | None = None) -> tuple[bool
         st.session_state[key] = question
     if st.session_state[key] is None:
         return True, chosen
-    answer = ask_encoding(file.name, st.session_state[key], key=f"{key}-answer")
+    answer = ask_encoding(file.name, st.session_state[key], key=f"{key}-answer", persist_state="session")
     return answer is not None, answer

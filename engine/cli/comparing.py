@@ -21,7 +21,15 @@ from engine.cli.lab_options import (
 )
 from engine.cli.models import ModelOption
 from engine.cli.output import JsonOption, print_json_lines, print_table, scoring_progress, tell
-from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
+from engine.cli.reading import (
+    ColumnOption,
+    DayOrderOption,
+    EncodingOption,
+    Files,
+    YearOption,
+    columns_in,
+    reading_files,
+)
 from engine.errors import InputError
 
 app = typer.Typer()
@@ -63,8 +71,17 @@ def compare(
     model: Annotated[
         list[str] | None,
         typer.Option(
-            help="A trained model's name or folder. Repeatable; the others are tested against the first."
+            help="A trained model's or a Hugging Face classifier's name or folder. Repeatable; the others are "
+            "tested against the first."
         ),
+    ] = None,
+    predictions: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Another system's answers, joined by `id`. Repeatable."),
+    ] = None,
+    label_map: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="THEIRS=OURS", help="What another system's label means. Repeatable."),
     ] = None,
     train: Annotated[
         list[str] | None,
@@ -75,7 +92,24 @@ def compare(
         bool, typer.Option("--held-out", help="Test only on the fifth that `train --hold-out` keeps.")
     ] = False,
     seed: SeedOption = 0,
-    out: Annotated[Path | None, typer.Option(help="Also write the results to a .json or .csv file.")] = None,
+    seeds: Annotated[
+        int,
+        typer.Option(
+            min=1, metavar="N", help="Train each model with N seeds, and give their mean and spread."
+        ),
+    ] = 1,
+    slices: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--slice", metavar="HEADING", help="Also give figures by this column's values. Repeatable."
+        ),
+    ] = None,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Also write the results: .json, .csv, tables as .tex, charts as .svg or .pdf. Repeatable."
+        ),
+    ] = None,
     as_json: JsonOption = False,
     task: TaskOption = None,
     label: LabelOption = None,
@@ -88,17 +122,38 @@ def compare(
     column: ColumnOption = None,
 ) -> None:
     """Compare models on the same labelled data. With no arguments, print the measured leaderboard."""
-    from engine.lab.evaluation import results
-    from engine.lab.evaluation.compare import EXPORTS, compare_models, models_for, train_rivals
-    from engine.workspace import models
-
-    if not (files or model or train or cases or data or dataset or out):
+    if not (files or model or predictions or train or cases or data or dataset or out):
         return _print_leaderboard(as_json)
-    if out and (out.suffix[1:].lower() not in EXPORTS or not out.absolute().parent.is_dir()):
-        raise InputError("{file} must be a .json or .csv file in a folder that exists.", file=out)
-    if out and out.resolve() in {file.resolve() for file in files or ()}:
-        raise InputError("{file} is the data to compare on, so give --out another name.", file=out)
-    folders = {name: models.locate(name) for name in model or ()}
+    from engine.lab.data.own_columns import with_own_columns
+    from engine.lab.data.sources import DataSource
+    from engine.lab.evaluation import exports
+    from engine.lab.evaluation.compare import (
+        Experiment,
+        entrant_named,
+        for_entrants,
+        models_for,
+        run_experiment,
+    )
+    from engine.lab.evaluation.systems import PredictionFile
+    from engine.readers.io import file_contents
+
+    for file in out or ():
+        exports.check_destination(file)
+        if file.resolve() in {given.resolve() for given in (*(files or ()), *(predictions or ()))}:
+            raise InputError("{file} is the data to compare on, so give --out another name.", file=file)
+    experiment = Experiment(
+        train=train or (),
+        preset=preset,
+        seed=seed,
+        seeds=seeds,
+        held_out=held_out,
+        label_map=_pairs(label_map or []),
+        slices=slices or (),
+    )
+    entrants = {name: entrant_named(name) for name in model or ()}
+    for file in predictions or ():
+        name = str(file) if file.name in entrants else file.name
+        entrants[name] = PredictionFile(name, file_contents(file))
     labelled = labelled_data(
         files,
         cases=cases,
@@ -111,30 +166,41 @@ def compare(
         year=year,
         column=column,
     )
-    if not (model or train):
-        folders = {name: models.locate(name) for name in models_for(labelled)}
+    if not task:
+        labelled = for_entrants(labelled, entrants, experiment.label_map)
+    if slices:
+        columns = columns_in(column or [])
+        sources = [
+            DataSource(name=file.name, content=file_contents(file), columns=columns, encoding=encoding)
+            for file in files or ()
+        ]
+        labelled = with_own_columns(labelled, sources)
+    if not (entrants or train):
+        entrants = {name: entrant_named(name) for name in models_for(labelled)}
     with reporting() as report, TemporaryDirectory() as scratch:
-        folders |= train_rivals(
-            train or (), labelled, Path(scratch), preset=preset, seed=seed, progress=report
-        )
-        result = compare_models(
-            folders, labelled, held_out=held_out or bool(train), seed=seed, progress=report
-        )
-    tell(result.description, *result.warnings)
+        result = run_experiment(entrants, labelled, experiment, Path(scratch), report)
+    tell(*result.notes)
     if as_json:
         print_json_lines(result.records())
     else:
-        for table in (results.summary, results.by_label, results.paired_tests, results.by_slice):
+        for table in exports.TABLES:
             headings, rows = table(result)
             if rows:
                 print_table(headings, rows)
                 print()
-    if out:
-        try:
-            out.write_bytes(EXPORTS[out.suffix[1:].lower()](result))
-        except OSError as error:
-            raise InputError("{file} can't be written: {cause}.", file=out, cause=error.strerror) from None
+    for file in out or ():
+        exports.save(result, file)
     return None
+
+
+def _pairs(flags: list[str]) -> dict[str, str]:
+    pairs = {}
+    for flag in flags:
+        theirs, _, ours = (part.strip() for part in flag.partition("="))
+        if not (theirs and ours):
+            raise InputError("--map {flag} needs the form THEIRS=OURS, such as LABEL_1=abuse.", flag=flag)
+        pairs[theirs] = ours
+    return pairs
 
 
 def _print_leaderboard(as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""Draws a chart as an SVG or PNG file with the bundled fonts, which every export uses."""
+"""Draws a chart as an SVG, PNG or PDF file with the bundled fonts, which every export uses."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -92,7 +92,7 @@ def _subset(face: FontFace, code_points: Collection[int]) -> bytes:
     return file.getvalue()
 
 
-ImageFormat = Literal["svg", "png"]
+ImageFormat = Literal["svg", "png", "pdf"]
 
 _NEEDS_CJK_FONT = regex.compile(rf"{CJK}|\p{{Hangul}}")
 # No SVG file or slide can hold these.
@@ -120,7 +120,7 @@ def ink_on(colour: str) -> str:
 
 
 def to_image(chart: Any, suffix: ImageFormat, language: str) -> bytes:
-    """Render an Altair chart as SVG or PNG. `language` picks the regional forms of Chinese characters."""
+    """Render an Altair chart as SVG, PNG or PDF. `language` picks the regional forms of Chinese characters."""
     _register_fonts()
     spec = chart.to_dict()
     latin, emoji, cjk = font_families(language)
@@ -129,6 +129,8 @@ def to_image(chart: Any, suffix: ImageFormat, language: str) -> bytes:
     spec.setdefault("config", {})["font"] = ", ".join([*families, emoji, "sans-serif"])
     if suffix == "png":
         return vl_convert.vegalite_to_png(spec, scale=1.5, allowed_base_urls=[])
+    if suffix == "pdf":
+        return vl_convert.vegalite_to_pdf(spec, allowed_base_urls=[])
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
 
 

@@ -9,20 +9,21 @@ from typing import Any
 
 from engine.casework import rescoring
 from engine.lab.data.dataset import Dataset
+from engine.lab.data.own_columns import with_own_columns
 from engine.lab.data.sources import DataSource
 from engine.lab.evaluation import compare
-from engine.lab.evaluation.predict import check_suits
+from engine.lab.evaluation.compare import Experiment
+from engine.lab.evaluation.systems import PredictionFile
 from engine.lab.training import adapt, train
 from engine.lab.training.train import Run
-from engine.models.card import read_card
 from engine.workspace import jobs
 from engine.workspace.job_process import Work
 from engine.workspace.jobs import Job
-from engine.workspace.models import TRAINING_JOBS, choose_inbox_model, locate, own_folder, owners
+from engine.workspace.models import TRAINING_JOBS, choose_inbox_model, own_folder, owners
 
 JobArguments = Mapping[str, Any]
 
-_FILE = "data"
+_FILE, _PREDICTIONS = "data", "predictions/"
 
 
 def start_training(source: DataSource, data: Dataset, name: str, **options: Any) -> str:
@@ -44,44 +45,41 @@ def start_comparing(
     source: DataSource,
     data: Dataset,
     models: Sequence[str],
-    rivals: Sequence[str] = (),
-    *,
-    preset: str = "quick",
-    held_out: bool = False,
-    seed: int = 0,
+    experiment: Experiment,
+    predictions: Mapping[str, bytes] | None = None,
 ) -> str:
     """Start a comparison, and return the job's id.
 
-    `models` are trained already. `rivals` are trained first, on the rest of the same split.
+    `models` are the names or folders of those that are trained already, and `predictions` are files by name.
     """
-    for model in models:
-        check_suits(model, read_card(locate(model)), data)
-    compare.rival_runs(rivals, data, Path(), preset=preset, seed=seed)
-    arguments = {"models": models, "rivals": rivals, "preset": preset, "held_out": held_out, "seed": seed}
-    return start_on("compare", f"{', '.join([*models, *rivals])} on {data.name}", source, data, arguments)
+    files = {_PREDICTIONS + name: content for name, content in (predictions or {}).items()}
+    entrants = _entrants(models, files)
+    compare.check_experiment(entrants, data, experiment)
+    options = asdict(experiment)
+    arguments = {"models": models, "rivals": options.pop("train"), **options}
+    title = f"{', '.join([*entrants, *experiment.train])} on {data.name}"
+    return start_on("compare", title, source, data, arguments, files)
 
 
 def run_comparison(
-    work: Work,
-    *,
-    source: JobArguments,
-    models: Sequence[str],
-    rivals: Sequence[str],
-    preset: str,
-    held_out: bool,
-    seed: int,
+    work: Work, *, source: JobArguments, models: Sequence[str], rivals: Sequence[str], **options: Any
 ) -> dict[str, Any]:
-    """Do a comparison job, and return its result as JSON."""
+    """Do a comparison job, and return its result as JSON. `options` go to `Experiment`."""
     work.progress(0, 1, "Reading the data")
-    data, scratch = source_in(source, work.files).load(), work.folder / "rivals"
-    folders = {model: locate(model) for model in models}
-    folders |= compare.train_rivals(rivals, data, scratch, preset=preset, seed=seed, progress=work.progress)
-    result = compare.compare_models(
-        folders, data, held_out=held_out or bool(rivals), seed=seed, progress=work.progress
-    )
+    experiment, origin = Experiment(train=rivals, **options), source_in(source, work.files)
+    data, scratch = origin.load(), work.folder / "rivals"
+    if experiment.slices:
+        data = with_own_columns(data, [origin])
+    result = compare.run_experiment(_entrants(models, work.files), data, experiment, scratch, work.progress)
     if rivals:
         shutil.rmtree(scratch)
     return asdict(result)
+
+
+def _entrants(models: Sequence[str], files: Mapping[str, bytes]) -> dict[str, compare.Entrant]:
+    names = [key.removeprefix(_PREDICTIONS) for key in files if key.startswith(_PREDICTIONS)]
+    entrants = {model: compare.entrant_named(model) for model in models}
+    return entrants | {name: PredictionFile(name, files[_PREDICTIONS + name]) for name in names}
 
 
 def start_adapting(source: DataSource, data: Dataset, *, seed: int = 0) -> str:
@@ -115,13 +113,20 @@ def fresh_name(stem: str) -> str:
     return next(name for name in names if name not in reserved and not own_folder(name).exists())
 
 
-def start_on(kind: str, title: str, source: DataSource, data: Dataset, arguments: JobArguments) -> str:
+def start_on(
+    kind: str,
+    title: str,
+    source: DataSource,
+    data: Dataset,
+    arguments: JobArguments,
+    files: Mapping[str, bytes] | None = None,
+) -> str:
     """Start a job on a data source, and return its id.
 
-    The job's function gets the `arguments`, and a `source` to pass to `source_in`.
+    The job's function gets the `arguments`, and a `source` to pass to `source_in`. It keeps any further `files`.
     """
     described = {name: value for name, value in asdict(source).items() if name != "content"}
-    files = {_FILE: source.content}
+    files = {_FILE: source.content, **(files or {})}
     return jobs.start(kind, title, {"source": described, **arguments}, files=files, threads=data.threads)
 
 

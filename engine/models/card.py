@@ -46,6 +46,16 @@ class Card:
         """The model's name and the version of its weights, as `name@version`."""
         return f"{self.name}@{self.version}"
 
+    @property
+    def adapted_from(self) -> str | None:
+        """The label of the model that this one was adapted from, if it was."""
+        return self.training.get("adapted_from")
+
+
+def titled(name: str, adapted_from: str | None) -> str:
+    """Return a model's name as figures and exports show it, which never lets an adapted one pass for its base."""
+    return f"{name} (adapted from {adapted_from.partition('@')[0]})" if adapted_from else name
+
 
 def write_card(card: Card, folder: Path) -> None:
     """Write the card into the model's folder as JSON."""

@@ -371,8 +371,8 @@ def _grade(saved: SavedModel, jobs: Sequence[_ThreadScoring]) -> None:
 def _set_forwards_apart(saved: SavedModel, job: _ThreadScoring) -> None:
     """Score each forward by its own words, and the rest without the forwards.
 
-    A forward comes from another conversation. Read as part of this one, it makes an answer such as "show that to
-    a teacher" look like joining in.
+    A forward comes from another conversation. Read as part of this one, its "you" would be someone who is here,
+    and whoever answers it would seem to join in.
     """
     own = [at for at, message in enumerate(job.thread.messages) if message.forwarded_from is None]
     rest = replace(

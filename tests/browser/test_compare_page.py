@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from engine.lab import jobs
 from engine.lab.data.sources import DataSource
+from engine.lab.evaluation.compare import Experiment
 from tests.builders import make_thread
 from tests.cases import thread_file
 
@@ -17,7 +18,7 @@ def test_a_click_on_a_confusion_cell_opens_its_threads_as_text(page, server, inl
     ]
     threads += [make_thread(f"第{n}天，你這個白痴", id=f"s{n}", severity="serious") for n in range(5)]
     source = DataSource(name="**graded**.jsonl", content=thread_file(*threads))
-    jobs.start_comparing(source, source.load(), [], ["majority"])
+    jobs.start_comparing(source, source.load(), [], Experiment(train=["majority"]))
 
     page.goto(f"{server.url}/compare")
     cell = page.locator('[aria-roledescription="rect mark"][aria-label*="Predicted: none; True: none"]')

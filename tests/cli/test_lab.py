@@ -141,7 +141,7 @@ def test_compare_alone_prints_the_leaderboard_best_first(upstander):
         ("train svm --data {new} --dataset cold --out {new}", "train.csv is missing"),
         ("compare {sheet} --label tone --model svm", "the model gives thread severity"),
         ("compare {sheet} --label tone", "train one first"),
-        ("compare {graded} --model svm --out {new}.pdf", ".json or .csv"),
+        ("compare {graded} --model svm --out {new}.docx", ".json, .csv, .tex, .svg or .pdf"),
         ("compare --model svm", "Give either"),
         ("adapt {sheet}", "Adapting needs 8 threads"),
         ("inbox-model svm", "not one of the workspace's own models"),

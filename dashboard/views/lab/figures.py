@@ -1,7 +1,7 @@
 """Draws the lab's charts, tables and warnings. They may hold users' labels and file names."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import altair as alt
@@ -9,10 +9,18 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components.chips import table
+from dashboard.components.download import offer_download
+from dashboard.components.language import current_language
 from dashboard.components.text import as_html, show_text
-from engine.lab.evaluation.metrics import Estimate
-from engine.lab.evaluation.results import Cell, Comparison, Table
+from engine.export.images import ImageFormat, to_image
+from engine.export.latex import to_latex
+from engine.lab.evaluation.charts import ACCENT, OTHER, Figure, figure_sheet
+from engine.lab.evaluation.results import Cell, Table
 
+FORMAT_NAMES = {"json": "JSON", "csv": "CSV", "tex": "LaTeX", "svg": "SVG", "pdf": "PDF"}
+_FIGURE_FORMATS: tuple[ImageFormat, ...] = ("svg", "pdf")
+# On a page, a chart's height includes its axes and its legend.
+_AXES = 100
 # A figure with its interval is shorter than this, and stays on one line.
 _UNBROKEN = 32
 
@@ -35,12 +43,6 @@ def _cell(cell: Cell) -> str:
     return f'<span class="up-unbroken">{as_html(text)}</span>' if len(text) < _UNBROKEN else as_html(text)
 
 
-MEASURED, PAPER = "Measured here, with its 95% interval", "The paper's figure, from other data"
-
-_ACCENT, _OTHER = "#2f8780", "#c06a1b"
-_UNIT = alt.Scale(domain=[0, 1])
-
-
 def balance_chart(counts: Mapping[str, Mapping[str, int]]) -> Any:
     """Return stacked bars of each label's items. `counts` are by part of the split, and then by label."""
     table = pd.DataFrame(
@@ -49,7 +51,7 @@ def balance_chart(counts: Mapping[str, Mapping[str, int]]) -> Any:
         for label, count in own.items()
     )
     base = alt.Chart(table).encode(alt.Y("label:N", sort=list(table.label.unique()), title=None))
-    colours = alt.Scale(domain=list(counts), range=[_ACCENT, "#8fc4bf", _OTHER])
+    colours = alt.Scale(domain=list(counts), range=[ACCENT, "#8fc4bf", OTHER])
     bars = base.mark_bar().encode(
         alt.X("count:Q", title=None).axis(tickMinStep=1),
         alt.Color("part:N", title=None, scale=colours).legend(orient="bottom"),
@@ -62,102 +64,35 @@ def balance_chart(counts: Mapping[str, Mapping[str, int]]) -> Any:
     return bars + totals
 
 
-def interval_chart(
-    figures: Mapping[str, Estimate], title: str, paper: Mapping[str, float] | None = None
-) -> Any:
-    """Return a chart of each model's figure and interval, with any figures of the `paper` marked apart."""
-    rows: list[dict[str, Any]] = [
-        {"model": model, "kind": MEASURED} | asdict(one) for model, one in figures.items()
-    ]
-    rows += [{"model": model, "kind": PAPER, "value": value} for model, value in (paper or {}).items()]
-    table, kinds = pd.DataFrame(rows), [MEASURED, PAPER][: 2 if paper else 1]
-    legend = alt.Legend(orient="top", labelLimit=400) if paper else None
-    base = alt.Chart(table).encode(
-        alt.Y("model:N", sort=list(table.model.unique()), title=None).axis(
-            grid=True, labelLimit=260, labelOverlap=False, labelFlush=False
-        )
-    )
-    spans = base.mark_rule(strokeWidth=2, color=_ACCENT).encode(alt.X("low:Q"), alt.X2("high:Q"))
-    points = base.mark_point(size=90, filled=True, opacity=1).encode(
-        alt.X("value:Q", title=title).scale(zero=False, padding=12, nice=False).axis(tickCount=8),
-        alt.Color("kind:N", title=None, legend=legend).scale(domain=kinds, range=[_ACCENT, _OTHER]),
-        alt.Shape("kind:N", title=None, legend=legend).scale(domain=kinds, range=["circle", "diamond"]),
-        tooltip=["model", "kind", "value"],
-    )
-    return spans + points
+def show_figure(figure: Figure, notes: Sequence[str], stem: str, **options: Any) -> Any:
+    """Show a chart, and offer it as SVG and PDF with `notes` at its foot. `options` are those of `st.altair_chart`."""
+    shown = st.altair_chart(figure.chart, height=figure.height + _AXES, alt=figure.title, **options)
+    language = current_language()
+    files: dict[str, Callable[[], bytes | str]] = {
+        suffix: partial(_figure_file, figure, notes, suffix, language) for suffix in _FIGURE_FORMATS
+    }
+    _offer_files(stem, files)
+    return shown
 
 
-def roc_chart(result: Comparison, label: str) -> Any:
-    """Return each model's ROC curve for one label."""
-    lines = _lines(
-        (card.labels[label].roc for card in result.models), result, "False positive rate", "Recall"
-    )
-    return _diagonal() + lines
+def show_paper_table(content: Table, caption: str, notes: Sequence[str], stem: str) -> None:
+    """Show a table, and offer it as LaTeX."""
+    show_table(content)
+    _offer_files(stem, {"tex": partial(to_latex, *content, caption=caption, notes=notes)})
 
 
-def precision_recall_chart(result: Comparison, label: str) -> Any:
-    """Return each model's precision-recall curve for one label."""
-    curves = (card.labels[label].precision_recall for card in result.models)
-    return _lines(curves, result, "Recall", "Precision").mark_line(interpolate="step-before")
+def _figure_file(figure: Figure, notes: Sequence[str], suffix: ImageFormat, language: str) -> bytes:
+    return to_image(figure_sheet([figure], notes), suffix, language)
 
 
-def reliability_chart(result: Comparison) -> Any:
-    """Return each model's probabilities against how often it was right."""
-    curves = (
-        [(one.confidence, one.observed, one.count) for one in card.reliability] for card in result.models
-    )
-    lines = _lines(curves, result, "The model's probability", "How often it was so")
-    sizes = lines.mark_circle(opacity=0.8).encode(
-        alt.Size("count:Q", legend=None).scale(range=[15, 260]), tooltip=["model:N", "count:Q"]
-    )
-    return _diagonal() + lines + sizes
-
-
-def matrix_chart(counts: Mapping[tuple[str, str], int], rows: str | None, columns: str | None) -> Any:
-    """Return a matrix of counts, shaded by share of the row or, with untitled `rows`, of the largest count.
-
-    A click selects a `cell`, by its `number` in `counts`.
-    """
-    table = pd.DataFrame(
-        {"number": number, "row": row, "column": column, "count": count}
-        for number, ((row, column), count) in enumerate(counts.items())
-    )
-    whole = table.groupby("row")["count"].transform("sum") if rows else table["count"].max()
-    table["share"] = (table["count"] / whole).fillna(0)
-    base = alt.Chart(table).encode(
-        alt.X("column:N", sort=list(table.column.unique()), title=columns).axis(
-            orient="top", labelAngle=0, labelFlush=False
-        ),
-        alt.Y("row:N", sort=list(table.row.unique()), title=rows).axis(labelFlush=False),
-        tooltip=[alt.Tooltip("count:Q", title="Click to open")],
-    )
-    shades = alt.Color("share:Q", legend=None).scale(domain=[0, 1], range=["#eef5f4", "#4fa8a0"])
-    cells = base.mark_rect(cursor="pointer", stroke="white").encode(shades)
-    numbers = base.mark_text(cursor="pointer", fontSize=15, color="#1f2a2a").encode(text="count:Q")
-    return cells.add_params(alt.selection_point("cell", fields=["number"], toggle=False)) + numbers
-
-
-def _lines(curves: Iterable[Sequence[Sequence[float]]], result: Comparison, across: str, up: str) -> Any:
-    names = [card.model for card in result.models]
-    table = pd.DataFrame(
-        {"model": model, "order": order} | dict(zip(("x", "y", "count"), point, strict=False))
-        for model, points in zip(names, curves, strict=True)
-        for order, point in enumerate(points)
-    )
-    return (
-        alt.Chart(table)
-        .mark_line()
-        .encode(
-            alt.X("x:Q", title=across, scale=_UNIT),
-            alt.Y("y:Q", title=up, scale=_UNIT),
-            alt.Color("model:N", title=None)
-            .scale(domain=names, scheme="tableau10")
-            .legend(orient="bottom", columns=4),
-            order="order:Q",
-        )
-    )
-
-
-def _diagonal() -> Any:
-    table = pd.DataFrame({"x": [0, 1], "y": [0, 1]})
-    return alt.Chart(table).mark_line(color="gray", strokeDash=[4, 4], strokeWidth=1).encode(x="x:Q", y="y:Q")
+def _offer_files(stem: str, files: Mapping[str, Callable[[], bytes | str]]) -> None:
+    with st.container(horizontal=True, horizontal_alignment="right", key=f"files-{stem}"):
+        for suffix, make in files.items():
+            offer_download(
+                FORMAT_NAMES[suffix],
+                make,
+                f"{stem}.{suffix}",
+                to=["researcher"],
+                type="tertiary",
+                key=f"{stem}.{suffix}",
+            )

@@ -12,6 +12,8 @@ from dashboard.components.actions import Action
 from dashboard.components.notices import show_notices
 from dashboard.components.own_jobs import POLL_SECONDS, claim, own_jobs
 from dashboard.components.text import show_text
+from dashboard.views.lab.controls import in_page_terms
+from engine.errors import InputError
 from engine.workspace import jobs
 from engine.workspace.jobs import RESUMABLE, Job
 
@@ -42,7 +44,7 @@ def show_jobs(*kinds: str) -> Job | None:
         return None
     if job.state == "done":
         return job
-    show_text(_STOPPED.get(job.state, job.note), "error" if job.state == "failed" else "info")
+    show_text(_STOPPED.get(job.state, in_page_terms(job.note)), "error" if job.state == "failed" else "info")
     show_curves(job)
     return None
 
@@ -79,9 +81,16 @@ def show_curves(job: Job) -> None:
 
 def offer_starting(kind: str, label: str, start: Callable[[], str], *, disabled: bool = False) -> None:
     """Draw the button that starts a job of this kind, and any refusal. `start` returns the job's id."""
+
+    def claimed() -> str:
+        try:
+            return claim(start())
+        except InputError as error:
+            raise InputError("{words}", words=in_page_terms(error)) from error
+
     starting = Action(
         f"start-{kind}",
-        lambda: claim(start()),
+        claimed,
         on=None,
         then=lambda _id: st.toast("It has started: its progress is below."),
         errors=kind,

@@ -1,5 +1,6 @@
 """Chooses labelled data: an uploaded file, the workspace's rated cases, a public set or the example."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -9,6 +10,7 @@ from dashboard.components.account import preferences, require
 from dashboard.components.own_jobs import own_jobs
 from dashboard.components.receipts import settle_encoding, show_receipt
 from dashboard.components.text import show_text
+from dashboard.views.lab.controls import kept, kept_upload, show_refusal
 from engine.errors import UpstanderError
 from engine.lab.data.dataset import Dataset, TaskName
 from engine.lab.data.public import PUBLIC_SETS
@@ -17,20 +19,34 @@ from engine.readers import DayOrder
 from engine.readers.io import ENCODINGS
 from engine.workspace.settings import set_preference
 
+KIND = "lab-kind"
+
 _TASKS: dict[TaskName, str] = {"threads": "Thread severity", "messages": "Message labels"}
 _DAY_ORDERS: dict[DayOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 
 
-def choose_data(task: TaskName | None = None) -> tuple[DataSource, Dataset] | None:
+def choose_data(
+    task: TaskName | None = None, carried: DataSource | None = None
+) -> tuple[DataSource, Dataset] | None:
     """Ask for labelled data, and return it once it loads. Call this only once on a page.
 
-    Given a `task`, only data with that kind of label is offered.
+    Given a `task`, only data with that kind of label is offered. Data that is `carried` over from a training run
+    comes first.
     """
-    kinds = {"A labelled file": _upload, "The rated cases": _cases, "A public set": _public}
+    kinds: dict[str, Callable[[TaskName | None], DataSource | None]] = (
+        {"As in training": lambda _: _carried(carried)} if carried else {}
+    )
+    kinds |= {"A labelled file": _upload, "The rated cases": _cases, "A public set": _public}
     if task is None:
         kinds["An example"] = _example
-    kind = st.segmented_control(
-        "Data", kinds, default="A labelled file", required=True, label_visibility="collapsed", key="lab-kind"
+    kind = kept(
+        st.segmented_control,
+        "Data",
+        kinds,
+        next(iter(kinds)),
+        key=KIND,
+        required=True,
+        label_visibility="collapsed",
     )
     try:
         source = kinds[kind](task)
@@ -38,7 +54,7 @@ def choose_data(task: TaskName | None = None) -> tuple[DataSource, Dataset] | No
             return None
         data = loaded(source)
     except UpstanderError as error:
-        show_text(str(error), "error")
+        show_refusal(error)
         return None
     if kinds[kind] is _upload and data.receipt:
         show_receipt(data.receipt)
@@ -46,12 +62,12 @@ def choose_data(task: TaskName | None = None) -> tuple[DataSource, Dataset] | No
 
 
 def choose_run_data(
-    kind: str, left: DeltaGenerator, right: DeltaGenerator
+    kind: str, left: DeltaGenerator, right: DeltaGenerator, carried: DataSource | None = None
 ) -> tuple[DataSource, Dataset] | None:
     """Ask for a run's data on the left. A guide stands on the right until there is data, or a run of this kind."""
     with left:
         st.subheader("Data", anchor=False)
-        chosen = choose_data()
+        chosen = choose_data(carried=carried)
     if not chosen and not own_jobs(kind):
         with right:
             _show_data_guide()
@@ -83,9 +99,12 @@ def loaded(source: DataSource, place: str = "lab-data") -> Dataset:
 
 
 def _choose_task(default: TaskName = "threads", key: str = "lab-task") -> TaskName:
-    return st.radio(
-        "Labels", _TASKS, list(_TASKS).index(default), _TASKS.__getitem__, key=key, horizontal=True
-    )
+    return kept(st.radio, "Labels", _TASKS, default, key=key, format_func=_TASKS.__getitem__, horizontal=True)
+
+
+def _carried(source: DataSource) -> DataSource:
+    show_text(f"{source.name}, read just as it was for training.", "caption")
+    return source
 
 
 def _cases(task: TaskName | None) -> DataSource:
@@ -105,7 +124,14 @@ def _example(task: TaskName | None) -> DataSource:
 
 def _public(task: TaskName | None) -> DataSource | None:
     names = [name for name, public in PUBLIC_SETS.items() if task in (None, public.task)]
-    name = st.selectbox("Set", names, format_func=lambda name: f"{name}: {PUBLIC_SETS[name].summary}")
+    name = kept(
+        st.selectbox,
+        "Set",
+        names,
+        names[0],
+        key="lab-set",
+        format_func=lambda name: f"{name}: {PUBLIC_SETS[name].summary}",
+    )
     folder = st.text_input(
         "The folder that holds it",
         preferences().public_sets_folder,
@@ -121,10 +147,7 @@ def _public(task: TaskName | None) -> DataSource | None:
 
 
 def _upload(task: TaskName | None) -> DataSource | None:
-    file = st.file_uploader(
-        "Labelled threads, or a sheet of messages with columns of labels",
-        key="lab-file",
-    )
+    file = kept_upload("Labelled threads, or a sheet of messages with columns of labels", key="lab-file")
     if file is None:
         return None
     with st.expander("How to read it"), st.container(horizontal=True):
@@ -135,6 +158,7 @@ def _upload(task: TaskName | None) -> DataSource | None:
             ENCODINGS.__getitem__,
             placeholder="Detect",
             key=f"code-{file.file_id}",
+            persist_state="session",
         )
         day_order = st.selectbox(
             "Dates",
@@ -143,6 +167,7 @@ def _upload(task: TaskName | None) -> DataSource | None:
             _DAY_ORDERS.__getitem__,
             placeholder="Detect",
             key=f"days-{file.file_id}",
+            persist_state="session",
         )
     is_readable, encoding = settle_encoding(file, encoding)
     if not is_readable:
@@ -162,7 +187,12 @@ def _upload(task: TaskName | None) -> DataSource | None:
 def _with_columns(source: DataSource, outline: Outline, key: str) -> DataSource:
     left, right = st.columns(2)
     text = left.selectbox(
-        "Message text", outline.headings, outline.columns.get("text"), placeholder="None", key=f"text-{key}"
+        "Message text",
+        outline.headings,
+        outline.columns.get("text"),
+        placeholder="None",
+        key=f"text-{key}",
+        persist_state="session",
     )
     usual = outline.thread
     if source.task == "threads":
@@ -174,6 +204,7 @@ def _with_columns(source: DataSource, outline: Outline, key: str) -> DataSource:
         lambda heading: heading or "No thread column",
         help="A thread's messages stay on one side of a split, and count as one in intervals and tests.",
         key=f"thread-{key}-{source.task}",
+        persist_state="session",
     )
     columns = {"thread": thread} | ({"text": text} if text else {})
     if source.task == "threads":
@@ -184,5 +215,6 @@ def _with_columns(source: DataSource, outline: Outline, key: str) -> DataSource:
         outline.labels,
         help="One column of classes, or a column of yes and no for each label.",
         key=f"labels-{key}",
+        persist_state="session",
     )
     return replace(source, columns=columns, labels=labels)

@@ -37,7 +37,7 @@ def show_training() -> None:
             show_text(f"It is saved as {name}, in {models.own_folder(name)}", "success")
             st.page_link(
                 page_file("compare"),
-                query_params={"tab": "data"},
+                query_params={"tab": "data", "run": job.id},
                 label="Compare it with other models",
                 icon=":material/arrow_forward:",
             )

@@ -3,8 +3,8 @@
 import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
@@ -103,13 +103,18 @@ _RARE = 10
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
-    """One labelled thread, or one message as a thread of its own. Items of one `group` are never split apart."""
+    """One labelled thread, or one message as a thread of its own. Items of one `group` are never split apart.
+
+    `origin` has the ids of its thread and its message in its file, and `cells` its values there, by heading.
+    """
 
     thread: Thread
     language: str
     labels: frozenset[str]
     key: str
     group: str
+    origin: tuple[str, str] = ("", "")
+    cells: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -245,7 +250,12 @@ def dataset_of(
         group = key_of(thread.messages) if grouped and len(threads) > 1 else None
         items += [
             message_item(
-                f"{thread.id}/{message.id}", message.text, language, [ABUSE] * message.abusive, group
+                f"{thread.id}/{message.id}",
+                message.text,
+                language,
+                [ABUSE] * message.abusive,
+                group,
+                origin=(thread.id, message.id),
             )
             for message, language in zip(thread.messages, message_languages(thread), strict=True)
             if message.abusive is not None
@@ -256,14 +266,31 @@ def dataset_of(
 def thread_item(thread: Thread) -> Item:
     """Return a thread as an item that is labelled with its severity."""
     labels, key = frozenset([str(thread.severity)]), key_of(thread.messages)
-    return Item(thread=thread, language=thread_language(thread), labels=labels, key=key, group=key)
+    return Item(
+        thread=thread,
+        language=thread_language(thread),
+        labels=labels,
+        key=key,
+        group=key,
+        origin=(thread.id, ""),
+    )
 
 
-def message_item(id: str, text: str, language: str, labels: Iterable[str], group: str | None = None) -> Item:
+def message_item(
+    id: str,
+    text: str,
+    language: str,
+    labels: Iterable[str],
+    group: str | None = None,
+    *,
+    origin: tuple[str, str] = ("", ""),
+) -> Item:
     """Return a message as an item. Without a `group`, it is grouped with the messages of the same text."""
     thread = Thread(id=id, messages=(Message(id=id, text=text),))
     key = key_of(thread.messages)
-    return Item(thread=thread, language=language, labels=frozenset(labels), key=key, group=group or key)
+    return Item(
+        thread=thread, language=language, labels=frozenset(labels), key=key, group=group or key, origin=origin
+    )
 
 
 def own_credit(name: str) -> tuple[DataCredit]:

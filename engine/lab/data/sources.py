@@ -9,7 +9,15 @@ from pathlib import Path
 from engine.casework.training_data import export_training_data, labelled_count, pseudonymised
 from engine.errors import InputError
 from engine.export.spreadsheets import to_csv
-from engine.lab.data.dataset import FEWEST_GROUPS, Dataset, TaskName, dataset_of, message_item, own_credit
+from engine.lab.data.dataset import (
+    FEWEST_GROUPS,
+    Dataset,
+    Item,
+    TaskName,
+    dataset_of,
+    message_item,
+    own_credit,
+)
 from engine.lab.data.public import public_dataset
 from engine.lab.data.school import examples_in, school_lines
 from engine.models.base import ABUSE
@@ -168,7 +176,7 @@ def sheet_dataset(sheet: LabelSheet, labels: Sequence[str], chosen: Mapping[str,
         )
     thread, texts = sheet.thread_column(chosen), [cells[known["text"]] for cells in sheet.rows.values()]
     items = [
-        message_item(f"row {number}", text, language_of(text), answer, group)
+        _row_item(sheet, number, known, answer, group)
         for number, text, answer, group in zip(
             sheet.rows, texts, answers, _threads(sheet, thread, columns), strict=True
         )
@@ -194,6 +202,16 @@ def sheet_dataset(sheet: LabelSheet, labels: Sequence[str], chosen: Mapping[str,
             SHEET.title, written, encoding=sheet.encoding, skipped=skipped, warnings=tuple(warnings)
         ),
     )
+
+
+def _row_item(
+    sheet: LabelSheet, number: int, known: Mapping[str, int], answer: set[str], group: str | None
+) -> Item:
+    cells = sheet.rows[number]
+    thread, id, text = (cells[known[name]] if name in known else "" for name in ("thread", "id", "text"))
+    origin = (thread.strip(), id.strip())
+    item = message_item(origin[1] or f"row {number}", text, language_of(text), answer, group, origin=origin)
+    return replace(item, cells=dict(zip(sheet.headings, cells, strict=True)))
 
 
 def files_dataset(files: Sequence[ParsedFile], task: TaskName | None, chosen: Mapping[str, str]) -> Dataset:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.assessments import Assessment
 from engine.lab.data.dataset import FEWEST_GROUPS
+from engine.lab.unread import UnreadItem
 from engine.threads import SEVERITIES, Thread
 
 Array = NDArray[Any]
@@ -56,7 +57,7 @@ class Estimate:
 
 def title_of(figure: str) -> str:
     """Return a figure's name as people read it."""
-    return _TITLES.get(figure) or figure.replace("auc_of_", "AUC of ", 1)
+    return _TITLES.get(figure) or figure.replace("auc_of_", "AUC of ", 1).replace("f1_of_", "F1 of ", 1)
 
 
 def f1_scores(truth: Array, predicted: Array) -> tuple[float, float]:
@@ -84,6 +85,12 @@ def f1_weighted(truth: Array, predicted: Array) -> float:
 def f1_overall(truth: Array, predicted: Array) -> float:
     """Return the mean of macro and weighted F1, which is the HSAN paper's Equation 29."""
     return sum(f1_scores(truth, predicted)) / 2
+
+
+def f1_of(truth: Array, predicted: Array) -> float:
+    """Return one label's F1, or NaN if it is neither true nor predicted of any item."""
+    total = truth.sum() + predicted.sum()
+    return float(2 * (truth & predicted).sum() / total) if total else float("nan")
 
 
 def auc(truth: Array, scores: Array) -> float:
@@ -176,6 +183,7 @@ def _message_figures(pairs: Sequence[tuple[Thread, Assessment]]) -> dict[str, Es
 
 FIGURE_NAMES = {name: title_of(name) for name in ("accuracy", "f1_macro", "f1_weighted", "f1_overall")}
 
+_F1_METRICS = {"f1_macro": f1_macro, "f1_weighted": f1_weighted, "f1_overall": f1_overall}
 _CURVE_POINTS = 120
 _BINS = 10
 
@@ -187,7 +195,8 @@ class Predictions:
     """A model's answers beside the true labels.
 
     `truth`, `probabilities` and `predicted` are [items, labels]. Items of one group are resampled together.
-    `cut_short` counts the threads that the model didn't read to their end.
+    `unread` has the items that the model didn't read whole. Unless it `scored` them, its probabilities are only
+    ones and zeros.
     """
 
     labels: tuple[str, ...]
@@ -196,7 +205,8 @@ class Predictions:
     probabilities: Array
     predicted: Array
     groups: Sequence[str]
-    cut_short: int = 0
+    unread: Sequence[UnreadItem] = ()
+    scored: bool = True
 
     def only(self, kept: Array) -> "Predictions":
         """Return the predictions for the items that `kept` marks."""
@@ -223,6 +233,7 @@ class LabelFigures:
     predicted: int
     recall: Estimate | None = None
     precision: float | None = None
+    f1: Estimate | None = None
     auc: Estimate | None = None
     average_precision: float | None = None
     roc: Points = ()
@@ -240,7 +251,7 @@ class ReliabilityBin:
 
 @dataclass(frozen=True, kw_only=True)
 class Slice:
-    """The figures for the items of one language or length."""
+    """The figures for the items of one language, one length, or one value in a column."""
 
     by: str
     name: str
@@ -250,20 +261,21 @@ class Slice:
 
 def headline(predictions: Predictions) -> dict[str, Estimate]:
     """Return the accuracy, and the macro, weighted and overall F1."""
-    metrics = {"f1_macro": f1_macro, "f1_weighted": f1_weighted, "f1_overall": f1_overall}
     return {"accuracy": estimate(rate, predictions.right, groups=predictions.groups)} | {
         name: estimate(metric, predictions.truth, predictions.predicted, groups=predictions.groups)
-        for name, metric in metrics.items()
+        for name, metric in _F1_METRICS.items()
     }
 
 
 def label_figures(predictions: Predictions) -> dict[str, LabelFigures]:
-    """Return each label's recall, precision, AUC and curves."""
+    """Return each label's recall, precision, F1, AUC and curves."""
     return {label: _label_figures(predictions, column) for column, label in enumerate(predictions.labels)}
 
 
 def reliability(predictions: Predictions) -> list[ReliabilityBin]:
     """Return how often the model is right at each confidence, in its choice or in each non-exclusive label."""
+    if not predictions.scored:
+        return []
     confidence = (
         predictions.probabilities[predictions.predicted]
         if predictions.exclusive
@@ -281,8 +293,10 @@ def reliability(predictions: Predictions) -> list[ReliabilityBin]:
     ]
 
 
-def calibration_error(bins: Sequence[ReliabilityBin]) -> float:
-    """Return the expected calibration error."""
+def calibration_error(bins: Sequence[ReliabilityBin]) -> float | None:
+    """Return the expected calibration error, or None for a system that gives no probabilities."""
+    if not bins:
+        return None
     gaps = [abs(one.confidence - one.observed) for one in bins]
     return _rounded(np.average(gaps, weights=[one.count for one in bins]))
 
@@ -299,6 +313,35 @@ def slices(predictions: Predictions, members: Mapping[tuple[str, str], Array]) -
         )
         for (by, name), part in parts.items()
     ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """A figure's `values` over several training seeds, with their mean and sample standard deviation."""
+
+    mean: float
+    sd: float
+    values: Sequence[float]
+
+    def __str__(self) -> str:
+        return f"{self.mean:.3f} ± {self.sd:.3f}"
+
+
+def over_seeds(runs: Sequence[Predictions]) -> dict[str, Spread]:
+    """Return the spread of the main figures and of each label's F1, over models that differ in their seed."""
+    figures = {"accuracy": [rate(run.right) for run in runs]}
+    figures |= {
+        name: [metric(run.truth, run.predicted) for run in runs] for name, metric in _F1_METRICS.items()
+    }
+    for at, label in enumerate(runs[0].labels):
+        if runs[0].truth[:, at].any():
+            figures[f"f1_of_{label}"] = [f1_of(run.truth[:, at], run.predicted[:, at]) for run in runs]
+    return {
+        name: Spread(
+            mean=_rounded(np.mean(own)), sd=_rounded(np.std(own, ddof=1)), values=list(map(_rounded, own))
+        )
+        for name, own in figures.items()
+    }
 
 
 def length_slices(lengths: Sequence[int], unit: str) -> dict[str, Array]:
@@ -319,14 +362,15 @@ def _label_figures(predictions: Predictions, column: int) -> LabelFigures:
     support, predicted_count = int(truth.sum()), int(predicted.sum())
     recall = _recall(predictions.only(truth), column) if support else None
     precision = _rounded(truth[predicted].mean()) if predicted_count else None
-    if support in (0, len(truth)):
-        return LabelFigures(support=support, predicted=predicted_count, recall=recall, precision=precision)
+    f1 = estimate(f1_of, truth, predicted, groups=predictions.groups) if support else None
+    counted = LabelFigures(
+        support=support, predicted=predicted_count, recall=recall, precision=precision, f1=f1
+    )
+    if support in (0, len(truth)) or not predictions.scored:
+        return counted
     precisions, recalls, _ = precision_recall_curve(truth, probabilities, drop_intermediate=True)
-    return LabelFigures(
-        support=support,
-        predicted=predicted_count,
-        recall=recall,
-        precision=precision,
+    return replace(
+        counted,
         auc=estimate(auc, truth, probabilities, groups=predictions.groups),
         average_precision=_rounded(average_precision_score(truth, probabilities)),
         roc=_thinned(*roc_curve(truth, probabilities)[:2]),

@@ -14,9 +14,11 @@ from engine.export.images import drawn, inline, to_image
 from engine.lab.explain import faithfulness
 from engine.lab.explain.context import Context
 from engine.lab.explain.faithfulness import VERDICTS, Falls
-from engine.lab.explain.inspect import WORD_LEVEL_ONLY, Explanation, WeightedSentence
+from engine.lab.explain.inspect import WORD_LEVEL_ONLY, Explanation, Inspection, WeightedSentence
 from engine.lab.explain.vocabulary import Attended, Group
-from engine.models.base import Floats, HeadMaps
+from engine.lab.unread import WHY_UNREAD, by_cause, first_few, unread_lines
+from engine.models.base import Floats, HeadMaps, Unread
+from engine.models.card import titled
 from engine.privacy.pseudonyms import Replacement
 from engine.threads import Thread
 
@@ -175,12 +177,26 @@ def _facts(explanation: Explanation) -> list[str]:
     result, tested = explanation.result, explanation.faithfulness
     chances = [f"{severity} {chance:.0%}" for severity, chance in (result.probabilities or {}).items()]
     return [
-        " · ".join([result.model, *chances]),
+        drawn(" · ".join([result.model, *chances])),
         f"Comprehensiveness {tested.top.comprehensiveness:.3f} (random {tested.random.comprehensiveness:.3f}), "
         f"sufficiency {tested.top.sufficiency:.3f} (random {tested.random.sufficiency:.3f})",
         VERDICTS[tested.verdict] + "." + " Bars weigh the sentences." * explanation.weighs_sentences,
         *[WORD_LEVEL_ONLY] * explanation.word_level_only,
+        *unread_notes(explanation.unread),
     ]
+
+
+def unread_notes(unread: Mapping[int, Unread]) -> list[str]:
+    """Return a line for each cause, with the numbers of the messages that weren't read whole."""
+    groups = by_cause((str(at + 1), why) for at, why in unread.items())
+    return [
+        f"Messages not read in full ({WHY_UNREAD[why]}): {first_few(own)}." for why, own in groups.items()
+    ]
+
+
+def unread_records(unread: Mapping[int, Unread]) -> list[dict[str, object]]:
+    """Return the number of each message that wasn't read whole, and why."""
+    return [{"number": at + 1, "why": why} for at, why in unread.items()]
 
 
 Format = Literal["svg", "png", "json"]
@@ -221,13 +237,16 @@ def of_words(
     )
 
 
-def of_heads(model: str, maps: HeadMaps, chart: Any, title: str) -> Export:
-    """Export `chart` as the picture, and every head's weights as the numbers."""
+def of_heads(inspection: Inspection, position: int, maps: HeadMaps, chart: Any, title: str) -> Export:
+    """Export `chart` as the picture, and every head's weights over the message at `position` as the numbers."""
+    unread = {at: why for at, why in inspection.unread.items() if at == position}
     return Export(
         "heads",
-        lambda: _titled(chart, title, model),
+        lambda: _titled(chart, title, [inspection.title, inspection.result.model, *unread_notes(unread)]),
         lambda: {
-            "model": model,
+            **inspection.identity,
+            "number": position + 1,
+            "unread": unread_records(unread),
             "tokens": maps.tokens,
             "weights": maps.weights.astype(float).round(4).tolist(),
         },
@@ -236,21 +255,28 @@ def of_heads(model: str, maps: HeadMaps, chart: Any, title: str) -> Export:
 
 def of_vocabulary(attended: Attended, chart: Any) -> Export:
     """Export the chart of the most attended words as the picture, and their weights as the numbers."""
+    name = titled(attended.name or attended.model, attended.adapted_from)
+    facts = [*dict.fromkeys([name, attended.model]), *unread_lines(name, attended.unread_threads, "threads")]
     return Export(
         "attended-words",
-        lambda: _titled(chart, f"The most attended words in {attended.data}", attended.model),
+        lambda: _titled(chart, f"The most attended words in {attended.data}", facts),
         lambda: asdict(attended),
     )
 
 
-def _titled(chart: Any, title: str, model: str) -> Any:
-    heading = alt.Title(drawn(title), subtitle=model, anchor="start", fontSize=17, offset=14)
+def _titled(chart: Any, title: str, facts: Sequence[str]) -> Any:
+    heading = alt.Title(
+        drawn(title), subtitle=list(map(drawn, facts)), anchor="start", fontSize=17, offset=14
+    )
     return chart.properties(title=heading, padding=20)
 
 
 def _explanation(thread: Thread, own: Explanation, hide: Hide) -> dict[str, Any]:
     return {
         "model": own.result.model,
+        "name": own.model,
+        "adapted_from": own.adapted_from,
+        "unread": unread_records(own.unread),
         "method": own.method,
         "output": own.output,
         "unit": own.unit,
@@ -275,6 +301,7 @@ def _message(text: str, own: Explanation, position: int, hide: Hide) -> dict[str
         "text": "".join(characters),
         "score": own.scores.get(position),
         "effect": own.effects.get(position),
+        "unread": own.unread.get(position),
         "sentences": [
             {
                 "start": line.span[0],

@@ -17,6 +17,8 @@ from engine.lab.explain.context import Context, context_of
 from engine.lab.explain.faithfulness import Faithfulness
 from engine.lab.explain.methods import METHODS, Weights
 from engine.lab.explain.subject import LEVELS, Subject, Word, probabilities
+from engine.lab.outside_models import open_any_model
+from engine.lab.unread import unread_places
 from engine.models.base import (
     ABUSE,
     ConversationGrader,
@@ -26,14 +28,16 @@ from engine.models.base import (
     MultiHeaded,
     Scored,
     ThreadGrader,
+    Unread,
     prepare,
     prepare_thread,
 )
+from engine.models.card import titled
 from engine.models.registry import MODELS, SPELLING
 from engine.models.storage import SavedModel
 from engine.progress import Progress, StepCounter
 from engine.readers.formats.transcripts import split_chat
-from engine.scoring.pipeline import assess_as_one, episode_input, open_model
+from engine.scoring.pipeline import assess_as_one, episode_input
 from engine.text import Span
 from engine.text.mentions import Mentions
 from engine.text.turns import Turn
@@ -72,7 +76,8 @@ class Explanation:
 
     The mappings go by the explained messages' positions: their `lines`, their `scores` for the output and, for the
     grade, their `effects`, which are how far it falls without each. `word_level_only` says that the messages are
-    judged in context, while the words' values come from each message alone.
+    judged in context, while the words' values come from each message alone. `unread` has every message that the
+    model didn't read whole.
     """
 
     model: str
@@ -85,10 +90,12 @@ class Explanation:
     faithfulness: Faithfulness
     gap: float | None
     word_level_only: bool
+    adapted_from: str | None
+    unread: Mapping[int, Unread]
 
     @property
     def title(self) -> str:
-        return f"{self.model}: {METHODS[self.method].title.lower()}"
+        return f"{titled(self.model, self.adapted_from)}: {METHODS[self.method].title.lower()}"
 
     @property
     def signed(self) -> bool:
@@ -180,12 +187,14 @@ def first_rival(language: str) -> str:
 class Excerpt:
     """Holds a `thread` to inspect, with the messages `before` and `after` it if it is an episode of a longer one.
 
-    Those are not scored. They tell who takes part, who is answered or named, and whether this is a chat.
+    Those are not scored. They tell who takes part, who is answered or named, and whether this is a chat. `cut`
+    has the ids of the messages whose ends were taken off.
     """
 
     thread: Thread
     before: tuple[Message, ...] = ()
     after: tuple[Message, ...] = ()
+    cut: frozenset[str] = frozenset()
 
     @cached_property
     def whole(self) -> Thread:
@@ -196,12 +205,14 @@ class Excerpt:
 class Inspection:
     """Scores and explains one excerpt with one model.
 
-    `memory` keeps results between calls, without any message's text.
+    `memory` keeps results between calls, without any message's text. For a Hugging Face classifier, `abusive` are
+    the labels that give `abuse`, if not the obvious ones.
     """
 
     model: str
     excerpt: Excerpt
     memory: dict[Hashable, Any]
+    abusive: tuple[str, ...] | None = None
 
     @property
     def thread(self) -> Thread:
@@ -209,7 +220,26 @@ class Inspection:
 
     @cached_property
     def saved(self) -> SavedModel:
-        return open_model(str(models.locate(self.model)))
+        return open_any_model(self.model, self.abusive)
+
+    @property
+    def title(self) -> str:
+        return titled(self.model, self.saved.card.adapted_from)
+
+    @property
+    def identity(self) -> dict[str, str | None]:
+        """Return the fields by which an export names the model."""
+        return {"model": self.result.model, "name": self.model, "adapted_from": self.saved.card.adapted_from}
+
+    @cached_property
+    def unread(self) -> dict[int, Unread]:
+        """Return why the model didn't read all of a message, by the position of each such message."""
+        cut: dict[int, Unread] = {
+            at: "cut_short" for at, one in enumerate(self.thread.messages) if one.id in self.excerpt.cut
+        }
+        return dict(
+            sorted((cut | unread_places(self.saved.card, self._unscored.messages, *self._reading)).items())
+        )
 
     @property
     def result(self) -> Assessment:
@@ -290,6 +320,8 @@ class Inspection:
             faithfulness=faithfulness.averaged([test for _, test in parts]),
             gap=max((own.gap for own, _ in parts if own.gap is not None), default=None),
             word_level_only=not METHODS[method].sees_context and replace(whole, output=output).is_in_context,
+            adapted_from=self.saved.card.adapted_from,
+            unread=self.unread,
         )
 
     def most_revised(self) -> int:
@@ -364,7 +396,8 @@ class Inspection:
     def _key(self) -> int:
         return hash(
             (
-                self.saved.card.version,
+                self.saved.card.label,
+                self.abusive,
                 self.thread.id,
                 self.thread.platform,
                 self.thread.messages,
@@ -432,10 +465,13 @@ def excerpt_of(thread: Thread, places: range) -> Excerpt:
     return Excerpt(replace(thread, messages=messages[start:stop]), messages[:start], messages[stop:])
 
 
-def shortened(thread: Thread) -> tuple[Thread, int]:
-    """Return a copy with no message longer than `LONGEST_MESSAGE`, and how many were cut."""
-    texts = {at: one.text for at, one in enumerate(thread.messages) if len(one.text) > LONGEST_MESSAGE}
-    return edited(thread, texts), len(texts)
+def shortened(excerpt: Excerpt) -> Excerpt:
+    """Return a copy with no message longer than `LONGEST_MESSAGE`."""
+    messages = excerpt.thread.messages
+    texts = {at: one.text for at, one in enumerate(messages) if len(one.text) > LONGEST_MESSAGE}
+    return replace(
+        excerpt, thread=edited(excerpt.thread, texts), cut=frozenset(messages[at].id for at in texts)
+    )
 
 
 def edited(thread: Thread, texts: Mapping[int, str], dropped: Collection[int] = ()) -> Thread:

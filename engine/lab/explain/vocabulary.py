@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from engine.assessments import Assessment
@@ -12,6 +13,8 @@ from engine.lab.data.dataset import Dataset
 from engine.lab.data.sources import DataSource, for_the_lab
 from engine.lab.explain.inspect import models_to_inspect
 from engine.lab.jobs import source_in, start_on
+from engine.lab.unread import UnreadItem, unread_in
+from engine.models.card import read_card
 from engine.models.registry import MODELS
 from engine.privacy.pseudonyms import Pseudonyms
 from engine.scoring.pipeline import assess, model_version
@@ -115,13 +118,17 @@ _WORDS = 100
 class Attended:
     """Holds the words that a model attends to most.
 
-    `groupings` has the groups for each way of grouping. `unread` counts the threads that weren't assessed.
+    `groupings` has the groups for each way of grouping. `unread` counts the threads that weren't assessed, and
+    `unread_threads` names all that weren't read whole.
     """
 
     model: str
     data: str
     groupings: Mapping[str, Sequence[Group]]
     unread: int
+    name: str | None = None
+    adapted_from: str | None = None
+    unread_threads: Sequence[UnreadItem] = ()
 
 
 def attending_models() -> list[str]:
@@ -167,8 +174,9 @@ def count_attended_words(
         [thread for thread, _ in items], model=folder, detail="attention", progress=work.progress
     )
     tallies: defaultdict[tuple[str, str], Vocabulary] = defaultdict(Vocabulary)
-    unread = 0
+    card, unread, unread_threads = read_card(Path(folder)), 0, []
     for (thread, labels), result in zip(items, results, strict=True):
+        unread_threads += unread_in(card, thread, result)
         if result.validity == "not_assessed":
             unread += 1
             continue
@@ -184,20 +192,16 @@ def count_attended_words(
         for way, names in ((BY_LABEL, order), (BY_GRADE, SEVERITIES), (TOGETHER, ("all",)))
     }
     found = {way: groups for way, groups in groupings.items() if groups}
-    return asdict(Attended(model_version(folder), name, found, unread))
+    return asdict(
+        Attended(model_version(folder), name, found, unread, model, card.adapted_from, unread_threads)
+    )
 
 
 def result_of(job_id: str) -> Attended:
     """Return the attended words that a finished job found."""
-    record = jobs.result_of(job_id)
-    groupings = {
-        way: [
-            Group(one["name"], one["threads"], [AttendedWord(**word) for word in one["words"]])
-            for one in groups
-        ]
-        for way, groups in record["groupings"].items()
-    }
-    return Attended(**record | {"groupings": groupings})
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Attended).validate_python(jobs.result_of(job_id))
 
 
 def _names_in(thread: Thread) -> Callable[[str], list[Span]]:

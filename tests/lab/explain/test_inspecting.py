@@ -101,8 +101,8 @@ def test_what_is_remembered_holds_no_text_and_belongs_to_one_thread():
 
 
 def test_a_long_message_is_cut_and_counted_and_too_many_lines_are_refused():
-    thread, cut = shortened(make_thread("a" * 2001, "b" * 2000))
-    assert (cut, [len(message.text) for message in thread.messages]) == (1, [2000, 2000])
+    excerpt = shortened(Excerpt(make_thread("a" * 2001, "b" * 2000)))
+    assert (excerpt.cut, [len(message.text) for message in excerpt.thread.messages]) == ({"m1"}, [2000, 2000])
     with pytest.raises(InputError, match="at most 400"):
         typed_thread("a\n" * 401)
 
@@ -126,8 +126,9 @@ def test_exports_hold_the_words_as_text_and_no_hidden_name():
 
 
 def test_head_maps_are_of_the_text_with_names_hidden():
-    maps = inspect("hsan-encoder").head_maps(1, Pseudonyms({"a": "王小明"}).hide)
-    export = charts.of_heads("m@1", maps, head_chart(maps.tokens, maps.weights[0, 0]), "Layer 1")
+    inspection = inspect("hsan-encoder")
+    maps = inspection.head_maps(1, Pseudonyms({"a": "王小明"}).hide)
+    export = charts.of_heads(inspection, 1, maps, head_chart(maps.tokens, maps.weights[0, 0]), "Layer 1")
     record = json.loads(export.file("json"))
     assert "王" not in "".join(record["tokens"]) and sum(record["weights"][5][11][2]) == pytest.approx(
         1, abs=0.01
@@ -148,7 +149,10 @@ def test_a_labelled_sets_most_attended_words_are_found_for_each_severity(inline_
         1,
     )
     assert serious.words[0].word in "".join(CRUEL) and serious.words[0].score > none.words[0].score
-    assert serious.words[0].word in svg_texts(charts.of_vocabulary(attended, vocabulary_chart(groups, 5)))
+    texts = svg_texts(charts.of_vocabulary(attended, vocabulary_chart(groups, 5)))
+    assert (
+        serious.words[0].word in texts and "Not read in full by hsan (not assessed): threads korean." in texts
+    )
 
 
 def test_the_stored_cases_words_leave_out_names_and_go_with_a_deleted_case(inline_jobs):

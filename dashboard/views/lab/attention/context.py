@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard.components.chips import chip, cue_chips, meta, table
 from dashboard.components.screen import Screen
 from dashboard.views.lab.attention.source import message_label, stance_chip
+from dashboard.views.lab.controls import kept
 from engine.lab.explain.context import Context
 from engine.lab.explain.inspect import Inspection
 
@@ -14,13 +15,17 @@ from engine.lab.explain.inspect import Inspection
 def show_context(inspection: Inspection, output: str | None, screen: Screen) -> Context:
     """Show and return the context of a chosen message, which at first is the one that it changes most."""
     with st.container(border=True, key="card-context"):
-        st.html(f"<b>A message in its context</b> {meta(inspection.model)}")
-        position = st.selectbox(
+        st.html(f"<b>A message in its context</b> {meta(inspection.title)}")
+        position = kept(
+            st.selectbox,
             "Message",
             range(len(inspection.thread.messages)),
             inspection.most_revised(),
+            key=f"attention-context-{hash(inspection.thread.messages)}",
             # A list can't blur its words.
-            (lambda at: str(at + 1)) if screen.blurs else partial(message_label, inspection, screen),
+            format_func=(lambda at: str(at + 1))
+            if screen.blurs
+            else partial(message_label, inspection, screen),
         )
         with st.spinner("Dropping each other message in turn…"):
             context = inspection.context(position, output)

@@ -11,6 +11,7 @@ from dashboard.components.text import as_html, show_text
 from dashboard.views.lab.attention.context import show_context
 from dashboard.views.lab.attention.exports import offer
 from dashboard.views.lab.attention.source import can_read, choose_model, choose_rival, grade_row, show_limits
+from dashboard.views.lab.controls import kept
 from engine.lab.explain import charts
 from engine.lab.explain.charts import AMBER, BLUE, RED
 from engine.lab.explain.faithfulness import VERDICTS
@@ -23,6 +24,7 @@ from engine.lab.explain.inspect import (
     sentence_weights,
 )
 from engine.lab.explain.methods import METHODS
+from engine.lab.unread import WHY_UNREAD
 from engine.threads import Thread
 
 _SENTENCES = 8
@@ -112,6 +114,8 @@ def _about(own: Explanation, position: int) -> str:
     else:
         note, label = "", f"{own.output} {own.scores[position]:.0%}"
     scored = chip(label, "medium" if score.flagged else "plain") if label else ""
+    if why := own.unread.get(position):
+        note += meta(f"Not read in full: {WHY_UNREAD[why]}")
     return f'<div class="up-row">{scored}{cue_chips(score.cues or ())}{note}</div>'
 
 
@@ -162,8 +166,22 @@ def show_side_by_side(excerpt: Excerpt, screen: Screen) -> None:
     with cards[0]:
         if not can_read(first):
             return
+    # A select box takes None for no choice at all.
+    outputs = [output or "" for output in first.outputs]
     with controls:
-        output = st.selectbox("Explain", first.outputs, format_func=_output_name, width=300, help=_IN_CONTEXT)
+        output = (
+            kept(
+                st.selectbox,
+                "Explain",
+                outputs,
+                outputs[0],
+                key="attention-output",
+                format_func=_output_name,
+                width=300,
+                help=_IN_CONTEXT,
+            )
+            or None
+        )
         positions = _choose_messages(first, output)
     with rows[1]:
         second = choose_rival(first, output)
@@ -178,12 +196,17 @@ def show_side_by_side(excerpt: Excerpt, screen: Screen) -> None:
                 show_text(f"{inspection.model} doesn't give {_output_name(output).lower()}.", "info")
                 continue
             # Beside itself, a model starts on its second method.
-            default = min(side * (second.model == first.model), len(methods) - 1)
-            method = row.selectbox(
-                "Method", methods, default, lambda name: METHODS[name].title, key=f"method-{side}-{default}"
+            usual = methods[min(side * (second.model == first.model), len(methods) - 1)]
+            method = kept(
+                row.selectbox,
+                "Method",
+                methods,
+                usual,
+                key=f"method-{side}",
+                format_func=lambda name: METHODS[name].title,
             )
             st.html(grade_row(inspection.result))
-            show_limits(inspection.result)
+            show_limits(inspection, inspection.unread)
             explanations.append(_explain(inspection, method, output, positions))
             _show_faithfulness(explanations[-1])
     show_words(thread, explanations, screen)
@@ -199,18 +222,23 @@ def show_side_by_side(excerpt: Excerpt, screen: Screen) -> None:
 
 
 def _output_name(output: str | None) -> str:
-    return "The thread's grade" if output is None else f"Each message's {output}"
+    return f"Each message's {output}" if output else "The thread's grade"
 
 
 def _choose_messages(inspection: Inspection, output: str | None) -> list[int]:
     count = len(inspection.thread.messages)
     orders = [_STRONGEST, _WRITTEN] if inspection.can_rank(output) else [_WRITTEN]
-    order = st.segmented_control("Messages", orders, default=orders[0], required=True)
+    order = kept(st.segmented_control, "Messages", orders, orders[0], key="attention-order", required=True)
     size = _PAGE_SIZES[0]
     if count > size:
-        size = st.segmented_control("At once", _PAGE_SIZES, default=size, required=True)
+        size = kept(st.segmented_control, "At once", _PAGE_SIZES, size, key="attention-size", required=True)
     pages = -(-count // size)
-    page = st.number_input(f"Page, of {pages}", 1, pages, width=150) if pages > 1 else 1
+    key = f"attention-page-{hash(inspection.thread.messages)}-{size}"
+    page = (
+        st.number_input(f"Page, of {pages}", 1, pages, key=key, persist_state="page", width=150)
+        if pages > 1
+        else 1
+    )
     positions = list(range(count)) if order == _WRITTEN else inspection.ranking(output)
     return positions[(page - 1) * size : page * size]
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.views.lab.attention.explanations import show_side_by_side
-from dashboard.views.lab.attention.probes import show_heads, show_what_if, show_whole_set
+from dashboard.views.lab.attention.probes import show_heads, show_whole_set
 from dashboard.views.lab.attention.source import choose_excerpt
+from dashboard.views.lab.attention.what_if import show_what_if
 
 st.html(Path(__file__).with_name("styles.css"))
 st.title("Attention", anchor=False)

@@ -1,6 +1,6 @@
 """Chooses the episode or typed text to inspect, and the models that read it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,14 +10,22 @@ from dashboard.components.account import log_view, preferences
 from dashboard.components.chips import chip, meta
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
+from dashboard.views.lab.classifier import ask_classifier
+from dashboard.views.lab.controls import forget, kept
 from engine.assessments import STANCE_NAMES, Assessment, MessageScore
 from engine.casework.case import list_cases, review
 from engine.lab.explain import inspect
+from engine.lab.explain.charts import unread_notes
 from engine.lab.explain.inspect import Excerpt, Inspection, first_rival, models_to_inspect
+from engine.lab.outside_models import obviously_abusive, open_any_model
+from engine.models.base import Unread
+from engine.models.hub.files import labels_of
 from engine.privacy.pseudonyms import CAN_MISS
 from engine.workspace import accounts
 
 _STORED, _TYPED = "Stored thread", "Typed text"
+_MODEL, _OWN = "attention-model", "attention-own"
+_UNKNOWN_LANGUAGES = "Upstander can't tell which languages this classifier was trained in."
 _LISTED = 300
 _EXAMPLE = """小安：明天的報告誰要先講？
 阿虎：小安你這個白痴，連這個都不會，真的很噁心
@@ -32,19 +40,38 @@ def choose_excerpt() -> tuple[Excerpt, Screen]:
     if not excerpt.thread.messages:
         st.info("There is no message to read yet.")
         st.stop()
-    thread, cut = inspect.shortened(excerpt.thread)
-    if cut:
+    excerpt = inspect.shortened(excerpt)
+    if excerpt.cut:
         st.info(
-            f"Messages read here only as far as character {inspect.LONGEST_MESSAGE:,}: {cut}. "
-            "`upstander score --explain` reads them to the end."
+            f"Messages read here only as far as character {inspect.LONGEST_MESSAGE:,}: {len(excerpt.cut)}."
         )
-    return replace(excerpt, thread=thread), screen
+    _ask_own_classifier()
+    return excerpt, screen
+
+
+def _ask_own_classifier() -> None:
+    """Ask for a Hugging Face classifier and its abusive labels. A new one becomes the model."""
+    with st.expander("Your own classifier"):
+        left, right = st.columns(2)
+        with left:
+            name = ask_classifier(open_any_model, key="attention-classifier")
+        if name and name != st.session_state.get(_OWN, (None,))[0]:
+            forget(_MODEL)
+        abusive = name and kept(
+            right.multiselect,
+            "Its labels that mean abuse",
+            labels_of(name),
+            obviously_abusive(name),
+            key="attention-abusive",
+            help="Together they give each message's abuse, which can then stand beside Upstander's.",
+        )
+    st.session_state[_OWN] = (name, tuple(abusive or ()))
 
 
 def may_show_text(screen: Screen) -> bool:
     """Tell whether a chart or an editable table may show words, which it can't blur."""
     return not screen.blurs or st.toggle(
-        "Show the words, which can't be blurred here", key="attention-unblur"
+        "Show the words, which can't be blurred here", key="attention-unblur", persist_state="page"
     )
 
 
@@ -100,7 +127,13 @@ def _choose_case() -> tuple[Excerpt, Screen]:
             for at, episode in enumerate(episodes)
         ]
         number = row.selectbox(
-            "Episode", range(len(episodes)), number, names.__getitem__, key=f"episode-{case_id}", width=260
+            "Episode",
+            range(len(episodes)),
+            number,
+            names.__getitem__,
+            key=f"episode-{case_id}",
+            width=260,
+            persist_state="page",
         )
     excerpt = inspect.excerpt_of(thread, episodes[number])
     if accounts.is_on():
@@ -111,13 +144,13 @@ def _choose_case() -> tuple[Excerpt, Screen]:
 
 def choose_model(excerpt: Excerpt) -> Inspection:
     """Ask which model to inspect, and return its inspection of the excerpt."""
-    return _choose_model(excerpt, "Model", models_to_inspect()[0], "attention-model")
+    return _choose_model(excerpt, "Model", st.session_state[_OWN][0] or models_to_inspect()[0], _MODEL)
 
 
 def choose_rival(first: Inspection, output: str | None = None) -> Inspection:
     """Return the second model's inspection. For a message's score it starts as the first model's."""
     default = first_rival(first.result.language) if output is None else first.model
-    return _choose_model(first.excerpt, "Beside", default, f"attention-rival-{default}")
+    return _choose_model(first.excerpt, "Beside", default, "attention-rival")
 
 
 def can_read(inspection: Inspection) -> bool:
@@ -127,11 +160,13 @@ def can_read(inspection: Inspection) -> bool:
     return inspection.readable
 
 
-def show_limits(result: Assessment) -> None:
-    """Show the reasons that limit an assessment, such as messages that weren't read."""
-    for reason in result.reasons:
-        if reason.code in ("unvalidated", "unread_messages", "cut_short"):
-            show_text(reason.phrase, "caption")
+def show_limits(inspection: Inspection, unread: Mapping[int, Unread]) -> None:
+    """Show what limits an assessment, such as the messages that weren't read."""
+    for reason in inspection.result.reasons:
+        if reason.code == "unvalidated":
+            show_text(reason.phrase if inspection.saved.card.languages else _UNKNOWN_LANGUAGES, "caption")
+    for note in unread_notes(unread):
+        show_text(note, "caption")
 
 
 def grade_row(result: Assessment) -> str:
@@ -155,9 +190,9 @@ def message_label(inspection: Inspection, screen: Screen, position: int) -> str:
 
 
 def _choose_model(excerpt: Excerpt, label: str, default: str, key: str) -> Inspection:
-    names = models_to_inspect()
-    model = st.selectbox(label, names, names.index(default), key=key, persist_state="page")
-    inspection = Inspection(model, excerpt, _memory(excerpt))
+    own, abusive = st.session_state[_OWN]
+    model = kept(st.selectbox, label, [*models_to_inspect(), *filter(None, [own])], default, key=key)
+    inspection = Inspection(model, excerpt, _memory(excerpt), abusive if model == own else None)
     with st.spinner("Reading…"):
         return inspection.read()
 

@@ -1,6 +1,6 @@
-"""Sets up a comparison of models, and shows its figures, confusion matrices and disagreements."""
+"""Shows a comparison's figures, confusion matrices and disagreements, each with its files for a paper."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -11,66 +11,56 @@ from dashboard.components.download import offer_download
 from dashboard.components.links import link
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
-from dashboard.views.lab import figures
-from dashboard.views.lab.figures import matrix_chart, show_table, show_warnings
-from dashboard.views.lab.jobs import offer_starting, show_jobs
-from dashboard.views.lab.source import choose_run_data, loaded
-from dashboard.views.lab.training import PRESET_NAMES
+from dashboard.views.lab.compare.setup import show_setup
+from dashboard.views.lab.controls import kept, show_refusal
+from dashboard.views.lab.figures import FORMAT_NAMES, show_figure, show_paper_table, show_table, show_warnings
+from dashboard.views.lab.jobs import show_jobs
+from dashboard.views.lab.source import loaded
 from engine.casework.training_data import is_stored
 from engine.errors import UpstanderError
-from engine.lab.data.dataset import Dataset
-from engine.lab.data.sources import DataSource
-from engine.lab.evaluation import compare, results
-from engine.lab.evaluation.compare import EXPORTS
-from engine.lab.evaluation.results import Comparison, ItemResult
-from engine.lab.jobs import source_of, start_comparing
+from engine.lab.evaluation import charts, results
+from engine.lab.evaluation.charts import Cells, Figure
+from engine.lab.evaluation.exports import EXPORTS, TABLES
+from engine.lab.evaluation.results import Comparison, ItemResult, Table
+from engine.lab.jobs import source_of
 from engine.threads import Thread
 from engine.workspace import jobs
 from engine.workspace.jobs import Job
-from engine.workspace.models import models_learning, own_models
-
-Cells = Mapping[tuple[str, str], Sequence[ItemResult]]
 
 _ACROSS = 3
 _PAGE = 10
 _MOST_MESSAGES = 300
+_MOST_UNREAD = 200
 
 
 def show_confusions(job: Job, result: Comparison) -> None:
     """Show each model's confusion matrix, whose cells open their items."""
     st.caption(f"Click a cell to read its {result.task}.")
-    label = None if result.exclusive else st.selectbox("Label", result.labels, width=320)
+    label = None
+    if not result.exclusive:
+        label = kept(st.selectbox, "Label", result.labels, result.labels[0], key="compare-label", width=320)
     for number, card in enumerate(result.models):
         if number % _ACROSS == 0:
             columns = st.columns(_ACROSS, gap="medium")
         with columns[number % _ACROSS]:
-            show_text(card.model)
-            cells = result.confusion(number, label)
-            if cell := _clicked(cells, f"confusion-{number}", "True", "Predicted"):
-                _open(job, result, f"{card.model} says {cell[1]} where the label is {cell[0]}", cells[cell])
+            show_text(card.title)
+            cells, figure = result.confusion(number, label), charts.confusion_figure(result, number, label)
+            if cell := _clicked(figure, cells, result, f"confusion-{number + 1}"):
+                _open(job, result, f"{card.title} says {cell[1]} where the label is {cell[0]}", cells[cell])
 
 
 def show_disagreements(job: Job, result: Comparison) -> None:
     """Show how often each two models differ, in cells that open their items."""
     st.caption(f"The {result.task} on which two models differ. Click a cell to read them.")
-    names = [card.model for card in result.models]
-    cells = {
-        (names[first], names[second]): result.disagreements(first, second)
-        for second in range(1, len(names))
-        for first in range(second)
-    }
-    if cell := _clicked(cells, "disagreements", None, None):
+    cells = charts.disagreement_cells(result)
+    if cell := _clicked(charts.disagreement_figure(result), cells, result, "disagreements"):
         _open(job, result, f"{cell[0]} and {cell[1]} differ", cells[cell])
 
 
-def _clicked(cells: Cells, key: str, rows: str | None, columns: str | None) -> tuple[str, str] | None:
+def _clicked(figure: Figure, cells: Cells, result: Comparison, stem: str) -> tuple[str, str] | None:
     """Draw a matrix and return the clicked cell. A click counts once, because the chart then gets a new key."""
-    key = f"{key}-{st.session_state.get('lab-clicks', 0)}"
-    chart = matrix_chart({cell: len(own) for cell, own in cells.items()}, rows, columns)
-    height = 70 + 48 * len({row for row, _ in cells})
-    chosen = st.altair_chart(
-        chart, height=height, key=key, on_select="rerun", alt="Counts, by cell"
-    ).selection
+    key = f"{stem}-{st.session_state.get('lab-clicks', 0)}"
+    chosen = show_figure(figure, result.notes, stem, key=key, on_select="rerun").selection
     if not chosen.get("cell"):
         return None
     st.session_state["lab-clicks"] = st.session_state.get("lab-clicks", 0) + 1
@@ -87,11 +77,11 @@ def _open(job: Job, result: Comparison, title: str, rows: Sequence[ItemResult]) 
     try:
         threads = loaded(source_of(job), "lab-opened").threads_by_key({row.key for row in shown})
     except UpstanderError as error:
-        show_text(str(error), "error")
+        show_refusal(error)
         return
     for row in shown:
         answers = zip(
-            ["Label", *(card.model for card in result.models)], [row.truth, *row.predicted], strict=True
+            ["Label", *(card.title for card in result.models)], [row.truth, *row.predicted], strict=True
         )
         chips = (
             chip(f"{who}: {', '.join(answer) or 'none'}", "plain" if answer == row.truth else "warning")
@@ -128,107 +118,90 @@ def _show_thread(thread: Thread) -> None:
 
 def show_results(job: Job, result: Comparison) -> None:
     """Show all the figures and charts of a finished comparison."""
-    show_text(result.description, "caption")
+    show_text("\n".join([result.description, *result.method]), "caption")
     show_warnings(result.warnings)
-    overall = {card.model: card.figures["f1_overall"] for card in result.models}
-    st.altair_chart(
-        figures.interval_chart(overall, "Overall F1: the mean of macro and weighted F1"),
-        height=70 + 34 * len(overall),
-        alt="Each model's overall F1",
-    )
-    show_table(results.summary(result))
+    _show_unread(result)
+    show_figure(charts.overall_figure(result), result.notes, "overall-f1")
+    _show_table(result, results.summary, "summary")
+    if seeds := charts.seeds_figure(result):
+        st.subheader("Over the training seeds", anchor=False)
+        st.caption(
+            "A ring is one seed's model. The band is their mean and one standard deviation on either side."
+        )
+        show_figure(seeds, result.notes, "seeds")
+        _show_table(result, results.by_seed, "seeds-table")
     if len(result.models) > 1:
         st.subheader("Is the difference real?", anchor=False)
-        show_table(results.paired_tests(result))
         st.caption(
             "A paired permutation test on overall F1, by thread. It doesn't cover the luck of a training seed."
         )
+        _show_table(result, results.paired_tests, "paired-tests")
 
     st.subheader("Confusions", anchor=False)
     show_confusions(job, result)
     left, right = st.columns(2, gap="large")
-    with left:
-        st.subheader("Calibration", anchor=False)
-        st.caption("A well-calibrated model follows the diagonal. Larger dots rest on more items.")
-        st.altair_chart(
-            figures.reliability_chart(result), height=380, alt="Probabilities against frequencies"
-        )
+    if reliability := charts.reliability_figure(result):
+        with left:
+            st.subheader("Calibration", anchor=False)
+            st.caption("A well-calibrated model follows the diagonal. Larger dots rest on more items.")
+            show_figure(reliability, result.notes, "calibration")
     if len(result.models) > 1:
-        with right:
+        with right if reliability else left:
             st.subheader("Disagreements", anchor=False)
             show_disagreements(job, result)
 
     st.subheader("Each label", anchor=False)
-    show_table(results.by_label(result))
+    show_figure(charts.label_figure(result), result.notes, "f1-by-label")
+    _show_table(result, results.by_label, "labels")
     _show_curves(result)
-    st.subheader("By language and length", anchor=False)
-    show_table(results.by_slice(result))
+    st.subheader("Each slice", anchor=False)
+    show_figure(charts.slice_figure(result), result.notes, "f1-by-slice")
+    _show_table(result, results.by_slice, "slices")
     _offer_exports(job, result)
 
 
+def _show_table(result: Comparison, table: Callable[[Comparison], Table], stem: str) -> None:
+    show_paper_table(table(result), TABLES[table], result.notes, stem)
+
+
+def _show_unread(result: Comparison) -> None:
+    headings, rows = results.unread_items(result)
+    if rows:
+        with st.expander(f"What was not read in full ({len(rows):,})"):
+            show_table((headings, rows[:_MOST_UNREAD]))
+            if len(rows) > _MOST_UNREAD:
+                st.caption("The JSON and CSV files list them all.")
+
+
 def _show_curves(result: Comparison) -> None:
-    labels = [label for label, scores in result.models[0].labels.items() if scores.roc]
-    if labels:
-        label = st.selectbox("ROC and precision-recall for", labels, len(labels) - 1, width=320)
-        left, right = st.columns(2, gap="large")
-        left.altair_chart(figures.roc_chart(result, label), height=380, alt="ROC curves")
-        right.altair_chart(
-            figures.precision_recall_chart(result, label), height=380, alt="Precision-recall curves"
+    if labels := charts.curve_labels(result):
+        label = kept(
+            st.selectbox, "ROC and precision-recall for", labels, labels[-1], key="compare-curves", width=320
         )
+        left, right = st.columns(2, gap="large")
+        with left:
+            show_figure(charts.roc_figure(result, label), result.notes, "roc")
+        with right:
+            show_figure(charts.precision_recall_figure(result, label), result.notes, "precision-recall")
 
 
 def _offer_exports(job: Job, result: Comparison) -> None:
+    st.subheader("Everything in one file", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         for suffix, export in EXPORTS.items():
             offer_download(
-                f"Download {suffix.upper()}",
+                f"Download {FORMAT_NAMES[suffix]}",
                 partial(export, result),
                 f"comparison-{job.id}.{suffix}",
                 to=["researcher"],
             )
-        show_text(", ".join(f"{package} {number}" for package, number in result.versions.items()), "caption")
-
-
-_OFFERED = 4
+    show_text(", ".join(f"{package} {number}" for package, number in result.versions.items()), "caption")
 
 
 def show_comparing() -> None:
     """Show the form for a comparison, and the chosen run's progress or results."""
-    left, right = st.columns(2, gap="large")
-    if chosen := choose_run_data("compare", left, right):
-        with right:
-            st.subheader("Models", anchor=False)
-            _offer_comparison(*chosen)
+    show_setup()
     if job := show_jobs("compare"):
         if st.session_state.get("lab-result", (None,))[0] != job.id:
             st.session_state["lab-result"] = (job.id, Comparison.from_json(jobs.result_of(job.id)))
         show_results(job, st.session_state["lab-result"][1])
-
-
-def _offer_comparison(source: DataSource, data: Dataset) -> None:
-    if not data.items:
-        show_text(f"{data.name} has no labelled {data.task}.", "warning")
-        return
-    trained = compare.models_for(data)
-    own = [name for name in own_models() if name in trained[1:]]
-    usual = [trained[0], *own[1 - _OFFERED :]] if own else trained[:_OFFERED]
-    models = st.multiselect(
-        "Trained models", trained, usual, help="Each of the others is tested against the first."
-    )
-    rivals = st.multiselect("Models to train now, on the same split", models_learning(data.task))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = st.number_input("Seed", 0, 2**31, 0, width=140)
-        preset = "quick"
-        if rivals:
-            preset = st.segmented_control(
-                "Preset", PRESET_NAMES, default=preset, required=True, format_func=PRESET_NAMES.__getitem__
-            )
-    held_out = bool(rivals or data.parts) or st.toggle(
-        "Only the test part",
-        compare.learned_from(models, data),
-        help="The fifth that Train keeps for testing, given the same data and seed.",
-    )
-    start = partial(
-        start_comparing, source, data, models, rivals, preset=preset, held_out=held_out, seed=seed
-    )
-    offer_starting("compare", "Compare", start, disabled=not (models or rivals))
