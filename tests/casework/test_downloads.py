@@ -87,7 +87,8 @@ def test_the_pages_of_one_chat_make_one_case(upstander, tmp_path):
 
 
 def test_a_forward_is_scored_but_not_held_against_whoever_passed_it_on():
-    [case_id] = add_reading(open_file(sample("discord_forwarded.json"))).new
+    export = sample("discord_forwarded.json").replace("show that to a teacher", "I am so sorry, are you ok?")
+    [case_id] = add_reading(open_file(export)).new
     case = load_case(case_id)
     forward = case.assessment.messages[1]
     assert case.thread.messages[1].forwarded_from == ""
