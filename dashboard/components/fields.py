@@ -31,8 +31,8 @@ def ask_assignee(known: Iterable[str], label: str | None = None, **options: Any)
 def _ask_name(label: str, known: Iterable[str], **options: Any) -> str | None:
     # A select box shows its options as plain text.
     names = list(dict.fromkeys(known))
-    placeholder = _("Choose or type a name")
-    return st.selectbox(label, names, index=None, accept_new_options=True, placeholder=placeholder, **options)
+    options = {"index": None, "placeholder": _("Choose or type a name"), **options}
+    return st.selectbox(label, names, accept_new_options=True, **options)
 
 
 def ask_closing(key: str) -> None:

@@ -1,8 +1,8 @@
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
-from engine.casework import decisions
+from engine.casework import actions, decisions
 from engine.casework.case import list_cases
 from engine.casework.inbox import Filters, ReadingOrder, entries, inbox
 from engine.threads import Profile
@@ -99,3 +99,55 @@ def test_the_next_case_ignores_a_change_of_rank_and_takes_in_new_cases(ids):
     for _step in range(6):
         read.append(order.step(read[-1], 1))
     assert read[1:] == [urgent, ids["slight"], ids["calm"], ids["foreign"], later, ids["threat"]]
+
+
+def test_waiting_cases_come_before_handled_ones_until_new_danger_brings_one_back(ids):
+    lines = ["see you behind the gym at four", "I will hurt you there", "I am so tired of all this"]
+    escalated = add_case(*lines[:2], id="escalated")
+    decisions.decide({escalated: None, ids["threat"]: None}, "escalated", "Told the lead", who="Ana")
+    box = inbox(Filters(statuses=OPEN))
+    assert (box.first, box.urgent, box.urgent_count) == (ids["serious"], [], 0)
+    assert set(box.handled) == {escalated, ids["threat"]}
+    assert found()[:4] == ["serious", "slight", "calm", "foreign"]
+
+    add(make_thread(*lines, id="escalated"))
+
+    assert (inbox(Filters()).first, found(urgent=True)) == (escalated, ["escalated"])
+    assert entries([escalated])[0].quote.text == lines[2]
+
+
+def test_actions_and_reviews_coming_due_are_listed_for_everyone_or_for_one_worker(ids):
+    today = date.today()
+    for name, owner, days in [
+        ("calm", "Bo", -1),
+        ("slight", "ana", 7),
+        ("serious", "Ana", 8),
+        ("threat", "Ana", 0),
+    ]:
+        last = actions.add_action(ids[name], name, owner=owner, due=today + timedelta(days=days), who="Bo")
+    actions.mark_done(last, who="Ana")
+    actions.set_review(ids["foreign"], today, who="Ana")
+    decisions.decide(dict.fromkeys(ids.values()), "closed", "Done", who="Ana")
+
+    def to_do(**filters):
+        return [task.what for task in inbox(Filters(statuses=OPEN, **filters)).to_do]
+
+    assert to_do() == to_do(to_do=True) == ["calm", None, "slight"]
+    assert (to_do(mine="Ana"), to_do(urgent=True)) == ([None, "slight"], [])
+    assert found(mine="Ana") == ["serious", "slight", "foreign"]
+    assert inbox(Filters(statuses=OPEN)).first == ids["calm"]
+    decisions.assign({ids["foreign"]: None}, "Bo", who="Ana")
+    assert to_do(mine="Bo") == ["calm", None]
+    actions.mark_reviewed(ids["foreign"], who="Bo")
+    assert (to_do(mine="Bo"), found(mine="Bo")) == (["calm"], ["calm", "foreign"])
+
+
+def test_cases_are_found_by_group_and_by_the_day_of_opening_or_of_a_message(ids):
+    decisions.set_group([ids["calm"]], "8B", who="Ana")
+    assert (found(group="8B"), len(found(group=""))) == (["calm"], 4)
+    thread = make_thread("good morning", "good night", id="dated", minutes=[0, 3 * 24 * 60])
+    add(thread)
+    today, day = date.today(), thread.messages[1].time.date()
+    assert [len(found(**dates)) for dates in ({"since": today, "until": today}, {"until": day})] == [6, 0]
+    assert found(since=day, until=day, by_messages=True) == ["dated"]
+    assert found(since=day + timedelta(days=1), by_messages=True) == []

@@ -1,6 +1,10 @@
-from engine.casework import importing
+from datetime import date
+
+from engine.casework import actions, decisions, importing
 from engine.casework.case import list_cases
 from engine.workspace import jobs
+from engine.workspace.audit import access_log
+from engine.workspace.settings import set_setting
 from tests.cases import UNREADABLE, add_case, scoring_by_words
 from tests.pages import action, box
 
@@ -69,3 +73,38 @@ def test_cases_with_older_scores_are_offered_for_rescoring(open_page, shown):
         assert "Score them again" not in shown(open_page())
     with scoring_by_words("words@1.2"):
         assert "an earlier version: 1. Score them again" in shown(open_page())
+
+
+def test_handled_cases_come_last_and_are_never_the_first_to_open(open_page, shown):
+    escalated = add_case("I will hurt you", title="Frightening")
+    decisions.decide({escalated: None}, "escalated", "Told the lead", who="Ana")
+    app = open_page()
+    (first,) = (button for button in app.button if button.label == "Open the first case")
+    assert (first.disabled, app.success[0].value) == (True, "No case is waiting for a decision.")
+    add_case("hello", title="Friendly")
+    add_case("tomorrow I hurt you", title="Waiting")
+    assert in_order(shown(open_page()), "Waiting", "Friendly", "Already decided", "Frightening")
+    app = open_page(only="urgent")
+    assert [title in shown(app) for title in ("Waiting", "Friendly", "Frightening")] == [True, False, False]
+    assert "Friendly" in shown(app.button(key="clear-filters").click().run())
+
+
+def test_a_quotation_is_logged_once_a_day_and_each_visit_s_search_too(open_page):
+    ids = add_case("you idiot"), add_case("hello")
+    for _visit in range(2):
+        open_page().text_input(key="filter-search").set_value("idiot").run().run()
+    assert [[access.action for access in access_log(one)] for one in ids] == [
+        ["listing", "search", "search"],
+        ["listing"],
+    ]
+
+
+def test_hiding_names_covers_actions_and_groups(open_page, shown):
+    case_id = add_case("you idiot", authors=["Marisol"])
+    actions.add_action(case_id, "Ring Marisol's aunt", owner="zorblat", due=date.today(), who="Ana")
+    decisions.set_group([case_id], "Marisol's class", who="Ana")
+    set_setting("pseudonymise", True)
+    for app in (open_page(), open_page("case", id=case_id)):
+        options = [option for box in app.selectbox for option in box.options]
+        sent = shown(app) + str(options)
+        assert ("aunt" in sent, "Marisol" in sent, "zorblat" in sent) == (True, False, False)

@@ -113,8 +113,7 @@ def _offer_changes(action: CaseAction, done_on: date | None, workers: Sequence[s
     )
     key = changing.key
     with st.popover(_("Change"), type="tertiary", key=f"menu-{key}"), st.form(f"form-{key}", border=False):
-        st.session_state.setdefault(f"who-{key}", action.who)
-        ask_assignee([*workers, action.who], _("Who"), key=f"who-{key}")
+        ask_assignee([action.who, *workers], _("Who"), index=0, key=f"who-{key}")
         if done_on:
             _ask_day(_("Done on"), done_on, max_value="today", key=f"day-{key}")
         else:
@@ -132,11 +131,10 @@ def _ask_new_action(case_id: str, workers: Sequence[str]) -> None:
         actions.add_action(case_id, what.read(), owner=owner, due=due, who=worker())
         what.clear()
 
-    st.session_state.setdefault(who, worker())
     with st.form("new-action", border=False):
         st.text_input(_("New action"), placeholder=_("What is to be done?"), **what.options)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            ask_assignee(workers, _("Who"), key=who)
+            ask_assignee(workers, _("Who"), index=0, key=who)
             _ask_day(_("By when"), date.today() + _USUAL_TIME, key=day, width=125)
         Action("add-action", add, on=case_id, errors="plan", saves_typing=True).submit_button(_("Add action"))
 
