@@ -2,11 +2,12 @@
 
 The words and the scores are generated, since only their number matters here. One thread is a chat of 50,045
 messages whose worst episode lies near its end. The rest are 99 short threads and 100 copies of each, which
-fills the workspace in seconds.
+fills the workspace in seconds. They were opened over two years in 40 groups,
+half are closed, and a tenth have an action.
 """
 
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from random import Random
 from statistics import median
 from time import perf_counter
@@ -21,7 +22,7 @@ from engine.assessments import Assessment, Episode, MessageScore, Reason, Senten
 from engine.casework import importing
 from engine.casework.case import list_cases
 from engine.threads import SEVERITIES, Message, Source, Thread
-from engine.workspace import cases, database, schema
+from engine.workspace import audit, cases, database, schema
 
 ORIGINALS, COPIES, SHORT_THREAD, LONG_CHAT = 99, 100, 45, 50_045
 EPISODE, WORST = 200, 41_000
@@ -108,6 +109,25 @@ def fill() -> None:
                     )
 
 
+def add_casework() -> None:
+    """Spread the copied cases over months and groups, close half of them, and plan an action on some."""
+    random, now = Random(0), datetime.now(UTC)
+    with database.writing() as db:
+        for number, case_id in enumerate(
+            db.scalars(select(schema.cases.c.id).where(schema.cases.c.id.contains("-"))).all()
+        ):
+            opened = now - timedelta(days=random.randrange(730))
+            cases.update_case(db, case_id, first_seen=opened, group=f"Class {random.randrange(40)}")
+            if number % 2:
+                cases.update_case(db, case_id, status="closed", outcome="stopped", bullying_kind="insults")
+                audit.append_event(db, case_id, "decision", who="Ana", value="closed", text="Generated")
+            if number % 10 == 0:
+                due = date.today() + timedelta(days=random.randrange(-5, 30))
+                db.execute(
+                    schema.actions.insert().values(case_id=case_id, what="Generated", who="Ana", due=due)
+                )
+
+
 def seconds(page: Page, act: Callable[[], object], selector: str, words: str = "") -> float:
     """Until the selector's first element is there and holds those words."""
     page.wait_for_selector('[data-test-script-state="notRunning"]')
@@ -141,6 +161,8 @@ def one_round(page: Page, run: int) -> dict[str, float]:
     times["search_matching_all"] = seconds(page, lambda: box.press("Enter"), ".up-entry", "Thread 0")
     box.fill("")
     seconds(page, lambda: box.press("Enter"), ".up-entry:not([href*=message])")
+    times["overview"] = seconds(page, page.get_by_role("link", name="Overview").click, ".up-findings")
+    seconds(page, page.get_by_role("link", name="Inbox").click, ".up-entry")
     return times
 
 
@@ -148,6 +170,7 @@ def main() -> None:
     """Time the dashboard on a full workspace, and publish the figures."""
     with empty_workspace():
         fill()
+        add_casework()
         with dashboard() as url, chromium() as browser:
             page = browser.new_page(viewport={"width": 1440, "height": 1000}, locale="en")
             page.goto(private_link(url))

@@ -26,7 +26,7 @@ from engine.workspace.audit import Action, Event, log_access
 from engine.workspace.cases import cues_from
 from engine.workspace.database import reading
 from engine.workspace.scenarios import confirmed_roles
-from engine.workspace.schema import STATUS_NAMES, CaseSummary, grades, scores
+from engine.workspace.schema import BULLYING_NAMES, OUTCOME_NAMES, STATUS_NAMES, CaseSummary, grades, scores
 
 ReportFormat = Literal["html", "pdf"]
 SheetFormat = Literal["xlsx", "csv"]
@@ -50,7 +50,7 @@ _HEADINGS = (
     *(N_("Case"), N_("Title"), N_("Urgent"), N_("Grade"), N_("Grade (machine output)")),
     *(N_("Priority (machine output)"), N_("Cues"), N_("Status"), N_("Assignee"), N_("First seen"), N_("Due")),
     *(N_("Messages"), N_("Flagged messages"), N_("Platform"), N_("Scenario"), N_("Language"), N_("Model")),
-    *(N_("Seems to be attacked"), N_("Priority")),
+    *(N_("Seems to be attacked"), N_("Priority"), N_("Group"), N_("Outcome"), N_("Kind of bullying")),
 )
 
 
@@ -322,6 +322,9 @@ def _row(case: CaseSummary, machine: _Verdict, formatter: Formatter, scenario: s
         case.model,
         case.target_name and private(case.target_name),
         case.priority and round(case.priority, 2),
+        case.group and private(case.group),
+        case.outcome and formatter.say(OUTCOME_NAMES[case.outcome]),
+        case.bullying_kind and formatter.say(BULLYING_NAMES[case.bullying_kind]),
     ]
 
 
