@@ -138,9 +138,7 @@ def compare(
     from engine.readers.io import file_contents
 
     for file in out or ():
-        exports.check_destination(file)
-        if file.resolve() in {given.resolve() for given in (*(files or ()), *(predictions or ()))}:
-            raise InputError("{file} is the data to compare on, so give --out another name.", file=file)
+        exports.check_destination(file, [*(files or ()), *(predictions or ())])
     experiment = Experiment(
         train=train or (),
         preset=preset,

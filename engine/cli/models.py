@@ -54,6 +54,7 @@ def score(
     from engine.cli import score_format
     from engine.scoring.group_names import with_hurtful_names
     from engine.scoring.pipeline import assess, model_version, open_model
+    from engine.scoring.records import thread_record
     from engine.workspace.files import threads_in
 
     model_version(model)
@@ -67,6 +68,6 @@ def score(
         )
         if as_json:
             pairs = zip(threads, results, strict=True)
-            print_json_lines(score_format.to_record(*pair, explained=explain) for pair in pairs)
+            print_json_lines(thread_record(*pair, explained=explain) for pair in pairs)
         else:
             print_table(*score_format.to_table(threads, list(results), explained=explain))

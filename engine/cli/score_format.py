@@ -1,39 +1,15 @@
-"""Formats assessments as the records and the table that `upstander score` prints."""
+"""Formats assessments as the table that `upstander score` prints."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Sequence
 
-from engine.assessments import GRADE_NAMES, Assessment, MessageScore, ShownGrade, shown_grade
-from engine.threads import FORMAT_VERSION, SEVERITIES, Thread
-
-_DIGITS = 5
+from engine.assessments import GRADE_NAMES, Assessment, ShownGrade, shown_grade
+from engine.threads import SEVERITIES, Thread
 
 
 def grade_cell(grade: ShownGrade) -> str:
     """Word a grade for a command's table, where a plain severity keeps the name that it has in JSON."""
     return grade if grade in SEVERITIES else GRADE_NAMES[grade].lower()
-
-
-def to_record(thread: Thread, result: Assessment, *, explained: bool) -> dict[str, Any]:
-    """Return a thread's line of `score --json`."""
-    name = result.target and thread.name_of(result.target)
-    return {
-        "id": result.id,
-        "format_version": FORMAT_VERSION,
-        "model": result.model,
-        "language": result.language,
-        "assessment": result.validity,
-        "severity": result.severity,
-        "probabilities": _rounded(result.probabilities),
-        "priority": _rounded(result.priority),
-        "urgent": result.urgent,
-        "target": result.target,
-        "episodes": [_rounded(asdict(episode)) for episode in result.episodes],
-        "reasons": [asdict(reason) | {"text": str(reason.about(name))} for reason in result.reasons],
-        "messages": [_message(score, explained) for score in result.messages],
-    }
 
 
 def to_table(
@@ -60,21 +36,6 @@ def to_table(
     return ["Thread", "Severity", "Priority", "Seems attacked", "Why", *["Strongest words"] * explained], rows
 
 
-def _message(score: MessageScore, explained: bool) -> dict[str, Any]:
-    record = {
-        "id": score.id,
-        "abuse": _rounded(score.abuse),
-        "flagged": score.flagged,
-        "cues": score.cues,
-        "stance": score.stance,
-        "aimed_at": score.aimed_at,
-        "labels": _rounded(score.labels),
-    }
-    if explained:
-        record["sentences"] = score.sentences and [_rounded(asdict(sentence)) for sentence in score.sentences]
-    return record
-
-
 def _label_counts(result: Assessment) -> str:
     counts: Counter[str] = Counter()
     for score in result.messages:
@@ -93,11 +54,3 @@ def _strongest_words(thread: Thread, result: Assessment) -> str:
         for word in sentence.words
     ]
     return ", ".join(list(dict.fromkeys(word for push, word in sorted(pushes, reverse=True) if push > 0))[:5])
-
-
-def _rounded(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _rounded(item) for key, item in value.items()}
-    if isinstance(value, tuple):
-        return [_rounded(item) for item in value]
-    return round(value, _DIGITS) if isinstance(value, float) else value

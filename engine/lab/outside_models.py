@@ -45,8 +45,10 @@ def obviously_abusive(name: str) -> list[str]:
     return [labels[at] for at in abuse_columns(labels, exclusive=files.is_exclusive(name))]
 
 
-def open_any_model(name: str, abusive: Collection[str] | None = None) -> SavedModel:
+def open_any_model(name: str | None, abusive: Collection[str] | None = None) -> SavedModel:
     """Load one of Upstander's models, or a Hugging Face classifier whose `abusive` labels together give `abuse`."""
+    if name is None:
+        return open_model()
     if folder := own_folder_of(name):
         return open_model(str(folder))
     from engine.models.hub.classifier import HubScorer, load_network

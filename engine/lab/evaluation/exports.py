@@ -1,7 +1,7 @@
 """Saves a whole comparison: its numbers as JSON or CSV, its tables as LaTeX, or its charts as SVG or PDF."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,11 +54,15 @@ EXPORTS: Mapping[str, Callable[[Comparison], bytes]] = {
 }
 
 
-def check_destination(out: Path) -> None:
-    """Raise an error unless a comparison can be saved under this name."""
+def check_destination(out: Path, inputs: Iterable[Path]) -> None:
+    """Raise an error unless a comparison can be saved under this name, which none of its `inputs` has."""
     if out.suffix[1:].lower() not in EXPORTS or not out.absolute().parent.is_dir():
         raise InputError(
             "{file} must be a .json, .csv, .tex, .svg or .pdf file in a folder that exists.", file=out
+        )
+    if out.resolve() in {file.resolve() for file in inputs}:
+        raise InputError(
+            "{file} is the data to compare on, so give the results another name (--out).", file=out
         )
 
 
