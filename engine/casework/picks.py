@@ -59,7 +59,7 @@ def most_pressing(concerns: Sequence[Concern]) -> list[int]:
     """Rank worrying messages, given oldest first, and return their indexes.
 
     The gravest of each sign of danger leads, since one of them is easily lost among many insults. Then come the
-    newest, every other urgent one, and by turns the gravest and the newest of the rest.
+    newest, every other urgent one, and by turns two of the gravest and one of the newest.
     """
     newest = list(reversed(range(len(concerns))))
     gravest = sorted(newest, key=lambda index: concerns[index].score.gravity, reverse=True)
@@ -68,7 +68,9 @@ def most_pressing(concerns: Sequence[Concern]) -> list[int]:
         next((one for one in by_cue if cue in (concerns[one].score.cues or ())), None) for cue in _FIRST
     ]
     urgent = [index for index in newest if concerns[index].score.urgent_cues]
-    ranked = chain(leading, gravest[:1], newest[:1], urgent, *zip_longest(gravest, newest))
+    ranked = chain(
+        leading, gravest[:1], newest[:1], urgent, *zip_longest(gravest[::2], gravest[1::2], newest)
+    )
     return [index for index in dict.fromkeys(ranked) if index is not None]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cache
+from math import inf
 
 from engine.casework.actions import CaseAction, load_actions
 from engine.casework.case import Case, positions_of, review, review_lines
@@ -32,6 +33,8 @@ PAGES = 2
 # More than two pages could hold, so that nothing beyond these is ever loaded.
 _MOST_CASES, _MOST_PICKS, _MOST_ROWS, _LONGEST_TEXT = 8, 70, 70, 12_000
 _CHOSEN_BY_MACHINE = 12
+# A neighbour that is further away in time belongs to other talk.
+_CONTEXT_SECONDS = 3600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,9 +126,13 @@ def _passage(case: Case, position: int) -> Passage:
     lines = {line.position: line for line in review_lines(case, range(position - 1, position + 2))}
     line = lines.pop(position)
     answered = positions_of(case, [line.answers.id]).values() if line.answers else ()
-    return Passage(
-        case_id=case.summary.id, line=line, context=[*lines.values(), *review_lines(case, answered)]
-    )
+    near = (one for one in lines.values() if _seconds_between(one, line) <= _CONTEXT_SECONDS)
+    return Passage(case_id=case.summary.id, line=line, context=[*near, *review_lines(case, answered)])
+
+
+def _seconds_between(one: Line, other: Line) -> float:
+    times = one.message.time, other.message.time
+    return abs(moment(times[0]) - moment(times[1])) if times[0] and times[1] else 0
 
 
 def _work(
@@ -153,11 +160,9 @@ def _work(
 
 
 def _when(work: Event | CaseAction) -> tuple[date, float]:
-    at = work.at if isinstance(work, Event) else work.done_at
-    if at is None and isinstance(work, CaseAction):
-        return work.due, float("inf")
-    assert at is not None
-    return at.astimezone().date(), at.timestamp()
+    if isinstance(work, Event):
+        return work.at.astimezone().date(), work.at.timestamp()
+    return (work.done_at.astimezone().date(), work.done_at.timestamp()) if work.done_at else (work.due, inf)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -374,7 +379,7 @@ class _Writer:
                     quoted(text, formatter, room.text),
                 ]
             )
-        shares = {N_("When"): 14, N_("Who"): 15, N_("What"): 23, N_("Details"): 48}
+        shares = {N_("When"): 14, N_("Who"): 15, N_("What"): 26, N_("Details"): 45}
         return Section(heading=heading, columns=columns_of(self.formatter, shares), rows=rows)
 
     def _left_out(self, room: _Room, shown: set[Place], shortened: bool) -> Iterator[str]:

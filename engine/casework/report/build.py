@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,9 +12,10 @@ from sqlalchemy import select
 from engine.assessments import Cue
 from engine.casework.case import Case, load_case
 from engine.casework.picks import subject_of
+from engine.casework.pictures import kept_pictures, load_picture
 from engine.casework.report.brief import Brief, Material, compose_brief, gather
 from engine.casework.report.excerpt import chosen_positions
-from engine.casework.report.render import Formatter, ReportDocument, render_html, render_pdf
+from engine.casework.report.render import Figure, Formatter, ReportDocument, Section, render_html, render_pdf
 from engine.casework.report.sections import compose
 from engine.casework.typed_names import code_names_among, names_known_in, record_names_among
 from engine.errors import InputError
@@ -38,6 +40,7 @@ MEDIA_TYPES: Mapping[ReportFormat | SheetFormat, str] = {
     "csv": "text/csv",
 }
 MOST_IN_A_PDF = 5_000
+_PICTURE_WIDTH = 1200
 
 _SUFFIXES: Mapping[str, ReportFormat] = {".html": "html", ".htm": "html", ".pdf": "pdf"}
 # What marks a file as one of our reports. The first release's PDFs have only their title to go by.
@@ -61,13 +64,17 @@ def case_report(
     pseudonymise: bool = False,
     also_hide: Sequence[str] = (),
     whole: bool = False,
+    pictures: bool = False,
     translate: Translate = N_,
     language: str = "en",
 ) -> bytes:
     """Return a case's report.
 
     `also_hide` names people who never write, and pseudonymises. `whole` prints even the longest chat.
+    `pictures` adds the kept screenshots, which a pseudonymised report never has.
     """
+    if pictures and (pseudonymise or also_hide):
+        raise InputError(N_("Screenshots show real names, so a report with names hidden can't have them."))
     case = load_case(case_id)
     shown = _positions(case, whole)
     if format == "pdf" and len(shown) > MOST_IN_A_PDF:
@@ -80,7 +87,18 @@ def case_report(
     document = compose(
         case, confirmed_roles(case_id), shown, Formatter(case.names, translate, pseudonyms), language
     )
+    if pictures and (figures := _figures(case, Formatter(case.names, translate))):
+        shots = Section(heading=translate(N_("Screenshots")), figures=figures)
+        document = replace(document, sections=[*document.sections, shots])
     return rendered(document, format)
+
+
+def _figures(case: Case, formatter: Formatter) -> list[Figure]:
+    figures = []
+    for source in kept_pictures(case.sources):
+        copy = load_picture(source).preview(_PICTURE_WIDTH)
+        figures.append(Figure(**copy._asdict(), caption=formatter.quote(source.file)))
+    return figures
 
 
 def rendered(document: ReportDocument, format: ReportFormat) -> bytes:
@@ -207,10 +225,16 @@ def save_report(
     pseudonymise: bool = False,
     also_hide: Sequence[str] = (),
     whole: bool = False,
+    pictures: bool = False,
 ) -> None:
     """Write a report in the format of its suffix, and log that."""
     report = case_report(
-        case_id, _format_of(path), pseudonymise=pseudonymise, also_hide=also_hide, whole=whole
+        case_id,
+        _format_of(path),
+        pseudonymise=pseudonymise,
+        also_hide=also_hide,
+        whole=whole,
+        pictures=pictures,
     )
     _save(report, path, [case_id], "pseudonymised_report" if pseudonymise or also_hide else "report", who)
 

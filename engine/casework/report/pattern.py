@@ -1,7 +1,7 @@
 """Describes the pattern of the abuse for a brief, in sentences and as incidents per week."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -15,6 +15,7 @@ from engine.phrases import N_
 from engine.workspace.standings import Concern
 
 MOST_WEEKS = 16
+_SIGNS = N_("Possible warning signs. {signs}")
 _MOST_NAMED, _MOST_EVENTS, _NAME_WIDTH = 5, 3, 30
 
 
@@ -82,7 +83,7 @@ def pupil_pattern(
             ]
         ),
         *_attackers(attackers, formatter),
-        *(f"{say(N_('What others wrote.'))} {signs}" for signs in _signs(around, formatter)),
+        *_signs(around, formatter, N_("Possible warning signs in what others wrote. {signs}")),
     ]
     chat_days: list[date] = []
     for case_id, case in reversed(list(cases.items())):
@@ -112,10 +113,16 @@ def _span(days: Sequence[date], formatter: Formatter) -> Iterator[str]:
         yield formatter.say(template, first=days[0], last=days[-1], count=len(days))
 
 
-def _signs(concerns: Iterable[Concern], formatter: Formatter) -> Iterator[str]:
-    counts = Counter(cue for concern in concerns for cue in concern.score.cues or ())
-    if signs := [f"{formatter.say(CUE_NAMES[cue])} ({counts[cue]})" for cue in CUES if counts[cue]]:
-        yield formatter.say(N_("Possible warning signs: {signs}"), signs=" · ".join(signs))
+def _signs(concerns: Collection[Concern], formatter: Formatter, template: str = _SIGNS) -> Iterator[str]:
+    """Yield how often each cue was found, and when last."""
+    signs = []
+    for cue in CUES:
+        if own := [one for one in concerns if cue in (one.score.cues or ())]:
+            last = max((one.time.date() for one in own if one.time), default=None)
+            sign = N_("{cue}: {count}, last on {date}") if last else "{cue}: {count}"
+            signs.append(formatter.say(sign, cue=formatter.say(CUE_NAMES[cue]), count=len(own), date=last))
+    if signs:
+        yield formatter.say(template, signs=" · ".join(signs))
 
 
 def _course(story: Story, formatter: Formatter) -> Iterator[str]:
@@ -128,7 +135,8 @@ def _course(story: Story, formatter: Formatter) -> Iterator[str]:
         sentences += (phrase.render(formatter.translate) for phrase in found)
         if before and after and after.is_long_enough:
             template = N_(
-                "In {days} days before and after: incidents {before} and {after}, messages {chat_before} and {chat_after}."
+                "In {days} days before and after: incidents {before} and {after}, "
+                "messages {chat_before} and {chat_after}."
             )
             counts = {"before": before.incidents, "after": after.incidents}
             sentences.append(

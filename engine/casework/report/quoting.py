@@ -59,6 +59,7 @@ def quotation(line: Line, formatter: Formatter, language: str, width: int, *, pr
         kind="worrying" if score.is_worrying else "message",
         text=words,
         language=language,
+        dangerous=score.is_dangerous,
         number=f"{prefix}#{line.position + 1}",
         who=formatter.author(message.author),
         when=formatter.when(message, to_the_minute=True),

@@ -25,7 +25,8 @@ from engine.workspace.audit import Event
 class ReportLine:
     """A row of the conversation. `remarks` are facts from the source; `machine` and `human` are verdicts.
 
-    Among quotations, a line that `opens` doesn't follow the one above it in the chat.
+    Among quotations, a line that `opens` doesn't follow the one above it in the chat, and a `dangerous` one
+    stands out.
     """
 
     kind: Literal["message", "worrying", "context", "marker", "gap"]
@@ -38,6 +39,7 @@ class ReportLine:
     machine: str = ""
     human: str = ""
     opens: bool = True
+    dangerous: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +48,16 @@ class Bar:
 
     label: str
     count: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Figure:
+    """A picture as a data URI, with its size in pixels."""
+
+    uri: str
+    width: int
+    height: int
+    caption: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,6 +85,7 @@ class Section:
     bars: Sequence[Bar] = ()
     caption: str = ""
     quotations: Sequence[ReportLine] = ()
+    figures: Sequence[Figure] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

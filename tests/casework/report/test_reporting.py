@@ -18,6 +18,7 @@ from engine.phrases import Phrase
 from engine.threads import Marker, Profile
 from engine.workspace.database import writing
 from engine.workspace.schema import grades
+from tests.briefs import missing, squeezed, text_of
 from tests.builders import make_thread
 from tests.cases import UNREADABLE, add, add_case, add_file, thread_file
 
@@ -25,22 +26,6 @@ MARKUP = [
     '<script>alert(1)</script><img src="http://example.com/a.png">',
     '#read("/x") #pagebreak() $x^2$ *f**k* _a_ `b` @c <d> // e \\u{41} "q" -- {{ 7*7 }}',
 ]
-
-
-def squeezed(text):
-    return "".join(text.split())
-
-
-def text_of(report):
-    """Without white space, which a page lays out as it likes."""
-    if report.startswith(b"%PDF"):
-        return squeezed("".join(page.extract_text() for page in PdfReader(BytesIO(report)).pages))
-    return squeezed("".join(html.fromstring(report).xpath("//text()[not(ancestor::style)]")))
-
-
-def missing(report, *texts):
-    text = text_of(report)
-    return [each for each in texts if squeezed(each) not in text]
 
 
 @pytest.fixture

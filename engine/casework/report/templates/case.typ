@@ -79,8 +79,10 @@
 
 #let quoted(line) = {
   let worrying = line.kind == "worrying"
-  let cell = table.cell.with(fill: if worrying { rgb("fcf0ec") }, breakable: line.text.len() > 600)
-  let ink = if line.kind == "context" { (fill: muted) }
+  let cell = table.cell.with(
+    fill: if line.dangerous { rgb("f8dcd5") } else if worrying { rgb("fcf0ec") }, breakable: line.text.len() > 600,
+  )
+  let ink = if line.dangerous { (fill: rgb("7d1c13"), weight: 700) } else if line.kind == "context" { (fill: muted) }
   let remarks = (
     if line.remarks != "" { small(breakable(line.remarks, longest: 34)) },
     if line.machine != "" { small(line.machine, fill: rgb("24507a")) },
@@ -90,7 +92,7 @@
     ..if line.opens { (table.hline(stroke: 0.5pt + rgb("b9bfbd")),) },
     cell(stroke: (left: if worrying { 2pt + rgb("a82f24") }), small(line.number)),
     cell(small(line.when)),
-    cell(text(..ink, weight: if line.kind == "context" { 400 } else { 600 }, breakable(line.who, longest: 14))),
+    cell(text(weight: if line.kind == "context" { 400 } else { 600 }, ..ink, breakable(line.who, longest: 14))),
     cell({
       text(..locale(line.language), ..ink, breakable(line.text, longest: 34))
       if remarks != () { linebreak() + remarks.join(small[ · ]) }
@@ -111,6 +113,18 @@
     )
     small(section.caption)
   })
+}
+
+// Typst can't decode base64, but its SVG reader can.
+#let pictured(one) = {
+  let size = "width='" + str(one.width) + "' height='" + str(one.height) + "'"
+  let svg = "<svg xmlns='http://www.w3.org/2000/svg' " + size + "><image " + size + " href='" + one.uri + "'/></svg>"
+  let is-wide = one.width > one.height
+  let width = calc.min(if is-wide { 172mm } else { 55mm }, 225mm * one.width / one.height)
+  grid.cell(colspan: if is-wide { 3 } else { 1 }, breakable: false)[
+    #block(stroke: rule, image(bytes(svg), format: "svg", width: width))
+    #small(breakable(one.caption))
+  ]
 }
 
 #text(fill: accent, weight: 600, report.label)
@@ -138,6 +152,7 @@
       ..section.quotations.map(quoted).flatten(), table.hline(stroke: rule),
     )
   }
+  if section.figures != () { grid(columns: (1fr, 1fr, 1fr), gutter: 4mm, ..section.figures.map(pictured)) }
   if section.rows != () { grid-of(section) }
   if section.lines != () {
     table(columns: (8%, 26%, 66%), table.hline(stroke: 0.5pt + muted), ..section.lines.map(cells).flatten())
