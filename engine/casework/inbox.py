@@ -38,6 +38,7 @@ from engine.workspace.schema import (
     Moment,
     Status,
     actions,
+    among,
     arrivals,
     cases,
     events,
@@ -307,15 +308,20 @@ class Choices:
 
 def inbox(filters: Filters) -> Inbox:
     """Rank, group and count the cases that pass the filters."""
+    search, filters = Filters(search=filters.search), replace(filters, search="")
     untiled = replace(filters, severities=(), urgent=False, overdue=False, to_do=False)
     # Whatever is left to do on a finished case is still open work.
     statuses = () if filters.statuses == OPEN else filters.statuses
     with reading() as db:
-        counted = rows = ranking(db, *conditions(db, untiled))
-        counted_to_do = to_do = _coming_due(db, replace(untiled, statuses=statuses))
+        # A search reads every message, so it is made once for all the queries.
+        found = [
+            among(cases.c.id, db.scalars(select(cases.c.id).where(one))) for one in conditions(db, search)
+        ]
+        counted = rows = ranking(db, *found, *conditions(db, untiled))
+        counted_to_do = to_do = _coming_due(db, replace(untiled, statuses=statuses), *found)
         if filters.severities or filters.urgent or filters.overdue or filters.to_do:
             rows = ranking(
-                db, *conditions(db, replace(filters, statuses=statuses) if filters.to_do else filters)
+                db, *found, *conditions(db, replace(filters, statuses=statuses) if filters.to_do else filters)
             )
             listed = {row.id for row in rows}
             to_do = [task for task in to_do if task.case_id in listed]
@@ -333,10 +339,10 @@ def inbox(filters: Filters) -> Inbox:
     )
 
 
-def _coming_due(db: Connection, filters: Filters) -> list[ToDo]:
+def _coming_due(db: Connection, filters: Filters, *where: ColumnElement[bool]) -> list[ToDo]:
     tasks = _tasks(filters.mine)
     query = select(tasks).select_from(QUEUE.join(tasks, tasks.c.case_id == cases.c.id))
-    query = query.where(tasks.c.due <= _horizon(), *conditions(db, replace(filters, mine=None)))
+    query = query.where(tasks.c.due <= _horizon(), *where, *conditions(db, replace(filters, mine=None)))
     return [ToDo(*row) for row in db.execute(query.order_by(tasks.c.due, *_order(), tasks.c.action_id))]
 
 

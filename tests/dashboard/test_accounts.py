@@ -156,7 +156,7 @@ def test_coming_back_to_a_case_is_another_view(open_page, case_id):
     app.switch_page(page_file("settings")).run().switch_page(page_file("case"))
     app.query_params["id"] = case_id
     app.run()
-    assert [access.action for access in access_log(case_id)] == ["view", "view"]
+    assert [access.action for access in access_log(case_id)] == ["listing", "view", "view"]
 
 
 def test_scenarios_named_after_any_poster_are_hidden_and_stay_apart(open_page):
