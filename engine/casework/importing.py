@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
@@ -191,6 +192,8 @@ def add_reading(
             with writing() as db:
                 if file.original:
                     cases.keep_original(db, (file.extract or file.source).hash, file.original)
+                for picture in file.kept_pictures:
+                    cases.keep_original(db, sha256(picture).hexdigest(), picture)
                 for plan, assessment in scored:
                     if plan.match and plan.joined:
                         case_id = plan.match.case_id
@@ -355,7 +358,10 @@ def start_import(parsed_files: Sequence[ParsedFile], scenario: str | None, group
             jobs.delete(job.id)
     files = {"scenario": (scenario or "").encode(), "group": (group or "").encode()}
     for number, one in enumerate(map(storable, parsed_files)):
-        files[f"reading-{number}"] = TypeAdapter(ParsedFile).dump_json(replace(one, original=b""))
+        files[f"reading-{number}"] = TypeAdapter(ParsedFile).dump_json(
+            replace(one, original=b"", kept_pictures=())
+        )
+        files |= {f"picture-{number}-{at}": picture for at, picture in enumerate(one.kept_pictures)}
         files[f"original-{number}"] = one.original
     return jobs.start(KIND, "Adding files", {"count": len(parsed_files)}, files=files)
 
@@ -365,7 +371,9 @@ def run_import(work: "Work", *, count: int) -> list[dict[str, Any]]:
     files = work.take_files()
     parsed_files = [
         replace(
-            TypeAdapter(ParsedFile).validate_json(files[f"reading-{at}"]), original=files[f"original-{at}"]
+            TypeAdapter(ParsedFile).validate_json(files[f"reading-{at}"]),
+            original=files[f"original-{at}"],
+            kept_pictures=tuple(data for name, data in files.items() if name.startswith(f"picture-{at}-")),
         )
         for at in range(count)
     ]

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection, select
 
-from engine.errors import BusyError, WorkspaceError
+from engine.errors import BusyError, InputError, WorkspaceError
 from engine.phrases import N_, Phrase
 from engine.workspace import audit, backups, database, drafts, jobs, pupil_notes, scenarios, settings
 from engine.workspace.cases import case_row
@@ -80,6 +80,19 @@ def delete_cases(case_ids: Sequence[str], *, who: str) -> Deleted:
     """Delete cases for good, with their logs, their jobs and the original files that no held case needs."""
     with changing_evidence():
         return _delete(case_ids, who)
+
+
+def erase_original(hash: str, *, who: str) -> Deleted:
+    """Erase a kept picture for good, and log that for each case that has it. A hold on any of them forbids it."""
+    with changing_evidence():
+        with writing() as db:
+            if _holds(db, [hash]):
+                raise InputError(N_("A case with this picture is on hold. Lift the hold to erase it."))
+            case_ids = db.scalars(select(sources.c.case_id).distinct().where(sources.c.hash == hash)).all()
+            _delete_originals(db, [hash])
+            audit.append_access(db, case_ids, "picture_removal", who)
+        copies = [copy.name for copy in backups.kept_copies() if copy.may_hold((), [hash])]
+        return Deleted(count=0, copies=copies, scrubbed=_scrub())
 
 
 def expiring(days: int | None) -> int:

@@ -162,6 +162,7 @@ def report(
         typer.Option(metavar="NAME", help="Pseudonymise, and hide this name too. Repeatable."),
     ] = None,
     whole: Annotated[bool, typer.Option("--whole", help="All of a long chat, not an excerpt.")] = False,
+    pictures: Annotated[bool, typer.Option("--pictures", help="Add the kept screenshots.")] = False,
     brief: Annotated[
         bool, typer.Option("--brief", help="Two pages for a meeting. ID may then be a pupil's too.")
     ] = False,
@@ -171,15 +172,17 @@ def report(
     from engine.casework.decisions import usual_worker
     from engine.casework.report import build
 
-    if whole if brief else notes:
-        raise InputError("--whole is for the full report, and --notes is for --brief.")
+    if (whole or pictures) if brief else notes:
+        raise InputError("--whole and --pictures are for the full report, and --notes is for --brief.")
     who, also = usual_worker(), hide or ()
     if brief:
         made = build.save_brief(case_id, out, who=who, notes=notes, pseudonymise=pseudonymise, also_hide=also)
         _tell([Phrase("The brief is in {file}. {left_out}", {"file": out, "left_out": made.left_out})])
         review = partial(build.brief_names_to_review, case_id, notes=notes, also_hide=also)
     else:
-        build.save_report(case_id, out, who=who, pseudonymise=pseudonymise, also_hide=also, whole=whole)
+        build.save_report(
+            case_id, out, who=who, pseudonymise=pseudonymise, also_hide=also, whole=whole, pictures=pictures
+        )
         _tell([Phrase(N_("The report is in {file}."), {"file": out})])
         review = partial(build.names_to_review, case_id, also_hide=also, whole=whole)
     if (pseudonymise or hide) and (possible := review()):

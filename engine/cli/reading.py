@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Files = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="Exports, sheets, thread files or a batch's folder.")
+    list[Path],
+    typer.Argument(
+        metavar="FILE...",
+        help="Exports, sheets, thread files, a batch's folder, or one chat's screenshots in order.",
+    ),
 ]
 EncodingOption = Annotated[
     str | None, typer.Option("--encoding", help="The files' encoding, such as cp950, if it is misread.")

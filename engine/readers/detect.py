@@ -88,7 +88,8 @@ def refuse_media(data: bytes, file: str) -> None:
     """Raise an `InputError` if the file is a picture, a video or a PDF."""
     if io.is_media(data):
         template = N_(
-            "{file} is a picture, a video or a PDF: add screenshots on the Add threads page instead."
+            "{file} is a picture, a video or a PDF, which can't be read in this way. Save screenshots as PNG, JPEG "
+            "or WebP files, and add those."
         )
         raise InputError(template, file=file)
 

@@ -175,8 +175,8 @@ class ParsedFile:
     With `platform_ids`, a thread's id names the same thread in any file from its platform; otherwise it means
     something only in this file. `original` is the text to keep as evidence: the file itself, less any media
     in it. `source.hash` is that of the whole file as it came. `pictures` are the screenshots that the text
-    was transcribed from: their hashes are evidence, and they themselves are never kept. A batch's output has
-    no `original`, and comes with `assessments`, one for each thread.
+    was transcribed from: their hashes are evidence, and `kept_pictures` has the bytes of any that a worker
+    chose to keep. A batch's output has no `original`, and comes with `assessments`, one for each thread.
 
     A file with an `account` can't be stored until `accounts.choose` has left only the chats that are wanted.
     Its `original` may then be an `extract`, under a name and a hash of its own. `parts` are the other files of
@@ -189,6 +189,7 @@ class ParsedFile:
     platform_ids: bool
     original: bytes = field(repr=False)
     pictures: tuple[Source, ...] = ()
+    kept_pictures: tuple[bytes, ...] = field(default=(), repr=False)
     assessments: tuple[Assessment, ...] = ()
     account: Account | None = None
     extract: Source | None = None

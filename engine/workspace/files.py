@@ -5,6 +5,7 @@ The workspace holds a hash of the headings and the columns' numbers, so no one's
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from engine.readers import ParsedFile, ReadOptions, limits, read
 from engine.readers.accounts import join_pages
 from engine.readers.builder import are_parts, joined
 from engine.readers.columns import FIELDS
+from engine.readers.formats import screenshots
 from engine.readers.io import file_contents
 from engine.threads import Thread
 
@@ -53,8 +55,8 @@ def read_files(
 ) -> Iterator[ParsedFile]:
     """Yield each file as it is read, and the files of a batch's folder with their assessments.
 
-    The pages of one chat come as one file. A bad one raises or, given `on_error`, goes there while the others
-    still load.
+    The pages of one chat come as one file, and so do all the screenshots. A bad one raises or, given `on_error`,
+    goes there while the others still load.
     """
     return join_pages(_each_file(paths, options, on_error))
 
@@ -62,13 +64,42 @@ def read_files(
 def _each_file(
     paths: Iterable[Path | str], options: ReadOptions | None, on_error: Callable[[InputError], None] | None
 ) -> Iterator[ParsedFile]:
-    for path in map(Path, paths):
+    @contextmanager
+    def reporting() -> Iterator[None]:
         try:
-            yield from _parsed_files(path, options or ReadOptions())
+            yield
         except InputError as error:
             if on_error is None:
                 raise
             on_error(error)
+
+    def conversation_in(pictures: Sequence[Path]) -> Iterator[ParsedFile]:
+        screenshots.check_count(len(pictures))
+        found = []
+        for path in pictures:
+            with reporting():
+                data = file_contents(path, limits.check_file_size)
+                found.append(screenshots.read_screenshot(screenshots.Picture(path.name, data)))
+        if found:
+            yield screenshots.read_screenshots(found, given)
+
+    given, files = options or ReadOptions(), [(path, _is_picture(path)) for path in map(Path, paths)]
+    pictures = [path for path, is_picture in files if is_picture]
+    for path, is_picture in files:
+        with reporting():
+            if not is_picture:
+                yield from _parsed_files(path, given)
+            elif path is pictures[0]:
+                yield from conversation_in(pictures)
+
+
+def _is_picture(path: Path) -> bool:
+    # A pipe can be read only once, and a file that can't be opened is reported when its turn comes.
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return screenshots.is_picture(file.read(16))
+    return False
 
 
 def read_upload(data: bytes, name: str, options: ReadOptions) -> ParsedFile:

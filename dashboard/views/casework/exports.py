@@ -17,6 +17,7 @@ from dashboard.components.text import show_text
 from engine.casework.case import list_cases
 from engine.casework.inbox import Filters
 from engine.casework.picks import Subject
+from engine.casework.pictures import has_pictures
 from engine.workspace.audit import Action
 from engine.workspace.schema import CaseSummary
 
@@ -39,6 +40,12 @@ def offer_report(case: CaseSummary) -> None:
     with popover:
         hidden = st.toggle(_("Hide names in the report"), preferences().pseudonymise, key="report-hidden")
         whole = case.message_count > _LONG_CHAT and st.toggle(_("The whole chat, not an excerpt"))
+        pictures = has_pictures(case.id) and st.toggle(
+            _("Include the screenshots"),
+            disabled=hidden,
+            help=_("Screenshots show real names, so a report with names hidden can't have them."),
+            key=f"report-pictures-{case.id}-{hidden}",
+        )
         review = partial(names_to_review, case.id, whole=whole, translate=translator())
         also = _ask_names(case.id, (case.revision, case.message_count, whole), review) if hidden else []
         make = partial(
@@ -47,6 +54,7 @@ def offer_report(case: CaseSummary) -> None:
             pseudonymise=hidden,
             also_hide=also,
             whole=whole,
+            pictures=pictures and not hidden,
             translate=translator(),
             language=current_language(),
         )

@@ -8,8 +8,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from itertools import islice
+
+from rapidfuzz import fuzz
 
 from engine.phrases import N_
 from engine.readers.base import TextFormat
@@ -17,11 +19,14 @@ from engine.readers.builder import Collector, Draft
 from engine.readers.columns import known_cells
 from engine.readers.dates import CLOCK
 from engine.readers.options import ReadOptions
-from engine.readers.receipt import ParsedFile
+from engine.readers.receipt import ParsedFile, Skip
 from engine.readers.tables import HEAD_ROWS
 from engine.threads import MarkerKind, Source, Thread
 
 DAY = r"(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d{4}年)?\d\d?月\d\d?日|\d\d?/\d\d?)(?: ?[(（]\w{1,3}[)）])?"
+# What an app calls the last few days, as a row's time may start.
+TODAY, YESTERDAY = "Today", "Yesterday"
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _TIME = rf"(?P<time>(?:{DAY},? ?)?{CLOCK}|{CLOCK},? {DAY})"
 _NAME = r"(?P<author>[^\s:：﹕][^\t:：﹕]{0,59}?)"
@@ -57,6 +62,7 @@ _EMOTICON = re.compile(r"[^:]*:['-]?(?:[()\[\]|/*]+|[DPpOo3vS]+)(?: .*)?")
 _ASIDE = re.compile(r"p\.?s\.?|btw|fyi|edit|note|備註|备注|追伸", re.IGNORECASE)
 _SENTENCE_MARK = re.compile(r'^["“「]|[，。、;|{]|,\S|[!?！？]\s*\w')
 _NAME_WORDS = 4
+_SHORTEST_CUT, _FURTHEST_QUOTED = 12, 500
 _OPENING_LINES, _SAMPLE_LINES = 5, 200
 
 
@@ -64,13 +70,17 @@ _OPENING_LINES, _SAMPLE_LINES = 5, 200
 class TranscriptRow:
     """Holds one message of a transcript.
 
-    `time` is as a person writes it. With `kind`, the row is a marker and `text` describes it.
+    `time` is as a person writes it. With `kind`, the row is a marker and `text` describes it, and `subject` is
+    who was removed or added. `quote` is the text that a reply shows of the message that it answers.
     """
 
     author: str = ""
     time: str = ""
     text: str = ""
     kind: MarkerKind | None = None
+    subject: str = ""
+    quote: str = ""
+    forwarded_from: str | None = None
 
 
 def split_chat(text: str, opening: TranscriptRow | None = None) -> list[TranscriptRow]:
@@ -154,6 +164,20 @@ def on_day(day: str, time: str) -> str:
     return f"{day} {time}" if day and _BARE_CLOCK.fullmatch(time) else time
 
 
+def has_named_day(time: str) -> bool:
+    """Return whether a time starts with a word such as "Yesterday", which is no date by itself."""
+    return time.partition(" ")[0] in (TODAY, YESTERDAY, *WEEKDAYS)
+
+
+def with_date(time: str, today: date | None) -> str:
+    """Put the date for a word such as "Yesterday" at the start of a time, if it is known which day `today` was."""
+    if today is None or not has_named_day(time):
+        return time
+    word, _, clock = time.partition(" ")
+    ago = (today.weekday() - WEEKDAYS.index(word)) % 7 if word in WEEKDAYS else int(word == YESTERDAY)
+    return f"{today - timedelta(days=ago)} {clock}".strip()
+
+
 def rows_of(thread: Thread) -> list[TranscriptRow]:
     """Return the rows of a known export that was pasted, with its markers in their places."""
     markers: dict[str | None, list[TranscriptRow]] = {}
@@ -161,12 +185,17 @@ def rows_of(thread: Thread) -> list[TranscriptRow]:
         row = TranscriptRow(
             author=_name(thread, marker.author), time=_spelled(marker.time), text=marker.label or ""
         )
-        markers.setdefault(marker.after, []).append(replace(row, kind=marker.kind))
+        markers.setdefault(marker.after, []).append(
+            replace(row, kind=marker.kind, subject=_name(thread, marker.subject))
+        )
     rows = markers.get(None, [])
     for message in thread.messages:
         rows.append(
             TranscriptRow(
-                author=_name(thread, message.author), time=_spelled(message.time), text=message.text
+                author=_name(thread, message.author),
+                time=_spelled(message.time),
+                text=message.text,
+                forwarded_from=message.forwarded_from,
             )
         )
         rows += markers.get(message.id, [])
@@ -184,27 +213,60 @@ def read_rows(
 ) -> ParsedFile:
     """Build a thread from the rows that a person has checked.
 
-    `day` is the date of times that have none, up to the first that has.
+    `day` is the date of times that have none, up to the first that has, and the day that "Today" means.
     """
     collector = Collector(name, options)
-    _add_rows(rows, collector.thread(None, None, title=title), day, transcribed=True)
+    said = _add_rows(rows, collector.thread(None, None, title=title), day, transcribed=True)
+    answered = {number: _quoted(said, number) for number, row in enumerate(said) if row.quote.strip()}
+    collector.skip(Skip.QUOTED, list(answered.values()).count(None))
     record = {"day": str(day or ""), "rows": list(map(asdict, rows)), "pictures": list(map(asdict, pictures))}
     original = json.dumps(record, ensure_ascii=False, indent=1).encode(errors="replace")
     source = Source(file=name, hash=hashlib.sha256(original).hexdigest(), reader="transcript")
-    return replace(collector.finish(source, N_("Transcribed text"), None, original), pictures=tuple(pictures))
+    if day is None and any(has_named_day(row.time) for row in rows):
+        collector.warn(
+            N_("To date “Today” and “Yesterday”, give the day of the screenshots on the Add threads page.")
+        )
+    parsed = collector.finish(source, N_("Transcribed text"), None, original)
+    (thread,) = parsed.threads
+    ids = {number: thread.messages[earlier].id for number, earlier in answered.items() if earlier is not None}
+    messages = tuple(replace(one, reply_to=ids.get(number)) for number, one in enumerate(thread.messages))
+    return replace(parsed, threads=(replace(thread, messages=messages),), pictures=tuple(pictures))
 
 
-def _add_rows(rows: Sequence[TranscriptRow], draft: Draft, day: date | None, *, transcribed: bool) -> None:
-    undated = str(day or "")
+def _quoted(rows: Sequence[TranscriptRow], number: int) -> int | None:
+    """Return the earlier row that a reply quotes, whole or cut short, and the latest of those that fit as well."""
+    quote = "".join(rows[number].quote.split()).rstrip(".…")
+    is_cut = len(quote) > _SHORTEST_CUT or rows[number].quote.endswith(("…", ".."))
+    fits = {
+        earlier: fuzz.ratio(quote, "".join(rows[earlier].text.split())[: len(quote) if is_cut else None])
+        for earlier in reversed(range(max(number - _FURTHEST_QUOTED, 0), number))
+    }
+    best = max(fits, key=fits.__getitem__, default=None)
+    return best if best is not None and fits[best] >= 80 else None
+
+
+def _add_rows(
+    rows: Sequence[TranscriptRow], draft: Draft, day: date | None, *, transcribed: bool
+) -> list[TranscriptRow]:
+    """Add the rows to a draft, and return those that became its messages."""
+    undated, said = str(day or ""), []
     for row in rows:
-        time = row.time.strip()
+        time = with_date(row.time.strip(), day)
         if time and not _BARE_CLOCK.fullmatch(time):
             undated = ""
         time = on_day(undated, time)
         if row.kind:
-            draft.mark(row.kind, row.text, name=row.author, time=time)
+            draft.mark(row.kind, row.text, name=row.author, time=time, subject=row.subject or None)
         elif row != TranscriptRow():
-            draft.add(row.text, name=row.author, time=time, transcribed=transcribed)
+            draft.add(
+                row.text,
+                name=row.author,
+                time=time,
+                transcribed=transcribed,
+                forwarded_from=row.forwarded_from,
+            )
+            said += [row] * (draft.message_count - len(said))
+    return said
 
 
 def _read_file(text: str, collector: Collector) -> None:

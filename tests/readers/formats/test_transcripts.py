@@ -1,16 +1,11 @@
-import hashlib
-import io
 import json
 from datetime import date, datetime
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
 
-from engine.casework.transcription import rows_from_screenshot, rows_from_text
+from engine.casework.transcription import rows_from_text
 from engine.errors import InputError
 from engine.readers import ReadOptions
-from engine.readers.formats import screenshots
-from engine.readers.formats.screenshots import TextBox, arrange
 from engine.readers.formats.transcripts import TranscriptRow, read_rows
 from tests.readers.files import open_file, receipt, said, times
 
@@ -138,37 +133,25 @@ def test_a_checked_table_becomes_a_transcribed_thread():
     assert json.loads(parsed.original)["rows"][0]["text"] == "go away"
 
 
-def test_a_screenshots_lines_are_gathered_into_bubbles():
-    boxes = [
-        TextBox("2024/3/9", 0.4, 0.6, 0.00, 0.03),
-        TextBox("Jo", 0.12, 0.16, 0.10, 0.125),
-        TextBox("nobody wants", 0.15, 0.6, 0.15, 0.19),
-        TextBox("you here", 0.15, 0.4, 0.20, 0.24),
-        TextBox("21:05", 0.65, 0.72, 0.23, 0.255),
-        TextBox("不要這樣", 0.6, 0.92, 0.35, 0.39),
-        TextBox("好不好", 0.6, 0.8, 0.40, 0.44),
+@pytest.mark.parametrize(
+    ("time", "day"),
+    [("Today 21:05", 20), ("Yesterday 21:05", 19), ("Monday 21:05", 18), ("Friday 21:05", 15)],
+)
+def test_a_named_day_counts_back_from_the_given_date(time, day):
+    rows = [TranscriptRow(author="Jo", time=time, text="go away")]
+    [thread] = read_rows(rows, "typed", ReadOptions(), day=date(2024, 3, 20)).threads
+    assert thread.messages[0].time == datetime(2024, 3, day, 21, 5)
+    assert read_rows(rows, "typed", ReadOptions()).threads[0].messages[0].time is None
+
+
+def test_a_quotation_links_a_reply_and_is_never_the_replier_s_words():
+    rows = [
+        TranscriptRow(author="Jo", text="nobody wants you here, so stay at home"),
+        TranscriptRow(author="Jo", text=" "),
+        TranscriptRow(author="Mia", text="stop it", quote="nobody wants you h…"),
+        TranscriptRow(author="Kit", text="what", quote="something from last week", forwarded_from=""),
     ]
-    assert arrange(boxes, "Me") == [
-        TranscriptRow(author="Jo", time="2024/3/9 21:05", text="nobody wants you here"),
-        TranscriptRow(author="Me", text="不要這樣好不好"),
-    ]
-
-
-@pytest.mark.skipif(not screenshots.is_installed(), reason="needs the ocr extra")
-def test_a_screenshot_is_read_and_only_its_hash_is_kept():
-    picture, saved = Image.new("RGB", (600, 120), "white"), io.BytesIO()
-    ImageDraw.Draw(picture).text((40, 40), "nobody wants you here", "black", ImageFont.load_default(32))
-    picture.save(saved, "PNG")
-    rows, source = rows_from_screenshot(saved.getvalue(), "shot.png", owner="Me")
-    parsed = read_rows(rows, "typed", ReadOptions(), pictures=[source])
-    assert [row.text for row in rows] == ["nobody wants you here"]
-    assert parsed.pictures[0].hash == hashlib.sha256(saved.getvalue()).hexdigest()
-    assert b"PNG" not in parsed.original
-    with pytest.raises(InputError, match="not a whole PNG"):
-        rows_from_screenshot(saved.getvalue()[:99], "shot.png", owner="Me")
-
-
-def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
-    monkeypatch.setattr(screenshots, "is_installed", lambda: False)
-    with pytest.raises(InputError, match=r"pip install .*\[ocr\]"):
-        rows_from_screenshot(b"", "shot.png", owner="Me")
+    parsed = read_rows(rows, "typed", ReadOptions())
+    first, reply, last = parsed.threads[0].messages
+    assert (reply.text, reply.reply_to, last.reply_to, last.writer) == ("stop it", first.id, None, None)
+    assert "Lines that quote another person skipped: 1" in map(str, parsed.receipt.lines())

@@ -1,6 +1,6 @@
 """Adds uploaded files, each with its own receipt and the questions that it raises."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
@@ -27,6 +27,7 @@ from engine.phrases import N_, Phrase
 from engine.readers import ColumnsNeeded, DayOrder, DayOrderNeeded, EncodingNeeded, ParsedFile, ReadOptions
 from engine.readers.accounts import ChatsNeeded, choose, join_pages, needs_choice, outline
 from engine.readers.columns import FIELDS
+from engine.readers.formats.screenshots import is_picture
 from engine.readers.io import ENCODINGS
 from engine.readers.receipt import DAY_ORDERS
 from engine.workspace.files import read_upload, remember_columns
@@ -234,7 +235,7 @@ def _choose_chats(upload: Upload, download: ParsedFile) -> None:
         for chat in map(outline, download.threads)
     ]
     config = {
-        "add": st.column_config.CheckboxColumn(_("Add"), width=60),
+        "add": st.column_config.CheckboxColumn(_("Add"), width=80, pinned=True),
         "title": st.column_config.TextColumn(_("Chat")),
         "people": st.column_config.TextColumn(_("People"), width="large"),
         "messages": st.column_config.NumberColumn(_("Messages")),
@@ -289,12 +290,25 @@ _HOW_TO_EXPORT = {
 }
 
 
-def add_files() -> None:
-    """Show the tab for files: the uploader, then a card for each file."""
-    files = st.file_uploader(
-        _("Drop exports, saved pages or spreadsheets here"), accept_multiple_files=True, key="files"
-    )
-    uploads = read_uploads(files, _("Reading…"))
+def add_files(take_pictures: Callable[[Sequence[UploadedFile], bool], None]) -> None:
+    """Show the tab for files: the uploader, then a card for each file.
+
+    `take_pictures` gets each new drop's screenshots, and whether there is no other file.
+    """
+
+    def pass_on_pictures() -> None:
+        pictures, others = _parted(st.session_state["files"])
+        passed: set[str] = st.session_state.setdefault("passed-pictures", set())
+        if new := [file for file in pictures if file.file_id not in passed]:
+            passed.update(file.file_id for file in new)
+            take_pictures(new, not others)
+
+    label = _("Drop exports, screenshots, saved pages or spreadsheets here")
+    files = st.file_uploader(label, accept_multiple_files=True, key="files", on_change=pass_on_pictures)
+    pictures, others = _parted(files)
+    if pictures:
+        show_text(_("Screenshots go to the next tab, where you check what was read and add it."), "info")
+    uploads = read_uploads(others, _("Reading…"))
     if not uploads:
         rows = ([as_html(app), as_html(_(steps))] for app, steps in _HOW_TO_EXPORT.items())
         st.html(section(_("How to get the file")) + table([_("Source"), _("What to do")], rows))
@@ -304,6 +318,14 @@ def add_files() -> None:
         _show_card(upload)
     with actions:
         _offer_saving(uploads)
+
+
+def _parted(files: Sequence[UploadedFile]) -> tuple[list[UploadedFile], list[UploadedFile]]:
+    """Return the pictures and the other files."""
+    ids = {file.file_id for file in files if is_picture(file.getvalue())}
+    return [file for file in files if file.file_id in ids], [
+        file for file in files if file.file_id not in ids
+    ]
 
 
 def _offer_saving(uploads: list[Upload]) -> None:

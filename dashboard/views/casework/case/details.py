@@ -13,8 +13,10 @@ from dashboard.components.links import link
 from dashboard.components.screen import Screen, shown_workers
 from dashboard.components.text import as_html
 from dashboard.navigation import page_file
+from dashboard.views.casework.pictures import show_kept_picture
 from engine.casework.case import Case, cases_from, original_file
 from engine.casework.people import conduct_in
+from engine.casework.pictures import kept_pictures
 from engine.workspace.audit import ACTION_NAMES, access_log
 
 _PAGE = 25
@@ -66,12 +68,16 @@ def show_sources(case: Case, screen: Screen) -> None:
                 f'<div class="up-text"><b>{screen.html(source.file)}</b></div>{meta(added, source.reader)}'
                 f'<div class="up-text up-caption">SHA-256 {source.hash}</div>'
             )
+            if kept_pictures([source]):
+                show_kept_picture(case.summary.id, source)
             if source.kept:
                 offer_download(
                     _("Download the original"),
                     partial(original_file, source.hash),
                     source.file,
-                    help=_("As it was added, with real names and its other threads, but without media."),
+                    help=None
+                    if kept_pictures([source])
+                    else _("As it was added, with real names and its other threads, but without media."),
                     to=["worker"],
                     log=("original", partial(cases_from, source.hash)),
                     key=f"original-{index}",
