@@ -186,7 +186,7 @@ class PredictingFunction(System):
         self, data: Dataset, items: Sequence[Item], label_map: LabelMap, progress: Progress | None
     ) -> Answers:
         returned = [one for batch in _batches(items, progress) for one in self._call(list(map(_text, batch)))]
-        rows = [self._row(one, item) for one, item in zip(returned, items, strict=True)]
+        rows = [self._row(one, item, len(data.labels)) for one, item in zip(returned, items, strict=True)]
         is_named = [isinstance(row, list) for row in rows if row is not None]
         if any(is_named) and not all(is_named):
             rows = [
@@ -214,12 +214,15 @@ class PredictingFunction(System):
             )
         return answers
 
-    def _row(self, answer: Any, item: Item) -> dict[str, float] | list[str] | None:
-        """Return an answer as probabilities by label, as the labels that it names, or as None if it is missing."""
+    def _row(self, answer: Any, item: Item, most: int) -> dict[str, float] | list[str] | None:
+        """Return an answer as probabilities by label, as the labels that it names, or as None if it is missing.
+
+        A whole number up to `most` names a class.
+        """
         answer = answer.tolist() if hasattr(answer, "tolist") else answer
         if answer is None or (isinstance(answer, float) and np.isnan(answer)):
             return None
-        if isinstance(answer, str | int):
+        if isinstance(answer, str) or (isinstance(answer, int) and 0 <= answer <= most):
             return _labels_in(str(answer))
         parts = list(answer) if isinstance(answer, list | tuple | set) else [answer]
         if all(isinstance(part, str) for part in parts):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from engine.models.hsan.conversation import ConversationNetwork
 from engine.workspace.settings import set_setting
 from tests.cases import add_case
+from tests.models.tiny_encoders import write_classifier
 
 HOSTILE = "你這個白癡 ![x](http://127.0.0.1:9/x.png) <script>f**k</script>"
 
@@ -61,6 +62,35 @@ def test_an_edit_and_a_dropped_message_move_both_grades(open_page, shown, monkey
     assert text.count("Edited") == 2 and "Message 2" in text and "Message 3" not in text
     before, after = re.search(r"(\d\.\d\d) → (\d\.\d\d)", text).groups()
     assert after < before
+
+
+def test_an_edit_is_kept_across_tabs_until_it_is_undone_and_can_be_saved(open_page, shown, monkeypatch):
+    app = open_page("attention")
+    with monkeypatch.context() as typing:
+        typing.setattr("streamlit.data_editor", lambda table, **_: table.assign(Keep=[False, *[True] * 4]))
+        open_tab(app, "What if")
+    open_tab(open_tab(app, "Layers and heads"), "What if")
+    assert "Edited" in shown(app) and not app.dataframe[0].value["Keep"][0]
+    assert [button.label for button in app.get("download_button")] == ["SVG", "PNG", "JSON"]
+    next(button for button in app.button if button.label == "Undo all").click()
+    assert "Edited" not in shown(open_tab(app, "What if"))
+
+
+def test_a_researcher_s_classifier_is_explained_and_choices_outlast_other_changes(open_page, shown, tmp_path):
+    folder = str(write_classifier(tmp_path / "hers", ["LABEL_0", "LABEL_1"]))
+    app = open_page("attention").text_area[0].input("你這個白痴").run()
+    assert "is neither a model's folder" in shown(app.text_input[0].input(folder + "!").run())
+    app.text_input[0].input(folder).run().multiselect[0].select("LABEL_1").run()
+    assert f"{folder}: integrated gradients" in shown(app) and f"{folder}: occlusion" in shown(app)
+    box(app, "Method").select("occlusion").run()
+    box(app, "Beside").select("hsan").run()
+    box(app, "Explain").select("LABEL_0").run()
+    box(app, "Explain").select("abuse").run()
+    assert len(box(open_tab(app, "Layers and heads"), "Layer").options) == 2
+    text = shown(open_tab(app, "Side by side"))
+    assert (
+        f"{folder}: occlusion" in text and "hsan: attention" in text and text.count("Comprehensiveness") == 2
+    )
 
 
 def test_only_a_transformer_has_head_maps(open_page, shown):

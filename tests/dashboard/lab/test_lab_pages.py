@@ -1,3 +1,5 @@
+from urllib.parse import parse_qsl
+
 from engine.workspace import jobs, models
 from tests.cases import thread_file
 from tests.tiny_models import separable_threads
@@ -35,6 +37,40 @@ def test_a_model_is_trained_kept_over_a_reload_and_compared_on_the_part_it_spare
 
     widget(open_page("train").button, "Remove it for good").click().run()
     assert models.own_models() == {}
+
+
+def test_the_link_from_train_carries_over_the_file_the_model_and_the_seed(open_page, shown, inline_jobs):
+    app = open_page("train")
+    upload(app, thread_file(*separable_threads(20)))
+    widget(app.selectbox, "Model").select("majority")
+    widget(app.number_input, "Seed").set_value(7)
+    widget(app.button, "Train").click().run()
+    query = dict(parse_qsl(app.get("page_link")[0].proto.query_string))
+    app = open_page("compare", **query)
+    assert "graded.jsonl, read just as it was for training" in shown(app)
+    assert widget(app.multiselect, "Trained models").value == ["hsan-encoder", "majority-1"]
+    widget(app.multiselect, "Trained models").set_value(["majority-1"])
+    widget(app.button, "Compare").click().run()
+    assert "4 threads: the test part of graded.jsonl. Seed 7" in shown(app)
+
+
+def test_predictions_are_mapped_on_the_page_and_no_control_resets_another(open_page, shown, inline_jobs):
+    app = open_page("compare")
+    upload(app, b"id,remark,abusive,year\n1,hi,0,7\n2,idiot,1,8\n", "rows.csv")
+    assert "choose one (“Message text”)" in shown(app) and "--" not in shown(app)
+    widget(app.selectbox, "Message text").select("remark").run()
+    app.file_uploader[1].set_value(("mine.csv", b"id,prediction\n1,a\n2,b\n", "text/csv"))
+    widget(app.multiselect, "Slice by").select("year")
+    widget(app.multiselect, "Trained models").set_value([]).run()
+    for kind in ("A public set", "A labelled file"):
+        app.segmented_control(key="lab-kind").set_value(kind).run()
+    assert "In use: rows.csv" in shown(app) and "In use: mine.csv" in shown(app)
+    widget(app.button, "Compare").click().run()
+    assert "(“What its labels mean”, under “Your own system”)" in shown(app)
+    widget(app.selectbox, "The meaning of label 2").select("abuse")
+    widget(app.button, "Compare").click().run()
+    assert "From mine.csv, we read b as abuse." in shown(app) and "year: 8" in shown(app)
+    assert {"SVG", "PDF", "LaTeX"} <= {button.label for button in app.get("download_button")}
 
 
 def test_bad_data_and_bad_settings_are_refused_before_any_job_starts(open_page, shown):
