@@ -317,6 +317,8 @@ def describe(event: Event) -> Phrase:
             return Phrase(N_("New messages arrived: {count}"), {"count": value})
         case "danger":
             return Phrase(N_("New messages with a sign of danger: {count}"), {"count": value})
+        case "attacks":
+            return Phrase(N_("New attacks in an urgent case: {count}"), {"count": value})
         case "returned":
             return Phrase(N_("Back in the inbox, since new lines may be abusive"))
         case "merged":

@@ -84,7 +84,15 @@ class Span:
 
 
 Finding = Literal[
-    "nothing_since", "too_soon", "too_few_before", "too_little_chat", "none", "fewer", "same", "more"
+    "nothing_since",
+    "too_soon",
+    "too_few_before",
+    "too_little_chat",
+    "target_gone",
+    "none",
+    "fewer",
+    "same",
+    "more",
 ]
 FINDINGS: Mapping[Finding, str] = {
     "nothing_since": N_("Too early to tell: the case has no messages since then. Add a newer export."),
@@ -93,6 +101,7 @@ FINDINGS: Mapping[Finding, str] = {
     "too_little_chat": N_(
         "Too little to tell: the chat itself has gone quiet, and may have moved elsewhere."
     ),
+    "target_gone": N_("Too little to tell: the chat is quieter, but the target may no longer be in it."),
     "none": N_("No incident was found since then. Ask the pupil too, since only this chat was read."),
     "fewer": N_("It has not stopped, but there are fewer incidents than before."),
     "same": N_("It has not stopped: incidents go on at about the same rate."),
@@ -133,6 +142,8 @@ class Comparison:
             return "same"
         if after.messages < max(_FEWEST_MESSAGES, before.messages / 3):
             return "too_little_chat"
+        if self.departure or self.target_fell_silent:
+            return "target_gone"
         return "fewer" if self.incidents_since else "none"
 
     def phrases(self, name: str | None) -> list[Phrase]:

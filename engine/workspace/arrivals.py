@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from engine.workspace import audit
 from engine.workspace.cases import case_row, update_case
-from engine.workspace.schema import arrivals, cases, messages
+from engine.workspace.schema import arrivals, cases, messages, standings
 from engine.workspace.standings import Concern, load_concerns
 
 NEW_MESSAGES = select(func.count()).where(arrivals.c.case_id == cases.c.id).scalar_subquery()
@@ -16,7 +16,8 @@ NEW_MESSAGES = select(func.count()).where(arrivals.c.case_id == cases.c.id).scal
 def announce(db: Connection, case_id: str, message_ids: Collection[str]) -> list[Concern]:
     """Mark and log the messages that have just joined a case, and return those that are worrying.
 
-    A danger cue among them starts a deadline, whatever the case's status. One that is running is never put off.
+    New danger starts a deadline, whatever the case's status, and one that is running is never put off. That is a
+    danger cue, or any attack in an urgent case, where a veiled threat that gets no cue matters most.
     """
     if not message_ids:
         return []
@@ -24,10 +25,13 @@ def announce(db: Connection, case_id: str, message_ids: Collection[str]) -> list
     db.execute(arrivals.insert().prefix_with("OR IGNORE"), rows)
     audit.append_event(db, case_id, "arrival", who=None, value=str(len(rows)))
     worrying = [one for one in load_concerns(db, case_id) if one.score.id in message_ids]
-    if dangerous := [one.score for one in worrying if one.score.is_dangerous]:
+    dangerous = [one.score for one in worrying if one.score.is_dangerous]
+    is_urgent = db.scalar(select(standings.c.urgent).filter_by(case_id=case_id))
+    if alarming := dangerous or [one.score for one in worrying if one.score.flagged and is_urgent]:
         update_case(db, case_id, danger_since=case_row(db, case_id).danger_since or datetime.now(UTC))
-        worst = max(dangerous, key=lambda score: score.gravity)
-        audit.append_event(db, case_id, "danger", who=None, subject=worst.id, value=str(len(dangerous)))
+        worst = max(alarming, key=lambda score: score.gravity)
+        kind: audit.Kind = "danger" if dangerous else "attacks"
+        audit.append_event(db, case_id, kind, who=None, subject=worst.id, value=str(len(alarming)))
     return worrying
 
 

@@ -176,6 +176,7 @@ Kind = Literal[
     "title",
     "arrival",
     "danger",
+    "attacks",
     "returned",
     "merged",
     "unmerged",

@@ -90,7 +90,7 @@ class CaseSummary:
     `thread_id` is the source's id, and `scope` says where author ids are valid: two cases' authors are the
     same account only if their scopes are equal. `revision` grows with every change that a decision could
     depend on. `due` is None once the case no longer waits. `new_messages` have arrived since the last decision,
-    and `danger_since` is when the first of them with a danger cue did. `own_title` is a worker's.
+    and `danger_since` is when the first of them brought new danger. `own_title` is a worker's.
     """
 
     id: str

@@ -3,7 +3,7 @@
 import re
 
 _ENDINGS = re.compile(r"( ?\(\d+\))?(\.[a-z][a-z0-9]{1,5})+$", re.IGNORECASE)
-_HASH = re.compile(r"(?<![0-9a-z])t?(?=\d*[a-f])[0-9a-f]{16,}(?![0-9a-z])", re.IGNORECASE)
+_HASH = re.compile(r"(?<![0-9a-z])(?:t|(?=\d*[a-f]))[0-9a-f]{16,}(?![0-9a-z])", re.IGNORECASE)
 # What WhatsApp and LINE put around a chat's name, in the languages of the interface.
 _WRAPPERS = [
     re.compile(pattern)

@@ -120,6 +120,7 @@ def show_cues(case: Case, screen: Screen, chosen: Preferences) -> None:
         key=lambda each: (
             not (each.position in case.new and each.score.is_dangerous),
             not each.score.urgent_cues,
+            not each.score.is_dangerous,
             -each.position,
         )
     )

@@ -41,7 +41,7 @@ show_screen_switches()
 show_toolbar(case.summary)
 show_title(case.summary, screen)
 ask_about_duplicates(case)
-show_news(case)
+show_news(case, screen)
 show_story(case, story, screen)
 show_cues(case, screen, chosen)
 

@@ -17,13 +17,14 @@ from engine.casework.case import Case, review_lines
 from engine.casework.markers import describe_marker
 from engine.casework.story import Comparison, Incident, Step, Story
 from engine.casework.typed_names import told_apart
+from engine.threads import Message
 
-_MOST_NAMED, _MOST_LISTED = 6, 100
+_MOST_NAMED, _MOST_LISTED, _MOST_QUOTED = 6, 100, 3
 _QUOTE_CHARACTERS, _STEP_CHARACTERS = 120, 60
 
 
-def show_news(case: Case) -> None:
-    """Say how many messages have arrived since the last decision, and lead to them."""
+def show_news(case: Case, screen: Screen) -> None:
+    """Say how many messages have arrived since the last decision, quote the worst, and lead to them all."""
     # The container is always there, so that a decision doesn't shift and reset the widgets after it.
     place = st.container(key="notices_news")
     if not case.new:
@@ -36,10 +37,21 @@ def show_news(case: Case) -> None:
         _("With a sign of danger: {count}.").format(count=dangers) if dangers else "",
     ]
     read = link(as_html(_("Read the new messages")), "case", id=summary.id, show="new")
-    place.html(
-        f'<div class="up-news up-row up-{"urgent" if dangers else "info"}">'
-        f"<b>{as_html(' '.join(sentences))}</b>{read}{deadline(summary) if dangers else ''}</div>"
+    worst = sorted(worrying, key=lambda one: one.score.gravity, reverse=True)[:_MOST_QUOTED]
+    quotes = "".join(
+        _new_line(case, line.message, screen) for line in review_lines(case, [one.position for one in worst])
     )
+    place.html(
+        f'<div class="up-news up-{"urgent" if summary.danger_since else "info"}"><div class="up-row">'
+        f"<b>{as_html(' '.join(sentences))}</b>{read}{deadline(summary) if summary.danger_since else ''}</div>"
+        f"{quotes}</div>"
+    )
+
+
+def _new_line(case: Case, message: Message, screen: Screen) -> str:
+    quote = f'<q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>'
+    about = meta(screen.name(message.writer), message.time and f"{message.time:%Y-%m-%d %H:%M}")
+    return f'<div class="up-clip">{link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)} {about}</div>'
 
 
 def show_story(case: Case, story: Story, screen: Screen) -> None:
@@ -143,19 +155,21 @@ def show_whether_it_stopped(case: Case, story: Story, screen: Screen) -> None:
     steps = story.steps[::-1]
     names = told_apart(_step_name(step, screen) for step in steps)
     with st.container(border=True, key="card-stopped", gap="xsmall"):
-        st.html(section(_("Has it stopped?")))
-        chosen = st.selectbox(
+        top = st.container(horizontal=True, vertical_alignment="center")
+        top.html(section(_("Has it stopped?"), _("Before and after")), width="content")
+        chosen = top.selectbox(
             _("Before and after"),
             range(len(steps)),
             index=steps.index(story.telling_step),
             format_func=names.__getitem__,
+            label_visibility="collapsed",
             key=f"compared-{case.summary.id}-{hash((*names, case.summary.message_count))}",
         )
         comparison = story.compare(steps[chosen])
         finding, *remarks = map(say, comparison.phrases(story.target and screen.name(story.target)))
         st.html(
             f'<div class="up-finding">{as_html(finding)}</div>'
-            f"{''.join(f'<p>{as_html(remark)}</p>' for remark in remarks)}{_spans(comparison)}"
+            f"<p>{as_html(' '.join(remarks))}</p>{_spans(comparison)}"
         )
 
 
