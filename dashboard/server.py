@@ -19,6 +19,7 @@ import uvicorn
 from starlette.middleware import Middleware
 from streamlit.web.bootstrap import load_config_options
 
+from dashboard.components import unsaved
 from dashboard.launch_token import TOKEN_VARIABLE, TokenRequired, launch_token, link_with
 from dashboard.privacy import OwnAddressOnly, keep_text_out_of_logs
 from dashboard.signed_in import OwnDownloads, SignInCookies
@@ -83,6 +84,7 @@ def serve(*, host: str | None, port: int | None, browser: bool) -> None:
         _DASHBOARD / "app.py",
         secrets={"auth": team.auth.model_dump()} if team else None,
         lifespan=announce,
+        routes=[unsaved.ROUTE],
         middleware=guards,
         on_script_error=_apologise,
     )
