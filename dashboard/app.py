@@ -13,6 +13,7 @@ from dashboard.components.notices import errors_at, notify, show_notices
 from dashboard.components.promise import promise
 from dashboard.components.sidebar import show_account_and_language
 from dashboard.components.sign_in import show_sign_in
+from dashboard.components.streamlit_words import translate_streamlit
 from dashboard.components.text import show_text
 from dashboard.components.unsaved import keep_unsaved_text
 from dashboard.navigation import first_page, kinds_for, navigation
@@ -30,6 +31,7 @@ try:
     account = current_account()
     check_clicks_against(account)
     use_language(preferences().language)
+    translate_streamlit()
     page = navigation(account)
     finish_actions("page")
     if account is None or not account.kinds:
