@@ -283,9 +283,7 @@ class Overview:
     def headline(self) -> str:
         """Say how many of the cases are confirmed, and how many only flagged."""
         return self.say(
-            N_(
-                "Of {total} cases, workers confirmed {confirmed}, and {flagged} are only flagged by the model"
-            ),
+            N_("Confirmed by a worker: {confirmed} of {total}. Only flagged by the model: {flagged}."),
             total=self.whole.opened,
             confirmed=self.whole.findings["confirmed"],
             flagged=self.whole.findings["flagged"],
@@ -300,7 +298,7 @@ class Overview:
     def columns(self) -> Rows:
         """Return the chart's months, each captioned with the number of cases that its column stands for."""
         return [
-            (f"{name}\n{self.say(N_('Cases: {count}'), count=one.opened)}", one)
+            (name + "\n" + self.say(N_("of {total}"), total=one.opened), one)
             for name, one in self.by_month(MOST_ROWS)
         ]
 

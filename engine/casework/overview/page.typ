@@ -14,7 +14,7 @@
 #let aside(words) = text(size: 7.5pt, fill: muted, words)
 #let head(words, note: none) = block(above: 1.7em, below: 0.8em)[#text(size: 10pt, weight: 600, fill: accent, words) #aside(note)]
 
-#let key-figure(one) = block(width: 100%, inset: 7pt, radius: 3pt, stroke: 0.5pt + faint, stack(
+#let key-figure(one) = grid.cell(inset: 7pt, align: bottom, stroke: 0.5pt + faint, stack(
   spacing: 6pt, text(size: 7.5pt, one.name), text(size: 15pt, weight: 700, one.value), aside(one.out_of),
 ))
 

@@ -12,8 +12,10 @@ def test_a_viewer_counts_real_cases_by_group_and_the_demo_only_when_it_is_marked
     add(make_thread("you idiot", id="a", authors=["Marisol"]), group="Marisol's class")
     add(make_thread("hello", id="b"), group="8B")
     app = open_page("overview", user=claims("vy"))
-    assert "Of 2 cases, workers confirmed 0, and 1 are only flagged" in shown(app)
+    assert "worker: 0 of 2. Only flagged by the model: 1." in shown(app)
     assert "Invented" not in shown(app)
     assert not any("Marisol" in str(getattr(node, "proto", "")) for node in app)
     assert "Invented demo data: 1 of these 3" in shown(app.toggle[0].set_value(True).run())
-    assert "Of 1 cases, workers confirmed 0, and 0" in shown(app.main.selectbox[2].select_index(1).run())
+    assert "worker: 0 of 1. Only flagged by the model: 0." in shown(
+        app.main.selectbox[2].select_index(1).run()
+    )

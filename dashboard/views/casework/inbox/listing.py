@@ -137,7 +137,7 @@ def show_counts(inbox: Inbox, filters: Filters) -> None:
     tiles = [
         _tile(_("Urgent"), inbox.urgent_count, "urgent", "urgent", chosen=filters.urgent),
         _tile(_("Overdue"), inbox.overdue, "urgent", "overdue", chosen=filters.overdue),
-        _tile(_("Actions and reviews"), inbox.to_do_count, "person", "to_do", chosen=filters.to_do),
+        _tile(_("To do"), inbox.to_do_count, "person", "to_do", chosen=filters.to_do),
     ]
     for grade, name in GRADE_NAMES.items():
         tiles.append(
