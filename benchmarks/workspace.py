@@ -162,6 +162,14 @@ def one_round(page: Page, run: int) -> dict[str, float]:
     box.fill("")
     seconds(page, lambda: box.press("Enter"), ".up-entry:not([href*=message])")
     times["overview"] = seconds(page, page.get_by_role("link", name="Overview").click, ".up-findings")
+    # Each generated author is in nearly every case, which is far more than any pupil.
+    seconds(page, page.get_by_role("link", name="Pupils").click, "h1", "Pupils")
+    name = page.get_by_label("Find a pupil")
+    name.fill(f"user1{run}")
+    found = 'a[href^="person?"]'
+    times["pupil_search"] = seconds(page, lambda: name.press("Enter"), found, f"user1{run}")
+    times["pupil"] = seconds(page, page.locator(found).first.click, ".up-conversation")
+    times["brief"] = seconds(page, page.get_by_role("button", name="Brief").click, ".up-message .up-small")
     seconds(page, page.get_by_role("link", name="Inbox").click, ".up-entry")
     return times
 

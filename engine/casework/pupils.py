@@ -6,10 +6,10 @@ A record is whatever is stored about one person key, so everyone who appears in 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, and_, func, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, and_, func, literal_column, or_, select, tuple_
 
 from engine.casework import inbox
 from engine.casework.actions import CaseAction, load_actions
@@ -84,7 +84,12 @@ class Entry:
     @property
     def time(self) -> datetime | None:
         """When it happened: as the chat has it, or for a log's entry on this computer's clock."""
-        return self.what.at.astimezone() if isinstance(self.what, Event) else self.what.time
+        if not isinstance(self.what, Event):
+            return self.what.time
+        at = self.what.at.astimezone()
+        # An action may be recorded days after it was done.
+        done_on = self.what.value if self.what.kind == "action_done" else None
+        return datetime.combine(date.fromisoformat(done_on), at.timetz()) if done_on else at
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -274,7 +279,7 @@ def setting_of(case_ids: Iterable[str], positions: Iterable[tuple[str, int]] = (
 
 
 def names_of(people: Collection[str]) -> dict[str, list[str]]:
-    """Return every name of these people: those typed on their records, their accounts', and their code names."""
+    """Return the names on these people's records and accounts. A code name is an insult, and only finds them."""
     with reading() as db:
         return _names(db, people)
 
@@ -288,8 +293,6 @@ def _names(db: Connection, people: Collection[str]) -> dict[str, list[str]]:
         select(accounts.c.person, participants.c.name).select_from(_PRESENT).where(theirs).distinct()
     ):
         found[row.person].append(row.name)
-    for row in db.execute(_CODE_NAMES.where(theirs)):
-        found[row.person] += [row.name, *row.code_names]
     return {person: list(dict.fromkeys(names)) for person, names in found.items()}
 
 
@@ -321,9 +324,17 @@ def find_pupils(name: str) -> list[FoundPupil]:
         called = func.instr(participants.c.folded, term) > 0
         people += db.scalars(_ATTACKED.where(called).distinct().limit(MOST_FOUND))
         # The shortest names come first, so that "Al" is found among any number of Alices.
-        shortest = func.min(func.length(participants.c.name))
-        others = select(accounts.c.person).select_from(_PRESENT).where(called).group_by(accounts.c.person)
-        people += db.scalars(others.order_by(shortest).limit(MOST_FOUND))
+        # Grouping by an expression keeps SQLite to one quick scan, where the column would send it through an index.
+        shortest = func.min(func.length(participants.c.name)).label("length")
+        others = (
+            select(participants.c.account_id, shortest).where(called).group_by(participants.c.account_id + 0)
+        )
+        first = others.order_by(shortest).limit(MOST_FOUND).subquery()
+        people += db.scalars(
+            select(accounts.c.person)
+            .join(first, first.c.account_id == accounts.c.id)
+            .order_by(first.c.length)
+        )
         return _listed(db, people)
 
 
@@ -338,12 +349,11 @@ def attacked_lately() -> list[FoundPupil]:
 def _listed(db: Connection, people: Iterable[str]) -> list[FoundPupil]:
     names = _names(db, list(dict.fromkeys(people))[:MOST_FOUND])
     # Beside `max`, SQLite takes a bare column from the row that has the maximum.
+    case_id, newest = participants.c.case_id, func.max(literal_column("participants.rowid"))
     query = select(
-        accounts.c.person,
-        cases.c.id,
-        func.count(cases.c.id.distinct()).label("total"),
-        func.max(cases.c.first_seen),
-    ).select_from(_PRESENT.join(cases))
+        accounts.c.person, case_id.label("id"), func.count(case_id.distinct()).label("total"), newest
+    )
+    query = query.select_from(_PRESENT)
     rows = db.execute(query.where(among(accounts.c.person, names)).group_by(accounts.c.person))
     latest = {row.person: row for row in rows}
     summaries = {

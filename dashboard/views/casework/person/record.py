@@ -7,13 +7,14 @@ import streamlit as st
 
 from dashboard.components.account import worker
 from dashboard.components.actions import Action, key_for
-from dashboard.components.chips import chip, meta, section, status_chip
+from dashboard.components.chips import chip, cue_chips, meta, section, status_chip
 from dashboard.components.language import _
 from dashboard.components.links import link
 from dashboard.components.screen import shown_workers
 from dashboard.components.text import as_html, show_text
 from dashboard.views.casework.person.finding import pupil_html
 from dashboard.views.casework.screens import CaseScreens
+from engine.assessments import CUES
 from engine.casework import pupils
 from engine.casework.naming import split_code_names
 from engine.casework.pupils import PupilRecord
@@ -27,6 +28,10 @@ def show_name(record: PupilRecord, screens: CaseScreens) -> None:
     name = screens.name_of(record)
     known = [] if screens.chosen.pseudonymise else pupils.names_of([record.person])[record.person]
     others = [one for one in known if one != name][:_NAMES_SHOWN]
+    found = {cue for _id, one in record.concerns("received", "wrote", "near") for cue in one.score.cues or ()}
+    signs = (
+        meta(_("Possible warning signs")) + cue_chips(cue for cue in CUES if cue in found) if found else ""
+    )
     counts = meta(
         _("Cases: {count}").format(count=len(record.case_ids)),
         _("Aimed at them: {count}").format(count=record.received),
@@ -35,7 +40,9 @@ def show_name(record: PupilRecord, screens: CaseScreens) -> None:
     also = (
         f"<div>{meta(_('Also known as: {names}').format(names=' · '.join(others)))}</div>" if others else ""
     )
-    st.html(f'<h1 class="up-title" dir="auto">{as_html(name)}</h1>{also}{counts}')
+    st.html(
+        f'<h1 class="up-title" dir="auto">{as_html(name)}</h1>{also}{counts}<div class="up-row">{signs}</div>'
+    )
 
 
 def show_plan(record: PupilRecord, screens: CaseScreens) -> None:
