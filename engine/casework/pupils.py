@@ -63,6 +63,7 @@ WORK: tuple[audit.Kind, ...] = (
         "assignment",
         "returned",
         "danger",
+        "attacks",
         "review",
         "reviewed",
     ),

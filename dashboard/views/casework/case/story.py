@@ -51,7 +51,8 @@ def show_news(case: Case, screen: Screen) -> None:
 def _new_line(case: Case, message: Message, screen: Screen) -> str:
     quote = f'<q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>'
     about = meta(screen.name(message.writer), message.time and f"{message.time:%Y-%m-%d %H:%M}")
-    return f'<div class="up-clip">{link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)} {about}</div>'
+    opens = link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)
+    return f'<div class="up-clip">{opens} {about}</div>'
 
 
 def show_story(case: Case, story: Story, screen: Screen) -> None:
