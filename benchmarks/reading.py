@@ -1,5 +1,6 @@
 """Time and peak memory of `upstander read` on generated chats of 20,000 and 200,000 lines."""
 
+import html
 import json
 import os
 import subprocess
@@ -68,6 +69,24 @@ def telegram(lines: Lines) -> Iterator[str]:
     yield "]}"
 
 
+def instagram(lines: Lines) -> Iterator[str]:
+    """Yield a chat as the pieces of an Instagram HTML page."""
+    yield "<html><title>9B</title>"
+    for _, when, author, text in lines:
+        yield (
+            f'<div class="_a6-g"><h2 class="_a6-h">{author}</h2><div class="_a6-p"><div><div></div>'
+            f'<div>{html.escape(text)}</div></div></div><div class="_a6-o">{when:%b %d, %Y %I:%M %p}</div></div>'
+        )
+    yield "</html>"
+
+
+def tiktok(lines: Lines) -> Iterator[str]:
+    """Yield a chat as the lines of TikTok's text download."""
+    yield ">>> Chat History with 9B::\n"
+    for _, when, author, text in lines:
+        yield f"{when} UTC {author}: {text}\n"
+
+
 def measure(write: Callable[[Lines], Iterator[str]], size: int, folder: Path) -> dict[str, float]:
     """Write a generated chat of `size` messages, and measure the `read` command on it."""
     with (folder / "chat").open("w", encoding="utf-8") as file:
@@ -92,6 +111,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         figures = {
             write.__name__: {size: measure(write, size, Path(scratch)) for size in SIZES}
-            for write in (whatsapp, line, sheet, telegram)
+            for write in (whatsapp, line, sheet, telegram, instagram, tiktok)
         }
     publish("reading", figures)

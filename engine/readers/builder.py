@@ -568,6 +568,13 @@ class Collector:
                 "fit, and no message could be read. Export it again, or paste its text."
             )
             return UnknownFormat(template, file=self.file, place=self._places[0])
+        if self.headings and self._tally.skipped[Skip.OUTSIDE]:
+            # A word such as "Messages" somewhere in a file doesn't make it a sheet.
+            template = N_(
+                "{file} is in an unknown format: no messages stand under what looks like a heading. "
+                "Export the chat again, or paste its text."
+            )
+            return UnknownFormat(template, file=self.file)
         return InputError(N_("{file} has no messages with text."), file=self.file)
 
 

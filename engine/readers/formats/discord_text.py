@@ -12,7 +12,7 @@ _PREAMBLE = re.compile(r"(?:.*\n){0,3}?={20,} *\nGuild: .*\nChannel: (?P<channel
 _POSTAMBLE = re.compile(r"^={20} *=*+ *\nExported .{1,20} message\(s\)\s*=*\s*\Z", re.MULTILINE)
 _DAY = r"\d{1,4}[./-] ?\w{1,4}[./-] ?\d{1,4}\.?"
 _HEADER = re.compile(
-    rf"(?<=[\n=]\n)\[({_DAY},?\s{CLOCK}|{CLOCK},? {_DAY})\] (.+?)(?: \(pinned\))? ?$", re.MULTILINE
+    rf"(?<=[\n=]\n)\[({_DAY},?\s{CLOCK}|{CLOCK},? {_DAY})\][ \xa0](.+?)(?: \(pinned\))? ?$", re.MULTILINE
 )
 _BLOCK = re.compile(
     r"^\{(Attachments|Embed|Components|Stickers|Reactions|Forwarded Message)\} *$", re.MULTILINE

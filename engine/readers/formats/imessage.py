@@ -9,10 +9,10 @@ from engine.phrases import N_
 from engine.readers.base import TextFormat
 from engine.readers.builder import Attachment, Collector, Draft, Reaction
 
-_DATE = r"[A-Z][a-z]{2} +\d\d?, \d{4} +\d\d?:\d\d:\d\d[^\S\n][AP]M"
-_RECEIPT = r"(?: \((?:Read|Delivered) .*\))? *"
+_DATE = r"[A-Z][a-z]{2}[ \xa0]+\d\d?,[ \xa0]\d{4}[ \xa0]+\d\d?:\d\d:\d\d[^\S\n][AP]M"
+_RECEIPT = r"(?:[ \xa0]\((?:Read|Delivered)\b.*\))? *"
 # An edited message repeats its date below the sender, so only a date after a blank line starts a message.
-_START = re.compile(rf"(?:\A\s*|(?<=\n\n))({_DATE})(?:{_RECEIPT}$| (.+))", re.MULTILINE)
+_START = re.compile(rf"(?:\A\s*|(?<=\n\n))({_DATE})(?:{_RECEIPT}$|[ \xa0](.+))", re.MULTILINE)
 _NESTED = re.compile(rf"^ {{4}}({_DATE}){_RECEIPT}\n {{4}}(.*)$", re.MULTILINE)
 _MESSAGE = re.compile(rf"^{_DATE}{_RECEIPT}\n\S", re.MULTILINE)
 _REACTIONS = re.compile(r"^(?:Reactions|Tapbacks): *\n(?=\S+ by |Sticker from )", re.MULTILINE)

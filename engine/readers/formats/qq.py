@@ -12,7 +12,7 @@ _START = re.compile(rf"\s*(?:.*\n){{0,3}}?[消訊][息](?:[记記][录錄]|分[�
 _SECTION = re.compile(
     rf"^(?:{_RULE}[消訊]息分[组組][:：].*\n)?{_RULE}[消訊]息[对對]象[:：](.*)\n{_RULE}", re.MULTILINE
 )
-_HEADER = re.compile(rf"^(\d{{4}}[-/]\d\d?[-/]\d\d?) +((?>{CLOCK})) +(\S.*)$", re.MULTILINE)
+_HEADER = re.compile(rf"^(\d{{4}}[-/]\d\d?[-/]\d\d?)[ \xa0]+((?>{CLOCK}))[ \xa0]+(\S.*)$", re.MULTILINE)
 # Names change and may hold brackets, so a member of a group is known by the last one.
 _MEMBER = re.compile(r"(?P<name>.*)(?:\((?P<number>\d+)\)|<(?P<email>[^<>@\s]+@[^<>\s]+)>) *")
 _SYSTEM = ("10000", "1000000", "系统消息")

@@ -13,25 +13,29 @@ from engine.readers.values import RawRecord, as_text, first_records
 _IS_ENTRY = having("From|To", "Media Type", "Created", "Content|Text")
 
 
+def _kind(entry: RawRecord) -> str:
+    return as_text(entry["Media Type"]).strip().upper()
+
+
 def _words(entry: RawRecord) -> object:
     return value_of(entry, "Content|Text")
 
 
 def _attached(entry: RawRecord) -> list[Attachment]:
-    kind = as_text(entry["Media Type"])
+    kind = _kind(entry)
     if kind == "TEXT":
         return []
     return [("sticker" if kind == "STICKER" else "unsent" if "ERASED" in kind else "media", _words(entry))]
 
 
 def _notice(entry: RawRecord) -> str | None:
-    kind = as_text(entry["Media Type"])
+    kind = _kind(entry)
     return "" if kind.startswith("STATUS") and "ERASED" not in kind else None
 
 
 _ENTRY = Layout(
     platform="snapchat",
-    text=lambda entry: _words(entry) if entry["Media Type"] == "TEXT" else None,
+    text=lambda entry: _words(entry) if _kind(entry) == "TEXT" else None,
     name=lambda entry: entry.get("From") or (OWNER if "To" in entry else None),
     time="Created(microseconds)|Created",
     attached=_attached,

@@ -5,13 +5,13 @@ from engine.readers.base import RecordFormat
 from engine.readers.builder import Attachment
 from engine.readers.events import OWNER
 from engine.readers.layouts import Layout, having, value_of
-from engine.readers.values import RawRecord, as_text, text_of
+from engine.readers.values import RawRecord, as_count, as_text, text_of
 
-_SPEECH, _STICKER, _NOTICES = "1", "47", ("10000", "10002")
+_SPEECH, _STICKER, _NOTICES = 1, 47, (10000, 10002)
 
 
-def _type(row: RawRecord) -> str:
-    return as_text(row["type"]).strip()
+def _type(row: RawRecord) -> int | None:
+    return as_count(row["type"])
 
 
 def _attached(row: RawRecord) -> list[Attachment]:
@@ -20,7 +20,7 @@ def _attached(row: RawRecord) -> list[Attachment]:
 
 def _author(row: RawRecord) -> object:
     """Return the sender's account, or else their name. Early versions say only whether the owner sent it."""
-    unnamed = OWNER if as_text(row.get("issender")) == "1" else row.get("talkerid")
+    unnamed = OWNER if as_count(row.get("issender")) else row.get("talkerid")
     return value_of(row, "sender|nickname|remark") or unnamed
 
 

@@ -88,7 +88,7 @@ _NAME_NOISE = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _DAY = r"(?P<day>\d{1,4}(?:[./-] ?\d\d?[./-] ?\d{1,4}\.?|年\d\d?月\d\d?日))"
 _GAP = r"[\u200e\u200f]?[,，]?[^\S\n]?[\u200e\u200f]?"
 # Some languages have a word for "at" between the date and the time. It must not be taken for the time's "PM".
-_AT = r"(?:(?:a las|[^\W\d]{1,4}\.?) )??"
+_AT = r"(?:(?:a las|[^\W\d]{1,4}\u0300?s?\.?)[ \xa0])??"
 _HEADERS = [
     re.compile(rf"^[\u200e\u200f\ufeff]*{frame.format(stamp)}", re.MULTILINE)
     for frame in (r"\[{}\][ \xa0]?", r"{}[ \xa0][-–][ \xa0]", r"{}:[ \xa0]")

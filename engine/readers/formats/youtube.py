@@ -97,7 +97,7 @@ LIVE_CHAT = RecordFormat(
 YT_DLP = RecordFormat(
     "yt-dlp",
     N_("YouTube (yt-dlp)"),
-    lambda record: "extractor" in record,
+    having("extractor", "id|title"),
     _read_video,
 )
 DOWNLOADER = RecordFormat(

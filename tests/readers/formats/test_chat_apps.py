@@ -349,6 +349,20 @@ def test_a_crawled_post_opens_its_comments_on_its_own_platform(platform, post, c
     assert thread.platform == platform and is_crowd(thread)
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["imessage_chat.txt", "qq_group.txt", "tiktok_direct_messages.txt", "whatsapp_word_before_time.txt"],
+)
+def test_no_break_spaces_beside_a_time_join_no_messages(name):
+    copied = re.sub(r"(?<=\d) | (?=\d)", "\xa0", sample(name))
+    assert times(copied) == times(sample(name))
+
+
+def test_wechat_s_types_may_be_written_as_decimals():
+    sheet = sample("wechat_messages.csv")
+    assert said(sheet.replace(",7,1,", ",7,1.0,")) == said(sheet)
+
+
 def test_a_live_chat_names_a_channel_s_own_emoji():
     export = sample("youtube_live_chat.json").replace("🤮", "UCabc/def")
     assert said(export)[1][1] == "your voice is unbearable, log off :face:"

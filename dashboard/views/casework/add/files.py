@@ -60,10 +60,20 @@ class Upload:
         self.readings += 1
         self.download = self.parsed if self.parsed and needs_choice(self.parsed) else None
         if self.download:
-            self.take(self.download, [])
+            self.saving = None
+            self.take_ticked()
 
-    def take(self, download: ParsedFile, places: Sequence[int]) -> None:
-        """Make the chats at these places of a download all that can be added."""
+    @property
+    def chats_key(self) -> str:
+        """The key of the table in which a download's chats are ticked."""
+        return self.key(f"chats-{self.readings}")
+
+    def take_ticked(self) -> None:
+        """Make a download's ticked chats all that can be added. Once they are being saved, the choice stands."""
+        if not (download := self.download) or self.saving:
+            return
+        edits = st.session_state.get(self.chats_key, {}).get("edited_rows", {})
+        places = [int(place) for place, edit in edits.items() if edit.get("add")]
         self.parsed, self.error = (
             (choose(download, places), None) if places else (None, ChatsNeeded(download))
         )
@@ -222,12 +232,6 @@ def _choose_columns(
 
 
 def _choose_chats(upload: Upload, download: ParsedFile) -> None:
-    key = upload.key(f"chats-{upload.readings}")
-
-    def take_ticked() -> None:
-        edits = st.session_state[key]["edited_rows"]
-        upload.take(download, [int(place) for place, edit in edits.items() if edit.get("add")])
-
     show_text(ChatsNeeded(download).phrase, "info" if upload.parsed else "warning")
     rows = [
         {"add": False, "title": chat.title, "people": chat.people, "messages": chat.messages}
@@ -241,9 +245,12 @@ def _choose_chats(upload: Upload, download: ParsedFile) -> None:
         "messages": st.column_config.NumberColumn(_("Messages")),
         "last": st.column_config.TextColumn(_("Last message")),
     }
-    is_busy = bool(upload.saving and upload.saving.under_way)
     st.data_editor(
-        rows, column_config=config, disabled=is_busy or list(config)[1:], key=key, on_change=take_ticked
+        rows,
+        column_config=config,
+        disabled=list(config)[1:],
+        key=upload.chats_key,
+        on_change=upload.take_ticked,
     )
 
 
@@ -329,9 +336,14 @@ def _parted(files: Sequence[UploadedFile]) -> tuple[list[UploadedFile], list[Upl
 
 
 def _offer_saving(uploads: list[Upload]) -> None:
-    ready = [(upload, upload.parsed) for upload in uploads if upload.parsed and upload.is_ready]
+    offered = [upload for upload in uploads if upload.is_ready]
 
     def add() -> None:
+        # A tick may have been taken back in the same moment as the click.
+        for upload in offered:
+            upload.take_ticked()
+        if not (ready := [(upload, upload.parsed) for upload in offered if upload.parsed]):
+            return
         files = list(join_pages(pair[1] for pair in ready))
         savings = save(files, filing, [pair[0].saving for pair in ready])
         # The pages of one chat follow each other, and are saved as one file.
@@ -342,13 +354,13 @@ def _offer_saving(uploads: list[Upload]) -> None:
                 remember_columns(parsed)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if not ready and any(upload.saving for upload in uploads):
+        if not offered and any(upload.saving for upload in uploads):
             if st.button(_("Go to the inbox"), type="primary", key="inbox"):
                 go_to("inbox")
             return
         filing = ask_filing("files")
-        label = _("Add to the inbox (files: {count})").format(count=len(ready))
-        Action("add-files", add, on=None).button_below_fields(label, type="primary", disabled=not ready)
+        label = _("Add to the inbox (files: {count})").format(count=len(offered))
+        Action("add-files", add, on=None).button_below_fields(label, type="primary", disabled=not offered)
 
 
 def _show_card(upload: Upload) -> None:
@@ -356,7 +368,7 @@ def _show_card(upload: Upload) -> None:
         st.html(
             f'<div class="up-row"><b class="up-text">{as_html(upload.file.name)}</b>{_state(upload)}</div>'
         )
-        if upload.download and not (upload.saving and upload.saving.added):
+        if upload.download and not upload.saving:
             _choose_chats(upload, upload.download)
         if upload.parsed is None:
             show_question(upload)
