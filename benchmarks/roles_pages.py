@@ -37,8 +37,12 @@ def controls(name: str, clock: Callable[[], float] = perf_counter) -> dict[str, 
     for section in SECTIONS:
         app.session_state["section"] = section
         answer(section)
-    app.segmented_control[0].set_value("share")
+    app.segmented_control(key="measure").set_value("share")
     answer("count or share")
+    # Only a scenario of several threads has this choice.
+    for choice in (one for one in app.segmented_control if one.label == "Time"):
+        choice.set_value("elapsed" if choice.value == "calendar" else "calendar")
+        answer("calendar or time since each thread began")
     app.switch_page(page_file("present"))
     answer("Present")
     next(button for button in app.button if button.label == "Next").click()

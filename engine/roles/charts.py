@@ -115,7 +115,9 @@ def _by_category(base: Any, figure: Figure, longest: float) -> tuple[Any, Any]:
     )
     if figure.layout == "columns":
         labels = [one.label for one in figure.groups.values()]
-        base = base.encode(xOffset=alt.XOffset("label:N", scale=alt.Scale(domain=labels)))
+        base = base.encode(
+            xOffset=alt.XOffset("label:N", scale=alt.Scale(domain=labels, paddingInner=0, paddingOuter=0))
+        )
     inside = figure.layout in ("stacks", "rows")
     scale = alt.Scale(domain=[0, longest * (1 if inside else 1.12)], nice=False)
     text = base.mark_text(baseline="middle") if inside else base.mark_text(baseline="bottom", dy=-3)

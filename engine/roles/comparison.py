@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.phrases import N_
+from engine.roles.definitions import ROLES, SIDE_OF, SIDES
 from engine.roles.figures import Figure, Wording, segments_of, share_of
 from engine.roles.small_groups import SMALLEST_GROUP, Bounds, Headcount, by_side, exactly, headcount
 from engine.roles.story import ESTIMATED, RANGES
@@ -74,10 +75,7 @@ def comparison(mixes: Sequence[Mix], factor: str | None, wording: Wording, *, fo
 
     segments, captions = [], {}
     for name in order:
-        parts = [count.roles if by_role else count.sides for count in counts[name]]
-        groups = {group for part in parts for group in part}
-        sizes = {group: _sum([part[group] for part in parts if group in part]) for group in groups}
-        segments += segments_of(name, sizes, wording, totals[name])
+        segments += segments_of(name, _groups(counts[name], by_role=by_role), wording, totals[name])
         tally = wording.say(
             N_("Hostile: {count} of {total}"),
             count=wording.count(hostile[name]),
@@ -105,6 +103,16 @@ def comparison(mixes: Sequence[Mix], factor: str | None, wording: Wording, *, fo
     ]
     footnote = " ".join(wording.say(note, count=len(kept), left_out=len(mixes) - len(kept)) for note in notes)
     return Figure(layout="rows", segments=segments, captions=captions, headline=headline, footnote=footnote)
+
+
+def _groups(counts: Sequence[Headcount], *, by_role: bool) -> dict[str, Bounds]:
+    """Add up a row's scenarios. A side that one of them can't divide into roles stays whole for all."""
+    whole = [side for side in SIDES if not by_role or any(side in count.roles for count in counts)]
+    sizes: dict[str, Bounds] = {side: _sum([count.sides[side] for count in counts]) for side in whole}
+    for role in ROLES:
+        if SIDE_OF[role] not in whole and (found := [one.roles[role] for one in counts if role in one.roles]):
+            sizes[role] = _sum(found)
+    return sizes
 
 
 def _unhidden(people: Mapping[str, int]) -> Headcount:

@@ -154,9 +154,8 @@ class Figure:
     def _short_mark(self, segment: Segment, wording: Wording) -> str:
         if segment.size == FEW:
             return f"<{FEW.high + 1}"
-        if self.layout == "rows" and segment.size.is_exact and segment.total.is_exact:
-            return share_of(segment.size, segment.total)
-        return wording.count(segment.size)
+        share = share_of(segment.size, segment.total) if self.layout == "rows" else ""
+        return share or wording.count(segment.size)
 
     def _sums(self, lengths: Iterable[float]) -> dict[str, float]:
         sums = dict.fromkeys(self.categories, 0.0)

@@ -228,7 +228,7 @@ class Story:
         ]
         captions = _short_times(list(columns))
         hostiles = [segments[0] for segments in columns.values()]
-        headline = self._tally(hostiles)
+        headline = self._tally(hostiles, weekly=self._step == "week")
         if worst := _only_highest(hostiles, [one.size.low for one in hostiles]):
             template = (
                 N_("The worst week began on {time}, with {count}.")
@@ -251,9 +251,13 @@ class Story:
         captions = {moment: totals[moment].replace(moment, short) for moment, short in captions.items()}
         yield self._figure("shares", hostiles, headline, notes, captions)
 
-    def _tally(self, hostiles: Sequence[Segment]) -> str:
+    def _tally(self, hostiles: Sequence[Segment], *, weekly: bool = False) -> str:
         count, total = sum(one.size.low for one in hostiles), sum(one.total.low for one in hostiles)
-        template = N_("Hostile messages: {count} of {total}.")
+        template = (
+            N_("Hostile messages by week: {count} of {total} in all.")
+            if weekly
+            else N_("Hostile messages: {count} of {total}.")
+        )
         return self.wording.say(template, count=f"{count:,}", total=f"{total:,}")
 
     def _around_events(self) -> Iterator[Figure]:
@@ -276,10 +280,12 @@ class Story:
         if not (total.low and sides) or 0 < stayed_away < SMALLEST_GROUP:
             return
         say = self.wording.say
-        template = N_("Hostile people who wrote again from {time}: {total}. Still hostile: {count}.")
+        template = N_("Of {total} hostile people who wrote again, {count} stayed hostile")
         stayed = self.wording.count_and_share(sides["negative"], total)
-        headline = say(template, time=f"{starts[-1]:%Y-%m-%d %H:%M}", total=f"{total.low:,}", count=stayed)
-        yield self._figure("bars", segments_of("", sides, self.wording, total), headline, [say(ESTIMATED)])
+        headline = say(template, total=f"{total.low:,}", count=stayed)
+        template = N_("They were hostile before {time}, and the bars show their side from then on.")
+        notes = [say(template, time=f"{starts[-1]:%Y-%m-%d %H:%M}"), say(ESTIMATED)]
+        yield self._figure("bars", segments_of("", sides, self.wording, total), headline, notes)
 
     def _time_notes(self, *templates: str) -> list[str]:
         untimed = len(self.analysis.messages) - len(self._times)

@@ -2,59 +2,112 @@ from datetime import timedelta
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from engine.roles.comparison import Mix, comparison
 from engine.roles.definitions import ROLES
-from engine.roles.story import Mix, Story, Wording, comparison, suppressed
+from engine.roles.figures import Wording, percent
+from engine.roles.small_groups import headcount
+from engine.roles.story import Story
 from engine.workspace.scenarios import KeyEvent
 from tests.builders import START
-from tests.scenarios import analysed, crowd, scored
+from tests.scenarios import CROWD_LINES, analysed, crowd, scored
+
+WORDS = Wording()
 
 
-def pooled(sizes):
-    counts = pd.DataFrame({"category": "", "group": list(ROLES)[: len(sizes)], "people": sizes})
-    return list(suppressed(counts).people)
+def written(sizes):
+    return {group: WORDS.count(size) for group, size in sizes.items()}
 
 
-def test_a_small_pool_takes_in_the_next_smallest_group():
-    assert pooled([20, 3, 3]) == [20, 6]
-    assert pooled([20, 7, 1]) == [20, 8]
-    assert pooled([3, 1]) == []
+def test_a_small_side_is_fewer_than_five_and_the_largest_becomes_a_range():
+    count = headcount({"zealous_perpetrator": 3, "spreader": 31, "calm_analyst": 9})
+    assert written(count.sides) == {"negative": "fewer than five", "neutral": "30–33", "positive": "9"}
+    assert (WORDS.count(count.total), count.roles) == ("43", {})
 
 
-@given(st.lists(st.integers(1, 12), min_size=1, max_size=10))
-def test_no_group_under_five_is_shown_or_left_over(sizes):
-    shown = pooled(sizes)
-    assert all(size >= 5 for size in shown)
-    assert sum(shown) == (sum(sizes) if sum(sizes) >= 5 else 0)
+def test_a_total_that_would_give_a_small_side_away_is_a_range_too():
+    count = headcount({"zealous_perpetrator": 1, "spreader": 5})
+    assert written(count.sides) == {"negative": "fewer than five", "neutral": "5–9", "positive": "0"}
+    assert WORDS.count(count.total) == "6–13"
 
 
-def story(before, after):
+def test_a_side_whose_size_would_give_its_roles_away_stays_whole():
+    count = headcount({"zealous_perpetrator": 4, "fueling_bystander": 4, "spreader": 20, "target": 1})
+    assert written(count.roles) == {"negative": "8", "spreader": "17–20", "target": "fewer than five"}
+
+
+def test_some_are_never_rounded_to_none_nor_most_to_all():
+    assert list(map(percent, (0, 0.004, 0.996, 1))) == ["0%", "<1%", ">99%", "100%"]
+
+
+def story(lines, minutes, event, **options):
+    analysis = analysed(scored(lines, minutes=minutes, **options))
+    return Story("Title", analysis, [KeyEvent(START + event, "Talk")], "Source.", WORDS)
+
+
+def two_crowds(before, after):
     lines = before + [(f"later-{author}", *rest) for author, *rest in after]
-    analysis = analysed(scored(lines, minutes=[0] * len(before) + [120] * len(after)))
-    return Story("Title", analysis, [KeyEvent(START + timedelta(hours=1), "Talk")], "Source.", Wording())
+    return story(lines, [0] * len(before) + [120] * len(after), timedelta(hours=1))
 
 
 def test_headlines_state_what_their_charts_show():
-    told = story(crowd(zealous_perpetrator=15, spreader=5), crowd(zealous_perpetrator=5, spreader=20))
+    told = two_crowds(crowd(zealous_perpetrator=15, spreader=5), crowd(zealous_perpetrator=5, spreader=20))
     assert [figure.headline for figure in told.figures] == [
         "44% of the participants took a hostile role",
         "The most common role: Spreader (56%)",
-        "Activity peaked: 03-09 23:00 (each column is 1 minute)",
+        "Hostile messages: 20 of 45. Peak: 03-09 21:00 (15).",
         "The hostile share was highest: 03-09 21:00 (75%)",
-        "Talk: the hostile share was 75% before and 20% after",
+        "Talk: hostile messages numbered 15 (75%) before and 5 (20%) after.",
     ]
     assert told.figures[0].footnote.startswith("Participants: 45.")
-    assert [frame.table.people.sum() for frame in told.frames] == [20, 25]
+    assert list(told.figures[2].categories) == ["03-09 21:00", "03-09 22:00", "03-09 23:00"]
+    assert [frame.marks(WORDS) for frame in told.frames] == [["15 (75%)", "5 (25%)"], ["5 (20%)", "20 (80%)"]]
 
 
-def test_a_headline_never_gives_away_a_hidden_group():
-    told = story(crowd(zealous_perpetrator=2, spreader=12, calm_analyst=6), crowd(spreader=20))
-    assert not any("hostile" in figure.headline for figure in told.figures)
-    assert min(figure.table.people.min() for figure in [*told.figures, *told.frames]) >= 5
+def test_the_few_who_stay_hostile_after_an_event_keep_their_bar():
+    told = two_crowds(crowd(zealous_perpetrator=5, spreader=25), crowd(zealous_perpetrator=3, spreader=40))
+    assert told.figures[-1].marks(WORDS)[::3] == ["5 (17%)", "3 (7%)"]
+
+
+RUDE, QUIET = CROWD_LINES["zealous_perpetrator"], CROWD_LINES["conforming_bystander"]
+WEEK = 7 * 24 * 60
+
+
+def test_a_class_is_told_in_messages_a_week_over_equal_spans():
+    """Ten pupils write every week for 14 weeks. Two attack in the first 11, and one threatens in the last."""
+    lines, minutes = [], []
+    for week in range(14):
+        attackers = 2 if week < 11 else int(week == 13)
+        lines += [(f"p{pupil}", *(RUDE if pupil < attackers else QUIET)) for pupil in range(10)]
+        minutes += [week * WEEK] * 10
+    told = story(lines, minutes, timedelta(weeks=10, days=3, hours=12), cues={"m131": ("threat",)})
+    weeks, event, people = told.figures
+    assert weeks.headline == "Hostile messages by week: 23 of 140 in all."
+    assert weeks.lengths()[::3] == [2] * 11 + [0, 0, 1]
+    assert list(event.categories.values()) == [
+        "Before\n2024-05-04 – 2024-05-22",
+        "After\n2024-05-22 – 2024-06-08",
+    ]
+    assert event.headline == (
+        "Talk: hostile messages numbered 6 (20%) before and 1 (3%) after. Threats or other urgent signs since: 1."
+    )
+    assert people.headline == "Participants who took a hostile role: fewer than five"
+    assert people.marks(WORDS) == ["fewer than five", "6–9 (60%–90%)", "0 (0%)"]
+
+
+def test_hostile_messages_beyond_the_equal_spans_are_told():
+    lines = [(f"p{pupil}", *QUIET) for pupil in range(20)] + [("p0", *RUDE)]
+    told = story(lines, [*range(20), 500], timedelta(minutes=5))
+    assert told.figures[1].headline.endswith("0 (0%) before and 0 (0%) after. Later still: 1.")
+
+
+def test_movement_tells_how_many_of_the_hostile_stayed_so():
+    first = crowd(zealous_perpetrator=20, spreader=30)
+    again = [(f"zealous_perpetrator-{person}", *(RUDE if person < 2 else QUIET)) for person in range(12)]
+    figure = story(first + again, [0] * 50 + [120] * 12, timedelta(hours=1)).figures[-1]
+    assert figure.headline == "Of 12 hostile people who wrote again, fewer than five stayed hostile"
+    assert figure.marks(WORDS) == ["fewer than five", "8–11 (67%–92%)", "0 (0%)"]
 
 
 def test_a_factor_adds_up_the_scenarios_that_share_its_value():
@@ -63,11 +116,10 @@ def test_a_factor_adds_up_the_scenarios_that_share_its_value():
         Mix("B", {"spreader": 20}, {"intervention": "yes"}),
         Mix("C", {"zealous_perpetrator": 9, "spreader": 1}, {}),
     ]
-    figure = comparison(mixes, "intervention", Wording(), pooled=False)
-    hostile = figure.table[figure.table.group == "zealous_perpetrator"]
-    assert list(zip(hostile.category, hostile.share, hostile.total, strict=True)) == [
-        ("An authority stepped in: Yes", 0.25, 40),
-        ("An authority stepped in: Not tagged", 0.9, 10),
+    figure = comparison(mixes, "intervention", WORDS, for_audience=False)
+    assert list(figure.categories.values()) == [
+        "An authority stepped in: Not tagged\nHostile: 9 of 10",
+        "An authority stepped in: Yes\nHostile: 10 of 40",
     ]
 
 

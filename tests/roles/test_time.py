@@ -6,10 +6,14 @@ import pytest
 
 from engine.roles.analysis import reply_network
 from engine.roles.timeline import (
+    are_far_apart,
     before_and_after,
+    elapsed_label,
+    equal_spans,
     message_times,
     phase_starts,
     sensible_step,
+    since_threads_began,
     surges,
     timeline,
     transitions,
@@ -32,7 +36,9 @@ def test_a_person_counts_once_a_step_in_the_role_that_they_had_then():
         (START, "spreader", 15, 0.75),
         (START + timedelta(hours=1), "sympathetic_bystander", 1, 1.0),
     ]
-    halves = before_and_after(analysis, START + timedelta(minutes=61))
+    halves = before_and_after(
+        analysis, equal_spans(message_times(analysis), START + timedelta(seconds=30 * 61))
+    )
     assert halves.groupby("after").people.sum().to_dict() == {False: 20, True: 1}
 
 
@@ -41,6 +47,15 @@ def test_a_person_counts_once_a_step_in_the_role_that_they_had_then():
 )
 def test_the_step_follows_the_span(every, step):
     assert sensible_step(pd.Series(pd.date_range(START, periods=900, freq=every))) == step
+
+
+@pytest.mark.parametrize(("gap", "far_apart"), [(90, False), (100_000, True)])
+def test_threads_can_be_lined_up_at_their_first_messages(gap, far_apart):
+    lines = crowd(spreader=3)
+    analysis = analysed(scored(lines, minutes=[0, 5, 70]), scored(lines, minutes=[gap, gap + 5, gap + 30]))
+    aligned = since_threads_began(analysis)
+    assert list(elapsed_label(aligned)) == ["+0:00", "+0:05", "+1:10", "+0:00", "+0:05", "+0:30"]
+    assert are_far_apart(message_times(analysis), aligned) == far_apart
 
 
 def test_a_surge_is_a_jump_over_the_recent_past_and_steady_activity_has_none():

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import streamlit as st
+from wcwidth import wcswidth
 
 from dashboard.components.download import offer_download
 from dashboard.components.language import _
@@ -21,6 +22,8 @@ from engine.workspace.accounts import KIND_NAMES
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 _LISTENER = "listener-stage"
 _USUAL_HEIGHT = 420
+# A headline that is wider than this many letters needs smaller type to leave room for the buttons.
+_LONG_HEADLINE = 85
 _SECONDS_A_FRAME = 1.6
 _FORMATS = {"png": "image/png", "svg": "image/svg+xml", "csv": "text/csv"}
 
@@ -109,7 +112,8 @@ def _reported_height() -> int | None:
 
 
 def _show_large(figure: Figure, words: Wording, frames: Sequence[Figure] = ()) -> None:
-    st.html(f'<div class="up-headline" role="heading" aria-level="2">{as_html(figure.headline)}</div>')
+    style = "up-headline up-long" if wcswidth(figure.headline) > _LONG_HEADLINE else "up-headline"
+    st.html(f'<div class="{style}" role="heading" aria-level="2">{as_html(figure.headline)}</div>')
     height = _reported_height() or _USUAL_HEIGHT
     chart = figure_chart(figure, words, type_size=10 + height // 40, ink=ink(), frames=frames)
     st.altair_chart(chart, height=height, width="stretch", alt=figure.headline)
