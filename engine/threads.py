@@ -7,6 +7,9 @@ from typing import Literal, get_args
 
 FORMAT_VERSION = 1
 
+# What whoever exported a chat is called, where the export lacks their name. In a message it is only a word.
+OWNER = "Me"
+
 Severity = Literal["none", "slight", "medium", "serious"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 

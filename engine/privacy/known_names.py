@@ -25,6 +25,7 @@ from engine.text import Aligned, clean, fold
 from engine.text.cleaning import fold_aligned
 from engine.text.lang import vi, zh
 from engine.text.lang.vi import strip_accents
+from engine.threads import OWNER
 
 _CHINESE_SURNAMES = characters("zh", "surnames") + characters("zh", "rarer_surnames")
 _SURNAME_INITIALS = {
@@ -257,7 +258,7 @@ class NameFinder:
     """
 
     def __init__(self, names: Iterable[tuple[str, str]], *, chosen: Collection[str] = ()) -> None:
-        pairs = list(dict.fromkeys(names))
+        pairs = [pair for pair in dict.fromkeys(names) if pair[1] != OWNER]
         self._chosen = set(chosen)
         among_many = len({person or name for person, name in pairs}) > MOST_PEOPLE_TAKEN_APART
         by_key: dict[str, list[_Form]] = {}

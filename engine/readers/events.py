@@ -6,10 +6,7 @@ People write such sentences too, so give this only the lines that an app is know
 import re
 from dataclasses import dataclass
 
-from engine.threads import MarkerKind
-
-# What a person who exports a chat is called, where the export doesn't have their name.
-OWNER = "Me"
+from engine.threads import OWNER, MarkerKind
 
 _LONGEST = 600
 _PARTS = {

@@ -9,6 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 
 from engine.text.cleaning import fold, fold_aligned
 from engine.text.lang.vi import strip_accents
+from engine.threads import OWNER
 
 # A name in Latin letters counts only as a whole word, so that Al isn't found in "also".
 _WITHIN_WORD = regex.compile(r"(?<=[\p{Latin}\d])(?=[\p{Latin}\d])")
@@ -56,7 +57,7 @@ class Mentions:
                 *(() if crowd else _short_forms(name)),
             ]
             for form, rank in forms:
-                if len(form) > 1:
+                if len(form) > 1 and name != OWNER:
                     bearers[form][rank].add(author)
         self._forms = [
             (min(authors) if len(authors) == 1 else None, rank)

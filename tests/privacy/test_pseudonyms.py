@@ -261,3 +261,7 @@ def test_a_name_that_a_worker_chose_is_hidden_even_if_it_is_a_word():
 
 def test_a_text_longer_than_sudachi_takes_is_read():
     assert blanked("それでね" * 5000 + " 蓮も").endswith(" ■も")
+
+
+def test_the_word_me_is_not_taken_for_the_phone_s_owner():
+    assert hidden("Me and him. give me that", "Me", "Me") == "Me and him. give me that"

@@ -103,3 +103,7 @@ def test_in_a_chat_of_two_every_message_is_for_the_other():
 def test_a_crowd_is_told_by_its_platform_or_by_how_seldom_people_return(people, messages, platform, crowd):
     lines = tuple(Message(id=str(at), text="hi", author=f"p{at % people}") for at in range(messages))
     assert is_crowd(Thread(id="t", messages=lines, platform=platform)) is crowd
+
+
+def test_the_word_me_does_not_name_the_phone_s_owner():
+    assert Mentions({"Me": "Me", "jo": "Jo"}).find("Me and Jo, give me that") == Named(("jo",))

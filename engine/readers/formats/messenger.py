@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Attachment, Collector, Draft, Reaction
-from engine.readers.events import OWNER, Event, find_event
+from engine.readers.events import Event, find_event
 from engine.readers.layouts import oldest_first
 from engine.readers.receipt import Skip
 from engine.readers.values import RawRecord, as_list, as_text, first_records
+from engine.threads import OWNER
 
 _MEDIA = ("photos", "videos", "gifs", "audio_files", "files", "share", "media")
 # Text that the app writes in the sender's name. Anything before it has to be that name.

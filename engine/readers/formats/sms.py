@@ -5,9 +5,9 @@ import re
 from engine.phrases import N_
 from engine.readers.base import TextFormat
 from engine.readers.builder import Collector
-from engine.readers.events import OWNER
 from engine.readers.layouts import Layout
 from engine.readers.pages import Element, elements, find_all, select
+from engine.threads import OWNER
 
 _RECEIVED, _DRAFT = "1", "3"
 _SENDER = select('addr[type="137"]', "address")

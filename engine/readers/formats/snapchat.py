@@ -5,9 +5,9 @@ from functools import partial
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Attachment, Collector
-from engine.readers.events import OWNER
 from engine.readers.layouts import Layout, having, oldest_first, value_of
 from engine.readers.values import RawRecord, as_text, first_records
+from engine.threads import OWNER
 
 # The history of snaps has the same keys, but never one for words.
 _IS_ENTRY = having("From|To", "Media Type", "Created", "Content|Text")

@@ -3,9 +3,9 @@
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Attachment
-from engine.readers.events import OWNER
 from engine.readers.layouts import Layout, having, value_of
 from engine.readers.values import RawRecord, as_count, as_text, text_of
+from engine.threads import OWNER
 
 _SPEECH, _STICKER, _NOTICES = 1, 47, (10000, 10002)
 
