@@ -104,8 +104,13 @@ def shown_role(role: str, *, in_chat: bool) -> str:
 
 
 def role_name(role: str, *, in_chat: bool) -> str:
-    """Return a role's words on screen, untranslated: a school's in a chat, and the roles paper's in a crowd."""
-    return CHAT_ROLE_NAMES[shown_role(role, in_chat=True)] if in_chat else ROLE_NAMES[role]
+    """Return a role's words on screen, untranslated: a school's in a chat, and the roles paper's in a crowd.
+
+    Only a worker makes a chat's member a spreader or an analyst, and no school word says what they meant.
+    """
+    if not in_chat or role in ("spreader", "calm_analyst"):
+        return ROLE_NAMES[role]
+    return CHAT_ROLE_NAMES[shown_role(role, in_chat=True)]
 
 
 # Counts follow a colon or stay above one, so that no sentence needs a plural form.

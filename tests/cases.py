@@ -17,6 +17,19 @@ THREAT = "hurt you"
 DISTRESS = "so tired"
 DEFENCE = "leave her alone"
 UNREADABLE = "안녕"
+BEHAVIOURS = {
+    "insult": INSULT.pattern,
+    "sneer": "serves her right",
+    "encourage": f"stay strong|{DEFENCE}",
+    "sympathise": "feel sorry",
+    "analyse": "the evidence",
+    "expect": "I hope",
+    "spread": "sharing this",
+}
+
+
+def behaviours_in(text):
+    return {name: 0.8 for name, words in BEHAVIOURS.items() if re.search(words, text)}
 
 
 def assess_by_words(thread, model="words@1"):
@@ -61,6 +74,7 @@ def _score(message):
         cues=cues + ("self_harm",) * (DISTRESS in message.text),
         urgent_cues=cues,
         stance="defend" if DEFENCE in message.text else None,
+        behaviours=behaviours_in(message.text),
         sentences=(sentence,),
     )
 

@@ -1,14 +1,15 @@
 """Analyses of threads whose scores are given by hand, so that no test leans on a model's verdicts."""
 
 from dataclasses import replace
+from random import Random
 
-from engine.assessments import Assessment, MessageScore
+from engine.assessments import BEHAVIOURS, Assessment, MessageScore
 from engine.roles.analysis import analyse
 from engine.roles.lexicon import Lexicon
 from engine.roles.signals import read_thread
 from engine.text import thread_language
 from tests.builders import make_thread
-from tests.cases import add, add_case
+from tests.cases import add, add_case, add_scored, behaviours_in
 
 CROWD_LINES = {
     "zealous_perpetrator": ("you pathetic stupid loser", 0.95),
@@ -36,6 +37,7 @@ def scored(lines, *, severity="medium", cues=None, replies=None, **fields):
             flagged=None if abuse is None else abuse >= 0.5,
             cues=(cues or {}).get(message.id, ()),
             urgent_cues=(cues or {}).get(message.id, ()),
+            behaviours=behaviours_in(message.text),
         )
         for message, abuse in zip(messages, abuses, strict=True)
     )
@@ -88,3 +90,15 @@ def add_crowd(scenario="Crowd"):
     later = [f"@{authors[index % 3 + 20]} stay strong" for index in range(60)]
     minutes = [*range(60), *range(1440, 1500)]
     return add_case(*texts, *later, authors=authors * 2, minutes=minutes, scenario=scenario)
+
+
+def add_blurred_crowd(people=60, **fields):
+    """People whose behaviours are drawn at random, so that any new clustering would move some of them."""
+    random = Random(people)
+    lines = [(f"user{people}-{at:03}", f"comment {at} of {people}", random.random()) for at in range(people)]
+    thread, assessment = scored(lines, scenario="Crowd", minutes=range(people), **fields)
+    scores = tuple(
+        replace(one, behaviours={name: round(0.6 * random.random() ** 2, 2) for name in BEHAVIOURS})
+        for one in assessment.messages
+    )
+    return add_scored(thread, replace(assessment, messages=scores))

@@ -1,16 +1,15 @@
 """Defines `upstander roles`."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from engine.assessments import role_name
 from engine.cli.models import ModelOption
 from engine.cli.output import JsonOption, print_json_lines, print_table, scoring_progress, tell
 from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
-from engine.roles.definitions import ROLES, TARGET
-from engine.threads import Thread
 
 if TYPE_CHECKING:
     from engine.roles.analysis import Analysis
@@ -32,16 +31,17 @@ def roles(
 ) -> None:
     """Suggest a role for each participant of the files, taken as one scenario. Stores nothing."""
     with reading_files(files, encoding, day_order, year, column) as parsed_files:
+        from engine.roles.records import participant_records
         from engine.roles.scenarios import analyse_files
 
         with scoring_progress() as progress:
             threads, analysis = analyse_files(parsed_files, model=model, seed=seed, progress=progress)
         tell(*map(str, analysis.notes))
-        records = _timeline(analysis) if timeline else _participants(analysis, threads)
+        records = _timeline(analysis) if timeline else participant_records(analysis, threads)
         if as_json:
             print_json_lines(records)
         elif timeline:
-            rows = ((r["time"], ROLES[r["role"]].name, r["people"], f"{r['share']:.0%}") for r in records)
+            rows = _timeline_rows(records, in_chat=analysis.is_chat)
             print_table(["Time", "Role", "Comments" if analysis.counts_comments else "People", "Share"], rows)
         else:
             print_table(
@@ -49,7 +49,7 @@ def roles(
                 (
                     (
                         r["name"],
-                        ROLES[r["role"]].name,
+                        role_name(r["role"], in_chat=analysis.is_chat),
                         r["side"],
                         r["messages"],
                         r["attacks"],
@@ -60,25 +60,13 @@ def roles(
             )
 
 
-def _participants(analysis: "Analysis", threads: Sequence[Thread]) -> list[dict[str, Any]]:
-    evidence = defaultdict(list)
-    for person, key, message_id in analysis.evidence().itertuples(index=False):
-        evidence[person].append((threads[int(key)].id, message_id))
-    return [
-        {
-            "author": row.author if isinstance(row.author, str) else None,
-            "name": row.name if isinstance(row.name, str) else None,
-            "role": row.role,
-            "side": row.side,
-            "target": row.role == TARGET,
-            "evidence": [message_id for _, message_id in evidence[row.Index]],
-            "evidence_threads": [thread_id for thread_id, _ in evidence[row.Index]],
-            "messages": row.messages,
-            "attacks": row.attacks,
-            "cluster": row.cluster if row.cluster >= 0 else None,
-        }
-        for row in analysis.people.itertuples()
-    ]
+def _timeline_rows(records: Sequence[dict[str, Any]], *, in_chat: bool) -> list[tuple[str, str, int, str]]:
+    """Return the timeline's rows for people to read, with the roles that share a word added up."""
+    people, totals = Counter[tuple[str, str]](), Counter[str]()
+    for record in records:
+        people[record["time"], role_name(record["role"], in_chat=in_chat)] += record["people"]
+        totals[record["time"]] += record["people"]
+    return [(time, name, count, f"{count / totals[time]:.0%}") for (time, name), count in people.items()]
 
 
 def _timeline(analysis: "Analysis") -> list[dict[str, Any]]:

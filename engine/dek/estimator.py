@@ -1,6 +1,6 @@
 """Implements DEK, K-means assisted by differential evolution, as a scikit-learn estimator."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral, Real
@@ -273,6 +273,18 @@ class DEK(ClusterMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def nearest_centres(
+    table: pd.DataFrame, centres: pd.DataFrame, ranges: Mapping[str, Sequence[float]]
+) -> np.ndarray:
+    """Return each row's nearest of some `cluster_centers_` that were kept without their estimator.
+
+    `ranges` has the lowest and highest value of each numeric column in the table that was fitted.
+    """
+    encoding = Encoding.of(pd.concat([centres, pd.DataFrame(ranges)]))
+    points = np.ascontiguousarray(encoding.encode(centres).T)
+    return _nearest(encoding.encode(table), points, np.ones(len(centres)))
 
 
 def _nearest(values: np.ndarray, centres: np.ndarray, factors: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Assigns each participant a role, by clustering in a crowd, and describes the roles and who answers whom."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
@@ -8,14 +9,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from engine.assessments import BEHAVIOURS
 from engine.phrases import N_, Phrase
 from engine.roles.chat_roles import chat_roles
+from engine.roles.clusters import MIN_PEOPLE, Clustering, assign_roles, fit_clusters
+from engine.roles.conduct import CLEAR
 from engine.roles.definitions import SIDE_OF, TARGET
 from engine.roles.features import (
-    CATEGORICAL,
-    CLEAR,
     TRAIT_NAMES,
-    distances,
     message_traits,
     nearest_roles,
     participant_features,
@@ -27,47 +28,14 @@ from engine.roles.messages import People, message_table
 from engine.roles.signals import ReadThread
 from engine.text import fold
 
-CLUSTERS = 9
-MIN_PEOPLE = 45
-
-_MISFIT = 0.15
-
-
-def cluster_people(features: pd.DataFrame, seed: int) -> pd.Series | None:
-    """Return each person's cluster, or None when there are too few different people to cluster."""
-    if len(features) < MIN_PEOPLE or len(features.drop_duplicates()) <= CLUSTERS:
-        return None
-
-    from engine.dek import DEK
-
-    varying = features.loc[:, features.nunique() > 1]
-    categorical = [column for column in CATEGORICAL if column in varying]
-    dek = DEK(n_clusters=CLUSTERS, categorical=categorical, random_state=seed).fit(varying)
-    return pd.Series(dek.labels_, index=features.index)
-
-
-def assign_roles(traits: pd.DataFrame, clusters: pd.Series | None) -> pd.DataFrame:
-    """Return each person's `role`, and the `cluster` that gave it, which is -1 for a person matched directly.
-
-    A cluster also gathers people by mood and profile, so a member whom its role fits much worse than
-    another is matched directly: nobody becomes a perpetrator by resembling one.
-    """
-    own = distances(traits)
-    roles = pd.DataFrame({"role": own.idxmin(axis=1), "cluster": -1})
-    if clusters is None:
-        return roles
-    shared = clusters.map(nearest_roles(traits.groupby(clusters).median()))
-    to_shared = own.to_numpy()[np.arange(len(own)), own.columns.get_indexer(shared)]
-    fits = to_shared <= own.min(axis=1) + _MISFIT
-    return pd.DataFrame({"role": shared.where(fits, roles.role), "cluster": clusters.where(fits, -1)})
-
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
     """Holds a scenario's messages and people, with their roles.
 
     `people`, `profiles`, `traits` and `features` are indexed by person; `shown` lines up with `messages`.
-    `people.suggested` is the machine's role, and `people.role` the one in force.
+    `people.suggested` is the machine's role, and `people.role` the one in force. `people.member_of` is a person's
+    cluster in `clustering`, and `people.cluster` is the same if their role came from it. Both are -1 otherwise.
     """
 
     messages: pd.DataFrame
@@ -76,6 +44,7 @@ class Analysis:
     profiles: pd.DataFrame
     traits: pd.DataFrame
     features: pd.DataFrame
+    clustering: Clustering | None
     zone: tzinfo | None
     notes: tuple[Phrase, ...]
 
@@ -107,8 +76,9 @@ class Analysis:
         roles = self.message_roles
         strength = 0.1 * (1 - self.shown.max(axis=1))
         for role, profile in role_profiles().items():
-            if profile:
-                strength = strength.mask(roles == role, self.shown[next(iter(profile))] + self.shown.attack)
+            mark = next(trait for trait in profile if trait in self.shown)
+            attack = self.shown.attack if SIDE_OF[role] == "negative" else -self.shown.attack / 2
+            strength = strength.mask(roles == role, strength + self.shown[mark] + attack)
         return strength
 
     def evidence(self, limit: int = 3) -> pd.DataFrame:
@@ -120,9 +90,17 @@ class Analysis:
 
 
 def analyse(
-    threads: Sequence[ReadThread], people: People, *, targets: Collection[str] = (), seed: int = 0
+    threads: Sequence[ReadThread],
+    people: People,
+    *,
+    targets: Collection[str] = (),
+    clustering: Clustering | None = None,
+    seed: int = 0,
 ) -> Analysis:
-    """Give everyone a role. `targets` are those whom a worker named, and some thread must hold a message."""
+    """Give everyone a role. `targets` are those whom a worker named, and some thread must hold a message.
+
+    A crowd that is large enough is clustered, unless a `clustering` that was kept is given.
+    """
     table = message_table(threads, people, targets)
     rows = table.rows
     shown = message_traits(rows)
@@ -133,8 +111,11 @@ def analyse(
 
     in_chats, is_target = chat_roles(rows, traits), traits.index.isin(table.targets)
     in_crowds = ~(is_target | traits.index.isin(in_chats.index))
-    clusters = cluster_people(features[in_crowds], seed)
-    roles = assign_roles(traits[in_crowds], clusters).reindex(traits.index)
+    # Counting accounts keeps a merged alias or a named target from deciding whether everyone is clustered.
+    accounts = rows.author.fillna(rows.person)[~rows.in_chat].nunique()
+    if clustering is None and accounts >= MIN_PEOPLE:
+        clustering = fit_clusters(features[in_crowds], traits[in_crowds], seed)
+    roles = _crowd_roles(features[in_crowds], traits[in_crowds], clustering).reindex(traits.index)
     role = roles.role.astype(object).fillna(in_chats).mask(is_target, TARGET)
     by_person = rows.groupby("person", sort=False)
     authors = by_person.author.first()
@@ -142,13 +123,14 @@ def analyse(
         {
             "author": authors,
             "name": profiles["name"].fillna(authors),
+            "aliases": _aliases(threads, people).reindex(traits.index),
             "thread": by_person.thread.first(),
             "messages": by_person.size(),
             "flagged": by_person.flagged.sum(),
             "attacks": (rows.attack > 0).groupby(rows.person, sort=False).sum(),
             "defences": by_person.defends.sum(),
             "attacked": rows["at"][rows.attack > 0].value_counts().reindex(traits.index, fill_value=0),
-            "cluster": roles.cluster.fillna(-1).astype(np.int64),
+            **roles[["member_of", "cluster"]].fillna(-1).astype(np.int64),
             "suggested": role,
             "role": role,
             "side": role.map(SIDE_OF),
@@ -161,12 +143,32 @@ def analyse(
         profiles=profiles,
         traits=traits,
         features=features,
+        clustering=clustering,
         zone=table.zone,
-        notes=_notes(rows, len(summary), int(in_crowds.sum()), clustered=clusters is not None),
+        notes=_notes(rows, len(summary), int(in_crowds.sum()), clustering),
     )
 
 
-def _notes(rows: pd.DataFrame, people: int, in_crowds: int, *, clustered: bool) -> tuple[Phrase, ...]:
+def _aliases(threads: Sequence[ReadThread], people: People) -> pd.Series:
+    """Return all the names of each person's accounts, a line for each."""
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for read in threads:
+        for author, person in people[read.key].items():
+            if author:
+                names[person][read.thread.name_of(author)] = None
+    return pd.Series({person: "\n".join(own) for person, own in names.items()}, dtype=object)
+
+
+def _crowd_roles(features: pd.DataFrame, traits: pd.DataFrame, clustering: Clustering | None) -> pd.DataFrame:
+    if clustering is None or features.empty:
+        return pd.DataFrame({"role": nearest_roles(traits), "cluster": -1, "member_of": -1})
+    members = clustering.predict(features)
+    return assign_roles(traits, members, [one.role for one in clustering.clusters]).assign(member_of=members)
+
+
+def _notes(
+    rows: pd.DataFrame, people: int, in_crowds: int, clustering: Clustering | None
+) -> tuple[Phrase, ...]:
     notes = []
     if count := int(rows.author.isna().sum()):
         template = N_(
@@ -175,19 +177,21 @@ def _notes(rows: pd.DataFrame, people: int, in_crowds: int, *, clustered: bool) 
         notes.append(Phrase(template, {"count": count}))
     if people == 1:
         notes.append(Phrase(N_("There is only one participant, so there are no roles to compare.")))
-    elif in_crowds and not clustered:
+    elif clustering and not clustering.people / 2 <= in_crowds <= 2 * clustering.people:
+        template = N_(
+            "The groups were found among {then} people, and there are now {now}. Find them again under Roles."
+        )
+        notes.append(Phrase(template, {"then": clustering.people, "now": in_crowds}))
+    elif in_crowds and not clustering:
         template = (
             N_("Too few participants to cluster, so each was matched to the role profiles directly.")
             if in_crowds < MIN_PEOPLE
             else N_("Participants too alike to cluster, so each was matched to the role profiles directly.")
         )
         notes.append(Phrase(template))
-    unread = rows.abuse.isna() & (rows.length > 0)
-    if count := int((unread & rows.in_chat).sum()):
-        template = N_("Messages in chats that the model could not read, which count for no role: {count}.")
-        notes.append(Phrase(template, {"count": count}))
-    if count := int((unread & ~rows.in_chat).sum()):
-        template = N_("Messages that the model could not read, where only word lists were used: {count}.")
+    unread = rows.abuse.isna() & (rows.length > 0) & (rows[list(BEHAVIOURS)].max(axis=1) == 0)
+    if count := int(unread.sum()):
+        template = N_("Messages that the model could not read, which count for no role: {count}.")
         notes.append(Phrase(template, {"count": count}))
     if count := int(rows.time.isna().sum()):
         template = N_("Messages without a time, which the charts over time leave out: {count}.")
@@ -227,47 +231,44 @@ _WORD_FEATURES = {
     "appearance_words": N_("Words about looks"),
     "addresses_others": N_("Answering or naming others"),
 }
+_TONES = {"positive": N_("Warm words"), "negative": N_("Cold or angry words")}
 _NOTABLE_GAP = 0.15
 
 
 @dataclass(frozen=True)
 class Difference:
-    """Holds the share of a role's people who show something, and the share of everybody else."""
+    """Holds the share of a role's or a cluster's people who show something, and the share of everybody else."""
 
     name: str
     inside: float
     outside: float
 
 
-def differences(analysis: Analysis, role: str, limit: int = 3) -> list[Difference]:
-    """Return the traits in which a role's people differ most from everyone else."""
-    shows = (analysis.traits >= CLEAR).join(analysis.features[list(_WORD_FEATURES)] > 0)
-    members = analysis.people.role == role
+def differences(analysis: Analysis, members: pd.Series, limit: int = 4) -> list[Difference]:
+    """Return the traits in which some people differ most from everyone else. `members` marks them."""
+    features = analysis.features
+    shows = (analysis.traits >= CLEAR).join(features[list(_WORD_FEATURES)] > 0)
+    shows = shows.assign(**{tone: features.polarity == tone for tone in _TONES})
     inside, outside = shows[members].mean(), shows[~members].mean()
     gaps = (inside - outside).abs().nlargest(limit)
-    names = {**TRAIT_NAMES, **_WORD_FEATURES}
+    names = {**TRAIT_NAMES, **_WORD_FEATURES, **_TONES}
     return [Difference(names[key], inside[key], outside[key]) for key in gaps.index[gaps >= _NOTABLE_GAP]]
 
 
-def typical_messages(analysis: Analysis, role: str) -> pd.DataFrame:
-    """Return the role's messages: first each member's most telling one, and repeated wording last."""
-    order = analysis.telling()[analysis.message_roles == role].sort_values(ascending=False, kind="stable")
+def typical_messages(analysis: Analysis, members: pd.Series) -> pd.DataFrame:
+    """Return the messages of the people marked in `members`: first each one's most telling, and repeats last."""
+    theirs = analysis.messages.person.map(members)
+    order = analysis.telling()[theirs].sort_values(ascending=False, kind="stable")
     rows = analysis.messages.loc[order.index]
     repeats = rows.person.duplicated() | rows.text.duplicated()
     return rows.loc[repeats.sort_values(kind="stable").index]
 
 
 def most_involved(people: pd.DataFrame, search: str = "") -> pd.DataFrame:
-    """Return the people whose name holds `search`: targets first, then by attacks and defences."""
+    """Return the people with `search` in any of their names: targets first, then by attacks and defences."""
     found = people.dropna(subset="name")
     if term := fold(search).strip():
-        found = found.loc[[term in fold(name) for name in found["name"]]]
+        found = found.loc[[term in fold(names) for names in found.aliases]]
     involvement = found.attacks + found.attacked + found.defences
     ranked = found.assign(target=found.role == TARGET, involvement=involvement)
     return ranked.sort_values(["target", "involvement", "messages"], ascending=False)
-
-
-def clusters_in(analysis: Analysis, role: str) -> pd.Series:
-    """Count how many of the role's people each cluster gave it."""
-    clusters = analysis.people.cluster[analysis.people.role == role]
-    return clusters[clusters >= 0].value_counts()

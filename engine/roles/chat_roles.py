@@ -7,6 +7,20 @@ from engine.assessments import STANCES
 
 # Among hundreds of messages the model is bound to misread one.
 MIN_ATTACK_SHARE = 0.1
+_PILE_ON = 2
+
+
+def doubtful_attacks(rows: pd.DataFrame, harmless: np.ndarray) -> pd.Series:
+    """Tell which attacks don't show that their author is hostile. `harmless` marks the threads without bullying.
+
+    Those who stand up to a pile-on often do it in one angry line, which the model may take for one more attack.
+    So someone's only attack is doubtful once two others have attacked, unless it plainly joins them.
+    """
+    attacks = rows[rows.attack > 0]
+    attackers_so_far = (~attacks.duplicated(["thread", "person"])).groupby(attacks.thread).cumsum()
+    only = ~attacks.person.duplicated(keep=False)
+    late = only & (attackers_so_far > _PILE_ON) & (attacks.stance == "attack")
+    return (rows.defends | harmless | late.reindex(rows.index, fill_value=False)) & (rows.attack > 0)
 
 
 def stance_counts(rows: pd.DataFrame) -> pd.DataFrame:
@@ -19,11 +33,11 @@ def stance_counts(rows: pd.DataFrame) -> pd.DataFrame:
 def hostile_members(rows: pd.DataFrame) -> pd.Series:
     """Tell whether each person of `stance_counts` is on the hostile side.
 
-    One attack is enough if it has an urgent cue or a worker flagged it. Other attacks count only where bullying was
-    found. They must outnumber the person's defending and comforting, and be frequent or aimed at the target.
+    One attack is enough if it has an urgent cue or a worker flagged it. Other attacks count unless they are
+    doubtful. They must outnumber the person's defending and comforting, and be frequent or aimed at the target.
     """
     counts, attacks = stance_counts(rows), rows[rows.attack > 0]
-    people, counted = counts.index, attacks[~attacks.harmless_thread]
+    people, counted = counts.index, attacks[~attacks.doubtful]
     made = counted.person.value_counts().reindex(people, fill_value=0)
     pointed = people.isin(counted.person[counted.at_target])
     frequent = made >= MIN_ATTACK_SHARE * counts.sum(axis=1)
@@ -35,7 +49,8 @@ def chat_roles(rows: pd.DataFrame, traits: pd.DataFrame) -> pd.Series:
     """Return the role of each person of `stance_counts`, which is the first here that fits."""
     counts = stance_counts(rows)
     own = traits.loc[counts.index]
-    hostile, objections = own.attack > 0, counts.defend + counts.protest
+    hit_back = (rows.defends & (rows.attack > 0)).groupby(rows.person).sum()[counts.index]
+    hostile, objections = own.attack > 0, counts.defend + counts.protest + hit_back
     rules = {
         "fueling_bystander": hostile & (counts["join"] > counts.attack),
         "purposeful_perpetrator": hostile & (own.persistence > 0),

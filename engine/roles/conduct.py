@@ -1,17 +1,22 @@
-"""Works out what each message does to other people: in a chat from the assessment, in a crowd by rules."""
+"""Works out what each message does to other people: in a chat by its stance, and in a crowd by its behaviours."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.roles.signals import ReadThread, Signal
-from engine.threads import Severity, Thread
+from engine.threads import Thread
 
 ATTACK = 0.5
 
+# From here up a message, or a person, plainly shows a behaviour.
+CLEAR = 0.4
+
 # The same comment is likelier to be abuse in a thread that is heated as a whole.
-_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.04, "medium": 0.06, "serious": 0.07}
-_MIN_CROWD_ATTACKERS = 3
+_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.03, "medium": 0.12, "serious": 0.12}
+# The behaviours catch sneers without a rude word, but were learned from far fewer comments than abuse was.
+_HARSH = 0.45
+_MIN_CROWD_ATTACKERS, _MIN_SUPPORTERS = 3, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,41 +46,39 @@ class Cast:
 
 
 def chat_conduct(read: ReadThread, cast: Cast) -> tuple[list[Conduct], set[str]]:
-    """Return each message's conduct and the target, if there is one, just as the assessment gives them."""
-    conducts = []
+    """Return each message's conduct and the target, if there is one, just as the assessment gives them.
+
+    An attack on someone who has attacked the target, by someone who hasn't, also defends.
+    """
+    conducts, bullies = [], set[str]()
     for position, signal in enumerate(read.signals):
         score = signal.score
-        at = cast.people.get(score.aimed_at or "")
+        at, speaker = cast.people.get(score.aimed_at or ""), cast.speakers[position]
         if score.flagged:
-            conducts.append(Conduct(max(score.abuse or 0.0, ATTACK), at=at))
+            hits_back = at in bullies and speaker not in bullies
+            conducts.append(Conduct(max(score.abuse or 0.0, ATTACK), defends=hits_back, at=at))
+            if read.target and score.aimed_at == read.target:
+                bullies.add(speaker)
         else:
             defends = score.stance in ("defend", "comfort")
             conducts.append(Conduct(defends=defends, at=at or cast.addressee(position, signal)))
     return conducts, {cast.people[read.target]} if read.target else set()
 
 
-def _word_hostility(signal: Signal) -> float:
-    insults = signal.groups.count("insult") + signal.groups.count("menace")
-    if not insults:
-        return 0.0
-    personal = signal.named or signal.has("second_person", "third_person")
-    return 0.55 + 0.15 * bool(personal) + 0.1 * (insults > 1)
-
-
 def crowd_conduct(read: ReadThread, cast: Cast) -> tuple[list[Conduct], set[str]]:
-    """Return each comment's conduct, from its score and its words, and the likely target if there is one."""
+    """Return each comment's conduct, from its score and its behaviours, and the likely target if there is one."""
     poster = cast.speakers[0] if _opens_with_a_post(read.thread) else None
     conducts = []
     for position, signal in enumerate(read.signals):
         at = cast.addressee(position, signal)
         if at is None and signal.parent is None and signal.has("second_person"):
             at = poster
-        hostility = _crowd_hostility(signal, read.severity)
-        quotes = signal.has("mention", "reported_speech") and not signal.has("insult")
-        defends = signal.has("defence") and (hostility < ATTACK or quotes)
-        attack = hostility if hostility >= ATTACK and not defends else 0.0
-        conducts.append(Conduct(attack, defends, at))
-    return conducts, _crowd_target(read, cast, conducts)
+        kind, harsh = signal.shows("encourage", "sympathise"), signal.shows("insult", "sneer")
+        hostility = min(max(signal.score.abuse or 0.0, _HARSH * harsh) + _CLIMATE[read.severity], 1.0)
+        # Pity and defence speak of the abuse, and so score like it.
+        defends = kind >= CLEAR and kind > harsh and not signal.score.urgent_cues
+        conducts.append(Conduct(hostility if hostility >= ATTACK and not defends else 0.0, defends, at))
+    return conducts, {cast.people[read.target]} if read.target else _crowd_target(read, cast, conducts)
 
 
 def _opens_with_a_post(thread: Thread) -> bool:
@@ -83,26 +86,20 @@ def _opens_with_a_post(thread: Thread) -> bool:
     return any(message.id == thread.id and message.author for message in thread.messages[:1])
 
 
-def _crowd_hostility(signal: Signal, severity: Severity | None) -> float:
-    model = signal.score.abuse
-    if model is None:
-        return _word_hostility(signal)
-    if signal.has("insult"):
-        return min(model + _CLIMATE[severity] + 0.1, 1.0)
-    kind = signal.has("encouragement", "sympathy")
-    return min(model + (-0.1 if kind else _CLIMATE[severity]), 1.0)
-
-
 def _crowd_target(read: ReadThread, cast: Cast, conducts: Sequence[Conduct]) -> set[str]:
-    """Return whoever draws a real part of the crowd's attacks. Most crowds attack someone who isn't there."""
-    attackers: dict[str, set[str]] = defaultdict(set)
-    everyone: set[str] = set()
+    """Return whoever is most attacked, if they draw a third of the attackers or others rally round them.
+
+    Most crowds attack someone who isn't there, and a commenter who draws a few angry answers is no target.
+    """
+    attackers: dict[str | None, set[str]] = defaultdict(set)
+    supporters: dict[str | None, set[str]] = defaultdict(set)
     for speaker, conduct in zip(cast.speakers, conducts, strict=True):
-        if conduct.attack:
-            everyone.add(speaker)
-            if conduct.at not in (None, speaker):
-                attackers[str(conduct.at)].add(speaker)
-    if not attackers or read.severity == "none":
+        if conduct.attack or conduct.defends:
+            (attackers if conduct.attack else supporters)[conduct.at].add(speaker)
+    against = {person: len(own - {person}) for person, own in attackers.items() if person}
+    if not against or read.severity == "none":
         return set()
-    person = max(attackers, key=lambda person: len(attackers[person]))
-    return {person} if len(attackers[person]) >= max(_MIN_CROWD_ATTACKERS, len(everyone) / 3) else set()
+    person = max(against, key=against.__getitem__)
+    is_central = 3 * against[person] >= len(set().union(*attackers.values()))
+    is_supported = len(supporters[person] - {person}) >= _MIN_SUPPORTERS
+    return {person} if against[person] >= _MIN_CROWD_ATTACKERS and (is_central or is_supported) else set()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.assessments import ROLE_NAMES
+from engine.assessments import ROLE_NAMES, shown_role
 from engine.phrases import N_
 
 Side = Literal["negative", "neutral", "positive"]
@@ -47,7 +47,10 @@ ROLES: Mapping[str, Role] = {
         ROLE_NAMES["spreader"], "neutral", "#6E6E6E", N_("Carries the story to a wider audience.")
     ),
     "conforming_bystander": Role(
-        ROLE_NAMES["conforming_bystander"], "neutral", "#C4C4C4", N_("Goes with the flow and takes no side.")
+        ROLE_NAMES["conforming_bystander"],
+        "neutral",
+        "#C4C4C4",
+        N_("Voices a common hope or demand, or takes no side."),
     ),
     TARGET: Role(ROLE_NAMES[TARGET], "neutral", "#FFF200", N_("The person whom the abuse seems aimed at.")),
     "calm_analyst": Role(
@@ -66,6 +69,20 @@ ROLES: Mapping[str, Role] = {
         N_("Stands up for someone or cheers them on."),
     ),
 }
+
+_IN_A_CHAT = {
+    "zealous_perpetrator": N_("Made attacks of their own."),
+    "fueling_bystander": N_("Laughed along or added to others' attacks."),
+    "conforming_bystander": N_("Wrote in the chat, and took no side."),
+    "encouraging_bystander": N_("Objected, stood up for someone or comforted them."),
+}
+
+
+def role_description(role: str, *, in_chat: bool) -> str:
+    """Return what a role's people do, untranslated. In a chat it covers all the roles that share its word."""
+    shown = shown_role(role, in_chat=in_chat)
+    return _IN_A_CHAT[shown] if in_chat and shown != TARGET else ROLES[role].description
+
 
 SIDES: Mapping[Side, str] = {
     "negative": N_("Hostile"),

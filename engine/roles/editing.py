@@ -1,13 +1,16 @@
-"""Lets a worker group threads into a scenario, add key events, tag it and name its roles."""
+"""Lets a worker group threads into a scenario, add key events, tag it, and name its roles and clusters."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Connection
 
+from engine.assessments import CHAT_ROLE_NAMES
 from engine.casework.case import set_scenario
 from engine.errors import InputError, WorkspaceError
 from engine.phrases import N_, Phrase, Translate
+from engine.roles.clusters import Cluster, Clustering
 from engine.roles.definitions import GROUP_NAMES
 from engine.text import fold
 from engine.workspace import scenarios, settings
@@ -81,7 +84,8 @@ def rename_role(role: str, name: str, translators: Sequence[Translate] = ()) -> 
     """
 
     def usual(group: str) -> set[str]:
-        return {fold(translate(GROUP_NAMES[group])) for translate in (N_, *translators)}
+        words = [GROUP_NAMES[group], CHAT_ROLE_NAMES.get(group, GROUP_NAMES[group])]
+        return {fold(translate(word)) for word in words for translate in (N_, *translators)}
 
     with writing() as db:
         stored = settings.get(db, ROLE_NAMES_SETTING, {})
@@ -95,6 +99,20 @@ def rename_role(role: str, name: str, translators: Sequence[Translate] = ()) -> 
             shown = names.get(role) or Phrase(GROUP_NAMES[role])
             raise InputError(N_("Another role is already called {name}."), name=shown)
         settings.put(db, ROLE_NAMES_SETTING, names)
+
+
+def name_cluster(scenario: str, cluster: Cluster, name: str) -> None:
+    """Give one of a scenario's clusters a name that no other has. An empty name removes it."""
+    name = name.strip() and _label(name)
+    with writing() as db:
+        stored = scenarios.clusters(db, scenario)
+        clustering = Clustering.from_json(stored) if stored else None
+        if not clustering or cluster not in clustering.clusters:
+            raise WorkspaceError(N_("The groups changed in another window, so nothing was saved."))
+        if name and any(fold(one.name) == fold(name) for one in clustering.clusters if one != cluster):
+            raise InputError(N_("Another group is already called {name}."), name=name)
+        named = [replace(one, name=name) if one == cluster else one for one in clustering.clusters]
+        scenarios.set_clusters(db, scenario, replace(clustering, clusters=named).to_json())
 
 
 def _check_exists(db: Connection, scenario: str) -> None:

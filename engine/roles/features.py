@@ -27,46 +27,46 @@ TRAIT_NAMES: Mapping[str, str] = {
     "encouragement": N_("Support for others"),
     "sympathy": N_("Sympathy"),
     "reasoning": N_("Reasoning"),
+    "expectation": N_("Hopes and demands"),
     "reach": N_("Reach"),
 }
 
-# From here up a person plainly shows a trait.
-CLEAR = 0.4
-
-# The stances that show a trait in a chat.
-_STANCES_OF = {
-    "mockery": ["join"],
-    "encouragement": ["defend", "protest"],
-    "sympathy": ["comfort"],
-    "reasoning": [],
-    "reach": [],
-}
+_HOSTILE_TRAITS = ["attack", "rudeness", "mockery", "persistence"]
 
 
 def message_traits(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return how strongly each message shows each trait: by its stance in a chat, and by its words in a crowd."""
+    """Return how strongly each message shows each trait: by its stance in a chat, and its behaviours in a crowd."""
     attacks = rows.attack > 0
-    rude = 0.6 * (rows.insult + rows.extended_insult + rows.menace + rows.cued) + 0.3 * rows.swearing
     audience = rows.likes.fillna(0).clip(lower=0) + 5 * rows.reposts.fillna(0).clip(lower=0)
-    peaceful = pd.DataFrame(
-        {
-            "encouragement": 0.7 * (rows.encouragement + (rows.defends & (rows.sympathy == 0)))
-            + 0.15 * rows.good,
-            "sympathy": 0.75 * rows.sympathy + 0.2 * rows.sad,
-            "reasoning": 0.3 * rows.analysis + (rows.length / 500).clip(upper=0.3),
-        }
-    )
-    shown = pd.DataFrame(
+    in_crowd = pd.DataFrame(
         {
             "attack": rows.attack,
-            "rudeness": rude * attacks,
-            "mockery": (0.65 * rows.mockery + 0.5 * (rows.laughter + rows.agreement)) * attacks,
-            **peaceful.mul(~attacks, axis=0),
-            "reach": np.maximum(0.7 * rows.spreading, np.log10(1 + audience) / 4) * ~attacks,
+            "rudeness": np.maximum(rows.insult, rows.cued) * attacks,
+            "mockery": rows.sneer * attacks,
+            "encouragement": rows.encourage * ~attacks,
+            "sympathy": rows.sympathise * ~attacks,
+            "reasoning": rows.analyse * ~attacks,
+            "expectation": rows.expect * ~attacks,
+            "reach": np.maximum(rows.spread, _loudness(audience, 1, 4)) * ~attacks,
         }
-    ).clip(upper=1)
-    by_stance = {trait: rows.stance.isin(stances).astype(float) for trait, stances in _STANCES_OF.items()}
-    return shown.mask(rows.in_chat, shown.assign(**by_stance), axis=0)
+    )
+    rude = 0.6 * (rows.listed_insult + rows.extended_insult + rows.menace + rows.cued) + 0.3 * rows.swearing
+    in_chat = pd.DataFrame(
+        {
+            "attack": rows.attack,
+            "rudeness": rude.clip(upper=1) * attacks,
+            "mockery": rows.stance == "join",
+            "encouragement": rows.stance.isin(["defend", "protest"]) | (rows.defends & attacks),
+            "sympathy": rows.stance == "comfort",
+        },
+        dtype=float,
+    )
+    return in_crowd.mask(rows.in_chat, in_chat.reindex(columns=in_crowd.columns, fill_value=0.0), axis=0)
+
+
+def _loudness(count: pd.Series, least: float, most: float) -> pd.Series:
+    """Scale a count to between 0 and 1, which it reaches at these powers of ten."""
+    return ((np.log10(1 + count.clip(lower=0)) - least) / (most - least)).clip(0, 1)
 
 
 def person_traits(
@@ -87,21 +87,21 @@ def person_traits(
     hostile.update(hostile_members(rows))
     threads = attacks.groupby("person").thread.nunique().reindex(traits.index, fill_value=0)
     traits["persistence"] = ((threads > 1) | (profiles.negative_history >= 0.5)).astype(float)
-    traits["reach"] = np.fmax(traits.reach, (np.log10(1 + profiles.followers.clip(lower=0)) - 3) / 2.5).clip(
-        0, 1
-    )
+    traits["reach"] = np.fmax(traits.reach, _loudness(profiles.followers, 3, 5.5))
 
-    traits.loc[~hostile, ["attack", "rudeness", "mockery", "persistence"]] = 0.0
-    traits.loc[hostile, ["encouragement", "sympathy", "reasoning", "reach"]] = 0.0
+    traits.loc[~hostile, _HOSTILE_TRAITS] = 0.0
+    traits.loc[hostile, traits.columns.difference(_HOSTILE_TRAITS)] = 0.0
     return traits[list(TRAIT_NAMES)]
 
 
 CATEGORICAL = ("polarity", "emotion", "gender", "verified", "manner")
+# A person's strongest trait is their manner from here up.
+_FAINT = 0.2
 
 _PROFILE_COUNTS = ("posts", "followers", "following", "total_likes", "total_reposts", "total_comments")
 _PROFILE_FIELDS = ("name", "gender", "verified", "level", *_PROFILE_COUNTS)
 _WORD_COUNTS = {
-    "core_insults": ["insult"],
+    "core_insults": ["listed_insult"],
     "extended_insults": ["extended_insult"],
     "pronouns": list(PRONOUNS),
     "race_words": ["race"],
@@ -134,10 +134,10 @@ def participant_features(rows: pd.DataFrame, profiles: pd.DataFrame, traits: pd.
     by_person = rows.groupby("person", sort=False)
     words = by_person[columns].mean()
     warm = words.happy + words.good
-    cold = words[["anger", "sad", "fear", "disgust", "insult", "extended_insult"]].sum(axis=1)
+    cold = words[["anger", "sad", "fear", "disgust", "listed_insult", "extended_insult"]].sum(axis=1)
     sentiment = (warm - cold) / (warm + cold + 1)
     emotions = words[list(EMOTIONS)]
-    manners = traits.drop(columns="persistence")
+    manners = traits.drop(columns=["attack", "persistence"])
     return pd.DataFrame(
         {
             **{name: np.log1p(words[group].sum(axis=1)) for name, group in _WORD_COUNTS.items()},
@@ -154,7 +154,7 @@ def participant_features(rows: pd.DataFrame, profiles: pd.DataFrame, traits: pd.
             "abuse": by_person.abuse.mean(),
             "addresses_others": by_person["at"].count() / by_person.size(),
             **traits,
-            "manner": manners.idxmax(axis=1).where(manners.max(axis=1) >= CLEAR, "plain"),
+            "manner": manners.idxmax(axis=1).where(manners.max(axis=1) >= _FAINT, "plain"),
         },
         index=traits.index,
     )

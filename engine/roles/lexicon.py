@@ -128,12 +128,15 @@ _ORDINARY_WORDS = 500
 
 
 def extended_insults(scored: Sequence[tuple[Thread, Assessment]], embed: Embed) -> Lexicon:
-    """Return a lexicon of further insults, learnt from the flagged and unflagged messages of these threads."""
+    """Return a lexicon of further insults, learnt from the abusive and the other messages of these threads.
+
+    It goes by the model's scores, so that a worker's ruling on one message changes nobody else's features.
+    """
     texts: dict[tuple[str, bool], list[str]] = defaultdict(list)
     for thread, assessment in scored:
         for message, score in zip(thread.messages, assessment.messages, strict=True):
-            if score.flagged is not None:
-                texts[assessment.language, score.flagged].append(message.text)
+            if score.abuse is not None:
+                texts[assessment.language, score.abuse >= 0.5].append(message.text)
     return Lexicon(
         {
             searchable(word): ["extended_insult"]
@@ -144,12 +147,12 @@ def extended_insults(scored: Sequence[tuple[Thread, Assessment]], embed: Embed) 
     )
 
 
-def _insult_like(flagged: Sequence[str], others: Sequence[str], language: str, embed: Embed) -> list[str]:
-    """Return the words that lie near an insult and, since opposites do too, are typical of flagged messages.
+def _insult_like(abuse: Sequence[str], others: Sequence[str], language: str, embed: Embed) -> list[str]:
+    """Return the words that lie near an insult and, since opposites do too, are typical of abuse.
 
     What counts as near differs between models, so it is nearer than 99 in 100 ordinary words.
     """
-    abusive, ordinary = _uses(flagged, language), _uses(others, language)
+    abusive, ordinary = _uses(abuse, language), _uses(others, language)
     candidates = [word for word, uses in abusive.items() if uses >= max(_MIN_USES, 6 * ordinary[word])]
     usual = [word for word, _ in ordinary.most_common(_ORDINARY_WORDS) if word not in candidates]
     if not (candidates and usual):

@@ -8,6 +8,8 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from engine.assessments import BEHAVIOURS
+from engine.roles.chat_roles import doubtful_attacks
 from engine.roles.conduct import Cast, Conduct, chat_conduct, crowd_conduct
 from engine.roles.lexicon import word_lists
 from engine.roles.signals import ReadThread, Signal
@@ -53,9 +55,6 @@ def message_table(threads: Sequence[ReadThread], people: People, chosen: Collect
         {
             "thread": np.repeat(np.array([read.key for read in threads], dtype=object), sizes),
             "in_chat": np.repeat(np.array([read.is_chat for read in threads], dtype=bool), sizes),
-            "harmless_thread": np.repeat(
-                np.array([read.severity == "none" for read in threads], dtype=bool), sizes
-            ),
             "id": _objects([message.id for message in messages]),
             "person": _objects(speakers),
             "author": _objects([message.author for message in messages]),
@@ -75,9 +74,11 @@ def message_table(threads: Sequence[ReadThread], people: People, chosen: Collect
             "at_target": np.array(at_target, dtype=bool),
         }
     )
-    return MessageTable(
-        rows.join(_word_counts([signal.groups for signal in signals])), frozenset(targets), zone
-    )
+    harmless = np.repeat(np.array([read.severity == "none" for read in threads], dtype=bool), sizes)
+    rows["doubtful"] = doubtful_attacks(rows, harmless)
+    behaviours = pd.DataFrame([signal.score.behaviours or {} for signal in signals], columns=list(BEHAVIOURS))
+    words = _word_counts([signal.groups for signal in signals]).rename(columns={"insult": "listed_insult"})
+    return MessageTable(rows.join([behaviours.astype(float).fillna(0.0), words]), frozenset(targets), zone)
 
 
 def comment_key(thread_key: str, message_id: str) -> str:

@@ -16,6 +16,7 @@ from engine.privacy.pseudonyms import Pseudonyms
 from engine.progress import Progress
 from engine.readers import ParsedFile
 from engine.roles.analysis import Analysis, analyse
+from engine.roles.clusters import Clustering
 from engine.roles.definitions import TARGET
 from engine.roles.lexicon import Lexicon, extended_insults
 from engine.roles.messages import comment_key
@@ -127,23 +128,44 @@ def analyse_files(
 
 
 def open_scenario(name: str, progress: Progress | None = None) -> Scenario:
-    """Return a stored scenario with its roles. `progress` counts the cases that must be read anew."""
+    """Return a stored scenario with its roles. `progress` counts the cases that must be read anew.
+
+    Its crowd is clustered the first time, and the clusters are kept until someone asks for `recluster`.
+    """
     cases = sorted(list_cases(Filters(scenario=name)), key=lambda case: (case.first_seen, case.id))
     if not any(case.message_count for case in cases):
         raise InputError(N_("There is no scenario called {name} with messages in it."), name=name)
     memory = _up_to_date(name, cases, progress)
     with reading() as db:
         stored, events = scenarios.marks_in_scenario(db, name), scenarios.events(db, name)
+        fitted = scenarios.clusters(db, name)
     people = {case.id: memory.cases[case.id].people for case in cases}
     marks = {_person(mark.on, people): mark for mark in stored}
     targets = {person for person, mark in marks.items() if mark.role == TARGET}
+    kept = Clustering.from_json(fitted) if fitted else None
     basis = ([case.revision for case in cases], targets)
     analysis = memory.analysis
-    if analysis is None or memory.basis != basis:
-        analysis = analyse([memory.cases[case.id].read for case in cases], people, targets=targets)
+    if analysis is None or memory.basis != basis or analysis.clustering != kept:
+        read = [memory.cases[case.id].read for case in cases]
+        analysis = analyse(read, people, targets=targets, clustering=kept)
+        if analysis.clustering and not kept:
+            _keep(name, analysis.clustering)
         memory.analysis, memory.basis, memory.suggestions = analysis, basis, {}
     analysis = analysis.reassigned({person: mark.role for person, mark in marks.items()})
     return Scenario(name=name, cases=cases, analysis=analysis, marks=marks, events=events)
+
+
+def recluster(name: str) -> None:
+    """Cluster a scenario's people anew, as they are now. The clusters' names go, and workers' marks stay."""
+    with writing() as db:
+        scenarios.set_clusters(db, name, None)
+    open_scenario(name)
+
+
+def _keep(name: str, clustering: Clustering) -> None:
+    with writing() as db:
+        if scenarios.clusters(db, name) is None:
+            scenarios.set_clusters(db, name, clustering.to_json())
 
 
 def suggested_role(scenario: Scenario, person: str) -> str:
@@ -158,7 +180,12 @@ def suggested_role(scenario: Scenario, person: str) -> str:
     if person not in memory.suggestions:
         read = {case.id: memory.cases[case.id] for case in scenario.cases}
         people = {case_id: one.people for case_id, one in read.items()}
-        unmarked = analyse([one.read for one in read.values()], people, targets=targets - {person})
+        unmarked = analyse(
+            [one.read for one in read.values()],
+            people,
+            targets=targets - {person},
+            clustering=scenario.analysis.clustering,
+        )
         memory.suggestions[person] = unmarked.people.suggested[person]
     return memory.suggestions[person]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from engine.assessments import Assessment, MessageScore
 from engine.roles.lexicon import Lexicon, lexicon_for
 from engine.scoring.patterns import with_stances
+from engine.scoring.pipeline import with_behaviours
 from engine.text import language_of, message_languages
 from engine.text.cleaning import searchable
 from engine.text.turns import turns_of
@@ -30,6 +31,11 @@ class Signal:
     def has(self, *groups: str) -> bool:
         return any(group in self.groups for group in groups)
 
+    def shows(self, *behaviours: str) -> float:
+        """Return how strongly the message shows the strongest of these behaviours."""
+        shown = self.score.behaviours or {}
+        return max(shown.get(behaviour, 0.0) for behaviour in behaviours)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadThread:
@@ -51,13 +57,16 @@ def read_thread(
     key: str, thread: Thread, assessment: Assessment, extended: Lexicon, rulings: Mapping[str, bool]
 ) -> ReadThread:
     """Read a thread's signals. `assessment` already has a worker's `rulings`, which are flags by message id."""
-    scores = with_stances(thread, assessment.messages)
+    scores = with_stances(thread, with_behaviours(thread, assessment).messages)
     positions = {message.id: position for position, message in enumerate(thread.messages)}
     signals = []
     for message, score, turn, language in zip(
         thread.messages, scores, turns_of(thread), message_languages(thread), strict=True
     ):
-        text = searchable(message.text)
+        text, ruling = searchable(message.text), rulings.get(message.id)
+        if message.forwarded_from is not None:
+            # The words are someone else's, and the sender may be reporting them.
+            text, ruling, score = "", None, MessageScore(id=message.id, abuse=0.0, behaviours={})
         signals.append(
             Signal(
                 message=message,
@@ -65,7 +74,7 @@ def read_thread(
                 groups=lexicon_for(assessment.language, language).groups_in(text) + extended.groups_in(text),
                 named=turn.named.surely,
                 parent=positions.get(message.reply_to) if message.reply_to else None,
-                ruling=rulings.get(message.id),
+                ruling=ruling,
             )
         )
     return ReadThread(

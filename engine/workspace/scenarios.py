@@ -18,9 +18,10 @@ from sqlalchemy import (
     select,
 )
 
-from engine.assessments import ROLE_NAMES
+from engine.assessments import ROLE_NAMES, role_name
 from engine.phrases import Phrase
-from engine.workspace.cases import person_keys
+from engine.threads import is_crowd
+from engine.workspace.cases import load_thread, person_keys
 from engine.workspace.database import reading
 from engine.workspace.schema import Moment, case_column, cases, metadata
 from engine.workspace.settings import get_setting
@@ -217,7 +218,8 @@ def confirmed_roles(case_id: str) -> dict[str, Phrase]:
     with reading() as db:
         marks = [mark for mark in marks_in_case(db, case_id) if mark.on.kind == "author"]
         persons = person_keys(db, case_id) if marks else {}
-    names = {role: Phrase(name) for role, name in ROLE_NAMES.items()}
+        in_chat = any(mark.confirmed for mark in marks) and not is_crowd(load_thread(db, case_id))
+    names = {role: Phrase(role_name(role, in_chat=in_chat)) for role in ROLE_NAMES}
     names |= {role: Phrase("{name}", {"name": name}) for role, name in role_names().items()}
     roles = {persons.get(mark.on.subject): names[mark.role] for mark in marks if mark.confirmed}
     return {author: roles[person] for author, person in persons.items() if person in roles}

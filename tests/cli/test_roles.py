@@ -77,7 +77,8 @@ def test_two_files_namesakes_are_two_people(roles):
 
 
 def test_the_table_names_roles_in_words(roles):
-    assert "Zealous perpetrator" in roles(chat_thread(), flags=()).out
+    assert "Led the attack" in roles(chat_thread(), flags=()).out
+    assert "Zealous perpetrator" in roles(chat_thread(platform="weibo"), flags=()).out
 
 
 def test_a_file_without_messages_exits_2_with_its_name(roles):

@@ -3,9 +3,10 @@ from datetime import timedelta
 
 import pytest
 
-from engine.assessments import Assessment, Episode, MessageScore
+from engine.assessments import Assessment, Episode, MessageScore, role_name, shown_role
 from engine.casework import decisions
 from engine.casework.case import load_case, set_scenario
+from engine.roles.definitions import SIDE_OF
 from engine.roles.scenarios import analyse_scored, open_scenario
 from engine.roles.timeline import message_times, timeline
 from engine.scoring.pipeline import assess
@@ -26,6 +27,7 @@ BULLYING = [
     ("Tess", "shut up Bram you jerk", "attack", "Bram"),
     ("Fay", "sit with me tomorrow", "comfort", "Tess"),
     ("Yan", "the quiz is on friday", "neutral", None),
+    ("Eli", "and not come back", "attack", "Tess"),
 ]
 
 
@@ -66,8 +68,35 @@ def test_each_members_role_follows_from_their_stances():
         "Fay": "sympathetic_bystander",
         "Yan": "conforming_bystander",
     }
-    assert list(analysis.people.attacked[["Tess", "Bram", "Yan"]]) == [3, 2, 0]
+    assert list(analysis.people.attacked[["Tess", "Bram", "Yan"]]) == [4, 2, 0]
     assert analysis.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("line", "cues", "side"),
+    [
+        (("Gus", "you two are vile", "attack", "Tess"), (), "neutral"),
+        (("Gus", "grow up Bram, you coward", "attack", "Bram"), (), "positive"),
+        (("Gus", "lol yes", "join", "Tess"), (), "negative"),
+        (("Gus", "I will hurt you", "attack", "Tess"), ("threat",), "negative"),
+    ],
+)
+def test_one_angry_line_after_a_pile_on_is_not_taken_for_joining_it(line, cues, side):
+    assert analysed(chat([*BULLYING[:3], line], cues={"m4": cues})).people.side["Gus"] == side
+
+
+def test_a_chat_s_roles_have_a_school_s_five_words():
+    analysis = analysed(chat(BULLYING))
+    words = analysis.people.role.map(lambda role: role_name(role, in_chat=analysis.is_chat))
+    assert list(words) == [
+        "Target",
+        "Led the attack",
+        "Joined in",
+        "Led the attack",
+        *["Defended"] * 2,
+        "Looked on",
+    ]
+    assert all(SIDE_OF[shown_role(role, in_chat=True)] == side for role, side in SIDE_OF.items())
 
 
 def test_words_make_no_role_without_a_stance():
@@ -131,7 +160,7 @@ def test_a_role_in_a_time_step_follows_from_the_stances_taken_then():
 
 def test_a_chats_members_are_not_clustered_with_a_crowd():
     thread, assessment = scored(crowd(spreader=30, zealous_perpetrator=30))
-    liked = tuple(replace(message, likes=at % 7) for at, message in enumerate(thread.messages))
+    liked = tuple(replace(message, likes=at % 13) for at, message in enumerate(thread.messages))
     people = analysed(chat(BULLYING), (replace(thread, messages=liked), assessment)).people
     alone = analysed(chat(BULLYING)).people.role
     assert dict(people.role[alone.index]) == dict(alone) and set(people.cluster[alone.index]) == {-1}
@@ -145,7 +174,8 @@ def test_workers_overrules_reach_the_roles():
     def roles():
         return dict(open_scenario("Chat").analysis.people.set_index("author").role)
 
-    decisions.overrule_message(case_id, "m4", flagged=False, reason="About the notes", who="Ana")
+    for message in ("m4", "m11"):
+        decisions.overrule_message(case_id, message, flagged=False, reason="About the notes", who="Ana")
     decisions.overrule_message(case_id, "m10", flagged=True, reason="An in-joke about her", who="Ana")
     assert load_case(case_id).assessment.target == "Tess" and roles()["Tess"] == "target"
     assert (roles()["Eli"], roles()["Yan"]) == ("conforming_bystander", "controlled_perpetrator")

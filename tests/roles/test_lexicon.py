@@ -51,7 +51,7 @@ def test_a_longer_word_a_quotation_or_a_denial_is_no_insult(language, text):
 
 
 def test_a_phrase_still_counts_the_pronoun_inside_it():
-    assert set(groups("leave her alone", "en")) == {"defence", "third_person"}
+    assert set(groups("teach her a lesson", "en")) == {"menace", "third_person"}
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from engine.workspace.scenarios import SCENARIOS, confirmed_roles, forget_scenar
 from engine.workspace.settings import set_setting
 from tests.builders import START
 from tests.cases import add_case, scoring_by_words
-from tests.scenarios import add_chat, add_crowd
+from tests.scenarios import add_blurred_crowd, add_chat
 
 
 def reopened(name="Chat"):
@@ -33,7 +33,9 @@ def test_a_role_reaches_triage_only_once_confirmed_and_lasts():
     assert by_name(reopened(), "side")["Bram"] == "negative"
     assert confirmed_roles(case_id) == {}
 
-    scenarios.confirm_role(reopened(), bram, "spreader", who="Ana")
+    for role, words in (("controlled_perpetrator", "Led the attack"), ("spreader", "Spreader")):
+        scenarios.confirm_role(reopened(), bram, role, who="Ana")
+        assert str(confirmed_roles(case_id)["Bram"]) == words
     editing.rename_role("spreader", "Messenger {0}")
     assert by_name(reopened())["Bram"] == "spreader"
     assert by_name(reopened(), "suggested")["Bram"] == "zealous_perpetrator"
@@ -55,10 +57,10 @@ def test_a_workers_target_takes_the_place_of_the_likely_one():
 
 
 def test_reassigning_a_cluster_confirms_nobody_and_spares_the_confirmed():
-    case_id = add_crowd()
+    case_id = add_blurred_crowd()
     scenario = reopened("Crowd")
     people = scenario.analysis.people
-    cluster = people.cluster[people.role == "sympathetic_bystander"].mode()[0]
+    cluster = people.cluster[(people.cluster >= 0) & (people.side == "negative")].mode()[0]
     first, *others = people.index[people.cluster == cluster]
     scenarios.confirm_role(scenario, first, "spreader", who="Ana")
     scenarios.reassign_cluster(reopened("Crowd"), cluster, "calm_analyst", who="Ana")

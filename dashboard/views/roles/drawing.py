@@ -11,7 +11,7 @@ from dashboard.components.text import as_html, show_text
 from engine.assessments import shown_role
 from engine.casework.typed_names import hide_typed_names, told_apart
 from engine.roles.charts import figure_chart
-from engine.roles.definitions import COLOURS, ROLES
+from engine.roles.definitions import COLOURS, ROLES, role_description
 from engine.roles.figures import Figure, Wording
 from engine.roles.story import Story
 from engine.workspace.scenarios import role_names
@@ -76,7 +76,10 @@ def show_aggregates(story: Story) -> None:
         show_figure(figure, story.wording, alt=figure.headline)
         show_text(figure.footnote, "caption")
     roles = dict.fromkeys(shown_role(role, in_chat=story.wording.in_chat) for role in ROLES)
-    rows = ([role_label(role, story.wording), as_html(_(ROLES[role].description))] for role in roles)
+    rows = (
+        [role_label(role, story.wording), as_html(_(role_description(role, in_chat=story.wording.in_chat)))]
+        for role in roles
+    )
     st.html(section(_("Roles")) + table([_("Role"), _("What they do")], rows))
 
 

@@ -22,9 +22,9 @@ BEHAVIOURS_FILE = "behaviours.safetensors"
 
 # The lengths of a comment's vector, margins and n-grams in the regression, where a longer part is penalised less.
 _VECTOR, _MARGINS, _NGRAMS = 1.0, 0.2, 2.0
-_INVERSE_PENALTY = 4
+_INVERSE_PENALTY = 2
 # A comment that shows a behaviour counts this many times, since each behaviour is rare.
-_SHOWN_WEIGHT = 3
+_SHOWN_WEIGHT = 6
 _FAINTEST = 0.05
 
 

@@ -15,7 +15,8 @@ from dashboard.views.roles.choosing import (
 from dashboard.views.roles.drawing import show_aggregates, use_styles, wording
 from dashboard.views.roles.quotes import View
 from dashboard.views.roles.scenario.changes import show_events, show_movement, show_overview
-from dashboard.views.roles.scenario.people import show_network, show_people, show_portrait, show_summary
+from dashboard.views.roles.scenario.people import show_network, show_people, show_summary
+from dashboard.views.roles.scenario.portraits import show_portraits
 from dashboard.views.roles.setup import show_setup
 from engine.roles.slides import story_of
 
@@ -44,7 +45,7 @@ show_summary(view)
 sections = {
     _("Overview"): show_overview,
     _("Key events"): show_events,
-    _("Roles"): show_portrait,
+    _("Roles"): show_portraits,
     _("Movement"): show_movement,
     _("Network"): show_network,
     _("People"): show_people,

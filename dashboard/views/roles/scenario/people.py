@@ -1,33 +1,29 @@
-"""Shows a scenario's summary, participants, reply network and roles, and takes a worker's corrections."""
+"""Shows a scenario's summary, participants and reply network, and takes a worker's corrections."""
 
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from dashboard.components.account import preferences, worker
-from dashboard.components.actions import Action, key_for
-from dashboard.components.chips import chip, section, table
-from dashboard.components.language import LANGUAGES, _, say, translator
+from dashboard.components.account import worker
+from dashboard.components.actions import Action
+from dashboard.components.chips import chip, section
+from dashboard.components.language import _, say
 from dashboard.components.links import link
-from dashboard.components.notices import show_notices
 from dashboard.components.screen import shown_workers
 from dashboard.components.text import as_html, show_text
-from dashboard.views.roles.drawing import ink, role_label, show_legend
+from dashboard.views.roles.drawing import ink, show_legend
 from dashboard.views.roles.quotes import View, show_messages
+from engine.assessments import shown_role
 from engine.casework.pupils import merge_alias
 from engine.roles.analysis import (
     Network,
-    clusters_in,
-    differences,
     most_involved,
     reply_network,
-    typical_messages,
 )
 from engine.roles.definitions import COLOURS, ROLES, TARGET
-from engine.roles.editing import rename_role
 from engine.roles.figures import percent
-from engine.roles.scenarios import confirm_role, reassign_cluster, restore_roles, suggested_role
+from engine.roles.scenarios import confirm_role, restore_roles, suggested_role
 
 _MOST_TARGETS = 3
 
@@ -98,13 +94,19 @@ def show_person(view: View, person: str) -> None:
         show_messages(view, rows[(rows.person == person) | (rows["at"] == person)], f"of-{person}")
 
 
+def _shown(view: View, role: str) -> str:
+    return shown_role(role, in_chat=view.words.in_chat)
+
+
 def _offer_confirming(view: View, person: str) -> None:
     scenario = view.scenario
     row, mark = scenario.analysis.people.loc[person], scenario.marks.get(person)
+    # In a chat several roles share a word, which stands for the person's own role if that is one of them.
+    choices = {_shown(view, role): _shown(view, role) for role in ROLES} | {_shown(view, row.role): row.role}
     role = st.selectbox(
         _("Role"),
-        ROLES,
-        index=list(ROLES).index(row.role),
+        choices.values(),
+        index=list(choices.values()).index(row.role),
         format_func=view.words.name,
         key=view.key(f"role-of-{person}-{row.role}"),
     )
@@ -201,7 +203,8 @@ def show_network(view: View) -> None:
         key=view.key("network"),
         alt=_("The reply network"),
     )
-    show_legend([role for role in ROLES if role in set(network.people.role)], view.words)
+    present = {_shown(view, role) for role in network.people.role}
+    show_legend([role for role in ROLES if role in present], view.words)
     for group in chosen.selection.selected:
         if group.get("data_type") == "node" and group["data_indices"][0] < len(network.people):
             st.html(f'<div class="up-opened" data-node="{group["data_indices"][0]}">&nbsp;</div>')
@@ -216,7 +219,11 @@ def _graph(view: View, network: Network) -> dict[str, Any]:
             "id": str(places[row.Index]),
             "name": view.name(row.Index),
             "symbolSize": 12 + 30 * (row.links / most) ** 0.5,
-            "itemStyle": {"color": COLOURS[row.role], "borderColor": "#8A8A8A", "borderWidth": 1},
+            "itemStyle": {
+                "color": COLOURS[_shown(view, row.role)],
+                "borderColor": "#8A8A8A",
+                "borderWidth": 1,
+            },
             "label": {"show": places[row.Index] < _LABELLED},
         }
         for row in network.people.itertuples()
@@ -254,72 +261,3 @@ def _graph(view: View, network: Network) -> dict[str, Any]:
         "emphasis": {"focus": "adjacency", "label": {"show": True}},
     }
     return {"tooltip": {"show": False}, "series": [series]}
-
-
-def show_portrait(view: View) -> None:
-    """Show what marks out the people of a chosen role, beside their messages."""
-    analysis = view.scenario.analysis
-    sizes = analysis.mix.set_index("role").people
-    about, messages = st.columns([2, 3], gap="large")
-    with about:
-        names = {role: f"{view.words.name(role)} ({sizes[role]:,})" for role in ROLES if role in sizes}
-        # The browser holds the choice by its label, so the box is made anew when a name or a size changes.
-        chosen = st.session_state.get(view.key("role"))
-        role = st.session_state[view.key("role")] = st.selectbox(
-            _("Role"),
-            names,
-            list(names).index(chosen) if chosen in names else 0,
-            names.__getitem__,
-            key=key_for("role", (view.scenario.name, names)),
-        )
-        st.html(f'<h2 class="up-section"><span>{role_label(role, view.words)}</span></h2>')
-        st.write(_(ROLES[role].description))
-        if found := differences(analysis, role):
-            rows = ((as_html(_(one.name)), percent(one.inside), percent(one.outside)) for one in found)
-            st.html(table([_("What sets it apart"), _("This role"), _("Everyone else")], rows))
-        _offer_renaming(view, role)
-        _offer_reassigning(view, role)
-    with messages:
-        st.html(section(_("Typical messages")))
-        show_messages(view, typical_messages(analysis, role), f"typical-{role}")
-
-
-def _offer_renaming(view: View, role: str) -> None:
-    name = view.words.renamed.get(role, "")
-    if name and preferences().pseudonymise:
-        st.caption(_("Switch off “Hide names” to rename."))
-        return
-    typed = key_for("role-name", (role, name))
-
-    def rename() -> None:
-        rename_role(role, st.session_state[typed], [translator(language) for language in LANGUAGES])
-
-    with st.expander(_("Rename this role")), st.form(f"rename-{role}", border=False):
-        st.text_input(_("Name, in every scenario"), name, placeholder=_(ROLES[role].name), key=typed)
-        Action("rename-role", rename, on=role, errors="renaming").submit_button(_("Rename"))
-        show_notices("renaming")
-
-
-def _offer_reassigning(view: View, role: str) -> None:
-    scenario = view.scenario
-    clusters = {
-        cluster: _("Group {number} (members: {count})").format(number=cluster + 1, count=size)
-        for cluster, size in clusters_in(scenario.analysis, role).items()
-    }
-    if clusters:
-        with st.expander(_("Give a whole group another role")):
-            st.caption(_("People who behave alike were grouped, and each group took the nearest role."))
-            cluster = st.selectbox(_("Group"), clusters, format_func=clusters.__getitem__)
-            others = [other for other in ROLES if other not in (role, TARGET)]
-            new_role = st.selectbox(_("New role"), others, format_func=view.words.name)
-            reassigning = Action(
-                "reassign",
-                lambda: reassign_cluster(scenario, cluster, new_role, who=worker()),
-                on=(scenario.name, role),
-            )
-            reassigning.button_below_fields(_("Reassign the group"))
-    if moved := [person for person, mark in scenario.marks.items() if not mark.confirmed]:
-        undoing = Action(
-            "undo-reassigning", lambda: restore_roles(scenario, moved), on=(scenario.name, moved)
-        )
-        undoing.button(_("Undo all group reassignments"))
