@@ -89,6 +89,7 @@ Finding = Literal[
     "too_few_before",
     "too_little_chat",
     "target_gone",
+    "goes_on",
     "none",
     "fewer",
     "same",
@@ -102,6 +103,7 @@ FINDINGS: Mapping[Finding, str] = {
         "Too little to tell: the chat itself has gone quiet, and may have moved elsewhere."
     ),
     "target_gone": N_("Too little to tell: the chat is quieter, but the target may no longer be in it."),
+    "goes_on": N_("It has not stopped, though there is too little to tell whether it is better or worse."),
     "none": N_("No incident was found since then. Ask the pupil too, since only this chat was read."),
     "fewer": N_("It has not stopped, but there are fewer incidents than before."),
     "same": N_("It has not stopped: incidents go on at about the same rate."),
@@ -128,7 +130,12 @@ class Comparison:
 
     @property
     def finding(self) -> Finding:
-        """What the spans show. A rate that has neither halved nor doubled counts as the same."""
+        """What can be said. Any later incident shows that it goes on, even where the rates can't be compared."""
+        found = self._by_rates()
+        return "goes_on" if self.incidents_since and found not in ("fewer", "same", "more") else found
+
+    def _by_rates(self) -> Finding:
+        """Compare the spans. A rate that has neither halved nor doubled counts as the same."""
         before, after = self.before, self.after
         if not (before and after):
             return "too_soon" if self.has_later_chat else "nothing_since"

@@ -88,6 +88,7 @@ BEFORE = {1, 4, 8, 11, 15, 18}
         (term(BEFORE | set(range(25, 40))), 21, "more"),
         (term(BEFORE | {50}, days=60), 21, "fewer"),
         (term({4}), 21, "too_few_before"),
+        (term(BEFORE | {23}, days=26), 21, "goes_on"),
         (term(BEFORE, quiet_from=24), 21, "too_little_chat"),
         (term(BEFORE, days=26), 21, "too_soon"),
         (term(BEFORE, days=20), 21, "nothing_since"),
