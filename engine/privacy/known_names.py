@@ -323,7 +323,8 @@ def _in_longer_word(folded: str, start: int, end: int) -> bool:
     return any(word.start() <= start and end <= word.end() and word.span() != (start, end) for word in nearby)
 
 
-@lru_cache(maxsize=1 << 14)
+# A crowd's names are asked for in order, so a cache with room for only some of them would never be hit.
+@lru_cache(maxsize=1 << 17)
 def _spellings(name: str, among_many: bool) -> list[tuple[str, str, bool, bool]]:
     whole = fold(name).strip()
     spellings = {fold(form).strip() for form in _name_forms(name, among_many)}

@@ -15,7 +15,7 @@ from engine.casework.inbox import Filters
 from engine.demo import add_demo_scenarios
 from engine.phrases import N_, Phrase
 from engine.roles.editing import LONGEST_LABEL, group_cases
-from engine.roles.scenarios import Scenario, open_scenario, scenario_labels
+from engine.roles.scenarios import Scenario, open_scenario, scenario_labels, without_names
 
 _MOST_CHOICES = 500
 
@@ -54,12 +54,17 @@ def choose_scenario() -> str | None:
 
 def open_with_progress(name: str) -> Scenario:
     """Open a scenario, with a progress bar while its roles are found."""
-    slot = st.empty()
+    slot, is_first_time = st.empty(), False
 
     def progress(done: float, total: float, note: str = "") -> None:
+        nonlocal is_first_time
+        is_first_time = True
         slot.progress(done / total, _("Finding the roles. This takes a moment the first time."))
 
     scenario = open_scenario(name, progress)
+    if is_first_time:
+        # Learning a crowd's names takes seconds, which Present would otherwise spend without a progress bar.
+        without_names(name, [name])
     slot.empty()
     return scenario
 
