@@ -24,13 +24,13 @@ SETS = {
 _Comment = tuple[str, str, str]
 
 
-def labelled_comments(data: Path, *, without: Collection[str] = (), fold: int = 0) -> Split[Example]:
-    """Return the real comments that have our labels. Each thread lies in the same part as for the model itself."""
+def labelled_comments(data: Path, *, without: Collection[str] = ()) -> Split[Example]:
+    """Return the real comments that have our labels. A thread lies wholly in one part."""
     parts: tuple[list[Example], ...] = ([], [], [])
     for name, (language, ingredient) in SETS.items():
         if ingredient not in without:
             labels = real_text.own_labels(name, FOLDER / "labels")
-            for part, comments in zip(parts, _comments(data, name, fold), strict=True):
+            for part, comments in zip(parts, _comments(data, name), strict=True):
                 part += (
                     _example(text, language, labels[thread, message].split())
                     for thread, message, text in comments
@@ -49,10 +49,10 @@ def written_comments() -> list[Example]:
     ]
 
 
-def _comments(data: Path, name: str, fold: int) -> Iterator[Iterable[_Comment]]:
+def _comments(data: Path, name: str) -> Iterator[Iterable[_Comment]]:
     """Yield a set's training, validation and test comments."""
     if name == "sccd":
-        threads = thread_folds(corpora.sccd(data))[fold]
+        threads = thread_folds(corpora.sccd(data))[0]
         for part in (threads.train, threads.validation, threads.test):
             yield ((thread.id, one.id, one.text) for thread in part for one in thread.messages)
     elif name == "vihsd":
