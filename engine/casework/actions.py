@@ -77,7 +77,7 @@ def mark_done(action_id: int, done: bool = True, *, who: str, on: date | None = 
         was_done_on = row.done_at and row.done_at.astimezone().date()
         if done != bool(was_done_on) or (done and on not in (None, was_done_on)):
             db.execute(actions.update().filter_by(id=action_id).values(done_at=done_at))
-            day = done_at and done_at.date().isoformat()
+            day = done_at.date().isoformat() if done_at else None
             _log(db, row.case_id, "action_done", who=who, value=day, text=row.what)
 
 
@@ -94,7 +94,7 @@ def set_review(case_id: str, day: date | None, *, who: str) -> None:
     with writing() as db:
         if case_row(db, case_id).review_on != day:
             update_case(db, case_id, review_on=day)
-            _log(db, case_id, "review", who=who, value=day and day.isoformat())
+            _log(db, case_id, "review", who=who, value=day.isoformat() if day else None)
 
 
 def mark_reviewed(case_id: str, *, who: str) -> None:
