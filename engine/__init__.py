@@ -6,7 +6,7 @@ Nothing here is stored or sent anywhere, and whatever a user can mend raises `Up
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from engine import roles
 from engine.errors import UpstanderError
@@ -16,7 +16,7 @@ from engine.threads import Message, Thread
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    _Rival = str | Path | Callable[[Any], Any] | DataFrame
+    _Rival: TypeAlias = str | Path | Callable[[Any], Any] | DataFrame
 
 __all__ = [
     "Assessment",
@@ -159,4 +159,4 @@ class _Roles(ModuleType):
             )
 
 
-roles.__class__, roles.__doc__ = _Roles, _Roles.__call__.__doc__
+roles.__class__, roles.__doc__ = _Roles, str(_Roles.__call__.__doc__)

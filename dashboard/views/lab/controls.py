@@ -65,8 +65,9 @@ def kept_upload(label: str, *, key: str, **more: Any) -> UploadedFile | None:
     """Ask for a file, which stays in use on this page after its field has been hidden and so emptied."""
     state = st.session_state
     place = f"{key}-on-{state['place'][0]}"
-    file = st.file_uploader(label, key=key, on_change=lambda: state.update({place: state[key]}), **more)
-    if file is None and (file := state.get(place)):
+    file: Any = st.file_uploader(label, key=key, on_change=lambda: state.update({place: state[key]}), **more)
+    if file is None and state.get(place):
+        file = state[place]
         with st.container(horizontal=True, vertical_alignment="center"):
             show_text(f"In use: {file.name}", "caption")
             st.button(

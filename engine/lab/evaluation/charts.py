@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import altair as alt
@@ -146,7 +146,8 @@ def reliability_figure(result: Comparison) -> Figure | None:
 
 def confusion_figure(result: Comparison, model: int, label: str | None) -> Figure:
     """Draw the confusion matrix of the model at this position."""
-    return _matrix(result.models[model].title, result.confusion(model, label), "True", "Predicted")
+    title = result.models[model].title + f": {label}" * bool(label)
+    return _matrix(title, result.confusion(model, label), "True", "Predicted")
 
 
 def disagreement_cells(result: Comparison) -> Cells:
@@ -184,11 +185,15 @@ def every_chart(result: Comparison) -> list[Figure]:
     return [figure for figure in figures if figure]
 
 
-def _matrix(title: str, cells: Cells, down: str | None, across: str | None) -> Figure:
-    """Draw counts, shaded by their share of the row or, with untitled rows, of the largest.
+def clickable(matrix: Figure) -> Figure:
+    """Return a matrix in which a click selects a `cell`, by its `number` among the cells."""
+    tiles, numbers = matrix.chart.layer
+    selecting = tiles.add_params(alt.selection_point("cell", fields=["number"], toggle=False))
+    return replace(matrix, chart=alt.layer(selecting, numbers, data=matrix.chart.data))
 
-    A click selects a `cell`, by its `number` in `cells`.
-    """
+
+def _matrix(title: str, cells: Cells, down: str | None, across: str | None) -> Figure:
+    """Draw counts, shaded by their share of the row or, with untitled rows, of the largest."""
     totals: Counter[str] = Counter()
     for (row, _), items in cells.items():
         totals[row] += len(items)
@@ -198,7 +203,7 @@ def _matrix(title: str, cells: Cells, down: str | None, across: str | None) -> F
         | {"share": len(items) / ((totals[row] if down else largest) or 1)}
         for number, ((row, column), items) in enumerate(cells.items())
     ]
-    columns = list(dict.fromkeys(row["column"] for row in rows))
+    columns = list(dict.fromkeys(drawn(column) for _, column in cells))
     base = alt.Chart(inline(rows)).encode(
         alt.X("column:N", sort=columns, title=across).axis(orient="top", labelAngle=0, labelFlush=False),
         alt.Y("row:N", sort=list(map(drawn, totals)), title=down).axis(labelFlush=False),
@@ -207,9 +212,8 @@ def _matrix(title: str, cells: Cells, down: str | None, across: str | None) -> F
     shades = alt.Color("share:Q", legend=None).scale(domain=[0, 1], range=["#eef5f4", "#4fa8a0"])
     tiles = base.mark_rect(cursor="pointer", stroke="white").encode(shades)
     numbers = base.mark_text(cursor="pointer", fontSize=15, color="#1f2a2a").encode(text="count:Q")
-    chart = tiles.add_params(alt.selection_point("cell", fields=["number"], toggle=False)) + numbers
-    step = min(max(70, 6 * max(len(str(column)) for column in columns) + 10), 190)
-    return Figure(title, chart, step * len(columns), 48 * len(totals))
+    step = min(max(70, 6 * max(map(len, columns)) + 10), 190)
+    return Figure(title, tiles + numbers, step * len(columns), 48 * len(totals))
 
 
 def _grouped(

@@ -109,7 +109,8 @@ def from_answers(
             probabilities[np.isnan(predictions.probabilities)] = np.nan
             predictions = replace(predictions, probabilities=probabilities)
     missing = [
-        UnreadItem(id=items[at].thread.id, why="no_answer") for at in np.flatnonzero(np.isnan(values[:, 0]))
+        UnreadItem(id=items[at].thread.id, why="no_answer")
+        for at in np.flatnonzero(np.isnan(values[:, 0])).tolist()
     ]
     mapping = {label: [answers.outputs.labels[at] for at in own] for label, own in columns.items() if own}
     return replace(predictions, scored=scored, unread=[*missing, *answers.unread]), mapping

@@ -141,7 +141,8 @@ class HubClassifier(System):
     def _by_worst_message(
         self, items: Sequence[Item], abusive: list[int], progress: Progress | None
     ) -> Answers:
-        join, rows, unread = np.sum if self.network.exclusive else np.max, [], []
+        join, rows = np.sum if self.network.exclusive else np.max, []
+        unread: list[UnreadItem] = []
         for (item,) in _batches(items, progress, 1):
             messages = item.thread.messages
             values, causes = self.network.classify([message.text for message in messages])

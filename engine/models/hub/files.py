@@ -82,8 +82,8 @@ def fetch(name: str) -> Path:
             found = _download(name, file)
             folder = found.parent if found else folder
         if not _download(name, _WEIGHTS) and _download(name, _INDEX):
-            for file in weight_files(name, folder):
-                _download(name, file.name)
+            for shard in weight_files(name, folder):
+                _download(name, shard.name)
     if not _is_whole(name, folder):
         raise ModelError(
             "{name} has no whole {weights}. Weights in any other form are a pickle, which can run code, so they "

@@ -60,7 +60,7 @@ def show_disagreements(job: Job, result: Comparison) -> None:
 def _clicked(figure: Figure, cells: Cells, result: Comparison, stem: str) -> tuple[str, str] | None:
     """Draw a matrix and return the clicked cell. A click counts once, because the chart then gets a new key."""
     key = f"{stem}-{st.session_state.get('lab-clicks', 0)}"
-    chosen = show_figure(figure, result.notes, stem, key=key, on_select="rerun").selection
+    chosen = show_figure(charts.clickable(figure), result.notes, stem, key=key, on_select="rerun").selection
     if not chosen.get("cell"):
         return None
     st.session_state["lab-clicks"] = st.session_state.get("lab-clicks", 0) + 1

@@ -38,7 +38,7 @@ def show_setup() -> None:
     """Show the form for a comparison. After a link from Train, it starts with that run's data, model and seed."""
     run = _linked_run()
     left, right = st.columns(2, gap="large")
-    if chosen := choose_run_data("compare", left, right, carried=run and source_of(run)):
+    if chosen := choose_run_data("compare", left, right, carried=source_of(run) if run else None):
         with right:
             st.subheader("Models", anchor=False)
             _offer_comparison(*chosen, run)
