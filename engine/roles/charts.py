@@ -39,7 +39,8 @@ def figure_chart(
 
     `ink` is the colour of text on the page. Bars share their axis with `frames`, so that it holds still.
     """
-    rows, ends = [], dict.fromkeys(figure.categories, 0.0)
+    rows: list[dict[str, Any]] = []
+    ends = dict.fromkeys(figure.categories, 0.0)
     stacked = figure.layout in ("stacks", "rows")
     for one, length, mark in zip(figure.segments, figure.lengths(), figure.marks(wording), strict=True):
         start = ends[one.category] * stacked

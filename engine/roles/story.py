@@ -125,7 +125,8 @@ class Story:
         """Return the time player's figures: each step's messages, by their authors' roles if those can be shown."""
         if len(self.analysis.people) < SMALLEST_GROUP or self._times.empty:
             return []
-        groups, labels, notes = self._kinds, {}, [_MESSAGES_ESTIMATED]
+        groups, notes = self._kinds, [_MESSAGES_ESTIMATED]
+        labels: dict[str, str] = {}
         if self._headcount.roles and not is_small(self.analysis):
             groups, labels = self._authors_groups()
             notes = [N_("Each message counts under its author's role."), ESTIMATED]

@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.components.account import is_a, preferences, require
 from dashboard.components.actions import Action, finish_actions
 from dashboard.components.fields import ask_scenario
-from dashboard.components.language import _
+from dashboard.components.language import _, translator
 from dashboard.components.notices import show_notices
 from dashboard.components.text import show_text
 from engine.casework.case import list_cases, scenario_names
@@ -15,7 +15,9 @@ from engine.casework.inbox import Filters
 from engine.demo import add_demo_scenarios
 from engine.phrases import N_, Phrase
 from engine.roles.editing import LONGEST_LABEL, group_cases
-from engine.roles.scenarios import Scenario, open_scenario, scenario_labels, without_names
+from engine.roles.figures import Wording
+from engine.roles.scenarios import Scenario, open_scenario, scenario_labels
+from engine.roles.slides import story_of
 
 _MOST_CHOICES = 500
 
@@ -63,8 +65,8 @@ def open_with_progress(name: str) -> Scenario:
 
     scenario = open_scenario(name, progress)
     if is_first_time:
-        # Learning a crowd's names takes seconds, which Present would otherwise spend without a progress bar.
-        without_names(name, [name])
+        # Learning which names to hide in a crowd takes seconds, which are best spent under the progress bar.
+        story_of(scenario, Wording(translator()))
     slot.empty()
     return scenario
 
