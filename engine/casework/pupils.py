@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, and_, func, literal_column, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Integer, and_, func, literal_column, or_, select, tuple_
 
 from engine.casework import inbox
 from engine.casework.actions import CaseAction, load_actions
@@ -350,7 +350,7 @@ def attacked_lately() -> list[FoundPupil]:
 def _listed(db: Connection, people: Iterable[str]) -> list[FoundPupil]:
     names = _names(db, list(dict.fromkeys(people))[:MOST_FOUND])
     # Beside `max`, SQLite takes a bare column from the row that has the maximum.
-    case_id, newest = participants.c.case_id, func.max(literal_column("participants.rowid"))
+    case_id, newest = participants.c.case_id, func.max(literal_column("participants.rowid", Integer))
     query = select(
         accounts.c.person, case_id.label("id"), func.count(case_id.distinct()).label("total"), newest
     )

@@ -1,7 +1,7 @@
 """Writes the brief of a case or a pupil: as much of what matters as two pages hold, and what they don't."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cache
@@ -33,6 +33,8 @@ PAGES = 2
 # More than two pages could hold, so that nothing beyond these is ever loaded.
 _MOST_CASES, _MOST_PICKS, _MOST_ROWS, _LONGEST_TEXT = 8, 70, 70, 12_000
 _CHOSEN_BY_MACHINE = 12
+# A longer draft can't fit, and is slow to typeset.
+_MOST_CHARACTERS = 12_000
 # A neighbour that is further away in time belongs to other talk.
 _CONTEXT_SECONDS = 3600
 
@@ -212,12 +214,28 @@ def compose_brief(material: Material, formatters: Mapping[str, Formatter], langu
     what was left out.
     """
     writer, rooms = _Writer(material, formatters, language), _rooms(material)
-    overflows: Callable[[_Room], bool] = cache(
-        lambda room: page_count(render_pdf(writer.draft(room))) > PAGES
-    )
+
+    @cache
+    def overflows(room: _Room) -> bool:
+        draft = writer.draft(room)
+        return _size(draft) > _MOST_CHARACTERS or page_count(render_pdf(draft)) > PAGES
+
     fitting = bisect_left(rooms, True, lo=1, key=overflows) if overflows(rooms[-1]) else len(rooms)
     document = writer.draft(rooms[fitting - 1])
     return Brief(document=document, case_ids=list(material.cases), left_out=document.sections[-1].body[0])
+
+
+def _size(document: ReportDocument) -> int:
+    """Count the characters of a draft's long texts."""
+    return sum(
+        len(text)
+        for section in document.sections
+        for text in (
+            *section.body,
+            *(one.text for one in section.quotations),
+            *(row[-1] for row in section.rows),
+        )
+    )
 
 
 class _Writer:

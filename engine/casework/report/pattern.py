@@ -152,7 +152,7 @@ def _course(story: Story, formatter: Formatter) -> Iterator[str]:
     latest = [one for one in story.events[-_MOST_EVENTS:] if one != story.departure]
     for marker in filter(None, [story.departure, *reversed(latest)]):
         yield " · ".join(
-            filter(None, [marker.time and marker.time.date().isoformat(), formatter.marker(marker)])
+            filter(None, [marker.time.date().isoformat() if marker.time else "", formatter.marker(marker)])
         )
 
 

@@ -394,7 +394,7 @@ def _group_events(events: Sequence[Marker], formatter: Formatter, numbers: Mappi
             [
                 written_time(one.time) if one.time else "",
                 formatter.marker(one),
-                f"#{numbers[one.after]}" if one.after in numbers else "",
+                f"#{numbers[one.after]}" if one.after and one.after in numbers else "",
             ]
             for one in events[-_MOST_EVENTS:]
         ],
