@@ -3,7 +3,8 @@
 The words and the scores are generated, since only their number matters here. One thread is a chat of 50,045
 messages whose worst episode lies near its end. The rest are 99 short threads and 100 copies of each, which
 fills the workspace in seconds. They were opened over two years in 40 groups,
-half are closed, and a tenth have an action.
+half are closed, a tenth have an action, and a fifth have new messages. The same 20 pupils write in every thread and
+one of them is the target of all, so her record and her brief are far larger than any real one.
 """
 
 from collections.abc import Callable
@@ -27,6 +28,9 @@ from engine.workspace import audit, cases, database, schema
 ORIGINALS, COPIES, SHORT_THREAD, LONG_CHAT = 99, 100, 45, 50_045
 EPISODE, WORST = 200, 41_000
 RUNS = 5
+TARGET = "user0"
+# A message on the brief's page, where none is inside a conversation.
+PICKS = ".up-message:not(.up-conversation *)"
 
 _WORDS = ("今天", "作業", "老師", "午餐", "考試", "放學", "謝謝", "homework", "lunch", "tomorrow", "thanks")
 _SENTENCES = {
@@ -58,9 +62,16 @@ def generate(number: int, size: int, random: Random) -> tuple[Thread, Assessment
     )
     scores = tuple(
         MessageScore(
-            id=each.id, abuse=abuse, flagged=abuse > 0.9, cues=(), sentences=_SENTENCES[len(each.text)]
+            id=each.id,
+            abuse=abuse,
+            flagged=attacks,
+            cues=(),
+            stance="attack" if attacks else "neutral",
+            aimed_at=TARGET if attacks else None,
+            sentences=_SENTENCES[len(each.text)],
         )
         for each, abuse in ((each, random.random()) for each in messages)
+        for attacks in [abuse > 0.9 and each.author != TARGET]
     )
     priority = 0.79 if size == LONG_CHAT else 0.78 * random.random()
     severity = SEVERITIES[int(priority * 5)]
@@ -105,7 +116,7 @@ def fill() -> None:
                 if key is not None:
                     columns = [key + f"-{copy}" if column is key else column for column in table.c]
                     db.execute(
-                        table.insert().from_select(table.c, select(*columns).where(key.in_(originals)))
+                        table.insert().from_select(list(table.c), select(*columns).where(key.in_(originals)))
                     )
 
 
@@ -113,6 +124,10 @@ def add_casework() -> None:
     """Spread the copied cases over months and groups, close half of them, and plan an action on some."""
     random, now = Random(0), datetime.now(UTC)
     with database.writing() as db:
+        # The long chat gets a decision halfway through, for "Has it stopped?".
+        with audit.invented_history(datetime(2025, 7, 1, tzinfo=UTC)):
+            long_chat = db.execute(select(schema.cases.c.id).filter_by(thread_id="t0")).scalar_one()
+            audit.append_event(db, long_chat, "decision", who="Ana", value="reviewing", text="Generated")
         for number, case_id in enumerate(
             db.scalars(select(schema.cases.c.id).where(schema.cases.c.id.contains("-"))).all()
         ):
@@ -121,6 +136,11 @@ def add_casework() -> None:
             if number % 2:
                 cases.update_case(db, case_id, status="closed", outcome="stopped", bullying_kind="insults")
                 audit.append_event(db, case_id, "decision", who="Ana", value="closed", text="Generated")
+            if number % 5 == 0:
+                db.execute(
+                    schema.arrivals.insert(),
+                    [{"case_id": case_id, "subject": f"m{n}"} for n in range(35, 45)],
+                )
             if number % 10 == 0:
                 due = date.today() + timedelta(days=random.randrange(-5, 30))
                 db.execute(
@@ -152,7 +172,14 @@ def one_round(page: Page, run: int) -> dict[str, float]:
     times = {"long_chat": seconds(page, open_first, ".up-focus")}
     opened_at = page.locator(".up-focus .up-actions a").get_attribute("href") or ""
     assert WORST <= int(opened_at.split("message=m")[1].split("&")[0]) < WORST + EPISODE
-    times["inbox"] = seconds(page, back, ".up-entry", "Thread 0")
+    elsewhere = f".up-focus:not(:has([href='{opened_at}']))"
+    times["incident"] = seconds(page, page.locator(".up-incident").first.click, elsewhere)
+    times["case_brief"] = seconds(page, page.get_by_role("button", name="Brief").click, PICKS)
+    seconds(page, page.get_by_role("button", name="Back").click, ".up-target a")
+    times["pupil"] = seconds(page, page.locator(".up-target a").click, ".st-key-card-accounts", TARGET)
+    times["pupil_brief"] = seconds(page, page.get_by_role("button", name="Brief").click, PICKS)
+    times["pupils"] = seconds(page, page.get_by_role("link", name="Pupils").click, ".up-event", TARGET)
+    times["inbox"] = seconds(page, page.get_by_role("link", name="Inbox").click, ".up-entry", "Thread 0")
     box.fill(f"恶心{run + 1}号")
     times["search"] = seconds(page, lambda: box.press("Enter"), ".up-entry", f"Thread {run + 1}")
     times["case"] = seconds(page, open_first, ".up-conversation")
