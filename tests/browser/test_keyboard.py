@@ -28,7 +28,7 @@ def test_a_case_is_read_corrected_and_decided_without_a_mouse(page, server):
     press("j", "j", "u")
     expect(focused).to_contain_text("what a loser")
     expect(focused).to_be_in_viewport()
-    expect(page.locator(".up-blur")).to_have_text(["you idiot"])
+    expect(page.locator(".up-conversation .up-blur")).to_have_text(["you idiot"])
     press("c")
     expect(page.get_by_role("button", name="Save correction")).to_be_visible()
     press("Tab", "Tab", "Tab", "Space", "Tab", "Tab", "Enter")
