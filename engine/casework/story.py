@@ -45,8 +45,8 @@ class Incident:
 
     @property
     def worst(self) -> Concern:
-        """The attack to quote."""
-        return max(self.attacks, key=lambda attack: attack.score.gravity)
+        """The attack to quote: the one with the gravest cue, or else the first, since those who join in say little."""
+        return max(self.attacks, key=lambda attack: attack.score.gravity[:-1])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -124,13 +124,14 @@ def _incident_rows(
     lines = {line.position: line for line in review_lines(case, [one.worst.position for one in incidents])}
     for incident in reversed(incidents):
         first, message = incident.attacks[0], lines[incident.worst.position].message
-        names = [screen.name(author) for author in incident.attackers[:_MOST_NAMED]]
-        who = ", ".join([*names, "…"] if len(incident.attackers) > _MOST_NAMED else names)
+        others = [author for author in incident.attackers if author != message.writer]
+        names = [*map(screen.name, others[:_MOST_NAMED]), *["…"] * (len(others) > _MOST_NAMED)]
+        also = _("Also: {names}").format(names=", ".join(names)) if names else None
         new = chip(_("New"), "info") if any(one.position in case.new for one in incident.attacks) else ""
         words = screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)
         what = (
             f'<q dir="auto">{words}</q> {new}{cue_chips(incident.cues)} '
-            f"{meta(who, _('Attacks: {count}').format(count=len(incident.attacks)))}"
+            f"{meta(screen.name(message.writer), also, _('Attacks: {count}').format(count=len(incident.attacks)))}"
         )
         when = incident.day.isoformat() if incident.day else f"#{first.position + 1}"
         yield incident.day, _row(case, when, what, message.id)
