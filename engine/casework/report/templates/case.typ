@@ -32,6 +32,8 @@
 #let breakable(words, longest: 18) = {
   let run = regex("[\\S--[\\p{Han}\\p{Hiragana}\\p{Katakana}\\p{Thai}\\p{Arabic}]]{" + str(longest) + ",}")
   show run: found => found.text.clusters().chunks(4).map(chunk => box(chunk.join())).join()
+  // No Arabic word is this long, and the one ligature is as wide as a sentence.
+  show regex("\\x{FDFD}|[\\p{Arabic}--\\x{FDFD}]{24,}"): found => found.text.clusters().map(box).join()
   text(words)
 }
 
