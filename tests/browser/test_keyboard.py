@@ -44,7 +44,7 @@ def test_a_case_is_read_corrected_and_decided_without_a_mouse(page, server):
     expect(page.get_by_role("heading", name="Friendly")).to_be_in_viewport()
 
     page.locator("a.up-author").click()
-    expect(page.get_by_role("heading", name="Timeline")).to_be_visible()
+    expect(page.get_by_role("heading", name="Chronology")).to_be_visible()
     page.go_back()
     expect(page.get_by_role("heading", name="Friendly")).to_be_visible()
     page.get_by_role("button", name="More").press("Enter")
