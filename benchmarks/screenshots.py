@@ -3,8 +3,6 @@
 It needs the `ocr` extra, Tesseract with its Vietnamese data, Chromium, and the fonts Roboto, Inter and Noto Sans CJK.
 """
 
-import argparse
-import time
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -79,26 +77,21 @@ def read(chat: MockChat) -> list[TranscriptRow]:
 def measure(chats: Sequence[MockChat]) -> dict[str, object]:
     """Return the figures for all the chats, and for each app, language and theme."""
     groups: dict[str, Counter[str]] = defaultdict(Counter)
-    start = time.process_time()
     for chat in chats:
         counts = tally(chat.messages, read(chat))
         for group in ("all", chat.app, chat.language, "dark" if chat.dark else "light"):
             groups[group].update(counts)
     pictures = sum(len(chat.pictures) for chat in chats)
-    seconds = round((time.process_time() - start) / pictures, 1)
     figures = {group: shares(counts) for group, counts in groups.items()}
-    return {"chats": len(chats), "pictures": pictures, "cpu_seconds_a_picture": seconds} | figures
+    return {"chats": len(chats), "pictures": pictures} | figures
 
 
 def main() -> None:
     """Draw the chats, read them and publish the figures."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1, help="The reader was tuned on the chats of seed 0.")
-    seed = parser.parse_args().seed
     with chromium() as browser:
         parts = {"tuned_layouts": TUNED, "held_out_layouts": HELD_OUT}
-        chats = {part: list(mock_chats(browser, layouts, seed)) for part, layouts in parts.items()}
-    publish("screenshots", {"seed": seed} | {part: measure(own) for part, own in chats.items()})
+        chats = {part: list(mock_chats(browser, layouts)) for part, layouts in parts.items()}
+    publish("screenshots", {part: measure(own) for part, own in chats.items()})
 
 
 if __name__ == "__main__":

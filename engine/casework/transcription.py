@@ -82,6 +82,16 @@ class Worksheet:
         """The pictures, as the chat runs."""
         return [part.picture for part in self.parts if part.picture]
 
+    def rows_with_owner(self, name: str) -> list[TranscriptRow]:
+        """Return all the rows with a real name, if one is given, in place of the label for the phone's owner."""
+        names = {self._names.get("owner"): name.strip()} if name.strip() else {}
+        return [
+            replace(
+                row, author=names.get(row.author, row.author), subject=names.get(row.subject, row.subject)
+            )
+            for row in self.rows
+        ]
+
     def append(self, rows: Sequence[TranscriptRow]) -> None:
         """Put pasted rows at the end."""
         typed = () if self.parts[-1].picture else self.parts.pop().rows

@@ -224,7 +224,7 @@ def read_rows(
     source = Source(file=name, hash=hashlib.sha256(original).hexdigest(), reader="transcript")
     if day is None and any(has_named_day(row.time) for row in rows):
         collector.warn(
-            N_("To date “Today” and “Yesterday”, give the day of the screenshots on the Add threads page.")
+            N_("“Today” and “Yesterday” need a date: fill in the day of the screenshots in the dashboard.")
         )
     parsed = collector.finish(source, N_("Transcribed text"), None, original)
     (thread,) = parsed.threads
@@ -249,7 +249,7 @@ def _add_rows(
     rows: Sequence[TranscriptRow], draft: Draft, day: date | None, *, transcribed: bool
 ) -> list[TranscriptRow]:
     """Add the rows to a draft, and return those that became its messages."""
-    undated, said = str(day or ""), []
+    undated, said = str(day or ""), list[TranscriptRow]()
     for row in rows:
         time = with_date(row.time.strip(), day)
         if time and not _BARE_CLOCK.fullmatch(time):

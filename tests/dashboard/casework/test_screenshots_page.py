@@ -24,11 +24,13 @@ def test_pictures_dropped_among_the_files_are_checked_and_kept_only_if_asked(
     assert (len(images(app)), sum(len(table.value) for table in app.dataframe)) == (2, 6)
     assert "Never store a sexual image of a child" in shown(app)
 
+    app.text_input(key="phone-owner-0").set_value("Mia")
     app.checkbox[0].set_value(keep).run()
     action(app, "add-transcript").click().run()
 
     [summary] = list_cases()
     assert (summary.title, summary.message_count, images(app)) == ("Year 9 lot", 6, [])
+    assert set(load_case(summary.id).names) == {"Tess Moor", "Owen Pike", "Mia"}
     assert len(pictures.kept_pictures(load_case(summary.id).sources)) == 2 * keep
     if keep:
         app = open_page("case", id=summary.id)

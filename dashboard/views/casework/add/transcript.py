@@ -93,9 +93,12 @@ def add_transcript() -> None:
         _offer_paste(table)
     with reading:
         _offer_screenshots(table)
-    st.html(
-        section(_("Check the table"), _("Correct it against the original, or type the chat straight in."))
+    hint = (
+        screenshots.CAUTION
+        if table.sheet.pictures
+        else N_("Correct it against the original, or type the chat straight in.")
     )
+    st.html(section(_("Check the table"), _(hint)))
     style_pictures()
     for part in table.sheet.parts:
         if part.picture:
@@ -230,13 +233,21 @@ def _edit(part: Part) -> None:
 
 def _row(cells: dict[Any, Any]) -> TranscriptRow:
     writer = cells["forwarded_from"].strip()
-    changes = {"kind": cells["kind"] or None, "forwarded_from": writer.strip("?？") if writer else None}
+    changes: dict[str, Any] = {
+        "kind": cells["kind"] or None,
+        "forwarded_from": writer.strip("?？") if writer else None,
+    }
     return TranscriptRow(**cells | changes)
 
 
 def _offer_saving(table: _Table) -> None:
     sheet, version = table.sheet, table.version
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        owner = (
+            st.text_input(_("Whose phone is it?"), width=200, key=f"phone-owner-{version}")
+            if sheet.pictures
+            else ""
+        )
         title = st.text_input(
             _("Title (optional)"), placeholder=sheet.title, width=240, key=f"transcript-title-{version}"
         )
@@ -255,7 +266,9 @@ def _offer_saving(table: _Table) -> None:
     )
     name, sources = _("Transcribed text"), [picture.source for picture in sheet.pictures]
     try:
-        parsed = read_rows(sheet.rows, name, options, title=title or sheet.title, day=day, pictures=sources)
+        parsed = read_rows(
+            sheet.rows_with_owner(owner), name, options, title=title or sheet.title, day=day, pictures=sources
+        )
     except DayOrderNeeded as question:
         show_text(day_order_question(question.example), "warning")
         ask_day_order(None, key="table-order")

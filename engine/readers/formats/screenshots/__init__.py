@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from engine.readers.formats.screenshots.screen import Viewport
 
 __all__ = [
+    "CAUTION",
     "INSTALL",
     "OTHER",
     "OWNER",
@@ -38,6 +39,7 @@ __all__ = [
 ]
 
 INSTALL = 'pip install -c constraints.txt -e ".[ocr]"'
+CAUTION = N_("Check the words and the names against the screenshots. Emoji are not read.")
 OWNER, OTHER = N_("Phone's owner"), N_("The other person")
 
 _MOST_PICTURES = 100
@@ -103,9 +105,8 @@ def transcribe(screenshots: Sequence[Screenshot], *, owner: str = OWNER, other: 
     days = {picture.taken for picture in pictures}
     today: date | None = days.pop() if len(days) == 1 else None
     chat = follow([one.screen for one in screenshots], owner=owner, other=other, today=today)
-    warnings = [Phrase(N_("Check the words and the names against the screenshots. Emoji are not read."))]
     template = N_("{file} doesn't overlap the picture before it, so messages between them may be missing.")
-    warnings += [Phrase(template, {"file": pictures[number].name}) for number in chat.gaps]
+    warnings = [Phrase(template, {"file": pictures[number].name}) for number in chat.gaps]
     if today:
         template = N_("Guessed from the pictures' names: “Today” is {day}.")
         warnings.append(Phrase(template, {"day": str(today)}))
@@ -118,7 +119,7 @@ def read_screenshots(screenshots: Sequence[Screenshot], options: ReadOptions) ->
     transcript = transcribe(screenshots)
     names = [one.picture.name for one in screenshots]
     name = ", ".join(names) if len(names) <= 3 else f"{names[0]} … {names[-1]}"
-    rows, warnings = transcript.rows, list(transcript.warnings)
+    rows, warnings = transcript.rows, [Phrase(CAUTION), *transcript.warnings]
     sources = [picture.source for picture, _ in transcript.parts]
     try:
         parsed = read_rows(rows, name, options, title=transcript.title, pictures=sources)

@@ -5,7 +5,6 @@ line that is smaller, fainter, coloured or bold is a name, a time, a quotation o
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -135,7 +134,7 @@ def read_layout(screen: Viewport) -> list[ShownMessage | Notice]:
         return []
     usual = Print(screen)
     blocks = _blocks(screen, usual)
-    written = Counter[bool]()
+    written = {True: 0.0, False: 0.0}
     for block in blocks:
         written[block.is_loose] += sum(line.width for line in block.lines if usual.is_usual(line))
     reader = _Page if written[True] > written[False] else _Bubbles
@@ -503,6 +502,7 @@ class _Page(_Reader):
         self.margin = _commonest([line.left for line in body], 0.0)
         self.edge = max([line.right for line in body] + [0.9])
         self.last: tuple[TextLine, ShownMessage] | None = None
+        self.has_timed_headings = sum(bool(self._stamp(row)) for row in rows) > 1
         self.quoted: list[TextLine] = []
         for row, below in zip(rows, [*rows[1:], None], strict=False):
             while photos and photos[0].area.top < row[0].y:
@@ -518,7 +518,7 @@ class _Page(_Reader):
 
     def _stamp(self, row: Sequence[TextLine]) -> Stamp | None:
         """Return the time after a name, which is empty if it only says how long ago that was."""
-        if len(row) < 2 or self.usual.is_usual(row[-1]):
+        if len(row) < 2 or self.usual.is_usual(row[-1]) or stamp_in(_text(row)):
             return None
         stamps = filter(
             None, (stamp_in(" ".join(line.text for line in row[start:])) for start in range(1, len(row)))
@@ -526,47 +526,57 @@ class _Page(_Reader):
         return next(stamps, Stamp() if app_words.AGE.fullmatch(row[-1].text) else None)
 
     def _row(self, row: Sequence[TextLine], below: Sequence[TextLine] | None, *, is_boxed: bool) -> None:
-        usual, first, text = self.usual, max(row, key=lambda line: line.width), _text(row)
-        is_plain = usual.is_usual(first) and not usual.is_bold(first)
-        is_plain &= not (usual.is_faint(first) and not usual.is_coloured(first))
-        stamp = self._stamp(row)
-        is_inset = row[0].left > self.margin + 0.45 * usual.size
-        if not is_plain and (
-            app_words.COMMENT_BUTTONS.fullmatch(text)
-            or app_words.RECEIPT.fullmatch(text)
-            or self.takes_label(first)
-        ):
-            pass
-        elif (
-            stamp is None
-            and not is_plain
-            and (stamp_in(text) or (_is_centred(row[0]) and not self._heads(row)))
-        ):
-            self.notice(first, text)
-        elif stamp is not None or (
-            not (is_plain or is_inset or is_boxed) and self._heads(row) and not (below and self._stamp(below))
-        ):
-            if self.coming.name:
-                self.emit(first.top - usual.size, text="", kind="sticker")
-            self.coming.name, self.coming.stamp = row[0].text, stamp or Stamp()
-            self.coming.is_own = bool(app_words.OWNER.fullmatch(row[0].text))
-        elif (is_boxed or not usual.is_usual(first)) and len(text) < 5 and not any(map(str.isalpha, text)):
-            pass
-        elif usual.is_large(first):
-            self.emit(first.y, text=text, kind="media")
-        elif not is_plain and (is_inset or is_boxed or (below and self._stamp(below))):
+        usual, widest, text = self.usual, max(row, key=lambda line: line.width), _text(row)
+        is_faint = usual.is_faint(widest) and not usual.is_coloured(widest)
+        is_plain = usual.is_usual(widest) and not usual.is_bold(widest) and not is_faint
+        is_set_in = is_boxed or row[0].left > self.margin + 0.45 * usual.size
+        # Discord prints what a message replies to above its heading.
+        is_above_heading = (
+            below and self._stamp(below) and not self.coming.name and (is_faint or usual.is_small(widest))
+        )
+        if stamp := self._stamp(row):
+            self._heading(row[0], stamp)
+        elif (is_boxed or not usual.is_usual(widest)) and len(text) < 5 and not any(map(str.isalpha, text)):
+            self.last = None  # the count of a reaction
+            return
+        elif not is_plain and self._is_apps(row):
+            self.takes_label(widest)
+        elif not is_plain and (stamp_in(text) or (_is_centred(row[0]) and not self._heads(row))):
+            self.notice(widest, text)
+        elif not (is_plain or is_set_in or is_above_heading) and self._heads(row):
+            self._heading(row[0], Stamp())
+        elif usual.is_large(widest):
+            self.emit(widest.y, text=text, kind="media")
+        elif not is_plain and (is_set_in or is_above_heading):
             self.quoted += row
         else:
             self._say(
-                [line for line in row if line is first or usual.is_usual(line) or line.left < self.edge - 0.1]
+                [
+                    line
+                    for line in row
+                    if line is widest or usual.is_usual(line) or line.left < self.edge - 0.1
+                ]
             )
             return
         self.last = None
+
+    def _is_apps(self, row: Sequence[TextLine]) -> bool:
+        patterns = (app_words.COMMENT_BUTTONS, app_words.RECEIPT, app_words.FORWARDED)
+        return any(pattern.fullmatch(row[0].text) for pattern in patterns)
+
+    def _heading(self, name: TextLine, stamp: Stamp) -> None:
+        """Start a person's messages. If nothing was read under the last name, that was an emoji or a sticker."""
+        if self.coming.name:
+            self.emit(name.top - self.usual.size, text="", kind="sticker")
+        self.coming.name, self.coming.stamp = name.text, stamp
+        self.coming.is_own = bool(app_words.OWNER.fullmatch(name.text))
 
     def _heads(self, row: Sequence[TextLine]) -> bool:
         """Return whether a row without a time could be the name above a message."""
         line, usual = row[0], self.usual
         if line.left > self.margin + 0.12 or _LINK.match(line.text) or not _could_be_name(line.text):
+            return False
+        if self.has_timed_headings and not usual.is_coloured(line):
             return False
         if self.coming.name and not (usual.is_bold(line) or usual.is_faint(line) or usual.is_coloured(line)):
             return False

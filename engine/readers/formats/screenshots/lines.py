@@ -105,7 +105,7 @@ def measure(pixels: Pixels, box: TextBox) -> TextLine | None:
         return None
     core = lettering & (strength >= np.percentile(strength[lettering], 70))
     ys, xs, letter_xs = (np.flatnonzero(one) for one in (lettering.any(1), marks.any(0), lettering.any(0)))
-    outline = np.count_nonzero(np.diff(lettering, axis=0)) + np.count_nonzero(np.diff(lettering, axis=1))
+    outline = sum(int(np.diff(lettering, axis=axis).sum()) for axis in (0, 1))
     unit = pixels.shape[1]
     return TextLine(
         text=box.text,
@@ -113,8 +113,8 @@ def measure(pixels: Pixels, box: TextBox) -> TextLine | None:
         right=(left + xs[-1] + 1) / unit,
         top=(top + ys[0]) / unit,
         bottom=(top + ys[-1] + 1) / unit,
-        size=_font_size(box.text, np.ptp(letter_xs) + 1, np.ptp(ys) + 1) / unit,
-        weight=2 * np.count_nonzero(lettering) / max(outline, 1) / unit,
+        size=_font_size(box.text, float(np.ptp(letter_xs) + 1), float(np.ptp(ys) + 1)) / unit,
+        weight=2 * int(lettering.sum()) / max(outline, 1) / unit,
         ink=tuple(np.median(crop[core], axis=0).tolist()),
         fill=tuple(fill.tolist()),
     )
@@ -124,14 +124,14 @@ def _own_marks(ink: np.ndarray) -> np.ndarray:
     """Leave out what reaches in from around the line: a bubble's edge, or the tails of the letters above."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink.astype(np.uint8))
     tops, heights = stats[:, cv2.CC_STAT_TOP], stats[:, cv2.CC_STAT_HEIGHT]
-    inside = ink & ((tops > 0) & (tops + heights < len(ink)))[labels]
+    inside = ink & ((tops > 0) & (tops + heights < len(ink)))[labels.astype(int)]
     return inside if 4 * inside.sum() > ink.sum() else ink
 
 
 def _font_size(text: str, width: float, height: float) -> float:
     """Estimate a font's size from how wide and how high these characters would be in a typical one."""
     places = [index for index, character in enumerate(text) if character.isalnum()] or [0, len(text) - 1]
-    shapes = [glyph(character) for character in text[places[0] : places[-1] + 1]]
+    shapes = [_glyph(character) for character in text[places[0] : places[-1] + 1]]
     by_width = width / max(sum(shape[0] for shape in shapes) - 0.1, 0.1)
     by_height = height / max(max(shape[1] for shape in shapes) + max(shape[2] for shape in shapes), 0.3)
     if sum(shape[0] for shape in shapes) < 1.5:
@@ -144,7 +144,7 @@ def _font_size(text: str, width: float, height: float) -> float:
 
 
 @cache
-def glyph(character: str) -> tuple[float, float, float]:
+def _glyph(character: str) -> tuple[float, float, float]:
     """Return a character's width, its height above the baseline and its depth below, in ems."""
     if unicodedata.east_asian_width(character) in "WF":
         return (1.0, 0.8, 0.05) if "\u3040" <= character <= "\u30ff" else (1.0, 0.84, 0.09)

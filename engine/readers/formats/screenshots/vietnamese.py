@@ -10,22 +10,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import mean
 
+import cv2
 import numpy as np
 import regex
 from PIL import Image, ImageOps
 
 from engine.errors import InputError
 from engine.phrases import N_
-from engine.readers.formats.screenshots.lines import glyph
 from engine.readers.formats.screenshots.recognition import Pixels, TextBox
 from engine.text.lang import vi
 
 _WORD = regex.compile(r"\p{Latin}+")
 # A stretch of a line without Chinese or Japanese, which Tesseract's Vietnamese data would garble.
 _LATIN = regex.compile(r"(?=\S)[^\u3000-\u9fff\uff00-\uffef]+(?<=\S)")
-_OWN_LETTER = regex.compile("(?i)[ơưđăǎĩũ\u1ea0-\u1ef9]")
-# The blank that a dropped letter leaves inside a word, in ems. No English word's letters stood over 0.4 apart.
-_HOLE = 0.48
+# With the letters that RapidOCR mistakes them for.
+_OWN_LETTER = regex.compile("(?i)[ơưđăĩũ\u1ea0-\u1ef9ǎęąǔ]")
+_MARKED = regex.compile("[ij!?\u0300-\u031a\u0323]")
 _HEIGHT = 56
 _PATIENCE_SECONDS = 300
 
@@ -47,7 +47,7 @@ def with_accents(pixels: Pixels, boxes: Sequence[TextBox], file: str) -> Sequenc
         if _WORD.search(found[0])
     ]
     parts = [part for _, _, part in stretches]
-    if not _shows_vietnamese(parts):
+    if not any(_is_vietnamese(pixels, part) for part in parts):
         return boxes
     if not is_installed():
         raise InputError(
@@ -85,31 +85,53 @@ def _part(box: TextBox, found: regex.Match[str]) -> TextBox:
     return replace(box, text=found[0], left=left, right=max(right, left + 4), centres=box.centres[start:end])
 
 
-def _shows_vietnamese(boxes: Sequence[TextBox]) -> bool:
-    """Look for a letter that only Vietnamese has, for accents on its syllables, and for holes in short words."""
-    accented = set()
-    for box in boxes:
-        for word in _WORD.finditer(box.text):
-            if len(word[0]) > 1 and _OWN_LETTER.search(word[0]):
-                return True
-            if len(word[0]) <= 6 and _has_hole(box, *word.span()):
-                return True
-            if not word[0].isascii() and vi.is_syllable(vi.strip_accents(word[0]).lower()):
-                accented.add(word[0])
-    return len(accented) > 1
+def _is_vietnamese(pixels: Pixels, box: TextBox) -> bool:
+    """Return whether a line's words could be Vietnamese syllables, and have or have lost Vietnamese accents."""
+    words = _WORD.findall(box.text)
+    if any(len(word) > 1 and _OWN_LETTER.search(word) for word in words):
+        return True
+    # A short English word or two is common in Vietnamese chat.
+    foreign = sum(1 + (len(word) > 5) for word in words if not _could_be_syllable(word))
+    if len(box.text) < 2 or 2 * foreign > len(words):
+        return False
+    read = len(_MARKED.findall(unicodedata.normalize("NFD", box.text)))
+    return sum(not word.isascii() for word in words) > 1 or _count_marks(pixels, box) > read
 
 
-def _has_hole(box: TextBox, start: int, end: int) -> bool:
-    """Return whether a word has a blank where a vowel would make it a Vietnamese syllable."""
-    em, bare = (box.bottom - box.top) / 1.3, vi.strip_accents(box.text[start:end]).lower()
-    return any(
-        (box.centres[at] - box.centres[at - 1]) / em
-        - (glyph(box.text[at])[0] + glyph(box.text[at - 1])[0]) / 2
-        > _HOLE
-        and any(
-            vi.is_syllable(bare[: at - start] + vowel + bare[at - start :]) for vowel in ("a", "e", "o", "uo")
+def _could_be_syllable(word: str) -> bool:
+    """Return whether a word is a syllable, or would be with a vowel or two put back."""
+    bare = vi.strip_accents(word).lower()
+    tries = (
+        bare[:at] + lost + bare[at:] for at in range(len(bare) + 1) for lost in ("", "a", "e", "o", "uo")
+    )
+    return len(bare) <= 2 or any(map(vi.is_syllable, tries))
+
+
+def _count_marks(pixels: Pixels, box: TextBox) -> int:
+    """Count the dots and accents that stand just above or below a letter in the picture."""
+    ink = _ink(pixels, box) > 0.55
+    pieces = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:].tolist()
+    pieces = [piece for piece in pieces if piece[1] > 0 and piece[1] + piece[3] < len(ink) and piece[4] > 5]
+    centres = [
+        x - box.left for x, character in zip(box.centres, box.text, strict=True) if character.isalpha()
+    ]
+    # An emoji's eyes are no accents, so a letter must stand near one that was read.
+    letters = [
+        (x, y, width, height)
+        for x, y, width, height, _ in pieces
+        if 0.2 * len(ink) < height
+        and y < len(ink) / 2 < y + height
+        and width < 0.6 * len(ink)
+        and min(abs(x + width / 2 - at) for at in centres) < 0.55 * len(ink)
+    ]
+    return sum(
+        any(
+            left - 1 <= x + width / 2 <= left + wide + 1
+            and max(width, height) < 0.8 * high
+            and 0 <= max(top - y - height, y - top - high) < 0.4 * high
+            for left, top, wide, high in letters
         )
-        for at in range(start + 1, end)
+        for x, y, width, height, _ in pieces
     )
 
 
@@ -152,11 +174,15 @@ def _read(pixels: Pixels, boxes: Sequence[TextBox]) -> list[list[tuple[str, floa
     return words
 
 
-def _black_on_white(pixels: Pixels, box: TextBox) -> Image.Image:
+def _ink(pixels: Pixels, box: TextBox) -> np.ndarray:
+    """Return how much ink each pixel of a box has, from 0 to 1, whatever the colours."""
     crop = pixels[max(box.top - 2, 0) : box.bottom + 2, max(box.left, 0) : box.right].astype(np.float32)
     strength = np.abs(crop - np.median(crop.reshape(-1, 3), axis=0)).mean(axis=2)
-    ink = np.clip(strength / max(np.percentile(strength, 98), 1), 0, 1)
-    line = Image.fromarray((255 - 255 * ink).astype(np.uint8))
+    return np.clip(strength / max(np.percentile(strength, 98), 1), 0, 1)
+
+
+def _black_on_white(pixels: Pixels, box: TextBox) -> Image.Image:
+    line = Image.fromarray((255 - 255 * _ink(pixels, box)).astype(np.uint8))
     return ImageOps.expand(
         line.resize((max(line.width * _HEIGHT // line.height, 1), _HEIGHT), Image.Resampling.LANCZOS), 12, 255
     )
