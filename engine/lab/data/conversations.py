@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import cast
@@ -29,6 +30,7 @@ _LONGEST = 120
 _WHOLE_LINE_BYTES = 25
 
 
+@cache
 def written_conversations() -> Split[Conversation]:
     """Return the corpus. Validation has whole kinds of its own, and the test part was written apart."""
     rest = split_by_key(_read(FOLDER / "train"), lambda chat: chat.kind, validation=0.14, test=0)

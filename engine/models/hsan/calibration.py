@@ -48,10 +48,10 @@ _FLAG_COST, _CUE_COST = 1.5, 8.0
 # A cue is shown, and then urgent, no lower than one ordinary line in so many would reach. The few false alarms
 # that a long chat can bear go to the cues that can least wait.
 RARITY = {
-    CUE_OUTPUTS["threat"]: (1_800, 20_000),
+    CUE_OUTPUTS["threat"]: (1_800, 17_000),
     CUE_OUTPUTS["self_harm"]: (600, 12_000),
     CUE_OUTPUTS["private_info"]: (4_000, 40_000),
-    CUE_OUTPUTS["incitement"]: (4_000, 40_000),
+    CUE_OUTPUTS["incitement"]: (4_000, 30_000),
     CUE_OUTPUTS["exclusion"]: (4_000, 40_000),
 }
 # Urgent lies at least this many log-odds above shown.

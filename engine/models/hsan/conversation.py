@@ -9,7 +9,7 @@ Shapes: b episodes, n messages, p people.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -32,6 +32,9 @@ _TRAITS, _RELATIONS, _LINKS = 10, 16, 10
 _BURST_SECONDS = 3600
 _NEAR = 4
 _NEVER = -1e4
+_DISTRESS = CUE_OUTPUTS["self_harm"]
+# In log-odds.
+_TARGETS_LEAD = 1.0
 
 
 @dataclass(frozen=True)
@@ -276,7 +279,8 @@ class ConversationNetwork(nn.Module):
             )
             for probabilities, own, stance, aim in rows
         ]
-        messages = [_with_own_distress(*pair) for pair in zip(messages, episode.scores, strict=True)]
+        by_target = _written_by_target(logits, episodes)[0].tolist()
+        messages = [_with_own_cues(*row) for row in zip(messages, episode.scores, by_target, strict=True)]
         weights = zip(logits.attention[0].sigmoid().tolist(), episode.scores, strict=True)
         return Grade(
             logits.grades[0].softmax(dim=0).numpy(),
@@ -285,13 +289,24 @@ class ConversationNetwork(nn.Module):
         )
 
 
-def _with_own_distress(context: InContext, scored: Scored) -> InContext:
-    """Keep the distress that a message's own words show. Calm talk around it is no reason to doubt it, but play is."""
-    output = CUE_OUTPUTS["self_harm"]
-    if output not in scored.strengths or context.stance == "banter":
-        return context
-    strength = max(scored.strengths[output], context.strengths.get(output, 0))
-    return replace(context, strengths={**context.strengths, output: strength})
+def _written_by_target(logits: Logits, episodes: Episodes) -> Tensor:
+    """The chance [b, n] that there is bullying, and that a message's author is its target."""
+    is_target = episodes.links[..., 0] @ logits.target[:, 1:, None].exp()
+    return is_target[..., 0] * (1 - logits.grades.softmax(dim=1)[:, :1])
+
+
+def _with_own_cues(context: InContext, scored: Scored, by_target: float) -> InContext:
+    """Keep the cues that a message's own words show, where a long, calm chat around it is no reason to doubt them.
+
+    That holds for every cue of an attack, and for distress that isn't play. The thresholds are set on ordinary
+    talk, so distress needs less the likelier it is that a bullied child wrote it, which `by_target` says.
+    """
+    own = dict(scored.strengths) if context.stance in HOSTILE else {}
+    margin = cast(Floats, scored.margins)[OUTPUTS.index(_DISTRESS)] + _TARGETS_LEAD * by_target
+    if margin >= 0 and context.stance != "banter":
+        own[_DISTRESS] = scored.strengths.get(_DISTRESS, 0)
+    kept = {cue: max(own[cue], context.strengths.get(cue, 0)) for cue in CUE_OUTPUTS.values() if cue in own}
+    return replace(context, strengths={**context.strengths, **kept})
 
 
 _OWN_WEIGHTS = torch.tensor([0.5, *[1.0] * len(CUE_OUTPUTS)])

@@ -31,7 +31,7 @@ from engine.threads import SEVERITIES
 
 _UNKNOWN = -100
 _CHATS_AT_ONCE, _JOINT_CHATS_AT_ONCE = 16, 4
-_JOINT_SHARE = 0.7
+_JOINT_SHARE = 0.5
 _EPISODE = 120
 _FLAG_RARITY = (100, 1000)
 # However quiet ordinary talk is, a cue isn't shown below these log-odds.

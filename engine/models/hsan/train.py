@@ -220,6 +220,9 @@ NewEncoder = Callable[[Sequence[Passage]], WordEncoder]
 
 # Which of a set's `repeats` is for the joint stage.
 _JOINT_STAGE = 4
+# Chats make the word level forget some of what forums taught it. So after each round of the joint stage, its
+# weights go this far back to what they were before.
+_PULLED_BACK = (0.4, 0.2)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -296,7 +299,12 @@ def fit_conversation_level(
             "conversations, warm-up", network, chats, cache, epochs=3, rate=1.5e-3, seed=loop.seed
         )
     )
-    loop.run(joint_task(words, network, chats, cache, loop.seed))
+    earlier = {name: weights.clone() for name, weights in scorer.network.state_dict().items()}
+    for number, share in enumerate(_PULLED_BACK, 1):
+        task = joint_task(words, network, chats, cache, loop.seed + number)
+        loop.run(replace(task, name=f"{task.name}, round {number}"))
+        trained = scorer.network.state_dict()
+        scorer.network.load_state_dict({name: trained[name].lerp(earlier[name], share) for name in earlier})
     scorer = replace(scorer, calibration=calibrate(scorer.network, scorer.ngrams, sets, scorer.outputs))
     cache = ScoreCache(scorer)
     loop.run(
