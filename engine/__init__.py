@@ -112,20 +112,18 @@ def compare(
     labels, `labels` are the columns that hold those, and each column in `slices` adds a row for each of its values.
     `out` saves everything as .json or .csv, the tables as .tex, or the charts as .svg or .pdf.
     """
-    from engine.lab.evaluation.compare import Experiment
-    from engine.notebook.arguments import names_in, naming_arguments, one_of, pairs_in, whole_number
-    from engine.notebook.comparing import comparison_frame
+    from engine.notebook.arguments import names_in, naming_arguments, one_of, pairs_in
+    from engine.notebook.comparing import comparison_frame, experiment_of
 
     one_of("task", task, (None, "threads", "messages"))
-    one_of("preset", preset, ("quick", "full", "paper"))
-    experiment = Experiment(
-        train=names_in("train", train),
+    experiment = experiment_of(
+        train=train,
         preset=preset,
-        seed=whole_number("seed", seed, 0),
-        seeds=whole_number("seeds", seeds, 1),
-        held_out=bool(held_out),
-        label_map=pairs_in("label_map", label_map),
-        slices=names_in("slices", slices),
+        seed=seed,
+        seeds=seeds,
+        held_out=held_out,
+        label_map=label_map,
+        slices=slices,
     )
     headings, chosen = names_in("labels", labels), pairs_in("columns", columns)
     with naming_arguments():

@@ -27,10 +27,44 @@ from engine.lab.evaluation.compare import (
 from engine.lab.evaluation.metrics import Estimate
 from engine.lab.evaluation.results import Scorecard
 from engine.lab.evaluation.systems import PredictingFunction, PredictionFile
-from engine.notebook.arguments import FRAME, as_list, path_of, refusal, sheet_of, threads_of
+from engine.notebook.arguments import (
+    FRAME,
+    as_list,
+    names_in,
+    one_of,
+    pairs_in,
+    path_of,
+    refusal,
+    sheet_of,
+    threads_of,
+    whole_number,
+)
 from engine.readers.formats.thread_format import to_record
 from engine.readers.io import file_contents
 from engine.threads import Thread
+
+
+def experiment_of(
+    *,
+    train: object,
+    preset: str,
+    seed: object,
+    seeds: object,
+    held_out: object,
+    label_map: object,
+    slices: object,
+) -> Experiment:
+    """Check the arguments that say how to run a comparison."""
+    one_of("preset", preset, ("quick", "full", "paper"))
+    return Experiment(
+        train=names_in("train", train),
+        preset=preset,
+        seed=whole_number("seed", seed, 0),
+        seeds=whole_number("seeds", seeds, 1),
+        held_out=bool(held_out),
+        label_map=pairs_in("label_map", label_map),
+        slices=names_in("slices", slices),
+    )
 
 
 def comparison_frame(

@@ -19,7 +19,7 @@ from engine.lab.evaluation.results import Cell, Table
 
 FORMAT_NAMES = {"json": "JSON", "csv": "CSV", "tex": "LaTeX", "svg": "SVG", "pdf": "PDF"}
 _FIGURE_FORMATS: tuple[ImageFormat, ...] = ("svg", "pdf")
-# On a page, a chart's height includes its axes and its legend.
+# On a page, a chart's height includes its axes.
 _AXES = 100
 # A figure with its interval is shorter than this, and stays on one line.
 _UNBROKEN = 32
@@ -66,7 +66,9 @@ def balance_chart(counts: Mapping[str, Mapping[str, int]]) -> Any:
 
 def show_figure(figure: Figure, notes: Sequence[str], stem: str, **options: Any) -> Any:
     """Show a chart, and offer it as SVG and PDF with `notes` at its foot. `options` are those of `st.altair_chart`."""
-    shown = st.altair_chart(figure.chart, height=figure.height + _AXES, alt=figure.title, **options)
+    shown = st.altair_chart(
+        figure.chart, height=figure.height + figure.legend + _AXES, alt=figure.title, **options
+    )
     language = current_language()
     files: dict[str, Callable[[], bytes | str]] = {
         suffix: partial(_figure_file, figure, notes, suffix, language) for suffix in _FIGURE_FORMATS

@@ -23,12 +23,16 @@ Cells = Mapping[tuple[str, str], Sequence[ItemResult]]
 
 @dataclass(frozen=True)
 class Figure:
-    """Holds a chart with its title, and the size of its plot in a file. A page gives it the width that it has."""
+    """Holds a chart with its title, and the size of its plot in a file. A page gives it the width that it has.
+
+    `legend` is the further height that a legend below the plot takes on a page.
+    """
 
     title: str
     chart: Any
     width: int
     height: int
+    legend: int = 0
 
 
 def figure_sheet(figures: Sequence[Figure], notes: Sequence[str]) -> Any:
@@ -236,9 +240,8 @@ def _grouped(
     points = base.mark_circle(size=70, opacity=1).encode(
         alt.X("value:Q", title=across, scale=_UNIT), tooltip=["model:N", "value:Q", "count:Q"]
     )
-    return Figure(
-        f"{title}, with its 95% interval", spans + points, 420, len(groups) * (14 + 12 * len(names))
-    )
+    height, legend = len(groups) * (14 + 12 * len(names)), 20 + 30 * -(-len(names) // 2)
+    return Figure(f"{title}, with its 95% interval", spans + points, 420, height, legend)
 
 
 def _lines(curves: Iterable[Sequence[Sequence[float]]], result: Comparison, across: str, up: str) -> Any:
