@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import TypeAlias
 
 from lxml import etree
 from lxml.cssselect import CSSSelector
@@ -10,7 +11,7 @@ from lxml.cssselect import CSSSelector
 from engine.phrases import N_
 from engine.readers.builder import Collector
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _CHUNK = 2**16
 _BLOCKS = frozenset({"div", "p", "li", "blockquote", "pre", "h1", "h2", "h3"})

@@ -1,7 +1,7 @@
 """A batch's folder gives back what went in, and `add` and `roles` take its scores as they are."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from unittest.mock import Mock, patch
 
@@ -14,6 +14,7 @@ from engine.demo import SCENARIOS_FOLDER
 from engine.models.hsan.model import Hierarchy
 from engine.scoring.pipeline import assess
 from engine.scoring.priority import judge
+from engine.threads import EVENTS
 from engine.workspace.files import read_files, threads_in
 from tests.batch.runs import table
 
@@ -102,7 +103,11 @@ def test_a_folder_that_is_unfinished_damaged_or_newer_is_refused(upstander, out,
 def test_a_folder_of_the_first_release_opens_whole():
     """The folder is never written again: a later version of the format gets its own."""
     files = list(read_batch(Path(__file__).parents[1] / "releases/version-1/batch"))
-    assert threads_in(files) == threads_in(read_files([SAMPLES / "threads.jsonl", SAMPLES / "line_ja.txt"]))
+    # That release skipped the events that are read today.
+    assert threads_in(files) == [
+        replace(thread, markers=tuple(one for one in thread.markers if one.kind not in EVENTS))
+        for thread in threads_in(read_files([SAMPLES / "threads.jsonl", SAMPLES / "line_ja.txt"]))
+    ]
     for file in files:
         for thread, assessment in zip(file.threads, file.assessments, strict=True):
             assert [one.id for one in assessment.messages] == [one.id for one in thread.messages]

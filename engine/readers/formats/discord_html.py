@@ -59,7 +59,7 @@ def _read(text: str, collector: Collector) -> None:
     draft = collector.thread(None, "discord", order="time")
     preamble: list[str] = []
     # Only the first of one person's messages in a row names them.
-    sender: dict[str, str | None] = {}
+    sender: dict[str, Any] = {}
 
     def read_block(block: Element) -> None:
         if "preamble__entry" in classes_of(block):
