@@ -4,7 +4,7 @@ from engine.roles import editing
 from engine.workspace import scenarios
 from tests.builders import START
 from tests.cases import add_case
-from tests.scenarios import add_chat, add_crowd
+from tests.scenarios import add_blurred_crowd, add_chat, add_crowd
 
 SECTIONS = ["Overview", "Key events", "Roles", "Movement", "Network", "People", "Threads and tags"]
 
@@ -51,6 +51,26 @@ def test_one_participant_gets_notes_in_place_of_charts(open_page, shown):
     assert "too small to present" in shown(open_page("present"))
 
 
+def test_an_analyst_sees_a_cluster_s_portrait_names_it_and_asks_for_new_clusters(open_page, shown):
+    add_blurred_crowd()
+    app = open_section(open_page("scenario"), "Roles")
+    app.radio[0].set_value("cluster")
+    assert all(words in shown(open_section(app, "Roles")) for words in ("Group 1", "This group", "comment "))
+    next(field for field in app.text_input if field.label == "Name, in this scenario").set_value(
+        "**Hecklers**"
+    )
+    assert "**Hecklers**" in shown(press(app, "Rename", "Roles"))
+    after = shown(press(app, "Find them now", "Roles"))
+    assert "found again" in after and "Hecklers" not in after
+
+
+def test_a_chat_s_roles_are_offered_in_a_school_s_words(open_page):
+    add_chat()
+    app = open_section(open_page("scenario"), "People")
+    roles = next(box for box in app.selectbox if box.label == "Role")
+    assert roles.options == ["Led the attack", "Joined in", "Looked on", "Target", "Defended"]
+
+
 def test_a_worker_confirms_the_target(open_page, shown):
     case_id = add_chat()
     app = open_section(open_page("scenario"), "People")
@@ -67,6 +87,16 @@ def test_saving_tags_keeps_those_that_another_window_saved_meanwhile(open_page):
     press(app, "Save the tags", "Threads and tags")
     assert editing.tags("Chat") == {"topic": "school", "intervention": "yes"}
     assert "school" in [box.value for box in app.selectbox]
+
+
+def test_threads_months_apart_are_drawn_from_when_each_began(open_page, shown):
+    for month in (0, 4):
+        minutes = [month * 43_200 + minute for minute in range(3)]
+        add_case(f"month {month}", "so", "yes", id=f"t{month}", minutes=minutes, scenario="Apart")
+    app = open_page("scenario")
+    assert "since each thread's first message" in shown(app)
+    next(one for one in app.segmented_control if one.label == "Time").set_value("calendar").run()
+    assert not app.exception and "since each thread's first message" not in shown(app)
 
 
 def test_an_unknown_name_is_said_as_text(open_page, shown):
@@ -89,11 +119,11 @@ def test_no_slide_or_frame_sends_a_name_or_a_quotation_to_the_browser(open_page,
     add_crowd()
     app = open_page("present")
     assert "25% of the participants took a hostile role" in shown(app)
-    sent = []
+    sent = [chart.proto.SerializeToString() for chart in app.get("vega_lite_chart")]
     while not next(button for button in app.button if button.label == "Next").disabled:
         sent += [chart.proto.SerializeToString() for chart in press(app, "Next").get("vega_lite_chart")]
     app.segmented_control[0].set_value("player").run()
-    assert "Who was active" in shown(app)
+    assert "Messages from 03-09" in shown(app)
     sent += [chart.proto.SerializeToString() for chart in app.get("vega_lite_chart")]
     assert len(sent) > 4
     assert not [
