@@ -3,8 +3,8 @@
 The words and the scores are generated, since only their number matters here. One thread is a chat of 50,045
 messages whose worst episode lies near its end. The rest are 99 short threads and 100 copies of each, which
 fills the workspace in seconds. They were opened over two years in 40 groups,
-half are closed, a tenth have an action, and a fifth have new messages. The same 20 pupils write in every thread and
-one of them is the target of all, so her record and her brief are far larger than any real one.
+half are closed, a tenth have an action, and a fifth have new messages. Each copy has 20 pupils of its own. The pupil
+whose record is opened is the target of the long chat and of 99 other cases.
 """
 
 from collections.abc import Callable
@@ -28,7 +28,7 @@ from engine.workspace import audit, cases, database, schema
 ORIGINALS, COPIES, SHORT_THREAD, LONG_CHAT = 99, 100, 45, 50_045
 EPISODE, WORST = 200, 41_000
 RUNS = 5
-TARGET = "user0"
+PUPILS, TARGET = 20, "user0"
 # A message on the brief's page, where none is inside a conversation.
 PICKS = ".up-message:not(.up-conversation *)"
 
@@ -54,7 +54,7 @@ def generate(number: int, size: int, random: Random) -> tuple[Thread, Assessment
     messages = tuple(
         Message(
             id=f"m{index}",
-            author=f"user{random.randrange(20)}",
+            author=f"user{random.randrange(PUPILS)}",
             time=start + timedelta(minutes=10 * index),
             text=" ".join(random.choices(_WORDS, k=6)) + (ending if index == size - 1 else ""),
         )
@@ -111,10 +111,21 @@ def fill() -> None:
             cases.add_source(db, case_id, source, thread.id)
         originals = list(db.scalars(select(schema.cases.c.id).where(schema.cases.c.thread_id != "t0")))
         for copy in tqdm(range(COPIES), unit=" copies", disable=None):
+            offset, accounts = PUPILS * (copy + 1), schema.accounts
+            own = (
+                accounts.c.id + offset,
+                accounts.c.scope + f"-{copy}",
+                accounts.c.author,
+                accounts.c.person + f"-{copy}",
+            )
+            db.execute(accounts.insert().from_select(accounts.c, select(*own).where(accounts.c.id <= PUPILS)))
             for table in schema.metadata.sorted_tables:
                 key = table.c.id if table is schema.cases else table.c.get("case_id")
                 if key is not None:
-                    columns = [key + f"-{copy}" if column is key else column for column in table.c]
+                    changed = {key.name: key + f"-{copy}"}
+                    if table is schema.participants:
+                        changed["account_id"] = table.c.account_id + offset
+                    columns = [changed.get(column.name, column) for column in table.c]
                     db.execute(
                         table.insert().from_select(list(table.c), select(*columns).where(key.in_(originals)))
                     )

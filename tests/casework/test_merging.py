@@ -41,7 +41,7 @@ def duplicate_cases():
 def state(case_id):
     """All of a case but its revision and the entries that merging adds to its log."""
     case = load_case(case_id)
-    events = [event for event in case.events if event.kind not in ("merged", "unmerged")]
+    events = [event for event in case.events if event.kind not in ("merged", "unmerged", "arrival")]
     return replace(case, summary=replace(case.summary, revision=0), events=events)
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from engine.casework import actions, decisions, merging, people
+from engine.casework import actions, decisions, merging, pupils
 from engine.casework.case import list_cases, load_case, review
 from engine.casework.inbox import Filters
 from engine.casework.naming import name_target, rename_case, split_code_names
@@ -177,8 +177,7 @@ def test_a_target_who_never_writes_gets_her_incidents_grade_roles_and_pseudonym(
     person = case.people["Quorra Vex"]
     name_target(case_id, None, who="Ana")
     assert (summary(case_id).target, list(review(case_id).names)) == (None, ["Bo", "Cal", "Jade"])
-    with pytest.raises(InputError):
-        people.timeline(person)
+    assert (pupils.pupil_record(person), pupils.find_pupils("quorra")) == (None, [])
 
 
 def test_code_names_make_a_campaign_of_what_the_model_found_harmless():
@@ -203,7 +202,7 @@ def test_attacks_that_name_someone_else_stay_theirs():
     (case_id,) = add(chat(*term(BEFORE))).new
     name_target(case_id, "Bo", who="Ana")
     assert (summary(case_id).target, story(case_id).incidents) == ("Bo", [])
-    assert_the_parts_agree(case_id)
+    assert {one.score.aimed_at for one in review(case_id).concerns.values()} == {"Erin"}
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_the_evidence_is_literal_highlighted_and_marked(open_page, shown):
 
     app = open_page("case", id=case_id)
 
-    assert shown(app).count(TRICKY) == 2
+    assert shown(app).count(TRICKY) == 3
     assert '&lt;b&gt;<mark class="up-word">idiot</mark>&lt;/b&gt;' in conversation(app)
     for words in ("Unsent message", "Time guessed", "Transcribed", "measured only for Chinese"):
         assert words in shown(app)
@@ -52,7 +52,7 @@ def test_an_urgent_case_quotes_its_cue_beside_the_organisation_s_steps(open_page
     set_setting("contacts", "Ms *Lee*, room 4")
     set_setting("checklist", "Ring home")
     text = shown(open_page("case", id=add_case("I will hurt you")))
-    assert text.count("I will hurt you") == 2
+    assert text.count("I will hurt you") == 3
     assert ("Ms *Lee*, room 4" in text, "Ring home" in text) == (True, True)
 
 
@@ -201,3 +201,49 @@ def test_the_flag_dialog_blurs_an_abusive_message(open_page):
         each.proto.body for each in app.get("html") if each.proto.body.startswith('<q class="up-text"')
     )
     assert 'class="up-blur"' in quote
+
+
+def test_the_story_comes_first_and_its_names_and_code_names_stay_text_or_hidden(open_page, shown):
+    case_id = add_campaign()
+    app = open_page("case", id=case_id)
+    for words in ("Attacks by: Jade", "Since 2024-03-09, most recently on 2024-03-20. Incidents: 12."):
+        assert shown(app).index(words) < shown(app).index("Grade")
+
+    app.session_state["target-popover"] = True
+    (codes,) = (each for each in app.run().text_input if each.label.startswith("Code names"))
+    typed = f"tuna, {TRICKY.replace(';', '')}"
+    codes.set_value(typed)
+    app.session_state["target-popover"] = True
+    action(app, "target").click().run()
+    assert f"Code names: {typed}" in shown(app)
+
+    set_setting("pseudonymise", True)
+    hidden = open_page("case", id=case_id)
+    everything = "".join(each.proto.body for each in hidden.get("html")) + str([*hidden.text_input])
+    assert [word for word in ("Erin", "Jade", "tuna") if word in everything] == []
+
+
+def test_events_and_forwards_stand_in_the_conversation(open_page, shown):
+    markers = (
+        Marker(kind="renamed", author="Jade", label=TRICKY, after="m1"),
+        Marker(kind="removed", author="Jade", subject="Erin", after="m1"),
+        Marker(kind="reaction", author="Jade", label="🐟", after="m2"),
+    )
+    thread = make_thread("hello", "idiot", authors=["Jade", "Erin"], markers=markers)
+    forward = replace(thread.messages[1], forwarded_from="Cal")
+    (case_id,) = add(replace(thread, messages=(thread.messages[0], forward))).new
+    page = shown(open_page("case", id=case_id))
+    for words in (
+        f"Jade renamed the group “{TRICKY}”",
+        "Jade removed Erin from the group",
+        "Jade reacted: 🐟",
+        "Forwarded, written by Cal",
+    ):
+        assert words in page
+    assert "Attacks by: Erin" not in page
+
+
+def test_a_danger_cue_shows_the_checklist_even_if_the_case_is_not_urgent(open_page, shown):
+    case_id = add_case(DISTRESS)
+    assert not load_case(case_id).summary.urgent
+    assert "Tell your safeguarding lead today." in shown(open_page("case", id=case_id))

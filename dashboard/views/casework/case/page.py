@@ -43,7 +43,8 @@ show_title(case.summary, screen)
 ask_about_duplicates(case)
 show_news(case, screen)
 show_story(case, story, screen)
-show_cues(case, screen, chosen)
+with st.container(key="notices_cues"):
+    show_cues(case, screen, chosen)
 
 evidence, work = st.columns([5, 3], gap="medium")
 with work:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.components.account import worker
-from dashboard.components.actions import Action
+from dashboard.components.actions import Action, key_for
 from dashboard.components.chips import due_on, meta, section
 from dashboard.components.fields import ask_assignee
 from dashboard.components.language import _, local_time
@@ -124,7 +124,9 @@ def _offer_changes(action: CaseAction, done_on: date | None, workers: Sequence[s
 
 
 def _ask_new_action(case_id: str, workers: Sequence[str]) -> None:
-    what, who, day = UnsavedText("action", case_id), f"new-action-who-{case_id}", f"new-action-day-{case_id}"
+    what, day = UnsavedText("action", case_id), f"new-action-day-{case_id}"
+    # The box starts again at the worker's name when that is changed in the sidebar.
+    who = key_for("new-action-who", (case_id, workers[0]))
 
     def add() -> None:
         owner, due = st.session_state[who], st.session_state[day]
