@@ -6,7 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import torch
@@ -15,6 +17,7 @@ from benchmarks.results import peak_memory_mb, publish
 from engine.lab.data.corpora import sccd
 from engine.readers.formats.thread_format import to_record
 from engine.scoring.pipeline import assess, model_version
+from engine.threads import Message, Thread
 from engine.workspace.files import read_files, threads_in
 
 REFERENCE = "FacebookAI/xlm-roberta-base"
@@ -39,8 +42,19 @@ def main() -> None:
         figures["100000_messages"] = command(
             write(Path(folder) / "many.jsonl", [replace(threads[0], messages=many)])
         )
+        figures["100000_chat_messages"] = command(write(Path(folder) / "chat.jsonl", [as_chat(many)]))
         figures["messages_a_second"] = rates(write(Path(folder) / "sample.jsonl", threads[::6]))
     publish("scoring_speed", figures)
+
+
+def as_chat(messages: Sequence[Message]) -> Thread:
+    """Return the messages as the chat of a class of thirty, with one every five minutes."""
+    start = datetime(2025, 1, 1)
+    turns = (
+        replace(one, author=f"pupil {at * at % 59}", time=start + timedelta(minutes=5 * at), reply_to=None)
+        for at, one in enumerate(messages)
+    )
+    return Thread(id="chat", messages=tuple(turns), platform="whatsapp")
 
 
 def write(file: Path, threads: list) -> Path:
