@@ -41,7 +41,10 @@ def unread_places(
         if reason.code == "unread_messages":
             places |= dict.fromkeys(foreign_places(card, messages), "language")
         elif reason.code == "cut_short" and len(result.episodes) == 1:
-            places |= dict.fromkeys(range(len(messages))[-reason.params["count"] :], "cut_short")
+            # The reason names the first message if that was cut, and only counts the last ones.
+            first = len(reason.message_ids)
+            last = range(len(messages) + first - reason.params["count"], len(messages))
+            places |= dict.fromkeys([*range(first), *last], "cut_short")
     return dict(sorted(places.items()))
 
 

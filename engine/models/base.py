@@ -1,7 +1,7 @@
 """Defines what every model offers, what it learns from, and how a message is prepared for it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.assessments import CUES, LABELS, Stance
-from engine.text import Aligned, Span, clean, message_languages, sentence_spans
+from engine.text import Aligned, Span, clean, message_languages, sentence_spans, word_spans
 from engine.text.turns import Turn
 from engine.threads import Thread
 
@@ -131,6 +131,15 @@ class Prepared:
     language: str
     cleaned: Aligned
     passages: tuple[Passage, ...]
+    _words: list[list[Span]] = field(default_factory=list, init=False, repr=False, compare=False)
+
+    @property
+    def words(self) -> list[list[Span]]:
+        """Each sentence's words, as spans of the cleaned text. They are cut once, when first needed."""
+        if not self._words:
+            text = self.cleaned.text
+            self._words[:] = [list(word_spans(text, sentence, self.language)) for sentence in self.sentences]
+        return self._words
 
     @property
     def sentences(self) -> list[Span]:
@@ -255,6 +264,7 @@ class Grade:
     A model that scores no messages gives its words' weights here: for each message, one per cleaned character. In
     a crowd, `abuse` may have each message's probability given the others. In a chat, `in_context` may have more.
     `unread` counts the last messages, which lie wholly or partly past the length that the model reads.
+    `content_cut` says that it also skipped the end of the first message.
     """
 
     probabilities: Floats
@@ -263,6 +273,7 @@ class Grade:
     abuse: Floats | None = None
     unread: int = 0
     in_context: Sequence[InContext] | None = None
+    content_cut: bool = False
 
 
 @dataclass(frozen=True)

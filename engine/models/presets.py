@@ -24,11 +24,12 @@ def _schedule(learning_rate: float, epochs: int, patience: int, batch_size: int)
 
 def _word_network(paper: Preset | None = None, *, full_dropout: float = 0.3, **own: object) -> Presets:
     """Return a word-embedding network's presets. `own` goes into all of them, and `paper` into that one."""
-    small = {"base": None, "hidden": 32, "dropout": 0.1, "balanced": True, "sentences": 210, "words": 30}
-    published = {"hidden": 300, "balanced": False, "words": 10, "min_count": 1, **(paper or {})}
+    caps = {"sentences": 210, "content_sentences": 0, "words": 30}
+    small = {"base": None, "hidden": 32, "dropout": 0.1, "balanced": True, **caps}
+    published = {"hidden": 300, "balanced": False, "content_sentences": 64, "words": 10, "min_count": 1}
     return {
         "full": {**_schedule(1e-2, 8, 4, 16), **small, "dropout": full_dropout, "min_count": 5, **own},
-        "paper": {**_schedule(1e-4, 50, 50, 32), **small, **own, **published},
+        "paper": {**_schedule(1e-4, 50, 50, 32), **small, **own, **published, **(paper or {})},
         "quick": {**_schedule(1e-2, 6, 3, 8), **small, "min_count": 2, "sentences": 100, **own},
     }
 

@@ -125,8 +125,25 @@ class WordSettings(NeuralSettings):
     base: str | None = _setting("A file of word vectors to start from")
     hidden: int = _width("The width of the word vectors and of each recurrent direction")
     sentences: int = _setting("Sentences read of each thread", ge=1)
+    content_sentences: int = _setting(
+        "How many of those are kept for a thread's first message, with the rest for its comments; 0 sets none apart",
+        ge=0,
+    )
     words: int = _setting("Words read of each sentence", ge=1)
     min_count: int = _setting("Words rarer than this are unknown", ge=1)
+
+    def __post_init__(self) -> None:
+        if self.content_sentences >= self.sentences:
+            raise ModelError(
+                "content_sentences is {content}, which leaves none of the {sentences} sentences for the comments.",
+                content=self.content_sentences,
+                sentences=self.sentences,
+            )
+
+    @classmethod
+    def restore(cls, saved: Mapping[str, Any]) -> Self:
+        """Return a saved model's settings. One that names no `content_sentences` set none apart."""
+        return super().restore({"content_sentences": 0, **saved})
 
 
 @dataclass(frozen=True)

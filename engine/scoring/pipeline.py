@@ -118,8 +118,11 @@ def complete(
             (Episode(first=own[0].id, last=own[-1].id, severity=severity, priority=priority), probabilities)
         )
     _, worst = max(graded, key=lambda pair: (SEVERITIES.index(pair[0].severity), pair[0].priority))
-    unread = sum(grade.unread for grade in grades)
-    cut_short = [Reason(code="cut_short", params={"count": unread})] if unread else []
+    cut = tuple(
+        episode.first for (episode, _), grade in zip(graded, grades, strict=True) if grade.content_cut
+    )
+    unread = sum(grade.unread for grade in grades) + len(cut)
+    cut_short = [Reason(code="cut_short", params={"count": unread}, message_ids=cut)] if unread else []
     return judge(
         thread,
         replace(

@@ -102,6 +102,18 @@ def test_a_model_that_stops_reading_early_says_so(upstander, graded, tmp_path):
     assert (reason["code"], reason["params"]) == ("cut_short", {"count": 3})
     compared = upstander("compare", graded, "--model", tmp_path / "own", "--model", "svm").err
     assert "own stopped reading before the end of 40 of the 40 threads" in compared
+
+
+def test_a_model_with_a_cap_for_the_content_says_that_it_cut_the_first_message(upstander, graded, tmp_path):
+    """It reads one of the first message's two sentences, and eleven of the comments': the twelfth is in the seventh."""
+    settings = ["sentences=12", "content_sentences=1", "epochs=1"]
+    flags = ["--preset", "quick", *(word for one in settings for word in ("--setting", one))]
+    upstander("train", "textcnn", graded, "--out", tmp_path / "own", *flags)
+    record = upstander("score", graded, "--model", tmp_path / "own", "--json").records[0]
+    ids, reason = [message["id"] for message in record["messages"]], record["reasons"][-1]
+    assert (reason["code"], reason["params"], reason["message_ids"]) == ("cut_short", {"count": 3}, ids[:1])
+    compared = upstander("compare", graded, "--model", tmp_path / "own", "--json").records[0]
+    assert compared["unread"][0]["messages"] == [ids[0], *ids[6:]]
     assert "svm stopped" not in compared
 
 

@@ -1,6 +1,7 @@
 """The zoo's parts against the papers' equations and against the libraries' own results."""
 
 import math
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -8,12 +9,15 @@ import torch
 from sklearn.ensemble import RandomForestRegressor
 from torch import nn
 
+from engine.errors import ModelError
 from engine.models.base import prepare
-from engine.models.layers import Bidirectional, by_length
+from engine.models.layers import Bidirectional, BiGru, by_length
 from engine.models.registry import settings_for
+from engine.models.settings import WordSettings
 from engine.models.zoo.base import Labels
 from engine.models.zoo.baselines import flatten, vote
 from engine.models.zoo.cnn import Capsule, squash
+from engine.models.zoo.gru import run_both_ways
 from engine.models.zoo.rnn import Han, HsanPaper, Squashing
 
 LABELS = Labels(names=("a", "b"), exclusive=True, of_threads=True)
@@ -27,6 +31,19 @@ def test_padded_sequences_are_read_as_torchs_bidirectional_gru_reads_each_alone(
     items = torch.randn(8, 3)
     expected = torch.cat([reference(sequence)[0] for sequence in items.split([2, 5, 1])])
     torch.testing.assert_close(ours(items, [2, 5, 1]), expected)
+
+
+@pytest.mark.parametrize("lengths", [[1], [2, 5, 1, 5], [1, 1, 7]])
+@pytest.mark.parametrize("build", [lambda: BiGru(3, 4), lambda: Bidirectional(nn.GRU, 3, 4)])
+def test_the_fast_gru_gives_torchs_states_and_gradients(build, lengths):
+    gru = build().double()
+    items = torch.randn(sum(lengths), 3, dtype=torch.double, requires_grad=True)
+    weights = torch.randn(sum(lengths), 8, dtype=torch.double)
+    ours, expected = (
+        (states, *torch.autograd.grad((states * weights).sum(), [items, *gru.parameters()]))
+        for states in (run_both_ways(gru, items, lengths), gru(items, lengths))
+    )
+    torch.testing.assert_close(ours, expected)
 
 
 def test_batches_hold_sequences_of_like_length_and_stay_within_the_limit_once_padded():
@@ -50,9 +67,26 @@ def test_hans_weights_add_up_to_one_at_both_levels():
     assert [grade.word_attention[0][:6].sum(), grade.word_attention[0][6:].sum()] == pytest.approx([1, 1])
 
 
-def test_the_papers_preset_reads_210_sentences_of_10_words():
+@pytest.mark.parametrize(("written", "read"), [(100, 64), (64, 64), (3, 3), (0, 0)])
+def test_the_papers_preset_reads_64_sentences_of_content_and_146_of_comments_10_words_each(written, read):
     network = HsanPaper(LABELS, settings_for("hsan-paper", "paper", {"hidden": 4}), SHAPE)
-    assert network.encode([prepare("one two " * 8, "en")] * 300).runs == [10] * 210
+    line = "one two " * 8 + "!\n"
+    encoded = network.encode([prepare(line * written, "en"), *[prepare(line, "en")] * 200])
+    assert encoded.runs == [10] * (read + 146)
+    assert [message for message, _ in encoded.places] == [0] * read + list(range(1, 147))
+    assert (encoded.unread, encoded.content_cut) == (54, written > 64)
+
+
+def test_a_lone_message_and_a_model_saved_without_the_contents_cap_read_210_sentences():
+    settings, long = settings_for("hsan-paper", "paper", {"hidden": 4}), [prepare("one two!\n" * 300, "en")]
+    saved = {name: value for name, value in asdict(settings).items() if name != "content_sentences"}
+    for labels, own in ((replace(LABELS, of_threads=False), settings), (LABELS, WordSettings.restore(saved))):
+        assert len(HsanPaper(labels, own, SHAPE).encode(long).runs) == 210
+
+
+def test_a_cap_that_leaves_no_room_for_comments_is_refused():
+    with pytest.raises(ModelError, match="leaves none of the 50 sentences"):
+        settings_for("han", "paper", {"sentences": 50})
 
 
 def test_squashing_keeps_the_direction_and_bounds_the_length():

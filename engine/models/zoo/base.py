@@ -27,7 +27,7 @@ from engine.models.base import (
     prepare_thread,
 )
 from engine.models.settings import Settings
-from engine.text import Span, word_spans
+from engine.text import Span
 from engine.threads import SEVERITIES, Thread
 
 # A thread's messages, or one message alone.
@@ -37,8 +37,8 @@ PreparedDocument = Sequence[Prepared]
 def sentences_of(document: PreparedDocument) -> Iterator[tuple[int, int, list[Span]]]:
     """Yield each sentence that has words, as its message's index, its own index there, and its words' spans."""
     for number, message in enumerate(document):
-        for place, sentence in enumerate(message.sentences):
-            if spans := list(word_spans(message.cleaned.text, sentence, message.language)):
+        for place, spans in enumerate(message.words):
+            if spans:
                 yield number, place, spans
 
 
@@ -235,7 +235,8 @@ class Encoded:
 
     `spans` [tokens, 3] are each token's message, start and end; a marker's span is empty. For a network that reads by
     sentence, `runs` are the sentences' lengths, and `places` their messages and their indices in those. `unread`
-    counts the messages from the one in which the network stopped reading.
+    counts the messages from the one in which the network stopped reading, and `content_cut` says that it also
+    skipped the end of the first.
     """
 
     ids: NDArray[np.int64]
@@ -243,6 +244,7 @@ class Encoded:
     runs: Sequence[int] = ()
     places: Sequence[tuple[int, int]] = ()
     unread: int = 0
+    content_cut: bool = False
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -216,6 +216,7 @@ class NeuralClassifier(nn.Module, Classifier[NeuralSettingsT]):
                     one.by_sentence(documents[row], sentences[at]) if sentences else None,
                     one.by_character(documents[row], words[at]) if words else None,
                     unread=one.unread,
+                    content_cut=one.content_cut,
                 )
         return [grades[row] for row in range(len(documents))]
 
@@ -247,7 +248,8 @@ _VOCABULARY = 30_000
 class WordEmbeddingNetwork(NeuralClassifier[WordSettingsT]):
     """The base of the networks that learn their own word vectors. A subclass writes `read`.
 
-    It reads a document's first `sentences` sentences, and the first `words` words of each.
+    It reads a document's first `sentences` sentences, and the first `words` words of each. With
+    `content_sentences`, a thread's first message and its comments each have a cap, as in the HSAN paper.
     """
 
     def __init__(self, labels: Labels, settings: WordSettingsT, shape: Shape) -> None:
@@ -292,11 +294,13 @@ class WordEmbeddingNetwork(NeuralClassifier[WordSettingsT]):
             ) from error
 
     def encode(self, document: PreparedDocument) -> Encoded:
-        found = sentences_of(document)
-        sentences = [
-            (number, place, spans[: self.settings.words])
-            for number, place, spans in islice(found, self.settings.sentences)
-        ] or [(0, 0, [(0, 0)])]
+        content = self.settings.content_sentences if self.labels.of_threads else 0
+        opening = list(sentences_of(document[:1])) if content else []
+        rest = islice(sentences_of(document), len(opening), None)
+        kept = [*opening[:content], *islice(rest, self.settings.sentences - content)]
+        unread = next((len(document) - number for number, _, _ in rest), 0)
+        sentences = [(number, place, spans[: self.settings.words]) for number, place, spans in kept]
+        sentences = sentences or [(0, 0, [(0, 0)])]
         spans = [(number, start, end) for number, _, words in sentences for start, end in words]
         ids = [
             self.ids.get(document[number].cleaned.text[start:end], _UNKNOWN) for number, start, end in spans
@@ -306,7 +310,8 @@ class WordEmbeddingNetwork(NeuralClassifier[WordSettingsT]):
             np.array(spans, dtype=np.int64),
             [len(words) for _, _, words in sentences],
             [(number, place) for number, place, _ in sentences],
-            unread=next((len(document) - number for number, _, _ in found), 0),
+            unread=unread,
+            content_cut=len(opening) > content,
         )
 
     def embed(self, ids: Tensor) -> Tensor:

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from engine.models.layers import Bidirectional, BiGru, SquashingAttention, max_over, owners, pad, sum_by
 from engine.models.settings import WordSettings
 from engine.models.zoo.base import Encoded, Labels
+from engine.models.zoo.gru import run_both_ways
 from engine.models.zoo.neural import NetworkOutput, Shape, WordEmbeddingNetwork
 
 
@@ -53,7 +54,7 @@ class _Level(nn.Module):
 
     def forward(self, items: Tensor, lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
         """Return a vector for each sequence and a weight for each item. `items` has the sequences end to end."""
-        states = self.gru(items, lengths)
+        states = run_both_ways(self.gru, items, lengths)
         if self.attend is None:
             sizes = torch.tensor(lengths)
             (ahead, back), ends = states.chunk(2, dim=1), sizes.cumsum(0)
