@@ -71,6 +71,7 @@ SECTIONS = [
         [
             PageEntry("lab", "attention", N_("Attention"), "highlight"),
             PageEntry("lab", "compare", N_("Compare models"), "leaderboard"),
+            PageEntry("lab", "label", N_("Label"), "rule"),
             PageEntry("lab", "train", N_("Train"), "model_training"),
             PageEntry("lab", "text_lab", N_("Text lab"), "science"),
             PageEntry("lab", "clustering", N_("Clustering"), "scatter_plot"),

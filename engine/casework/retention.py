@@ -1,4 +1,4 @@
-"""Deletes cases so that none of their text remains, applies the retention period, and restores backups."""
+"""Deletes cases and labelling sets so that no text remains, applies the retention period, and restores backups."""
 
 import sqlite3
 import time
@@ -14,9 +14,20 @@ from sqlalchemy import Connection, select
 
 from engine.errors import BusyError, InputError, WorkspaceError
 from engine.phrases import N_, Phrase
-from engine.workspace import audit, backups, database, drafts, jobs, pupil_notes, scenarios, settings
+from engine.workspace import (
+    audit,
+    backups,
+    database,
+    drafts,
+    jobs,
+    labelling,
+    pupil_notes,
+    scenarios,
+    settings,
+)
 from engine.workspace.cases import case_row
 from engine.workspace.database import changing_evidence, reading, writing
+from engine.workspace.models import own_folder, own_models
 from engine.workspace.schema import (
     FINISHED,
     accesses,
@@ -40,13 +51,14 @@ _BY_RETENTION = "retention period"
 
 @dataclass(frozen=True, kw_only=True)
 class Deleted:
-    """Says how many cases were deleted, and where something of them remains.
+    """Says how many cases and labelling sets were deleted, and where something of them remains.
 
     `models` were trained on them, `held_cases` share an original file with them, and `copies` are the kept
     copies that have them. `scrubbed` is false while traces of their text may be left in the database's files.
     """
 
     count: int
+    labelling_sets: int = 0
     models: Sequence[str] = ()
     held_cases: Sequence[str] = ()
     copies: Sequence[str] = ()
@@ -59,6 +71,9 @@ class Deleted:
         if self.count:
             template = N_("Cases deleted: {count}. Earlier backups still hold them.")
             phrases.append(Phrase(template, {"count": self.count}))
+        if self.labelling_sets:
+            template = N_("Labelling sets deleted: {count}. Earlier backups still hold them.")
+            phrases.append(Phrase(template, {"count": self.labelling_sets}))
         remains = {
             N_("Deleted cases are still in these kept copies, until you remove them: {names}."): self.copies,
             N_(
@@ -82,6 +97,12 @@ def delete_cases(case_ids: Sequence[str], *, who: str) -> Deleted:
         return _delete(case_ids, who)
 
 
+def delete_labelling_set(set_id: str, *, who: str) -> Deleted:
+    """Delete a labelling set for good, with its labels and its jobs. The cases that it copied stay."""
+    with changing_evidence():
+        return _delete([], who, [set_id])
+
+
 def erase_original(hash: str, *, who: str) -> Deleted:
     """Erase a kept picture for good, and log that for each case that has it. A hold on any of them forbids it."""
     with changing_evidence():
@@ -102,16 +123,16 @@ def expiring(days: int | None) -> int:
 
 
 def apply_retention() -> Deleted | None:
-    """Delete the cases whose time is up, and finish any deletion. Return None if there is nothing to tell.
+    """Delete the cases and sets whose time is up, and finish any deletion. Return None if there is nothing to tell.
 
     During an import it does nothing, since a page is waiting.
     """
     days = settings.preferences().retention_days
-    if expiring(days):
+    if expiring(days) or labelling.expired_sets(days):
         with suppress(BusyError), changing_evidence(patience=0):
             with reading() as db:
                 case_ids = _expired(db, days)
-            return _delete(case_ids, _BY_RETENTION)
+            return _delete(case_ids, _BY_RETENTION, labelling.expired_sets(days))
     return finish_deleting()
 
 
@@ -181,26 +202,44 @@ def _expired(db: Connection, days: int | None) -> list[str]:
     return list(db.scalars(select(cases.c.id).where(cases.c.status.in_(FINISHED), ~kept, untouched)))
 
 
-def _delete(case_ids: Sequence[str], who: str) -> Deleted:
-    """Delete the cases in one transaction. Nothing after that raises an error, since they are gone by then."""
+def _delete(case_ids: Sequence[str], who: str, set_ids: Sequence[str] = ()) -> Deleted:
+    """Delete cases and sets in one transaction. Nothing after that raises an error, since they are gone by then."""
     with writing() as db:
         hashes = set(db.scalars(select(sources.c.hash).where(among(sources.c.case_id, case_ids))))
         models = set(db.scalars(select(trainings.c.model).where(among(trainings.c.case_id, case_ids))))
+        models.update(_models_taught_by(set_ids))
         merged = select(events.c.value).where(events.c.kind == "merged", among(events.c.case_id, case_ids))
-        known_as = [*case_ids, *db.scalars(merged)]
+        known_as = [*case_ids, *db.scalars(merged), *set_ids]
         copies = [copy.name for copy in backups.kept_copies() if copy.may_hold(known_as, hashes)]
         for case_id in case_ids:
             case_row(db, case_id)
             jobs.delete_holding(db, case_id)
+            labelling.delete_copies_of(db, case_id)
             db.execute(cases.delete().where(cases.c.id == case_id))
+        labelling.delete_sets(db, set_ids)
         _delete_originals(db, hashes)
         forget_leftovers(db)
-        audit.append_access(db, case_ids, "deletion", who)
+        audit.append_access(db, [*case_ids, *set_ids], "deletion", who)
         held_cases = sorted({case_id for case_id, _ in _holds(db, hashes)})
     scenarios.forget_scenarios()
     return Deleted(
-        count=len(case_ids), models=sorted(models), held_cases=held_cases, copies=copies, scrubbed=_scrub()
+        count=len(case_ids),
+        labelling_sets=len(set_ids),
+        models=sorted(models),
+        held_cases=held_cases,
+        copies=copies,
+        scrubbed=_scrub(),
     )
+
+
+def _models_taught_by(set_ids: Collection[str]) -> list[str]:
+    """Return the folders of the workspace's models whose cards name one of these labelling sets."""
+    cards = own_models() if set_ids else {}
+    return [
+        str(own_folder(name))
+        for name, card in cards.items()
+        if any(set_id in credit.source for set_id in set_ids for credit in card.data)
+    ]
 
 
 def _holds(db: Connection, hashes: Collection[str]) -> list[tuple[str, str]]:

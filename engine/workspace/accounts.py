@@ -122,17 +122,15 @@ class Team(BaseModel):
         ]
         known = {name: value for name, value in claims.items() if value and name not in doubted}
         claim = known.get(listed.claim, [])
-        values = set(map(_comparable, claim if isinstance(claim, list) else [claim]))
+        values = set(map(comparable, claim if isinstance(claim, list) else [claim]))
         lists: dict[Kind, list[str]] = {
             "worker": listed.workers,
             "researcher": listed.researchers,
             "viewer": listed.viewers,
         }
-        kinds = frozenset(kind for kind, names in lists.items() if values & set(map(_comparable, names)))
+        kinds = frozenset(kind for kind, names in lists.items() if values & set(map(comparable, names)))
         name = claim if isinstance(claim, str) else known.get("email", claims["sub"])
-        return Account(
-            _comparable(name), kinds, claims.get(listed.claim) if listed.claim in doubted else None
-        )
+        return Account(comparable(name), kinds, claims.get(listed.claim) if listed.claim in doubted else None)
 
 
 def settings_file() -> Path:
@@ -166,6 +164,6 @@ def team() -> Team | None:
     )
 
 
-def _comparable(value: object) -> str:
+def comparable(value: object) -> str:
     """Put a value's ASCII letters in lower case. Unicode's rules would make look-alike addresses equal."""
     return str(value).strip().encode().lower().decode()

@@ -40,11 +40,18 @@ _TOO_NEW = N_("{file} was saved by a newer Upstander, so update Upstander first.
 class Contents:
     """Lists what a backup holds, without anyone's words.
 
-    `cases` are ids, or None if the database was too damaged to say. `originals` are the original files' hashes.
+    `cases` are ids, or None if the database was too damaged to say. `originals` are the original files' hashes,
+    and `labelling_sets` are ids too.
     """
 
     cases: list[str] | None
     originals: list[str] = field(default_factory=list)
+    labelling_sets: list[str] = field(default_factory=list)
+
+    @property
+    def ids(self) -> list[str]:
+        """Return the ids under which a use of the backup is logged."""
+        return [*(self.cases or ()), *self.labelling_sets]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,10 +67,12 @@ class KeptCopy:
         """Return the name by which a person removes it."""
         return self.path.name
 
-    def may_hold(self, case_ids: Collection[str], hashes: Collection[str]) -> bool:
-        """Return whether it has one of these cases or original files, or is too damaged to tell."""
-        cases, originals = self.contents.cases, self.contents.originals
-        return cases is None or not (set(cases).isdisjoint(case_ids) and set(originals).isdisjoint(hashes))
+    def may_hold(self, ids: Collection[str], hashes: Collection[str]) -> bool:
+        """Return whether it has one of these cases, labelling sets or original files, or is too damaged to tell."""
+        held = self.contents
+        return held.cases is None or not (
+            set(held.ids).isdisjoint(ids) and set(held.originals).isdisjoint(hashes)
+        )
 
 
 def back_up(target: Path, *, who: str) -> None:
@@ -73,7 +82,7 @@ def back_up(target: Path, *, who: str) -> None:
         _check_replaceable(target)
         with drafts.draft_of(target) as file:
             contents = write_backup(file, target.parent)
-            audit.log_access(contents.cases or (), "backup", who=who)
+            audit.log_access(contents.ids, "backup", who=who)
 
 
 def write_backup(file: BinaryIO, spare_folder: Path) -> Contents:
@@ -148,7 +157,7 @@ def remove_copy(name: str, *, who: str) -> list[Phrase]:
         copies[name].path.unlink()
     phrases = [Phrase(N_("{name} is removed."), {"name": name})]
     try:
-        audit.log_access(copies[name].contents.cases or (), "copy_removal", who=who)
+        audit.log_access(copies[name].contents.ids, "copy_removal", who=who)
     except WorkspaceError:
         phrases.append(Phrase(N_("The access log could not be written, so it doesn't show this.")))
     return phrases
@@ -166,7 +175,7 @@ def _check_replaceable(target: Path) -> None:
     contents = _listed_in(target)
     if contents is None:
         raise InputError(N_("{file} exists and is no backup, so choose another name."), file=target)
-    if contents.cases and not audit.knows_any(contents.cases):
+    if contents.ids and not audit.knows_any(contents.ids):
         raise InputError(N_("{file} is a backup of another workspace, so choose another name."), file=target)
 
 
@@ -217,9 +226,13 @@ def _check_sound(connection: sqlite3.Connection) -> None:
 
 
 def _contents_of(connection: sqlite3.Connection) -> Contents:
+    has_sets = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'labelling_sets'").fetchone()
     return Contents(
         cases=[case_id for (case_id,) in connection.execute("SELECT id FROM cases")],
         originals=[hash for (hash,) in connection.execute("SELECT hash FROM originals")],
+        labelling_sets=[id for (id,) in connection.execute("SELECT id FROM labelling_sets")]
+        if has_sets
+        else [],
     )
 
 
@@ -232,7 +245,11 @@ def _listed_in(path: Path) -> Contents | None:
         if not header.startswith(_SQLITE):
             with ZipFile(file) as archive:
                 manifest = json.loads(archive.read(_MANIFEST))
-            return Contents(cases=manifest["cases"], originals=manifest["originals"])
+            return Contents(
+                cases=manifest["cases"],
+                originals=manifest["originals"],
+                labelling_sets=manifest.get("labelling_sets", []),
+            )
         if header[_JOURNAL_MODE_AT:] == b"\1":
             with closing(_open_read_only(path)) as connection:
                 return _contents_of(connection)
@@ -338,7 +355,7 @@ def _overwrite(incoming: sqlite3.Connection, who: str, *, keep_in: Path | None) 
             if keep_in and not _is_empty(replaced):
                 with drafts.draft_of(keep_in) as file:
                     write_backup(file, keep_in.parent)
-            case_ids = [*(_contents_of(incoming).cases or ()), *(_contents_of(replaced).cases or ())]
+            case_ids = [*_contents_of(incoming).ids, *_contents_of(replaced).ids]
             audit.carry_over(replaced, incoming)
             audit.note_restore(incoming, case_ids, who)
 
@@ -353,8 +370,8 @@ def _overwrite(incoming: sqlite3.Connection, who: str, *, keep_in: Path | None) 
 
 
 def _is_empty(connection: sqlite3.Connection) -> bool:
-    rows = (connection.execute(f"SELECT 1 FROM {name}").fetchone() for name in ("cases", "settings", "jobs"))
-    return not (any(rows) or _model_files())
+    rows = (connection.execute(f"SELECT 1 FROM {name}").fetchone() for name in ("settings", "jobs"))
+    return not (_contents_of(connection).ids or any(rows) or _model_files())
 
 
 def _set_damaged_aside(incoming: sqlite3.Connection, kept: Path) -> None:

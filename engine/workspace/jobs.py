@@ -156,6 +156,7 @@ KINDS = {
     "rescore": "casework.rescoring:rescore_in_background",
     "attended": "lab.explain.vocabulary:count_attended_words",
     "density": "lab.density.study:run_study_job",
+    "labelling": "lab.labelling.sets:run_sorting",
     "normaliser": "lab.normalization.jobs:run_training",
 }
 LOG_FILE = "log.txt"

@@ -14,7 +14,7 @@ from sqlalchemy import Column, ColumnElement, Connection, Row, func, select
 
 from engine.phrases import N_, Phrase
 from engine.threads import Message, Thread, instant, is_crowd
-from engine.workspace import merges
+from engine.workspace import labelling, merges
 from engine.workspace.alignment import Alignment, align, has_clock, is_distinctive, wording
 from engine.workspace.cases import NAMES_ONLY, case_row, fingerprint, load_thread, loose_fingerprint
 from engine.workspace.schema import among, cases, messages, sources, twins
@@ -186,6 +186,7 @@ def cases_holding(db: Connection, threads: Iterable[Thread]) -> set[str]:
     """Return the cases that the threads were exported from, or else those that have their lines."""
     lines = [(thread, {fingerprint(message) for message in thread.messages}) for thread in threads]
     found = set(db.scalars(select(cases.c.id).where(among(cases.c.id, (thread.id for thread, _ in lines)))))
+    found |= labelling.cases_copied_as(db, (thread.id for thread, _ in lines))
     every_line = among(messages.c.fingerprint, (line for _, own in lines for line in own))
     stored = set(db.scalars(select(messages.c.fingerprint).where(every_line)))
     return found | {

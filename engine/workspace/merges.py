@@ -23,6 +23,7 @@ from engine.workspace.schema import (
     cases,
     events,
     job_cases,
+    labelling_cases,
     merges,
     overrules,
     ratings,
@@ -39,7 +40,7 @@ Record = dict[str, Any]
 
 _WORK = (overrules, role_marks, ratings, targets, arrivals, sources)
 # Whatever used a case's text may have used any part of it.
-_USES = (trainings, job_cases)
+_USES = (trainings, job_cases, labelling_cases)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -256,7 +257,7 @@ def copy_work(db: Connection, work: CaseRecords, into: str, renaming: Renaming) 
 
 
 def copy_uses(db: Connection, case_id: str, into: str) -> None:
-    """Note that the models and jobs that used one case's text have used the other's too."""
+    """Note that the models, jobs and labelling sets that used one case's text have used the other's too."""
     for typed in _USES:
         _insert(db, typed, into, _rows(db, typed, case_id=case_id), "IGNORE")
 

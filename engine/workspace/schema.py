@@ -19,6 +19,7 @@ from sqlalchemy import (
     Dialect,
     Float,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -456,6 +457,76 @@ settings = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("value", JSON, nullable=False),
+)
+
+# Labelling, on pseudonymised copies
+
+labelling_sets = Table(
+    "labelling_sets",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("owner", Text),
+    Column("shared_with", JSON, nullable=False),
+    Column("sorted_by", Text),
+    Column("created", Moment, nullable=False),
+    Column("last_activity", Moment, nullable=False),
+)
+
+labelling_threads = Table(
+    "labelling_threads",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("set_id", Text, ForeignKey("labelling_sets.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("platform", Text),
+)
+
+# The cases that a set's thread is a copy of. Deleting any of them deletes the thread.
+labelling_cases = Table(
+    "labelling_cases",
+    metadata,
+    case_column(),
+    Column(
+        "thread_id",
+        Text,
+        ForeignKey("labelling_threads.id", ondelete="CASCADE"),
+        primary_key=True,
+        index=True,
+    ),
+)
+
+# `first` and `parent` are the positions of the thread's opening and of the message that this one replies to.
+# One without text has no `certainty`, and is only context. `disclosed` says that its answers have been shown.
+labelling_messages = Table(
+    "labelling_messages",
+    metadata,
+    Column("set_id", Text, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column(
+        "thread_id", Text, ForeignKey("labelling_threads.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    Column("first", Integer, nullable=False),
+    Column("parent", Integer),
+    Column("certainty", Float),
+    Column("disclosed", Boolean, nullable=False),
+    Column("record", JSON, nullable=False),
+)
+
+# A rater's own answer, or the one that `settles` a disagreement.
+labelling_answers = Table(
+    "labelling_answers",
+    metadata,
+    Column("set_id", Text, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("settles", Boolean, primary_key=True),
+    Column("rater", Text, primary_key=True),
+    Column("answer", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+    ForeignKeyConstraint(
+        ["set_id", "position"],
+        ["labelling_messages.set_id", "labelling_messages.position"],
+        ondelete="CASCADE",
+    ),
 )
 
 # Background work

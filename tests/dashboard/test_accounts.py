@@ -25,7 +25,7 @@ DASHBOARD = Path(__file__).parents[2] / "dashboard"
 FOR_ALL = {"overview", "scenario", "scenarios", "present"}
 OPEN_TO = {
     "wen": {"inbox", "case", "person", "brief", "add", "settings", *FOR_ALL},
-    "rei": {"attention", "compare", "train", "text_lab", "clustering", *FOR_ALL},
+    "rei": {"attention", "compare", "label", "train", "text_lab", "clustering", *FOR_ALL},
     "vy": FOR_ALL,
 }
 PAGES = sorted(set().union(*OPEN_TO.values()))

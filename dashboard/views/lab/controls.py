@@ -8,12 +8,19 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.components.text import show_text
 from engine.errors import UpstanderError, naming_controls
+from engine.workspace import accounts
+from engine.workspace.schema import CaseSummary
+from engine.workspace.settings import Preferences
 
 _CONTROLS = {
     "--column": "“Message text”",
     "--day-order": "“Dates”, under “How to read it”",
+    "--decimal": "“Decimal mark”, under “How to read it”",
     "--encoding": "“Encoding”, under “How to read it”",
+    "--harmful": "“Labels that mean harmful”",
+    "--header": "“First row”, under “How to read it”",
     "--map": "“What its labels mean”, under “Your own system”",
+    "--no-by-case": "“Keep each thread or case in one fold”",
     "--slice": "“Slice by”",
     "--train": "“Models to train now”",
 }
@@ -27,6 +34,15 @@ def in_page_terms(error: UpstanderError | str) -> str:
 def show_refusal(error: UpstanderError) -> None:
     """Show an error that names the page's controls."""
     show_text(in_page_terms(error), "error")
+
+
+def case_label(case: CaseSummary, chosen: Preferences) -> str:
+    """Return what the lab calls a stored case, which is only its id where names are hidden."""
+    return (
+        f"Case {case.id}"
+        if chosen.pseudonymise or accounts.is_on()
+        else f"{case.title or case.file} ({case.id})"
+    )
 
 
 def kept(
@@ -49,10 +65,17 @@ def kept(
         wanted = offered if offered or not wanted else usual
     elif options is not None and wanted not in options:
         wanted = usual
+    elif "max_value" in more:
+        wanted = min(wanted, more["max_value"])
     if key not in state or state[key] != wanted:
         state[key] = wanted
     arguments = [label] if options is None else [label, options]
     return widget(*arguments, key=key, on_change=lambda: state.update({chosen: state[key]}), **more)
+
+
+def choose(key: str, value: Any) -> None:
+    """Make this the choice of a `kept` widget, as a link to its page does."""
+    st.session_state[f"{key}-chosen"] = value
 
 
 def forget(*keys: str) -> None:

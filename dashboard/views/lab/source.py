@@ -1,4 +1,4 @@
-"""Chooses labelled data: an uploaded file, the workspace's rated cases, a public set or the example."""
+"""Chooses labelled data: an uploaded file, the rated cases, a labelling set, a public set or the example."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,15 +11,18 @@ from dashboard.components.own_jobs import own_jobs
 from dashboard.components.receipts import settle_encoding, show_receipt
 from dashboard.components.text import show_text
 from dashboard.views.lab.controls import kept, kept_upload, show_refusal
-from engine.errors import UpstanderError
+from engine.errors import InputError, UpstanderError
 from engine.lab.data.dataset import Dataset, TaskName
 from engine.lab.data.public import PUBLIC_SETS
 from engine.lab.data.sources import DataSource, Outline, example_source, open_sheet, own_cases, public_source
+from engine.lab.labelling.results import labelled_source
+from engine.lab.labelling.sets import LabellingSet, sets_of
 from engine.readers import DayOrder
 from engine.readers.io import ENCODINGS
 from engine.workspace.settings import set_preference
 
 KIND = "lab-kind"
+LABELLING_SET = "A labelling set"
 
 _TASKS: dict[TaskName, str] = {"threads": "Thread severity", "messages": "Message labels"}
 _DAY_ORDERS: dict[DayOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
@@ -36,7 +39,10 @@ def choose_data(
     kinds: dict[str, Callable[[TaskName | None], DataSource | None]] = (
         {"As in training": lambda _: _carried(carried)} if carried else {}
     )
-    kinds |= {"A labelled file": _upload, "The rated cases": _cases, "A public set": _public}
+    kinds |= {"A labelled file": _upload, "The rated cases": _cases}
+    if task != "threads" and _own_sets():
+        kinds[LABELLING_SET] = lambda _: choose_labelling_set("lab-labelling")
+    kinds["A public set"] = _public
     if task is None:
         kinds["An example"] = _example
     kind = kept(
@@ -114,6 +120,33 @@ def _cases(task: TaskName | None) -> DataSource:
     return own_cases(task or _choose_task())
 
 
+def _own_sets() -> dict[str, LabellingSet]:
+    account = require("researcher")
+    return {one.id: one for one in sets_of(account) if one.belongs_to(account)}
+
+
+def choose_labelling_set(key: str) -> DataSource:
+    """Ask for one of the account's labelling sets, and return its labels as they are now."""
+    found = _own_sets()
+    if not found:
+        raise InputError("You have no labelling set yet; those are made on the Label page.")
+    chosen = found[
+        kept(
+            st.selectbox,
+            "Labelling set",
+            found,
+            next(iter(found)),
+            key=key,
+            format_func=lambda id: found[id].title,
+        )
+    ]
+    st.caption(
+        "Disagreements that aren't settled are left out, and a set of very few threads is cut into runs of messages. "
+        "The hardest messages are labelled first, so a model scores lower on them than on all messages."
+    )
+    return labelled_source(chosen.id, require("researcher"))
+
+
 def _example(task: TaskName | None) -> DataSource:
     st.caption(
         "School messages in four languages, abusive or not. They are model-written and model-labelled, so use them "
@@ -147,7 +180,42 @@ def _public(task: TaskName | None) -> DataSource | None:
 
 
 def _upload(task: TaskName | None) -> DataSource | None:
-    file = kept_upload("Labelled threads, or a sheet of messages with columns of labels", key="lab-file")
+    opened = _open_upload("Labelled threads, or a sheet of messages with columns of labels", "lab-file")
+    if opened is None:
+        return None
+    source, outline, file_id = opened
+    task = task or _choose_task(
+        "messages" if outline and "severity" not in outline.columns else "threads", f"task-{file_id}"
+    )
+    source = replace(source, task=task)
+    return _with_columns(source, outline, file_id) if outline else source
+
+
+def upload_threads(label: str, *, key: str, labelled: bool = False) -> DataSource | None:
+    """Ask for a file to read as whole threads. Of a `labelled` sheet, also ask which column says what is abusive."""
+    opened = _open_upload(label, key)
+    if opened is None:
+        return None
+    source, outline, file_id = opened
+    if outline is None:
+        return source
+    columns = dict(_with_columns(replace(source, task="threads"), outline, file_id).columns)
+    if labelled:
+        usual = outline.headings[outline.columns["abusive"]] if "abusive" in outline.columns else ""
+        columns["abusive"] = kept(
+            st.selectbox,
+            "Abusive or not",
+            ["", *outline.headings],
+            usual,
+            key=f"abusive-{file_id}",
+            format_func=lambda heading: heading or "No such column",
+        )
+    return replace(source, columns=columns)
+
+
+def _open_upload(label: str, key: str) -> tuple[DataSource, Outline | None, str] | None:
+    """Ask for a file and how to read it. Return it with its outline, if it is a sheet, and the upload's id."""
+    file = kept_upload(label, key=key)
     if file is None:
         return None
     with st.expander("How to read it"), st.container(horizontal=True):
@@ -173,15 +241,10 @@ def _upload(task: TaskName | None) -> DataSource | None:
     if not is_readable:
         return None
     source = DataSource(name=file.name, content=file.getvalue(), encoding=encoding, day_order=day_order)
-    if st.session_state.get("lab-sheet", (None,))[0] != source:
+    if st.session_state.get(f"{key}-sheet", (None,))[0] != source:
         sheet = open_sheet(source.content, source.name, encoding)
-        st.session_state["lab-sheet"] = (source, sheet and sheet.outline())
-    outline = st.session_state["lab-sheet"][1]
-    task = task or _choose_task(
-        "messages" if outline and "severity" not in outline.columns else "threads", f"task-{file.file_id}"
-    )
-    source = replace(source, task=task)
-    return _with_columns(source, outline, file.file_id) if outline else source
+        st.session_state[f"{key}-sheet"] = (source, sheet and sheet.outline())
+    return source, st.session_state[f"{key}-sheet"][1], file.file_id
 
 
 def _with_columns(source: DataSource, outline: Outline, key: str) -> DataSource:
@@ -197,14 +260,14 @@ def _with_columns(source: DataSource, outline: Outline, key: str) -> DataSource:
     usual = outline.thread
     if source.task == "threads":
         usual = outline.columns.get("thread", outline.columns.get("title"))
-    thread = right.selectbox(
+    thread = kept(
+        right.selectbox,
         "Thread or case",
         ["", *outline.headings],
-        0 if usual is None else usual + 1,
-        lambda heading: heading or "No thread column",
+        "" if usual is None else outline.headings[usual],
+        format_func=lambda heading: heading or "No thread column",
         help="A thread's messages stay on one side of a split, and count as one in intervals and tests.",
-        key=f"thread-{key}-{source.task}",
-        persist_state="session",
+        key=f"thread-{key}",
     )
     columns = {"thread": thread} | ({"text": text} if text else {})
     if source.task == "threads":

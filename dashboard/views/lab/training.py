@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.components.text import show_text
 from dashboard.navigation import page_file
+from dashboard.views.lab.controls import kept
 from dashboard.views.lab.figures import balance_chart, show_table, show_warnings
 from dashboard.views.lab.jobs import offer_starting, show_curves, show_jobs
 from dashboard.views.lab.source import choose_run_data
@@ -75,20 +76,30 @@ def _offer_run(source: DataSource, data: Dataset) -> tuple[int, bool]:
     """Show the model's form, and return what decides the split: the seed, and whether to hold out a test part."""
     names = models.models_learning(data.task)
     # The first model that needs no download.
-    usual = next(at for at, name in enumerate(names) if not MODELS[name].hub)
-    name = st.selectbox("Model", names, usual, label_visibility="collapsed")
+    usual = next(name for name in names if not MODELS[name].hub)
+    name = kept(st.selectbox, "Model", names, usual, key="train-model", label_visibility="collapsed")
     entry = MODELS[name]
     st.caption(f"{entry.summary}.{_DOWNLOADED if entry.hub else ''}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         presets = [preset for preset in PRESET_NAMES if preset in entry.presets]
-        preset = st.segmented_control(
-            "Preset", presets, default=presets[0], required=True, format_func=PRESET_NAMES.__getitem__
+        preset = kept(
+            st.segmented_control,
+            "Preset",
+            presets,
+            presets[0],
+            key="train-preset",
+            required=True,
+            format_func=PRESET_NAMES.__getitem__,
         )
-        seed = st.number_input("Seed", 0, 2**31, 0, width=140)
+        seed = kept(
+            st.number_input, "Seed", None, 0, key="train-seed", min_value=0, max_value=2**31, width=140
+        )
     changes = _ask_changes(name, preset)
     _show_reach({**entry.presets[preset], **changes}, data)
     search = _ask_search(entry)
-    hold_out = bool(data.parts) or st.toggle("Keep a fifth for testing", True)
+    hold_out = bool(data.parts) or kept(
+        st.toggle, "Keep a fifth for testing", None, True, key="train-hold-out"
+    )
     options = {"preset": preset, "seed": seed, "changes": changes, "search": search, "hold_out": hold_out}
     offer_starting("train", "Train", lambda: jobs.start_training(source, data, name, **options))
     return seed, hold_out
@@ -102,7 +113,13 @@ def _ask_changes(name: str, preset: str) -> dict[str, object]:
             usual = "" if value is None else str(value)
             typed = (
                 columns[number % 3]
-                .text_input(f"`{setting}`", usual, help=meanings[setting], key=f"{name}-{preset}-{setting}")
+                .text_input(
+                    f"`{setting}`",
+                    usual,
+                    help=meanings[setting],
+                    key=f"{name}-{preset}-{setting}",
+                    persist_state="page",
+                )
                 .strip()
             )
             if typed not in ("", usual):
@@ -120,9 +137,18 @@ def _show_reach(settings: Mapping[str, object], data: Dataset) -> None:
 
 
 def _ask_search(entry: ModelEntry) -> int:
-    if not (entry.grid and st.toggle("Search the HSAN paper's grid")):
+    if not (entry.grid and kept(st.toggle, "Search the HSAN paper's grid", None, False, key="train-search")):
         return 0
     st.caption(
         "; ".join(f"`{setting}`: {', '.join(map(str, values))}" for setting, values in entry.grid.items())
     )
-    return st.number_input("Most runs", 2, 50, _USUAL_TRIALS, width=140)
+    return kept(
+        st.number_input,
+        "Most runs",
+        None,
+        _USUAL_TRIALS,
+        key="train-trials",
+        min_value=2,
+        max_value=50,
+        width=140,
+    )

@@ -191,7 +191,7 @@ class Dataset:
                 fewest=FEWEST_PER_CLASS,
                 items=self.task,
                 name=self.name,
-                found=", ".join(f"{count} {label}" for label, count in counts.items())
+                found=counts_in_words(counts)
                 or ("no thread with a severity" if self.task == "threads" else "no message with a label"),
             )
         if not split.validation or len({item.labels for item in split.train}) < 2:
@@ -291,6 +291,11 @@ def message_item(
     return Item(
         thread=thread, language=language, labels=frozenset(labels), key=key, group=group or key, origin=origin
     )
+
+
+def counts_in_words(counts: Mapping[str, int]) -> str:
+    """Word the count of each label, so that a label such as 0 can't be taken for a number."""
+    return ", ".join(f"{count:,} labelled “{label}”" for label, count in counts.items())
 
 
 def own_credit(name: str) -> tuple[DataCredit]:

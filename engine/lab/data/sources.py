@@ -279,7 +279,7 @@ OWN_CASES = "the rated cases"
 class DataSource:
     """Says where labelled data comes from: the public set `name` in `folder`, or a file's name and `content`.
 
-    `labels` are a sheet's headings.
+    `labels` are a sheet's headings. A job on a `labelling_set` is deleted with that set.
     """
 
     name: str
@@ -290,6 +290,7 @@ class DataSource:
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
     day_order: DayOrder | None = None
+    labelling_set: str | None = None
 
     def load(self) -> Dataset:
         """Read the data as a dataset."""

@@ -131,6 +131,25 @@ def estimate(metric: Callable[..., float], *columns: Any, groups: Sequence[objec
     return Estimate(round(metric(*arrays), 4), round(float(low), 4), round(float(high), 4), count)
 
 
+def cohen_kappa(first: Array, second: Array) -> float:
+    """Return Cohen's kappa, or NaN if both raters give one and the same answer throughout."""
+    chance = sum(np.mean(first == kind) * np.mean(second == kind) for kind in np.unique(first))
+    return float((np.mean(first == second) - chance) / (1 - chance)) if chance < 1 else float("nan")
+
+
+def estimated_kappa(rows: Sequence[tuple[int, object, object]]) -> Estimate | None:
+    """Return kappa over rows of a group and two raters' answers, or None if no answer ever differs."""
+    if len({answer for row in rows for answer in row[1:]}) < 2:
+        return None
+    lines, first, second = zip(*rows, strict=True)
+    return estimate(cohen_kappa, first, second, groups=lines)
+
+
+def estimated_share(rows: Sequence[tuple[int, bool]]) -> Estimate | None:
+    """Return the share of hits among rows of a group and a hit, or None if there is no row."""
+    return estimate(rate, [hit for _, hit in rows], groups=[line for line, _ in rows]) if rows else None
+
+
 def thread_figures(threads: Sequence[Thread], assessments: Sequence[Assessment]) -> dict[str, Estimate]:
     """Return every figure that the labels and the model allow. Threads that weren't assessed are left out."""
     pairs = list(zip(threads, assessments, strict=True))

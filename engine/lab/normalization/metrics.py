@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from sacrebleu import BLEU
 
 from engine.errors import InputError
-from engine.lab.evaluation.metrics import Array, Estimate, estimate, rate
+from engine.lab.evaluation.metrics import Array, Estimate, estimate, estimated_kappa, estimated_share
 from engine.lab.normalization.data import LineText, RatedFile, Rater, pair_of, read_rated, text_of
 from engine.models.base import Normaliser
 from engine.models.vietnamese.baselines import LeaveAsIs
@@ -43,12 +43,6 @@ def agreements(rated: RatedFile) -> list[RaterAgreement]:
     ]
 
 
-def cohen_kappa(first: Array, second: Array) -> float:
-    """Return Cohen's kappa, or NaN if both raters give one and the same answer throughout."""
-    chance = sum(np.mean(first == kind) * np.mean(second == kind) for kind in np.unique(first))
-    return float((np.mean(first == second) - chance) / (1 - chance)) if chance < 1 else float("nan")
-
-
 def _on_spelling(lines: Sequence[LineText], first: Rater, second: Rater) -> RaterAgreement:
     words = [
         (number, fold(written), fold(own), fold(theirs))
@@ -62,7 +56,7 @@ def _on_spelling(lines: Sequence[LineText], first: Rater, second: Rater) -> Rate
     changes = [(number, one != written, other != written) for number, written, one, other in words]
     both = [(number, one == other) for number, written, one, other in words if written not in (one, other)]
     return RaterAgreement(
-        (first.heading, second.heading), "spelling", _kappa(changes), _estimated_share(both)
+        (first.heading, second.heading), "spelling", estimated_kappa(changes), estimated_share(both)
     )
 
 
@@ -73,18 +67,9 @@ def _on_labels(first: Rater, second: Rater) -> RaterAgreement:
         if one and other
     ]
     same = [(number, one == other) for number, one, other in labels]
-    return RaterAgreement((first.heading, second.heading), "labels", _kappa(labels), _estimated_share(same))
-
-
-def _kappa(rows: Sequence[tuple[int, object, object]]) -> Estimate | None:
-    if len({answer for row in rows for answer in row[1:]}) < 2:
-        return None
-    lines, first, second = zip(*rows, strict=True)
-    return estimate(cohen_kappa, first, second, groups=lines)
-
-
-def _estimated_share(rows: Sequence[tuple[int, bool]]) -> Estimate | None:
-    return estimate(rate, [hit for _, hit in rows], groups=[line for line, _ in rows]) if rows else None
+    return RaterAgreement(
+        (first.heading, second.heading), "labels", estimated_kappa(labels), estimated_share(same)
+    )
 
 
 _BLEU = BLEU(tokenize="none", effective_order=True)

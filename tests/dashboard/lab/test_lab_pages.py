@@ -111,3 +111,15 @@ def test_an_upload_gets_a_receipt_and_a_few_groups_are_not_taken_for_threads(ope
     upload(app, b"text,abusive,group\nhi,0,A\nidiot,1,B\n", "rows.csv")
     chooser = widget(app.selectbox, "Thread or case")
     assert chooser.options[chooser.index] == "No thread column"
+
+
+def test_the_model_the_preset_and_the_seed_outlast_a_change_of_data(open_page):
+    app = open_page("train")
+    upload(app, thread_file(*separable_threads()))
+    widget(app.segmented_control, "Preset").set_value("full")
+    widget(app.number_input, "Seed").set_value(7)
+    widget(app.selectbox, "Model").select("textcnn").run()
+    for kind in ("The rated cases", "An example"):
+        app.segmented_control(key="lab-kind").set_value(kind).run()
+    kept = ((app.selectbox, "Model"), (app.segmented_control, "Preset"), (app.number_input, "Seed"))
+    assert [widget(*one).value for one in kept] == ["textcnn", "full", 7]

@@ -7,8 +7,9 @@ from sacrebleu import corpus_bleu
 from sklearn.metrics import cohen_kappa_score
 
 from engine.errors import InputError
+from engine.lab.evaluation.metrics import cohen_kappa
 from engine.lab.normalization.data import own_pairs, read_rated
-from engine.lab.normalization.metrics import agreements, cohen_kappa, normaliser_figures
+from engine.lab.normalization.metrics import agreements, normaliser_figures
 from engine.models.vietnamese.baselines import MostFrequent
 from engine.models.vietnamese.lexicon import Pair
 from tests.spelling_pairs import pairs, table

@@ -19,7 +19,7 @@ from engine.casework import ratings, rescoring, retention, training_data
 from engine.casework.case import stored_ids
 from engine.phrases import N_
 from engine.scoring.pipeline import model_version
-from engine.workspace import accounts, database, jobs
+from engine.workspace import accounts, database, jobs, labelling
 from engine.workspace.backups import KeptCopy, remove_copy
 from engine.workspace.models import inbox_folder
 from engine.workspace.settings import Preferences, set_setting
@@ -80,6 +80,10 @@ def ask_retention(chosen: Preferences) -> None:
         return
     if count := retention.expiring(days):
         st.warning(_("Cases that saving this deletes at once, for good: {count}.").format(count=count))
+    if sets := len(labelling.expired_sets(days)):
+        st.warning(
+            _("Labelling sets that saving this deletes at once, for good: {count}.").format(count=sets)
+        )
 
     def save() -> None:
         set_setting("retention_days", days)
@@ -87,7 +91,7 @@ def ask_retention(chosen: Preferences) -> None:
             notify("page", *deleted.phrases, style="info")
 
     # A click counts only for the number of deletions that the page had warned of.
-    Action("save-retention", save, on=count, then=_say_saved).button_below_fields(_("Save"))
+    Action("save-retention", save, on=(count, sets), then=_say_saved).button_below_fields(_("Save"))
 
 
 def offer_rescoring() -> None:
@@ -139,7 +143,11 @@ def offer_backup() -> None:
     show_text(_("The workspace is in {folder}").format(folder=database.folder()), "caption")
     name = f"upstander-{date.today()}.backup"
     offer_download(
-        _("Download a backup"), retention.backup_bytes, name, to=["worker"], log=("backup", stored_ids)
+        _("Download a backup"),
+        retention.backup_bytes,
+        name,
+        to=["worker"],
+        log=("backup", lambda: [*stored_ids(), *labelling.set_ids()]),
     )
     with st.expander(_("Restore a backup")):
         file = st.file_uploader(_("A backup file"), key="backup", max_upload_size=_MOST_BACKUP_MEGABYTES)

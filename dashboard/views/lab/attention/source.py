@@ -11,7 +11,7 @@ from dashboard.components.chips import chip, meta
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
 from dashboard.views.lab.classifier import ask_classifier
-from dashboard.views.lab.controls import forget, kept
+from dashboard.views.lab.controls import case_label, forget, kept
 from engine.assessments import STANCE_NAMES, Assessment, MessageScore
 from engine.casework.case import list_cases, review
 from engine.lab.explain import inspect
@@ -106,16 +106,13 @@ def _choose_case() -> tuple[Excerpt, Screen]:
         st.info("No thread is stored yet. Add some, or type a few lines.")
         st.stop()
 
-    def label(case_id: str) -> str:
-        case = cases[case_id]
-        return (
-            f"Case {case_id}"
-            if chosen.pseudonymise or accounts.is_on()
-            else f"{case.title or case.file} ({case_id})"
-        )
-
     row = right.container(horizontal=True)
-    case_id = row.selectbox("Thread", list(cases), list(cases).index(wanted) if wanted else 0, label)
+    case_id = row.selectbox(
+        "Thread",
+        list(cases),
+        list(cases).index(wanted) if wanted else 0,
+        lambda id: case_label(cases[id], chosen),
+    )
     if case_id != wanted:
         st.query_params["id"] = case_id
         st.rerun()
@@ -149,7 +146,7 @@ def choose_model(excerpt: Excerpt) -> Inspection:
 
 def choose_rival(first: Inspection, output: str | None = None) -> Inspection:
     """Return the second model's inspection. For a message's score it starts as the first model's."""
-    default = first_rival(first.result.language) if output is None else first.model
+    default = first_rival(first.model, first.result.language) if output is None else first.model
     return _choose_model(first.excerpt, "Beside", default, "attention-rival")
 
 

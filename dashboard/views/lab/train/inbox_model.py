@@ -1,4 +1,6 @@
-"""Adapts the bundled model to the rated cases, and chooses the model that the inbox uses."""
+"""Adapts the bundled model to labelled threads, and chooses the model that the inbox uses."""
+
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -6,19 +8,24 @@ from dashboard.components.account import is_a, require
 from dashboard.components.actions import Action
 from dashboard.components.notices import show_notices
 from dashboard.components.own_jobs import show_progress
+from dashboard.components.receipts import show_receipt
 from dashboard.components.text import show_text
+from dashboard.views.lab.controls import kept, show_refusal
 from dashboard.views.lab.figures import show_table, show_warnings
 from dashboard.views.lab.jobs import offer_starting, show_jobs
+from dashboard.views.lab.source import LABELLING_SET, choose_labelling_set, loaded, upload_threads
 from dashboard.views.lab.training import show_figures
 from engine.casework import rescoring
 from engine.casework.training_data import labelled_count
-from engine.errors import AccessError
-from engine.lab.data.sources import own_cases
+from engine.errors import AccessError, UpstanderError
+from engine.lab.data.sources import DataSource, own_cases
 from engine.lab.evaluation.results import Cell, by_slice
 from engine.lab.jobs import start_adapting, switch_inbox_model
 from engine.lab.training import adapt
 from engine.models.registry import DEFAULT_MODEL
 from engine.workspace import accounts, jobs, models
+
+_CASES, _FILE = "The rated cases", "A labelled file"
 
 
 def show_inbox_model() -> None:
@@ -66,7 +73,9 @@ def show_own_models() -> None:
             name: name if accounts.is_on() else f"{name} · {card.data[-1].source}"
             for name, card in cards.items()
         }
-        name = st.selectbox("Model", labels, format_func=labels.__getitem__)
+        name = kept(
+            st.selectbox, "Model", labels, next(iter(labels)), key="own-model", format_func=labels.__getitem__
+        )
         try:
             models.check_removable(name, require("researcher"))
         except AccessError as refusal:
@@ -93,9 +102,39 @@ def _removing(name: str) -> Action:
     return Action("remove-model", remove, on=name, errors="own-models", by=["researcher"])
 
 
-def _adapt() -> str:
-    source = own_cases()
+def _adapt(source: DataSource) -> str:
     return start_adapting(source, source.load())
+
+
+def _choose_lessons() -> Callable[[], DataSource] | None:
+    """Ask what to adapt to, and return what gives that data, if there is enough of it."""
+    kind = kept(
+        st.segmented_control,
+        "Learn from",
+        [_CASES, LABELLING_SET, _FILE],
+        _CASES,
+        key="adapt-kind",
+        required=True,
+    )
+    needs = f"It needs {adapt.FEWEST_CASES}, and many more help."
+    if kind == _CASES:
+        count = labelled_count()
+        st.caption(f"Cases with ratings or corrections: {count:,}. {needs}")
+        return own_cases if count >= adapt.FEWEST_CASES else None
+    source = (
+        upload_threads(
+            "Threads with a `severity`, or with messages marked `abusive`", key="adapt-file", labelled=True
+        )
+        if kind == _FILE
+        else choose_labelling_set("adapt-labelling")
+    )
+    if source is None:
+        return None
+    data = loaded(source, "adapt-data")
+    if kind == _FILE and data.receipt:
+        show_receipt(data.receipt)
+    st.caption(f"Threads with labels: {len(adapt.usable(data.threads, data.name)):,}. {needs}")
+    return lambda: source
 
 
 def show_adapting() -> None:
@@ -103,16 +142,18 @@ def show_adapting() -> None:
     show_inbox_model()
     st.subheader("Adapt the bundled model", anchor=False)
     st.markdown(
-        "It learns your own words for abuse from **corrected messages**, and your standard of severity from **rated "
-        "cases**. Its cues stay exactly as they are, and nothing is downloaded. A quarter of the cases is kept to "
+        "It learns your own words for abuse from **labelled messages**, and your standard of severity from **rated "
+        "threads**. Its cues stay exactly as they are, and nothing is downloaded. A quarter of the threads is kept to "
         "test it, and the inbox doesn't change until you say so.",
         width=900,
     )
-    count = labelled_count()
-    st.caption(
-        f"Cases with ratings or corrections: {count:,}. It needs {adapt.FEWEST_CASES}, and many more help."
-    )
-    offer_starting("adapt", "Adapt", _adapt, disabled=count < adapt.FEWEST_CASES)
+    with st.container(width=900):
+        try:
+            lessons = _choose_lessons()
+        except UpstanderError as error:
+            show_refusal(error)
+            lessons = None
+    offer_starting("adapt", "Adapt", lambda: _adapt((lessons or own_cases)()), disabled=lessons is None)
     if job := show_jobs("adapt"):
         _show_result(job.arguments["model"], adapt.Adapted.from_json(jobs.result_of(job.id)))
 
@@ -122,7 +163,8 @@ def _show_result(name: str, result: adapt.Adapted) -> None:
     show_table(result.table())
     st.caption(
         "The school messages check that nothing was forgotten; they are model-written and model-labelled. "
-        "Corrections are the bundled model's own mistakes, so it looks worse on them than it is on all messages."
+        "Corrections are the bundled model's own mistakes, and a labelling set starts with its doubts, so it looks "
+        "worse on either than it is on all messages."
     )
     show_warnings(result.warnings())
     with st.expander("By language and length"):

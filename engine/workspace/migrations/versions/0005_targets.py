@@ -22,6 +22,7 @@ def upgrade() -> None:
     _add_targets_and_arrivals()
     _add_pupils()
     _add_actions()
+    _add_labelling()
     _forget_deleted_authors()
     _separate_namesakes()
     _refresh_lookups()
@@ -100,6 +101,61 @@ def _add_actions() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_actions_case_id", "actions", ["case_id"])
+
+
+def _add_labelling() -> None:
+    def part_of(name: str, table: str, *, primary_key: bool = False, index: bool = True) -> sa.Column[str]:
+        reference = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
+        return sa.Column(name, sa.Text(), reference, primary_key=primary_key, nullable=False, index=index)
+
+    def place() -> tuple[sa.Column[str], sa.Column[int]]:
+        return sa.Column("set_id", sa.Text(), primary_key=True), sa.Column(
+            "position", sa.Integer(), primary_key=True
+        )
+
+    op.create_table(
+        "labelling_sets",
+        sa.Column("id", sa.Text(), primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text()),
+        sa.Column("shared_with", sa.JSON(), nullable=False),
+        sa.Column("sorted_by", sa.Text()),
+        *(sa.Column(name, sa.Float(), nullable=False) for name in ("created", "last_activity")),
+    )
+    op.create_table(
+        "labelling_threads",
+        sa.Column("id", sa.Text(), primary_key=True),
+        part_of("set_id", "labelling_sets"),
+        sa.Column("platform", sa.Text()),
+    )
+    op.create_table(
+        "labelling_cases",
+        part_of("case_id", "cases", primary_key=True, index=False),
+        part_of("thread_id", "labelling_threads", primary_key=True),
+    )
+    op.create_table(
+        "labelling_messages",
+        *place(),
+        part_of("thread_id", "labelling_threads"),
+        sa.Column("first", sa.Integer(), nullable=False),
+        sa.Column("parent", sa.Integer()),
+        sa.Column("certainty", sa.Float()),
+        sa.Column("disclosed", sa.Boolean(), nullable=False),
+        sa.Column("record", sa.JSON(), nullable=False),
+    )
+    op.create_table(
+        "labelling_answers",
+        *place(),
+        sa.Column("settles", sa.Boolean(), primary_key=True),
+        sa.Column("rater", sa.Text(), primary_key=True),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["set_id", "position"],
+            ["labelling_messages.set_id", "labelling_messages.position"],
+            ondelete="CASCADE",
+        ),
+    )
 
 
 def _add_pupils() -> None:

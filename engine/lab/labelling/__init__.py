@@ -1,0 +1,1 @@
+"""Lets raters label copies of messages, apart from casework, and turns their labels into training data."""
