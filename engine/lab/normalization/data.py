@@ -20,6 +20,7 @@ from engine.readers.formats.spreadsheet import RECORDS, SHEET
 from engine.readers.io import decode
 from engine.readers.receipt import Skip
 from engine.readers.tables import Sheet, delimited_sheet, extent, find_headings, sheets_in, unread_sheets
+from engine.readers.values import as_text
 from engine.text import fold
 from engine.text.lang.vi import tokens_of
 
@@ -82,6 +83,27 @@ def pair_of(line: LineText, answer: LineText) -> Pair:
 def text_of(cell: LineText) -> str:
     """Return a line as text, even if the file gave it as tokens."""
     return cell if isinstance(cell, str) else " ".join(cell)
+
+
+def workbook_columns(data: bytes, file: str) -> dict[str, list[str]] | None:
+    """Return a workbook's columns by name, the fullest first, or None for a file that is no workbook.
+
+    A column has a line for each row from the first, so that a line's number is its row's.
+    """
+    limits.check_file_size(file, len(data))
+    if (sheets := sheets_in(data, file)) is None:
+        return None
+    columns = {}
+    for sheet in sheets:
+        rows = dict(sheet.below(-1))
+        for at in range(max(map(len, rows.values()), default=0)):
+            cells = {number: " ".join(as_text(row[at]).splitlines()) for number, row in rows.items()}
+            if top := next(filter(str.strip, cells.values()), None):
+                name = f"{sheet.name}, column {at + 1}: {top[:30]}"
+                columns[name] = [cells.get(number, "") for number in range(1, max(rows) + 1)]
+    if not columns:
+        raise InputError("{file} is empty.", file=file)
+    return dict(sorted(columns.items(), key=lambda one: -sum(map(str.isalpha, "".join(one[1])))))
 
 
 def read_rated(data: bytes, file: str, encoding: str | None = None) -> RatedFile:

@@ -49,3 +49,18 @@ def test_a_table_that_cannot_be_clustered_gets_a_note(open_page, shown, text, to
     app = open_page("clustering")
     upload(app, text, "f**k.csv")
     assert told in shown(app)
+
+
+def test_an_error_names_the_page_s_control_and_no_control_resets_another(open_page, shown):
+    app = open_page("clustering")
+    upload(app, "1.5,22,3.25\n4,5,6\n7,8,10\n2,9,4\n8,1,1\n")
+    assert "(“First row”, under “How to read it”)" in shown(app) and "--" not in shown(app)
+    widget(app.selectbox, "First row").select("Data").run()
+    widget(app.multiselect, "Columns to leave out").select("3").run()
+    widget(app.number_input, "K").set_value(4).run()
+    widget(app.button, "Find the elbow").click().run()
+    for kind in ("A scenario", "My own table"):
+        app.segmented_control(key="cluster-kind").set_value(kind).run()
+    assert "In use: people.csv" in shown(app)
+    assert widget(app.multiselect, "Columns to leave out").value == ["3"]
+    assert widget(app.number_input, "K").value == 4

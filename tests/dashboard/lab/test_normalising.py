@@ -1,6 +1,9 @@
 import pytest
 
+from engine.export.spreadsheets import to_xlsx
 from engine.threads import Message, Thread
+from engine.workspace import models
+from engine.workspace.accounts import SOLE_USER
 from engine.workspace.settings import set_setting
 from tests.cases import add, add_case
 from tests.spelling_pairs import pairs, table
@@ -41,6 +44,19 @@ def test_a_rated_file_shows_kappa_and_trains_a_normaliser_that_can_be_chosen(lab
     next(button for button in app.button if button.label == "Train on this file").click()
     assert "most-frequent-1 is saved" in shown(lab())
     assert lab().selectbox[0].options == ["vi-context", "most-frequent-1"]
+
+    lab().selectbox[0].select("most-frequent-1")
+    lab()
+    models.remove("most-frequent-1", SOLE_USER)
+    assert "most-frequent-1 has been removed" in shown(lab()) and "is saved" not in shown(lab())
+    assert lab().selectbox[0].value == "vi-context"
+
+
+def test_a_workbook_s_fullest_column_is_normalised_row_for_row(lab, shown):
+    book = to_xlsx(["id", "comment"], [[1, "hôm nay\nko đi học"], [None, None], [3, "mình ko biết"]])
+    lab().file_uploader(key="normalising-file").set_value(("chat.xlsx", book, "text/plain"))
+    text = shown(lab())
+    assert "2hôm nay ko đi họchôm nay không đi học" in text and "4mình ko biếtmình không biết" in text
 
 
 def test_a_wrong_file_is_explained(lab, shown):

@@ -1,5 +1,6 @@
 import pytest
 
+from engine.export.spreadsheets import to_xlsx
 from engine.workspace import jobs
 from tests.labelled_messages import planted, sheet
 
@@ -45,3 +46,22 @@ def test_too_few_messages_start_no_job(page, shown):
     widget(page.button, "Run the study").click().run()
     assert "needs 10 of each" in shown(page)
     assert not jobs.list_jobs("density")
+
+
+def test_counts_are_worded_and_the_file_and_the_choices_outlast_another_tab(page, shown):
+    rows = [[f"line {at}", label, f"case {at % 2}"] for at, label in enumerate([0, 1] * 15 + ["?"])]
+    page.file_uploader[0].set_value(
+        ("rows.xlsx", to_xlsx(["text", "label", "thread"], rows), "text/plain")
+    ).run()
+    assert "15 labelled “0”, 15 labelled “1”, 1 labelled “?”" in shown(page)
+    widget(page.multiselect, "Labels that mean harmful").select("1")
+    widget(page.selectbox, "Parse as").select("zh").run()
+    widget(page.pills, "Preprocessings").set_value(["TOK"]).run()
+    for language in ("vi", "zh"):
+        widget(page.selectbox, "Parse as").select(language).run()
+    for tab in ("Vietnamese normalisation", "Feature density"):
+        page.session_state["text-lab"] = tab
+        page.run()
+    assert widget(page.pills, "Preprocessings").value == ["TOK"]
+    widget(page.button, "Run the study").click().run()
+    assert "let cases be split (“Keep each thread or case in one fold”)" in shown(page)

@@ -3,11 +3,17 @@
 import streamlit as st
 
 from dashboard.views.lab.clustering.sections import choose_source, show_comparison, show_elbow
+from dashboard.views.lab.controls import show_refusal
+from engine.errors import UpstanderError
 from engine.lab.clustering.compare import COMPARED_ROWS
 
 st.title("Clustering", anchor=False)
 st.caption("DEK, which finds the roles, beside seven other methods for tables of numbers and categories.")
-source = choose_source()
+try:
+    source = choose_source()
+except UpstanderError as error:
+    show_refusal(error)
+    source = None
 if source is None:
     st.stop()
 

@@ -12,6 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.components.download import offer_download
 from dashboard.components.text import show_text
+from dashboard.views.lab.controls import kept, kept_upload
 from dashboard.views.roles.choosing import visible_scenarios
 from engine.lab.clustering.compare import ClusteringComparison, compare, elbow_curve, scenario_table
 from engine.lab.clustering.methods import METHODS, MOST_CLUSTERS
@@ -53,8 +54,8 @@ def on_request(label: str, key: object, make: Callable[[Progress], Result]) -> R
 
 
 def _is_cached(name: str, key: object) -> bool:
-    kept = st.session_state.get(f"clustering-{name}")
-    return kept is not None and kept[0] == key
+    stored = st.session_state.get(f"clustering-{name}")
+    return stored is not None and stored[0] == key
 
 
 _HEADER = {"Detect": None, "Headings": True, "Data": False}
@@ -74,8 +75,14 @@ def choose_source() -> ChosenTable | None:
     """Ask for a scenario or a file, and return its table."""
     names = visible_scenarios()
     kinds = ["A scenario", "My own table"]
-    kind = st.segmented_control(
-        "What to cluster", kinds, default=kinds[not names], required=True, label_visibility="collapsed"
+    kind = kept(
+        st.segmented_control,
+        "What to cluster",
+        kinds,
+        kinds[not names],
+        key="cluster-kind",
+        required=True,
+        label_visibility="collapsed",
     )
     return _scenario(names) if kind == kinds[0] else _upload()
 
@@ -84,26 +91,42 @@ def _scenario(names: dict[str, str]) -> ChosenTable | None:
     if not names:
         st.info("There are no scenarios yet. Group some threads into one on the Scenario page.")
         return None
-    name = st.selectbox("Scenario", names, width=420)
+    name = kept(st.selectbox, "Scenario", names, next(iter(names)), key="cluster-scenario", width=420)
     with st.spinner("Working out the participants' features"):
         table = scenario_table(names[name])
     return ChosenTable(table, table.fingerprint)
 
 
 def _upload() -> ChosenTable | None:
-    file = st.file_uploader("A CSV file or a workbook, with a row per case. It isn't stored.")
+    file = kept_upload("A CSV file or a workbook, with a row per case. It isn't stored.", key="cluster-file")
     if file is None:
         return None
     with st.expander("How to read it"), st.container(horizontal=True):
-        header = _HEADER[st.selectbox("First row", _HEADER, key=f"header-{file.file_id}")]
-        decimal = _DECIMAL[st.selectbox("Decimal mark", _DECIMAL, key=f"decimal-{file.file_id}")]
-        encoding = st.selectbox("Encoding", ENCODINGS, None, key=f"code-{file.file_id}", placeholder="Detect")
+        header = _HEADER[kept(st.selectbox, "First row", _HEADER, "Detect", key=f"header-{file.file_id}")]
+        decimal = _DECIMAL[
+            kept(st.selectbox, "Decimal mark", _DECIMAL, "Detect", key=f"decimal-{file.file_id}")
+        ]
+        encoding = kept(
+            st.selectbox,
+            "Encoding",
+            ENCODINGS,
+            None,
+            key=f"code-{file.file_id}",
+            index=None,
+            format_func=ENCODINGS.__getitem__,
+            placeholder="Detect",
+        )
     sheet = _sheet(file, encoding, header)
     headings = list(sheet.cells.columns)
     left, middle, right = st.columns(3)
-    categorical = left.multiselect("Categories written as numbers", headings, placeholder="None")
-    ignored = middle.multiselect("Columns to leave out", headings, placeholder="None")
-    known = right.selectbox("Known classes, for ARI", headings, None, placeholder="None")
+    among_columns = partial(kept, options=headings, placeholder="None")
+    categorical = among_columns(
+        left.multiselect, "Categories written as numbers", usual=[], key="cluster-categories"
+    )
+    ignored = among_columns(middle.multiselect, "Columns to leave out", usual=[], key="cluster-ignored")
+    known = among_columns(
+        right.selectbox, "Known classes, for ARI", usual=None, key="cluster-known", index=None
+    )
     ignore = [*ignored, known] if known else ignored
     key = (file.file_id, encoding, header, decimal, categorical, ignored, known)
     table, notes = cached(
@@ -160,13 +183,24 @@ def show_comparison(source: ChosenTable, suggested: int | None) -> None:
     st.subheader("Which method?", anchor=False)
     most = min(MOST_CLUSTERS, source.table.different_rows)
     with st.container(horizontal=True):
-        clusters = st.number_input("K", 2, most, min(max(suggested or _USUAL_CLUSTERS, 2), most), width=140)
-        seeds = st.number_input("Seeds", 1, 20, 3, width=140)
-    names = st.pills(
+        number = partial(st.number_input, width=140)
+        clusters = kept(
+            number,
+            "K",
+            None,
+            max(suggested or _USUAL_CLUSTERS, 2),
+            key="cluster-k",
+            min_value=2,
+            max_value=most,
+        )
+        seeds = kept(number, "Seeds", None, 3, key="cluster-seeds", min_value=1, max_value=20)
+    names = kept(
+        st.pills,
         "Methods",
         METHODS,
+        [name for name, method in METHODS.items() if not method.slow],
+        key="cluster-methods",
         selection_mode="multi",
-        default=[name for name, method in METHODS.items() if not method.slow],
         format_func=lambda name: METHODS[name].title + " (slow)" * METHODS[name].slow,
     )
     if not names:
@@ -197,8 +231,14 @@ def _show_measures(comparison: ClusteringComparison) -> None:
         "Medians over the seeds, all by Gower's distance, whose cost DEK minimises. Silhouette, Davies-Bouldin "
         "and Dunn reward splitting off a few outliers, so read them beside the smallest cluster."
     )
-    measure = st.selectbox(
-        "Every seed's result for", measures, format_func=lambda name: _MEASURES[name][0], width=280
+    measure = kept(
+        st.selectbox,
+        "Every seed's result for",
+        measures,
+        measures[0],
+        key="cluster-measure",
+        format_func=lambda name: _MEASURES[name][0],
+        width=280,
     )
     figure = px.strip(
         comparison.runs, measure, "method", hover_data="seed", labels={measure: _MEASURES[measure][0]}
@@ -211,7 +251,15 @@ def _show_measures(comparison: ClusteringComparison) -> None:
 
 def _show_clusters(comparison: ClusteringComparison) -> None:
     st.subheader("What is in the clusters?", anchor=False)
-    method = st.selectbox("Medians and modes in the lowest-cost run of", list(comparison.best), width=280)
+    methods = list(comparison.best)
+    method = kept(
+        st.selectbox,
+        "Medians and modes in the lowest-cost run of",
+        methods,
+        methods[0],
+        key="cluster-shown",
+        width=280,
+    )
     st.dataframe(comparison.centres(method))
     downloads = {"runs": comparison.runs.to_csv(index=False), "labels": comparison.labels().to_csv()}
     with st.container(horizontal=True):

@@ -1,5 +1,6 @@
 """Sets up the feature-density study and shows its results."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +8,14 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
+from dashboard.components.actions import key_for
 from dashboard.components.download import offer_download
 from dashboard.components.text import as_html, show_text
+from dashboard.views.lab.controls import kept, show_refusal
 from dashboard.views.lab.jobs import offer_starting, show_jobs
 from dashboard.views.lab.source import choose_data
 from engine.errors import InputError
-from engine.lab.data.dataset import Dataset
+from engine.lab.data.dataset import Dataset, counts_in_words
 from engine.lab.density import results
 from engine.lab.density.classifiers import CLASSIFIERS
 from engine.lab.density.features import GAP, WIDEST_GAP
@@ -106,6 +109,8 @@ def _show_grid(findings: Findings) -> None:
             _MEASURES,
             default="f1",
             required=True,
+            key="density-measure",
+            persist_state="page",
             format_func=_MEASURES.__getitem__,
             label_visibility="collapsed",
         )
@@ -179,9 +184,15 @@ def show_sentence() -> None:
     st.subheader("One sentence, every way", anchor=False)
     left, right = st.columns([1, 4])
     language = left.selectbox(
-        "Language", LANGUAGES, format_func=LANGUAGES.__getitem__, key="sentence-language"
+        "Language",
+        LANGUAGES,
+        format_func=LANGUAGES.__getitem__,
+        key="sentence-language",
+        persist_state="page",
     )
-    text = right.text_input("Sentence", _EXAMPLES[language], max_chars=_LONGEST, key=f"sentence-{language}")
+    text = right.text_input(
+        "Sentence", _EXAMPLES[language], max_chars=_LONGEST, key=f"sentence-{language}", persist_state="page"
+    )
     try:
         with st.spinner("Parsing…"):
             found = preprocessed(text, language)
@@ -209,8 +220,7 @@ def offer_study() -> None:
     if st.session_state.get("density-data", (None,))[0] != source:
         st.session_state["density-data"] = (source, messages_in(dataset, source.folder))
     messages = st.session_state["density-data"][1]
-    counts = ", ".join(f"{count:,} {label}" for label, count in messages.balance(messages.items).items())
-    show_text(f"Labelled messages: {counts}.", "caption")
+    show_text(f"Messages: {counts_in_words(messages.balance(messages.items))}.", "caption")
     try:
         options = _choose_options(messages)
         ready = (
@@ -220,30 +230,49 @@ def offer_study() -> None:
             "density", "Run the study", lambda: start_study(source, messages, options), disabled=not ready
         )
     except InputError as error:
-        show_text(str(error), "error")
+        show_refusal(error)
 
 
 def _choose_options(messages: Dataset) -> Options:
     harmful: list[str] = []
     if len(messages.labels) > 1:
-        every = None if messages.exclusive else messages.labels
-        harmful = st.multiselect("Labels that mean harmful", messages.labels, every)
+        every = [] if messages.exclusive else list(messages.labels)
+        harmful = kept(
+            st.multiselect, "Labels that mean harmful", messages.labels, every, key="density-harmful"
+        )
     found = main_language(messages.items)
     languages = list(dict.fromkeys([found, *LANGUAGES]))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        language = st.selectbox(
-            "Parse as", languages, 0, lambda code: LANGUAGES.get(code, "Other"), width=180
+        language = kept(
+            st.selectbox,
+            "Parse as",
+            languages,
+            found,
+            key=key_for("density-language", messages.name),
+            format_func=lambda code: LANGUAGES.get(code, "Other"),
+            width=180,
         )
-        folds = st.number_input("Folds", FEWEST_FOLDS, MOST_FOLDS, Options.folds, width=140)
-        seed = st.number_input("Seed", 0, 2**31, width=140)
-        by_case = st.toggle("Keep each thread or case in one fold", True)
-    offered = pipeline_for(language).preprocessings
-    preprocessings = st.pills("Preprocessings", offered, selection_mode="multi", default=offered)
-    classifiers = st.pills(
+        number = partial(st.number_input, width=140)
+        folds = kept(
+            number,
+            "Folds",
+            None,
+            Options.folds,
+            key="density-folds",
+            min_value=FEWEST_FOLDS,
+            max_value=MOST_FOLDS,
+        )
+        seed = kept(number, "Seed", None, 0, key="density-seed", min_value=0, max_value=2**31)
+        by_case = kept(st.toggle, "Keep each thread or case in one fold", None, True, key="density-by-case")
+    offered = list(pipeline_for(language).preprocessings)
+    pills = partial(st.pills, selection_mode="multi")
+    preprocessings = kept(pills, "Preprocessings", offered, offered, key="density-preprocessings")
+    classifiers = kept(
+        pills,
         "Classifiers",
         CLASSIFIERS,
-        selection_mode="multi",
-        default=list(CLASSIFIERS),
+        list(CLASSIFIERS),
+        key="density-classifiers",
         format_func=lambda name: CLASSIFIERS[name].title,
         help="The CNNs and the random forest take most of the time.",
     )

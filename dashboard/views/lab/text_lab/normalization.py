@@ -5,20 +5,24 @@ from math import ceil
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.components.chips import table
 from dashboard.components.download import offer_download
 from dashboard.components.receipts import settle_encoding, show_receipt
 from dashboard.components.text import as_html, show_text
+from dashboard.views.lab.controls import kept, kept_upload, show_refusal
 from dashboard.views.lab.jobs import offer_starting, show_jobs
 from engine.errors import UpstanderError
 from engine.lab.evaluation.metrics import Estimate
-from engine.lab.normalization.data import read_rated
+from engine.lab.normalization.data import read_rated, workbook_columns
 from engine.lab.normalization.jobs import KIND, start_training, trained_normalisers
 from engine.lab.normalization.metrics import RatedFileSummary, summarise
+from engine.models.card import read_card
 from engine.models.registry import MODELS, SPELLING
 from engine.models.vietnamese.normalize import Normalised, commonest_changes, lines_in, normalise
 from engine.readers import Receipt
+from engine.readers.formats.spreadsheet import SHEET
 from engine.readers.io import decode, find_encoding
 from engine.workspace import jobs
 from engine.workspace.models import models_learning
@@ -36,15 +40,27 @@ I told u it was a joke"""
 def show_before_after(model: str) -> None:
     """Normalise typed or uploaded lines, and show them beside the originals."""
     left, right = st.columns([3, 2])
-    typed = left.text_area("A comment a line", _SAMPLE, height=170, key="normalising-text")
-    file = right.file_uploader("Or a text file. It isn't stored.", key="normalising-file")
+    typed = left.text_area(
+        "A comment a line", _SAMPLE, height=170, key="normalising-text", persist_state="page"
+    )
+    with right:
+        file = kept_upload("Or a text file or a workbook. It isn't stored.", key="normalising-file")
     is_readable, encoding = settle_encoding(file) if file else (True, None)
     if not is_readable:
         return
-    key = (model, file.file_id if file else typed, encoding)
+    columns = _columns_of(file) if file else None
+    column = (
+        file
+        and columns
+        and kept(right.selectbox, "Column", columns, next(iter(columns)), key=f"column-{file.file_id}")
+    )
+    key = (_identity(model), file.file_id if file else typed, encoding, column)
     if st.session_state.get("normalising-key") != key:
         lines = typed.split("\n")
-        if file:
+        if columns and column:
+            lines = columns[column]
+            st.session_state["normalising-receipt"] = Receipt.of_rows(SHEET.title, lines, encoding=None)
+        elif file:
             lines = lines_in(file.getvalue(), file.name, encoding)
             found = find_encoding(file.getvalue(), file.name, encoding)
             st.session_state["normalising-receipt"] = Receipt.of_rows("Lines of text", lines, encoding=found)
@@ -60,7 +76,7 @@ def show_before_after(model: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         words = sum(len(one.changes) for _, one in changed)
         st.caption(f"Lines: {len(results):,} · Lines changed: {len(changed):,} · Words changed: {words:,}")
-        only_changed = st.toggle("Changed lines only")
+        only_changed = kept(st.toggle, "Changed lines only", None, False, key="normalising-changed")
         offer_download(
             "Normalised text",
             lambda: "".join(one.text + "\n" for one in results),
@@ -75,6 +91,17 @@ def show_before_after(model: str) -> None:
             st.dataframe(
                 [dict(zip(columns, row, strict=True)) for row in commonest_changes(results)], width=520
             )
+
+
+def _identity(model: str) -> tuple[str, str]:
+    """Return what tells a normaliser from a removed one that had its name."""
+    return model, read_card(Path(model)).version
+
+
+def _columns_of(file: UploadedFile) -> dict[str, list[str]] | None:
+    if st.session_state.get("normalising-columns", (None,))[0] != file.file_id:
+        st.session_state["normalising-columns"] = (file.file_id, workbook_columns(file.getvalue(), file.name))
+    return st.session_state["normalising-columns"][1]
 
 
 def _normalise(lines: Sequence[str], model: str) -> list[Normalised]:
@@ -125,9 +152,7 @@ def show_rated_file(model: str) -> None:
         "A table with the columns `original` and `normalized` measures the normaliser and can train another. "
         "With `rater1` and `rater2` in place of `normalized`, it also shows how well the two agree."
     )
-    file = st.file_uploader(
-        "CSV, a workbook or JSON. It is stored only if you train on it.", key="rated-file"
-    )
+    file = kept_upload("CSV, a workbook or JSON. It is stored only if you train on it.", key="rated-file")
     if file is None:
         return
     is_readable, encoding = settle_encoding(file)
@@ -135,7 +160,7 @@ def show_rated_file(model: str) -> None:
         return
     # A training job gets only the file, so it gets it in UTF-8.
     data = decode(file.getvalue(), file.name, encoding)[0].encode() if encoding else file.getvalue()
-    if st.session_state.get("rated-key") != (key := (model, file.file_id, encoding)):
+    if st.session_state.get("rated-key") != (key := (_identity(model), file.file_id, encoding)):
         with st.spinner("Measuring"):
             receipt, found = read_rated(data, file.name).receipt, summarise(data, file.name, model)
         st.session_state.update({"rated-receipt": receipt, "rated-summary": found, "rated-key": key})
@@ -160,19 +185,28 @@ def show_rated_file(model: str) -> None:
         return
     _show_figures(summary.figures)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
+        names = models_learning(SPELLING)
+        name = kept(
+            st.selectbox,
             "Model to train",
-            models_learning(SPELLING),
+            names,
+            names[0],
+            key="normalising-learner",
             format_func=lambda one: f"{one}: {MODELS[one].summary}",
         )
-        preset = st.selectbox("Preset", MODELS[name].presets, width=140)
+        presets = list(MODELS[name].presets)
+        preset = kept(st.selectbox, "Preset", presets, presets[0], key="normalising-preset", width=140)
         offer_starting(KIND, "Train on this file", lambda: start_training(data, file.name, name, preset))
 
 
 def show_training_runs() -> None:
     """Show the chosen normaliser job's progress, or its figures once it is done."""
     if job := show_jobs(KIND):
-        show_text(f"{job.arguments['model']} is saved, and can be chosen as the normaliser above.", "success")
+        name = job.arguments["model"]
+        if name not in trained_normalisers():
+            show_text(f"{name} has been removed.", "info")
+            return
+        show_text(f"{name} is saved, and can be chosen as the normaliser above.", "success")
         result = jobs.result_of(job.id)
         _show_figures(
             {name: {key: Estimate(**one) for key, one in own.items()} for name, own in result.items()}
@@ -196,11 +230,13 @@ def show_normalising() -> None:
         "they are. A reading is a guess, and the original stays the evidence."
     )
     folders = trained_normalisers()
-    name = st.selectbox("Normaliser", folders, width=320)
+    name = kept(st.selectbox, "Normaliser", folders, next(iter(folders)), key="normaliser", width=320)
     for title, show in (("Before and after", show_before_after), ("Your own rated lines", show_rated_file)):
         st.subheader(title, anchor=False)
-        try:
-            show(folders[name])
-        except UpstanderError as error:
-            show_text(error.phrase, "error")
+        # In a container of its own, a section that grows doesn't shift and reset the fields of the next.
+        with st.container():
+            try:
+                show(folders[name])
+            except UpstanderError as error:
+                show_refusal(error)
     show_training_runs()
