@@ -58,11 +58,10 @@ def score(threads: Sequence[Thread]) -> list[Scored]:
 
 
 def crowd(scored: Sequence[Scored]) -> dict[str, object]:
-    """The threads as one scenario, and each as a scenario of its own."""
+    """Compare the sides with the abusive commenters, taking the threads as one scenario."""
     abusers = {message.author for thread, _ in scored for message in thread.messages if message.abusive}
     people, again = (analyse_scored(scored, seed=seed).people for seed in (0, 1))
     negative, abusive = people.side == "negative", people.author.isin(abusers)
-    alone = [[analyse_scored([pair], seed=seed).people.role for seed in (0, 1)] for pair in scored[:20]]
     return {
         "threads": len(scored),
         "participants": len(people),
@@ -74,8 +73,6 @@ def crowd(scored: Sequence[Scored]) -> dict[str, object]:
         "roles": people.role.value_counts(normalize=True).to_dict(),
         "clusters": people.member_of.max().item() + 1,
         "role_came_from_cluster": (people.cluster >= 0).mean(),
-        "single_threads_two_seeds_agree": pd.concat([one == other for one, other in alone]).mean(),
-        "single_threads_median_roles": np.median([one.nunique() for one, _ in alone]),
     }
 
 

@@ -55,7 +55,7 @@ class Clustering:
         for among, own in _attackers_and_others(features):
             numbers = np.flatnonzero([cluster.among == among for cluster in self.clusters])
             if numbers.size:
-                centres = pd.DataFrame([self.clusters[number].centre for number in numbers])
+                centres = pd.DataFrame([self.clusters[number].centre for number in numbers.tolist()])
                 members[own.index] = numbers[
                     nearest_centres(own[centres.columns], centres, self.ranges[among])
                 ]
