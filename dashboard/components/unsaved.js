@@ -23,7 +23,7 @@ export default function ({ data: { received, path, secret }, setStateValue }) {
   if (received >= state.number) state.texts = {};
   else sendSoon();
 
-  // A reload closes the socket, and the server drops what it has not yet run. This request outlives the page.
+  // On Back or a reload the server drops what it has not yet run. This request outlives the page.
   state.leave = () => {
     if (!Object.keys(state.texts).length) return;
     const body = new Blob([JSON.stringify({ texts: state.texts, number: state.number })]);
@@ -36,7 +36,11 @@ export default function ({ data: { received, path, secret }, setStateValue }) {
 
   document.addEventListener("input", typed, { signal, capture: true });
   document.addEventListener("focusin", keepOffDisk, { signal });
-  window.addEventListener("beforeunload", () => (state.leave(), state.send()), { signal });
+  for (const leaving of ["beforeunload", "popstate"])
+    window.addEventListener(leaving, () => state.leave(), { signal, capture: true });
+  document.addEventListener("focusout", ({ target }) => keyOf(target) && state.leave(), { signal });
+  // Without Upstander's launcher there is only the socket.
+  window.addEventListener("beforeunload", () => state.send(), { signal });
   // A phone closes a tab with no warning but this.
   document.addEventListener("visibilitychange", () => document.hidden && state.leave(), { signal });
 }

@@ -125,6 +125,7 @@ class Comparison:
     has_later_chat: bool
     incidents_since: int
     dangers_since: int
+    other_attacks_since: int
     departure: Marker | None
     target_fell_silent: bool
 
@@ -158,6 +159,9 @@ class Comparison:
         found = [Phrase(FINDINGS[self.finding])]
         if self.incidents_since:
             found.append(Phrase(N_("Incidents since then: {count}."), {"count": self.incidents_since}))
+        if self.other_attacks_since:
+            template = N_("Attacks since then that seem aimed at others, which may be wrong: {count}.")
+            found.append(Phrase(template, {"count": self.other_attacks_since}))
         if self.dangers_since:
             template = N_("Messages with a sign of danger since then: {count}.")
             found.append(Phrase(template, {"count": self.dangers_since}))
@@ -195,6 +199,8 @@ class Story:
     target_wrote: date | None
     departure: Marker | None
     dangers: Sequence[date]
+    # The day of each flagged message that is in no incident.
+    other_attacks: Sequence[date]
     events: Sequence[Marker]
 
     @property
@@ -249,6 +255,7 @@ class Story:
             has_later_chat=has > 0,
             incidents_since=sum(one > day for one in self.days),
             dangers_since=sum(one > day for one in self.dangers),
+            other_attacks_since=sum(one > day for one in self.other_attacks),
             departure=self.departure,
             target_fell_silent=has >= _SHORTEST_SPAN and (self.target_wrote or date.max) <= day,
         )
@@ -291,6 +298,7 @@ def story_of(case: Case) -> Story:
     by_day = defaultdict[date | int, list[Concern]](list)
     for attack in attacks:
         by_day[incident_key(attack.time, attack.position)].append(attack)
+    counted = {attack.position for attack in attacks}
     first_account: dict[str, str] = {}
     authors = (first_account.setdefault(case.people[one.author], one.author) for one in attacks if one.author)
     return Story(
@@ -303,6 +311,11 @@ def story_of(case: Case) -> Story:
         target_wrote=target_wrote,
         departure=_departure(case.thread.markers, accounts, target_wrote),
         events=[one for one in case.thread.markers if one.kind in ("removed", "left", "renamed")],
+        other_attacks=[
+            one.time.date()
+            for one in case.concerns.values()
+            if one.time and one.score.flagged and one.position not in counted
+        ],
         dangers=[one.time.date() for one in case.concerns.values() if one.time and one.score.is_dangerous],
     )
 

@@ -35,9 +35,9 @@ def aimed_at_target(
 ) -> tuple[MessageScore, ...]:
     """Return the scores with the attacks on the target, whose `accounts` these are, flagged and aimed at them.
 
-    A message with a code name is such an attack, unless it takes their side or a worker has `cleared` its id. So is
-    an attack that is aimed at nobody, and one that names them alone. One that is aimed at the target whom the
-    model had `mistaken` for them stays only if it plainly addresses that person.
+    A message with a code name is such an attack, unless it takes their side or a worker has `cleared` its id. Any
+    other attack stays with someone else only if it names or answers that person, or comes straight after their
+    message. The last is not enough for the target whom the model had `mistaken` for them.
     """
     code_names = CodeNames(target.code_names)
     own_name = Mentions({target.author: target.name}, crowd=is_crowd(thread))
@@ -57,7 +57,8 @@ def aimed_at_target(
                 aimed[at] = replace(score, flagged=True, stance="attack", aimed_at=target.author)
             continue
         addressed = score.aimed_at in (turns[at].answered, *turns[at].named.surely)
-        guessed = not addressed and (score.aimed_at == mistaken or own_name.find(message.text).surely)
-        if coded or guessed or score.aimed_at is None:
+        follows = at > 0 and thread.messages[at - 1].author == score.aimed_at != mistaken
+        stays = addressed or (follows and not own_name.find(message.text).surely)
+        if coded or not stays or score.aimed_at is None:
             aimed[at] = replace(score, aimed_at=target.author)
     return tuple(aimed)

@@ -100,7 +100,7 @@ def test_two_weeks_of_one_pupils_case(page, server, tmp_path):
     page.get_by_label("Find another account by name").fill("erin_w")
     page.keyboard.press("Enter")
     press("Same person")
-    for words in (GOODBYE, "bring £20 tomorrow", "Told the police liaison", "New attacks in an urgent case"):
+    for words in (GOODBYE, "bring £20 tomorrow", "Told the police liaison"):
         expect(page.locator(".up-conversation")).to_contain_text(words)
     look("record")
     press("Brief")

@@ -128,6 +128,11 @@ def test_quiet_after_the_target_has_gone_is_not_called_a_stop(moves, warning):
     assert warning in " ".join(map(str, comparison.phrases("Erin")))
 
 
+def test_later_attacks_that_seem_aimed_at_another_are_mentioned():
+    comparison = compared(chat(*term(BEFORE), (42, "Jade", "Cal is a loser")))
+    assert str(comparison.phrases("Erin")[1]).endswith("aimed at others, which may be wrong: 1.")
+
+
 def test_an_action_counts_from_the_day_it_was_done_and_danger_is_never_called_quiet():
     (case_id,) = add(chat(*term(BEFORE), (42, "Erin", DISTRESS))).new
     done, _open = (
