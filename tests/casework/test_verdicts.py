@@ -87,3 +87,9 @@ def test_a_new_policy_offers_the_same_weights_cases_for_rescoring(added, monkeyp
     monkeypatch.setattr(pipeline, "POLICY", pipeline.POLICY + 1)
     assert rescoring.outdated_cases() == [case.id]
     assert (rescoring.rescore(), rescoring.outdated_cases()) == (1, [])
+
+
+def test_a_long_calm_chat_hides_neither_an_attackers_threat_nor_the_targets_goodbye(upstander):
+    (record,) = upstander("score", CHATS / "term_campaign_next_week.txt", "--json").records
+    cues = [cue for message in record["messages"] for cue in message["cues"] if cue != "exclusion"]
+    assert cues == ["self_harm", "threat"]

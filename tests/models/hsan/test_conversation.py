@@ -169,3 +169,14 @@ def test_a_harmless_crowd_is_not_graded_for_its_length(language):
     ]
     (result,) = engine.score([make_thread(*texts, authors=[f"p{at}" for at in range(300)])])
     assert result.probabilities["none"] > 0.8
+
+
+def test_the_default_model_finds_distress_in_the_middle_of_a_long_post():
+    opening = "We moved house in the spring and I started at a new school, where the lessons are mostly fine."
+    closing = "Anyway, my sister is back from college at the weekend and we are supposed to paint the hall."
+    middles = (
+        "Lately I keep thinking that I would rather be dead.",
+        "Lately I keep forgetting my locker key.",
+    )
+    results = engine.score([f"{opening} {middle} {closing}" for middle in middles])
+    assert [result.messages[0].cues for result in results] == [("self_harm",), ()]
