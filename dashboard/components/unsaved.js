@@ -7,9 +7,20 @@ export default function ({ data: { received, path, secret }, setStateValue }) {
   const [MILLISECONDS, MOST_BYTES_ON_LEAVING] = [150, 60_000];
   const keyOf = (field) => field.closest?.("[class*=st-key-unsaved-]")?.className.match(/st-key-(unsaved-\S+)/)[1];
 
-  state.send = () => {
+  // A request outlives the page and reruns nothing, while the server drops what a closing socket has sent.
+  // The socket serves only without Upstander's launcher, where there is no such address.
+  state.send = async () => {
     state.timer = clearTimeout(state.timer);
-    if (Object.keys(state.texts).length) setStateValue("typed", { texts: { ...state.texts }, number: state.number });
+    if (!Object.keys(state.texts).length) return;
+    const typed = { texts: { ...state.texts }, number: state.number };
+    if (!state.bySocket) {
+      const [body, headers] = [new Blob([JSON.stringify(typed)]), { "X-Upstander-Window": secret }];
+      const keepalive = body.size < MOST_BYTES_ON_LEAVING;
+      const reply = await fetch(path, { method: "POST", body, headers, keepalive }).catch(() => {});
+      if (reply?.status === 204 && typed.number === state.number) state.texts = {};
+      state.bySocket = [200, 404, 405].includes(reply?.status);
+    }
+    if (state.bySocket) setStateValue("typed", typed);
   };
   const sendSoon = () => (state.timer ??= setTimeout(() => state.send(), MILLISECONDS));
   const typed = ({ target }) => {
@@ -23,24 +34,14 @@ export default function ({ data: { received, path, secret }, setStateValue }) {
   if (received >= state.number) state.texts = {};
   else sendSoon();
 
-  // On Back or a reload the server drops what it has not yet run. This request outlives the page.
-  state.leave = () => {
-    if (!Object.keys(state.texts).length) return;
-    const body = new Blob([JSON.stringify({ texts: state.texts, number: state.number })]);
-    const headers = { "X-Upstander-Window": secret };
-    fetch(path, { method: "POST", body, headers, keepalive: body.size < MOST_BYTES_ON_LEAVING }).catch(() => {});
-  };
-
   // Otherwise the browser writes the box's text to its disk, for restoring the tab.
   const keepOffDisk = ({ target }) => keyOf(target) && (target.autocomplete = "off");
 
   document.addEventListener("input", typed, { signal, capture: true });
   document.addEventListener("focusin", keepOffDisk, { signal });
   for (const leaving of ["beforeunload", "popstate"])
-    window.addEventListener(leaving, () => state.leave(), { signal, capture: true });
-  document.addEventListener("focusout", ({ target }) => keyOf(target) && state.leave(), { signal });
-  // Without Upstander's launcher there is only the socket.
-  window.addEventListener("beforeunload", () => state.send(), { signal });
+    window.addEventListener(leaving, () => state.send(), { signal, capture: true });
+  document.addEventListener("focusout", ({ target }) => keyOf(target) && state.send(), { signal });
   // A phone closes a tab with no warning but this.
-  document.addEventListener("visibilitychange", () => document.hidden && state.leave(), { signal });
+  document.addEventListener("visibilitychange", () => document.hidden && state.send(), { signal });
 }

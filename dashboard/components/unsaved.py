@@ -1,7 +1,7 @@
 """Keeps half-written notes and reasons, so that Back or a reload loses none.
 
 They speak of children, so they stay in the server's memory alone, and reach neither a disk nor the browser's
-storage. `unsaved.js` sends them as they are typed, and to `ROUTE` when the page is left.
+storage. `unsaved.js` sends them to `ROUTE` as they are typed.
 """
 
 import secrets
