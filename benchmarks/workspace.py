@@ -118,7 +118,9 @@ def fill() -> None:
                 accounts.c.author,
                 accounts.c.person + f"-{copy}",
             )
-            db.execute(accounts.insert().from_select(accounts.c, select(*own).where(accounts.c.id <= PUPILS)))
+            db.execute(
+                accounts.insert().from_select(list(accounts.c), select(*own).where(accounts.c.id <= PUPILS))
+            )
             for table in schema.metadata.sorted_tables:
                 key = table.c.id if table is schema.cases else table.c.get("case_id")
                 if key is not None:

@@ -150,7 +150,7 @@ def _quotes(case: Case, cued: list[Concern], screen: Screen) -> str:
         quote = f'<q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>'
         context = link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)
         new = chip(_("New"), "info") + " " if line.position in case.new else ""
-        who, when = screen.name(message.author), message.time and f"{message.time:%Y-%m-%d %H:%M}"
+        who, when = screen.name(message.author), f"{message.time:%Y-%m-%d %H:%M}" if message.time else None
         if message.forwarded_from is not None:
             who = _("Forwarded by {name}").format(name=who)
         html += f"""<div class="up-cue">

@@ -59,7 +59,9 @@ def chart_html(case: Case, story: Story) -> str:
                 time=step.label, count=step.worrying, messages=step.worrying + step.other
             ),
             count=step.worrying,
-            opens=case.concerns[step.position].score.id if step.position in case.concerns else None,
+            opens=case.concerns[step.position].score.id
+            if step.position is not None and step.worrying
+            else None,
         )
         for step in abuse_over_time(case)
     ]

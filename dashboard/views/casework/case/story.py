@@ -50,7 +50,7 @@ def show_news(case: Case, screen: Screen) -> None:
 
 def _new_line(case: Case, message: Message, screen: Screen) -> str:
     quote = f'<q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>'
-    about = meta(screen.name(message.writer), message.time and f"{message.time:%Y-%m-%d %H:%M}")
+    about = meta(screen.name(message.writer), f"{message.time:%Y-%m-%d %H:%M}" if message.time else None)
     opens = link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)
     return f'<div class="up-clip">{opens} {about}</div>'
 
@@ -94,7 +94,7 @@ def _facts(case: Case, story: Story, screen: Screen) -> Iterator[str]:
         yield f"<p>{as_html(when.format(first=days[0], last=days[-1], count=len(story.incidents)))}</p>"
     if gone := story.departure:
         what = say(describe_marker(gone, screen.name, screen.plain))
-        yield f"<p>{as_html(what)} {meta(gone.time and gone.time.date().isoformat())}</p>"
+        yield f"<p>{as_html(what)} {meta(gone.time.date().isoformat() if gone.time else None)}</p>"
     if (named := case.overrules.target) and named.code_names and not screen.hides_names:
         codes = screen.html(", ".join(named.code_names), offensive=True)
         yield f"<p>{as_html(_('Code names: {names}')).format(names=codes)}</p>"
