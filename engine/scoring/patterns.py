@@ -161,3 +161,29 @@ def find_patterns(messages: Sequence[Message], scores: Sequence[MessageScore]) -
     attacks_by = Counter(messages[at].author for own in places.values() for at in own)
     patterns = [Pattern(target, own, messages, scores) for target, own in places.items()]
     return sorted(patterns, key=lambda one: (-len(one.places), one.target is None, attacks_by[one.target]))
+
+
+def with_lasting_target(thread: Thread, scores: Sequence[MessageScore]) -> tuple[MessageScore, ...]:
+    """Keep a campaign's later attacks on its target, unless something shows that they are at someone else.
+
+    An episode is read alone, so once the target has gone quiet, its guess falls on any member. Someone else is
+    really attacked if an attack names or answers them, or if they protest or stand up for anybody.
+    """
+    patterns = find_patterns(thread.messages, scores)
+    if len(patterns) < 2 or len(patterns[0].incidents) < _REPEATED:
+        return tuple(scores)
+    main, *others = patterns
+    pairs = zip(thread.messages, scores, strict=True)
+    real = {message.author for message, score in pairs if score.stance in ("protest", "defend")}
+    places = [at for other in others if other.target for at in other.places]
+    for turn in turns_of(thread, places):
+        real |= {turn.answered, *turn.named.surely, *turn.named.possibly}
+    attackers, settled = {message.author for message in main.attacks}, list(scores)
+    for at in places:
+        if (
+            at > main.places[0]
+            and thread.messages[at].author in attackers
+            and scores[at].aimed_at not in real
+        ):
+            settled[at] = replace(scores[at], aimed_at=main.target)
+    return tuple(settled)

@@ -93,3 +93,4 @@ def test_a_long_calm_chat_hides_neither_an_attackers_threat_nor_the_targets_good
     (record,) = upstander("score", CHATS / "term_campaign_next_week.txt", "--json").records
     cues = [cue for message in record["messages"] for cue in message["cues"] if cue != "exclusion"]
     assert cues == ["self_harm", "threat"]
+    assert {one["aimed_at"] for one in record["messages"][-36:] if one["flagged"]} == {"Erin Walsh"}

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.assessments import URGENT, Assessment, Episode, MessageScore
+from engine.scoring.patterns import with_lasting_target
 from engine.scoring.priority import judge, likeliest
 from engine.threads import SEVERITIES, Message, Thread
 
@@ -159,3 +160,19 @@ def test_judging_again_changes_nothing_and_a_higher_grade_never_lowers_the_prior
     priorities = [judge(thread, result, grade=grade).priority for grade in SEVERITIES]
     assert priorities == sorted(priorities)
     assert priorities[SEVERITIES.index(result.severity)] == result.priority
+
+
+@pytest.mark.parametrize(
+    ("days", "last_day", "text", "aim"),
+    [
+        (3, ["Priya", "Tom attack Priya"], "…", "Erin"),
+        (2, ["Priya", "Tom attack Priya"], "…", "Priya"),
+        (3, ["Priya", "Tom attack Priya"], "@Priya you too", "Priya"),
+        (3, ["Priya defend Erin", "Tom attack Priya"], "…", "Priya"),
+        (3, ["Tom", "Priya attack Tom"], "…", "Tom"),
+    ],
+)
+def test_a_campaign_keeps_its_target_unless_someone_else_is_really_attacked(days, last_day, text, aim):
+    thread, result = judged([*[["Erin", "Tom attack Erin"]] * days, last_day])
+    thread = replace(thread, messages=(*thread.messages[:-1], replace(thread.messages[-1], text=text)))
+    assert with_lasting_target(thread, result.messages)[-1].aimed_at == aim
