@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from engine.assessments import CUES, LABELS, Stance
 from engine.text import Aligned, Span, clean, message_languages, sentence_spans, word_spans
 from engine.text.turns import Turn
-from engine.threads import Thread
+from engine.threads import Severity, Thread
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -264,7 +264,8 @@ class Grade:
     A model that scores no messages gives its words' weights here: for each message, one per cleaned character. In
     a crowd, `abuse` may have each message's probability given the others. In a chat, `in_context` may have more.
     `unread` counts the last messages, which lie wholly or partly past the length that the model reads.
-    `content_cut` says that it also skipped the end of the first message.
+    `content_cut` says that it also skipped the end of the first message. A grader may name its own `severity`;
+    otherwise that follows from the probability of any bullying.
     """
 
     probabilities: Floats
@@ -274,6 +275,7 @@ class Grade:
     unread: int = 0
     in_context: Sequence[InContext] | None = None
     content_cut: bool = False
+    severity: Severity | None = None
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ from engine.models.registry import SPELLING, entry_for, folder_of
 from engine.models.storage import SavedModel, load_model
 from engine.progress import UNCOUNTED, Progress, StepCounter
 from engine.scoring.episodes import cut_episodes
-from engine.scoring.patterns import with_stances
+from engine.scoring.patterns import with_lasting_target, with_stances
 from engine.scoring.priority import POLICY, judge, likeliest, priority_of
 from engine.text import language_of, thread_language, word_spans
 from engine.text.turns import turns_of
@@ -112,11 +112,13 @@ def complete(
                 messages[at] = replace(messages[at], abuse=float(grade.abuse[offset]))
         own = messages[episode.start : episode.stop]
         probabilities = dict(zip(SEVERITIES, grade.probabilities.tolist(), strict=True))
-        severity = likeliest(probabilities)
+        severity = grade.severity or likeliest(probabilities)
         priority = priority_of(severity, probabilities, own, {cue for one in own for cue in one.urgent_cues})
         graded.append(
             (Episode(first=own[0].id, last=own[-1].id, severity=severity, priority=priority), probabilities)
         )
+    if len(grades) > 1 and grades[0].in_context:
+        messages = list(with_lasting_target(thread, messages))
     _, worst = max(graded, key=lambda pair: (SEVERITIES.index(pair[0].severity), pair[0].priority))
     cut = tuple(
         episode.first for (episode, _), grade in zip(graded, grades, strict=True) if grade.content_cut

@@ -11,14 +11,19 @@ from torch import nn
 
 from engine.errors import ModelError
 from engine.models.base import prepare
+from engine.models.card import Card, write_card
 from engine.models.layers import Bidirectional, BiGru, by_length
 from engine.models.registry import settings_for
 from engine.models.settings import WordSettings
-from engine.models.zoo.base import Labels
-from engine.models.zoo.baselines import flatten, vote
+from engine.models.storage import save_weights
+from engine.models.zoo.base import Grader, LabelledDocuments, Labels, Problem
+from engine.models.zoo.baselines import Majority, flatten, vote
 from engine.models.zoo.cnn import Capsule, squash
 from engine.models.zoo.gru import run_both_ways
 from engine.models.zoo.rnn import Han, HsanPaper, Squashing
+from engine.scoring.pipeline import assess
+from engine.threads import SEVERITIES
+from tests.tiny_models import separable_threads
 
 LABELS = Labels(names=("a", "b"), exclusive=True, of_threads=True)
 SHAPE = {"words": ["one", "two"], "mean_words": 5, "mean_sentences": 2}
@@ -82,6 +87,24 @@ def test_a_lone_message_and_a_model_saved_without_the_contents_cap_read_210_sent
     saved = {name: value for name, value in asdict(settings).items() if name != "content_sentences"}
     for labels, own in ((replace(LABELS, of_threads=False), settings), (LABELS, WordSettings.restore(saved))):
         assert len(HsanPaper(labels, own, SHAPE).encode(long).runs) == 210
+
+
+def test_a_zoo_model_gives_its_most_probable_grade_however_soft_its_probabilities(tmp_path):
+    labels = Labels(names=SEVERITIES, exclusive=True, of_threads=True)
+    version = save_weights(Grader(Majority(np.float32([0.4, 0.25, 0.2, 0.15])), labels), tmp_path)
+    write_card(
+        Card(name="majority", version=version, languages=("zh",), severity_languages=("zh",), outputs=()),
+        tmp_path,
+    )
+    (result,) = assess(separable_threads()[:1], model=str(tmp_path))
+    assert (result.severity, result.probabilities["none"]) == ("none", pytest.approx(0.4))
+
+
+@pytest.mark.parametrize(("preset", "divisor"), [("paper", 1), ("full", 3)])
+def test_only_the_papers_preset_leaves_the_squashed_sum_undivided(preset, divisor):
+    documents = LabelledDocuments([[prepare("one", "en")] * 2, [prepare("two", "en")] * 4], np.eye(2))
+    settings = settings_for("hsan-paper", preset, {"hidden": 4})
+    assert HsanPaper.untrained(Problem(LABELS, documents, documents), settings).divisor == divisor
 
 
 def test_a_cap_that_leaves_no_room_for_comments_is_refused():

@@ -175,7 +175,7 @@ def _severity_figures(pairs: Sequence[tuple[Thread, Assessment]]) -> dict[str, E
         "four_level_f1_overall": estimate(f1_overall, truth, predicted),
         "bullying_or_not_macro_f1": estimate(f1_macro, bullying, predicted > 0),
     }
-    if bullying.any():
+    if len(set(truth[bullying])) > 1:
         among_three = 1 + probabilities[bullying, 1:].argmax(axis=1)
         figures["three_level_f1_overall"] = estimate(f1_overall, truth[bullying], among_three)
     if serious.any():

@@ -204,8 +204,12 @@ class Grader(_ClassifierModel):
     """A classifier that was trained on threads, as a `ThreadGrader`."""
 
     def grade(self, episodes: Sequence[EpisodeInput]) -> list[Grade]:
-        """Return the probability of each severity, for each run of messages."""
-        return self.classifier.predict([episode.messages for episode in episodes])
+        """Return each run of messages' most probable severity, as the papers do, with all the probabilities.
+
+        These weigh the four grades alike and may be softened, so their sum overstates the chance of any bullying.
+        """
+        grades = self.classifier.predict([episode.messages for episode in episodes])
+        return [replace(grade, severity=SEVERITIES[grade.probabilities.argmax()]) for grade in grades]
 
 
 class Labeller(_ClassifierModel):

@@ -270,6 +270,9 @@ class WordEmbeddingNetwork(NeuralClassifier[WordSettingsT]):
         words = [word for word, count in counts.most_common(_VOCABULARY) if count >= settings.min_count]
         sentences = sum(len(message.sentences) for document in documents for message in document)
         sizes = {"mean_words": counts.total() / len(documents), "mean_sentences": sentences / len(documents)}
+        if settings.preset == "paper":
+            # The paper divides no sum by a mean length, and at its low rate that decides how fast a network learns.
+            sizes = dict.fromkeys(sizes, 1.0)
         network = cls(problem.labels, settings, {"words": words, **sizes})
         if settings.base:
             network.start_from(Path(settings.base))
