@@ -17,6 +17,7 @@ from benchmarks.scoring_speed import write
 from benchmarks.serving import empty_workspace
 from engine.lab.data.corpora import sccd
 from engine.models.registry import MODELS
+from engine.workspace.models import models_learning
 
 THREADS, MESSAGES = 200, 15
 
@@ -27,7 +28,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     sample = Random(0).sample(sccd(parser.parse_args().data), THREADS)
     threads = [replace(thread, messages=thread.messages[:MESSAGES]) for thread in sample]
-    names = [name for name, entry in MODELS.items() if "threads" in entry.tasks and not entry.hub]
+    names = [name for name in models_learning("threads") if not MODELS[name].hub]
     with TemporaryDirectory() as scratch, empty_workspace():
         file = write(Path(scratch) / "threads.jsonl", threads)
         seconds = {name: training_seconds(name, file) for name in names}

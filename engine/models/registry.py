@@ -29,7 +29,8 @@ class ModelEntry:
     `tasks` are what it can learn: the severity of `threads`, labels of `messages`, or Vietnamese `spelling`.
     `attention` models weigh words and sentences. `hub` models start from pretrained weights. `multilingual` models
     also grade languages that they never saw, marked as unvalidated. `fits_validation` models fit their grader on
-    the validation threads too, which then can't measure it. `caution` heads the card.
+    the validation threads too, which then can't measure it. `same_as` marks a name that only stands for other
+    bundled weights of that model. `caution` heads the card.
 
     What else it can do is declared by its class alone, which has the methods of the protocols in `base`.
     """
@@ -44,6 +45,7 @@ class ModelEntry:
     hub: bool = False
     multilingual: bool = False
     fits_validation: bool = False
+    same_as: str | None = None
     caution: str = "It points a person to a thread; it never decides, and it gives no child a score."
 
     def model_class(self) -> "Trainable":
@@ -71,6 +73,14 @@ def _word_network(
 
 def _attending(path: str, summary: str) -> ModelEntry:
     return replace(_word_network(path, summary), attention=True)
+
+
+def _in_english(name: str, path: str) -> ModelEntry:
+    return replace(
+        _attending(path, f"{name} with weights for English threads"),
+        same_as=name,
+        caution="The bundled weights learned only whether a Reddit thread holds misogyny, which they grade slight.",
+    )
 
 
 def _bert(summary: str, values: Presets) -> ModelEntry:
@@ -124,6 +134,8 @@ MODELS = {
     ),
     "hsan-paper": _attending("rnn:HsanPaper", "HSAN as printed: word and sentence GRUs, squashing attention"),
     "han": _attending("rnn:Han", "Word and sentence GRUs with softmax attention"),
+    "hsan-paper-en": _in_english("hsan-paper", "rnn:HsanPaper"),
+    "han-en": _in_english("han", "rnn:Han"),
     "gru-squash": _attending("rnn:GruSquash", "One GRU over all the words, with squashing attention"),
     "gru-soft": _attending("rnn:GruSoft", "One GRU over all the words, with softmax attention"),
     "gru": _word_network("rnn:Gru", "One GRU over all the words, without attention"),

@@ -36,7 +36,7 @@ def note_training(db: Connection, model: str, case_ids: Iterable[str]) -> None:
 
 def models_learning(task: str) -> list[str]:
     """Return the names of the models that can be trained for a task."""
-    return [name for name, entry in MODELS.items() if task in entry.tasks]
+    return [name for name, entry in MODELS.items() if task in entry.tasks and not entry.same_as]
 
 
 def own_folder(name: str) -> Path:

@@ -13,6 +13,7 @@ from engine.models.card import read_card
 from engine.models.registry import MODELS
 from engine.scoring.pipeline import assess, open_model
 from engine.scoring.priority import POLICY
+from engine.workspace.models import models_learning
 from tests.builders import make_thread
 from tests.models.tiny_encoders import write_encoder
 from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
@@ -23,7 +24,7 @@ WITH_HEADS = {"hsan-encoder", "transformer", *FAMILIES}
 WITHOUT_GRADIENTS = {"majority", "random-forest", "svm"}
 
 
-@pytest.fixture(scope="module", params=[name for name, entry in MODELS.items() if "threads" in entry.tasks])
+@pytest.fixture(scope="module", params=models_learning("threads"))
 def name(request):
     return request.param
 

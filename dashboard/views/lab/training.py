@@ -133,7 +133,9 @@ def _show_reach(settings: Mapping[str, object], data: Dataset) -> None:
         show_text(f"It reads only the first {settings['tokens']} tokens of each {item}.", "caption")
     elif "sentences" in settings:
         reach = f"{settings['sentences']} sentences of each {item}, and {settings['words']} words of each sentence"
-        show_text(f"It reads only the first {reach}.", "caption")
+        content = settings["content_sentences"] if data.task == "threads" else 0
+        apart = f" Of those sentences, {content} are kept for the first message." * (str(content) != "0")
+        show_text(f"It reads only the first {reach}.{apart}", "caption")
 
 
 def _ask_search(entry: ModelEntry) -> int:

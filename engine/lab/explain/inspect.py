@@ -160,8 +160,8 @@ def mosaic(weights: Floats) -> Floats:
     return tiles.transpose(1, 2, 0, 3).reshape(heads * side, -1)
 
 
-# The bundled rival of squashing attention.
-_SOFTMAX_MODEL = "han"
+# By language, the bundled squashing and softmax networks, which differ in their attention alone.
+ATTENTION_PAIRS = {"zh": ("hsan-paper", "han"), "en": ("hsan-paper-en", "han-en")}
 
 Kept = TypeVar("Kept")
 
@@ -177,10 +177,15 @@ def models_to_inspect() -> list[str]:
     return sorted(names, key=lambda name: name != first)
 
 
-def first_rival(language: str) -> str:
-    """Return the softmax model if it knows the language, and else the inbox's own, for a second method."""
-    card = models.trained_models().get(_SOFTMAX_MODEL)
-    return _SOFTMAX_MODEL if card and language in card.languages else models.inbox_model()
+def first_rival(model: str, language: str) -> str:
+    """Return the model to start beside this one: the language's softmax network, or that network's squashing twin.
+
+    In a language without such a pair it is the inbox's own model, for a second method.
+    """
+    if language not in ATTENTION_PAIRS:
+        return models.inbox_model()
+    squashing, softmax = ATTENTION_PAIRS[language]
+    return squashing if model == softmax else softmax
 
 
 @dataclass(frozen=True)

@@ -39,12 +39,26 @@ def test_a_stored_thread_shows_its_most_attended_message_first_and_literally(ope
     assert "<script>f**k</script>" in text
 
 
-def test_in_english_a_second_method_stands_beside_attention_and_a_chinese_model_says_why_not(
+def test_one_button_sets_the_languages_own_pair_and_a_chinese_model_says_why_it_cant_read_english(
     open_page, shown
 ):
+    def set_pair():
+        next(one for one in app.button if one.label == "Squashing against softmax").click().run()
+        assert "differ in their attention alone" in shown(app)
+        return box(app, "Model").value, box(app, "Beside").value
+
+    app = open_page("attention")
+    assert "differ in their attention alone" not in shown(app)
+    box(app, "Beside").select("svm").run()
+    assert set_pair() == ("hsan-paper", "han")
+    assert "can't read this thread's language" in shown(app.text_area[0].input("nobody wants you here").run())
+    assert set_pair() == ("hsan-paper-en", "han-en")
+
+
+def test_english_gets_a_second_model_and_japanese_a_second_method(open_page, shown):
     app = open_page("attention").text_area[0].input("nobody wants you here").run()
-    assert "hsan-encoder: contribution" in shown(app)
-    assert "can't read this thread's language" in shown(box(app, "Model").select("hsan").run())
+    assert "han-en: attention" in shown(app) and "only whether a Reddit thread holds misogyny" in shown(app)
+    assert "hsan-encoder: contribution" in shown(app.text_area[0].input("お前なんかいらないよ").run())
 
 
 def test_nothing_typed_or_an_unknown_case_gets_a_sentence(open_page, shown):

@@ -10,6 +10,7 @@ from engine.lab.data.sources import DataSource
 from engine.lab.explain import charts, vocabulary
 from engine.lab.explain.charts import head_chart, vocabulary_chart
 from engine.lab.explain.inspect import (
+    ATTENTION_PAIRS,
     Excerpt,
     Inspection,
     edited,
@@ -40,9 +41,21 @@ def svg_texts(export):
 
 
 def test_a_fresh_install_has_a_softmax_model_to_set_beside_the_default():
-    assert models_to_inspect()[0] == first_rival("en") == "hsan-encoder"
-    scores = inspect(first_rival("zh")).result.messages
+    assert models_to_inspect()[0] == first_rival("han", "ja") == "hsan-encoder"
+    scores = inspect(first_rival("hsan-encoder", "zh")).result.messages
     assert sum(one.attention for score in scores for one in score.sentences) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_a_bundled_pair_differs_in_its_attention_alone(language):
+    names = ATTENTION_PAIRS[language]
+    assert [first_rival(name, language) for name in names] == list(reversed(names))
+    squashing, softmax = (inspect(name).saved for name in names)
+    ours, theirs = squashing.model.classifier, softmax.model.classifier
+    assert (ours.attention.normalised, theirs.attention.normalised) == (False, True)
+    assert (ours.settings, ours.shape) == (theirs.settings, theirs.shape)
+    assert squashing.card.training["seed"] == softmax.card.training["seed"]
+    assert squashing.card.languages == softmax.card.languages == (language,)
 
 
 @pytest.mark.parametrize(

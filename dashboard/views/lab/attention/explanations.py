@@ -10,12 +10,20 @@ from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
 from dashboard.views.lab.attention.context import show_context
 from dashboard.views.lab.attention.exports import offer
-from dashboard.views.lab.attention.source import can_read, choose_model, choose_rival, grade_row, show_limits
+from dashboard.views.lab.attention.source import (
+    can_read,
+    choose_model,
+    choose_rival,
+    grade_row,
+    offer_pair,
+    show_limits,
+)
 from dashboard.views.lab.controls import kept
 from engine.lab.explain import charts
 from engine.lab.explain.charts import AMBER, BLUE, RED
 from engine.lab.explain.faithfulness import VERDICTS
 from engine.lab.explain.inspect import (
+    ATTENTION_PAIRS,
     WORD_LEVEL_ONLY,
     Excerpt,
     Explanation,
@@ -152,6 +160,10 @@ _IN_CONTEXT = (
     "A message's score is the one that its case shows, read in context where the model can. Occlusion and the "
     "faithfulness test measure that score, and the other methods weigh a message's words without the rest."
 )
+_PAIR = (
+    "These two networks have the same data, settings and seed, and differ in their attention alone. Softmax weights "
+    "add up to 1, while squashed weights are independent, and tend to lie near 1 throughout."
+)
 _TONES = {"better": "success", "mixed": "slight", "no better": "warning", "untested": "plain"}
 
 
@@ -159,13 +171,17 @@ def show_side_by_side(excerpt: Excerpt, screen: Screen) -> None:
     """Show two explanations of the excerpt side by side."""
     thread = excerpt.thread
     controls = st.container(horizontal=True, vertical_alignment="bottom")
+    about_pair = st.empty()
     cards = [column.container(border=True, key=f"card-side-{at}") for at, column in enumerate(st.columns(2))]
     rows = [card.container(horizontal=True) for card in cards]
     with rows[0]:
         first = choose_model(excerpt)
     with cards[0]:
-        if not can_read(first):
-            return
+        readable = can_read(first)
+    if not readable:
+        with controls:
+            offer_pair(excerpt)
+        return
     # A select box takes None for no choice at all.
     outputs = [output or "" for output in first.outputs]
     with controls:
@@ -183,8 +199,11 @@ def show_side_by_side(excerpt: Excerpt, screen: Screen) -> None:
             or None
         )
         positions = _choose_messages(first, output)
+        offer_pair(excerpt)
     with rows[1]:
         second = choose_rival(first, output)
+    if {first.model, second.model} in map(set, ATTENTION_PAIRS.values()):
+        about_pair.caption(_PAIR)
 
     explanations: list[Explanation] = []
     for side, (inspection, card, row) in enumerate(zip((first, second), cards, rows, strict=True)):

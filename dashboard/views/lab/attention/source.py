@@ -11,20 +11,21 @@ from dashboard.components.chips import chip, meta
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
 from dashboard.views.lab.classifier import ask_classifier
-from dashboard.views.lab.controls import case_label, forget, kept
+from dashboard.views.lab.controls import case_label, choose, forget, kept
 from engine.assessments import STANCE_NAMES, Assessment, MessageScore
 from engine.casework.case import list_cases, review
 from engine.lab.explain import inspect
 from engine.lab.explain.charts import unread_notes
-from engine.lab.explain.inspect import Excerpt, Inspection, first_rival, models_to_inspect
+from engine.lab.explain.inspect import ATTENTION_PAIRS, Excerpt, Inspection, first_rival, models_to_inspect
 from engine.lab.outside_models import obviously_abusive, open_any_model
 from engine.models.base import Unread
 from engine.models.hub.files import labels_of
 from engine.privacy.pseudonyms import CAN_MISS
+from engine.text import thread_language
 from engine.workspace import accounts
 
 _STORED, _TYPED = "Stored thread", "Typed text"
-_MODEL, _OWN = "attention-model", "attention-own"
+_MODEL, _RIVAL, _OWN = "attention-model", "attention-rival", "attention-own"
 _UNKNOWN_LANGUAGES = "Upstander can't tell which languages this classifier was trained in."
 _LISTED = 300
 _EXAMPLE = """小安：明天的報告誰要先講？
@@ -147,7 +148,23 @@ def choose_model(excerpt: Excerpt) -> Inspection:
 def choose_rival(first: Inspection, output: str | None = None) -> Inspection:
     """Return the second model's inspection. For a message's score it starts as the first model's."""
     default = first_rival(first.model, first.result.language) if output is None else first.model
-    return _choose_model(first.excerpt, "Beside", default, "attention-rival")
+    return _choose_model(first.excerpt, "Beside", default, _RIVAL)
+
+
+def offer_pair(excerpt: Excerpt) -> None:
+    """Offer the two networks that differ in their attention alone, if the excerpt's language has them."""
+    if pair := ATTENTION_PAIRS.get(thread_language(excerpt.thread)):
+
+        def choose_pair() -> None:
+            choose(_MODEL, pair[0])
+            forget(_RIVAL)
+
+        st.button(
+            "Squashing against softmax",
+            icon=":material/compare:",
+            on_click=choose_pair,
+            help=f"Sets {pair[0]} beside {pair[1]}. Any other two models differ in more than their attention.",
+        )
 
 
 def can_read(inspection: Inspection) -> bool:
@@ -162,6 +179,8 @@ def show_limits(inspection: Inspection, unread: Mapping[int, Unread]) -> None:
     for reason in inspection.result.reasons:
         if reason.code == "unvalidated":
             show_text(reason.phrase if inspection.saved.card.languages else _UNKNOWN_LANGUAGES, "caption")
+    if inspection.saved.entry.same_as:
+        show_text(inspection.saved.entry.caution, "caption")
     for note in unread_notes(unread):
         show_text(note, "caption")
 
