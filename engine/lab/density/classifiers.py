@@ -144,7 +144,9 @@ class IndicativePattern:
     harmless: int
 
 
-def classify_by_patterns(threshold: Callable[[Scores, Flags], float], features: Features, fold: int) -> Flags:
+def classify_by_patterns(
+    threshold: Callable[[Scores, Flags], float], features: Features, fold: int, *, ambiguous: bool = True
+) -> Flags:
     """Return which of a fold's messages are harmful, by the sum of their patterns' weights.
 
     The threshold is chosen on training messages, each scored with weights from the other training folds.
@@ -154,14 +156,15 @@ def classify_by_patterns(threshold: Callable[[Scores, Flags], float], features: 
     scores = np.zeros(len(train))
     for scored in range(sample.fold_count):
         rows = sample.folds == scored
-        scores[rows] = found[rows] @ pattern_weights(features, train & ~rows)
+        scores[rows] = found[rows] @ pattern_weights(features, train & ~rows, ambiguous=ambiguous)
     return scores[~train] > threshold(scores[train], sample.harmful[train])
 
 
-def pattern_weights(features: Features, rows: Flags) -> Scores:
+def pattern_weights(features: Features, rows: Flags, *, ambiguous: bool = True) -> Scores:
     """Return each pattern's weight, from -1 (only in harmless messages) to 1 (only in harmful ones).
 
-    Only `rows` count, and both classes weigh the same.
+    Only `rows` count, and both classes weigh the same. Without `ambiguous`, a pattern that occurs in both classes
+    is deleted, so it weighs 0.
     """
     sample, found = features.sample, features.patterns.found
     harmful, harmless = (
@@ -171,6 +174,8 @@ def pattern_weights(features: Features, rows: Flags) -> Scores:
     chosen = np.flatnonzero(rows)
     by_case = csr_matrix((np.ones(len(chosen), np.float32), (sample.cases[chosen], chosen)), (len(rows),) * 2)
     supported = (by_case @ found).getnnz(axis=0) >= MIN_SUPPORT
+    if not ambiguous:
+        supported &= (harmful == 0) | (harmless == 0)
     return np.divide(harmful - harmless, harmful + harmless, np.zeros_like(harmful), where=supported)
 
 
@@ -218,11 +223,11 @@ def indicative_patterns(features: Features) -> list[IndicativePattern]:
 class DensityClassifier:
     """Describes one of the study's classifiers.
 
-    `paper_r` is the paper's correlation of its F1 with density, on other data.
+    `paper_r` is the paper's correlation of its F1 with density, on other data, if it gives one.
     """
 
     title: str
-    paper_r: float
+    paper_r: float | None
     classify: Callable[[Features, int], Flags]
 
 
@@ -299,6 +304,9 @@ CLASSIFIERS = {
         "Patterns, break-even", -0.550, partial(classify_by_patterns, break_even)
     ),
     "patterns-f1": DensityClassifier("Patterns, best F1", -0.636, partial(classify_by_patterns, best_f1)),
+    "patterns-unambiguous": DensityClassifier(
+        "Patterns, unambiguous", None, partial(classify_by_patterns, best_f1, ambiguous=False)
+    ),
     "cnn-1": DensityClassifier("CNN, one layer", -0.709, partial(_cnn, 1)),
     "cnn-2": DensityClassifier("CNN, two layers", 0.685, partial(_cnn, 2)),
 }

@@ -16,6 +16,11 @@ from engine.models.base import Task
 LONGEST = 200
 _WIDTH, _PATCH, _MAPS = 14, 5, 100
 _BATCH, _EPOCHS, _LEARNING_RATE = 32, 4, 0.01
+# Stacked convolutions train unsteadily at the full rate.
+_STACKED_RATE = 0.002
+# Where there are few different elements, such as parts of speech, none gives the answer away and only their order
+# tells. That takes longer to learn, and there is little to learn by heart.
+_FEW_ELEMENTS, _EPOCHS_FOR_FEW = 100, 12
 # A small sample gets more epochs, to make up this many steps.
 _FEWEST_STEPS = 80
 
@@ -81,8 +86,16 @@ def classify(layers: int, features: Features, fold: int) -> Flags:
         loss=loss,
         # The epochs are fixed, so that the networks train on the same messages as the other classifiers.
         validate=lambda: 0.0,
-        parameter_groups=[{"params": list(network.parameters()), "lr": _LEARNING_RATE}],
-        epochs=max(_EPOCHS, math.ceil(_FEWEST_STEPS / steps)),
+        parameter_groups=[
+            {"params": [network.embedding.weight, *network.output.parameters()], "lr": _LEARNING_RATE},
+            {
+                "params": list(network.convolutions.parameters()),
+                "lr": _STACKED_RATE if layers > 1 else _LEARNING_RATE,
+            },
+        ],
+        epochs=max(
+            _EPOCHS_FOR_FEW if known.sum() < _FEW_ELEMENTS else _EPOCHS, math.ceil(_FEWEST_STEPS / steps)
+        ),
         mixed_precision=True,
     )
     TrainingLoop(seed=sample.seed).run(task)

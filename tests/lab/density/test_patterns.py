@@ -40,6 +40,14 @@ def test_a_weight_compares_rates_and_needs_two_training_cases():
     assert classifiers.pattern_weights(found, ~np.isin(np.arange(30), [1, 2, 10, 11])) == [0]
 
 
+def test_a_pattern_that_occurs_in_both_classes_can_be_deleted():
+    words = {0: "both", 1: "both", 10: "both", 2: "harmful", 3: "harmful", 11: "harmless", 12: "harmless"}
+    found = features([(f"c{at}", f"w{at} {words.get(at, '')}", at < 10) for at in range(30)])
+    weights = classifiers.pattern_weights(found, np.ones(30, bool), ambiguous=False)
+    by_word = {found.patterns.spelling(at, found.elements)[0]: weight for at, weight in enumerate(weights)}
+    assert by_word == {"both": 0, "harmful": 1, "harmless": -1}
+
+
 def test_the_thresholds_maximise_f1_or_balance_precision_and_recall():
     scores, harmful = np.arange(8.0), np.array([0, 0, 0, 0, 1, 1, 0, 1], bool)
     assert (classifiers.best_f1(scores, harmful), classifiers.break_even(scores, harmful)) == (3, 4)

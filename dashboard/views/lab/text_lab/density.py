@@ -67,7 +67,12 @@ def density_chart(findings: Findings, correlation: Correlation) -> Any:
         if correlation.r is None
         else f"r = {correlation.r:+.2f}, p = {correlation.p:.2g}"
     )
-    title = alt.Title(classifier.title, subtitle=[measured, f"In the paper, r = {classifier.paper_r:+.2f}"])
+    in_paper = (
+        "The paper gives no r"
+        if classifier.paper_r is None
+        else f"In the paper, r = {classifier.paper_r:+.2f}"
+    )
+    title = alt.Title(classifier.title, subtitle=[measured, in_paper])
     base = alt.Chart(table[table.classifier == classifier.title]).encode(
         alt.X("density:Q", title="Density").scale(domain=[0, table.density.max()], nice=True),
         alt.Y("f1:Q", title="F1").scale(domain=[table.f1.min(), table.f1.max()], nice=True),
