@@ -74,6 +74,9 @@ def _on_labels(first: Rater, second: Rater) -> RaterAgreement:
 
 _BLEU = BLEU(tokenize="none", effective_order=True)
 
+# The paper finds the fewest errors in lines of 25 to 50 tokens.
+_LENGTHS = {"Under 10": (0, 9), "10 to 24": (10, 24), "25 to 50": (25, 50), "Over 50": (51, np.inf)}
+
 Words = Sequence[str]
 
 
@@ -106,6 +109,15 @@ def normaliser_figures(model: Normaliser, pairs: Sequence[Pair]) -> dict[str, Es
         "word_errors_removed": estimate(_share, before - left, before),
         "correct_words_changed": estimate(_share, changed, correct),
     }
+
+
+def figures_by_length(model: Normaliser, pairs: Sequence[Pair]) -> dict[str, dict[str, Estimate]]:
+    """Measure a normaliser on each band of line lengths that occurs, from the shortest."""
+    bands = {
+        name: [pair for pair in pairs if fewest <= len(pair.written) <= most]
+        for name, (fewest, most) in _LENGTHS.items()
+    }
+    return {name: normaliser_figures(model, own) for name, own in bands.items() if own}
 
 
 def sentence_f1(written: Words, read: Words, standard: Words) -> float:
@@ -147,21 +159,25 @@ def _corpus_bleu(rows: Array) -> float:
 
 @dataclass(frozen=True)
 class RatedFileSummary:
-    """A file's agreement between raters, and each normaliser's figures on it if it has spellings."""
+    """A file's agreement between raters, and each normaliser's figures on it if it has spellings.
+
+    `by_length` has the chosen normaliser's figures for each band of line lengths.
+    """
 
     agreements: Sequence[RaterAgreement]
     figures: Mapping[str, Mapping[str, Estimate]]
+    by_length: Mapping[str, Mapping[str, Estimate]]
 
 
 def summarise(data: bytes, file: str, model: str) -> RatedFileSummary:
     """Read a rated file, and measure its raters' agreement, the normaliser and the baseline."""
     rated = read_rated(data, file)
     if not rated.spellings:
-        return RatedFileSummary(rater_agreement(rated), {})
-    pairs, models = rated.pairs(), {Path(model).name: open_normaliser(model), "leave-as-is": LeaveAsIs({})}
-    return RatedFileSummary(
-        agreements(rated), {name: normaliser_figures(one, pairs) for name, one in models.items()}
-    )
+        return RatedFileSummary(rater_agreement(rated), {}, {})
+    pairs, chosen = rated.pairs(), open_normaliser(model)
+    models = {Path(model).name: chosen, "leave-as-is": LeaveAsIs({})}
+    figures = {name: normaliser_figures(one, pairs) for name, one in models.items()}
+    return RatedFileSummary(agreements(rated), figures, figures_by_length(chosen, pairs))
 
 
 def rater_agreement(rated: RatedFile) -> list[RaterAgreement]:

@@ -9,7 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 from engine.errors import InputError
 from engine.lab.evaluation.metrics import cohen_kappa
 from engine.lab.normalization.data import own_pairs, read_rated
-from engine.lab.normalization.metrics import agreements, normaliser_figures
+from engine.lab.normalization.metrics import agreements, figures_by_length, normaliser_figures
 from engine.models.vietnamese.baselines import MostFrequent
 from engine.models.vietnamese.lexicon import Pair
 from tests.spelling_pairs import pairs, table
@@ -42,6 +42,15 @@ def test_the_figures_match_a_worked_example():
         },
         abs=1e-4,
     )
+
+
+def test_each_line_counts_in_the_band_of_its_length():
+    right, missed = ("ko", "không"), ("dc", "được")
+    lines = [(9, right), (10, missed), (24, right), (51, missed)]
+    padded = [Pair.of(*(word + " đi" * (length - 1) for word in change)) for length, change in lines]
+    bands = figures_by_length(MostFrequent({"ko": "không"}), padded)
+    found = {name: (own["sentence_f1"].count, own["sentence_f1"].value) for name, own in bands.items()}
+    assert found == {"Under 10": (1, 1), "10 to 24": (2, 0.5), "Over 50": (1, 0)}
 
 
 def test_kappa_is_scikit_learns():

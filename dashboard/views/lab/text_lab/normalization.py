@@ -87,9 +87,9 @@ def show_before_after(model: str) -> None:
     _show_lines(changed if only_changed else list(enumerate(results, 1)))
     if len(changed) > _PAGE:
         with st.expander("The commonest changes"):
-            columns = ("Written", "Read as", "Times")
+            headings = ("Written", "Read as", "Times")
             st.dataframe(
-                [dict(zip(columns, row, strict=True)) for row in commonest_changes(results)], width=520
+                [dict(zip(headings, row, strict=True)) for row in commonest_changes(results)], width=520
             )
 
 
@@ -184,6 +184,8 @@ def show_rated_file(model: str) -> None:
     if not summary.figures:
         return
     _show_figures(summary.figures)
+    with st.expander("By the line's length"):
+        _show_figures(summary.by_length, "Tokens in the line")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = models_learning(SPELLING)
         name = kept(
@@ -214,12 +216,12 @@ def show_training_runs() -> None:
         st.caption("On the tenth of the file's lines that training never saw.")
 
 
-def _show_figures(by_model: Mapping[str, Mapping[str, Estimate]]) -> None:
+def _show_figures(by_row: Mapping[str, Mapping[str, Estimate]], heading: str = "Normaliser") -> None:
     rows = (
         [as_html(name), *(figures[key] for key in _FIGURES), f"{figures['bleu_4'].count:,}"]
-        for name, figures in by_model.items()
+        for name, figures in by_row.items()
     )
-    st.html(table(["Normaliser", *_FIGURES.values(), "Lines"], rows))
+    st.html(table([heading, *_FIGURES.values(), "Lines"], rows))
 
 
 def show_normalising() -> None:
