@@ -5,7 +5,7 @@ from engine.workspace.accounts import SOLE_USER
 from tests.builders import make_thread
 from tests.labelling_sets import sorted_set
 
-MARKUP = "f**k ![x](http://pictures.invalid/a.png) <img src=http://pictures.invalid/b.png>"
+MARKUP = "f**k ![x](y) <b>you</b> &amp; me"
 
 
 def test_fast_keys_each_label_their_own_message_and_a_blind_second_rater_s_disagreement_is_settled(

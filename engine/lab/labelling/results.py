@@ -50,7 +50,9 @@ class Tally:
         for own in self.answers.values():
             for position, answer in own.items():
                 said.setdefault(position, set()).update({answer} - {"unsure"})
-        agreed = {at: None if len(own) > 1 else next(iter(own), "unsure") for at, own in said.items()}
+        agreed: dict[int, Answer | None] = {
+            at: None if len(own) > 1 else next(iter(own), "unsure") for at, own in said.items()
+        }
         return {**agreed, **self.settled}
 
     def labels(self) -> dict[int, bool]:

@@ -118,10 +118,17 @@ def make_set(name: str, originals: Sequence[Thread], account: Account, *, who: s
     originals = [thread for thread in originals if any(one.text.strip() for one in thread.messages)]
     _check_size(sum(len(thread.messages) for thread in originals))
     with reading() as db:
-        holders = [matching.cases_holding(db, [thread]) for thread in originals]
+        any_stored = bool(matching.cases_holding(db, originals))
+        holders = [matching.cases_holding(db, [thread]) if any_stored else set() for thread in originals]
     copies = list(map(pseudonymised, originals))
     set_id, now = f"set-{secrets.token_hex(4)}", datetime.now(UTC)
-    row = {"id": set_id, "name": name, "owner": account.name, "shared_with": [], "created": now}
+    row: dict[str, object] = {
+        "id": set_id,
+        "name": name,
+        "owner": account.name,
+        "shared_with": [],
+        "created": now,
+    }
     with changing_evidence(), writing() as db:
         db.execute(labelling_sets.insert(), row | {"last_activity": now})
         start = 0

@@ -39,7 +39,11 @@ def test_a_researcher_labels_nameless_copies_of_cases_which_others_see_once_shar
     owner = accounts.team().account(claims("rei"))
     (made,) = sets.sets_of(owner)
     assert "giraffe" not in sent(open_page("label", user=claims("ren"), set=made.id))
-    sets.share(made.id, ["ren@example.org"], owner, who=owner.name)
+    tab = f"label-tab-{made.id}-{owner.name}"
+    app.session_state[tab] = "Agreement and use"
+    app.run().multiselect(key=f"label-shared-{made.id}").set_value(["ren@example.org"])
+    app.session_state[tab] = "Agreement and use"
+    assert not app.run().exception
     assert "giraffe" in sent(open_page("label", user=claims("ren"), set=made.id))
     assert {one.who for one in access_log(case_id)} == {"rei@example.org", "ren@example.org"}
 

@@ -14,7 +14,13 @@ from dashboard.components.download import offer_download
 from dashboard.components.text import show_text
 from dashboard.views.lab.controls import kept, kept_upload
 from dashboard.views.roles.choosing import visible_scenarios
-from engine.lab.clustering.compare import ClusteringComparison, compare, elbow_curve, scenario_table
+from engine.lab.clustering.compare import (
+    COMPARED_ROWS,
+    ClusteringComparison,
+    compare,
+    elbow_curve,
+    scenario_table,
+)
 from engine.lab.clustering.methods import METHODS, MOST_CLUSTERS
 from engine.lab.clustering.table import (
     DecimalMark,
@@ -142,6 +148,23 @@ def _sheet(file: UploadedFile, encoding: str | None, header: bool | None) -> Raw
     return cached(
         "sheet", key, lambda: read_raw_table(file.getvalue(), file.name, encoding=encoding, header=header)
     )
+
+
+def show_rows(table: MixedTable) -> bool:
+    """Show the table's size and first rows, and return whether there is anything to cluster."""
+    summary = (
+        f"Rows: {len(table):,} · Columns: {table.frame.shape[1]} · Categorical: {len(table.categorical)}"
+    )
+    with st.expander(summary):
+        st.dataframe(table.frame.head(100))
+    if table.different_rows < 3:
+        st.info("There are fewer than three different rows, so there is nothing to cluster.")
+        return False
+    if len(table) > COMPARED_ROWS:
+        st.info(
+            f"This page uses a random sample of {COMPARED_ROWS:,} rows. `upstander cluster` labels them all."
+        )
+    return True
 
 
 def show_elbow(source: ChosenTable) -> int | None:

@@ -149,7 +149,9 @@ def _from_file() -> Callable[..., str] | None:
         return None
     data = loaded(source, "label-data")
     if data.receipt:
-        skipped = {why: count for why, count in data.receipt.skipped.items() if why != Skip.UNLABELLED}
+        skipped: dict[Skip, int] = {
+            why: count for why, count in data.receipt.skipped.items() if why != Skip.UNLABELLED
+        }
         show_receipt(replace(data.receipt, skipped=skipped))
     return partial(sets.make_set, originals=data.threads)
 

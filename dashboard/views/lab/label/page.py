@@ -13,24 +13,24 @@ row = st.container(horizontal=True, vertical_alignment="bottom")
 chosen = choose_set(row)
 if chosen is None:
     show_new_set()
-    st.stop()
-rater = choose_rater(row, chosen)
+else:
+    rater = choose_rater(row, chosen)
 
-# Only the open tab is drawn, so nobody is sent the others' answers unasked.
-labelling, settling, results = st.tabs(
-    ["Label", "Settle disagreements", "Agreement and use"],
-    key=f"label-tab-{chosen.id}-{rater}",
-    on_change="rerun",
-)
-try:
-    with labelling:
-        if labelling.open and is_sorted(chosen):
-            show_deck(chosen.id, rater, settles=False)
-    with settling:
-        if settling.open:
-            show_deck(chosen.id, rater, settles=True)
-    with results:
-        if results.open:
-            show_results(chosen)
-except UpstanderError as error:
-    show_refusal(error)
+    # Only the open tab is drawn, so nobody is sent the others' answers unasked.
+    labelling, settling, results = st.tabs(
+        ["Label", "Settle disagreements", "Agreement and use"],
+        key=f"label-tab-{chosen.id}-{rater}",
+        on_change="rerun",
+    )
+    try:
+        with labelling:
+            if labelling.open and is_sorted(chosen):
+                show_deck(chosen.id, rater, settles=False)
+        with settling:
+            if settling.open:
+                show_deck(chosen.id, rater, settles=True)
+        with results:
+            if results.open:
+                show_results(chosen)
+    except UpstanderError as error:
+        show_refusal(error)

@@ -50,7 +50,7 @@ def _show_agreement(tally: Tally) -> None:
     show_table((["Raters", "Messages", "Cohen's kappa", "Same answer"], rows))
     st.caption(
         "On their own answers before settling, where both could tell, with 95% intervals over messages. The hardest "
-        "messages come first, so until the set is finished this understates their agreement on all of it."
+        "messages come first, so until the set is finished this may understate their agreement on all of it."
     )
 
 
