@@ -64,8 +64,11 @@ def merge_cases(case_id: str, other_id: str, *, who: str) -> str:
             own, other = merges.work_on(db, earlier.id), merges.work_on(db, later.id)
             subjects, people = merges.event_subjects(db, later.id), cases.person_keys(db, later.id)
             accounts = merges.accounts_of(db, people.values())
+            everyone = [*people.values(), *cases.person_keys(db, earlier.id).values()]
+            typed = merges.typed_on(db, everyone)
             accounts += importing.link_doubles(db, earlier.id, alignment)
             authors = {author: alignment.authors.get(author, author) for author in people}
+            _combine_targets(db, earlier.id, later.id, authors)
             merges.copy_work(db, other, earlier.id, Renaming(joined.ids, authors))
             merges.copy_uses(db, later.id, earlier.id)
             merges.move_events(
@@ -97,6 +100,8 @@ def merge_cases(case_id: str, other_id: str, *, who: str) -> str:
                 accounts=accounts,
                 actions=action_ids,
                 last_event=merges.last_event(db),
+                typed=typed,
+                typed_after=merges.typed_on(db, [*everyone, *cases.person_keys(db, earlier.id).values()]),
             )
             merges.record(db, earlier.id, snapshot, aliases=alignment.authors, other_id=later.id)
     forget_scenarios()
@@ -136,6 +141,22 @@ def _combine_statuses(db: Connection, case_id: str, other_id: str) -> None:
         outcome=closed.outcome,
         bullying_kind=closed.bullying_kind,
     )
+
+
+def _combine_targets(db: Connection, case_id: str, other_id: str, authors: Mapping[str, str]) -> None:
+    """Give a case's named target the other's code names too. A case has one target, so two are refused."""
+    ours, theirs = cases.load_target(db, case_id), cases.load_target(db, other_id)
+    if not (ours and theirs):
+        return
+    is_linked = cases.person_keys(db, case_id)[ours.author] == cases.person_keys(db, other_id)[theirs.author]
+    if not (is_linked or authors[theirs.author] == ours.author):
+        raise InputError(
+            N_(
+                "These cases name different targets. In one of them, change the target or go back to the model's."
+            )
+        )
+    code_names = tuple(dict.fromkeys([*ours.code_names, *theirs.code_names]))
+    cases.save_target(db, case_id, replace(ours, code_names=code_names))
 
 
 def _carry_people_over(db: Connection, case_id: str, people: Mapping[str, str]) -> None:
@@ -215,6 +236,7 @@ def undo_merge(case_id: str, merge_id: int | None = None, *, who: str) -> str:
         with writing() as db:
             other_id = _reopen(db, case_id, merge, snapshot)
             merges.restore_accounts(db, snapshot.accounts)
+            merges.restore_typed(db, snapshot)
             if not later:
                 merges.restore_status(db, snapshot)
             merges.divide_work(db, snapshot, own.renaming({}), other_id, other.renaming(merge.aliases))

@@ -13,6 +13,7 @@ from engine.scoring.named_target import NamedTarget
 from engine.text import fold
 from engine.workspace import audit, cases, standings
 from engine.workspace.database import writing
+from engine.workspace.pupil_notes import load_typed
 from engine.workspace.scenarios import forget_scenarios
 
 LONGEST_NAME = 120
@@ -51,7 +52,7 @@ def name_target(
     if codes and not (person or "").strip():
         raise InputError(N_("Say who the code names stand for."))
     with writing() as db:
-        before = cases.load_target(db, case_id)
+        before, people = cases.load_target(db, case_id), cases.person_keys(db, case_id)
         target = _target(db, case_id, person, codes) if person and person.strip() else None
         change_case(db, case_id, seen)
         if target == before:
@@ -59,6 +60,15 @@ def name_target(
         cases.save_target(db, case_id, target)
         cases.save_people(db, case_id, cases.load_thread(db, case_id))
         if before:
+            if any(load_typed(db, people[before.author])) and not cases.appearances_of(
+                db, people[before.author]
+            ):
+                raise InputError(
+                    N_(
+                        "This would delete the present target's record, which no other case has. "
+                        "Clear its summary and other names first."
+                    )
+                )
             forget_leftovers(db)
         said = " · ".join([target.name, *codes]) if target else ""
         audit.append_event(db, case_id, "target", who=who, text=said)

@@ -3,7 +3,6 @@
 A record is whatever is stored about one person key, so everyone who appears in a case has one.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -15,7 +14,7 @@ from engine.casework import inbox
 from engine.casework.actions import CaseAction, load_actions
 from engine.casework.naming import tidied_name
 from engine.errors import InputError, WorkspaceError
-from engine.phrases import N_
+from engine.phrases import N_, Phrase
 from engine.text import fold
 from engine.threads import Marker, instant
 from engine.workspace import audit, schema, standings
@@ -34,6 +33,7 @@ from engine.workspace.cases import (
 )
 from engine.workspace.database import reading, writing
 from engine.workspace.pupil_notes import load_typed, save_typed
+from engine.workspace.scenarios import forget_scenarios
 from engine.workspace.schema import (
     OPEN,
     WORRYING,
@@ -52,6 +52,8 @@ from engine.workspace.schema import (
 from engine.workspace.standings import Concern, Line
 
 MOST_FOUND = 20
+# Only a public account is in more cases, and its record would be slow to open.
+MOST_READ = 200
 
 # The entries of a log that say what was decided and done, unlike those that correct or tidy the evidence.
 WORK: tuple[audit.Kind, ...] = (
@@ -98,7 +100,8 @@ class PupilRecord:
     """Holds a pupil's record. `typed_names` and `summary` are a worker's, and the `chronology` is oldest first.
 
     `attacked_in` are the cases whose target they are, and `involved_in` also those with a worrying message by or at
-    them. What was done in a case in which they were merely present is no part of their record.
+    them. What was done in a case in which they were merely present is no part of their record. The chronology
+    draws on at most `MOST_READ` cases.
     """
 
     person: str
@@ -119,6 +122,14 @@ class PupilRecord:
         """Every case that they appear in, oldest first."""
         return list(dict.fromkeys(each.case_id for each in self.appearances))
 
+    @property
+    def extent(self) -> Phrase | None:
+        """What to say if some of their cases are missing from the chronology, and so from every count of it."""
+        if (count := len(self.case_ids)) <= MOST_READ:
+            return None
+        template = N_("Only {shown} of their {count} cases are counted: the urgent ones and the latest.")
+        return Phrase(template, {"shown": MOST_READ, "count": f"{count:,}"})
+
     def concerns(self, *parts: Part) -> list[tuple[str, Concern]]:
         """Return the worrying messages of these parts of the chronology, each with its case's id."""
         return [
@@ -134,18 +145,18 @@ class PupilRecord:
 
 
 def pupil_record(person: str) -> PupilRecord | None:
-    """Return a person's record, or None if no case has them. The number of queries doesn't grow with the cases."""
+    """Return a person's record, or None if no case has them."""
     with reading() as db:
         if not (appearances := appearances_of(db, person)):
             return None
-        own = defaultdict[str, set[str]](set)
+        own: dict[str, set[str]] = {case_id: set() for case_id in _cases_to_read(db, person)}
         for each in appearances:
-            own[each.case_id].add(each.author)
+            own.get(each.case_id, set()).add(each.author)
         attacked_in = set(db.scalars(_ATTACKED.with_only_columns(cases.c.id).filter(_is(person))))
         entries = [*_messages(db, person, own, attacked_in), *_chat_events(db, own, attacked_in)]
         involved_in = attacked_in | {entry.case_id for entry in entries}
-        entries += _work(db, involved_in)
-        opened = select(cases.c.id, cases.c.first_seen).where(among(cases.c.id, involved_in))
+        entries += _work(db, involved_in.intersection(own))
+        opened = select(cases.c.id, cases.c.first_seen).where(among(cases.c.id, own))
         first_seen = {row.id: row.first_seen for row in db.execute(opened)}
         typed_names, summary = load_typed(db, person)
     entries.sort(key=lambda entry: moment(entry.time or first_seen[entry.case_id]))
@@ -179,6 +190,12 @@ def _is(person: str) -> ColumnElement[bool]:
     return accounts.c.person == person
 
 
+def _cases_to_read(db: Connection, person: str) -> Sequence[str]:
+    query = select(cases.c.id).select_from(_PRESENT.join(cases).join(schema.standings)).where(_is(person))
+    order = schema.standings.c.urgent.desc(), cases.c.last_activity.desc()
+    return db.scalars(query.group_by(cases.c.id).order_by(*order).limit(MOST_READ)).all()
+
+
 def written_by(person: str) -> ColumnElement[bool]:
     """Return the condition that a row of `messages` was sent from one of a person's accounts."""
     own = select(participants.c.case_id, participants.c.author).select_from(_PRESENT).where(_is(person))
@@ -209,7 +226,7 @@ def _candidates(db: Connection, person: str, case_ids: Collection[str]) -> Itera
     rows = db.execute(
         select(*messages.c["case_id", "position", "id", "author", "time", "text", "details"], *SCORE_COLUMNS)
         .select_from(SCORED_MESSAGES.join(_PRESENT, participants.c.case_id == messages.c.case_id))
-        .where(_is(person), ~among(participants.c.case_id, corrected), WORRYING)
+        .where(_is(person), among(participants.c.case_id, set(case_ids).difference(corrected)), WORRYING)
         .where(or_(messages.c.author == author, scores.c.aimed_at == author, scores.c.cues != ""))
         .distinct()
         .order_by(messages.c.case_id, messages.c.position)
@@ -228,7 +245,9 @@ def _chat_events(
         select(threads.c.case_id).where(among(threads.c.case_id, own), or_(*kinds))
     ).all():
         for marker in load_markers(db, case_id):
-            telling = marker.kind == "renamed" or (marker.kind == "left" and marker.author in own[case_id])
+            telling = marker.kind == "renamed" or (
+                marker.kind == "left" and (marker.subject or marker.author) in own[case_id]
+            )
             if (marker.kind == "removed" and marker.subject in own[case_id]) or (
                 telling and case_id in attacked_in
             ):
@@ -369,12 +388,18 @@ def _listed(db: Connection, people: Iterable[str]) -> list[FoundPupil]:
     ]
 
 
-def set_names(person: str, names: Iterable[str], *, who: str) -> None:
-    """Give a record the names that it is found by, beside its accounts'. The first is its title."""
+def set_names(person: str, names: Iterable[str], *, who: str, seen: Collection[str] | None = None) -> None:
+    """Give a record the names that it is found by, beside its accounts'. The first is its title.
+
+    Names that another window has added since the worker had `seen` them stay.
+    """
     tidied = list(map(tidied_name, names))
     with writing() as db:
-        save_typed(db, person, filter(None, tidied), load_typed(db, person)[1])
+        stored, summary = load_typed(db, person)
+        unseen = [name for name in stored if seen is not None and name not in seen]
+        save_typed(db, person, filter(None, [*tidied, *unseen]), summary)
         _log_change(db, person, who)
+    forget_scenarios()
 
 
 def set_summary(person: str, text: str, *, who: str, seen: str | None = None) -> None:

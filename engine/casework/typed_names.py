@@ -5,12 +5,11 @@ Such a label belongs to no one case, so it may name anyone in the workspace.
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import and_, func, select
 
 from engine.phrases import N_, Translate
-from engine.workspace.cases import load_targets
 from engine.workspace.database import reading
-from engine.workspace.schema import accounts, events, participants, pupils
+from engine.workspace.schema import accounts, events, participants, pupils, targets
 
 
 def worker_names() -> list[str]:
@@ -40,10 +39,18 @@ def names_known_in(texts: Iterable[str]) -> set[str]:
 
 
 def code_names_among(names: Mapping[str, str] | None = None) -> set[str]:
-    """Return the code names that workers gave, in any case, to these people by author, or else to anyone."""
-    people = {*names, *names.values()} if names else None
+    """Return the code names that workers gave to these people by author, or else to anyone.
+
+    They may have been given in any case, and under any of a person's accounts.
+    """
+    people, linked = {*names, *names.values()} if names else None, accounts.alias()
+    named = and_(participants.c.case_id == targets.c.case_id, participants.c.author == targets.c.author)
+    tables = targets.join(participants, named).join(accounts, accounts.c.id == participants.c.account_id)
+    query = select(linked.c.author, targets.c.name, targets.c.code_names).select_from(
+        tables.join(linked, linked.c.person == accounts.c.person)
+    )
     with reading() as db:
-        found = load_targets(db)
+        found = db.execute(query).all()
     codes = {
         code for one in found if not people or people & {one.author, one.name} for code in one.code_names
     }

@@ -26,6 +26,7 @@ from engine.workspace.schema import (
     labelling_cases,
     merges,
     overrules,
+    pupils,
     ratings,
     sources,
     targets,
@@ -57,7 +58,8 @@ class Snapshot:
 
     `ids` gives the id that each incoming message got. `events` are the subjects of the other case's log entries
     by their ids, and `accounts` those of the people whom the merge may have linked.
-    `actions` are the ids of the other case's, and `last_event` is the newest entry of any log.
+    `actions` are the ids of the other case's, and `last_event` is the newest entry of any log. `typed` and
+    `typed_after` are what workers had typed on those people's records, before the merge and after it.
     """
 
     before: Thread
@@ -72,6 +74,8 @@ class Snapshot:
     accounts: Sequence[Record] = ()
     actions: Sequence[int] = ()
     last_event: int = 0
+    typed: Sequence[Record] = ()
+    typed_after: Sequence[Record] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -245,6 +249,21 @@ def restore_accounts(db: Connection, records: Iterable[Record]) -> None:
         db.execute(accounts.insert().prefix_with("OR IGNORE"), one)
         account = accounts.update().filter_by(scope=one["scope"], author=one["author"])
         db.execute(account.values(person=one["person"]))
+
+
+def typed_on(db: Connection, people: Iterable[str]) -> list[Record]:
+    """Return what workers have typed on these people's records."""
+    raw = _raw(pupils)
+    return [row._asdict() for row in db.execute(select(raw).where(among(raw.c.person, people)))]
+
+
+def restore_typed(db: Connection, snapshot: Snapshot) -> None:
+    """Give each record what it held before a merge, unless a worker has rewritten it since."""
+    raw = _raw(pupils)
+    for row in snapshot.typed_after:
+        db.execute(raw.delete().filter_by(**row))
+    for row in snapshot.typed:
+        db.execute(raw.insert().prefix_with("OR IGNORE"), row)
 
 
 def copy_work(db: Connection, work: CaseRecords, into: str, renaming: Renaming) -> None:

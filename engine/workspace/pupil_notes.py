@@ -21,7 +21,7 @@ def save_typed(db: Connection, person: str, names: Iterable[str], summary: str) 
 
 
 def join_typed(db: Connection, alias: str, person: str) -> None:
-    """Add what one record holds to another. The first keeps it too, for when a merge of cases is undone."""
+    """Add what one record holds to another. The first keeps it too, for when the linking of an export is undone."""
     (names, summary), (other_names, other) = load_typed(db, person), load_typed(db, alias)
     joined = summary if other in summary else other if summary in other else f"{summary}\n\n{other}"
     save_typed(db, person, [*names, *other_names], joined)

@@ -172,7 +172,7 @@ def case_column(name: str = "case_id", *, primary_key: bool = True) -> Column[st
     return Column(name, Text, reference, primary_key=primary_key, nullable=False, index=not primary_key)
 
 
-def among(column: Column[Any], values: Iterable[object]) -> ColumnElement[bool]:
+def among(column: ColumnElement[Any], values: Iterable[object]) -> ColumnElement[bool]:
     """`IN` for any number of values, which SQLite's limit on parameters would not allow."""
     return column.in_(select(func.json_each(json.dumps(list(values))).table_valued("value")))
 

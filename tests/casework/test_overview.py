@@ -161,3 +161,11 @@ def test_the_printed_page_is_one_page_and_every_slide_marks_the_demo(years):
     assert all(any(one.has_text_frame and mark in one.text for one in slide.shapes) for slide in deck)
     findings, *_ = (one.chart for slide in deck for one in slide.shapes if one.has_chart)
     assert [series.values[-2:] for series in findings.series] == [(None, 0.25), (None, 0.5), (None, 0.25)]
+
+
+def test_an_urgent_case_that_a_new_attack_brings_back_counts_as_having_come_back():
+    texts = ["I will hurt you", "please stop it now", "nobody is listening to you"]
+    case_id = add_case(*texts)
+    decide(case_id, "escalated")
+    assert add(make_thread(*texts, "idiot")).returned == [case_id]
+    assert total(load_cohorts()).came_back == 1

@@ -5,6 +5,8 @@ import pytest
 
 from engine.casework import actions, decisions, merging, naming, pupils, retention
 from engine.casework.case import load_case
+from engine.casework.report.build import brief_of
+from engine.casework.training_data import pseudonymised
 from engine.errors import InputError, WorkspaceError
 from engine.threads import Marker, Profile
 from engine.workspace import audit, backups
@@ -129,3 +131,70 @@ def test_a_record_goes_with_the_last_case_and_comes_back_with_a_backup(tmp_path)
     assert [path for path in folder().rglob("*") if path.is_file() and b"Quillon" in path.read_bytes()] == []
     retention.restore(backup, who="Kim")
     assert pupils.pupil_record(key).summary == "Quillon is low"
+
+
+def test_undoing_a_merge_takes_one_namesakes_summary_off_the_other():
+    earlier = add_case("hello there", authors=["Mei"])
+    later = add_case("hi", "Mei is a loser", authors=["Mei", "Bo"], minutes=[500, 501])
+    pupils.set_summary(person(later, "Mei"), "She is low", who="Kim")
+    with scoring_by_words():
+        merging.merge_cases(earlier, later, who="Kim")
+        retention.delete_cases([add_case("unrelated", authors=["Zed"])], who="Kim")
+        merging.undo_merge(earlier, who="Kim")
+    assert [pupils.pupil_record(person(one, "Mei")).summary for one in (earlier, later)] == ["", "She is low"]
+
+
+def test_merged_cases_keep_all_code_names_and_never_drop_a_target():
+    earlier = add_case("tuna again", authors=["Bo"])
+    later = add_case("here comes 🐟", authors=["Cal"], minutes=[500])
+    naming.name_target(earlier, "Noor", ["tuna"], who="Kim")
+    naming.name_target(later, "Ivy", ["🐟"], who="Kim")
+    with scoring_by_words():
+        with pytest.raises(InputError, match="different targets"):
+            merging.merge_cases(earlier, later, who="Kim")
+        naming.name_target(later, "Noor", ["🐟"], who="Kim")
+        merging.merge_cases(earlier, later, who="Kim")
+        assert load_case(earlier).summary.flagged_count == 2
+        merging.undo_merge(earlier, who="Kim")
+    assert [load_case(one).overrules.target.code_names for one in (earlier, later)] == [("tuna",), ("🐟",)]
+
+
+def test_changing_a_silent_target_loses_nothing_that_was_typed_on_their_record():
+    case_id = add_case("tuna is a loser", authors=["Bo"])
+    naming.name_target(case_id, "Nor", ["tuna"], who="Kim")
+    pupils.set_summary(key := person(case_id, "Nor"), "She is low", who="Kim")
+    naming.name_target(case_id, "Nor", ["tuna", "🐟"], who="Kim")
+    for name in ("Noor", None):
+        with pytest.raises(InputError, match="would delete"):
+            naming.name_target(case_id, name, who="Kim")
+    assert pupils.pupil_record(key).summary == "She is low"
+    pupils.set_summary(key, "", who="Kim")
+    naming.name_target(case_id, "Noor", who="Kim")
+    assert pupils.pupil_record(key) is None
+
+
+def test_names_that_another_window_added_stay():
+    key = person(add_case("hi", authors=["Mei"]), "Mei")
+    pupils.set_names(key, ["Old", "Added"], who="Kim")
+    pupils.set_names(key, ["New"], who="Ana", seen=["Old"])
+    assert pupils.pupil_record(key).typed_names == ["New", "Added"]
+
+
+def test_a_pseudonymised_copy_hides_the_records_names_and_code_names_from_any_account():
+    chat = add_case("hi", "tuna", authors=["Mei", "Bo"])
+    other = add_case("hello", "ask quokka about tuna", authors=["mei_07", "Cal"], minutes=[500, 501])
+    naming.name_target(chat, "Mei", ["tuna"], who="Kim")
+    pupils.merge_alias(person(other, "mei_07"), key := person(chat, "Mei"), who="Kim")
+    pupils.set_names(key, ["Quokka"], who="Kim")
+    assert pseudonymised(load_case(other).thread).messages[1].text == "ask [Person 1] about [code name]"
+
+
+def test_a_record_of_very_many_cases_reads_the_urgent_and_the_latest_and_says_so(monkeypatch):
+    monkeypatch.setattr(pupils, "MOST_READ", 2)
+    texts = "Mei I will hurt you", "Mei is a loser", "Mei you idiot"
+    ids = add(
+        *(make_thread(f"hi {n}", text, id=f"t{n}", authors=["Mei", "Bo"]) for n, text in enumerate(texts))
+    ).new
+    record = pupils.pupil_record(key := person(ids[0], "Mei"))
+    assert ({one.case_id for one in record.chronology}, record.case_ids) == ({ids[0], ids[2]}, ids)
+    assert "Only 2 of their 3 cases are counted" in brief_of(key).left_out
