@@ -8,6 +8,7 @@ from dashboard.components.language import _, say, translator
 from dashboard.components.text import as_html
 from engine.assessments import Reason
 from engine.casework.case import Case, review_lines
+from engine.casework.inbox import Entry
 from engine.casework.typed_names import (
     code_names_among,
     hide_typed_names,
@@ -30,7 +31,7 @@ class Screen:
     """Shows one case's text and people.
 
     `names` are the case's, by author. Any other name in `texts` or `typed` is hidden wherever it recurs. `typed` is
-    what workers wrote, which may name one of them or someone of another case.
+    what workers wrote, which may name one of them or someone of another case. `strangers` are further names to hide.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Screen:
         *,
         texts: Sequence[str] = (),
         typed: Sequence[str] = (),
+        strangers: Iterable[str] = (),
     ) -> None:
         self._names = names
         self._blur = chosen.blur
@@ -52,7 +54,7 @@ class Screen:
                 translator(),
                 workers=worker_names() if typed else (),
                 texts=[*texts, *typed],
-                unnumbered=names_known_in(typed),
+                unnumbered=names_known_in(typed).union(strangers),
                 code_names=code_names_among(names),
                 other_names=record_names_among(names),
             )
@@ -148,7 +150,15 @@ def case_screen(case: Case, chosen: Preferences) -> Screen:
         return Screen(case.names, chosen)
     opening = review_lines(case, range(min(case.summary.message_count, _MOST_READ)))
     typed = [case.summary.label, case.summary.platform or "", *(event.text for event in case.events)]
+    typed += (marker.label for marker in case.thread.markers if marker.kind == "renamed" and marker.label)
     return Screen(case.names, chosen, texts=[line.message.text for line in opening], typed=typed)
+
+
+def inbox_screens(entries: Sequence[Entry], chosen: Preferences) -> dict[str, Screen]:
+    """Return each listed case's screen, by id. A worker's title may name someone of any case."""
+    titles = filter(None, (entry.summary.own_title for entry in entries))
+    known = names_known_in(titles) if chosen.pseudonymise else set()
+    return {entry.summary.id: Screen(entry.names, chosen, strangers=known) for entry in entries}
 
 
 def shown_workers() -> Callable[[str], str]:

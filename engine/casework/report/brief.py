@@ -10,6 +10,7 @@ from math import inf
 from engine.casework.actions import CaseAction, load_actions
 from engine.casework.case import Case, positions_of, review, review_lines
 from engine.casework.picks import Place, Subject
+from engine.casework.platforms import platform_name
 from engine.casework.pupils import moment
 from engine.casework.report.pattern import Pattern, case_pattern, pupil_pattern
 from engine.casework.report.quoting import CUT, clipped, quotation, quoted
@@ -317,7 +318,9 @@ class _Writer:
         rows = []
         for case_id, case in self.cases.items():
             quote = self.formatters[case_id].quote
-            names = " · ".join(map(quote, filter(None, [case.summary.label, case.summary.platform])))
+            names = " · ".join(
+                filter(None, [quote(case.summary.label), platform_name(case.summary.platform, quote)])
+            )
             state = (
                 f"{self.say(name)}: {clipped(value, room.name)}"
                 for name, value in handling(case, self.formatters[case_id])[: room.pattern + 1]
@@ -424,6 +427,8 @@ class _Writer:
         total = sum(case.summary.message_count for case in self.cases.values())
         yield self.say(N_("Messages shown: {shown} of {count}."), shown=len(shown), count=f"{total:,}")
         yield from (self.say(template, count=f"{count:,}") for template, count in counts.items() if count)
+        if extent := subject.record and subject.record.extent:
+            yield extent.render(self.formatter.translate)
         if shortened:
             yield self.say(N_("Long texts are cut short at {mark}."), mark=CUT)
         yield self.say(N_("A case's full report has more."))

@@ -12,6 +12,7 @@ from engine.casework.case import Case, review_lines
 from engine.casework.markers import is_event
 from engine.casework.people import Behaviour, conduct_in
 from engine.casework.picks import most_pressing
+from engine.casework.platforms import platform_name
 from engine.casework.report.excerpt import CONTEXT
 from engine.casework.report.quoting import clipped, quotation
 from engine.casework.report.render import (
@@ -319,7 +320,7 @@ def _facts(case: Case, formatter: Formatter) -> list[tuple[str, str | None]]:
     ]
     return [
         *handling(case, formatter),
-        (N_("Platform"), formatter.quote(thread.platform or "")),
+        (N_("Platform"), platform_name(thread.platform, formatter.quote)),
         (N_("Scenario"), formatter.quote(thread.scenario or "")),
         *zip((N_("First message"), N_("Last message")), ends, strict=False),
         (N_("Messages"), f"{len(thread.messages):,}"),

@@ -1,9 +1,10 @@
 from dataclasses import replace
+from datetime import date
 from itertools import pairwise
 
 import pytest
 
-from engine.casework import decisions, ratings
+from engine.casework import actions, decisions, naming, ratings
 from engine.casework.case import list_cases, load_case
 from engine.lab.data.sources import own_cases
 from engine.threads import Marker
@@ -247,3 +248,18 @@ def test_a_danger_cue_shows_the_checklist_even_if_the_case_is_not_urgent(open_pa
     case_id = add_case(DISTRESS)
     assert not load_case(case_id).summary.urgent
     assert "Tell your safeguarding lead today." in shown(open_page("case", id=case_id))
+
+
+def test_hiding_names_hides_former_code_names_and_other_cases_people_in_titles(open_page, shown):
+    add_case("hi", authors=["Zorblat"])
+    renamed = Marker(kind="renamed", author="Jade", label="no zorblat allowed", after="m1")
+    case_id = add_case("tuna", "idiot", authors=["Jade", "Erin"], minutes=[500, 501], markers=(renamed,))
+    naming.name_target(case_id, "Erin", ["quokka"], who="Kim")
+    naming.name_target(case_id, "Erin", ["tuna"], who="Kim")
+    set_setting("pseudonymise", True)
+    page = shown(open_page("case", id=case_id))
+    assert [word in page for word in ("allowed", "zorblat", "quokka")] == [True, False, False]
+
+    naming.rename_case(case_id, "about zorblat again", who="Kim")
+    actions.set_review(case_id, date.today(), who="Kim")
+    assert shown(open_page()).count("about [name] again") == 2

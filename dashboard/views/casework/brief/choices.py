@@ -115,6 +115,7 @@ def _show_rows(
                 _("Remove") if picked else _("Pick"),
                 icon=":material/close:" if picked else ":material/add:",
                 size="small",
+                width=104,
             )
 
 

@@ -86,6 +86,8 @@ def show_decision_form(case: CaseSummary) -> None:
     closing = f"{case.id}-{case.status}"
     with st.container(border=True, key="card-decision"):
         st.html(f'<div class="up-row up-spread">{section(_("Your decision"))}{deadline(case)}</div>')
+        # Under the button, a refusal would be off a laptop's screen.
+        show_notices("decision")
         with st.form("decision", border=False):
             names = labels(STATUS_NAMES)
             st.pills(_("Status"), DECISIONS, format_func=names, key=status, label_visibility="collapsed")
@@ -95,7 +97,6 @@ def show_decision_form(case: CaseSummary) -> None:
             )
             ask_closing(closing)
             deciding.submit_button(_("Save decision"), type="primary")
-        show_notices("decision")
         if case.status == "closed" and (case.outcome or case.bullying_kind):
             outcome = case.outcome and _(OUTCOME_NAMES[case.outcome])
             st.html(meta(_("Closed"), outcome, case.bullying_kind and _(BULLYING_NAMES[case.bullying_kind])))
@@ -146,6 +147,9 @@ def _event(case_id: str, event: Event, screen: Screen, shown: Callable[[str], st
     event = event.naming(shown)
     if event.kind == "group" and event.value:
         event = replace(event, value=shown_labels([event.value])(event.value))
+    if event.kind == "target" and event.text and screen.hides_names:
+        # An earlier target's code names are no longer known as such.
+        event = replace(event, text=_("(hidden)"))
     what = as_html(say(describe(event)))
     if event.subject:
         what = link(what, "case", id=case_id, message=event.subject)

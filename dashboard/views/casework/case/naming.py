@@ -9,19 +9,15 @@ from dashboard.components.language import _, language_name, local_time
 from dashboard.components.screen import Screen, shown_labels
 from engine.casework.case import Case
 from engine.casework.naming import LONGEST_NAME, name_target, rename_case, split_code_names
+from engine.casework.platforms import platform_name
 from engine.casework.typed_names import told_apart
 from engine.workspace.schema import CaseSummary
-
-_PLATFORMS = {
-    name.lower(): name
-    for name in ("PTT", "LINE", "WhatsApp", "WeChat", "YouTube", "TikTok", "QQ", "SMS", "iMessage")
-}
 
 
 def show_title(case: CaseSummary, screen: Screen) -> None:
     """Show a case's title, grade and status, and where it came from."""
     facts = chips.meta(
-        case.platform and _PLATFORMS.get(case.platform, screen.plain(case.platform).title()),
+        platform_name(case.platform, screen.plain),
         case.group and shown_labels([case.group])(case.group),
         language_name(case.language) if case.language != "und" else None,
         _("Messages: {count}").format(count=f"{case.message_count:,}"),

@@ -20,7 +20,7 @@ from dashboard.components.language import _, labels
 from dashboard.components.links import go_to, link
 from dashboard.components.notices import notify, show_notices
 from dashboard.components.promise import promise
-from dashboard.components.screen import Screen, shown_labels, shown_workers
+from dashboard.components.screen import Screen, inbox_screens, shown_labels, shown_workers
 from dashboard.components.text import as_html
 from dashboard.components.unsaved import UnsavedText
 from engine.assessments import CUES, GRADE_NAMES
@@ -183,14 +183,14 @@ def show_group(name: str, heading: str, case_ids: Sequence[str], filters: Filter
         # A search can reach any line of any case, so it is logged on every visit.
         quoted, searched = [entry.summary.id for entry in listed if entry.quote], bool(filters.search)
         log_view(quoted, "search" if searched else "listing", daily=not searched)
-        chosen, workers = preferences(), shown_workers()
+        screens, workers = inbox_screens(listed, preferences()), shown_workers()
         groups = shown_labels(entry.summary.group for entry in listed if entry.summary.group)
         for entry in listed:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
                 show_tick(entry.summary)
                 case = entry.summary
                 filed = meta(case.group and groups(case.group), case.assignee and workers(case.assignee))
-                st.html(_entry(entry, Screen(entry.names, chosen), filed, searched=searched))
+                st.html(_entry(entry, screens[case.id], filed, searched=searched))
 
 
 def _entry(entry: Entry, screen: Screen, filed: str, *, searched: bool) -> str:

@@ -11,7 +11,7 @@ from dashboard.components.actions import Action
 from dashboard.components.chips import chip, meta, section
 from dashboard.components.language import _
 from dashboard.components.links import link
-from dashboard.components.screen import Screen, shown_labels, shown_workers
+from dashboard.components.screen import inbox_screens, shown_labels, shown_workers
 from dashboard.components.text import as_html
 from dashboard.views.casework.inbox.listing import ask_group_page
 from engine.casework import actions
@@ -29,12 +29,12 @@ def show_to_do(to_do: Sequence[ToDo], filters: Filters) -> None:
         heading = section(_("Actions and reviews"), note)
         tasks = to_do[ask_group_page("to-do", heading, len(to_do), filters, _PER_PAGE)]
         cases = {entry.summary.id: entry for entry in entries([task.case_id for task in tasks])}
-        chosen, workers = preferences(), shown_workers()
+        screens, workers = inbox_screens(list(cases.values()), preferences()), shown_workers()
         typed = shown_labels(task.what for task in tasks if task.what)
         for task in (task for task in tasks if task.case_id in cases):
             entry = cases[task.case_id]
             what = as_html(typed(task.what) if task.what else _("Review the case"))
-            title = Screen(entry.names, chosen).html(entry.summary.label)
+            title = screens[task.case_id].html(entry.summary.label)
             content = f"""
                 <div>{chips.due_on(task.due)}</div>
                 <div>

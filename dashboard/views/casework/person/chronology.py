@@ -71,7 +71,8 @@ def _message(entry: Entry, line: Line, screen: Screen) -> str:
 
 
 def _event(case_id: str, event: Event, typed: Screen, called: Callable[[str], str]) -> str:
-    heading = chip(say(describe(event.naming(called))), "person")
+    tone = "urgent" if event.kind in ("danger", "attacks") else "person"
+    heading = chip(say(describe(event.naming(called))), tone)
     heading += meta(f"{event.at.astimezone():%H:%M}", event.who and called(event.who))
     to_case = link(as_html(_("Open the case")), "case", id=case_id)
     return f"""<div class="up-message">

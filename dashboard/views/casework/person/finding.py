@@ -7,6 +7,7 @@ from dashboard.components.chips import meta, section
 from dashboard.components.language import _
 from dashboard.components.links import link
 from dashboard.components.text import as_html
+from engine.casework.platforms import platform_name
 from engine.casework.pupils import MOST_FOUND, FoundPupil, attacked_lately, find_pupils
 
 _NAMES_SHOWN, _BESIDE_INBOX = 6, 5
@@ -34,14 +35,21 @@ def show_matching_pupils(search: str) -> None:
     place = st.container(key="notices_pupils")
     if preferences().pseudonymise or not (found := find_pupils(search)[:_BESIDE_INBOX]):
         return
-    links = "".join(f"<span>{_record_link(pupil)} {meta(pupil.case.platform)}</span>" for pupil in found)
+    links = "".join(
+        f"<span>{_record_link(pupil)} {meta(platform_name(pupil.case.platform))}</span>" for pupil in found
+    )
     place.html(f'<div class="up-row">{meta(_("Pupils with this name:"))}{links}</div>')
 
 
 def pupil_html(pupil: FoundPupil) -> str:
     """Return the HTML of a link to a record, with what tells it from a namesake's."""
     case = pupil.case
-    about = meta(case.group, case.platform, case.label, _("Cases: {count}").format(count=pupil.case_count))
+    about = meta(
+        case.group,
+        platform_name(case.platform),
+        case.label,
+        _("Cases: {count}").format(count=pupil.case_count),
+    )
     names = meta(*pupil.names[1:_NAMES_SHOWN])
     return (
         f'<div class="up-clip"><b>{_record_link(pupil)}</b> {names}</div><div class="up-clip">{about}</div>'

@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.components.account import worker
 from dashboard.components.actions import Action, key_for
 from dashboard.components.chips import chip, cue_chips, meta, section, status_chip
-from dashboard.components.language import _
+from dashboard.components.language import _, say
 from dashboard.components.links import link
 from dashboard.components.screen import shown_workers
 from dashboard.components.text import as_html, show_text
@@ -17,6 +17,7 @@ from dashboard.views.casework.screens import CaseScreens
 from engine.assessments import CUES
 from engine.casework import pupils
 from engine.casework.naming import split_code_names
+from engine.casework.platforms import platform_name
 from engine.casework.pupils import PupilRecord
 from engine.workspace.cases import Appearance
 
@@ -36,6 +37,7 @@ def show_name(record: PupilRecord, screens: CaseScreens) -> None:
         _("Cases: {count}").format(count=len(record.case_ids)),
         _("Aimed at them: {count}").format(count=record.received),
         _("Worrying messages that they wrote: {count}").format(count=len(record.concerns("wrote"))),
+        record.extent and say(record.extent),
     )
     also = (
         f"<div>{meta(_('Also known as: {names}').format(names=' · '.join(others)))}</div>" if others else ""
@@ -85,13 +87,15 @@ def show_accounts(record: PupilRecord, screens: CaseScreens) -> None:
         for own in listed:
             latest = own[-1]
             name = as_html(screens.screen(latest.case_id).name(latest.author))
-            about = meta(typed.plain(cases[latest.case_id].platform or ""), _more(len(own) - _CASES_NAMED))
+            about = meta(
+                platform_name(cases[latest.case_id].platform, typed.plain), _more(len(own) - _CASES_NAMED)
+            )
             links = "".join(
                 f'<div class="up-row">{link(typed.html(case.label, most=60), "case", id=case.id)}'
                 f"{status_chip(case)}</div>"
                 for case in (cases[each.case_id] for each in own[-_CASES_NAMED:])
             )
-            with st.container(horizontal=True):
+            with st.container(gap="xsmall"):
                 st.html(f'<b class="up-text">{name}</b> {about}{links}')
                 if len(accounts) > 1:
                     separate = partial(_separate, latest.account_id)
@@ -111,6 +115,7 @@ def _separate(account_id: int) -> None:
 
 def _merge(alias: str, person: str) -> None:
     pupils.merge_alias(alias, person, who=worker())
+    st.session_state["alias"] = ""
 
 
 def _offer_aliases(person: str) -> None:
@@ -132,7 +137,9 @@ def show_names(record: PupilRecord, screens: CaseScreens) -> None:
     key = key_for("names", (record.person, record.typed_names))
 
     def save() -> None:
-        pupils.set_names(record.person, split_code_names(st.session_state[key]), who=worker())
+        pupils.set_names(
+            record.person, split_code_names(st.session_state[key]), who=worker(), seen=record.typed_names
+        )
 
     with st.container(border=True, key="card-aliases"), st.form("names", border=False):
         st.html(section(_("Other names")))
