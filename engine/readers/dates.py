@@ -17,6 +17,8 @@ from engine.readers.options import DayOrder, DayOrderNeeded, ReadOptions
 _MORNING = r"a\.?\s?m\.?|sa|sáng|上午|早上|清晨|凌晨|半夜|午夜|午前|오전"
 _AFTERNOON = r"p\.?\s?m\.?|ch|chiều|tối|trưa|下午|中午|傍晚|晚上|午後|오후"
 PERIOD = rf"(?:{_MORNING}|{_AFTERNOON})"
+# A clock that ends in one of these stands beside a date with its day first.
+VIETNAMESE_PERIODS = ("SA", "CH")
 # A time of day as chat apps write it, for the patterns of their lines.
 CLOCK = rf"(?i:(?:{PERIOD}[^\S\n\t]?)?\d{{1,2}}[:.]\d\d(?:[:.]\d\d)?(?:[^\S\n\t]?{PERIOD}\b\.?)?)"
 

@@ -15,7 +15,8 @@ from engine.readers.builder import Collector
 from engine.readers.columns import known_cells
 from engine.readers.formats.spreadsheet import RECORDS, SHEET, is_table, read_records, read_sheets, unwrapped
 from engine.readers.formats.thread_format import THREADS
-from engine.readers.formats.transcripts import CHAT
+from engine.readers.formats.transcripts import CHAT, is_from_a_program
+from engine.readers.formats.whatsapp import WHATSAPP
 from engine.readers.io import UNREADABLE, decode
 from engine.readers.json import json_records, line_records, looks_like_json, starts_json_lines
 from engine.readers.options import ReadOptions, UnknownFormat
@@ -163,6 +164,13 @@ def _in_text(text: str, collector: Collector) -> tuple[FileFormat, Callable[[], 
     head = _with_plain_breaks(text[:_HEAD_CHARACTERS])
     pages = (one for one in PAGE_FORMATS if one.claims(text)) if _WEB_PAGE.match(head) else iter(())
     if format := next(pages, None) or _text_format(head):
+        # These two are told by nothing but a word before a colon.
+        if format in (CHAT, WHATSAPP) and is_from_a_program(head):
+            template = N_(
+                "{file} is in an unknown format, and looks like a program's log or settings. If it is a chat, "
+                "paste its text."
+            )
+            raise UnknownFormat(template, file=collector.file)
         return format, lambda: format.read(_with_plain_breaks(text), collector)
     if looks_like_json(head):
         return _in_json(json_records(text, collector), collector)

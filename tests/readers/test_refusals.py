@@ -20,6 +20,13 @@ from tests.readers.files import messages, open_file, receipt, said, workbook, zi
         ('{"messages": [{"fromUid": "1", "msgBody": "hi"}]}', "is JSON in an unknown format"),
         ('{"articles": [{"headline": "hi"}]}', "unknown format.*paste"),
         ("[Settings]\nContent\n", "unknown format.*paste"),
+        ("2024-03-01 10:00:01 INFO: started\n2024-03-01 10:00:02 WARN: disk low", "unknown format.*log"),
+        ("[2024-03-01 10:00:01] INFO: started\n[2024-03-01 10:00:02] ERROR: failed", "unknown format.*log"),
+        ("INFO:root:started\nWARNING:root:disk low", "unknown format.*log"),
+        ("title: my app\nservices:\n  web:\n    image: nginx", "unknown format.*settings"),
+        ("app: mine\nversion: 1.2\nverbose: true\nport: 8080", "unknown format.*settings"),
+        ("From: Ann\nText: hi\n\nFrom: Bo\nText: go away", "unknown format.*paste"),
+        ("BEGIN:VCARD\nVERSION:3.0\nFN:Ann\nEND:VCARD", "unknown format.*paste"),
         ("<?xml version='1.0'?><calls/>", "XML in an unknown format"),
         (zipped({"a.html": "<html>", "b.json": "{}"}), "archive in an unknown format.*JSON"),
         ("<!DOCTYPE html><p>hi", "is a web page"),
@@ -41,6 +48,19 @@ from tests.readers.files import messages, open_file, receipt, said, workbook, zi
 def test_a_bad_file_gets_one_sentence_with_its_name_and_the_cause(content, cause):
     with pytest.raises(InputError, match=f"^file [^\n]*{cause}"):
         open_file(content)
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        "amy: hi\nbob: bye\ncat: lol",
+        "amy: 1\nbob: 2\namy: true",
+        "ERROR: you again\nMia: stop\nERROR: no",
+        "Amy:\n  hi there\nBob:\n  go away\nAmy:\n  why",
+    ],
+)
+def test_a_chat_that_resembles_a_program_s_file_is_read(chat):
+    assert len(messages(chat)) == 3
 
 
 SHEET = b"text\n" + b"hi\n" * 1000

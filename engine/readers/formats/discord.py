@@ -7,6 +7,7 @@ from typing import Any
 from engine.phrases import N_
 from engine.readers.base import RecordFormat
 from engine.readers.builder import Attachment, Collector, Draft, Reaction
+from engine.readers.dates import VIETNAMESE_PERIODS
 from engine.readers.layouts import Layout, having, media_in, value_of
 from engine.readers.values import RawRecord, as_count, as_list, as_text
 
@@ -88,6 +89,8 @@ def add_untyped(collector: Collector, text: str, *, time: str, reacted: str = ""
     """Add a message of the CSV or the text export. `reacted` counts its reactions, as in "😂 (3)"."""
     if time.endswith(("AM", "PM")):
         collector.document.usual_day_order = "mdy"
+    elif time.endswith(VIETNAMESE_PERIODS):
+        collector.document.usual_day_order = "dmy"
     draft = collector.thread(None, "discord")
     if _SYSTEM.fullmatch(text.strip()):
         draft.notice(text, author=details.get("author"), name=details["name"], time=time)

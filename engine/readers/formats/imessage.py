@@ -26,7 +26,7 @@ _EMOJI = {
     "Questioned": "❓",
 }
 _FILE = re.compile(
-    r"(?P<sticker>Sticker from .+: )?(?:attachments[/\\]|[~.]?/\w|[A-Z]:\\).*[/\\].*\.\w{2,24}|Attachment missing!"
+    r"(?P<sticker>Sticker from .+: )?(?:[Aa]ttachments[/\\]|[~.]?/\w|[A-Z]:\\).*[/\\].*\.\w{2,24}|Attachment missing!"
 )
 _UNSENT = re.compile(r".{1,80} unsent (?:this message part|a message).{0,60}!")
 _EDIT = re.compile(rf"^(?:{_DATE} |Edited .{{1,60}}? later: )")

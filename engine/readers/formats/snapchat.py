@@ -1,5 +1,6 @@
 """Reads the chat_history.json of Snapchat's "My Data", which has all of an account's saved chats."""
 
+import re
 from functools import partial
 
 from engine.phrases import N_
@@ -11,6 +12,8 @@ from engine.threads import OWNER
 
 # The history of snaps has the same keys, but never one for words.
 _IS_ENTRY = having("From|To", "Media Type", "Created", "Content|Text")
+# Older downloads have lists of all that was received and all that was sent. No username has a space.
+_ALL_CHATS = re.compile(r"(?:Received|Sent) .+")
 
 
 def _kind(entry: RawRecord) -> str:
@@ -37,7 +40,7 @@ _ENTRY = Layout(
     platform="snapchat",
     text=lambda entry: _words(entry) if _kind(entry) == "TEXT" else None,
     name=lambda entry: entry.get("From") or (OWNER if "To" in entry else None),
-    time="Created(microseconds)|Created",
+    time=lambda entry: entry.get("Created(microseconds)") or entry.get("Created"),
     attached=_attached,
     notice=_notice,
 )
@@ -45,8 +48,7 @@ _ENTRY = Layout(
 
 def _read(history: RawRecord, collector: Collector) -> None:
     def read_entry(key: str, entry: RawRecord) -> None:
-        # Older downloads have lists of all that was received and all that was sent.
-        chat = value_of(entry, "Conversation Title|To|From") if key.endswith(" History") else key
+        chat = value_of(entry, "Conversation Title|To|From") if _ALL_CHATS.fullmatch(key) else key
         _ENTRY.read(entry, collector, thread=chat, title=entry.get("Conversation Title") or chat)
 
     for key, entries in history.items():
@@ -54,10 +56,12 @@ def _read(history: RawRecord, collector: Collector) -> None:
             collector.each(oldest_first(entries, "Created"), partial(read_entry, key))
 
 
-SNAPCHAT = RecordFormat(
-    "snapchat",
-    N_("Snapchat"),
-    lambda record: any(_IS_ENTRY(entry) for key in record for entry in first_records(record, key)),
-    _read,
-    private=True,
-)
+def _claims(history: RawRecord) -> bool:
+    # In older downloads only a text has the key for words, and the first may come after any number of pictures.
+    chats = (
+        history[key] for key in history if any("Media Type" in one for one in first_records(history, key))
+    )
+    return any(isinstance(entry, dict) and _IS_ENTRY(entry) for entries in chats for entry in entries)
+
+
+SNAPCHAT = RecordFormat("snapchat", N_("Snapchat"), _claims, _read, private=True)

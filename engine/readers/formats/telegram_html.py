@@ -29,6 +29,8 @@ def _words(message: Element) -> str:
     """Return the text, or a poll's question and choices without their votes."""
     for votes in find_all(message, ".answer .details"):
         votes.clear()
+    for media in find_all(message, ".media_wrap .body > .text"):
+        media.clear()
     choices = (text_in(one).removeprefix("- ") for one in find_all(message, ".media_poll .answer"))
     return "\n".join([*map(text_in, find_all(message, ".body > .text, .media_poll .question")), *choices])
 
@@ -85,7 +87,9 @@ def _read(text: str, collector: Collector) -> None:
                 block, collector, name=sender, forwarded_from=origin if is_forward else None, **chat
             )
 
-    collector.each(elements(text, collector, "page_header", "message"), read_block)
+    # Only <br> breaks a message's line. A break in the page beside it is layout.
+    page = text.replace("<br>\n", "<br>")
+    collector.each(elements(page, collector, "page_header", "message"), read_block)
 
 
 TELEGRAM = TextFormat(

@@ -13,7 +13,7 @@ from engine.readers.values import RawRecord
 _ENTRY = Layout(platform="tiktok", text="Content", name="From", time="Date")
 _CHAT = r"(?:Chat History|Group Chat) with (.+?):*"
 _KEY = re.compile(_CHAT)
-_HEADING = re.compile(rf"^>>> ?{_CHAT}[^\S\n]*$", re.MULTILINE)
+_HEADING = re.compile(rf"^(?:>>> ?|(?=.*:\s+Date: \d)){_CHAT}[^\S\n]*$", re.MULTILINE)
 _DATE = r"(?P<Date>\d{4}-\d\d-\d\d[ \xa0]\d\d?:\d\d:\d\d(?:[ \xa0]UTC)?+)"
 _LINE = re.compile(rf"^{_DATE}[ \xa0](?P<From>[^:\n]+): ?", re.MULTILINE)
 _OLDER = re.compile(rf"^Date: {_DATE} *\nFrom: (?P<From>.*)\nContent: ?", re.MULTILINE)

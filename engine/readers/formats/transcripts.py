@@ -16,7 +16,7 @@ from rapidfuzz import fuzz
 from engine.phrases import N_
 from engine.readers.base import TextFormat
 from engine.readers.builder import Collector, Draft
-from engine.readers.columns import known_cells
+from engine.readers.columns import is_known, known_cells
 from engine.readers.dates import CLOCK
 from engine.readers.options import ReadOptions
 from engine.readers.receipt import ParsedFile, Skip
@@ -61,6 +61,10 @@ _AS_SPACES = str.maketrans(dict.fromkeys(_INVISIBLE + "\xa0\u202f\u3000", " "))
 _EMOTICON = re.compile(r"[^:]*:['-]?(?:[()\[\]|/*]+|[DPpOo3vS]+)(?: .*)?")
 _ASIDE = re.compile(r"p\.?s\.?|btw|fyi|edit|note|備註|备注|追伸", re.IGNORECASE)
 _SENTENCE_MARK = re.compile(r'^["“「]|[，。、;|{]|,\S|[!?！？]\s*\w')
+_LOG_LEVEL = re.compile(r"\b(?:trace|debug|info|notice|warn(?:ing)?|error|critical|fatal)\b", re.IGNORECASE)
+_KEY = r"[a-z_][\w.-]{0,59}"
+_NESTED_KEYS = re.compile(rf"\ABEGIN:V|^( *+){_KEY}: *\n\1(?: +(?:- )?|- ){_KEY}:(?: |$)", re.MULTILINE)
+_SETTING = re.compile(r"[\d.]+|true|false|null|[.~]?/\S+")
 _NAME_WORDS = 4
 _SHORTEST_CUT, _FURTHEST_QUOTED = 12, 500
 _OPENING_LINES, _SAMPLE_LINES = 5, 200
@@ -111,6 +115,24 @@ def split_chat(text: str, opening: TranscriptRow | None = None) -> list[Transcri
 def count_named(lines: Sequence[str]) -> int:
     """Return how many of the lines start with a name."""
     return sum(bool(start and start.author) for start in _starts(lines))
+
+
+def is_from_a_program(head: str) -> bool:
+    """Return whether the words before the colons are a log's levels, or the keys of settings or records."""
+    sample = "\n".join(head.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES])
+    rows = [row for row in _starts(_lines(sample)) if row and row.author]
+    names = [row.author for row in rows]
+    if len(rows) > 1 and sum(bool(_LOG_LEVEL.search(name)) for name in names) >= 0.9 * len(rows):
+        return True
+    if len(rows) < 3 or any(row.time for row in rows):
+        return False
+    headings = list(filter(is_known, names))
+    values = [row for row in rows if re.fullmatch(_KEY, row.author) and _SETTING.fullmatch(row.text)]
+    return (
+        _NESTED_KEYS.search(sample) is not None
+        or (len(set(headings)) > 1 and 4 * len(headings) >= 3 * len(rows))
+        or (len(set(names)) == len(rows) and 2 * len(values) > len(rows))
+    )
 
 
 def _lines(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.phrases import N_
 from engine.readers.base import TextFormat
 from engine.readers.builder import Attachment, Collector
-from engine.readers.dates import CLOCK, written
+from engine.readers.dates import CLOCK, VIETNAMESE_PERIODS, written
 from engine.readers.formats.transcripts import count_named
 from engine.readers.receipt import Skip
 from engine.threads import MarkerKind
@@ -95,7 +95,6 @@ _HEADERS = [
     for stamp in (rf"{_DAY}{_GAP}{_AT}(?P<clock>{CLOCK})", rf"(?P<clock>{CLOCK}){_GAP}{_DAY}")
 ]
 _SENDER = re.compile(r"([^\n]{1,120}?)(?::(?:[ \xa0]|$)|：)", re.MULTILINE)
-_VIETNAMESE_PERIODS = ("SA", "CH")
 
 
 class _ExportLine(NamedTuple):
@@ -111,7 +110,7 @@ def _read(text: str, collector: Collector) -> None:
     draft = collector.thread(None, "whatsapp")
     lines = list(_lines(text, collector))
     draft.title = _group_name(lines)
-    if lines and lines[0].clock.endswith(_VIETNAMESE_PERIODS):
+    if lines and lines[0].clock.endswith(VIETNAMESE_PERIODS):
         collector.document.usual_day_order = "dmy"
     if not any(ENCRYPTION.search(line.text) for line in lines[:3]):
         # A whole export opens with that notice. Someone may have typed into any other.

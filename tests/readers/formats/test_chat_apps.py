@@ -372,3 +372,35 @@ def test_a_live_chat_names_a_channel_s_own_emoji():
 def test_a_page_that_was_cut_off_says_so(name):
     page = sample(name)
     assert "cut off" in receipt(re.sub(r"</(body|html|smses)>", "", page)) and "cut off" not in receipt(page)
+
+
+def test_snapchat_s_older_lists_may_have_any_name_and_open_with_many_pictures():
+    picture = {"From": "bo", "Media Type": "MEDIA", "Created": "2020-06-13 17:35:00 UTC"}
+    text = picture | {"Media Type": "TEXT", "Text": "hi", "Created(microseconds)": 0}
+    history = {"Received Chats": [*[picture] * 30, text], "Sent Chats": []}
+    assert [thread.title for thread in open_file(history).threads] == ["bo"]
+    assert times(history) == ["2020-06-13 17:35+00:00"]
+
+
+def test_tiktok_s_older_text_may_head_its_chats_without_arrows():
+    chat = "Chat History with {0}:\nDate: 2021-01-17 22:09:00\nFrom: {0}\nContent: hi\n\n"
+    threads = open_file(chat.format("ann") + chat.format("bo")).threads
+    assert [(one.title, one.messages[0].text) for one in threads] == [("ann", "hi"), ("bo", "hi")]
+
+
+def test_telegram_s_page_gives_no_layout_or_attachment_as_words():
+    page = (
+        '<html><div class="page_header"></div><div class="message default" id="message1"><div class="body">'
+        '<div class="media_wrap"><div class="body"><div class="text">12 KB</div></div></div>'
+        '<div class="text">\none<br>\ntwo\n</div></div></div></html>'
+    )
+    assert said(page) == [(None, "one\ntwo")]
+
+
+def test_a_vietnamese_clock_settles_discord_s_day_order():
+    export = f"{'=' * 62}\nGuild: g\nChannel: c\n{'=' * 62}\n\n[03/01/2025 6:02 CH] an\nchào\n"
+    assert times(export) == ["2025-01-03 18:02"]
+
+
+def test_an_imessage_attachment_s_folder_may_have_a_capital():
+    assert said("Apr 07, 2025  5:34:00 PM\nMe\nAttachments/12/x.jpeg\nlook\n") == [("Me", "look")]
