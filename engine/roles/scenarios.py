@@ -22,6 +22,7 @@ from engine.roles.lexicon import Lexicon, extended_insults
 from engine.roles.messages import comment_key
 from engine.roles.signals import ReadThread, read_thread
 from engine.scoring import pipeline
+from engine.scoring.group_names import has_group_names, with_hurtful_names
 from engine.scoring.pipeline import assess_the_rest
 from engine.threads import Thread
 from engine.workspace import cases, scenarios
@@ -120,6 +121,8 @@ def analyse_files(
         else author_scope(thread, "", platform_wide=True)
         for thread in threads
     ]
+    if has_group_names(threads):
+        threads = with_hurtful_names(pipeline.open_model(model), threads)
     # A batch's scores stand, unless another model is asked for.
     label = model and pipeline.model_version(model)
     usable = [file for file in parsed_files if all(label in (None, one.model) for one in file.assessments)]

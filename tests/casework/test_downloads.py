@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+import engine
 from engine.casework.case import list_cases, load_case, original_file
 from engine.casework.importing import add_reading, start_import
 from engine.readers.accounts import ChatsNeeded, choose
@@ -104,6 +105,9 @@ def test_a_hurtful_group_name_is_scored_once_and_a_harmless_one_stays_an_event(u
     chat.write_text("".join(f"19/03/2024, 21:0{n} - {line}\n" for n, line in enumerate(lines)))
     [scored] = upstander("score", chat, "--json").records
     assert [one["flagged"] for one in scored["messages"]] == [False, True]
+    assert list(engine.to_frame(engine.score(engine.read(chat))).flagged) == [False, True]
+    people = upstander("roles", chat, "--json").records
+    assert sorted(one["author"] for one in people) == ["Jo", "Mia"]
     upstander("add", chat)
     assert "already here: 1" in upstander("add", chat).err
     thread = load_case(list_cases()[0].id).thread
