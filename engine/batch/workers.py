@@ -18,6 +18,7 @@ from engine.batch.ledger import Ledger, Queued, Shard
 from engine.batch.schema import to_tables
 from engine.errors import ModelError, UpstanderError
 from engine.models.card import BUNDLED, CARD_FILE
+from engine.models.hsan.behaviours import BEHAVIOURS_FILE
 from engine.models.registry import folder_of
 from engine.models.storage import CONFIG_FILE, WEIGHTS_FILE, SavedModel
 from engine.progress import Progress
@@ -156,7 +157,8 @@ def model_for_workers(client: Client, model: str | None, *, same_disk: bool) -> 
         return folder.name, None
     if same_disk:
         return str(folder), None
-    files = {name: (folder / name).read_bytes() for name in (CARD_FILE, CONFIG_FILE, WEIGHTS_FILE)}
+    names = [CARD_FILE, CONFIG_FILE, WEIGHTS_FILE] + [BEHAVIOURS_FILE] * (folder / BEHAVIOURS_FILE).is_file()
+    files = {name: (folder / name).read_bytes() for name in names}
     # As a task, which the scheduler can run again for a worker that comes later.
     return folder.name, client.submit(dict, files, pure=False)
 
@@ -181,7 +183,9 @@ def _score(saved: SavedModel, queued: Sequence[Queued], progress: Progress | Non
     """Score threads. One that crashes the model is found by halving, and costs the others nothing."""
     try:
         threads = with_hurtful_names(saved, [one.thread() for one in queued])
-        assessments = pipeline.assess_with(saved, threads, progress=progress)
+        scored = pipeline.assess_with(saved, threads, progress=progress)
+        # Roles need the behaviours, and would otherwise have to read every crowd again, without the cluster.
+        assessments = map(pipeline.with_behaviours, threads, scored)
         return Part(*to_tables(list(zip(queued, threads, assessments, strict=True))), [])
     except Exception as error:
         if len(queued) == 1:

@@ -12,7 +12,7 @@ from engine.batch.schema import MESSAGES, THREADS
 from engine.casework.case import list_cases, load_case
 from engine.demo import SCENARIOS_FOLDER
 from engine.models.hsan.model import Hierarchy
-from engine.scoring.pipeline import assess
+from engine.scoring.pipeline import assess, with_behaviours
 from engine.scoring.priority import judge
 from engine.threads import EVENTS
 from engine.workspace.files import read_files, threads_in
@@ -26,6 +26,7 @@ FILES = [
     SAMPLES / "weibospider_comment.jsonl",
 ]
 MODEL = ("--model", "hsan")
+RELEASED = Path(__file__).parents[1] / "releases/version-1/batch"
 
 
 @pytest.fixture
@@ -55,7 +56,8 @@ def test_threads_and_assessments_come_back_whole(out):
         (one.source, one.platform_ids) for one in originals
     ]
     found = [rounded(one) for file in files for one in file.assessments]
-    assert found == [rounded(one) for one in assess(threads, model="hsan")]
+    assert found == [rounded(one) for one in map(with_behaviours, threads, assess(threads, model="hsan"))]
+    assert any(one["behaviours"] for assessment in found for one in assessment["messages"])
     assert table(out, "messages").abuse.max() > 0.5
     assert "attack" in set(table(out, "messages").stance) and table(out, "messages").aimed_at.notna().any()
 
@@ -102,7 +104,7 @@ def test_a_folder_that_is_unfinished_damaged_or_newer_is_refused(upstander, out,
 
 def test_a_folder_of_the_first_release_opens_whole():
     """The folder is never written again: a later version of the format gets its own."""
-    files = list(read_batch(Path(__file__).parents[1] / "releases/version-1/batch"))
+    files = list(read_batch(RELEASED))
     # That release skipped the events that are read today.
     assert threads_in(files) == [
         replace(thread, markers=tuple(one for one in thread.markers if one.kind not in EVENTS))
@@ -113,6 +115,18 @@ def test_a_folder_of_the_first_release_opens_whole():
             assert [one.id for one in assessment.messages] == [one.id for one in thread.messages]
             assert assessment.severity and all(one.abuse is not None for one in assessment.messages)
             assert all(one.stance for one in assessment.messages) and assessment == judge(thread, assessment)
+
+
+def test_a_folder_of_the_first_release_gets_roles_and_its_crowd_behaviours(upstander):
+    pairs = [
+        pair for file in read_batch(RELEASED) for pair in zip(file.threads, file.assessments, strict=True)
+    ]
+    found = upstander("roles", RELEASED, "--json").records
+    assert sum(one["messages"] for one in found) == sum(len(thread.messages) for thread, _ in pairs)
+    thread, stored = pairs[0]
+    read = with_behaviours(replace(thread, platform="weibo"), stored)
+    assert all(one.behaviours is not None for one in read.messages)
+    assert tuple(replace(one, behaviours=None) for one in read.messages) == stored.messages
 
 
 def test_every_column_is_documented():

@@ -5,6 +5,7 @@ import socket
 import stat
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,7 +13,9 @@ import engine
 from engine.batch import cluster as clusters
 from engine.batch import run as batch
 from engine.batch.folder import Folder
+from engine.batch.workers import model_for_workers
 from engine.models.card import BUNDLED
+from engine.models.hsan.behaviours import BEHAVIOURS_FILE
 from engine.readers import ReadOptions
 from tests.batch.runs import MODEL, assert_exactly_once, chats, parts, set_aside, table, write
 from tests.readers.files import json_lines
@@ -59,6 +62,13 @@ def test_a_model_s_folder_is_sent_and_loaded_once_by_each_worker(run, cluster, t
     loads = cluster.seen("weights")[earlier:]
     assert len(parts(out)) > 2 >= len(loads) == len({pid for pid, _ in loads}) > 0
     assert all(file.startswith(str(cluster.folder)) and not Path(file).exists() for _, file in loads)
+
+
+def test_a_model_s_head_for_behaviours_is_sent_with_it(tmp_path):
+    folder = shutil.copytree(BUNDLED / "han", tmp_path / "mine")
+    (folder / BEHAVIOURS_FILE).write_bytes(b"its own")
+    client = Mock(submit=lambda task, files, **_: task(files))
+    assert model_for_workers(client, str(folder), same_disk=False)[1][BEHAVIOURS_FILE] == b"its own"
 
 
 def test_a_killed_worker_s_threads_are_scored_by_another(run, cluster, tmp_path, out):
