@@ -1,15 +1,22 @@
 import shutil
+from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from engine.assessments import BEHAVIOURS
 from engine.errors import ModelError
-from engine.lab.data import behaviours, real_text
-from engine.models.base import Scored, prepare
+from engine.lab.data import behaviours, public, real_text
+from engine.lab.data.dataset import Split, dataset_of
+from engine.lab.training import behaviours as teaching
+from engine.models.base import OUTPUTS, Example, MessageSet, Scored, prepare
 from engine.models.card import read_card
 from engine.models.hsan.behaviours import BEHAVIOURS_FILE, fit_head, load_head, save_head
 from engine.models.registry import folder_of
+from engine.scoring.pipeline import assess
+from tests.builders import make_thread
+from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
 
 
 def test_a_head_learns_from_vectors_and_from_words_and_survives_saving(tmp_path):
@@ -26,6 +33,36 @@ def test_a_head_learns_from_vectors_and_from_words_and_survives_saving(tmp_path)
     found = [[name for name in own if own[name] > 0.5] for own in head.predict(messages[:7], scores[:7])]
     assert found == [[name] for name in BEHAVIOURS]
     assert head.predict([prepare("", "en")], scores[:1]) == [{}]
+
+
+def test_training_the_default_recipe_fits_a_head_on_all_but_the_test_comments(
+    upstander, tmp_path, monkeypatch
+):
+    """A tiny recipe stands in for the public sets. Its test comments teach the opposite of the others."""
+    lines = [
+        Example(text=one, language="zh", targets=dict.fromkeys(OUTPUTS, one in CRUEL)) for one in KIND + CRUEL
+    ]
+    recipe = replace(
+        dataset_of(separable_threads(16), "threads", name="tiny"),
+        extras=[MessageSet(name="lines", train=lines, validation=lines)],
+    )
+    texts = [*KIND, CRUEL[0]]
+
+    def comments(names):
+        return [
+            Example(text=text, language="zh", targets={one: one == name for one in BEHAVIOURS})
+            for text, name in zip(texts, names, strict=True)
+        ]
+
+    labelled = Mock(return_value=Split(comments(BEHAVIOURS) * 5, [], comments(BEHAVIOURS[::-1]) * 50))
+    monkeypatch.setattr(public, "recipe_dataset", Mock(return_value=recipe))
+    monkeypatch.setattr(teaching, "labelled_comments", labelled)
+    base, out = write_tiny_bert(tmp_path / "bert"), tmp_path / "own"
+    flags = ("--data", tmp_path, "--without", "vihsd", "--preset", "quick", "--base", base, "--out", out)
+    assert upstander("train", "hsan-encoder", *flags).code == 0
+    labelled.assert_called_once_with(tmp_path, without=["vihsd"])
+    (assessment,) = assess([make_thread(*texts, platform="weibo")], model=str(out))
+    assert [max(one.behaviours, key=one.behaviours.get) for one in assessment.messages] == list(BEHAVIOURS)
 
 
 def test_the_bundled_head_belongs_to_the_bundled_weights_and_to_no_others(tmp_path):
