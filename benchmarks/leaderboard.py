@@ -1,23 +1,33 @@
-"""Every thread model on one split of SCCD, written to `assets/` for the Compare models page.
+"""Every thread model on SCCD, written to `assets/` for the Compare models page.
 
-A bundled model is measured as it is if it never saw this split's test part, and is left out if it did.
+The cheap models are cross-validated over several seeds. The slow ones are trained once, on the first fold.
 """
 
 import argparse
 import json
+from dataclasses import asdict
 from pathlib import Path
+from statistics import median
 
+from benchmarks.cross_validation import METRICS, Folds
 from benchmarks.results import publish
-from benchmarks.trials import SEED, bundled_row, trained_row
+from benchmarks.trials import SEED, budget_of, bundled_row, trained_row
 from engine.assets import ASSETS
-from engine.errors import ModelError
 from engine.lab.data.corpora import sccd
-from engine.lab.data.dataset import count_seen, thread_folds
-from engine.lab.evaluation.results import LEADERBOARD_FILE
+from engine.lab.evaluation.leaderboard import BASELINE, LEADERBOARD_FILE
 from engine.models.card import BUNDLED
-from engine.models.registry import MODELS
+from engine.threads import SEVERITIES
 
-ENGLISH_ENCODER = {"bert-kimcnn": "Its encoder is English; it is measured on Jigsaw's comments."}
+# The seeds of each cross-validated model. The SVM and the majority give the same answers with any seed.
+SEEDS = {"hsan-paper": 3, "han": 3, "svm": 1, "majority": 1} | dict.fromkeys(
+    ("textcnn", "textrcnn", "dpcnn", "capsule", "random-forest"), 2
+)
+SLOW = ("hsan", "gru-squash", "gru-soft", "gru", "transformer", "bert", "distilbert")
+NOT_MEASURED = {
+    "longformer": "Its pretrained encoder wasn't available for the benchmark.",
+    "bert-kimcnn": "Its encoder is English; it is measured on Jigsaw's comments.",
+    "hsan-encoder": "Its bundled weights learned from all these threads.",
+}
 
 # Accuracy and macro, weighted and overall F1 in percent, from the HSAN paper's Table 8 (its test part).
 PAPER_TEST = {
@@ -43,61 +53,59 @@ PAPER_VALIDATION = {
 
 
 def main():
-    """Measure the thread models on one split, and publish their rows."""
-    names = [
-        name for name, entry in MODELS.items() if "threads" in entry.tasks and name not in ENGLISH_ENCODER
-    ]
+    """Measure the thread models, and publish their rows."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument(
-        "--only",
-        nargs="+",
-        choices=names,
-        default=names,
-        help="Measure these, and keep the other published rows.",
+        "--slow",
+        nargs="*",
+        choices=SLOW,
+        default=SLOW,
+        help="Of the slow models, measure only these and keep the others' published rows.",
     )
     options = parser.parse_args()
-    split = thread_folds(sccd(options.data))[0]
-    sizes = (
-        f"{len(split.train)} training, {len(split.validation)} validation and {len(split.test)} test threads"
-    )
-    about = {"data": f"SCCD, Weibo threads in four severities: {sizes}", "seed": SEED}
-    paper = {
-        "data": "The HSAN paper's own 5,000 PTT threads in three severities, which are not public",
-        "rows": [*paper_rows(PAPER_TEST, "test"), *paper_rows(PAPER_VALIDATION, "validation")],
+    folds = Folds("sccd", sccd(options.data), "zh")
+    split, baseline = folds.splits[0], folds.outcome(BASELINE, SEEDS[BASELINE])
+    rows = [cross_validated_row(name, folds.outcome(name, seeds), baseline) for name, seeds in SEEDS.items()]
+    published = json.loads(LEADERBOARD_FILE.read_text(encoding="utf-8"))["figures"]["rows"]
+    kept = {row["model"]: row for row in published}
+    rows += [slow_row(name, split) if name in options.slow else kept[name] for name in SLOW]
+    record = {
+        "data": f"SCCD, {len(folds.tested)} Weibo threads in four severities, in {len(folds.splits)} folds",
+        "split": f"SCCD's first fold, with {len(split.train)} training and {len(split.test)} test threads",
+        "seed": SEED,
+        "rows": rows,
+        "not_measured": NOT_MEASURED,
+        "paper": {
+            "data": "The HSAN paper's own 5,000 PTT threads in three severities, which are not public",
+            "rows": [*paper_rows(PAPER_TEST, "test"), *paper_rows(PAPER_VALIDATION, "validation")],
+        },
     }
-    published = json.loads(LEADERBOARD_FILE.read_text(encoding="utf-8"))["figures"]
-    if options.only != names and not about.items() <= published.items():
-        parser.error("The published rows are of another split or seed, so all must be measured again.")
-    rows = {row["model"]: row for row in published["rows"]}
-    failures = published["not_measured"] | ENGLISH_ENCODER
-    for name in options.only:
-        rows.pop(name, None)
-        if saw_test_part(name, split):
-            failures[name] = "Its bundled weights were trained or tuned on these test threads."
-        else:
-            try:
-                rows[name] = row_of(name, split)
-            except ModelError as error:
-                failures[name] = f"The benchmark could not train it: {error}"
-        # After each model, so that a stopped run loses only one.
-        measured = {
-            "rows": [rows[one] for one in names if one in rows],
-            "not_measured": {one: why for one, why in failures.items() if one not in rows},
-        }
-        publish("leaderboard", about | measured | {"paper": paper}, ASSETS)
+    publish("leaderboard", record, ASSETS)
 
 
-def saw_test_part(name, split):
-    """Return whether the model's bundled weights have met any of the test threads."""
-    return bool(count_seen(split.test, BUNDLED / name))
+def cross_validated_row(name, outcome, baseline):
+    """Return a model's row from all its trainings. Its size and speed are those of the first."""
+    given = set(outcome.probabilities.argmax(axis=2).ravel())
+    gains = {} if name == BASELINE else {one: asdict(outcome.gain_over(baseline, one)) for one in METRICS}
+    return {
+        "model": name,
+        "folds": len(outcome.runs[0]),
+        "seeds": len(outcome.runs),
+        "figures": {figure: asdict(outcome.figure(figure)) for figure in METRICS},
+        "by_seed": {figure: outcome.by_seed(figure) for figure in METRICS},
+        "against_baseline": gains,
+        "never_predicted": [one for at, one in enumerate(SEVERITIES) if at not in given],
+        **outcome.trainings[0]["cost"],
+        "training_seconds": round(median(run["training_seconds"] for run in outcome.trainings)),
+        "budget": budget_of(outcome.settings),
+        "settings": outcome.settings,
+    }
 
 
-def row_of(name, split):
-    """Return a model's row, from its bundled weights if it has any and otherwise by training it."""
-    if (BUNDLED / name).exists():
-        return bundled_row(name, split.test)
-    return trained_row(name, split, "zh")
+def slow_row(name, split):
+    """Return a model's row on one split. Bundled weights were trained on that split, and are measured as they are."""
+    return bundled_row(name, split.test) if (BUNDLED / name).exists() else trained_row(name, split, "zh")
 
 
 def paper_rows(table, part):

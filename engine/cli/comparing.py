@@ -202,7 +202,7 @@ def _pairs(flags: list[str]) -> dict[str, str]:
 
 
 def _print_leaderboard(as_json: bool) -> None:
-    from engine.lab.evaluation.results import leaderboard
+    from engine.lab.evaluation.leaderboard import leaderboard
 
     board = leaderboard()
     tell(board.description)
@@ -210,3 +210,5 @@ def _print_leaderboard(as_json: bool) -> None:
         print_json_lines(board.records())
     else:
         print_table(*board.table())
+        tell(board.unranked_description)
+        print_table(*board.unranked_table())

@@ -134,10 +134,15 @@ def test_a_stopped_search_goes_on_from_its_next_trial_and_keeps_the_best(tmp_pat
     assert training["settings"].items() >= {"kernel": "rbf", "cost": 0.5, "gamma": best["gamma"]}.items()
 
 
-def test_compare_alone_prints_the_leaderboard_best_first(upstander):
+def test_compare_alone_prints_the_leaderboard_best_first_and_ranks_no_model_on_one_split(upstander):
     records = upstander("compare", "--json").records
-    scores = [record["figures"]["four_level_f1_overall"]["value"] for record in records]
-    assert scores == sorted(scores, reverse=True)
+    ranked = [record for record in records if record["folds"] > 1]
+    scores = [record["figures"]["four_level_f1_overall"]["value"] for record in ranked]
+    assert records[: len(ranked)] == ranked and scores == sorted(scores, reverse=True)
+    for record, score in zip(ranked, scores, strict=True):
+        by_seed = record["by_seed"]["four_level_f1_overall"]
+        assert sum(by_seed) / record["seeds"] == pytest.approx(score, abs=1e-4)
+    assert "can't be ranked" in upstander("compare").err
     assert {"hsan", "majority"} <= {record["model"] for record in records} <= set(MODELS)
 
 

@@ -12,7 +12,6 @@ from engine.export.images import drawn, inline
 from engine.lab.evaluation.metrics import Estimate
 from engine.lab.evaluation.results import Comparison, ItemResult
 
-MEASURED, PAPER = "Measured here, with its 95% interval", "The paper's figure, from other data"
 ACCENT, OTHER = "#2f8780", "#c06a1b"
 
 _UNIT = alt.Scale(domain=[0, 1])
@@ -51,25 +50,27 @@ def figure_sheet(figures: Sequence[Figure], notes: Sequence[str]) -> Any:
     )
 
 
-def interval_figure(
-    figures: Mapping[str, Estimate], title: str, paper: Mapping[str, float] | None = None
-) -> Figure:
-    """Draw each model's figure and interval, with any figures of the `paper` marked apart."""
-    rows: list[dict[str, Any]] = [
-        {"model": drawn(model), "kind": MEASURED} | asdict(one) for model, one in figures.items()
-    ]
-    rows += [{"model": model, "kind": PAPER, "value": value} for model, value in (paper or {}).items()]
-    names, kinds = list(dict.fromkeys(row["model"] for row in rows)), [MEASURED, PAPER][: 2 if paper else 1]
-    legend = alt.Legend(orient="top", labelLimit=400) if paper else None
-    base = alt.Chart(inline(rows)).encode(_down("model", names))
+def interval_figure(figures: Mapping[str, Estimate], title: str) -> Figure:
+    """Draw each model's figure and interval."""
+    rows = [{"model": drawn(model)} | asdict(one) for model, one in figures.items()]
+    base = alt.Chart(inline(rows)).encode(_down("model", [row["model"] for row in rows]))
     spans = base.mark_rule(strokeWidth=2, color=ACCENT).encode(alt.X("low:Q"), alt.X2("high:Q"))
-    points = base.mark_point(size=90, filled=True, opacity=1).encode(
-        _across(title),
-        alt.Color("kind:N", title=None, legend=legend).scale(domain=kinds, range=[ACCENT, OTHER]),
-        alt.Shape("kind:N", title=None, legend=legend).scale(domain=kinds, range=["circle", "diamond"]),
-        tooltip=["model:N", "kind:N", "value:Q"],
+    points = base.mark_point(size=90, filled=True, opacity=1, color=ACCENT).encode(
+        _across(title), tooltip=["model:N", "value:Q"]
     )
-    return Figure("Each model, with its 95% interval", spans + points, 420, 28 * len(names))
+    return Figure("Each model, with its 95% interval", spans + points, 420, 28 * len(rows))
+
+
+def paper_figure(figures: Mapping[str, float]) -> Figure:
+    """Draw the HSAN paper's overall F1, on an axis of its own since it comes from other data."""
+    rows = [{"model": model, "value": value} for model, value in figures.items()]
+    points = alt.Chart(inline(rows)).mark_point(size=90, filled=True, opacity=1, color=OTHER, shape="diamond")
+    chart = points.encode(
+        _down("model", list(figures)),
+        _across("Overall F1 in the paper, three levels"),
+        tooltip=["model:N", "value:Q"],
+    )
+    return Figure("The HSAN paper's figures, from other data", chart, 420, 22 * len(rows))
 
 
 def overall_figure(result: Comparison) -> Figure:

@@ -1,11 +1,9 @@
-"""Holds a comparison's results and the shipped leaderboard, and lays them out as tables."""
+"""Holds a comparison's results, and lays them out as tables."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from typing import Any
 
-from engine.assets import ASSETS
 from engine.lab.data.dataset import FEWEST_GROUPS, TaskName, overlap_warnings
 from engine.lab.evaluation.metrics import (
     FIGURE_NAMES,
@@ -305,106 +303,3 @@ def verdict(difference: Estimate, p_value: float | None) -> str:
 
 def _written(figure: Estimate | float | None) -> str:
     return "–" if figure is None else f"{figure:.3f}" if isinstance(figure, float) else str(figure)
-
-
-LEADERBOARD_FILE = ASSETS / "leaderboard.json"
-
-FIGURES = {
-    name: title_of(name)
-    for name in (
-        "four_level_f1_overall",
-        "three_level_f1_overall",
-        "bullying_or_not_macro_f1",
-        "accuracy",
-        "f1_macro",
-        "f1_weighted",
-    )
-}
-# The paper has three levels throughout.
-PAPER_FIGURES = {
-    "four_level_f1_overall": "f1_overall",
-    "three_level_f1_overall": "f1_overall",
-    "accuracy": "accuracy",
-    "f1_macro": "f1_macro",
-    "f1_weighted": "f1_weighted",
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class LeaderboardRow:
-    """One model's measured figures, and the training budget behind them."""
-
-    model: str
-    budget: str
-    figures: Mapping[str, Estimate]
-    never_predicted: Sequence[str]
-    size_mb: float
-    threads_per_second: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class PaperResults:
-    """The HSAN paper's figures, which come from other data. Each row has a `model`, and its figures by name."""
-
-    data: str
-    rows: Sequence[Mapping[str, Any]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Leaderboard:
-    """The figures that come with Upstander, for its thread models on one split."""
-
-    data: str
-    seed: int
-    rows: Sequence[LeaderboardRow]
-    not_measured: Mapping[str, str]
-    paper: PaperResults
-    hardware: Mapping[str, Any]
-    versions: Mapping[str, str]
-
-    @property
-    def description(self) -> str:
-        """A line that says how the figures were measured."""
-        return (
-            f"Measured on {self.data.rstrip('.')}. Seed {self.seed}; {self.hardware['processor']}. Each model was "
-            "trained once, and an interval doesn't cover the luck of that seed."
-        )
-
-    def ranked(self, figure: str = "four_level_f1_overall") -> list[LeaderboardRow]:
-        """Return the rows by this figure, best first."""
-        return sorted(self.rows, key=lambda row: -row.figures[figure].value)
-
-    def in_paper(self, figure: str) -> dict[str, float]:
-        """Return the paper's nearest figure to one of ours, for each model that has one."""
-        name = PAPER_FIGURES.get(figure)
-        return {row["model"]: row[name] for row in self.paper.rows if name and row.get(name)}
-
-    def table(self, figure: str = "four_level_f1_overall") -> Table:
-        """Return a table of the models ranked by this figure."""
-        headings = ["Model", FIGURES[figure], "Never predicts", "MB", "Threads a second", "Training budget"]
-        return headings, [
-            [
-                row.model,
-                str(row.figures[figure]),
-                ", ".join(row.never_predicted),
-                row.size_mb,
-                row.threads_per_second,
-                row.budget,
-            ]
-            for row in self.ranked(figure)
-        ]
-
-    def records(self) -> Iterator[dict[str, Any]]:
-        """Yield a self-contained JSON record for each model, best first."""
-        return (
-            asdict(row) | {"data": self.data, "seed": self.seed, "versions": self.versions}
-            for row in self.ranked()
-        )
-
-
-def leaderboard() -> Leaderboard:
-    """Load the leaderboard that comes with Upstander."""
-    from pydantic import TypeAdapter
-
-    record = json.loads(LEADERBOARD_FILE.read_text(encoding="utf-8"))
-    return TypeAdapter(Leaderboard).validate_python(record | record["figures"])

@@ -100,8 +100,13 @@ def test_a_fresh_install_can_train_on_the_example(open_page, shown, inline_jobs)
 
 
 def test_a_fresh_install_shows_the_leaderboard_with_the_paper_s_figures_set_apart(open_page, shown):
-    text = shown(open_page("compare"))
+    app = open_page("compare")
+    text = shown(app)
     assert "hsan-paper" in text and "not a like-for-like result" in text
+    assert "longformer is not measured. Its pretrained encoder wasn't available" in text
+    ours, papers = (chart.proto.spec for chart in app.get("vega_lite_chart"))
+    assert "majority" in ours and "longformer" not in ours
+    assert "longformer" in papers and "majority" not in papers
 
 
 def test_an_upload_gets_a_receipt_and_a_few_groups_are_not_taken_for_threads(open_page, shown):
