@@ -12,6 +12,7 @@ from engine.casework import importing
 from engine.casework.duplicates import join
 from engine.errors import InputError
 from engine.phrases import N_
+from engine.text.mentions import CodeNames
 from engine.threads import Thread
 from engine.workspace import arrivals, audit, cases, matching, merges, schema, standings
 from engine.workspace.alignment import Alignment, align
@@ -335,6 +336,7 @@ def split_case(case_id: str, message_ids: Collection[str], *, who: str) -> str:
                 db, new_id, scope=case.scope, held=case.held, assignee=case.assignee, group=case.group
             )
             merges.split_work(db, case_id, sides[0].renaming({}), new_id, sides[1].renaming({}))
+            _share_target(db, case_id, new_id, going)
             _divide_events(db, case_id, sides[0].ids, new_id, sides[1].ids)
             merges.copy_uses(db, case_id, new_id)
             # The records of its merges hold lines that are no longer this case's.
@@ -346,6 +348,14 @@ def split_case(case_id: str, message_ids: Collection[str], *, who: str) -> str:
             _log_in_both(db, "split", case_id, new_id, who)
     forget_scenarios()
     return new_id
+
+
+def _share_target(db: Connection, case_id: str, new_id: str, going: Thread) -> None:
+    """Give a case's named target to the lines that leave it, if any of them has one of the code names."""
+    if target := cases.load_target(db, case_id):
+        code_names = CodeNames(target.code_names)
+        if any(code_names.spans(message.text) for message in going.messages):
+            cases.save_target(db, new_id, target)
 
 
 def _part(thread: Thread, ids: Collection[str | None], also: Collection[str] = ()) -> Thread:

@@ -198,3 +198,12 @@ def test_a_record_of_very_many_cases_reads_the_urgent_and_the_latest_and_says_so
     record = pupils.pupil_record(key := person(ids[0], "Mei"))
     assert ({one.case_id for one in record.chronology}, record.case_ids) == ({ids[0], ids[2]}, ids)
     assert "Only 2 of their 3 cases are counted" in brief_of(key).left_out
+
+
+def test_a_silent_target_follows_their_code_name_into_a_split_case():
+    case_id = add_case("hello", "tuna again", "lunch?", authors=["Bo", "Cal", "Dee"])
+    naming.name_target(case_id, "Noor", ["tuna"], who="Kim")
+    with scoring_by_words():
+        coded, plain = (merging.split_case(case_id, [id], who="Kim") for id in ("m2", "m3"))
+    assert [one.case_id for one in pupils.pupil_record(person(case_id, "Noor")).chronology] == [coded]
+    assert load_case(plain).overrules.target is None
