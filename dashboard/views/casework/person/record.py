@@ -37,7 +37,7 @@ def show_name(record: PupilRecord, screens: CaseScreens) -> None:
         _("Cases: {count}").format(count=len(record.case_ids)),
         _("Aimed at them: {count}").format(count=record.received),
         _("Worrying messages that they wrote: {count}").format(count=len(record.concerns("wrote"))),
-        record.extent and say(record.extent),
+        say(record.extent) if record.extent else None,
     )
     also = (
         f"<div>{meta(_('Also known as: {names}').format(names=' · '.join(others)))}</div>" if others else ""
