@@ -162,7 +162,7 @@ _IN_CONTEXT = (
 )
 _PAIR = (
     "These two networks have the same data, settings and seed, and differ in their attention alone. Softmax weights "
-    "add up to 1, while squashed weights are independent, and tend to lie near 1 throughout."
+    "add up to 1, while squashed weights are independent, and those of sentences mostly lie near 1."
 )
 _TONES = {"better": "success", "mixed": "slight", "no better": "warning", "untested": "plain"}
 
