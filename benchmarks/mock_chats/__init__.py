@@ -40,6 +40,7 @@ TUNED = {
     "wechat": Layout("above", "chips", "below"),
     "discord": Layout("heading", "heading", "heading", "named"),
     "snapchat": Layout("heading", "chips", "inside", "me"),
+    "slack": Layout("heading", "heading", "inside", "named"),
 }
 HELD_OUT = {
     "telegram": Layout("inside", "inside", "inside"),
@@ -48,7 +49,6 @@ HELD_OUT = {
     "qq": Layout("above", "chips", "inside"),
     "kakaotalk": Layout("above", "beside", "inside"),
     "sms": Layout("above", "chips", "above"),
-    "slack": Layout("heading", "heading", "inside", "named"),
 }
 
 # The apps' own words in each language: today, a date, a clock, the box for typing, "seen", "you", "me", the label

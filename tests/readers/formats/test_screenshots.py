@@ -208,3 +208,21 @@ def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(screenshots, "is_installed", lambda: False)
     with pytest.raises(InputError, match=r"pip install .*\[ocr\]"):
         read_screenshot(Picture("shot.png", b""))
+
+
+@needs_ocr
+def test_a_notice_in_the_avatars_column_is_no_message_and_their_initials_are_no_names():
+    chat = Image.new("RGB", (WIDTH, SHOWN), "white")
+    pen = ImageDraw.Draw(chat)
+    pen.text((24, 20), "This channel was made private", "#111", font(30), stroke_width=1)
+    posts = [
+        ("Tess", "get out of our channel"),
+        ("Owen", "nobody asked you to come"),
+        ("Kit", "leave her alone"),
+    ]
+    for y, (name, text) in zip((110, 270, 430), posts, strict=True):
+        pen.text((50, y + 10), name[0], "#333", font(32))
+        pen.text((128, y), name, "#111", font(32), stroke_width=1)
+        pen.text((150 + font(32).getlength(name), y + 9), "Today 9:05 PM", "#777", font(23))
+        pen.text((128, y + 52), text, "#111", font(32))
+    assert said(screenshot(chat)) == posts

@@ -175,7 +175,9 @@ def _without_avatars(blocks: Sequence[_Region], usual: Print, *, loose: bool) ->
         if block.is_loose == loose
         and any(len(line.text) > 2 and usual.is_usual(line) for line in block.lines)
     ]
-    left = min((area.left for area in areas if area.left < 0.22), default=0.16)
+    lefts = [area.left for area in areas if area.left < 0.22]
+    # On a page without bubbles, dates and notices may start further left than the messages, in the avatars' column.
+    left = _commonest(lefts, 0.16) if loose else min(lefts, default=0.16)
     right = max((area.right for area in areas if area.right > 0.78), default=0.84)
     return [
         block
@@ -534,8 +536,11 @@ class _Page(_Reader):
         is_above_heading = (
             below and self._stamp(below) and not self.coming.name and (is_faint or usual.is_small(widest))
         )
+        is_in_margin = row[0].left < self.margin - usual.size
         if stamp := self._stamp(row):
             self._heading(row[0], stamp)
+        elif is_in_margin and (stamp_in(text) or (self.has_timed_headings and not is_plain)):
+            self.notice(widest, text)
         elif (is_boxed or not usual.is_usual(widest)) and len(text) < 5 and not any(map(str.isalpha, text)):
             self.last = None  # the count of a reaction
             return
