@@ -31,21 +31,24 @@ __all__ = [
 ]
 
 
-def read(*files: str | Path, encoding: str | None = None) -> list[Thread]:
+def read(
+    *files: str | Path, encoding: str | None = None, day_order: Literal["dmy", "mdy", "ymd"] | None = None
+) -> list[Thread]:
     """Read the threads in any supported files, such as `read("class chat.txt")`.
 
-    `encoding` names the text encoding of a file whose own can't be told.
+    `encoding` names the text encoding of a file whose own can't be told, and `day_order` settles dates such as
+    03/04/2024. The pictures among the files are one conversation.
     """
-    from engine.notebook.arguments import naming_arguments, path_of, refusal
+    from engine.notebook.arguments import naming_arguments, one_of, path_of, refusal
     from engine.readers import ReadOptions
     from engine.workspace.files import read_files, threads_in
 
     if not isinstance(encoding, str | None):
         raise refusal("encoding", encoding, "an encoding's name")
+    one_of("day_order", day_order, (None, "dmy", "mdy", "ymd"))
+    options = ReadOptions(encoding=encoding, day_order=day_order)
     with naming_arguments():
-        return threads_in(
-            read_files([path_of("files", one) for one in files], ReadOptions(encoding=encoding))
-        )
+        return threads_in(read_files([path_of("files", one) for one in files], options))
 
 
 def score(
@@ -72,7 +75,7 @@ def score(
 
 
 def to_frame(
-    assessments: Assessment | Iterable[Assessment], *, level: Literal["message", "thread"] = "message"
+    assessments: Assessment | Iterable[Assessment], level: Literal["message", "thread"] = "message"
 ) -> "DataFrame":
     """Return assessments as a DataFrame with the columns of `score --json`, as in `to_frame(score(texts))`.
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from os import PathLike, fspath
 from typing import Any
 
@@ -13,6 +13,7 @@ import pandas as pd
 from engine.errors import InputError, naming_controls
 from engine.readers import read
 from engine.readers.columns import is_loose_thread, map_columns
+from engine.readers.options import DayOrderNeeded
 from engine.readers.values import as_text
 from engine.threads import Message, Thread, instant
 
@@ -20,6 +21,7 @@ FRAME = "the DataFrame"
 
 _ARGUMENTS = {
     "--column": 'columns={"text": HEADING}',
+    "--day-order": 'engine.read(path, day_order="dmy"), or "mdy"',
     "--encoding": "encoding=",
     "--map": "label_map={THEIRS: OURS}",
     "--out": "out=",
@@ -108,8 +110,20 @@ def threads_of(name: str, given: Any, columns: Mapping[str, str]) -> list[Thread
                 raise refusal(
                     "Thread.messages", part, "a tuple of `Message`, each with a string for its text"
                 )
+            _check_fields(part)
+        if not isinstance(thread.id, str):
+            raise refusal("Thread.id", thread.id, "a string")
         threads.append(thread if isinstance(messages, tuple) else replace(thread, messages=tuple(messages)))
     return threads
+
+
+def _check_fields(message: Message) -> None:
+    for field in ("id", "author", "reply_to"):
+        if not isinstance(value := getattr(message, field), str | None):
+            raise refusal(f"Message.{field}", value, "a string")
+    time: object = message.time
+    if not isinstance(time, datetime | None) or time is pd.NaT:
+        raise refusal("Message.time", time, "a datetime or None")
 
 
 def with_ids(frame: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
@@ -170,7 +184,14 @@ def _frame_threads(frame: pd.DataFrame, chosen: Mapping[str, str]) -> list[Threa
             record["profiles"][row["author"]] = {"name": row["name"]}
     kept = ("id", "title", "platform", "scenario", "severity", "messages", "profiles")
     lines = (json.dumps({key: record.get(key) for key in kept}) for record in records.values())
-    return list(map(_by_time, read("\n".join(lines).encode(), FRAME).threads)) if records else []
+    try:
+        return list(map(_by_time, read("\n".join(lines).encode(), FRAME).threads)) if records else []
+    except DayOrderNeeded as question:
+        raise InputError(
+            "The DataFrame has dates such as {example} that could be day first or month first: convert them with "
+            "`pandas.to_datetime`.",
+            example=question.example,
+        ) from None
 
 
 def _by_time(thread: Thread) -> Thread:

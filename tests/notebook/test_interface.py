@@ -61,6 +61,13 @@ def test_a_frame_with_threads_gives_what_the_command_prints(upstander, chat_file
     assert list(engine.to_frame([])) == list(engine.to_frame(results))
 
 
+def test_an_unclear_date_is_settled_by_the_argument_that_the_error_names(tmp_path):
+    (file := tmp_path / "chat.txt").write_text("03/04/2024, 21:05 - Jo: hello")
+    with pytest.raises(engine.UpstanderError, match='day_order="dmy"'):
+        engine.read(file)
+    assert [engine.read(file, day_order=one)[0].messages[0].time.month for one in ("dmy", "mdy")] == [4, 3]
+
+
 def test_an_assessment_draws_its_attention_with_text_as_text():
     text = f'{INSULT} <img src="http://x.invalid/a.png"><script>f**k</script> $1 $2'
     thread = make_thread(text, authors=["<i>Bram"], title="</small><u>")
@@ -123,9 +130,14 @@ def test_our_own_frame_as_predictions_gives_our_own_figures():
         ),
         (lambda: engine.score(pd.DataFrame({"a": ["x"], "b": ["y"]})), r"choose one \(columns="),
         (lambda: engine.score(LABELLED, columns="text"), "`columns` must be a dict"),
+        (lambda: engine.score(engine.Message(id=1, text="hi")), "`Message.id` must be a string"),
+        (lambda: engine.score(engine.Message(id="1", text="hi", time="9:05")), "`Message.time` must be"),
+        (lambda: engine.score(engine.Thread(id=1, messages=())), "`Thread.id` must be a string"),
+        (lambda: engine.score(pd.DataFrame({"text": ["hi"], "time": "03/04/2024"})), "pandas.to_datetime"),
+        (lambda: engine.read("chat.txt", day_order="uk"), "`day_order` must be"),
         (lambda: engine.read(["chat.txt"]), "`files` must be a file's path"),
         (lambda: engine.to_frame(["hi"]), "what `engine.score` returns"),
-        (lambda: engine.to_frame([], level="word"), "'message' or 'thread'"),
+        (lambda: engine.to_frame([], "word"), "'message' or 'thread'"),
         (lambda: engine.roles(LABELLED), "Roles need a conversation"),
         (lambda: engine.roles([CHAT], seed=-1), "`seed` must be a whole number"),
         (lambda: engine.compare(["hi", "you"]), "`data` must be a labelled DataFrame"),
