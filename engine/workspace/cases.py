@@ -224,7 +224,8 @@ def save_people(db: Connection, case_id: str, thread: Thread) -> None:
     """Store a thread's authors and the case's named target as its participants, and every name that finds it."""
     case, target = case_row(db, case_id), load_target(db, case_id)
     names = {author: thread.name_of(author) for author in authors_of(thread)}
-    searchable = [case_id, case.thread_id, thread.title, case.own_title, thread.source and thread.source.file]
+    file = thread.source.file if thread.source else None
+    searchable = [case_id, case.thread_id, thread.title, case.own_title, file]
     if target:
         names.setdefault(target.author, target.name)
         searchable += target.code_names

@@ -56,12 +56,11 @@ def fit_head(messages: Sequence[Prepared], scores: Sequence[Scored], shown: Floa
     texts, found = [message.cleaned.text for message in messages], _found(scores)
     ngrams = fit_ngrams(texts, np.zeros((len(texts), 0), dtype=np.float32), seed=0)
     centre, width = found.mean(axis=0), found.shape[1]
+    parts = np.hsplit(found, [np.asarray(scores[0].vector).size])
     scale = np.concatenate(
         [
             np.full(part.shape[1], length / np.sqrt(part.var(axis=0).sum()))
-            for part, length in zip(
-                np.hsplit(found, [np.size(scores[0].vector)]), (_VECTOR, _MARGINS), strict=True
-            )
+            for part, length in zip(parts, (_VECTOR, _MARGINS), strict=True)
         ]
     )
     features = sparse.hstack([(found - centre) * scale, _NGRAMS * ngrams.features(texts)], format="csr")
