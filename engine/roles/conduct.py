@@ -1,6 +1,5 @@
 """Works out what each message does to other people: in a chat by its stance, and in a crowd by its behaviours."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,10 +12,9 @@ ATTACK = 0.5
 CLEAR = 0.4
 
 # The same comment is likelier to be abuse in a thread that is heated as a whole.
-_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.03, "medium": 0.12, "serious": 0.12}
+_CLIMATE = {None: 0.0, "none": -0.1, "slight": 0.03, "medium": 0.1, "serious": 0.1}
 # The behaviours catch sneers without a rude word, but were learned from far fewer comments than abuse was.
 _HARSH = 0.45
-_MIN_CROWD_ATTACKERS, _MIN_SUPPORTERS = 3, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +43,8 @@ class Cast:
         return next(others, None)
 
 
-def chat_conduct(read: ReadThread, cast: Cast) -> tuple[list[Conduct], set[str]]:
-    """Return each message's conduct and the target, if there is one, just as the assessment gives them.
+def chat_conduct(read: ReadThread, cast: Cast) -> list[Conduct]:
+    """Return each message's conduct just as the assessment gives it.
 
     An attack on someone who has attacked the target, by someone who hasn't, also defends.
     """
@@ -62,11 +60,11 @@ def chat_conduct(read: ReadThread, cast: Cast) -> tuple[list[Conduct], set[str]]
         else:
             defends = score.stance in ("defend", "comfort")
             conducts.append(Conduct(defends=defends, at=at or cast.addressee(position, signal)))
-    return conducts, {cast.people[read.target]} if read.target else set()
+    return conducts
 
 
-def crowd_conduct(read: ReadThread, cast: Cast) -> tuple[list[Conduct], set[str]]:
-    """Return each comment's conduct, from its score and its behaviours, and the likely target if there is one."""
+def crowd_conduct(read: ReadThread, cast: Cast) -> list[Conduct]:
+    """Return each comment's conduct, from its score and its behaviours."""
     poster = cast.speakers[0] if _opens_with_a_post(read.thread) else None
     conducts = []
     for position, signal in enumerate(read.signals):
@@ -78,28 +76,9 @@ def crowd_conduct(read: ReadThread, cast: Cast) -> tuple[list[Conduct], set[str]
         # Pity and defence speak of the abuse, and so score like it.
         defends = kind >= CLEAR and kind > harsh and not signal.score.urgent_cues
         conducts.append(Conduct(hostility if hostility >= ATTACK and not defends else 0.0, defends, at))
-    return conducts, {cast.people[read.target]} if read.target else _crowd_target(read, cast, conducts)
+    return conducts
 
 
 def _opens_with_a_post(thread: Thread) -> bool:
     """Tell a post, which readers give the id of its thread, from the first of a list of comments."""
     return any(message.id == thread.id and message.author for message in thread.messages[:1])
-
-
-def _crowd_target(read: ReadThread, cast: Cast, conducts: Sequence[Conduct]) -> set[str]:
-    """Return whoever is most attacked, if they draw a third of the attackers or others rally round them.
-
-    Most crowds attack someone who isn't there, and a commenter who draws a few angry answers is no target.
-    """
-    attackers: dict[str | None, set[str]] = defaultdict(set)
-    supporters: dict[str | None, set[str]] = defaultdict(set)
-    for speaker, conduct in zip(cast.speakers, conducts, strict=True):
-        if conduct.attack or conduct.defends:
-            (attackers if conduct.attack else supporters)[conduct.at].add(speaker)
-    against = {person: len(own - {person}) for person, own in attackers.items() if person}
-    if not against or read.severity == "none":
-        return set()
-    person = max(against, key=against.__getitem__)
-    is_central = 3 * against[person] >= len(set().union(*attackers.values()))
-    is_supported = len(supporters[person] - {person}) >= _MIN_SUPPORTERS
-    return {person} if against[person] >= _MIN_CROWD_ATTACKERS and (is_central or is_supported) else set()

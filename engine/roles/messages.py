@@ -38,10 +38,11 @@ def message_table(threads: Sequence[ReadThread], people: People, chosen: Collect
     targets = set(chosen)
     for read in threads:
         cast = _cast(read, people[read.key])
-        found, aimed_at = (chat_conduct if read.is_chat else crowd_conduct)(read, cast)
+        found = (chat_conduct if read.is_chat else crowd_conduct)(read, cast)
         speakers += cast.speakers
         conducts += found
-        own_targets = set(cast.speakers).intersection(chosen) or aimed_at
+        assessed = {cast.people[read.target]} if read.target else set()
+        own_targets = set(cast.speakers).intersection(chosen) or assessed
         targets |= own_targets
         # Where no member is the target, a message that is aimed at no member may be aimed at an absent one.
         at_target += (conduct.at in own_targets if own_targets else not conduct.at for conduct in found)

@@ -4,13 +4,17 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from engine.assessments import Episode
+from engine.casework.case import load_case
+from engine.casework.naming import name_target
 from engine.roles.analysis import differences, typical_messages
 from engine.roles.clusters import Clustering, assign_roles
 from engine.roles.features import CATEGORICAL, TRAIT_NAMES
-from engine.roles.scenarios import analyse_scored
+from engine.roles.scenarios import analyse_scored, open_scenario
 from engine.scoring.pipeline import assess
 from engine.threads import Profile
 from tests.builders import make_thread
+from tests.cases import add_scored
 from tests.scenarios import CROWD_LINES, analysed, crowd, scored
 
 
@@ -74,14 +78,23 @@ def test_a_forward_is_not_held_against_its_sender():
     assert list(people.side[:2]) == ["neutral", "negative"]
 
 
-@pytest.mark.parametrize(("supporters", "targets"), [(2, ["Hiyo"]), (0, [])])
-def test_someone_whom_a_few_attack_by_name_is_the_target_if_others_rally_round(supporters, targets):
+@pytest.mark.parametrize(("others", "target"), [(6, "Hiyo"), (20, None)])
+def test_a_crowd_s_target_is_its_case_s_and_nobody_else(others, target):
+    """Among twenty attacks on nobody present, three on one commenter make no target, whoever rallies round."""
     named = [(f"foe{at}", "@Hiyo you loser", 0.9) for at in range(3)]
-    kind = [(f"friend{at}", "@Hiyo stay strong", 0.0) for at in range(supporters)]
-    people = analysed(
-        scored([*crowd(zealous_perpetrator=20), ("Hiyo", "please stop", 0.0), *named, *kind])
-    ).people
-    assert list(people.index[people.role == "target"]) == targets
+    kind = [(f"friend{at}", "@Hiyo stay strong", 0.0) for at in range(2)]
+    lines = [*crowd(zealous_perpetrator=others), ("Hiyo", "please stop", 0.0), *named, *kind]
+    thread, assessment = scored(lines, scenario="Crowd")
+    episode = Episode(first="m1", last=thread.messages[-1].id, severity="medium", priority=0.5)
+    case_id = add_scored(thread, replace(assessment, episodes=(episode,)))
+
+    def targets():
+        people = open_scenario("Crowd").analysis.people
+        return load_case(case_id).assessment.target, *people.author[people.role == "target"]
+
+    assert targets() == ((target, target) if target else (None,))
+    name_target(case_id, "friend0", who="Ana")
+    assert targets() == ("friend0", "friend0")
 
 
 SAID = {
@@ -112,11 +125,11 @@ def test_purpose_needs_a_hostile_history_or_several_threads():
     assert list(roles[["once", "twice", "old"]]) == ["zealous_perpetrator", *["purposeful_perpetrator"] * 2]
 
 
-def test_a_poster_whom_the_crowd_attacks_is_the_target():
+def test_a_comment_s_you_is_the_poster():
     lines = [("poster", "my song", 0.0), *crowd(zealous_perpetrator=5, conforming_bystander=15)]
     people = analysed(scored(lines, id="m1")).people
-    assert (people.role["poster"], people.attacked["poster"]) == ("target", 5)
-    assert "target" not in set(analysed(scored(lines, id="comments only")).people.role)
+    assert people.attacked["poster"] == 5 and "target" not in set(people.role), "the assessment names none"
+    assert analysed(scored(lines, id="comments only")).people.attacked["poster"] == 0
 
 
 def test_features_keep_the_papers_shape_and_leave_the_unknown_unknown():
