@@ -124,11 +124,25 @@ def douyin(chat):
     return json_lines(*(dict(zip(keys, (epoch(t), *rest), strict=True), aweme_id="1") for t, *rest in chat))
 
 
+def live_chat(chat):
+    def record(time, who, text):
+        message = {"timestampUsec": epoch(time) * 10**6, "authorName": {"simpleText": who}}
+        item = {"liveChatTextMessageRenderer": message | {"message": {"runs": [{"text": text}]}}}
+        return {"replayChatItemAction": {"actions": [{"addChatItemAction": {"item": item}}]}}
+
+    return json_lines(*(record(*line) for line in chat))
+
+
+def tiktok_json(chat):
+    entries = [{"Date": str(t), "From": who, "Content": text} for t, who, text in chat[::-1]]
+    return {"Direct Message": {"Direct Messages": {"ChatHistory": {"Chat History with jo:": entries}}}}
+
+
 each_writer = pytest.mark.parametrize(
     "write",
     [
         *(instagram, telegram, discord_page, discord_text, snapchat, tiktok, messenger),
-        *(wechat, qq, imessage, sms, google_chat, douyin),
+        *(wechat, qq, imessage, sms, google_chat, douyin, live_chat, tiktok_json),
     ],
 )
 PIECES = [
