@@ -13,7 +13,7 @@ from engine.casework.typed_names import (
     code_names_among,
     hide_typed_names,
     names_known_in,
-    record_names_among,
+    other_names_of,
     told_apart,
     worker_names,
 )
@@ -56,7 +56,7 @@ class Screen:
                 texts=[*texts, *typed],
                 unnumbered=names_known_in(typed).union(strangers),
                 code_names=code_names_among(names),
-                other_names=record_names_among(names),
+                other_names=other_names_of(names),
             )
 
     def name(self, author: str | None) -> str:

@@ -315,6 +315,8 @@ def describe(event: Event) -> Phrase:
             return Phrase(N_("Case renamed") if event.text else N_("Back to the chat's own title"))
         case "arrival":
             return Phrase(N_("New messages arrived: {count}"), {"count": value})
+        case "group_changes":
+            return Phrase(N_("Changes to the group arrived: {count}"), {"count": value})
         case "danger":
             return Phrase(N_("New messages with a sign of danger: {count}"), {"count": value})
         case "attacks":

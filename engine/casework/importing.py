@@ -69,6 +69,8 @@ def _extend(db: Connection, case_id: str, joined: Joined, assessment: Assessment
     """Store a longer thread, and return whether that brought a case that was handled back to the inbox."""
     store(db, case_id, joined.thread, assessment)
     case = cases.case_row(db, case_id)
+    if changes := sum(one.kind in EVENTS and one.kind != "reaction" for one in joined.new_markers):
+        audit.append_event(db, case_id, "group_changes", who=None, value=str(changes))
     worrying = arrivals.announce(db, case_id, joined.new_ids)
     if not (worrying or _may_hide_abuse(db, case_id, joined, assessment)):
         return False

@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.casework import ratings
 from engine.casework.case import Case, read_case
-from engine.casework.typed_names import code_names_among, record_names_among
+from engine.casework.typed_names import code_names_among, other_names_of
 from engine.threads import Message, Thread
 from engine.workspace import database, matching, models
 from engine.workspace.cases import load_target
@@ -49,7 +49,7 @@ def pseudonymised(thread: Thread) -> Thread:
     names |= {target.author: target.name} if target else {}
     texts = [message.text for message in thread.messages]
     pseudonyms = Pseudonyms(
-        names, texts=texts, code_names=code_names_among(names), other_names=record_names_among(names)
+        names, texts=texts, code_names=code_names_among(names), other_names=other_names_of(names)
     )
     ids = {message.id: f"m{number}" for number, message in enumerate(thread.messages, 1)}
     messages = tuple(

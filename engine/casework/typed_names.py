@@ -56,11 +56,26 @@ def code_names_among(names: Mapping[str, str] | None = None) -> set[str]:
     }
     # A nickname without a capital may be an everyday word or an emoji, which no search for names would find.
     return codes | {
-        name for own in record_names_among(names).values() for name in own if not name[0].isupper()
+        name for own in _record_names_among(names).values() for name in own if not name[0].isupper()
     }
 
 
-def record_names_among(names: Mapping[str, str] | None = None) -> dict[str, list[str]]:
+def other_names_of(names: Mapping[str, str]) -> dict[str, list[str]]:
+    """Return what else these people are called, by author: on their records, and in their linked accounts."""
+    linked = accounts.alias()
+    tables = accounts.join(linked, and_(linked.c.person == accounts.c.person, linked.c.id != accounts.c.id))
+    query = select(accounts.c.author, linked.c.author, participants.c.name).select_from(
+        tables.join(participants, participants.c.account_id == linked.c.id)
+    )
+    found = _record_names_among(names)
+    with reading() as db:
+        for author, *others in db.execute(query.distinct()):
+            if author in names:
+                found.setdefault(author, []).extend(others)
+    return found
+
+
+def _record_names_among(names: Mapping[str, str] | None = None) -> dict[str, list[str]]:
     """Return the names that workers typed on the records of these people by author, or else on anyone's."""
     query = select(accounts.c.author, pupils.c.names).join_from(
         pupils, accounts, accounts.c.person == pupils.c.person

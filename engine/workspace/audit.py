@@ -177,6 +177,7 @@ Kind = Literal[
     "target",
     "title",
     "arrival",
+    "group_changes",
     "danger",
     "attacks",
     "returned",

@@ -207,3 +207,10 @@ def test_a_silent_target_follows_their_code_name_into_a_split_case():
         coded, plain = (merging.split_case(case_id, [id], who="Kim") for id in ("m2", "m3"))
     assert [one.case_id for one in pupils.pupil_record(person(case_id, "Noor")).chronology] == [coded]
     assert load_case(plain).overrules.target is None
+
+
+def test_a_pseudonymised_copy_hides_the_name_of_a_linked_account():
+    chat = add_case("hi", "have you seen what starfish99 posted", authors=["Mei", "Bo"])
+    other = add_case("hello", "hey", authors=["starfish99", "Cal"], minutes=[500, 501])
+    pupils.merge_alias(person(other, "starfish99"), person(chat, "Mei"), who="Kim")
+    assert pseudonymised(load_case(chat).thread).messages[1].text == "have you seen what [Person 1] posted"

@@ -345,3 +345,13 @@ def test_the_demo_shows_a_follow_up():
     assert (case.demo, case.status, case.target, case.new_messages) == (True, "escalated", "Wren", 33)
     assert told.compare(told.telling_step).finding == "fewer"
     assert 0 < (date.today() - max(told.messages)).days <= 7
+
+
+def test_an_export_that_adds_only_a_removal_logs_its_arrival():
+    thread = chat(*WEEK)
+    (case_id,) = add(thread).new
+    removal = Marker(kind="removed", author="Jade", subject="Erin", after=thread.messages[-1].id)
+    add(replace(thread, markers=(removal,)), name="later.jsonl")
+    assert "Changes to the group arrived: 1" in [
+        str(decisions.describe(one)) for one in review(case_id).events
+    ]

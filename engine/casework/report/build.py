@@ -17,7 +17,7 @@ from engine.casework.report.brief import Brief, Material, compose_brief, gather
 from engine.casework.report.excerpt import chosen_positions
 from engine.casework.report.render import Figure, Formatter, ReportDocument, Section, render_html, render_pdf
 from engine.casework.report.sections import compose
-from engine.casework.typed_names import code_names_among, names_known_in, record_names_among
+from engine.casework.typed_names import code_names_among, names_known_in, other_names_of
 from engine.errors import InputError
 from engine.export import spreadsheets
 from engine.export.spreadsheets import CellValue
@@ -131,7 +131,7 @@ def _pseudonyms(
 
     In a pupil's, the pupil is the first person, and everyone keeps their number from case to case.
     """
-    typed, others = _typed_texts(case), record_names_among(case.names)
+    typed, others = _typed_texts(case), other_names_of(case.names)
     texts = [case.thread.messages[position].text for position in shown]
     workers, numbers, code_names = _workers(case.events), {}, code_names_among(case.names)
     if brief:
