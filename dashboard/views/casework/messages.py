@@ -58,7 +58,7 @@ def marker_html(marker: Marker, screen: Screen) -> str:
     what = say(describe_marker(marker, screen.name, screen.plain))
     if is_event(marker):
         style = "" if marker.kind == "reaction" else "up-group-event"
-        when = marker.time and f"{marker.time:%Y-%m-%d %H:%M}"
+        when = f"{marker.time:%Y-%m-%d %H:%M}" if marker.time else None
         return f'<div class="up-marker {style}"><bdi>{as_html(what)}</bdi> {meta(when)}</div>'
     label = marker.label and screen.plain(marker.label)
     author = marker.author and screen.name(marker.author)
