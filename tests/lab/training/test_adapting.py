@@ -84,6 +84,13 @@ def test_the_adapted_model_learns_the_school_s_word_keeps_its_cues_and_can_be_un
         assert after.probabilities == pytest.approx(
             before.probabilities | {ABUSE: after.probabilities[ABUSE]}, abs=1e-4
         )
+    crowd = make_thread("加油，我们支持你", "你这个恶心的废物", platform="weibo")
+    bundled, adapted = (
+        [one.behaviours for one in next(pipeline.assess([crowd], model=name)).messages]
+        for name in (None, str(own_folder("adapted-1")))
+    )
+    assert [max(own, key=own.get) for own in adapted] == ["encourage", "insult"]
+    assert adapted == [pytest.approx(own, abs=0.05) for own in bundled]
 
     versions = {name: pipeline.model_version(str(locate(name))) for name in ("adapted-1", DEFAULT_MODEL)}
     for number, (name, version) in enumerate(versions.items(), 20):
