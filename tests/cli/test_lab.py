@@ -153,7 +153,7 @@ def test_compare_alone_prints_the_leaderboard_best_first_and_ranks_no_model_on_o
         ("train svm {graded} --out {new} --setting cost", "NAME=VALUE"),
         ("train majority {graded} --out {new} --search 3", "no settings left to search"),
         ("train hsan {sheet} --label tone --out {new}", "learns only from labelled threads"),
-        ("train svm {one_class} --out {new}", "has 12 none."),
+        ("train svm {one_class} --out {new}", "has 12 labelled “none”."),
         ("train svm --cases --out {new}", "No case has been rated"),
         ("train svm --data {new} --dataset cold --out {new}", "train.csv is missing"),
         ("compare {sheet} --label tone --model svm", "the model gives thread severity"),
