@@ -214,3 +214,9 @@ def test_the_full_report_holds_events_forwards_actions_and_the_outcome():
     hidden = case_report(case_id, "html", pseudonymise=True)
     assert re.findall("Mei|Quillon|Grace|Otters|tuna", text_of(hidden)) == []
     assert not missing(hidden, "Person 2 removed Person 1", "Action for Worker 2, by 2024-04-01")
+
+
+@pytest.mark.parametrize("word", ["﷽", "w" * 18], ids=["wide", "long"])
+def test_a_report_holds_a_message_with_hundreds_of_words_that_need_breaking(word):
+    case_id = add_case("hello", f"idiot {f'{word} ' * 600}the end")
+    assert not missing(case_report(case_id, "pdf"), "the end")

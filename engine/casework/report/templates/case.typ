@@ -30,11 +30,18 @@
 
 // A run with nowhere to break, such as a link or "hahaha…", would leave the page. A hash still fits its line.
 #let breakable(words, longest: 18) = {
-  let run = regex("[\\S--[\\p{Han}\\p{Hiragana}\\p{Katakana}\\p{Thai}\\p{Arabic}]]{" + str(longest) + ",}")
-  show run: found => found.text.clusters().chunks(4).map(chunk => box(chunk.join())).join()
+  let run = "[\\S--[\\p{Han}\\p{Hiragana}\\p{Katakana}\\p{Thai}\\p{Arabic}]]{" + str(longest) + ",}"
   // No Arabic word is this long, and the one ligature is as wide as a sentence.
-  show regex("\\x{FDFD}|[\\p{Arabic}--\\x{FDFD}]{24,}"): found => found.text.clusters().map(box).join()
-  text(words)
+  let arabic = "\\x{FDFD}|[\\p{Arabic}--\\x{FDFD}]{24,}"
+  // A show rule would fail on a paragraph with some hundreds of matches.
+  let done = 0
+  for found in words.matches(regex("(" + run + ")|" + arabic)) {
+    if found.start > done { text(words.slice(done, found.start)) }
+    let size = if found.captures.first() == none { 1 } else { 4 }
+    found.text.clusters().chunks(size).map(chunk => box(chunk.join())).join()
+    done = found.end
+  }
+  text(words.slice(done))
 }
 
 #let grid-of(section) = table(
