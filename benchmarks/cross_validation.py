@@ -115,14 +115,18 @@ class Outcome:
 
     def figure(self, figure):
         """Return a figure with its interval."""
-        return self._estimate(self._resampled(figure))
+        return self._estimate(self.resampled[figure])
 
     def gain_over(self, other, figure):
         """Return the paired difference from a model with the same folds, whose threads are resampled alike."""
-        return self._estimate(self._resampled(figure) - other._resampled(figure))
+        return self._estimate(self.resampled[figure] - other.resampled[figure])
 
-    def _resampled(self, figure):
-        """Return the figure, and then its value for each resample of both the threads and each fold's trainings."""
+    @cached_property
+    def resampled(self):
+        """Each figure, followed by its value for each resample of both the threads and each fold's trainings."""
+        return {figure: self._resample(figure) for figure in METRICS}
+
+    def _resample(self, figure):
         seeds, count, _ = self.probabilities.shape
         sizes = [len(run["probabilities"]) for run in self.runs[0]]
         fold_of = np.repeat(np.arange(len(sizes)), sizes)
