@@ -185,7 +185,9 @@ def test_the_full_report_quotes_the_dangers_on_its_first_page(campaign):
     ] == []
 
 
-def test_the_full_report_holds_events_forwards_actions_and_the_outcome():
+def test_the_full_report_holds_events_forwards_actions_and_the_outcome(monkeypatch):
+    # The bundled model would judge the group's name, and make it a message that shifts the numbers.
+    monkeypatch.setattr("engine.scoring.group_names.has_group_names", lambda threads: False)
     thread = make_thread(
         "hi",
         "Mei is a loser",
