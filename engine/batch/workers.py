@@ -183,9 +183,7 @@ def _score(saved: SavedModel, queued: Sequence[Queued], progress: Progress | Non
     """Score threads. One that crashes the model is found by halving, and costs the others nothing."""
     try:
         threads = with_hurtful_names(saved, [one.thread() for one in queued])
-        scored = pipeline.assess_with(saved, threads, progress=progress)
-        # Roles need the behaviours, and would otherwise have to read every crowd again, without the cluster.
-        assessments = map(pipeline.with_behaviours, threads, scored)
+        assessments = pipeline.assess_with(saved, threads, progress=progress)
         return Part(*to_tables(list(zip(queued, threads, assessments, strict=True))), [])
     except Exception as error:
         if len(queued) == 1:

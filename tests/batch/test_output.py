@@ -56,8 +56,7 @@ def test_threads_and_assessments_come_back_whole(out):
         (one.source, one.platform_ids) for one in originals
     ]
     found = [rounded(one) for file in files for one in file.assessments]
-    assert found == [rounded(one) for one in map(with_behaviours, threads, assess(threads, model="hsan"))]
-    assert any(one["behaviours"] for assessment in found for one in assessment["messages"])
+    assert found == [rounded(one) for one in assess(threads, model="hsan")]
     assert table(out, "messages").abuse.max() > 0.5
     assert "attack" in set(table(out, "messages").stance) and table(out, "messages").aimed_at.notna().any()
 
@@ -76,12 +75,22 @@ def test_add_stores_a_scenario_without_running_a_model(upstander, out, no_scorin
 
 
 @pytest.mark.parametrize("flags", [(), ("--timeline",)])
-def test_roles_are_those_of_the_files_without_running_a_model(upstander, out, no_scoring, flags):
-    expected = upstander("roles", *FILES, *MODEL, "--json", *flags).records
+def test_roles_are_those_of_the_files_without_running_a_model(
+    upstander, cluster, tmp_path, no_scoring, flags
+):
+    out = tmp_path / "out"
+    assert upstander("batch", *FILES, "--out", out, "--scheduler", cluster.address).code == 0
+    assert any(table(out, "messages").behaviours.dropna().map(len))
+    expected = upstander("roles", *FILES, "--json", *flags).records
     with no_scoring():
         assert upstander("roles", out, "--json", *flags).records == expected
         with pytest.raises(AssertionError, match="a model ran"):
-            upstander("roles", out, "--model", "hsan-encoder")
+            upstander("roles", out, *MODEL)
+
+
+def test_a_cheaper_model_runs_alone_and_its_crowds_are_read_only_for_roles(upstander, out):
+    assert table(out, "messages").behaviours.isna().all()
+    assert upstander("roles", out, "--json").records == upstander("roles", *FILES, *MODEL, "--json").records
 
 
 @pytest.mark.parametrize(

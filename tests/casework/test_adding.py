@@ -67,7 +67,7 @@ def test_a_longer_export_adds_its_new_lines_and_keeps_people_s_work():
     case = load_case(case_id)
     assert (added.extended, added.new_messages, texts(case_id)) == ([case_id], 3, CHAT)
     assert case.overrules.flags == {"m3": False}
-    assert case.events[-1].text == "Spoke to both"
+    assert [(one.kind, one.text) for one in case.events[-2:]] == [("note", "Spoke to both"), ("arrival", "")]
     assert [source.file for source in case.sources] == ["threads.jsonl", "later.jsonl"]
 
 
