@@ -80,7 +80,7 @@ def test_a_decision_and_a_note_are_logged_once_and_no_case_is_skipped(page, serv
     page.get_by_text("Delete this case").click()
     click_twice(button(page, "Delete for good"), 0.15)
     expect(page.get_by_text("Cases deleted: 1.")).to_be_visible()
-    assert [case.title for case in list_cases()] == ["one", "two", "three", "five"]
+    assert [case.title for case in list_cases()] == ["five", "one", "two", "three"]
 
 
 def test_half_written_words_survive_back_and_reload_and_are_never_stored(page, server, workspace_folder):
