@@ -11,6 +11,7 @@ done or be done again, and a click that arrives late presses whichever button ha
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, wait
+from copy import copy
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -18,7 +19,7 @@ from threading import Lock, Thread
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import add_script_run_ctx
+from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
 from dashboard.components.account import account_of, permitted
 from dashboard.components.language import _
@@ -101,7 +102,10 @@ class Action:
             session.turns[self._name] += 1
             earlier = [future for _action, future in session.started]
             session.started.append((self, outcome))
-        add_script_run_ctx(Thread(target=self._run, args=[earlier, outcome])).start()
+        if context := copy(get_script_run_ctx()):
+            # Through this, a second click would stop the work halfway, at its next use of session state.
+            context.parallel_coordinator = None
+        add_script_run_ctx(Thread(target=self._run, args=[earlier, outcome]), context).start()
 
     def _run(self, earlier: Collection[Future[Any]], outcome: Future[Any]) -> None:
         wait(earlier)
