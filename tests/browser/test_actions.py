@@ -49,6 +49,7 @@ def test_a_decision_and_a_note_are_logged_once_and_no_case_is_skipped(page, serv
 
     for number, pause in enumerate(PAUSES):
         expect(page.locator("h1")).to_have_text(titles[number])
+        settle(page)
         page.get_by_text("Escalated", exact=True).click()
         reason.fill("Told the lead")
         note.fill("Rang home")
@@ -65,6 +66,8 @@ def test_a_decision_and_a_note_are_logged_once_and_no_case_is_skipped(page, serv
         ]
 
     # An impatient click that the browser lets through is still the same decision.
+    expect(page.locator("h1")).to_have_text("four")
+    settle(page)
     page.get_by_text("Escalated", exact=True).click()
     reason.fill("Told the lead")
     button(page, "Save decision").evaluate("(each) => (each.click(), setTimeout(() => each.click(), 5))")
@@ -116,6 +119,7 @@ def test_half_written_words_survive_back_and_reload_and_are_never_stored(page, s
     expect(note).to_have_value("")
     button(page, "Next case").click()
     expect(page.locator("h1")).to_have_text("Friendly")
+    settle(page)
     expect(reason).to_have_value("")
 
 
@@ -211,4 +215,4 @@ def test_a_scenario_loses_one_key_event_at_a_time_and_a_role_can_be_renamed_agai
     page.get_by_role("option", name="Year 8").click()
     click_twice(dialog.get_by_role("button", name="Group threads"), 0.15)
     expect(dialog).to_be_hidden()
-    expect(page).to_have_url(f"{server.url}/scenario?name=Year+8")
+    expect(page).to_have_url(f"{server.url}/scenario?section=Roles&name=Year+8")

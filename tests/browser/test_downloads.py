@@ -13,6 +13,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from dashboard.navigation import SECTIONS
+from engine.lab.labelling.rating import save_answers
+from engine.workspace.accounts import SOLE_USER
+from tests.builders import make_thread
+from tests.labelling_sets import sorted_set
 from tests.scenarios import add_chat, add_crowd
 
 ROOT = Path(__file__).parents[2]
@@ -34,6 +38,7 @@ VISITS = {
     "present": [(None, None, {"pptx", "png", "svg", "csv"})],
     "attention": [(None, None, {"svg", "png", "json"})],
     "compare": [(None, None, {"json"})],
+    "label": [("tab", "Agreement and use", {"csv", "jsonl"})],
     "text_lab": [("tab", "Vietnamese normalisation", {"txt"})],
     "clustering": [("button", "Compare the methods", {"csv"})],
 }
@@ -64,7 +69,10 @@ def press(page, control):
 def test_every_download_of_every_page_gives_a_whole_file(page, server):
     case_id = add_chat()
     add_crowd()
+    set_id = sorted_set(make_thread("you again", "hello"))
+    save_answers(set_id, "Ann", [(0, "abusive"), (1, "harmless")], SOLE_USER)
     queries = {"case": f"?id={case_id}", "brief": f"?id={case_id}", "present": "?name=Crowd"}
+    queries["label"] = f"?set={set_id}&rater=Ann"
     addresses = {view.name: view.url_path for section in SECTIONS for view in section.views}
     for name, steps in VISITS.items():
         page.goto(f"{server.url}/{addresses[name]}{queries.get(name, '')}")

@@ -26,6 +26,7 @@ def test_a_worker_answers_on_the_add_page_then_undoes_the_merge_and_splits(page,
     page.get_by_role("button", name="Undo this merge").dblclick()
     expect(page.get_by_text("The merge is undone.")).to_be_visible()
     assert sizes() == [3, 3]
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
     page.locator(".st-key-card-split [data-testid=stDataFrame]").click(position={"x": 16, "y": 85})
     expect(page.get_by_role("button", name="Move to a new case (messages: 1)")).to_be_visible()

@@ -130,7 +130,7 @@ def test_streamlits_own_words_follow_the_language_and_users_words_stay(page, ser
     expect(page.locator("h1, .up-message .up-text")).to_have_text(["Close", "Upload", "No results"])
     page.get_by_role("button", name=japanese("Name the target")).click()
     page.get_by_role("combobox", name=japanese("Who is attacked?")).fill("x")
-    expect(page.get_by_role("option")).to_have_text(["Add: x", japanese("Add: {name}").format(name="x")])
+    expect(page.get_by_role("option")).to_have_text([japanese("Add: {name}").format(name="x"), "Add: x"])
 
     server.stop()
     expect(page.get_by_role("dialog").last).to_contain_text(

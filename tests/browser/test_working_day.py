@@ -124,7 +124,7 @@ def test_a_long_chat_scrolls_to_its_worst_line_which_is_blurred_until_clicked(pa
     expect(worst).to_be_in_viewport()
     expect(worst).to_contain_text("you idiot")
     worst.locator(".up-blur").click()
-    expect(page.locator(".up-blur")).to_have_count(0)
+    expect(page.locator(".up-conversation .up-blur")).to_have_count(0)
     page.get_by_text("Show messages").click()
     expect(page.locator(".up-message")).to_have_count(1)
 

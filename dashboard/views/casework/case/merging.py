@@ -36,11 +36,13 @@ def _open(case_id: str) -> None:
 def show_merging(case: Case, screen: Screen) -> None:
     """Show the merges that can be undone, and the controls that merge and split the case."""
     separated = {event.value for event in case.events if event.kind in ("unmerged", "split") and event.value}
-    if others := [one for one in merging.current_ids(separated) if one != case.summary.id]:
-        links = " · ".join(link(as_html(_("Case {id}").format(id=one)), "case", id=one) for one in others)
-        st.html(f"{as_html(_('Separated from this case:'))} {links}")
-    for merge in merging.undoable_merges(case.summary.id):
-        _offer_undoing(case.summary.id, merge, screen)
+    # The container is always there, so that undoing a merge doesn't shift the controls after it.
+    with st.container(key="notices_merges"):
+        if others := [one for one in merging.current_ids(separated) if one != case.summary.id]:
+            links = " · ".join(link(as_html(_("Case {id}").format(id=one)), "case", id=one) for one in others)
+            st.html(f"{as_html(_('Separated from this case:'))} {links}")
+        for merge in merging.undoable_merges(case.summary.id):
+            _offer_undoing(case.summary.id, merge, screen)
     _offer_splitting(case, screen)
     _offer_merging(case.summary.id)
 

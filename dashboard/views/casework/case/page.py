@@ -40,7 +40,8 @@ story = story_of(case)
 show_screen_switches()
 show_toolbar(case.summary)
 show_title(case.summary, screen)
-ask_about_duplicates(case)
+with st.container(key="notices_duplicates"):
+    ask_about_duplicates(case)
 show_news(case, screen)
 show_story(case, story, screen)
 with st.container(key="notices_cues"):
