@@ -54,7 +54,7 @@ def generate(number: int, size: int, random: Random) -> tuple[Thread, Assessment
     messages = tuple(
         Message(
             id=f"m{index}",
-            author=f"user{random.randrange(PUPILS)}",
+            author=f"user{random.randrange(PUPILS)}" if index else TARGET,
             time=start + timedelta(minutes=10 * index),
             text=" ".join(random.choices(_WORDS, k=6)) + (ending if index == size - 1 else ""),
         )
@@ -94,6 +94,7 @@ def generate(number: int, size: int, random: Random) -> tuple[Thread, Assessment
         messages=scores,
         severity=severity,
         priority=priority,
+        target=TARGET,
         episodes=episodes,
         reasons=(reason,),
     )
@@ -202,14 +203,12 @@ def one_round(page: Page, run: int) -> dict[str, float]:
     box.fill("")
     seconds(page, lambda: box.press("Enter"), ".up-entry:not([href*=message])")
     times["overview"] = seconds(page, page.get_by_role("link", name="Overview").click, ".up-findings")
-    # Each generated author is in nearly every case, which is far more than any pupil.
     seconds(page, page.get_by_role("link", name="Pupils").click, "h1", "Pupils")
     name = page.get_by_label("Find a pupil")
     name.fill(f"user1{run}")
-    found = 'a[href^="person?"]'
-    times["pupil_search"] = seconds(page, lambda: name.press("Enter"), found, f"user1{run}")
-    times["pupil"] = seconds(page, page.locator(found).first.click, ".up-conversation")
-    times["brief"] = seconds(page, page.get_by_role("button", name="Brief").click, ".up-message .up-small")
+    times["pupil_search"] = seconds(page, lambda: name.press("Enter"), ".up-event", f"user1{run}")
+    name.fill("")
+    seconds(page, lambda: name.press("Enter"), ".up-event", TARGET)
     seconds(page, page.get_by_role("link", name="Inbox").click, ".up-entry")
     return times
 
