@@ -1,10 +1,15 @@
-"""Finds a case's words on the disk, and stands in for a full disk and a killed command."""
+"""Finds a case's words on the disk, and stands in for a full disk, Windows' disks and a killed command."""
 
+import os
 import sqlite3
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 from unittest.mock import patch
+
+import psutil
 
 from tests.builders import make_thread
 
@@ -21,6 +26,49 @@ SECRET = make_thread(
 def traces(folder):
     content = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
     return [secret for secret in SECRETS if secret.encode() in content]
+
+
+def is_private(path):
+    """Whether every other account is shut out."""
+    if sys.platform != "win32":
+        return path.stat().st_mode & 0o077 == 0
+    import win32api
+    import win32security as security
+
+    wanted = security.DACL_SECURITY_INFORMATION | security.OWNER_SECURITY_INFORMATION
+    found = security.GetNamedSecurityInfo(str(path), security.SE_FILE_OBJECT, wanted)
+    token = security.OpenProcessToken(win32api.GetCurrentProcess(), security.TOKEN_QUERY)
+    own = [found.GetSecurityDescriptorOwner(), security.GetTokenInformation(token, security.TokenUser)[0]]
+    # Wine keeps only permission bits, and shows the owner's as the system's too.
+    own.append(security.CreateWellKnownSid(security.WinLocalSystemSid))
+    allowed = found.GetSecurityDescriptorDacl()
+    return all(allowed.GetAce(number)[-1] in own for number in range(allowed.GetAceCount()))
+
+
+@contextmanager
+def open_files_stay():
+    """While this lasts, a file that is open or mapped into memory can't be moved or removed, nor can its folder.
+
+    That is Windows' own rule, which Linux is made to keep. macOS doesn't list what is mapped.
+    """
+
+    def keeping_the_rule(change):
+        def checked(*paths, **folders):
+            process = psutil.Process()
+            in_use = [Path(file.path) for file in (*process.open_files(), *process.memory_maps())]
+            for path in paths:
+                if folders.get("dir_fd") is not None:
+                    path = Path(f"/proc/self/fd/{folders['dir_fd']}").readlink() / path
+                if any(file.is_relative_to(Path(path).absolute()) for file in in_use):
+                    raise PermissionError(13, "The file is being used by another process", str(path))
+            return change(*paths, **folders)
+
+        return checked
+
+    with ExitStack() as stack:
+        for name in ("rename", "replace", "unlink") if sys.platform == "linux" else ():
+            stack.enter_context(patch.object(os, name, keeping_the_rule(getattr(os, name))))
+        yield
 
 
 def failing(statement):

@@ -3,17 +3,16 @@
 import logging
 import os
 import re
-import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from ipaddress import ip_address
-from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from engine.errors import InputError
+from engine.processes import starting_workers
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -89,7 +88,7 @@ def local_client(workers: int, scratch: Path) -> Iterator["Client"]:
     from distributed import Client, LocalCluster
 
     with _configured({**_LOCAL, "temporary-directory": str(scratch.resolve())}), ExitStack() as stack:
-        with _interrupts_held():
+        with starting_workers():
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -118,21 +117,6 @@ def scheduler_client(address: str) -> Iterator["Client"]:
             raise InputError(template, address=address, cause=error) from None
         with client:
             yield client
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Block Ctrl-C for the threads and workers that start meanwhile, so that we close them in order."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    # Starting it later would let the signal through again.
-    resource_tracker.ensure_running()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

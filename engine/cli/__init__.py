@@ -1,7 +1,10 @@
 """Assembles the `upstander` command. Each module holds a few thin commands and imports the engine late."""
 
+import glob
 import io
+import os
 import sys
+from collections.abc import Iterable, Iterator
 
 import typer
 
@@ -51,11 +54,29 @@ def _default(context: typer.Context) -> None:
         serve.serve()
 
 
+def with_wildcards_expanded(arguments: Iterable[str]) -> Iterator[str]:
+    """Expand `*`, `?` and a leading `~`, which Windows' shells leave to the program, in the order of the names.
+
+    Typer's own expansion would also rewrite the `[`, `$` and `%` in a name such as "[LINE] 100%%.txt".
+    """
+    for argument in arguments:
+        if argument.startswith(("~/", "~\\")):
+            argument = os.path.expanduser(argument)  # noqa: PTH111
+        has_wildcard = "*" in argument or "?" in argument
+        found = glob.glob(argument.replace("[", "[[]")) if has_wildcard else []  # noqa: PTH207
+        yield from sorted(found) or [argument]
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. An error that the user can act on is printed as one sentence, and exits 2."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for name in ("stdout", "stderr"):
+        # A program that Windows starts without a console has neither.
+        if getattr(sys, name) is None:
+            setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "w")))
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    if arguments is None and sys.platform == "win32":
+        arguments = list(with_wildcards_expanded(sys.argv[1:]))
     try:
         app(arguments, prog_name="upstander")
     except UpstanderError as error:

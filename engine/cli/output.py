@@ -1,10 +1,12 @@
 """Prints commands' results to stdout, as JSON Lines or as a table, and their remarks to stderr."""
 
 import json
+import os
 import re
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated
 
 import typer
@@ -25,9 +27,17 @@ _ESCAPED_IN_JSON = re.compile(f"{_CONTROLS.pattern}|{_DIRECTIONS.pattern}")
 
 def print_json_lines(records: Iterable[Mapping[str, object]]) -> None:
     """Print a line of JSON for each record, with the characters that a terminal would obey escaped."""
+    ascii_only = _is_windows_pipe()
     for record in records:
-        line = json.dumps(record, ensure_ascii=False)
+        line = json.dumps(record, ensure_ascii=ascii_only)
         print(_ESCAPED_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
+
+
+def _is_windows_pipe() -> bool:
+    """Return whether stdout may pass through PowerShell, which reads it in a local code page, even for `>`."""
+    with suppress(OSError):
+        return sys.platform == "win32" and stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return False
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

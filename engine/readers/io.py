@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import os
 import re
 import zipfile
 import zlib
@@ -293,7 +294,8 @@ def opening(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise InputError(N_("{file} does not exist."), file=file) from None
-    except IsADirectoryError:
-        raise InputError(N_("{file} is a folder: name the files in it."), file=file) from None
     except OSError as error:
+        # Windows says only that permission is denied.
+        if os.path.isdir(path):  # noqa: PTH112 (`is_dir` raises where the path is closed to us)
+            raise InputError(N_("{file} is a folder: name the files in it."), file=file) from None
         raise InputError(N_("{file} can't be opened: {cause}."), file=file, cause=error.strerror) from None

@@ -14,6 +14,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO, Any, Literal
 
+from engine import open_files
 from engine.errors import InputError
 from engine.phrases import Phrase
 from engine.readers import limits, tables
@@ -270,7 +271,7 @@ def stream(
             del found  # and with it a whole document's text
             yield from spool.results(source, encoding)
     finally:
-        scratch.unlink(missing_ok=True)
+        open_files.remove(scratch)
 
 
 def _in_lines(packed: IO[bytes], spool: Spool) -> DetectedFile | None:

@@ -16,11 +16,15 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import quote
 from zipfile import BadZipFile, ZipFile
 
+from engine import open_files
 from engine.errors import InputError, WorkspaceError
+from engine.permissions import private_file
 from engine.phrases import N_, Phrase
 from engine.workspace import audit, database, drafts, jobs, migrations
+from engine.workspace.location import relocate_trainings
 
 FORMAT_VERSION = 2
 
@@ -88,7 +92,7 @@ def back_up(target: Path, *, who: str) -> None:
 def write_backup(file: BinaryIO, spare_folder: Path) -> Contents:
     """Write a backup to an empty file. Meanwhile, a copy of the database takes up room in `spare_folder`."""
     with drafts.scratch_folder(spare_folder) as scratch, closing(database.connect()) as workspace:
-        (path := scratch / _DATABASE).touch(mode=0o600)
+        private_file(path := scratch / _DATABASE)
         with path.open("rb") as snapshot:
             with closing(sqlite3.connect(path)) as copy:
                 copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
@@ -114,13 +118,10 @@ def restore(file: BinaryIO, name: str, *, who: str) -> list[Phrase]:
         database.upgrade_file(staged / _DATABASE)
         with closing(sqlite3.connect(staged / _DATABASE, isolation_level=None)) as incoming:
             if models_were_in:
-                _relocate_trainings(incoming, models_were_in)
+                relocate_trainings(incoming, models_were_in, _models_folder())
             kept = _replace_database(incoming, who)
         if models_were_in:
-            with suppress(FileNotFoundError):
-                _models_folder().rename(staged / "replaced")
-            with suppress(FileNotFoundError):
-                (staged / _MODELS).rename(_models_folder())
+            _replace_models(staged, name)
     with database.reading() as db:
         jobs.remove_orphaned_folders(db)
     phrases = [Phrase(N_("{file} is restored."), {"file": name})]
@@ -154,7 +155,7 @@ def remove_copy(name: str, *, who: str) -> list[Phrase]:
         if name not in copies:
             raise InputError(N_("There is no kept copy named {name}."), name=name)
         # The copy goes first, since a full disk may have no room for the log until then.
-        copies[name].path.unlink()
+        open_files.remove(copies[name].path)
     phrases = [Phrase(N_("{name} is removed."), {"name": name})]
     try:
         audit.log_access(copies[name].contents.ids, "copy_removal", who=who)
@@ -168,7 +169,8 @@ def remove_copy(name: str, *, who: str) -> list[Phrase]:
 
 def _check_replaceable(target: Path) -> None:
     """Refuse any target but a new file or an earlier backup of this workspace."""
-    if target.name.startswith((_DATABASE, _KEPT)):
+    # The disks of Windows and macOS ignore case.
+    if target.name.lower().startswith((_DATABASE, _KEPT)):
         raise InputError(N_("{file} is a name that workspaces use, so choose another name."), file=target)
     if not target.exists():
         return
@@ -261,7 +263,7 @@ def open_backup(path: Path) -> Iterator[BinaryIO]:
     """Open a file for `restore`. Another workspace's database is read with the changes in its write-ahead log."""
     if not path.is_file():
         raise InputError(N_("{file} does not exist."), file=path)
-    if path.resolve() == database.database_path().resolve():
+    if database.database_path().exists() and path.samefile(database.database_path()):
         raise InputError(_NOT_A_BACKUP, file=path)
     try:
         file = path.open("rb")
@@ -279,7 +281,8 @@ def open_backup(path: Path) -> Iterator[BinaryIO]:
 
 
 def _open_read_only(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+    # Slashes are escaped too, or SQLite would take a share's server for a host, which it refuses.
+    return sqlite3.connect(f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode=ro", uri=True)
 
 
 def _unpack(file: BinaryIO, name: str, staged: Path) -> str | None:
@@ -316,13 +319,21 @@ def _unpack(file: BinaryIO, name: str, staged: Path) -> str | None:
 # Restoring
 
 
-def _relocate_trainings(incoming: sqlite3.Connection, models_were_in: str) -> None:
-    """Point the record of which cases taught which model at the models' new folder."""
-    incoming.execute(
-        "UPDATE OR IGNORE trainings SET model = :new || substr(model, length(:old) + 2) "
-        "WHERE substr(model, 1, length(:old) + 1) IN (:old || '/', :old || '\\')",
-        {"old": models_were_in, "new": f"{_models_folder()}{os.sep}"},
-    )
+def _replace_models(staged: Path, name: str) -> None:
+    """Swap the workspace's models for the unpacked ones. Windows refuses while any of their files is open."""
+    try:
+        with suppress(FileNotFoundError):
+            open_files.move(_models_folder(), staged / "replaced")
+        with suppress(FileNotFoundError):
+            open_files.move(staged / _MODELS, _models_folder())
+    except PermissionError as error:
+        raise WorkspaceError(
+            N_(
+                "{file} is restored without its models, so close what is using {folder} and restore it again."
+            ),
+            file=name,
+            folder=_models_folder(),
+        ) from error
 
 
 def _replace_database(incoming: sqlite3.Connection, who: str) -> Path | None:
@@ -384,7 +395,7 @@ def _set_damaged_aside(incoming: sqlite3.Connection, kept: Path) -> None:
     with suppress(sqlite3.DatabaseError), closing(database.connect()) as damaged:
         audit.carry_over(damaged, incoming)
     for each in (path, path.with_name(f"{path.name}-wal"), path.with_name(f"{path.name}-shm")):
-        each.unlink(missing_ok=True)
+        open_files.remove(each)
 
 
 def _name_for_copy() -> Path:

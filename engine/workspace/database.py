@@ -3,21 +3,29 @@
 import json
 import os
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from platformdirs import user_data_path
 from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from engine.errors import BusyError, WorkspaceError
+from engine.permissions import make_private, private_file, private_folder
 from engine.phrases import N_
 from engine.workspace import migrations
+from engine.workspace.location import DATABASE_FILE, usual_folder
 
 PATIENCE_SECONDS = 30
+
+# What a workspace's folder holds by the time that it is upgraded.
+_OWN_FILES = (
+    *(f"{DATABASE_FILE}*", "before-restore*", "workspace.lock", "upgrade.lock", "token", "sign-in.toml"),
+    *("jobs", "models", "drafts", "servers", ".partial-*"),
+)
 
 _PROBLEMS = {
     sqlite3.SQLITE_FULL: N_("The disk that holds {path} is full, so the last change was not saved."),
@@ -31,20 +39,26 @@ _PROBLEMS = {
 
 
 def folder() -> Path:
-    """Return the workspace's folder: `$UPSTANDER_WORKSPACE`, or else the user's data folder."""
+    """Return the workspace's folder: `$UPSTANDER_WORKSPACE`, or else this system's usual one."""
     chosen = os.environ.get("UPSTANDER_WORKSPACE")
-    return Path(chosen).expanduser().absolute() if chosen else user_data_path("upstander", appauthor=False)
+    return Path(chosen).expanduser().absolute() if chosen else usual_folder()
 
 
 def database_path() -> Path:
     """Return the path of the workspace's database, which may not exist yet."""
-    return folder() / "workspace.sqlite"
+    return folder() / DATABASE_FILE
 
 
 def connect() -> sqlite3.Connection:
     """Open a bare connection, for the work that SQLite does outside any transaction."""
     create()
-    return _connect_to(database_path())
+    connection = _connect_to(path := database_path())
+    if sys.platform == "win32":
+        # There SQLite's log, which a first read opens, gets the folder's access list and not the database's.
+        with suppress(sqlite3.DatabaseError, OSError):
+            connection.execute("PRAGMA schema_version").fetchall()
+            make_private(path.with_name(f"{path.name}-wal"))
+    return connection
 
 
 def _connect_to(path: Path) -> sqlite3.Connection:
@@ -96,7 +110,7 @@ def changing_evidence(*, patience: float | None = 10) -> Iterator[None]:
     `patience` is the seconds to wait for it. Work that nobody sits and waits for gives None.
     """
     with explained():
-        _make_folder()
+        private_folder(folder())
         try:
             lock = FileLock(folder() / "workspace.lock", mode=0o600).acquire(
                 -1 if patience is None else patience
@@ -145,6 +159,8 @@ def _upgrade(db: Connection) -> None:
     from engine.workspace import standings
 
     with FileLock(folder() / "upgrade.lock", mode=0o600):
+        if sys.platform == "win32":
+            _close_earlier_files()
         db.exec_driver_sql("PRAGMA journal_mode = WAL")
         db.exec_driver_sql("BEGIN IMMEDIATE")
         migrations.upgrade(db)
@@ -152,8 +168,14 @@ def _upgrade(db: Connection) -> None:
         db.commit()
 
 
-def _make_folder() -> None:
-    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+def _close_earlier_files() -> None:
+    """Give the access lists to a workspace that the first release made, which set none."""
+    paths = list(folder().iterdir())
+    own = [path for path in paths if any(map(path.match, _OWN_FILES))]
+    for path in [folder(), *own] if own == paths else own:
+        # Locks and logs come and go.
+        with suppress(FileNotFoundError):
+            make_private(path)
 
 
 def create() -> None:
@@ -161,9 +183,9 @@ def create() -> None:
     path = database_path()
     if path.exists():
         return
-    _make_folder()
+    private_folder(path.parent)
     # A folder that holds other things is not ours to close.
     if all(each.suffix == ".lock" for each in path.parent.iterdir()):
-        path.parent.chmod(0o700)
-    # SQLite gives its log files the permissions of the database.
-    path.touch(mode=0o600)
+        make_private(path.parent)
+    # Except on Windows, SQLite gives its log files the permissions of the database.
+    private_file(path)

@@ -15,7 +15,9 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
+from engine import open_files
 from engine.errors import InputError
+from engine.permissions import private_file, private_folder
 from engine.phrases import N_
 from engine.workspace import database
 
@@ -27,13 +29,15 @@ _OPEN_FILES = Path("/proc/self/fd")
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """Yield a new private folder in `parent`, and remove it afterwards."""
     database.create()
-    _notes().mkdir(mode=0o700, exist_ok=True)
+    private_folder(_notes())
     note = _notes() / f"{secrets.token_hex(8)}.path"
     scratch = parent.absolute() / f"{_SCRATCH}{note.stem}"
     try:
         with _lock_of(note):
             note.write_bytes(os.fsencode(scratch))
-            scratch.mkdir(mode=0o700)
+            # A mistyped folder is an error, and is not made.
+            parent.stat()
+            private_folder(scratch)
             yield scratch
     finally:
         _remove(scratch, note)
@@ -46,7 +50,7 @@ def draft_of(target: Path) -> Iterator[BinaryIO]:
         draft = scratch / "draft"
         unnamed = _open_unnamed(scratch)
         if unnamed is None:
-            draft.touch(mode=0o600)
+            private_file(draft)
         with draft.open("r+b") if unnamed is None else os.fdopen(unnamed, "r+b") as file:
             yield file
             file.flush()
@@ -54,7 +58,7 @@ def draft_of(target: Path) -> Iterator[BinaryIO]:
             if unnamed is not None:
                 # Python follows the link in /proc only when it is also given a folder's descriptor.
                 os.link(_OPEN_FILES / str(unnamed), draft, src_dir_fd=unnamed)
-        draft.replace(target)
+        open_files.move(draft, target)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import _thread
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
@@ -12,12 +11,11 @@ from threading import Event, Thread
 from typing import Any
 
 from engine.errors import UpstanderError, WorkspaceError
+from engine.processes import settle_in_background
 from engine.workspace import jobs
 from engine.workspace.database import reading, writing
 from engine.workspace.jobs import KINDS, LOG_FILE, Job, files_of, lock_of
 
-# People's pages come before any job.
-_NICENESS = 10
 _REPORT_SECONDS = 1
 # After a cancellation, the time for saving a checkpoint. Work inside a library's own loop can't be interrupted.
 _GRACE_SECONDS = 20
@@ -117,8 +115,5 @@ def _reporting(job_id: str, work: Work) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    # A server started in the background ignores this signal, and its children would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+    settle_in_background()
     run(sys.argv[1])

@@ -6,7 +6,6 @@ That process holds a file lock while it lives, and watches its row in the databa
 import os
 import secrets
 import shutil
-import subprocess
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -19,6 +18,8 @@ from typing import Any, Literal
 from filelock import FileLock, Timeout
 from sqlalchemy import ColumnElement, Connection, literal, select
 
+from engine.permissions import private_folder
+from engine.processes import start_in_background
 from engine.threads import Thread
 from engine.workspace import database, matching
 from engine.workspace.database import reading, writing
@@ -258,7 +259,7 @@ def lock_of(job_id: str) -> FileLock:
     """Return the lock that a job's process holds while it lives."""
     folder = folder_of(job_id)
     with database.explained():
-        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        private_folder(folder.parent)
         folder.mkdir(exist_ok=True)
     return FileLock(folder / "running.lock", mode=0o600)
 
@@ -269,13 +270,10 @@ def _spawn(job_id: str) -> None:
     environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
     environment |= {"UPSTANDER_WORKSPACE": str(database.folder()), "TQDM_DISABLE": "1"}
     with (folder_of(job_id) / LOG_FILE).open("wb") as log:
-        process = subprocess.Popen(
+        process = start_in_background(
             [sys.executable, "-P", "-m", "engine.workspace.job_process", job_id],
-            stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
             env=environment,
-            # Out of Ctrl+C's reach. In a session of its own, Linux would ignore its low priority.
-            process_group=0,
         )
     Waiter(target=process.wait, daemon=True).start()

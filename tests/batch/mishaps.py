@@ -1,8 +1,8 @@
 """Loaded into the test cluster's workers, where a thread's id says what goes wrong when it is scored."""
 
-import os
-import signal
 from pathlib import Path
+
+import psutil
 
 from engine.scoring import pipeline
 
@@ -16,9 +16,9 @@ def dask_setup(worker):
             raise RuntimeError("no such tensor")
         if "kills-once" in ids and not Path("killed").exists():
             Path("killed").touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            psutil.Process().kill()
         if "always-kills" in ids:
-            os.kill(os.getpid(), signal.SIGKILL)
+            psutil.Process().kill()
         return assess_with(saved, threads, **options)
 
     pipeline.assess_with = unreliable

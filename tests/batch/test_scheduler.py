@@ -2,7 +2,6 @@
 
 import shutil
 import socket
-import stat
 from contextlib import closing
 from pathlib import Path
 from unittest.mock import Mock
@@ -18,6 +17,7 @@ from engine.models.card import BUNDLED
 from engine.models.hsan.behaviours import BEHAVIOURS_FILE
 from engine.readers import ReadOptions
 from tests.batch.runs import MODEL, assert_exactly_once, chats, parts, set_aside, table, write
+from tests.disks import is_private
 from tests.readers.files import json_lines
 
 SAMPLES = Path(__file__).parents[1] / "readers" / "samples"
@@ -134,14 +134,13 @@ def test_a_finished_run_is_private_and_left_alone_even_inside_its_input(run, tmp
     write(tmp_path / "in" / "deep" / "a.jsonl", threads := chats(12))
     out = tmp_path / "in" / "out"
     assert run(tmp_path / "in", out=out).code == 0
-    assert {one.name for one in out.iterdir()} == {
-        ".lock",
+    assert {one.name for one in out.iterdir()} - {".lock"} == {
         "batch.json",
         "messages",
         "set_aside.jsonl",
         "threads",
     }
-    assert not any(stat.S_IMODE(one.stat().st_mode) & 0o077 for one in [out, *out.rglob("*")])
+    assert all(map(is_private, [out, *out.rglob("*")]))
     before = parts(out)
     monkeypatch.setattr(batch, "stream", None)
     assert run(tmp_path / "in", out=out).code == 0

@@ -1,13 +1,17 @@
 import os
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from io import BytesIO
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from unittest.mock import Mock
+from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile
 
 import pytest
 
+from engine import open_files
 from engine.casework import decisions, retention
 from engine.casework.case import list_cases, load_case
 from engine.casework.training_data import note_training
@@ -18,7 +22,7 @@ from engine.workspace.audit import access_log, log_access
 from engine.workspace.backups import back_up, kept_copies
 from tests.builders import make_thread
 from tests.cases import add, add_case
-from tests.disks import SECRET, failing, killed_in, traces
+from tests.disks import SECRET, failing, is_private, killed_in, open_files_stay, traces
 
 FIRST = Path(__file__).parents[1] / "releases" / "version-1"
 
@@ -53,10 +57,10 @@ def test_a_backup_made_during_a_write_restores_whole_elsewhere_with_its_models(d
     note_training(str(models.own_folder("ours")), [before.thread])
     with database.writing() as db:
         cases.update_case(db, case_id, title="not yet saved")
-        (drive / "my backup #1?.db").write_bytes(retention.backup_bytes())
+        (drive / "my backup #1.db").write_bytes(retention.backup_bytes())
 
     monkeypatch.setenv("UPSTANDER_WORKSPACE", str(drive / "new computer"))
-    retention.restore(drive / "my backup #1?.db", who="Kim")
+    retention.restore(drive / "my backup #1.db", who="Kim")
 
     assert (load_case(case_id), kept_copies()) == (before, [])
     assert files_in(models.own_folder("ours")) == files_in(FIRST / "models" / "svm")
@@ -90,6 +94,7 @@ def test_an_older_backup_leaves_the_trained_models():
     assert (len(list_cases()), list(models.own_models())) == (1, ["ours"])
 
 
+@open_files_stay()
 def test_a_restore_can_be_undone_after_more_restores_and_deletions():
     first = add_case("one")
     backup = retention.backup_bytes()
@@ -135,6 +140,46 @@ def test_the_copy_that_the_first_release_kept_stays_too(workspace_folder):
     assert [copy.name for copy in kept_copies()] == ["before-restore.sqlite"]
 
 
+@open_files_stay()
+def test_the_first_release_s_kept_copy_is_put_back_and_then_removed(workspace_folder):
+    add_case("one")
+    kept = Path(shutil.copy(FIRST / "workspace.backup", workspace_folder / "before-restore.sqlite"))
+    retention.restore(kept, who="Kim")
+    assert kept.read_bytes() == (FIRST / "workspace.backup").read_bytes()
+    backups.remove_copy(kept.name, who="Kim")
+    assert ([case.title for case in list_cases()], len(kept_copies())) == (["Invented: class chat"], 1)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS moves open files")
+@open_files_stay()
+def test_a_restore_waits_for_a_model_s_file_to_be_closed_or_says_what_is_left_to_do(monkeypatch):
+    backup = retention.backup_bytes()
+    add_model("later")
+    with (models.own_folder("later") / "card.json").open("rb") as scanned:
+        monkeypatch.setattr(open_files, "PATIENCE_SECONDS", 0)
+        with pytest.raises(WorkspaceError, match="restored without its models"):
+            restore(backup)
+        monkeypatch.setattr(open_files, "PATIENCE_SECONDS", 60)
+        monkeypatch.setattr(open_files.time, "sleep", lambda seconds: scanned.close())
+        restore(backup)
+    assert models.own_models() == {}
+
+
+def test_a_nightly_backup_goes_on_replacing_the_first_release_s_whatever_its_path_holds(drive):
+    (folder := drive / ("備份 #1 100%41" + "?" * (sys.platform != "win32"))).mkdir()
+    retention.restore(path := Path(shutil.copy(FIRST / "workspace.backup", folder)), who="Kim")
+    back_up(path, who="Kim")
+    assert path.read_bytes().startswith(b"PK")
+
+
+def test_sqlite_is_given_a_share_s_server_as_part_of_the_path(monkeypatch):
+    monkeypatch.setattr(sqlite3, "connect", connect := Mock())
+    share = PureWindowsPath(r"\\server\share\backups\monday.db")
+    backups._open_read_only(Mock(absolute=lambda: share))
+    uri = urlsplit(connect.call_args.args[0])
+    assert (uri.netloc, unquote(uri.path), uri.query) == ("", str(share), "mode=ro")
+
+
 def test_a_restore_keeps_the_access_log_and_is_logged():
     first = add_case("one")
     log_access([first], "view", who="Ana")
@@ -176,6 +221,7 @@ def damage_a_table():
 
 
 @pytest.mark.parametrize("wholly", [True, False])
+@open_files_stay()
 def test_a_damaged_workspace_spares_the_last_backup_and_is_kept_when_restored(upstander, drive, wholly):
     case_id = add_case("one")
     back_up(drive / "daily", who="Ana")
@@ -212,7 +258,13 @@ def test_a_backup_replaces_only_an_earlier_backup_of_its_own_workspace(drive, mo
     files = [*filter(Path.is_file, drive.rglob("*")), kept_copies()[0].path]
     before = [path.read_bytes() for path in files]
 
-    for target in (*files, database.database_path(), drive, drive / "no" / "folder"):
+    for target in (
+        *files,
+        database.database_path(),
+        drive,
+        drive / "no" / "folder",
+        drive / "Workspace.SQLite",
+    ):
         with pytest.raises(InputError):
             back_up(target, who="Kim")
 
@@ -221,13 +273,7 @@ def test_a_backup_replaces_only_an_earlier_backup_of_its_own_workspace(drive, mo
     add_case("two")
     back_up(drive / "daily", who="Kim")
     retention.restore(drive / "daily", who="Kim")
-    assert (len(list_cases()), (drive / "daily").stat().st_mode & 0o077) == (2, 0)
-
-
-def test_a_nightly_backup_goes_on_replacing_the_one_that_the_first_release_made(drive):
-    retention.restore(path := Path(shutil.copy(FIRST / "workspace.backup", drive)), who="Kim")
-    back_up(path, who="Kim")
-    assert path.read_bytes().startswith(b"PK")
+    assert (len(list_cases()), is_private(drive / "daily")) == (2, True)
 
 
 def test_another_live_workspace_is_restored_with_its_latest_changes(drive, monkeypatch):

@@ -1,8 +1,10 @@
 import signal
 import subprocess
+import sys
 import time
 from threading import Event
 
+import psutil
 import pytest
 
 from engine.casework import rescoring, retention
@@ -97,7 +99,7 @@ def test_a_job_from_a_restored_backup_is_interrupted_and_not_running():
     assert jobs.get_job(job_id).state == "interrupted"
 
 
-def test_a_killed_process_is_noticed_and_its_job_resumes(monkeypatch):
+def test_a_job_s_process_has_a_low_priority_and_if_killed_is_noticed_and_its_job_resumes(monkeypatch):
     started, popen = [], subprocess.Popen
     monkeypatch.setattr(
         subprocess, "Popen", lambda *args, **options: started.append(popen(*args, **options)) or started[-1]
@@ -106,6 +108,10 @@ def test_a_killed_process_is_noticed_and_its_job_resumes(monkeypatch):
     with changing_evidence():
         job_id = jobs.start("rescore", "Waits", {})
         until(job_id, "running")
+        if sys.platform == "win32":
+            assert psutil.Process(started[0].pid).nice() == psutil.BELOW_NORMAL_PRIORITY_CLASS
+        else:
+            assert psutil.Process(started[0].pid).nice() > psutil.Process().nice()
         started[0].kill()
         until(job_id, "interrupted")
     monkeypatch.setattr(jobs, "_spawn", job_process.run)

@@ -17,6 +17,7 @@ from engine.lab.density.classifiers import CLASSIFIERS, IndicativePattern, indic
 from engine.lab.density.features import Features
 from engine.lab.density.preprocessing import PREPROCESSINGS, ParsedToken, Pipeline
 from engine.lab.density.sample import Flags, Sample
+from engine.permissions import private_folder
 from engine.progress import Progress
 
 _RELEASE = version("upstander")
@@ -74,7 +75,7 @@ def _read(file: Path) -> CachedStep | None:
 
 def _write(step: CachedStep, file: Path) -> None:
     try:
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        private_folder(file.parent)
         file.write_text(json.dumps([step.value, step.seconds]), encoding="ascii")
     except OSError as error:
         raise InputError(

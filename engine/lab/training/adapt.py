@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from engine import open_files
 from engine.casework import inbox
 from engine.casework.training_data import note_training
 from engine.errors import InputError
@@ -109,8 +110,8 @@ def adapt_model(
         note_training(str(out), train)
         # The first release left its model behind when a run was cancelled, and that run can be resumed.
         if out.exists():
-            out.rename(scratch / "replaced")
-        untested.rename(out)
+            open_files.move(out, scratch / "replaced")
+        open_files.move(untested, out)
     return result
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save_file
 from torch import Tensor
 from tqdm import tqdm
 
+from engine import open_files
 from engine.models.base import Task
 
 CHECKPOINT_SECONDS = 120
@@ -120,7 +121,8 @@ class _TaskRun:
             return
         with safe_open(self.file, "pt") as saved:
             self.progress = _Position(**json.loads(saved.metadata()["progress"]))
-        tensors = load_file(self.file)
+        # Mapped into memory, the file would stay open, and Windows would refuse to replace or remove it.
+        tensors = load(self.file.read_bytes())
         self.best = _under("best", tensors)
         self.task.network.load_state_dict(_under("now", tensors), strict=False)
         state: dict[int, dict[str, Tensor]] = {}
@@ -141,7 +143,7 @@ class _TaskRun:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         partial = self.file.with_suffix(".partial")
         save_file(tensors, partial, {"progress": json.dumps(asdict(self.progress))})
-        partial.replace(self.file)
+        open_files.move(partial, self.file)
         self.saved_at = time.monotonic()
 
     def _save_now_and_then(self) -> None:

@@ -21,6 +21,7 @@ from engine.workspace.schema import grades
 from tests.briefs import missing, squeezed, text_of
 from tests.builders import make_thread
 from tests.cases import UNREADABLE, add, add_case, add_file, thread_file
+from tests.disks import is_private
 
 MARKUP = [
     '<script>alert(1)</script><img src="http://example.com/a.png">',
@@ -151,7 +152,7 @@ def test_a_report_speaks_the_interfaces_language():
 def test_a_saved_report_is_private_and_follows_its_suffix(tmp_path):
     save_report(add_case("hi"), path := tmp_path / "case.PDF", who="Kim")
     assert path.read_bytes().startswith(b"%PDF")
-    assert path.stat().st_mode & 0o077 == 0
+    assert is_private(path)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from torch import nn
 from engine.lab.training import loop
 from engine.lab.training.loop import TrainingLoop
 from engine.models.base import Task
+from tests.disks import open_files_stay
 
 
 class Killed(Exception):
@@ -69,6 +70,7 @@ def test_a_killed_run_resumes_mid_epoch_and_ends_as_an_unbroken_one(tmp_path, mo
     with pytest.raises(Killed):
         TrainingLoop(checkpoints=tmp_path).run(line_task(die_at=28))
     steps = []
-    TrainingLoop(checkpoints=tmp_path).run(resumed := line_task(steps=steps))
+    with open_files_stay():
+        TrainingLoop(checkpoints=tmp_path).run(resumed := line_task(steps=steps))
     assert steps[0] == (1, 7)
     assert prediction(resumed) == prediction(unbroken)

@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 import subprocess
+import sys
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from PIL import Image, ImageOps
 
 from engine.errors import InputError
 from engine.phrases import N_
+from engine.processes import without_window
 from engine.readers.formats.screenshots.recognition import Pixels, TextBox
 from engine.text.lang import vi
 
@@ -28,6 +30,13 @@ _OWN_LETTER = regex.compile("(?i)[ơưđăĩũ\u1ea0-\u1ef9ǎęąǔ]")
 _MARKED = regex.compile("[ij!?\u0300-\u031a\u0323]")
 _HEIGHT = 56
 _PATIENCE_SECONDS = 300
+# Where Tesseract's installers put it, for all users or for one, without always adding it to the path.
+_FOLDERS = {
+    "win32": [
+        rf"{root}\Tesseract-OCR" for root in ("$ProgramFiles", r"$LOCALAPPDATA\Programs", "$LOCALAPPDATA")
+    ],
+    "darwin": ["/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin"],
+}
 
 
 def is_installed() -> bool:
@@ -149,8 +158,8 @@ def _combined(first: str, words: Sequence[tuple[str, float]]) -> str:
 
 
 def _tesseract(arguments: Sequence[str], given: bytes = b"") -> str:
-    # Its installer for Windows doesn't put it on the path.
-    program = shutil.which("tesseract") or shutil.which("tesseract", path=r"C:\Program Files\Tesseract-OCR")
+    elsewhere = os.pathsep.join(map(os.path.expandvars, _FOLDERS.get(sys.platform, ())))
+    program = shutil.which("tesseract") or shutil.which("tesseract", path=elsewhere)
     return subprocess.run(
         [program or "tesseract", *arguments],
         input=given,
@@ -158,6 +167,7 @@ def _tesseract(arguments: Sequence[str], given: bytes = b"") -> str:
         check=True,
         timeout=_PATIENCE_SECONDS,
         env=os.environ | {"OMP_THREAD_LIMIT": "1"},
+        **without_window(),
     ).stdout.decode(errors="replace")
 
 
