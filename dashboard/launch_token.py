@@ -4,8 +4,10 @@ A browser gets in by opening any page with `?token=…`, and from then on by the
 """
 
 import hashlib
+import hmac
 import os
 import secrets
+import sys
 from contextlib import suppress
 from html import escape
 from pathlib import Path
@@ -17,6 +19,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from dashboard.components.language import nearest_language, translations
+from engine.permissions import make_private
 from engine.phrases import N_
 from engine.workspace import database
 
@@ -29,7 +32,7 @@ _COOKIE_SECONDS = 400 * 24 * 3600
 _DIGESTS_KEPT = 8
 # It only says that the server is running.
 _HEALTH_CHECK = "/_stcore/health"
-_SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
+_SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6")) if sys.platform == "linux" else ()
 
 _TITLE = N_("Open Upstander from its own link")
 _ADVICE = (
@@ -53,7 +56,7 @@ def launch_token() -> str:
         database.create()
         with FileLock(database.folder() / "token.lock", mode=0o600):
             path.touch(mode=0o600)
-            path.chmod(0o600)
+            make_private(path)
             if not (token := path.read_text(encoding="utf-8-sig", errors="replace").strip()):
                 token = secrets.token_urlsafe()
                 path.write_text(token, encoding="utf-8")
@@ -65,17 +68,27 @@ def link_with(url: str, token: str) -> str:
     return f"{url}/?{urlencode({'token': token})}"
 
 
+def new_ticket(key: str) -> str:
+    """Return a ticket that the server with this key accepts once."""
+    return _signed(secrets.token_hex(8), key)
+
+
+def _signed(serial: str, key: str) -> str:
+    return f"{serial}.{hmac.new(key.encode(), serial.encode(errors='replace'), 'sha256').hexdigest()}"
+
+
 class TokenRequired:
     """Refuses every request, WebSockets included, that has neither the token nor its cookie.
 
-    Other users can read a browser's command line, so the browser that the server opens is given a `ticket`
-    in place of the token. A ticket works once, and only for the user who runs the server.
+    Other users can read a browser's command line, so a browser that Upstander opens is given a ticket in place
+    of the token. A ticket is signed with this run's `key`, and works once, only for the user who runs the server.
     """
 
-    def __init__(self, app: ASGIApp, token: str, ticket: str | None) -> None:
+    def __init__(self, app: ASGIApp, token: str, key: str) -> None:
         self.app = app
         self.digest = _digest(token)
-        self.ticket_digest = _digest(ticket) if ticket else None
+        self.key = key
+        self.used_tickets: set[str] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope["path"] == _HEALTH_CHECK:
@@ -96,8 +109,9 @@ class TokenRequired:
 
     def _accepts(self, offered: str, scope: Scope) -> bool:
         digest = _digest(offered)
-        if self.ticket_digest and secrets.compare_digest(digest, self.ticket_digest) and _is_own_user(scope):
-            self.ticket_digest = None
+        is_ticket = secrets.compare_digest(digest, _digest(_signed(offered.partition(".")[0], self.key)))
+        if is_ticket and digest not in self.used_tickets and _is_own_user(scope):
+            self.used_tickets.add(digest)
             return True
         return secrets.compare_digest(digest, self.digest)
 

@@ -20,6 +20,8 @@ def serve(
 ) -> None:
     """Start the dashboard: for you alone, unless the workspace has sign-in.
 
+    If it is running already, this opens that one, unless you ask for another port or host.
+
     Without sign-in, a browser gets in through the private link that this prints. The link's token is
     $UPSTANDER_TOKEN, or else is made once and kept in the workspace.
     """

@@ -1,4 +1,5 @@
 import socket
+import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -44,6 +45,7 @@ def test_only_requests_from_the_dashboard_s_own_address_and_with_its_cookie_are_
     assert [ask(server, Host=host, Cookie=cookie).status for host in hosts] == [200, 403, 403]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="The stand-in for a browser is a shell script")
 def test_the_opened_browser_gets_in_and_stays_in_while_another_is_told_how(browser, tmp_path, monkeypatch):
     case_id = add_case("you idiot with your giraffe socks")
     # This stands in for the person's browser, and notes the address that it is given.

@@ -2,8 +2,8 @@
 
 import asyncio
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from stat import S_IMODE
 from urllib.parse import quote
 
 import pytest
@@ -11,11 +11,12 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 
 from dashboard import launch_token as tokens
-from dashboard.launch_token import TokenRequired, launch_token
+from dashboard.launch_token import TokenRequired, launch_token, new_ticket
+from tests.disks import is_private
 
 
-def guard(token="zebra", ticket=None):
-    return TokenRequired(PlainTextResponse("evidence"), token, ticket)
+def guard(token="zebra"):
+    return TokenRequired(PlainTextResponse("evidence"), token, "key")
 
 
 def get(app, path="/", query="", cookie=""):
@@ -43,7 +44,7 @@ def get(app, path="/", query="", cookie=""):
 def test_the_token_is_made_once_and_only_its_owner_can_read_it(workspace_folder, monkeypatch):
     token, file = launch_token(), workspace_folder / "token"
     assert (launch_token(), file.read_text()) == (token, token)
-    assert [S_IMODE(path.stat().st_mode) for path in (workspace_folder, file)] == [0o700, 0o600]
+    assert is_private(workspace_folder) and is_private(file)
     monkeypatch.setenv("UPSTANDER_TOKEN", "")
     assert launch_token() == token
     file.write_text("\n")
@@ -87,8 +88,16 @@ def test_one_browser_can_use_two_workspaces():
     assert [get(guard(token), cookie=cookie)[0] for token in ("zebra", "okapi", "tapir")] == [200, 200, 403]
 
 
-def test_the_opened_browser_s_ticket_works_once_and_for_no_other_user(tmp_path, monkeypatch):
-    table, app = tmp_path / "tcp", guard(ticket="once")
+def test_each_ticket_works_once_and_only_at_the_server_whose_key_signed_it(monkeypatch):
+    monkeypatch.setattr(tokens, "_SOCKET_TABLES", [])
+    app, first, second = guard(), new_ticket("key"), new_ticket("key")
+    tickets = (first, second, first, f"0{second}", new_ticket("an earlier run's"))
+    assert [get(app, query=f"token={ticket}")[0] for ticket in tickets] == [303, 303, 403, 403, 403]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no user ids, and hides command lines")
+def test_the_opened_browser_s_ticket_works_for_no_other_user(tmp_path, monkeypatch):
+    table, app, ticket = tmp_path / "tcp", guard(), new_ticket("key")
     monkeypatch.setattr(tokens, "_SOCKET_TABLES", [table])
 
     def status_for(user):
@@ -97,6 +106,6 @@ def test_the_opened_browser_s_ticket_works_once_and_for_no_other_user(tmp_path, 
             f"0: 0100007F:2135 0100007F:9C40 01 0:0 00:0 0 {os.geteuid()} 0 11\n"
             f"1: 0100007F:9C40 0100007F:2135 01 0:0 00:0 0 {user} 0 12\n"
         )
-        return get(app, query="token=once")[0]
+        return get(app, query=f"token={ticket}")[0]
 
     assert [status_for(os.geteuid() + other) for other in (1, 0, 0)] == [403, 303, 403]
