@@ -21,7 +21,7 @@ from engine.lab.data.recipes import Mixture, load_recipe
 from engine.lab.evaluation.metrics import Estimate, auc, estimate, f1_macro, f1_overall, rate, thread_figures
 from engine.lab.training.loop import TrainingLoop
 from engine.models.base import ABUSE, Corpus, Example
-from engine.models.hsan.model import PLANS
+from engine.models.hsan.plans import PLANS
 from engine.models.hsan.summary_grader import fit_summary_grader
 from engine.models.hsan.train import graded_threads, score_out_of_fold
 from engine.models.registry import DEFAULT_MODEL

@@ -18,7 +18,10 @@ def publish(name: str, figures: Mapping[str, object], folder: Path = RESULTS) ->
         "figures": figures,
         "hardware": {"processor": _processor(), "cores": os.cpu_count()},
         "versions": {"python": platform.python_version()}
-        | {package: version(package) for package in ("upstander", "torch", "scikit-learn", "streamlit")},
+        | {
+            package: version(package)
+            for package in ("upstander", "onnxruntime", "torch", "scikit-learn", "streamlit")
+        },
     }
     text = json.dumps(record, indent=1, ensure_ascii=False)
     folder.mkdir(exist_ok=True)

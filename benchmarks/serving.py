@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, sync_playwright
@@ -35,11 +36,15 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def dashboard() -> Iterator[str]:
-    """Gives the address as soon as a fresh server announces it."""
+def dashboard(checkout: Path | None = None) -> Iterator[str]:
+    """Give the address as soon as a fresh server announces it. `checkout` may hold another version to serve."""
     command = [sys.executable, "-m", "engine.cli", "serve", "--port", "0", "--no-browser"]
-    environment = os.environ | {"UPSTANDER_TOKEN": _TOKEN}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
+    environment = (
+        os.environ | {"UPSTANDER_TOKEN": _TOKEN} | ({"PYTHONPATH": str(checkout)} if checkout else {})
+    )
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=environment, cwd=checkout
+    ) as server:
         try:
             assert server.stderr
             yield next(word for line in server.stderr for word in line.split() if word.startswith("http://"))

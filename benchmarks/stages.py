@@ -44,7 +44,7 @@ def word_figures(scorer: Scorer, test: Sequence[Example]) -> Figures:
     known = [one for one in test if ABUSE in one.targets]
     sample = Random(0).sample(known, min(len(known), _SAMPLE))
     passages = [prepare(one.text, one.language).passages[0] for one in sample]
-    signals = read_passages(scorer.network, scorer.ngrams, passages, scorer.outputs)
+    signals = read_passages(scorer.words, scorer.ngrams, passages, scorer.outputs)
     rows, truth = (
         scorer.calibration.rows([one.language for one in sample]),
         [one.targets[ABUSE] for one in sample],

@@ -6,7 +6,8 @@ from dashboard.components.account import logged_name, require
 from engine.workspace import audit, jobs, models
 from engine.workspace.jobs import Job
 
-POLL_SECONDS = 1.5
+# A short chat is added in about a second, and somebody is waiting for it.
+_POLL_SECONDS = 0.4
 
 
 def claim(job_id: str) -> str:
@@ -29,7 +30,7 @@ def own_jobs(*kinds: str) -> list[Job]:
     return [job for job in jobs.list_jobs(*kinds) if name in (None, job.owner)]
 
 
-@st.fragment(run_every=POLL_SECONDS)
+@st.fragment(run_every=_POLL_SECONDS)
 def show_progress(job_id: str, label: str) -> None:
     """Show a job's progress. The whole page reruns when the job ends."""
     job = jobs.get_job(job_id)

@@ -201,6 +201,7 @@ class Loop(Protocol):
 
 
 Floats = NDArray[np.float32]
+Arrays = Mapping[str, NDArray[Any]]
 
 # Why a model didn't read something, or not all of it.
 Unread = Literal["cut_short", "unknown_tokens", "language", "not_assessed", "no_answer"]
@@ -324,7 +325,12 @@ class State:
     """All that is saved of a model: plain JSON, and arrays of numbers."""
 
     config: Mapping[str, Any]
-    arrays: Mapping[str, NDArray[Any]]
+    arrays: Arrays
+
+
+def arrays_under(arrays: Arrays, prefix: str) -> Arrays:
+    """Return the arrays whose names have this prefix, under the rest of their names."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
 class Model(Protocol):

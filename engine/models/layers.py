@@ -1,11 +1,27 @@
 """Defines the neural layers and tensor operations that several models share."""
 
 from collections.abc import Iterator, Sequence, Sized
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence
+
+from engine.models.base import Arrays
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+def weights_of(network: nn.Module) -> Arrays:
+    """Return a network's weights as arrays that share its memory."""
+    return {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+
+
+def with_weights(network: Network, weights: Arrays) -> Network:
+    """Give a network these weights, whose memory it shares, and return it frozen."""
+    network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()}, assign=True)
+    return network.eval().requires_grad_(False)
 
 
 def by_length(sequences: Sequence[Sized], tokens: int) -> Iterator[list[int]]:

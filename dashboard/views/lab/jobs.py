@@ -10,7 +10,7 @@ import streamlit as st
 
 from dashboard.components.actions import Action
 from dashboard.components.notices import show_notices
-from dashboard.components.own_jobs import POLL_SECONDS, claim, own_jobs
+from dashboard.components.own_jobs import claim, own_jobs
 from dashboard.components.text import show_text
 from dashboard.views.lab.controls import in_page_terms
 from engine.errors import InputError
@@ -116,7 +116,7 @@ def _show_buttons(job: Job) -> None:
         button("Delete this run", "delete", jobs.delete)
 
 
-@st.fragment(run_every=POLL_SECONDS)
+@st.fragment(run_every=1.5)
 def _follow(job_id: str) -> None:
     """Show an active job's progress, and rerun the whole page when it ends."""
     job = jobs.get_job(job_id)

@@ -8,7 +8,6 @@ grade crowds and chats. Each part also rehearses its earlier answers to bundled 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
@@ -20,10 +19,10 @@ from torch import Tensor, nn
 
 from engine.models.base import ABUSE, EpisodeInput, Example, Floats, Prepared, Scored, prepare, prepare_thread
 from engine.models.hsan.calibration import NGRAMS, mix_heads
-from engine.models.hsan.conversation import JUDGED, ConversationNetwork, batch_of
+from engine.models.hsan.conversation import JUDGED, ConversationLevel
+from engine.models.hsan.conversation_network import batch_of, network_of
 from engine.models.hsan.model import Hierarchy
 from engine.models.hsan.scorer import Scorer, read_passages
-from engine.models.hsan.sentence_level import SentenceNetwork
 from engine.models.hsan.summary_grader import SummaryGrader
 from engine.models.layers import SquashingAttention
 from engine.progress import Progress, part_of
@@ -125,6 +124,7 @@ def fine_tune(
     in_crowds = [lesson for lesson in lessons if not (model.conversation and lesson.episode.turns)]
 
     scorer, conversation = scorer_without(None), model.conversation
+    assert isinstance(model.sentences, SummaryGrader)
     sentences = _with_sentences_shifted(
         model.sentences, in_crowds, _made_up_threads(model.score(lines), random)
     )
@@ -167,7 +167,7 @@ def _message_rows(scorer: Scorer, messages: Sequence[Prepared], progress: Progre
     for start in range(0, len(passages), _AT_ONCE):
         progress(start, len(passages))
         batch = passages[start : start + _AT_ONCE]
-        signals = read_passages(scorer.network, scorer.ngrams, batch, scorer.outputs)
+        signals = read_passages(scorer.words, scorer.ngrams, batch, scorer.outputs)
         calibration = scorer.calibration
         languages = calibration.rows([passage.language for passage in batch])
         heads = calibration.logits(signals.values, languages)
@@ -200,34 +200,30 @@ def _made_up_threads(lines: Sequence[Scored], random: Random) -> list[list[Score
     return threads
 
 
-@torch.no_grad()
 def _with_sentences_shifted(
-    network: SentenceNetwork | SummaryGrader,
-    lessons: Sequence[_Lesson],
-    rehearsed: Sequence[Sequence[Scored]],
-) -> SentenceNetwork | SummaryGrader:
+    grader: SummaryGrader, lessons: Sequence[_Lesson], rehearsed: Sequence[Sequence[Scored]]
+) -> SummaryGrader:
     """Return a copy of the sentence level that has learned the lessons' grades."""
     graded = [lesson for lesson in lessons if lesson.grade is not None]
-    shifted, threads = deepcopy(network), [*(lesson.episode.scores for lesson in graded), *rehearsed]
-    _shift_grades(
-        shifted.classify,
-        (shifted([[one.evidence for one in scores]])[0] for scores in threads),
-        [*(lesson.grade for lesson in graded), *[None] * len(rehearsed)],
-        GRADES,
+    threads = [
+        [one.evidence for one in scores] for scores in (*(one.episode.scores for one in graded), *rehearsed)
+    ]
+    rows = _Rows(
+        np.pad(grader.features(threads), ((0, 0), (0, 1)), constant_values=1), grader.read(threads)[0]
     )
-    return shifted
+    step = _step(rows, [*(lesson.grade for lesson in graded), *[None] * len(rehearsed)], GRADES)
+    changes = {"classify.weight": step[:-1].T, "classify.bias": step[-1]}
+    return SummaryGrader({name: array + changes.get(name, 0) for name, array in grader.weights.items()})
 
 
 @torch.no_grad()
-def _with_conversation_shifted(
-    network: ConversationNetwork, lessons: Sequence[_Lesson]
-) -> ConversationNetwork:
+def _with_conversation_shifted(level: ConversationLevel, lessons: Sequence[_Lesson]) -> ConversationLevel:
     """Return a copy of the conversation level that has learned the lessons' flags and grades.
 
     The n-grams' step reaches this level too, but isn't enough: the level often overrules a word that it
     takes for harmless.
     """
-    shifted, abuse = deepcopy(network), JUDGED.index(ABUSE)
+    shifted, abuse = network_of(level), JUDGED.index(ABUSE)
     flagged = [lesson for lesson in lessons if lesson.grade is None]
     flags = [flag for one in flagged for flag in one.flags or [None] * len(one.episode.messages)]
     if any(flag is not None for flag in flags):
@@ -242,9 +238,14 @@ def _with_conversation_shifted(
         _shift_attention(shifted.attend, torch.cat(states), flags)
 
     graded = [lesson for lesson in lessons if not lesson.flags]
-    logits = (shifted(batch_of([one.episode])[0]).grades for one in graded)
-    _shift_grades(shifted.classify, logits, [one.grade for one in graded], GRADES_OF_CHATS)
-    return shifted
+    grades = [one.grade for one in graded]
+    if any(grade is not None for grade in grades):
+        with _inputs_of(shifted.classify) as pooled:
+            logits = torch.cat([shifted(batch_of([one.episode])[0]).grades for one in graded])
+        step = torch.from_numpy(_step(_linear_rows(pooled, logits), grades, GRADES_OF_CHATS))
+        shifted.classify.weight.add_(step[:-1].T)
+        shifted.classify.bias.add_(step[-1])
+    return shifted.for_scoring()
 
 
 @torch.enable_grad()
@@ -272,18 +273,6 @@ def _shift_attention(attend: SquashingAttention, states: Tensor, flags: Sequence
 
     optimiser.step(loss)
     moving.requires_grad_(False)
-
-
-def _shift_grades(
-    layer: nn.Linear, logits: Iterator[Tensor], grades: Sequence[int | None], restraint: Restraint
-) -> None:
-    """Move the layer that grades, in place. Drawing on `logits` runs its network, once for each of `grades`."""
-    if any(grade is not None for grade in grades):
-        with _inputs_of(layer) as pooled:
-            now = torch.cat(list(logits))
-        step = torch.from_numpy(_step(_linear_rows(pooled, now), grades, restraint))
-        layer.weight.add_(step[:-1].T)
-        layer.bias.add_(step[-1])
 
 
 @contextmanager

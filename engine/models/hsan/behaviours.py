@@ -15,6 +15,7 @@ from safetensors.numpy import save
 from engine.assessments import BEHAVIOURS
 from engine.errors import ModelError
 from engine.models.base import Floats, Prepared, Scored
+from engine.models.hsan.activations import sigmoid
 from engine.models.hsan.ngrams import Ngrams, fit_ngrams
 from engine.phrases import N_
 
@@ -41,7 +42,7 @@ class BehaviourHead:
             return []
         texts = [message.cleaned.text for message in messages]
         logits = _found(scores) @ self.weights + self.ngrams.find(texts).logits
-        strengths = ((1 + np.tanh(logits.astype(float) / 2)) / 2).round(2).tolist()
+        strengths = sigmoid(logits).astype(float).round(2).tolist()
         return [
             {name: one for name, one in zip(BEHAVIOURS, own, strict=True) if text and one >= _FAINTEST}
             for text, own in zip(texts, strengths, strict=True)

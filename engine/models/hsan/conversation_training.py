@@ -24,7 +24,8 @@ from engine.models.base import (
     prepare,
 )
 from engine.models.hsan.calibration import RARITY, URGENT_MARGIN, rarely_reached
-from engine.models.hsan.conversation import JUDGED, ConversationNetwork, Logits, batch_of, padded
+from engine.models.hsan.conversation import JUDGED
+from engine.models.hsan.conversation_network import ConversationNetwork, Logits, batch_of, padded
 from engine.models.hsan.scorer import Scorer
 from engine.text.turns import turns_of
 from engine.threads import SEVERITIES
@@ -166,7 +167,7 @@ def joint_task(
     Each pass leaves some chats out, since an encoder that knows them by heart would teach the conversation level
     to trust a message's own vector too much.
     """
-    lower = cache.scorer.network
+    lower = cache.scorer.words.network
     size = round(_JOINT_SHARE * len(chats.train))
     taught = (chats.train[:size], chats.train[-size:])
 

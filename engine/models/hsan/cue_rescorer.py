@@ -4,83 +4,52 @@ It branches off the word network's lower layers, and is stored at four bits a we
 the conversation level does its work, but models of format 1 with one must score as they did.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Sequence
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
 
-from engine.models.base import Floats, Passage
-from engine.models.hsan.encoder import Layer, Transformer
-from engine.models.hsan.word_level import BATCH_TOKENS, Tokens, WordEncoder, WordNetwork
-from engine.models.layers import by_length
+from engine.models.base import Arrays, Floats, arrays_under
+from engine.models.hsan.quantised_encoder import QuantisedWords
+from engine.models.hsan.word_level import Tokens, WordLevel
 
-_TRUNK = "encoder.trunk."
+_LAYERS = "encoder.layers."
+# Sixteen levels, evenly about zero.
+_MIDDLE = np.float32(7.5)
 
 
-class Branch(WordEncoder):
-    """An encoder made of the `trunk`'s first `shared` layers, and then layers of its own."""
-
-    def __init__(self, trunk: Transformer, shared: int, layers: Sequence[nn.Module]) -> None:
-        super().__init__()
-        self.trunk, self.shared, self.width = trunk.requires_grad_(False), shared, trunk.width
-        self.layers = nn.ModuleList(layers)
-
-    def describe(self) -> dict[str, Any]:
-        return {"shared": self.shared, "layers": len(self.layers)}
-
-    def tokenize(self, passages: Sequence[Passage]) -> list[Tokens]:
-        return self.trunk.tokenize(passages)
-
-    def embed(self, ids: Tensor) -> Tensor:
-        return self.trunk.embed(ids)
-
-    def forward(self, embedded: Tensor, runs: Sequence[int]) -> Tensor:
-        return self.trunk.through([*self.trunk.layers[: self.shared], *self.layers], embedded, runs)
-
-
-@dataclass(frozen=True)
 class CueRescorer:
-    """A second network, with the first one's outputs, that revises doubtful cues.
+    """A second network, made of the `first` one's `shared` layers and then its own, that revises doubtful cues.
 
-    A passage is read again if an output's log-odds reach its `gate`. `weight` is the second opinion's share in
-    each.
+    A passage is read again if an output's log-odds reach its `gate`. `say` is the second opinion's share in each.
     """
 
-    network: WordNetwork
-    gate: Floats
-    weight: Floats
+    def __init__(self, first: WordLevel, shape: dict[str, int], weights: Arrays) -> None:
+        self.shape, self.weights = shape, weights
+        shared = min(shape["shared"], first.shape["layers"])
+        joined = {
+            **first.weights,
+            **{name: weights[name] for name in weights if not name.startswith(_LAYERS)},
+        }
+        for number in range(shape["layers"]):
+            own = _unpacked(arrays_under(weights, f"{_LAYERS}{number}."))
+            joined |= {f"{_LAYERS}{shared + number}.{name}": array for name, array in own.items()}
+        self._second = QuantisedWords(first.shape | {"layers": shared + shape["layers"]}, joined)
 
-    @torch.inference_mode()
     def revise(self, logits: Floats, tokens: Sequence[Tokens]) -> Floats:
         """Return the logits [passages, outputs], with the doubtful passages judged again."""
-        places = np.flatnonzero((logits >= self.gate).any(axis=1))
-        doubtful, revised = [tokens[at] for at in places.tolist()], logits.copy()
-        for batch in by_length(doubtful, BATCH_TOKENS):
-            second = self.network([doubtful[at] for at in batch]).logits.numpy()
-            revised[places[batch]] += self.weight * (second - logits[places[batch]])
+        places, revised = np.flatnonzero((logits >= self.weights["gate"]).any(axis=1)).tolist(), logits.copy()
+        for at, second in zip(places, self._second.read([tokens[at] for at in places]), strict=True):
+            revised[at] += self.weights["say"] * (second.logits - logits[at])
         return revised
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """Return the arrays to save, without the trunk's."""
-        weights = self.network.state_dict().items()
-        own = {name: tensor.numpy() for name, tensor in weights if not name.startswith(_TRUNK)}
-        return own | {"gate": self.gate, "say": self.weight}
 
-    @classmethod
-    def restored(
-        cls, first: WordNetwork, arrays: Mapping[str, NDArray[Any]], *, shared: int, layers: int
-    ) -> Self:
-        """Rebuild a saved rescorer on the trunk of the `first` network."""
-        trunk = first.encoder
-        assert isinstance(trunk, Transformer)
-        shape = {name: trunk.describe()[name] for name in ("width", "heads", "inner")}
-        own = [Layer(**shape).in_four_bits() for _ in range(layers)]
-        network = WordNetwork(Branch(trunk, shared, own), len(first.bias))
-        weights = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        gate, weight = weights.pop("gate").numpy(), weights.pop("say").numpy()
-        network.load_state_dict(weights | trunk.state_dict(prefix=_TRUNK, keep_vars=True), assign=True)
-        return cls(network.eval().requires_grad_(False), gate, weight)
+def _unpacked(layer: Arrays) -> Arrays:
+    """Add each linear part's weight in float32. Two levels share a byte, and each run of them has a scale."""
+    weights = {}
+    for part in (name.removesuffix("pairs") for name in layer if name.endswith(".pairs")):
+        pairs = layer[f"{part}pairs"]
+        levels = np.stack([pairs >> 4, pairs & 15], axis=2).reshape(len(pairs), -1)
+        weights[f"{part}weight"] = ((levels - _MIDDLE) * layer[f"{part}scales"]).reshape(
+            len(layer[f"{part}bias"]), -1
+        )
+    return {name: array for name, array in layer.items() if name.endswith(("weight", "bias"))} | weights

@@ -1,34 +1,39 @@
-"""A small BERT encoder, cut down from a pretrained multilingual one.
+"""A small BERT encoder, cut down from a pretrained multilingual one, as it is trained and explained.
 
-Nothing is padded, so no work is wasted and a passage's result can't depend on its neighbours.
+Nothing is padded, so no work is wasted. `quantised_encoder.py` scores with the same weights.
 """
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import regex
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.errors import ModelError
 from engine.models.base import HeadMaps, Passage
-from engine.models.hsan.word_level import Tokens, WordEncoder
-from engine.models.quantization import FourBitLinear, QuantisedLinear, can_quantise
+from engine.models.hsan.quantised_encoder import (
+    NORM_EPSILON,
+    POSITIONS,
+    QuantisedWords,
+    make_tokenizer,
+    tokens_of,
+)
+from engine.models.hsan.word_level import Tokens, WordLevel
+from engine.models.hsan.word_network import WordEncoder, WordNetwork
+from engine.models.layers import weights_of
 from engine.text import fold
 from engine.text.cleaning import CJK, KANA
-
-BLANK, START, END, UNKNOWN = range(4)
-POSITIONS = 512
 
 
 class Layer(nn.Module):
@@ -39,55 +44,31 @@ class Layer(nn.Module):
         self.heads = heads
         self.query_key_value = nn.Linear(width, 3 * width)
         self.mix = nn.Linear(width, width)
-        self.mix_norm = nn.LayerNorm(width, eps=1e-12)
+        self.mix_norm = nn.LayerNorm(width, eps=NORM_EPSILON)
         self.widen = nn.Linear(width, inner)
         self.narrow = nn.Linear(inner, width)
-        self.narrow_norm = nn.LayerNorm(width, eps=1e-12)
+        self.narrow_norm = nn.LayerNorm(width, eps=NORM_EPSILON)
 
     def forward(self, states: Tensor, blocks: Sequence[tuple[int, int]]) -> Tensor:
         """Return the tokens' new states.
 
         `blocks` are (passages, length): neighbours of one length attend in one call.
         """
-        query_key_value, mix, widen, narrow = (
-            self._quick if torch.is_inference_mode_enabled() else self._exact
-        )
         attended = []
-        pieces = query_key_value(states).float().split([count * length for count, length in blocks])
+        pieces = self.query_key_value(states).float().split([count * length for count, length in blocks])
         # On blocks this small, bfloat16 attention is several times slower than float32.
         with torch.autocast(states.device.type, enabled=False):
             for piece, (count, length) in zip(pieces, blocks, strict=True):
                 query, key, value = piece.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
                 result = functional.scaled_dot_product_attention(query, key, value)
                 attended.append(result.transpose(1, 2).reshape(count * length, -1))
-        states = self.mix_norm(states + self._drop(mix(torch.cat(attended))))
-        return self.narrow_norm(states + self._drop(narrow(functional.gelu(widen(states)))))
+        states = self.mix_norm(states + self._drop(self.mix(torch.cat(attended))))
+        return self.narrow_norm(states + self._drop(self.narrow(functional.gelu(self.widen(states)))))
 
     def weights(self, states: Tensor) -> Tensor:
         """Return one passage's self-attention, [heads, tokens, tokens]."""
         query, key, _ = self.query_key_value(states).view(len(states), 3, self.heads, -1).permute(1, 2, 0, 3)
         return (query @ key.mT / query.shape[-1] ** 0.5).softmax(dim=-1)
-
-    def train(self, mode: bool = True) -> Self:
-        """Switch between training and scoring, and forget the 8-bit copy, which training would outdate."""
-        vars(self).pop("_quick", None)
-        return super().train(mode)
-
-    def in_four_bits(self) -> Self:
-        """Replace the linear layers with empty 4-bit ones, for saved weights to be loaded into."""
-        for name, part in list(self.named_children()):
-            if isinstance(part, nn.Linear):
-                self.add_module(name, FourBitLinear(part))
-        return self
-
-    @property
-    def _exact(self) -> Sequence[nn.Linear]:
-        return self.query_key_value, self.mix, self.widen, self.narrow
-
-    @cached_property
-    def _quick(self) -> Sequence[Callable[[Tensor], Tensor]]:
-        """Made at the first scoring. Attributions use the exact layers."""
-        return [QuantisedLinear(linear) for linear in self._exact] if can_quantise() else self._exact
 
     def _drop(self, states: Tensor) -> Tensor:
         if not self.training:
@@ -104,33 +85,31 @@ class Transformer(WordEncoder):
     ) -> None:
         super().__init__()
         self.width = width
-        self._shape = {"pieces": pieces, "layers": layers, "width": width, "heads": heads, "inner": inner}
-        self._tokenizer = make_tokenizer(pieces, UNKNOWN)
+        self._shape: dict[str, Any] = {
+            "pieces": pieces,
+            "layers": layers,
+            "width": width,
+            "heads": heads,
+            "inner": inner,
+        }
         self.words = nn.Embedding.from_pretrained(torch.zeros(len(pieces), width))
         self.positions = nn.Embedding.from_pretrained(torch.zeros(POSITIONS, width))
-        self.norm = nn.LayerNorm(width, eps=1e-12)
+        self.norm = nn.LayerNorm(width, eps=NORM_EPSILON)
         self.layers = nn.ModuleList(Layer(width, heads, inner) for _ in range(layers))
 
     def describe(self) -> dict[str, Any]:
         return self._shape
 
     def tokenize(self, passages: Sequence[Passage]) -> list[Tokens]:
-        batch = []
-        for passage in passages:
-            encoding = self._tokenizer.encode(passage.text)
-            ids = [START, *encoding.ids[: POSITIONS - 2], END]
-            spans = [(0, 0), *encoding.offsets[: POSITIONS - 2], (0, 0)]
-            batch.append(Tokens(np.array(ids, dtype=np.int64), np.array(spans, dtype=np.int64), (len(ids),)))
-        return batch
+        return [tokens_of(self._tokenizer, passage) for passage in passages]
+
+    def word_level(self, network: WordNetwork) -> WordLevel:
+        return QuantisedWords(self._shape, weights_of(network), network)
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.words(ids)
 
     def forward(self, embedded: Tensor, runs: Sequence[int]) -> Tensor:
-        return self.through(self.layers, embedded, runs)
-
-    def through(self, layers: Iterable[nn.Module], embedded: Tensor, runs: Sequence[int]) -> Tensor:
-        """Run embedded tokens through the given layers."""
         tokens = len(embedded)
         if self.training and (filler := -tokens % 32):
             # The processor compiles a bfloat16 kernel for each new size, so a blank passage rounds it up.
@@ -138,7 +117,7 @@ class Transformer(WordEncoder):
         positions = torch.from_numpy(np.concatenate([np.arange(run) for run in runs])).to(embedded.device)
         blocks = [(len(list(same)), length) for length, same in groupby(runs)]
         states = self.norm(embedded + self.positions(positions))
-        for layer in layers:
+        for layer in self.layers:
             states = layer(states, blocks)
         return states[:tokens]
 
@@ -155,14 +134,9 @@ class Transformer(WordEncoder):
         pieces = [str(self._tokenizer.id_to_token(index)) for index in ids.tolist()]
         return HeadMaps(pieces, torch.stack(maps).numpy())
 
-
-def make_tokenizer(pieces: Sequence[tuple[str, float]], unknown: int) -> Tokenizer:
-    """Build a unigram tokenizer from pieces and their scores."""
-    tokenizer = Tokenizer(models.Unigram([(piece, score) for piece, score in pieces], unknown, False))
-    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
-    )
-    return tokenizer
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return make_tokenizer(self._shape["pieces"])
 
 
 _SPECIAL = ("<pad>", "<s>", "</s>", "<unk>")

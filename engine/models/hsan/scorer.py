@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
 from engine.models.base import CUE_OUTPUTS, Floats, Passage, Prepared, Probe, Scored
+from engine.models.hsan.activations import sigmoid, softmax
 from engine.models.hsan.calibration import (
     CONSTANT,
     CONTACT,
@@ -21,10 +20,12 @@ from engine.models.hsan.calibration import (
 )
 from engine.models.hsan.cue_rescorer import CueRescorer
 from engine.models.hsan.ngrams import Found, Ngrams
-from engine.models.hsan.sentence_level import sentence_evidence, sigmoid
-from engine.models.hsan.word_level import BATCH_TOKENS, Tokens, WordNetwork
-from engine.models.layers import by_length
+from engine.models.hsan.sentence_level import sentence_evidence
+from engine.models.hsan.word_level import PassageResult, Tokens, WordLevel
 from engine.text.contact import find_contact_details
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 # Whether a message of a bullying thread comes from one of these grades: what its words say of gravity.
 GRAVITY = {"medium_or_worse": ("medium", "serious"), "serious": ("serious",)}
@@ -42,14 +43,11 @@ class Signals:
     gravity: Floats
     found: Found
     tokens: Sequence[Tokens]
-    attention: Sequence[Floats]
-    token_contributions: Sequence[Floats]
-    vectors: NDArray[np.float16]
+    results: Sequence[PassageResult]
 
 
-@torch.inference_mode()
 def read_passages(
-    network: WordNetwork, ngrams: Ngrams, passages: Sequence[Passage], outputs: Sequence[str]
+    words: WordLevel, ngrams: Ngrams, passages: Sequence[Passage], outputs: Sequence[str]
 ) -> Signals:
     """Run the word network and the n-grams over the passages.
 
@@ -59,17 +57,9 @@ def read_passages(
     domains = (found.logits.shape[1] - len(GRAVITY) - len(outputs) + 1) // 2
     heads, gravity, likeness = np.split(found.logits, [-domains - len(GRAVITY), -domains], axis=1)
 
-    tokens = network.encoder.tokenize(passages)
-    logits = np.zeros((len(passages), len(outputs)), dtype=np.float32)
-    vectors = np.zeros((len(passages), network.encoder.width), dtype=np.float16)
-    attention, contributions = {}, {}
-    for batch in by_length(tokens, BATCH_TOKENS):
-        pooled = network([tokens[index] for index in batch])
-        logits[batch], vectors[batch] = pooled.logits.numpy(), pooled.vectors.numpy()
-        weights, abuse, start = pooled.attention.numpy(), pooled.contributions[:, 0].numpy(), 0
-        for index in batch:
-            own = slice(start, start := start + len(tokens[index]))
-            attention[index], contributions[index] = weights[own], abuse[own]
+    tokens = words.tokenize(passages)
+    results = words.read(tokens)
+    logits = np.stack([one.logits for one in results])
 
     values = np.zeros((*heads.shape, 4), dtype=np.float32)
     values[:, :, NETWORK] = logits[:, [0] * domains + list(range(1, len(outputs)))]
@@ -78,9 +68,7 @@ def read_passages(
         values[:, outputs.index(private) + domains - 1, CONTACT] = [
             bool(find_contact_details(one.text)) for one in passages
         ]
-    shares, order = torch.from_numpy(likeness).softmax(dim=1).numpy(), range(len(passages))
-    by_passage = [attention[at] for at in order], [contributions[at] for at in order]
-    return Signals(values, shares, gravity, found, tokens, *by_passage, vectors)
+    return Signals(values, softmax(likeness), gravity, found, tokens, results)
 
 
 _NO_WORDS = -10
@@ -102,7 +90,7 @@ class Scorer:
     """The word level of a hierarchy, which scores each message by its own words."""
 
     outputs: tuple[str, ...]
-    network: WordNetwork
+    words: WordLevel
     ngrams: Ngrams
     calibration: Calibration
     rescorer: CueRescorer | None = None
@@ -135,7 +123,7 @@ class Scorer:
                     ),
                     _attention(message, signals, own) if attention else None,
                     _contribution(message, blended, own) if attention else None,
-                    signals.vectors[own[margins[own].max(axis=1).argmax()]],
+                    signals.results[own[margins[own].max(axis=1).argmax()]].vector,
                     margins[own].max(axis=0),
                 )
             )
@@ -150,23 +138,24 @@ class Scorer:
         blended = self._blend(message.passages)
         worst = int(blended.logits[:, 0].argmax())
         passage, tokens = message.passages[worst], blended.signals.tokens[worst]
+        network = self.words.network
 
-        def forward(embedded: Tensor) -> Tensor:
-            logits = self.network([tokens] * len(embedded), embedded.flatten(0, 1)).logits
+        def forward(embedded: "Tensor") -> "Tensor":
+            logits = network([tokens] * len(embedded), embedded.flatten(0, 1)).logits
             return float(blended.network_weights[worst]) * logits[:, 0]
 
-        ids = self.network.ids([tokens])
+        ids = network.ids([tokens])
         blank = ids.clone()
-        blank[self.network.real([tokens])] = 0
+        blank[network.real([tokens])] = 0
         linear = np.zeros(len(message.cleaned.text), dtype=np.float32)
         linear[passage.start : passage.start + len(passage.text)] = blended.character_contributions[worst]
-        embed = self.network.encoder.embed
+        embed = network.encoder.embed
         return Probe(
             forward, embed(ids).detach(), embed(blank).detach(), passage.start + tokens.spans, linear
         )
 
     def _blend(self, passages: Sequence[Passage]) -> _Blended:
-        signals = read_passages(self.network, self.ngrams, passages, self.outputs)
+        signals = read_passages(self.words, self.ngrams, passages, self.outputs)
         rows = self.calibration.rows([passage.language for passage in passages])
         heads = self.calibration.logits(signals.values, rows)
         heads[[not passage.text for passage in passages]] = _NO_WORDS
@@ -186,7 +175,7 @@ def _sentence_contributions(passage: Passage, blended: _Blended, at: int) -> Flo
     if not passage.sentences:
         return np.zeros(1, dtype=np.float32)
     last_characters = np.maximum(blended.signals.tokens[at].spans[:, 1] - 1, 0)
-    network = np.bincount(last_characters, blended.signals.token_contributions[at], len(passage.text))
+    network = np.bincount(last_characters, blended.signals.results[at].contributions, len(passage.text))
     contributions = blended.character_contributions[at] + blended.network_weights[at] * network
     return np.add.reduceat(contributions, [start for start, _ in passage.sentences])
 
@@ -198,7 +187,7 @@ def _contribution(message: Prepared, blended: _Blended, places: Sequence[int]) -
     values = np.zeros(len(message.cleaned.text), dtype=np.float32)
     own = values[passage.start : passage.start + len(passage.text)]
     own += blended.character_contributions[at]
-    contributions = blended.network_weights[at] * blended.signals.token_contributions[at]
+    contributions = blended.network_weights[at] * blended.signals.results[at].contributions
     for (start, end), contribution in zip(
         blended.signals.tokens[at].spans.tolist(), contributions.tolist(), strict=True
     ):
@@ -210,6 +199,6 @@ def _attention(message: Prepared, signals: Signals, places: Sequence[int]) -> Fl
     weights = np.zeros(len(message.cleaned.text), dtype=np.float32)
     for passage, at in zip(message.passages, places, strict=True):
         spans = (passage.start + signals.tokens[at].spans).tolist()
-        for (start, end), weight in zip(spans, signals.attention[at], strict=True):
+        for (start, end), weight in zip(spans, signals.results[at].attention, strict=True):
             weights[start:end] = weight
     return weights

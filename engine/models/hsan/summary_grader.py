@@ -4,12 +4,12 @@ On SCCD this does as well as the sentence network or better, and it can be fitte
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
-from engine.models.base import Floats
+from engine.models.base import Arrays, Floats
+from engine.models.hsan.activations import sigmoid
 from engine.models.hsan.sentence_level import (
     BENEFIT_OF_DOUBT,
     FOCUS,
@@ -20,7 +20,6 @@ from engine.models.hsan.sentence_level import (
     abuse_in_crowd,
     by_message,
     like_training_threads,
-    sigmoid,
 )
 from engine.threads import SEVERITIES
 
@@ -48,30 +47,28 @@ def summarise(messages: Sequence[Floats]) -> Floats:
     return np.array([*np.divide(amounts, size), *gravity / (abuse.sum() + 1), *rest, abuse[0]], np.float32)
 
 
-class SummaryGrader(nn.Module):
-    """Stands in for a `SentenceNetwork`. A sentence's attention is its part in its message's abuse."""
+@dataclass(frozen=True)
+class SummaryGrader:
+    """Stands in for a `SentenceNetwork`. A sentence's attention is its part in its message's abuse.
 
-    mean: Tensor
-    scale: Tensor
-    context: Tensor
+    Its `weights` are the summaries' `mean` and `scale`, the layer `classify`, and `abuse_in_crowd`'s `context`.
+    """
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.classify = nn.Linear(_SUMMARIES, len(SEVERITIES)).requires_grad_(False)
-        self.register_buffer("mean", torch.zeros(_SUMMARIES))
-        self.register_buffer("scale", torch.ones(_SUMMARIES))
-        self.register_buffer("context", torch.zeros(3))
+    weights: Arrays
 
-    def forward(self, threads: Sequence[Sequence[Floats]]) -> tuple[Tensor, Tensor]:
-        """Return severity logits [threads, 4], and the log-odds of each sentence's attention [sentences]."""
-        summaries = torch.from_numpy(np.stack([summarise(thread) for thread in threads]))
+    def features(self, threads: Sequence[Sequence[Floats]]) -> Floats:
+        """Return the threads' standardised summaries."""
+        summaries = np.stack([summarise(thread) for thread in threads])
+        return np.divide(summaries - self.weights["mean"], self.weights["scale"], dtype=np.float32)
+
+    def read(self, threads: Sequence[Sequence[Floats]]) -> tuple[Floats, Floats]:
         attention = []
         for thread in threads:
-            abuse = abuse_in_crowd(thread, self.context.numpy())
+            abuse = abuse_in_crowd(thread, self.weights["context"])
             pairs = zip(sigmoid(by_message(thread, ODDS)) if abuse is None else abuse, thread, strict=True)
             attention += [weight * (0.3 + 0.7 * evidence[:, FOCUS]) for weight, evidence in pairs]
-        odds = torch.from_numpy(np.concatenate(attention)).logit(1e-6)
-        return self.classify((summaries - self.mean) / self.scale), odds
+        logits = self.features(threads) @ self.weights["classify.weight"].T + self.weights["classify.bias"]
+        return logits, np.concatenate(attention).clip(1e-6, 1 - 1e-6)
 
 
 def fit_summary_grader(threads: Sequence[GradedThread], context: Floats) -> SummaryGrader:
@@ -92,8 +89,6 @@ def fit_summary_grader(threads: Sequence[GradedThread], context: Floats) -> Summ
     rows[np.setdiff1d(range(len(SEVERITIES)), grades), -1] = _ABSENT
     # Of two classes, scikit-learn gives only the second a row.
     rows[regression.classes_[-len(regression.coef_) :]] = np.c_[regression.coef_, regression.intercept_]
-    grader = SummaryGrader()
     arrays = {"mean": mean, "scale": scale, "context": context}
     arrays |= {"classify.weight": rows[:, :-1], "classify.bias": rows[:, -1]}
-    grader.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-    return grader.eval()
+    return SummaryGrader({name: array.astype(np.float32) for name, array in arrays.items()})

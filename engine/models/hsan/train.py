@@ -27,19 +27,21 @@ from engine.models.base import (
     prepare_thread,
 )
 from engine.models.hsan.calibration import (
-    Calibration,
     fit_calibration,
     head_targets,
     language_rows,
     memberships,
 )
-from engine.models.hsan.conversation import ConversationNetwork
+from engine.models.hsan.conversation import ConversationLevel
+from engine.models.hsan.conversation_network import ConversationNetwork
 from engine.models.hsan.conversation_training import ScoreCache, conversation_task, joint_task, set_thresholds
 from engine.models.hsan.ngrams import Ngrams, fit_ngrams
 from engine.models.hsan.scorer import GRAVITY, Scorer, read_passages
-from engine.models.hsan.sentence_level import GradedThread, SentenceNetwork, fit_crowd_context, sentence_task
-from engine.models.hsan.summary_grader import SummaryGrader, fit_summary_grader
-from engine.models.hsan.word_level import Tokens, WordEncoder, WordNetwork
+from engine.models.hsan.sentence_level import CrowdGrader, GradedThread, fit_crowd_context
+from engine.models.hsan.sentence_network import SentenceNetwork, sentence_task
+from engine.models.hsan.summary_grader import fit_summary_grader
+from engine.models.hsan.word_level import Tokens
+from engine.models.hsan.word_network import WordEncoder, WordNetwork
 from engine.text import message_languages
 from engine.threads import SEVERITIES, Thread
 
@@ -247,7 +249,7 @@ def fit_hierarchy(
     plan: Plan,
     new_encoder: NewEncoder,
     outputs: Sequence[str],
-) -> tuple[Scorer, SentenceNetwork | SummaryGrader, Floats, ConversationNetwork | None]:
+) -> tuple[Scorer, CrowdGrader, Floats, ConversationLevel | None]:
     """Train every part of a hierarchy. Of `outputs`, it gets those that the corpus has both kinds of example for."""
     sets = [thread_messages(corpus, corpus.train), *corpus.message_sets]
     targets = target_matrix([example for part in sets for example in part.train], outputs)
@@ -257,7 +259,7 @@ def fit_hierarchy(
     scorer = fit_scorer("words", sets, learnable, new_encoder, loop, plan.stages)
     conversation = None
     if corpus.conversations and plan.joint and learnable == OUTPUTS:
-        words = word_task("words", scorer.network, sets, OUTPUTS, plan.joint, loop.seed, _JOINT_STAGE)
+        words = word_task("words", scorer.words.network, sets, OUTPUTS, plan.joint, loop.seed, _JOINT_STAGE)
         scorer, conversation = fit_conversation_level(scorer, words, sets, corpus.conversations, loop)
 
     unseen = score_out_of_fold(corpus, loop, plan)
@@ -290,28 +292,29 @@ def score_out_of_fold(corpus: Corpus, loop: Loop, plan: Plan) -> list[GradedThre
 
 def fit_conversation_level(
     scorer: Scorer, words: Task, sets: Sequence[MessageSet], chats: ConversationSet, loop: Loop
-) -> tuple[Scorer, ConversationNetwork]:
+) -> tuple[Scorer, ConversationLevel]:
     """Train the conversation level alone, then with the word level, whose task is `words`, then alone again."""
     torch.manual_seed(loop.seed)
-    network, cache = ConversationNetwork(vector=scorer.network.encoder.width), ScoreCache(scorer)
+    lower = scorer.words.network
+    network, cache = ConversationNetwork(vector=lower.encoder.width), ScoreCache(scorer)
     loop.run(
         conversation_task(
             "conversations, warm-up", network, chats, cache, epochs=3, rate=1.5e-3, seed=loop.seed
         )
     )
-    earlier = {name: weights.clone() for name, weights in scorer.network.state_dict().items()}
+    earlier = {name: weights.clone() for name, weights in lower.state_dict().items()}
     for number, share in enumerate(_PULLED_BACK, 1):
         task = joint_task(words, network, chats, cache, loop.seed + number)
         loop.run(replace(task, name=f"{task.name}, round {number}"))
-        trained = scorer.network.state_dict()
-        scorer.network.load_state_dict({name: trained[name].lerp(earlier[name], share) for name in earlier})
-    scorer = replace(scorer, calibration=calibrate(scorer.network, scorer.ngrams, sets, scorer.outputs))
+        trained = lower.state_dict()
+        lower.load_state_dict({name: trained[name].lerp(earlier[name], share) for name in earlier})
+    scorer = calibrated(lower, scorer.ngrams, sets, scorer.outputs)
     cache = ScoreCache(scorer)
     loop.run(
         conversation_task("conversations", network, chats, cache, epochs=8, rate=1e-3, seed=loop.seed + 1)
     )
     set_thresholds(network, chats.ordinary, cache)
-    return scorer, network
+    return scorer, network.for_scoring()
 
 
 def fit_scorer(
@@ -336,7 +339,7 @@ def fit_scorer(
         label = f"{name}, stage {stage + 1}" if stage else name
         loop.run(word_task(label, network, sets, outputs, schedule, loop.seed + stage, stage))
 
-    return Scorer(outputs, network, ngrams, calibrate(network, ngrams, sets, outputs))
+    return calibrated(network, ngrams, sets, outputs)
 
 
 def fit_domain_ngrams(sets: Sequence[MessageSet], outputs: Sequence[str], seed: int) -> Ngrams:
@@ -354,18 +357,19 @@ def fit_domain_ngrams(sets: Sequence[MessageSet], outputs: Sequence[str], seed: 
     return fit_ngrams([passage.text for passage in _passages(examples)], np.hstack([heads, members]), seed)
 
 
-def calibrate(
-    network: WordNetwork, ngrams: Ngrams, sets: Sequence[MessageSet], outputs: Sequence[str]
-) -> Calibration:
-    """Fit the calibration on the sets' validation parts."""
+def calibrated(
+    network: WordNetwork, ngrams: Ngrams, sets: Sequence[MessageSet], outputs: tuple[str, ...]
+) -> Scorer:
+    """Return a scorer whose calibration is fitted on the sets' validation parts."""
+    words = network.for_scoring()
     examples = [example for part in sets for example in part.validation]
     numbers = np.repeat(range(len(sets)), [len(part.validation) for part in sets])
     passages, values, shares = _passages(examples), [], []
     for at in tqdm(range(0, len(examples), 1000), "calibrating", leave=False):
-        signals = read_passages(network, ngrams, passages[at : at + 1000], outputs)
+        signals = read_passages(words, ngrams, passages[at : at + 1000], outputs)
         values.append(signals.values)
         shares.append(signals.shares)
-    return fit_calibration(
+    calibration = fit_calibration(
         np.concatenate(values),
         np.concatenate(shares),
         rows=language_rows([example.language for example in examples]),
@@ -375,6 +379,7 @@ def calibrate(
         texts=[passage.text for passage in passages],
         outputs=outputs,
     )
+    return Scorer(outputs, words, ngrams, calibration)
 
 
 def graded_threads(scorer: Scorer, threads: Sequence[Thread]) -> list[GradedThread]:

@@ -1,18 +1,16 @@
-"""The lower level: an encoder over a passage's tokens, squashing attention, and one logit per output."""
+"""Defines the lower level as scoring sees it: from a passage's tokens to its logits and its attention."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from engine.models.base import Passage
-from engine.models.layers import SquashingAttention, owners, sum_by
+from engine.models.base import Arrays, Floats, Passage
+
+if TYPE_CHECKING:
+    from engine.models.hsan.word_network import WordNetwork
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,106 +27,37 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.ids)
 
-
-@dataclass(frozen=True)
-class Pooled:
-    """The word network's results for a batch of passages.
-
-    `logits` [passages, outputs] are the bias plus the sum of each passage's `contributions` [tokens, outputs].
-
-    `vectors` [passages, width] are the means of the passages' token states.
-    """
-
-    logits: Tensor
-    contributions: Tensor
-    attention: Tensor
-    attention_odds: Tensor
-    vectors: Tensor
+    @property
+    def real(self) -> NDArray[np.bool_]:
+        """A mask of the tokens that stand for text."""
+        return self.spans[:, 1] > self.spans[:, 0]
 
 
-class WordEncoder(nn.Module, ABC):
-    """What differs between `hsan` and `hsan-encoder`. The constructor takes `describe()` as keywords."""
+@dataclass(frozen=True, slots=True)
+class PassageResult:
+    """A passage's `logits` [outputs] and mean state, and each token's attention and part in the first logit."""
 
-    width: int
+    logits: Floats
+    vector: NDArray[np.float16]
+    attention: Floats
+    contributions: Floats
 
-    @abstractmethod
-    def describe(self) -> dict[str, Any]:
-        """Return the constructor's arguments, to be saved."""
 
-    @abstractmethod
+class WordLevel(Protocol):
+    """A trained `WordNetwork` in the form that scores. Its `shape` and `weights` are what is saved."""
+
+    shape: dict[str, Any]
+    weights: Arrays
+
+    @property
+    def network(self) -> "WordNetwork":
+        """The same network in torch, for gradients."""
+
     def tokenize(self, passages: Sequence[Passage]) -> list[Tokens]:
         """Cut each passage into tokens."""
 
-    @abstractmethod
-    def embed(self, ids: Tensor) -> Tensor:
-        """Map ids [tokens, …] to [tokens, embedding]. Id 0 is the blank that attributions start from."""
+    def embed(self, tokens: Tokens) -> Floats:
+        """Return the tokens' embeddings."""
 
-    @abstractmethod
-    def forward(self, embedded: Tensor, runs: Sequence[int]) -> Tensor:
-        """Map embeddings [tokens, embedding] to states [tokens, width]."""
-
-
-class WordNetwork(nn.Module):
-    """An encoder whose token states are pooled by squashing attention into one logit per output."""
-
-    def __init__(self, encoder: WordEncoder, outputs: int) -> None:
-        super().__init__()
-        self.encoder = encoder
-        self.attend = SquashingAttention(encoder.width)
-        self.head = nn.Linear(encoder.width, outputs, bias=False)
-        self.bias = nn.Parameter(torch.full((outputs,), -2.0))
-
-    def ids(self, batch: Sequence[Tokens]) -> Tensor:
-        """Return the batch's token ids, end to end."""
-        return self._tensor(np.concatenate([tokens.ids for tokens in batch]))
-
-    def forward(self, batch: Sequence[Tokens], embedded: Tensor | None = None) -> Pooled:
-        """Read a batch of passages, or `embedded` in place of their own embeddings."""
-        embedded = self.encoder.embed(self.ids(batch)) if embedded is None else embedded
-        states = self.encoder(embedded, [run for tokens in batch for run in tokens.runs])
-        owner = owners([len(tokens) for tokens in batch], states.device)
-        odds = self.attend(states)
-        attention = odds.sigmoid() * self.real(batch)
-        # The paper's Σαh grows with the passage; over 1 + Σα, one insult weighs the same in a long one.
-        share = attention / (1 + sum_by(attention, owner, len(batch)))[owner]
-        contributions = share[:, None] * self.head(states).float()
-        vectors = sum_by(states.float(), owner, len(batch)) / owner.bincount()[:, None]
-        return Pooled(
-            self.bias + sum_by(contributions, owner, len(batch)), contributions, attention, odds, vectors
-        )
-
-    def loss(
-        self, batch: Sequence[Tokens], targets: NDArray[np.float32], focus: NDArray[np.float32]
-    ) -> Tensor:
-        """Return the loss on the labels and on the attention.
-
-        `targets` [passages, outputs] and the attention's `focus` [tokens] are NaN where unknown.
-        """
-        pooled = self(batch)
-        wanted, focused = self._tensor(targets), self._tensor(focus)
-        errors = cross_entropy(pooled.logits, wanted.nan_to_num(), reduction="none") * wanted.isfinite()
-        label_loss = errors[:, 0].sum() + 0.5 * errors[:, 1:].sum()
-
-        # Left to itself the attention points anywhere, so it is drawn to marked words and off harmless ones.
-        owner = owners([len(tokens) for tokens in batch], wanted.device)
-        known = (focused.isfinite() & self.real(batch)).float()
-        marked = sum_by(focused.nan_to_num(), owner, len(batch)) > 0
-        weights = (
-            known
-            * torch.where(marked, 0.5, 0.1)[owner]
-            / sum_by(known, owner, len(batch))[owner].clamp(min=1)
-        )
-        misses = cross_entropy(pooled.attention_odds, focused.nan_to_num(), reduction="none")
-        return (label_loss + (weights * (1 + focused.nan_to_num()) * misses).sum()) / len(batch)
-
-    def real(self, batch: Sequence[Tokens]) -> Tensor:
-        """Return a mask of the tokens that stand for text."""
-        spans = np.concatenate([tokens.spans for tokens in batch])
-        return self._tensor(spans[:, 1] > spans[:, 0])
-
-    def _tensor(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self.bias.device)
-
-
-# How many tokens the word level scores at a time.
-BATCH_TOKENS = 768
+    def read(self, passages: Sequence[Tokens]) -> list[PassageResult]:
+        """Return each passage's result, which doesn't depend on the others."""

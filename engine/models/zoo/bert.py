@@ -4,7 +4,7 @@ The frozen layers never change, so they run in 8-bit integers, and only once for
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
@@ -18,10 +18,11 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from engine.errors import ModelError
-from engine.models.base import HeadMaps, Prepared
+from engine.models.base import Floats, HeadMaps, Prepared
 from engine.models.hub.files import import_transformers
-from engine.models.layers import KimCnn, mean_over, pad
-from engine.models.quantization import QuantisedLinear, can_quantise
+from engine.models.layers import KimCnn, mean_over, pad, weights_of
+from engine.models.onnx_graph import Graph
+from engine.models.quantization import quantised_linear
 from engine.models.settings import BertKimCnnSettings, PretrainedSettings
 from engine.models.zoo.base import Encoded, Labels, PreparedDocument, Problem
 from engine.models.zoo.neural import NetworkOutput, NeuralClassifier, Shape
@@ -195,13 +196,15 @@ class _FrozenLinear(nn.Linear):
     """A linear layer that runs in 8-bit integers, except where gradients are wanted, as for attributions."""
 
     @cached_property
-    def _quantised(self) -> QuantisedLinear:
-        return QuantisedLinear(self)
+    def _quantised(self) -> Callable[[Floats], list[Floats]]:
+        graph = Graph()
+        output = quantised_linear(graph, graph.input, **weights_of(self))
+        return graph.compile(output, threads=torch.get_num_threads())
 
     def forward(self, states: Tensor) -> Tensor:
-        if states.requires_grad or not (states.is_cpu and can_quantise()):
+        if states.requires_grad or not states.is_cpu:
             return super().forward(states)
-        return self._quantised(states.flatten(0, -2)).unflatten(0, states.shape[:-1])
+        return torch.from_numpy(self._quantised(states.float().numpy())[0])
 
 
 class _AlreadyEmbedded(nn.Module):

@@ -1,7 +1,7 @@
 import re
 from dataclasses import replace
 
-from engine.models.hsan.conversation import ConversationNetwork
+from engine.models.hsan.conversation import ConversationLevel
 from engine.workspace.settings import set_setting
 from tests.cases import add_case
 from tests.models.tiny_encoders import write_classifier
@@ -154,7 +154,7 @@ def test_the_list_of_messages_shows_no_words_that_should_be_blurred(open_page):
 
 def test_what_if_lists_the_other_messages_whose_verdict_an_edit_changed(open_page, shown, monkeypatch):
     """In a stand-in for the conversation level, only the third message depends on another."""
-    grade = ConversationNetwork.grade
+    grade = ConversationLevel.grade
 
     def stand_in(network, episode):
         own = grade(network, episode)
@@ -163,7 +163,7 @@ def test_what_if_lists_the_other_messages_whose_verdict_an_edit_changed(open_pag
             verdicts[2] = replace(verdicts[2], strengths={"abuse": 1}, stance="join", aimed_at="Tess")
         return replace(own, in_context=verdicts)
 
-    monkeypatch.setattr(ConversationNetwork, "grade", stand_in)
+    monkeypatch.setattr(ConversationLevel, "grade", stand_in)
     app = open_page("attention", id=add_chat())
     texts = ["here are my notes", "thanks Tess, these are really helpful", "haha so true", "please stop"]
     monkeypatch.setattr("streamlit.data_editor", lambda table, **_: table.assign(Message=texts))

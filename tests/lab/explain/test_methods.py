@@ -109,7 +109,7 @@ def test_contributions_are_the_networks_and_the_ngrams_own_terms(name):
     blended = scorer._blend(message.passages)
     shares = blended.signals.shares[0]
     blend = scorer.calibration.blend[scorer.calibration.rows(["zh"])[0], : len(shares)]
-    biases = blend[:, 0] * scorer.network.bias[0].item() + blend[:, 1] * scorer.ngrams.biases[: len(shares)]
+    biases = blend[:, 0] * scorer.words.weights["bias"][0] + blend[:, 1] * scorer.ngrams.biases[: len(shares)]
     constant = shares @ (biases + blend[:, 3])
     assert scored.contribution.sum() + constant == pytest.approx(
         logit(scored.probabilities["abuse"]), abs=0.01
@@ -117,7 +117,7 @@ def test_contributions_are_the_networks_and_the_ngrams_own_terms(name):
 
 
 def test_the_default_models_head_maps_are_those_that_its_layers_mix_with():
-    layer = open_model().model.scorer.network.encoder.layers[0]
+    layer = open_model().model.scorer.words.network.encoder.layers[0]
     states = torch.randn(5, layer.mix.in_features, generator=torch.Generator().manual_seed(0))
     reference = torch.nn.MultiheadAttention(layer.mix.in_features, layer.heads)
     reference.in_proj_weight, reference.in_proj_bias = (

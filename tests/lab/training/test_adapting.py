@@ -154,7 +154,9 @@ def test_labelled_messages_alone_move_the_flags_in_a_new_chat():
     flags = [[one.flagged for one in verdict(model, chat(41)).messages] for model in (before, after)]
     assert flags[0] != flags[1] == [True, True, True, False, False]
     assert verdict(after, PLAIN_BULLYING).messages[1].flagged
-    assert after.conversation.classify.weight.equal(before.conversation.classify.weight)
+    assert (
+        after.conversation.weights["classify.weight"] == before.conversation.weights["classify.weight"]
+    ).all()
 
 
 @pytest.mark.parametrize(
@@ -167,7 +169,9 @@ def test_grades_alone_move_the_level_that_grades_their_kind_of_thread(platform, 
     after = adapted_to(threads[1:])
     assert verdict(before, threads[0]).severity != verdict(after, threads[0]).severity == "serious"
     same = [
-        getattr(after, one).classify.weight.equal(getattr(before, one).classify.weight)
+        (
+            getattr(after, one).weights["classify.weight"] == getattr(before, one).weights["classify.weight"]
+        ).all()
         for one in (moved, spared)
     ]
     assert same == [False, True]

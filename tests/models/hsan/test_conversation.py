@@ -19,11 +19,11 @@ from engine.models.base import (
     TurnLabel,
     prepare_thread,
 )
-from engine.models.hsan.conversation import batch_of, structure_of
+from engine.models.hsan.conversation import structure_of
+from engine.models.hsan.conversation_network import batch_of, network_of
 from engine.models.hsan.model import HsanEncoder
 from engine.models.registry import settings_for
 from engine.scoring.pipeline import episode_input, open_model
-from engine.text.turns import turns_of
 from tests.builders import make_thread
 from tests.tiny_models import CRUEL, KIND, separable_threads, write_tiny_bert
 
@@ -34,7 +34,7 @@ def test_the_structure_knows_who_answers_and_who_is_named():
     thread = make_thread(
         "hi", "oi mei", "yes you", "what", authors=["Mei", "Bo", "Bo", "Mei"], minutes=[0, 1, 2, 600]
     )
-    structure = structure_of(turns_of(thread), [2, 6, 7, 4])
+    structure = structure_of(episode_input(thread, prepare_thread(thread), ()))
     same_author, next_answer, prompt, about = (
         structure.relations[..., at].astype(int).tolist() for at in range(4)
     )
@@ -106,7 +106,9 @@ def test_padding_changes_no_result(tiny):
     short = episode(tiny, paired_chat(Random(1), True).thread)
     long = episode(tiny, make_thread(*KIND, *CRUEL, authors="abcdefgabc"))
     with torch.no_grad():
-        alone, together = (tiny.conversation(batch_of(batch)[0]) for batch in ([short], [short, long]))
+        alone, together = (
+            network_of(tiny.conversation)(batch_of(batch)[0]) for batch in ([short], [short, long])
+        )
     assert together.judged[0, :4].numpy() == pytest.approx(alone.judged[0].numpy(), abs=1e-3)
     assert together.aims[0, :4, :4].softmax(1).numpy() == pytest.approx(
         alone.aims[0].softmax(1).numpy(), abs=1e-3

@@ -5,13 +5,10 @@ import pytest
 import torch
 from torch import nn
 
-from engine.models.base import ABUSE, prepare
+from engine.models.base import prepare
 from engine.models.hsan.encoder import load_pretrained
 from engine.models.hsan.ngrams import fit_ngrams
 from engine.models.layers import BiGru, SquashingAttention
-from engine.models.quantization import QuantisedLinear, can_quantise
-from engine.models.registry import DEFAULT_MODEL, folder_of
-from engine.models.storage import load_model
 from tests.tiny_models import write_tiny_bert
 
 
@@ -44,15 +41,6 @@ def test_our_bert_layer_agrees_with_torchs_own(tmp_path):
     torch.testing.assert_close(layer(states, [(2, 3), (1, 4)]), expected, atol=1e-5, rtol=1e-4)
 
 
-@pytest.mark.skipif(not can_quantise(), reason="needs an x86 processor")
-def test_an_8_bit_layer_is_close_to_the_exact_one_and_blind_to_its_neighbours():
-    torch.manual_seed(0)
-    exact, states = nn.Linear(64, 32), torch.randn(4, 64)
-    quick = QuantisedLinear(exact)
-    torch.testing.assert_close(quick(states), exact(states).detach(), atol=0.04, rtol=0)
-    assert torch.equal(quick(torch.cat([states, 1000 * states]))[:4], quick(states))
-
-
 @pytest.fixture(scope="module")
 def ngrams():
     cruel, kind = ["你是傻逼", "đồ ngốc nghếch", "what a loser"], ["你是好人", "đồ ăn ngon", "what a day"]
@@ -80,24 +68,3 @@ def test_a_long_message_is_cut_into_passages_that_reach_its_end():
     message = prepare("今天天氣很好。" * 100 + "你這個白痴", "zh")
     assert max(len(passage.text) for passage in message.passages) <= 150
     assert "".join(passage.text for passage in message.passages) == message.cleaned.text
-
-
-def test_the_default_model_scores_alike_on_an_arm_processor(monkeypatch):
-    texts = {
-        "你這個噁心的白痴": "zh",
-        "see you at practice": "en",
-        "お前きもい、消えろ": "ja",
-        "mai gặp nhé": "vi",
-    }
-    messages = [prepare(text, language) for text, language in texts.items()]
-
-    def abuse():
-        model = load_model(folder_of(DEFAULT_MODEL)).model
-        return [scored.probabilities[ABUSE] for scored in model.score(messages)]
-
-    here = abuse()
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"architecture": "arm64", "neon": True})
-    monkeypatch.setattr(torch, "quantize_per_channel", None)
-    on_arm = abuse()
-    assert [chance > 0.5 for chance in on_arm] == [True, False, True, False]
-    assert on_arm == pytest.approx(here, abs=0.03)

@@ -1,6 +1,5 @@
 """Opens a picture and finds its text on this machine, with RapidOCR and the models that its package carries."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+
+from engine.onnx_runtime import load_runtime, thread_count
 
 Pixels = NDArray[np.uint8]
 
@@ -70,18 +71,14 @@ def _boxes(strip: Pixels, offset: int) -> Iterator[TextBox]:
 
 @cache
 def _engine() -> Any:
-    # ONNX Runtime reports on its use unless it is told not to.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+    load_runtime()
     from rapidocr import RapidOCR
 
-    onnxruntime.disable_telemetry_events()
-    threads = os.environ.get("OMP_NUM_THREADS", "")
     return RapidOCR(
         params={
             "Global.log_level": "error",
             "Global.use_cls": False,
             "Global.max_side_len": _STRIP,
-            "EngineConfig.onnxruntime.intra_op_num_threads": int(threads) if threads.isdecimal() else -1,
+            "EngineConfig.onnxruntime.intra_op_num_threads": thread_count(),
         }
     )
