@@ -36,12 +36,14 @@ class Account:
     """Describes a person who uses the dashboard.
 
     Without sign-in there is one account, which has no name and is of every kind. `unverified` is the address
-    that the lists would be searched for, if only the provider had verified it.
+    that the lists would be searched for, if only the provider had verified it. `missing_claim` is the claim that
+    the lists hold, if the provider didn't send it at all.
     """
 
     name: str | None
     kinds: frozenset[Kind]
     unverified: str | None = None
+    missing_claim: str | None = None
 
 
 SOLE_USER = Account(None, frozenset(KIND_NAMES))
@@ -130,7 +132,9 @@ class Team(BaseModel):
         }
         kinds = frozenset(kind for kind, names in lists.items() if values & set(map(comparable, names)))
         name = claim if isinstance(claim, str) else known.get("email", claims["sub"])
-        return Account(comparable(name), kinds, claims.get(listed.claim) if listed.claim in doubted else None)
+        sent = claims.get(listed.claim)
+        unverified = sent if sent and listed.claim in doubted else None
+        return Account(comparable(name), kinds, unverified, listed.claim if sent in (None, "") else None)
 
 
 def settings_file() -> Path:

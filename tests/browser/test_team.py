@@ -1,5 +1,7 @@
 """Sign-in against a real OpenID Connect provider on loopback."""
 
+from urllib.parse import parse_qs, urlsplit
+
 import pytest
 from oidc_provider_mock import User, run_server_in_thread
 from playwright.sync_api import expect
@@ -18,6 +20,7 @@ def provider(monkeypatch):
     monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
     addresses = ("wen@example.org", "vy@example.org")
     users = [User(sub=each, claims={"email": each, "email_verified": True}) for each in addresses]
+    users.append(User(sub="noa@example.org", claims={"name": "Noa"}))
     with run_server_in_thread(user_claims=users) as server:
         yield f"http://127.0.0.1:{server.server_port}"
 
@@ -86,6 +89,27 @@ def test_a_link_to_a_case_opens_for_a_worker_alone_and_so_does_its_report(server
     assert worker.request.get(report.url).status == 403
     worker.goto(server.url + link)
     expect(worker.get_by_text("Sign in with your organisation")).to_be_visible()
+
+
+def test_a_token_without_an_email_is_explained_and_signing_out_returns_to_the_callback(
+    server, sign_in, provider
+):
+    page = sign_in("noa", "/")
+    expect(page.get_by_text("didn't send “email”")).to_contain_text("put it in the ID token")
+    log = server.log.read_text(encoding="utf-8")
+    (line,) = [line for line in log.splitlines() if "refused" in line]
+    assert "has no `email`" in line
+    assert line.endswith("to one that the token has: name, sub.")
+    assert "noa" not in log.lower()
+
+    turn_on_sign_in(origin=ORIGIN, provider=provider, workers=["noa@example.org"], more='claim = "sub"')
+    page.reload()
+    expect(page.get_by_role("link", name="Inbox")).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    page.wait_for_url(f"{provider}/**")
+    assert parse_qs(urlsplit(page.url).query)["post_logout_redirect_uri"] == [f"{server.url}/oauth2callback"]
+    page.get_by_role("button", name="End session").click()
+    expect(page.get_by_text("Sign in with your organisation")).to_be_visible()
 
 
 def test_downloads_and_clicks_are_refused_once_their_account_is_taken_away(sign_in, provider):

@@ -85,6 +85,7 @@ def test_each_page_gives_each_account_its_own_and_no_more(open_page, shown, case
         (claims("wen", iat=0), "Sign in with"),
         (claims("eve"), "has no account here"),
         (claims("wen", email_verified=None), "hasn't verified wen@example.org"),
+        (claims("wen", email=None), "didn't send “email”"),
     ],
 )
 def test_without_an_account_there_is_only_the_sign_in_page(open_page, shown, case_id, user, words):

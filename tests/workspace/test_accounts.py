@@ -59,6 +59,8 @@ def test_groups_can_stand_for_addresses():
     account = accounts.team().account(claims("wen", groups=["staff", "safeguarding"]))
     assert (account.name, account.kinds) == ("wen@example.org", {"worker"})
     assert kinds() == set()
+    missing = [accounts.team().account(claims("wen", **more)).missing_claim for more in ({}, {"groups": []})]
+    assert missing == ["groups", None]
 
 
 def test_a_sign_in_ends_after_the_set_hours():
