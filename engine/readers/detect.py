@@ -22,6 +22,7 @@ from engine.readers.json import json_records, line_records, looks_like_json, sta
 from engine.readers.options import ReadOptions, UnknownFormat
 from engine.readers.receipt import ParsedFile, Skip
 from engine.readers.registry import JSON_FORMATS, PAGE_FORMATS, TABLE_FORMATS, TEXT_FORMATS
+from engine.readers.source_code import is_source_code
 from engine.readers.tables import (
     HEAD_ROWS,
     OLD_EXCEL,
@@ -75,7 +76,7 @@ def recognise(data: bytes, collector: Collector) -> DetectedFile:
 def recognise_lines(start: str, lines: Iterator[str], collector: Collector) -> DetectedFile | None:
     """Detect a format with a record on each line, or return None. `start` is the first few `lines`."""
     head = _with_plain_breaks(start[:_HEAD_CHARACTERS])
-    if _text_format(head) or _WEB_PAGE.match(head):
+    if _text_format(head) or _WEB_PAGE.match(head) or _is_code(head, collector):
         return None
     if not looks_like_json(head):
         return DetectedFile(*_in_sheets([delimited_lines(head, lines)], collector), b"")
@@ -163,14 +164,16 @@ def _without_other_pages(members: dict[str, DetectedFile]) -> dict[str, Detected
 def _in_text(text: str, collector: Collector) -> tuple[FileFormat, Callable[[], None]]:
     head = _with_plain_breaks(text[:_HEAD_CHARACTERS])
     pages = (one for one in PAGE_FORMATS if one.claims(text)) if _WEB_PAGE.match(head) else iter(())
-    if format := next(pages, None) or _text_format(head):
-        # These two are told by nothing but a word before a colon.
-        if format in (CHAT, WHATSAPP) and is_from_a_program(head):
-            template = N_(
-                "{file} is in an unknown format, and looks like a program's log or settings. If it is a chat, "
-                "paste its text."
-            )
-            raise UnknownFormat(template, file=collector.file)
+    format = next(pages, None) or _text_format(head)
+    # These two are told by nothing but a word before a colon.
+    is_loose = format in (CHAT, WHATSAPP)
+    if (is_loose and is_from_a_program(head)) or ((is_loose or not format) and _is_code(head, collector)):
+        template = N_(
+            "{file} is in an unknown format, and looks like a program's code, log or settings. If it is a chat, "
+            "paste its text."
+        )
+        raise UnknownFormat(template, file=collector.file)
+    if format:
         return format, lambda: format.read(_with_plain_breaks(text), collector)
     if looks_like_json(head):
         return _in_json(json_records(text, collector), collector)
@@ -181,6 +184,11 @@ def _in_text(text: str, collector: Collector) -> tuple[FileFormat, Callable[[], 
         )
         raise UnknownFormat(template, file=collector.file)
     return _in_sheets([delimited_sheet(text)], collector)
+
+
+def _is_code(head: str, collector: Collector) -> bool:
+    # Whoever chooses a column says that it is a sheet.
+    return not collector.options.columns and is_source_code(head)
 
 
 def _text_format(head: str) -> TextFormat | None:
