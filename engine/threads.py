@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
-FORMAT_VERSION = 1
-
 # What whoever exported a chat is called, where the export lacks their name. In a message it is only a word.
 OWNER = "Me"
 

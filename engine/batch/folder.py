@@ -16,9 +16,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
+from engine import open_files
 from engine.errors import InputError
+from engine.permissions import private_file, private_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "batch.json"
 SET_ASIDE = "set_aside.jsonl"
 
@@ -107,7 +109,7 @@ class Folder:
         """Lock the folder for this command. The system frees the lock however the command ends."""
         if self.path.exists() and not self.path.is_dir():
             raise InputError("{folder} is a file: --out takes a folder.", folder=self.path)
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        private_folder(self.path)
         others = [one for one in self.path.iterdir() if not one.name.startswith(".")]
         if others and not is_batch(self.path):
             raise InputError(
@@ -182,7 +184,7 @@ class Folder:
     def scratch(self) -> Iterator[Path]:
         """Yield an empty folder for temporary files, after removing what a killed run left in it."""
         scratch = self.work / "scratch"
-        self.work.mkdir(mode=0o700, exist_ok=True)
+        private_folder(self.work)
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir(exist_ok=True)
         try:
@@ -203,13 +205,13 @@ class Folder:
     @contextmanager
     def _writing(self, target: Path) -> Iterator[IO[bytes]]:
         for folder in (self.work, target.parent):
-            folder.mkdir(mode=0o700, exist_ok=True)
-        draft = self.work / "writing"
-        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            private_folder(folder)
+        private_file(draft := self.work / "writing")
+        with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        open_files.move(draft, target)
 
 
 def _known(kind: type, record: dict[str, Any]) -> Any:

@@ -12,7 +12,7 @@ from engine.phrases import N_
 
 BUNDLED = ASSETS / "models"
 CARD_FILE = "card.json"
-CARD_FORMAT = 1
+CARD_FORMAT = 2
 
 
 @dataclass(frozen=True, kw_only=True)

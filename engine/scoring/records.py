@@ -5,7 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from engine.assessments import Assessment, MessageScore
-from engine.threads import FORMAT_VERSION, Thread
+from engine.threads import Thread
+
+FORMAT_VERSION = 1
 
 _DIGITS = 5
 

@@ -99,7 +99,7 @@ def test_a_cheaper_model_runs_alone_and_its_crowds_are_read_only_for_roles(upsta
         ("threads/part-000000.parquet", None, "unfinished"),
         ("messages/part-000000.parquet", lambda data: data[:99], "damaged"),
         ("batch.json", lambda data: data[:99], "damaged"),
-        ("batch.json", lambda data: data.replace(b'"format_version": 1', b'"format_version": 2'), "newer"),
+        ("batch.json", lambda data: data.replace(b'"format_version": 2', b'"format_version": 3'), "newer"),
     ],
 )
 def test_a_folder_that_is_unfinished_damaged_or_newer_is_refused(upstander, out, file, change, cause):

@@ -15,7 +15,9 @@ from engine.readers.builder import Collector, Draft
 from engine.readers.labels import read_severity
 from engine.readers.options import ReadOptions
 from engine.readers.values import RawRecord, as_count, as_flag, as_list, as_text, first_records
-from engine.threads import FORMAT_VERSION, Marker, MarkerKind, Message, Profile, Source, Thread
+from engine.threads import EVENTS, Marker, MarkerKind, Message, Profile, Source, Thread
+
+FORMAT_VERSION = 2
 
 _DEFAULTS = {kind: [(f.name, f.default) for f in fields(kind)] for kind in (Message, Marker, Profile, Source)}
 _PROFILE_COUNTS = [field.name for field in fields(Profile) if field.type == int | None]
@@ -25,7 +27,7 @@ def to_record(thread: Thread) -> dict[str, Any]:
     """Return the thread as JSON values, without the fields that hold nothing."""
     record = {
         "id": thread.id,
-        "format_version": FORMAT_VERSION,
+        "format_version": _version_needed(thread),
         "title": thread.title,
         "platform": thread.platform,
         "scenario": thread.scenario,
@@ -36,6 +38,15 @@ def to_record(thread: Thread) -> dict[str, Any]:
         "source": _plain(thread.source) if thread.source else None,
     }
     return {key: value for key, value in record.items() if value is not None}
+
+
+def _version_needed(thread: Thread) -> int:
+    """Return the lowest version that holds the thread, so that older releases read all that they can.
+
+    A reader of version 1 would take a forward for its sender's own words, and an event for a picture.
+    """
+    has_forwards = any(message.forwarded_from is not None for message in thread.messages)
+    return 2 if has_forwards or any(marker.kind in EVENTS for marker in thread.markers) else 1
 
 
 def from_record(record: RawRecord) -> Thread:

@@ -98,4 +98,17 @@ def test_half_an_emoji_cannot_reach_the_database():
 
 def test_a_later_version_of_the_format_is_refused():
     with pytest.raises(InputError, match="update Upstander"):
-        open_file(thread() | {"format_version": 2})
+        open_file(thread() | {"format_version": 3})
+
+
+@pytest.mark.parametrize(
+    ("more", "version"),
+    [
+        ({"markers": [{"kind": "sticker"}]}, 1),
+        ({"markers": [{"kind": "removed", "author": "a", "subject": "b"}]}, 2),
+        ({"messages": [{"text": "hi", "forwarded_from": ""}]}, 2),
+    ],
+)
+def test_only_a_thread_that_the_first_release_would_misread_is_written_as_version_2(more, version):
+    (read,) = open_file({"id": "t", "messages": [{"text": "hi"}]} | more).threads
+    assert to_record(read)["format_version"] == version
