@@ -61,6 +61,16 @@ def test_predictions_alone_are_the_only_row_joined_by_id_and_sliced_by_a_column(
     assert schools == pytest.approx({"A": 4 / 6, "B": 5 / 6}, abs=1e-4)
 
 
+@pytest.mark.parametrize("heading", ["label", "prediction"])
+def test_probabilities_under_a_label_s_heading_are_scores(upstander, sheet, tmp_path, heading):
+    file = written(
+        tmp_path / "mine.csv", ["id", heading], *([f"r{at}", one] for at, one in enumerate(SCORES))
+    )
+    (record,) = upstander("compare", sheet, "--predictions", file, "--json").records
+    auc = metrics.roc_auc_score(TRUTH, SCORES)
+    assert record["labels"]["abuse"]["auc"]["value"] == pytest.approx(auc, abs=1e-4)
+
+
 def test_named_labels_get_no_auc_and_a_missing_row_is_left_out_and_named(upstander, sheet, tmp_path):
     rows = ([f"r{at}", ["fine", "mean"][flag]] for at, flag in list(enumerate(TRUTH))[1:])
     file = written(tmp_path / "named.csv", ["id", "prediction"], *rows)

@@ -350,7 +350,7 @@ class PredictionFile(System):
 
     def _read(self) -> Answers:
         sheet = self._sheet
-        if cells := self._cells(*_SCORES):
+        if cells := self._cells(*_SCORES) or self._scores_under_a_label_s_heading():
             for number, cell in zip(sheet.rows, cells, strict=True):
                 if cell and _probability(cell) is None:
                     raise InputError(
@@ -377,7 +377,8 @@ class PredictionFile(System):
         scores = _scored(rows) if any(rows) else None
         # A pipeline's `score` is its confidence in its `label`, and so is never low.
         is_confidence = scores is not None and bool(cells) and np.nanmin(scores.values) >= 0.5
-        named = self._cells(*_PREDICTIONS, *_PERHAPS_PREDICTIONS * (scores is None or bool(is_confidence)))
+        headings = (*_PREDICTIONS, *_PERHAPS_PREDICTIONS * (scores is None or bool(is_confidence)))
+        named = self._cells(*(one for one in headings if not _are_scores(self._cells(one))))
         if any(named):
             are_lists = any(map(_SEPARATOR.search, named))
             return replace(
@@ -389,6 +390,16 @@ class PredictionFile(System):
                 file=self.name,
             )
         return scores
+
+    def _scores_under_a_label_s_heading(self) -> list[str]:
+        """Return the probabilities in a column such as `label` or `prediction`, which usually holds labels."""
+        return next(filter(_are_scores, map(self._cells, (*_PREDICTIONS, *_PERHAPS_PREDICTIONS))), [])
+
+
+def _are_scores(cells: Sequence[str]) -> bool:
+    """Tell a column of probabilities from one of the labels 0 and 1."""
+    values = [_probability(cell) for cell in cells if cell]
+    return None not in values and any(value not in (0, 1) for value in values)
 
 
 def _probability(cell: str) -> float | None:
