@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime
-from os import PathLike, fspath
+from os import PathLike, fsdecode
 from typing import Any
 
 import pandas as pd
@@ -49,9 +49,10 @@ def refusal(name: str, value: object, wanted: str) -> InputError:
 
 def path_of(name: str, value: object, wanted: str = "a file's path") -> str:
     """Return a name or a path as a string."""
-    if not isinstance(value, str | PathLike):
-        raise refusal(name, value, wanted)
-    return str(fspath(value))
+    path = fsdecode(value) if isinstance(value, PathLike) else value
+    if not isinstance(path, str) or "\0" in path:
+        raise refusal(name, path, wanted)
+    return path
 
 
 def whole_number(name: str, value: Any, least: int) -> int:

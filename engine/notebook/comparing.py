@@ -80,10 +80,9 @@ def comparison_frame(
 ) -> pd.DataFrame:
     """Compare the models on labelled data, save any files, and return a row for each model and chosen slice."""
     files = [Path(path_of("out", one)) for one in as_list(out)]
+    inputs = [("data", given), *(("predictions", one) for one in as_list(predictions))]
     for file in files:
-        exports.check_destination(
-            file, [Path(one) for one in (given, *as_list(predictions)) if _is_path(one)]
-        )
+        exports.check_destination(file, [Path(path_of(name, one)) for name, one in inputs if _is_path(one)])
     entrants = _entrants(models, predictions)
     source = _source(given, task, labels, columns)
     data: Dataset = source.load()
@@ -108,7 +107,7 @@ def _source(
     if isinstance(given, pd.DataFrame):
         source = DataSource(name=FRAME, content=sheet_of(given, columns), encoding="utf-8")
     elif _is_path(given):
-        source = DataSource(name=Path(given).name, content=file_contents(Path(given)))
+        source = DataSource(name=Path(given).name, content=file_contents(Path(path_of("data", given))))
     elif (threads := as_list(given)) and all(isinstance(one, Thread) for one in threads):
         lines = (json.dumps(to_record(thread)) for thread in threads_of("data", threads, {}))
         source = DataSource(name="the threads", content="\n".join(lines).encode())

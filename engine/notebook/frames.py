@@ -69,7 +69,7 @@ def role_frame(given: Any, model: object, columns: Mapping[str, str], *, seed: i
     folder = None if model is None else str(locate(path_of("model", model, "a model's name or folder")))
     parts = as_list(given)
     if parts and all(isinstance(one, str | PathLike) for one in parts):
-        files = list(read_files(parts, ReadOptions(columns=columns)))
+        files = list(read_files([path_of("threads", one) for one in parts], ReadOptions(columns=columns)))
         threads, analysis = analyse_files(files, model=folder, seed=seed, progress=lambda *_: None)
     else:
         results = assessed(
