@@ -29,7 +29,7 @@ def start_in_background(command: list[str], **options: Any) -> subprocess.Popen[
         options["process_group"] = 0
     else:
         options["start_new_session"] = True
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, **options)
+    return subprocess.Popen(command, **{"stdin": subprocess.DEVNULL, **options})
 
 
 def settle_in_background() -> None:

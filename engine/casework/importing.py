@@ -17,8 +17,8 @@ from engine.phrases import N_, Phrase
 from engine.progress import Progress, part_of
 from engine.readers import ParsedFile
 from engine.readers.accounts import storable
-from engine.threads import EVENTS, Thread
-from engine.workspace import arrivals, audit, cases, jobs, matching, merges, standings
+from engine.threads import EVENTS, Message, Thread
+from engine.workspace import arrivals, audit, cases, jobs, matching, merges, standby, standings
 from engine.workspace.alignment import Alignment, align
 from engine.workspace.database import changing_evidence, reading, writing
 from engine.workspace.matching import Match
@@ -366,6 +366,19 @@ def start_import(parsed_files: Sequence[ParsedFile], scenario: str | None, group
         files |= {f"picture-{number}-{at}": picture for at, picture in enumerate(one.kept_pictures)}
         files[f"original-{number}"] = one.original
     return jobs.start(KIND, "Adding files", {"count": len(parsed_files)}, files=files)
+
+
+def expect_import() -> None:
+    """Get a process ready for the next `start_import`, unless one is busy with an import now."""
+    if not any(job.active for job in jobs.list_jobs(KIND)):
+        standby.stand_by(inbox_folder())
+
+
+def warm_up(model: str) -> None:
+    """Load all that scoring with this model needs, by scoring a word."""
+    from engine.scoring.pipeline import assess
+
+    list(assess([Thread(id="warm-up", messages=(Message(id="1", text="hello"),))], model=model))
 
 
 def run_import(work: "Work", *, count: int) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ from engine.processes import settle_in_background
 from engine.workspace import jobs
 from engine.workspace.database import reading, writing
 from engine.workspace.jobs import KINDS, LOG_FILE, Job, files_of, lock_of
+from engine.workspace.standby import STAND_BY
 
 _REPORT_SECONDS = 1
 # After a cancellation, the time for saving a checkpoint. Work inside a library's own loop can't be interrupted.
@@ -114,6 +115,19 @@ def _reporting(job_id: str, work: Work) -> Iterator[None]:
         over.set()
 
 
+def _awaited(model: str) -> str:
+    """Get ready for an import, and return its id once it comes, or nothing if none does."""
+    # The job will meet the same error, and can report it.
+    with suppress(Exception):
+        import_module("engine.casework.importing").warm_up(model)
+    if job_id := sys.stdin.read():
+        with (jobs.folder_of(job_id) / LOG_FILE).open("wb") as log:
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(log.fileno(), stream.fileno())
+    return job_id
+
+
 if __name__ == "__main__":
     settle_in_background()
-    run(sys.argv[1])
+    if wanted := _awaited(sys.argv[2]) if sys.argv[1] == STAND_BY else sys.argv[1]:
+        run(wanted)

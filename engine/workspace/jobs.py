@@ -3,25 +3,21 @@
 That process holds a file lock while it lives, and watches its row in the database for a cancellation.
 """
 
-import os
 import secrets
 import shutil
-import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from threading import Thread as Waiter
 from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 from sqlalchemy import ColumnElement, Connection, literal, select
 
 from engine.permissions import private_folder
-from engine.processes import start_in_background
 from engine.threads import Thread
-from engine.workspace import database, matching
+from engine.workspace import database, matching, standby
 from engine.workspace.database import reading, writing
 from engine.workspace.schema import among, cases, job_cases, job_files, jobs
 
@@ -266,14 +262,7 @@ def lock_of(job_id: str) -> FileLock:
 
 def _spawn(job_id: str) -> None:
     lock_of(job_id)
-    # Otherwise torch's threads spin while they wait for one that a page has pushed aside.
-    environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
-    environment |= {"UPSTANDER_WORKSPACE": str(database.folder()), "TQDM_DISABLE": "1"}
+    if (job := get_job(job_id)) and job.kind == IMPORT and standby.hand_over(job_id):
+        return
     with (folder_of(job_id) / LOG_FILE).open("wb") as log:
-        process = start_in_background(
-            [sys.executable, "-P", "-m", "engine.workspace.job_process", job_id],
-            stdout=log,
-            stderr=log,
-            env=environment,
-        )
-    Waiter(target=process.wait, daemon=True).start()
+        standby.launch(job_id, stdout=log, stderr=log)

@@ -9,6 +9,12 @@ from dashboard.navigation import page_file
 APP = Path(__file__).parents[2] / "dashboard" / "app.py"
 
 
+@pytest.fixture(autouse=True)
+def no_standby(monkeypatch):
+    """Opening the Add threads page starts no process. The browser's tests have the real one."""
+    monkeypatch.setattr("engine.workspace.standby.stand_by", lambda model: None)
+
+
 @pytest.fixture
 def open_page():
     """`open_page("case", id=…)` runs the Case page through the entry script, with that query."""

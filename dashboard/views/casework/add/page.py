@@ -10,6 +10,7 @@ from dashboard.components.promise import where_data_stays
 from dashboard.views.casework.add.files import add_files
 from dashboard.views.casework.add.transcript import add_transcript, take_screenshots
 from dashboard.views.casework.imports import show_imports
+from engine.casework.importing import expect_import
 
 st.title(_("Add threads"), anchor=False)
 st.caption(f"{where_data_stays()} {_('A file is saved only when you add it.')}")
@@ -29,3 +30,4 @@ with files:
     add_files(take_pictures)
 with transcript:
     add_transcript()
+expect_import()
