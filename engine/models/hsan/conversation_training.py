@@ -160,9 +160,14 @@ def conversation_task(
 
 
 def joint_task(
-    words: Task, network: ConversationNetwork, chats: ConversationSet, cache: ScoreCache, seed: int
+    words: Task,
+    network: ConversationNetwork,
+    chats: ConversationSet,
+    cache: ScoreCache,
+    seed: int,
+    number: int,
 ) -> Task:
-    """Return the task of training both levels together: twice through the chats, between the batches of `words`.
+    """Return round `number` of training both levels together: twice through the chats, amid an epoch of `words`.
 
     Each pass leaves some chats out, since an encoder that knows them by heart would teach the conversation level
     to trust a message's own vector too much.
@@ -172,10 +177,12 @@ def joint_task(
     taught = (chats.train[:size], chats.train[-size:])
 
     def batches(epoch: int) -> list[Sequence[Conversation | Example]]:
-        random = Random(f"{seed}/{epoch}")
+        random = Random(f"{seed + number}/{epoch}")
         passes = [batch for some in taught for batch in _batches(some, _JOINT_CHATS_AT_ONCE, random)]
         placed = [
-            (at / len(own), batch) for own in (passes, words.batches(epoch)) for at, batch in enumerate(own)
+            (at / len(own), batch)
+            for own in (passes, words.batches(number - 1))
+            for at, batch in enumerate(own)
         ]
         return [batch for _, batch in sorted(placed, key=lambda pair: pair[0])]
 

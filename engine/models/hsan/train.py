@@ -304,7 +304,7 @@ def fit_conversation_level(
     )
     earlier = {name: weights.clone() for name, weights in lower.state_dict().items()}
     for number, share in enumerate(_PULLED_BACK, 1):
-        task = joint_task(words, network, chats, cache, loop.seed + number)
+        task = joint_task(words, network, chats, cache, loop.seed, number)
         loop.run(replace(task, name=f"{task.name}, round {number}"))
         trained = lower.state_dict()
         lower.load_state_dict({name: trained[name].lerp(earlier[name], share) for name in earlier})
