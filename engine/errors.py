@@ -1,5 +1,6 @@
 """Defines the errors that a user can act on. Each is one sentence that names the cause."""
 
+import os
 import re
 from collections.abc import Mapping
 
@@ -12,6 +13,12 @@ _OPTION = re.compile(r" \((--[a-z-]+)(?: [^()]*)?\)")
 def naming_controls(text: str, controls: Mapping[str, str]) -> str:
     """Return an error's words with a page's or a function's own `controls` in place of the command's flags."""
     return _OPTION.sub(lambda found: f" ({controls[found[1]]})" if found[1] in controls else "", text)
+
+
+def install_line(extra: str) -> str:
+    """Return the command that adds an extra. After a launcher, a bare pip would install into another Python."""
+    launcher = os.environ.get("UPSTANDER_LAUNCHER")
+    return f"{launcher} install {extra}" if launcher else f'pip install -c constraints.txt -e ".[{extra}]"'
 
 
 class UpstanderError(Exception):

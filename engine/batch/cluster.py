@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from engine.errors import InputError
+from engine.errors import InputError, install_line
 from engine.processes import starting_workers
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def check_ready(scheduler: str | None, *, unencrypted: bool = False) -> None:
         for module in ("distributed", "cryptography"):
             import_module(module)
     except ImportError:
-        install = 'pip install -c constraints.txt -e ".[cluster]"'
+        install = install_line("cluster")
         raise InputError(
             "upstander batch needs Dask: in Upstander's folder, run {install}", install=install
         ) from None

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from engine.errors import InputError
+from engine.errors import InputError, install_line
 from engine.text import words
 from engine.text.cleaning import fold_aligned
 
@@ -165,8 +165,8 @@ def pipeline_for(language: str) -> Pipeline:
         return Pipeline(f"words ({language})", ("TOK",), partial(_words_only, language))
     if not find_spec("ja_ginza"):
         raise InputError(
-            "Japanese is parsed by GiNZA (370 MB), which is not installed: in Upstander's folder, run "
-            ".venv/bin/pip install -c constraints.txt -e '.[ja]'"
+            "Japanese is parsed by GiNZA (370 MB), which is not installed: in Upstander's folder, run {install}",
+            install=install_line("ja"),
         )
     return Pipeline(f"GiNZA {version('ja_ginza')}", tuple(PREPROCESSINGS), parse)
 

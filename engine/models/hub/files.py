@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from engine.errors import ModelError
+from engine.errors import ModelError, install_line
 from engine.models.card import CARD_FILE
 
 CONFIG_FILE = "config.json"
@@ -37,7 +37,7 @@ _ANSWER_SECONDS = 30
 def import_transformers() -> Any:
     """Return the `transformers` module, or raise an error with the line that installs it."""
     if not find_spec("transformers"):
-        install = 'pip install -c constraints.txt -e ".[hub]"'
+        install = install_line("hub")
         raise ModelError(
             "This model needs transformers. In Upstander's folder, run: {install}", install=install
         )

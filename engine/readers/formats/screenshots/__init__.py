@@ -11,7 +11,7 @@ from datetime import date
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from engine.errors import InputError
+from engine.errors import InputError, install_line
 from engine.phrases import N_, Phrase
 from engine.readers.formats.screenshots.pictures import READER, Picture, is_picture
 from engine.readers.formats.transcripts import TranscriptRow, read_rows
@@ -38,7 +38,7 @@ __all__ = [
     "transcribe",
 ]
 
-INSTALL = 'pip install -c constraints.txt -e ".[ocr]"'
+INSTALL = install_line("ocr")
 CAUTION = N_("Check the words and the names against the screenshots. Emoji are not read.")
 OWNER, OTHER = N_("Phone's owner"), N_("The other person")
 
