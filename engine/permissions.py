@@ -1,8 +1,8 @@
 """Keeps files and folders to their owner: by permission bits or, on Windows, by an access list."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 # What Windows answers for FAT and exFAT disks, and for shares whose administrator alone sets permissions:
 # an invalid function, access denied, not supported, and no security on the object.
@@ -14,10 +14,15 @@ def make_private(path: Path) -> None:
 
     On Windows, a disk or a share that takes no access list from us keeps its own rules.
     """
-    if sys.platform == "win32":
-        _set_access_list(path)
-    else:
+    if sys.platform != "win32":
         path.chmod(0o700 if path.is_dir() else 0o600)
+        return
+    _set_access_list(path)
+    # Windows lets anyone through a closed folder to a file whose own list admits them.
+    for inside in path.rglob("*"):
+        # Locks and logs come and go.
+        with suppress(FileNotFoundError):
+            _set_access_list(inside)
 
 
 def private_folder(path: Path) -> None:
@@ -38,7 +43,6 @@ def private_file(path: Path) -> None:
 
 
 def _set_access_list(path: Path) -> None:
-    import ntsecuritycon
     import pywintypes
     import win32file
     import win32security as security
@@ -46,30 +50,26 @@ def _set_access_list(path: Path) -> None:
     # A stick is read on other computers, where the list would shut out its owner and no administrator.
     if win32file.GetDriveType(path.absolute().anchor) == win32file.DRIVE_REMOVABLE:
         return
-    inheritance = security.OBJECT_INHERIT_ACE | security.CONTAINER_INHERIT_ACE if path.is_dir() else 0
-    replacing = security.DACL_SECURITY_INFORMATION | security.PROTECTED_DACL_SECURITY_INFORMATION
+    # In Windows' notation: full access, which a folder's new files and folders inherit, and nothing from above.
+    entry = "(A;OICI;FA;;;{})" if path.is_dir() else "(A;;FA;;;{})"
     try:
-        allowed = security.ACL()
-        for account in _own_accounts(path):
-            allowed.AddAccessAllowedAceEx(
-                security.ACL_REVISION, inheritance, ntsecuritycon.FILE_ALL_ACCESS, account
-            )
-        security.SetNamedSecurityInfo(
-            str(path), security.SE_FILE_OBJECT, replacing, None, None, allowed, None
+        descriptor = security.ConvertStringSecurityDescriptorToSecurityDescriptor(
+            "D:P" + "".join(map(entry.format, _own_accounts(path))), security.SDDL_REVISION_1
         )
+        security.SetFileSecurity(str(path), security.DACL_SECURITY_INFORMATION, descriptor)
     except pywintypes.error as error:
         if error.winerror not in _REFUSALS:
             raise OSError(None, error.strerror, str(path), error.winerror) from error
 
 
-def _own_accounts(path: Path) -> list[Any]:
-    """Return this user and the file's owner, since a share may know the user by another account."""
+def _own_accounts(path: Path) -> set[str]:
+    """Return the ids of this user and of the file's owner, since a share may know the user by another account."""
     import win32api
     import win32security as security
 
     token = security.OpenProcessToken(win32api.GetCurrentProcess(), security.TOKEN_QUERY)
     user, _ = security.GetTokenInformation(token, security.TokenUser)
-    owner = security.GetNamedSecurityInfo(
-        str(path), security.SE_FILE_OBJECT, security.OWNER_SECURITY_INFORMATION
+    owner = security.GetFileSecurity(
+        str(path), security.OWNER_SECURITY_INFORMATION
     ).GetSecurityDescriptorOwner()
-    return [user] if owner is None or owner == user else [user, owner]
+    return {security.ConvertSidToStringSid(account) for account in (user, owner) if account is not None}

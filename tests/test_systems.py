@@ -1,4 +1,4 @@
-"""What differs between Windows, macOS and Linux in starting a command or a job."""
+"""What differs between Windows, macOS and Linux in starting a command or a job, and in keeping a file private."""
 
 import io
 import json
@@ -10,7 +10,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from engine import processes
+from engine import permissions, processes
 from engine.cli import main, output, with_wildcards_expanded
 
 
@@ -34,6 +34,37 @@ def test_a_job_is_detached_in_a_way_that_its_system_obeys(monkeypatch, system, d
 def test_a_job_outlasts_the_hang_up_of_a_closed_terminal():
     program = "import signal, engine.processes as p; p.settle_in_background(); signal.raise_signal({:d})"
     assert processes.start_in_background([sys.executable, "-c", program.format(signal.SIGHUP)]).wait() == 0
+
+
+def test_windows_gets_a_list_of_the_user_alone_unless_the_disk_takes_none(tmp_path, monkeypatch):
+    class Refusal(Exception):
+        winerror, strerror = 50, "The request is not supported."
+
+    security = Mock(GetTokenInformation=lambda *_: ("S-user", 0), ConvertSidToStringSid=str)
+    security.GetFileSecurity().GetSecurityDescriptorOwner.return_value = "S-user"
+    security.ConvertStringSecurityDescriptorToSecurityDescriptor = lambda text, revision: text
+    libraries = {
+        "win32security": security,
+        "pywintypes": Mock(error=Refusal),
+        "win32api": Mock(),
+        "win32file": Mock(),
+    }
+    for name, library in libraries.items():
+        monkeypatch.setitem(sys.modules, name, library)
+    monkeypatch.setattr(permissions, "sys", Mock(platform="win32"))
+    (tmp_path / "token").touch()
+
+    permissions.make_private(tmp_path)
+
+    assert [call.args[::2] for call in security.SetFileSecurity.call_args_list] == [
+        (str(tmp_path), "D:P(A;OICI;FA;;;S-user)"),
+        (str(tmp_path / "token"), "D:P(A;;FA;;;S-user)"),
+    ]
+    security.SetFileSecurity.side_effect = Refusal
+    permissions.private_file(tmp_path / "backup")
+    Refusal.winerror = 21
+    with pytest.raises(OSError):
+        permissions.private_file(tmp_path / "backup")
 
 
 def test_wildcards_are_expanded_in_order_and_other_signs_are_left_alone(tmp_path, monkeypatch):

@@ -54,10 +54,11 @@ def connect() -> sqlite3.Connection:
     create()
     connection = _connect_to(path := database_path())
     if sys.platform == "win32":
-        # There SQLite's log, which a first read opens, gets the folder's access list and not the database's.
+        # There SQLite's log files, which a first read opens, get the folder's access list and not the database's.
         with suppress(sqlite3.DatabaseError, OSError):
             connection.execute("PRAGMA schema_version").fetchall()
-            make_private(path.with_name(f"{path.name}-wal"))
+            for suffix in ("-wal", "-shm"):
+                make_private(path.with_name(path.name + suffix))
     return connection
 
 
@@ -172,8 +173,7 @@ def _close_earlier_files() -> None:
     """Give the access lists to a workspace that the first release made, which set none."""
     paths = list(folder().iterdir())
     own = [path for path in paths if any(map(path.match, _OWN_FILES))]
-    for path in [folder(), *own] if own == paths else own:
-        # Locks and logs come and go.
+    for path in [folder()] if own == paths else own:
         with suppress(FileNotFoundError):
             make_private(path)
 

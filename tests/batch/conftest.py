@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -49,7 +50,8 @@ class Processes:
         for process in self.started:
             if process.poll() is None:
                 for one in [process, *process.children(recursive=True)]:
-                    one.kill()
+                    with suppress(psutil.NoSuchProcess):
+                        one.kill()
                 process.wait()
         assert {host for _, host in self.seen("socket")} <= {"127.0.0.1"}
 

@@ -23,6 +23,9 @@ def are_gone(processes):
         return False
 
 
+@pytest.mark.skipif(
+    sys.platform == "win32", reason="Ctrl+C would reach the test run, which shares the console"
+)
 def test_it_survives_a_kill_an_interrupt_and_a_killed_worker_with_every_thread_once(processes, tmp_path):
     threads, out = chats(600), tmp_path / "out"
     arguments = (write(tmp_path / "a.jsonl", threads), *MODEL, "--out", out, "--workers", 2)

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -63,7 +64,9 @@ def test_of_two_at_once_one_serves_and_later_starts_open_it_until_it_is_killed(
         alive = [start for start in starts if start.poll() is None]
         alive += [child for start in alive for child in start.children(recursive=True)]
         for process in reversed(alive):
-            process.kill()
+            # On Windows, a virtual environment's launcher ends with the Python that it started.
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         psutil.wait_procs(alive)
 
     with socket.create_server(("127.0.0.1", urlsplit(url).port)):
