@@ -1,4 +1,4 @@
-"""What a release saved still opens whole. The files in `releases/` are never written again."""
+"""What the first release saved still opens whole. The files in `version-1/` are never written again."""
 
 import shutil
 from dataclasses import replace
@@ -19,7 +19,7 @@ from engine.workspace.settings import preferences
 from engine.workspace.standings import apply_overrules
 from tests.tiny_models import separable_threads
 
-FIRST = Path(__file__).parent / "releases/version-1"
+FIRST = Path(__file__).parent / "version-1"
 EVENING = datetime(2024, 3, 9, 21, 5, tzinfo=timezone(timedelta(hours=8)))
 MESSAGES = (
     Message(id="m1", author="a", time=EVENING, text="you idiot 噁心 😡", likes=3, abusive=True),
