@@ -27,7 +27,7 @@ from engine.cli.reading import (
     EncodingOption,
     Files,
     YearOption,
-    columns_in,
+    read_options,
     reading_files,
 )
 from engine.errors import InputError
@@ -53,7 +53,7 @@ def evaluate(
 
     label = model_version(model)
     with (
-        reading_files(files, encoding, day_order, year, column) as parsed_files,
+        reading_files(files, read_options(encoding, day_order, year, column)) as parsed_files,
         scoring_progress() as progress,
     ):
         figures, warnings = evaluate_model(threads_in(parsed_files), model=model, progress=progress)
@@ -152,24 +152,15 @@ def compare(
     for file in predictions or ():
         name = str(file) if file.name in entrants else file.name
         entrants[name] = PredictionFile(name, file_contents(file))
-    labelled = labelled_data(
-        files,
-        cases=cases,
-        data=data,
-        dataset=dataset,
-        task=task,
-        labels=label,
-        encoding=encoding,
-        day_order=day_order,
-        year=year,
-        column=column,
-    )
+    options = read_options(encoding, day_order, year, column)
+    labelled = labelled_data(files, options, cases=cases, data=data, dataset=dataset, task=task, labels=label)
     if not task:
         labelled = for_entrants(labelled, entrants, experiment.label_map)
     if slices:
-        columns = columns_in(column or [])
         sources = [
-            DataSource(name=file.name, content=file_contents(file), columns=columns, encoding=encoding)
+            DataSource(
+                name=file.name, content=file_contents(file), columns=options.columns, encoding=encoding
+            )
             for file in files or ()
         ]
         labelled = with_own_columns(labelled, sources)

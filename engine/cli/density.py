@@ -17,7 +17,7 @@ from engine.cli.lab_options import (
     reporting,
 )
 from engine.cli.output import JsonOption, print_json_lines, print_table, printable, tell
-from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, YearOption
+from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, YearOption, read_options
 
 app = typer.Typer()
 
@@ -65,14 +65,11 @@ def density(
 
     labelled = labelled_data(
         files,
+        read_options(encoding, day_order, year, column),
         cases=cases,
         data=data,
         dataset=dataset or (COURT if data else None),
         labels=label,
-        encoding=encoding,
-        day_order=day_order,
-        year=year,
-        column=column,
     )
     options = Options(
         harmful=harmful or (),

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from engine.cli.output import printable, tell
-from engine.cli.reading import columns_in, reading_files
+from engine.cli.reading import reading_files
 from engine.errors import InputError
 from engine.progress import Progress
 
 if TYPE_CHECKING:
     from engine.lab.data.dataset import Dataset
+    from engine.readers import ReadOptions
 
 LabelledFiles = Annotated[
     list[Path] | None,
@@ -43,16 +44,13 @@ SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="For t
 
 def labelled_data(
     files: list[Path] | None,
+    options: "ReadOptions",
     *,
     cases: bool = False,
     data: Path | None = None,
     dataset: str | None = None,
     task: Literal["threads", "messages"] | None = None,
     labels: list[str] | None = None,
-    encoding: str | None = None,
-    day_order: Literal["dmy", "mdy", "ymd"] | None = None,
-    year: int | None = None,
-    column: list[str] | None = None,
 ) -> "Dataset":
     """Load the labelled files, stored cases or public set that the options name."""
     from engine.lab.data.sources import DataSource, files_dataset, own_cases, public_source
@@ -70,15 +68,15 @@ def labelled_data(
     if not files:
         return own_cases(task).load()
     if labels:
-        content, columns = file_contents(files[0]), columns_in(column or [])
+        content, columns = file_contents(files[0]), options.columns
         found = DataSource(
-            name=files[0].name, content=content, labels=labels, columns=columns, encoding=encoding
+            name=files[0].name, content=content, labels=labels, columns=columns, encoding=options.encoding
         ).load()
         if found.receipt:
             tell(f"{found.name}:", *(f"  {line}" for line in found.receipt.lines()))
         return found
-    with reading_files(files, encoding, day_order, year, column) as parsed_files:
-        found = files_dataset(parsed_files, task, columns_in(column or []))
+    with reading_files(files, options) as parsed_files:
+        found = files_dataset(parsed_files, task, options.columns)
     if found.receipt:
         told = parsed_files[0].receipt.remarks()
         tell(*(f"  {line}" for line in found.receipt.remarks() if line not in told))

@@ -12,6 +12,7 @@ from engine.cli.reading import (
     EncodingOption,
     Files,
     YearOption,
+    read_options,
     reading_files,
 )
 
@@ -59,7 +60,7 @@ def score(
 
     model_version(model)
     with (
-        reading_files(files, encoding, day_order, year, column, chats=chat) as parsed_files,
+        reading_files(files, read_options(encoding, day_order, year, column), chats=chat) as parsed_files,
         scoring_progress() as progress,
     ):
         threads = with_hurtful_names(open_model(model), threads_in(parsed_files))

@@ -51,17 +51,10 @@ ChatOption = Annotated[
 
 @contextmanager
 def reading_files(
-    files: list[Path],
-    encoding: str | None = None,
-    day_order: Literal["dmy", "mdy", "ymd"] | None = None,
-    year: int | None = None,
-    column: list[str] | None = None,
-    name: list[str] | None = None,
-    *,
-    chats: list[str] | None = None,
+    files: list[Path], options: "ReadOptions", *, chats: list[str] | None = None
 ) -> Iterator[list["ParsedFile"]]:
     """Yield a list of all the files that can be read. If none can, it exits before the block."""
-    with reading_in_turn(files, read_options(encoding, day_order, year, column, name), chats) as each:
+    with reading_in_turn(files, options, chats) as each:
         if parsed_files := list(each):
             yield parsed_files
 
@@ -168,7 +161,8 @@ def read(
     from engine.readers.formats.thread_format import to_record
     from engine.workspace.files import threads_in
 
-    with reading_files(files, encoding, day_order, year, column, name, chats=chat) as parsed_files:
+    options = read_options(encoding, day_order, year, column, name)
+    with reading_files(files, options, chats=chat) as parsed_files:
         # A source that came with a thread file is part of that thread, and is always printed.
         unasked = set() if source else {parsed.source for parsed in parsed_files}
         threads = (replace(t, source=None) if t.source in unasked else t for t in threads_in(parsed_files))

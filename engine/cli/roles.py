@@ -9,7 +9,15 @@ import typer
 from engine.assessments import role_name
 from engine.cli.models import ModelOption
 from engine.cli.output import JsonOption, print_json_lines, print_table, scoring_progress, tell
-from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, Files, YearOption, reading_files
+from engine.cli.reading import (
+    ColumnOption,
+    DayOrderOption,
+    EncodingOption,
+    Files,
+    YearOption,
+    read_options,
+    reading_files,
+)
 
 if TYPE_CHECKING:
     from engine.roles.analysis import Analysis
@@ -30,7 +38,7 @@ def roles(
     column: ColumnOption = None,
 ) -> None:
     """Suggest a role for each participant of the files, taken as one scenario. Stores nothing."""
-    with reading_files(files, encoding, day_order, year, column) as parsed_files:
+    with reading_files(files, read_options(encoding, day_order, year, column)) as parsed_files:
         from engine.roles.records import participant_records
         from engine.roles.scenarios import analyse_files
 

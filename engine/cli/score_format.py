@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from engine.assessments import GRADE_NAMES, Assessment, ShownGrade, shown_grade
 from engine.threads import SEVERITIES, Thread
+from engine.workspace.titles import default_title
 
 
 def grade_cell(grade: ShownGrade) -> str:
@@ -23,7 +24,7 @@ def to_table(
         only_labels = not result.severity and result.validity != "not_assessed"
         name = result.target and thread.name_of(result.target)
         row: list[object] = [
-            thread.title or thread.id,
+            thread.title or default_title(thread.source.file if thread.source else "", thread.id),
             ("not graded" if only_labels else grade_cell(shown_grade(result.severity, result.cues)))
             + " (unvalidated)" * (result.validity == "unvalidated"),
             None if result.priority is None else f"{result.priority:.2f}" + " urgent" * result.urgent,

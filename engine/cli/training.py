@@ -19,7 +19,7 @@ from engine.cli.lab_options import (
 )
 from engine.cli.normalising import spelling_pairs
 from engine.cli.output import JsonOption, print_json_lines, print_table, tell
-from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, YearOption
+from engine.cli.reading import ColumnOption, DayOrderOption, EncodingOption, YearOption, read_options
 from engine.errors import InputError
 from engine.progress import part_of
 
@@ -94,15 +94,12 @@ def train(
     else:
         labelled = labelled_data(
             files,
+            read_options(encoding, day_order, year, column),
             cases=cases,
             data=data,
             dataset=dataset,
             task=task,
             labels=label,
-            encoding=encoding,
-            day_order=day_order,
-            year=year,
-            column=column,
         )
     check(run, labelled)
     if isinstance(labelled, Dataset):
@@ -131,9 +128,7 @@ def adapt(
     from engine.lab.training.adapt import STEM, adapt_model
     from engine.workspace import models
 
-    data = labelled_data(
-        files, cases=not files, encoding=encoding, day_order=day_order, year=year, column=column
-    )
+    data = labelled_data(files, read_options(encoding, day_order, year, column), cases=not files)
     name = jobs.fresh_name(STEM)
     with reporting() as report:
         result = adapt_model(data.threads, data.name, models.own_folder(name), seed=seed, progress=report)

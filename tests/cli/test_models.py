@@ -36,6 +36,13 @@ def test_models_lists_the_whole_registry_with_one_default(upstander):
     assert sum(record["default"] for record in records) == 1
 
 
+def test_the_table_calls_a_chat_without_a_title_after_its_file(upstander, tmp_path):
+    (file := tmp_path / "WhatsApp Chat with Year 8.txt").write_text(
+        "13/03/2024, 21:05 - Mia: see you at lunch"
+    )
+    assert upstander("score", file).out.splitlines()[1].startswith("Year 8  none")
+
+
 def test_score_prints_the_documented_fields_in_input_order_and_stores_nothing(
     upstander, write, workspace_folder
 ):
