@@ -5,4 +5,5 @@ from pathlib import Path
 _ENGINE = Path(__file__).parent
 _CHECKOUT = _ENGINE.parent
 
-ASSETS = _CHECKOUT / "assets" if (_CHECKOUT / "pyproject.toml").exists() else _ENGINE / "_assets"
+IN_CHECKOUT = (_CHECKOUT / "pyproject.toml").exists()
+ASSETS = _CHECKOUT / "assets" if IN_CHECKOUT else _ENGINE / "_assets"

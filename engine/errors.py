@@ -2,8 +2,10 @@
 
 import os
 import re
+import sys
 from collections.abc import Mapping
 
+from engine.assets import IN_CHECKOUT
 from engine.phrases import Phrase
 
 # An error names the option that would mend it in brackets, as in "choose one (--column text=HEADING)".
@@ -17,8 +19,13 @@ def naming_controls(text: str, controls: Mapping[str, str]) -> str:
 
 def install_line(extra: str) -> str:
     """Return the command that adds an extra. After a launcher, a bare pip would install into another Python."""
-    launcher = os.environ.get("UPSTANDER_LAUNCHER")
-    return f"{launcher} install {extra}" if launcher else f'pip install -c constraints.txt -e ".[{extra}]"'
+    if launcher := os.environ.get("UPSTANDER_LAUNCHER"):
+        return f"{launcher} install {extra}"
+    if IN_CHECKOUT:
+        return f'pip install -c constraints.txt -e ".[{extra}]"'
+    # This Python already has Upstander, so its pip adds only the extra's packages.
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f'{python} -m pip install "upstander[{extra}]"'
 
 
 class UpstanderError(Exception):

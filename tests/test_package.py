@@ -25,7 +25,8 @@ sys.path.insert(0, sys.argv[1])
 socket.socket.connect = None
 import engine
 (result,) = engine.score([engine.Thread(id="t", messages=(engine.Message(id="m", text="你這個噁心的白痴"),))])
-print(json.dumps([engine.__file__, result.messages[0].flagged]))
+from engine.errors import install_line
+print(json.dumps([engine.__file__, result.messages[0].flagged, install_line("ocr")]))
 """
 
 
@@ -41,7 +42,9 @@ def test_the_wheel_carries_its_weights_and_settings_and_scores_from_another_fold
         [sys.executable, "-c", FROM_THE_WHEEL, site], cwd=tmp_path, capture_output=True, text=True
     )
     assert run.returncode == 0, run.stderr
-    assert json.loads(run.stdout) == [str(site / "engine/__init__.py"), True]
+    file, flagged, line = json.loads(run.stdout)
+    assert (file, flagged) == (str(site / "engine/__init__.py"), True)
+    assert sys.executable in line and line.endswith(' -m pip install "upstander[ocr]"')
 
 
 @pytest.mark.parametrize(
