@@ -5,11 +5,11 @@ Such a label belongs to no one case, so it may name anyone in the workspace.
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import and_, func, select, true
 
 from engine.phrases import N_, Translate
 from engine.workspace.database import reading
-from engine.workspace.schema import accounts, events, participants, pupils, targets
+from engine.workspace.schema import accounts, among, events, participants, pupils, targets
 
 
 def worker_names() -> list[str]:
@@ -32,9 +32,14 @@ def names_known_in(texts: Iterable[str]) -> set[str]:
 
     if not (text := "\n".join(texts)):
         return set()
+    typed = func.json_each(pupils.c.names).table_valued("value")
+    # Each query answers with one string, which is taken apart again only once it has changed.
+    queries = (
+        select(func.group_concat(participants.c.name.distinct())),
+        select(func.group_concat(typed.c.value, "\n")).join_from(pupils, typed, true()),
+    )
     with reading() as db:
-        names = list(db.scalars(select(participants.c.name).distinct()))
-        names += (name for typed in db.scalars(select(pupils.c.names)) for name in typed)
+        names = [db.scalar(query) or "" for query in queries]
     return used_as_names([*names, *worker_names()], text)
 
 
@@ -43,17 +48,18 @@ def code_names_among(names: Mapping[str, str] | None = None) -> set[str]:
 
     They may have been given in any case, and under any of a person's accounts.
     """
-    people, linked = {*names, *names.values()} if names else None, accounts.alias()
-    named = and_(participants.c.case_id == targets.c.case_id, participants.c.author == targets.c.author)
-    tables = targets.join(participants, named).join(accounts, accounts.c.id == participants.c.account_id)
-    query = select(linked.c.author, targets.c.name, targets.c.code_names).select_from(
-        tables.join(linked, linked.c.person == accounts.c.person)
-    )
+    query = select(targets.c.code_names).distinct()
+    if names:
+        people, linked = {*names, *names.values()}, accounts.alias()
+        theirs = (
+            select(linked.c.id)
+            .select_from(participants.join(accounts).join(linked, linked.c.person == accounts.c.person))
+            .where(participants.c.case_id == targets.c.case_id, participants.c.author == targets.c.author)
+            .where(among(linked.c.author, people))
+        )
+        query = query.where(among(targets.c.name, people) | theirs.exists())
     with reading() as db:
-        found = db.execute(query).all()
-    codes = {
-        code for one in found if not people or people & {one.author, one.name} for code in one.code_names
-    }
+        codes = {code for own in db.scalars(query) for code in own}
     # A nickname without a capital may be an everyday word or an emoji, which no search for names would find.
     return codes | {
         name for own in _record_names_among(names).values() for name in own if not name[0].isupper()
@@ -62,16 +68,18 @@ def code_names_among(names: Mapping[str, str] | None = None) -> set[str]:
 
 def other_names_of(names: Mapping[str, str]) -> dict[str, list[str]]:
     """Return what else these people are called, by author: on their records, and in their linked accounts."""
+    if not names:
+        return {}
     linked = accounts.alias()
     tables = accounts.join(linked, and_(linked.c.person == accounts.c.person, linked.c.id != accounts.c.id))
+    # An outer join makes SQLite start from the few linked accounts, and not from every participant.
     query = select(accounts.c.author, linked.c.author, participants.c.name).select_from(
-        tables.join(participants, participants.c.account_id == linked.c.id)
+        tables.outerjoin(participants, participants.c.account_id == linked.c.id)
     )
     found = _record_names_among(names)
     with reading() as db:
-        for author, *others in db.execute(query.distinct()):
-            if author in names:
-                found.setdefault(author, []).extend(others)
+        for author, *others in db.execute(query.where(among(accounts.c.author, names)).distinct()):
+            found.setdefault(author, []).extend(filter(None, others))
     return found
 
 
@@ -82,9 +90,8 @@ def _record_names_among(names: Mapping[str, str] | None = None) -> dict[str, lis
     )
     found: dict[str, list[str]] = {}
     with reading() as db:
-        for row in db.execute(query):
-            if not names or row.author in names:
-                found.setdefault(row.author, []).extend(row.names)
+        for row in db.execute(query.where(among(accounts.c.author, names)) if names else query):
+            found.setdefault(row.author, []).extend(row.names)
     return found
 
 

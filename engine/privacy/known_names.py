@@ -166,17 +166,32 @@ def used_as_names(names: Iterable[str], text: str) -> set[str]:
     """
     plain, used = _key(fold(text)), set()
     words = {_key(fold(word)): word for word in sorted(_PART.findall(text), reverse=True)}
-    for part in {part for name in names for part in _PART.findall(name) if len(part) > 1}:
-        key = part.lower() if part.isascii() else _key(fold(part))
-        if _SCRIPTS_WITHOUT_SPACES.match(part):
-            pieces = (key[:2], key[-2:]) if _HAN.match(part) and len(part) <= 5 else (key,)
-            if any(piece in plain and not is_everyday_word(piece) for piece in pieces):
-                used.add(part)
-        elif key in words and key not in _NO_NAME:
+    by_word, by_piece, pieces = _parts_of("\n".join(names))
+    for piece in pieces.find_matches_as_strings(plain, overlapping=True):
+        if not is_everyday_word(piece):
+            used |= by_piece[piece]
+    for key, word in words.items():
+        for part in by_word.get(key, ()) if key not in _NO_NAME else ():
             is_borne = key in given_names() or fold(part) in vi.NAMES
-            if not is_everyday_word(part) or (is_borne and words[key][0].isupper()):
+            if not is_everyday_word(part) or (is_borne and word[0].isupper()):
                 used.add(part)
     return used
+
+
+# A page asks several times about the same names, which are those of a whole workspace.
+@lru_cache(maxsize=1)
+def _parts_of(names: str) -> tuple[dict[str, set[str]], dict[str, set[str]], AhoCorasick]:
+    """Index names' parts by their word or, in scripts without spaces, by pieces. The matcher finds those pieces."""
+    by_word: dict[str, set[str]] = {}
+    by_piece: dict[str, set[str]] = {}
+    for part in {part for part in _PART.findall(names) if len(part) > 1}:
+        key = part.lower() if part.isascii() else _key(fold(part))
+        if not _SCRIPTS_WITHOUT_SPACES.match(part):
+            by_word.setdefault(key, set()).add(part)
+        elif key:
+            for piece in (key[:2], key[-2:]) if _HAN.match(part) and len(part) <= 5 else (key,):
+                by_piece.setdefault(piece, set()).add(part)
+    return by_word, by_piece, AhoCorasick(list(by_piece))
 
 
 def _pinyin_forms(name: str) -> Iterator[str]:
