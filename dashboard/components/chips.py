@@ -46,6 +46,11 @@ def cue_chips(cues: Iterable[Cue]) -> str:
     return "".join(chip(_(CUE_NAMES[cue]), "sign") for cue in cues)
 
 
+def new_chip(new: bool) -> str:
+    """Return the chip for a message that arrived since the last decision, or nothing for an earlier one."""
+    return chip(_("Just added"), "info") if new else ""
+
+
 def demo_chip(case: CaseSummary) -> str:
     """Return the chip that marks an invented demo case, or nothing for a real one."""
     return chip(_("Invented demo")) if case.demo else ""

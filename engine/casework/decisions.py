@@ -317,6 +317,8 @@ def describe(event: Event) -> Phrase:
             return Phrase(N_("New messages arrived: {count}"), {"count": value})
         case "group_changes":
             return Phrase(N_("Changes to the group arrived: {count}"), {"count": value})
+        case "target_removed":
+            return Phrase(N_("The target was removed from the group"))
         case "danger":
             return Phrase(N_("New messages with a sign of danger: {count}"), {"count": value})
         case "attacks":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import count, pairwise
 
-from engine.threads import Marker, Message, Thread, instant, is_crowd
+from engine.threads import EVENTS, Marker, Message, Thread, instant, is_crowd
 from engine.workspace.alignment import Alignment, anchors, has_clock, is_close
 
 
@@ -23,6 +23,13 @@ class Joined:
     new_ids: frozenset[str]
     new_markers: Sequence[Marker]
     redated: int
+
+    @property
+    def recent_markers(self) -> list[Marker]:
+        """The new markers, without events amid the earlier lines. An earlier release kept none, so those may be old."""
+        last_known = [one.id for one in self.thread.messages if one.id not in self.new_ids][-1:]
+        recent = {*self.new_ids, *last_known}
+        return [one for one in self.new_markers if one.kind not in EVENTS or one.after in recent]
 
 
 def join(stored: Thread, incoming: Thread, alignment: Alignment, *, same_file: bool = False) -> Joined:

@@ -72,7 +72,8 @@ def _extend(db: Connection, case_id: str, joined: Joined, assessment: Assessment
     if changes := sum(one.kind in EVENTS and one.kind != "reaction" for one in joined.new_markers):
         audit.append_event(db, case_id, "group_changes", who=None, value=str(changes))
     worrying = arrivals.announce(db, case_id, joined.new_ids)
-    if not (worrying or _may_hide_abuse(db, case_id, joined, assessment)):
+    removed = arrivals.announce_removal(db, case_id, joined.recent_markers)
+    if not (worrying or removed or _may_hide_abuse(db, case_id, joined, assessment)):
         return False
     now = datetime.now(UTC)
     cases.update_case(db, case_id, new_abuse_at=now)
@@ -93,13 +94,7 @@ def _may_hide_abuse(db: Connection, case_id: str, joined: Joined, assessment: As
     if assessment.validity == "not_assessed":
         return bool(joined.new_ids or joined.new_markers)
     attackers = {one.author for one in standings.load_concerns(db, case_id) if one.score.flagged}
-    # An earlier release kept no events, so one that is new to the case may be long past.
-    recent = {
-        *joined.new_ids,
-        *[one.id for one in joined.thread.messages if one.id not in joined.new_ids][-1:],
-    }
-    unread = (one for one in joined.new_markers if one.kind not in EVENTS or one.after in recent)
-    return any(marker.author in attackers or (marker.author is None and attackers) for marker in unread)
+    return any(one.author in attackers or (one.author is None and attackers) for one in joined.recent_markers)
 
 
 # Saving in steps bounds memory and lets people work meanwhile. Each step holds whole cases, so adding

@@ -90,6 +90,7 @@ def merge_cases(case_id: str, other_id: str, *, who: str) -> str:
             _carry_people_over(db, earlier.id, {authors[author]: key for author, key in people.items()})
             if later.status == "new" and earlier.status != "new":
                 arrivals.announce(db, earlier.id, joined.new_ids)
+                arrivals.announce_removal(db, earlier.id, joined.recent_markers)
             snapshot = Snapshot(
                 before=stored,
                 incoming=incoming,

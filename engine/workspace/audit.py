@@ -178,6 +178,7 @@ Kind = Literal[
     "title",
     "arrival",
     "group_changes",
+    "target_removed",
     "danger",
     "attacks",
     "returned",

@@ -347,11 +347,24 @@ def test_the_demo_shows_a_follow_up():
     assert 0 < (date.today() - max(told.messages)).days <= 7
 
 
-def test_an_export_that_adds_only_a_removal_logs_its_arrival():
-    thread = chat(*WEEK)
+@pytest.mark.parametrize(
+    ("status", "removed", "after", "then"),
+    [
+        ("escalated", "Erin", -1, ("escalated", True)),
+        ("closed", "Erin", -1, ("new", True)),
+        ("escalated", "Cal", -1, ("escalated", False)),
+        ("escalated", "Erin", 0, ("escalated", False)),
+    ],
+)
+def test_an_export_that_adds_only_a_removal_is_logged_and_the_targets_brings_the_case_back(
+    status, removed, after, then
+):
+    thread = chat(*term({0, 1, 2}, days=4))
     (case_id,) = add(thread).new
-    removal = Marker(kind="removed", author="Jade", subject="Erin", after=thread.messages[-1].id)
-    add(replace(thread, markers=(removal,)), name="later.jsonl")
-    assert "Changes to the group arrived: 1" in [
-        str(decisions.describe(one)) for one in review(case_id).events
-    ]
+    decide(case_id, status)
+    removal = Marker(kind="removed", author="Bo", subject=removed, after=thread.messages[after].id)
+    added = add(replace(thread, markers=(removal,)), name="later.jsonl")
+    log, case = [str(decisions.describe(one)) for one in review(case_id).events], summary(case_id)
+    assert "Changes to the group arrived: 1" in log
+    assert (case.status, case.due is not None) == then
+    assert ("The target was removed from the group" in log) == bool(added.returned) == then[1]

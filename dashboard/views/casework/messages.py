@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from dashboard.components.chips import chip, cue_chips, meta
+from dashboard.components.chips import chip, cue_chips, meta, new_chip
 from dashboard.components.language import _, say
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html
@@ -35,7 +35,7 @@ def message_html(
     message, worrying = line.message, line.score.is_worrying
     guessed = _("Time guessed") if message.time_guessed else None
     transcribed = chip(_("Transcribed, may hold errors")) if message.transcribed else ""
-    notes = (chip(_("New"), "info") if new else "") + _forwarded(message, screen) + transcribed
+    notes = new_chip(new) + _forwarded(message, screen) + transcribed
     answers = ""
     if line.answers:
         words = screen.html(line.answers.text, offensive=True, most=_ANSWERED_CHARACTERS)

@@ -118,7 +118,7 @@ def _counting(db: Connection) -> Select[Any]:
             count(deciding, events.c.value == "escalated").label("escalations"),
             func.max(at).filter(events.c.kind != "decision").label("returned_at"),
         )
-        .where(events.c.kind.in_(["decision", "returned", "danger", "attacks"]))
+        .where(events.c.kind.in_(["decision", "returned", "danger", "attacks", "target_removed"]))
         .group_by(events.c.case_id)
         .subquery()
     )

@@ -244,6 +244,23 @@ def test_events_and_forwards_stand_in_the_conversation(open_page, shown):
     assert "Attacks by: Erin" not in page
 
 
+def test_a_case_that_is_back_for_its_targets_removal_says_so_at_the_top_until_a_decision(open_page, shown):
+    thread = make_thread(
+        "hello", *(f"Erin is an idiot {n}" for n in range(3)), authors=["Erin", *["Jade"] * 3]
+    )
+    (case_id,) = add(thread).new
+    decisions.decide({case_id: None}, "escalated", "Rang home", who="Ana")
+    removal = Marker(kind="removed", author="Jade", subject="Erin", after=thread.messages[-1].id)
+    add(replace(thread, markers=(removal,)), name="later.jsonl")
+
+    def top():
+        return shown(open_page("case", id=case_id)).partition("Seems to be attacked")[0]
+
+    assert "The target was removed from the group" in top()
+    decisions.decide({case_id: None}, "escalated", "Rang again", who="Ana")
+    assert "The target was removed from the group" not in top()
+
+
 def test_a_danger_cue_shows_the_checklist_even_if_the_case_is_not_urgent(open_page, shown):
     case_id = add_case(DISTRESS)
     assert not load_case(case_id).summary.urgent

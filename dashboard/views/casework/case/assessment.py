@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard.components.account import is_a, worker
 from dashboard.components.actions import Action
-from dashboard.components.chips import chip, cue_chips, meta, section, table
+from dashboard.components.chips import chip, cue_chips, meta, new_chip, section, table
 from dashboard.components.language import _, labels
 from dashboard.components.links import link
 from dashboard.components.notices import show_notices
@@ -40,7 +40,9 @@ def show_grade(case: Case, screen: Screen) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             _ask_grade(summary)
             if summary.validity != "not_assessed" and is_a("researcher"):
-                st.html(link(as_html(_("What the model looked at")), "attention", id=summary.id))
+                st.html(
+                    link(as_html(_("What the model looked at")), "attention", style="up-small", id=summary.id)
+                )
 
 
 def _whose(case: Case) -> list[str]:
@@ -149,13 +151,12 @@ def _quotes(case: Case, cued: list[Concern], screen: Screen) -> str:
         message = line.message
         quote = f'<q dir="auto">{screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)}</q>'
         context = link(quote, "case", style="up-quoted", id=case.summary.id, message=message.id)
-        new = chip(_("New"), "info") + " " if line.position in case.new else ""
         who, when = screen.name(message.author), f"{message.time:%Y-%m-%d %H:%M}" if message.time else None
         if message.forwarded_from is not None:
             who = _("Forwarded by {name}").format(name=who)
         html += f"""<div class="up-cue">
             <div class="up-row">{cue_chips(line.score.cues or ())}</div>
-            <div>{context} {new}{meta(who, when)}</div>
+            <div>{context} {new_chip(line.position in case.new)} {meta(who, when)}</div>
         </div>"""
     return html
 

@@ -5,7 +5,7 @@ from datetime import date
 
 import streamlit as st
 
-from dashboard.components.chips import chip, cue_chips, deadline, meta, section, table
+from dashboard.components.chips import cue_chips, deadline, meta, new_chip, section, table
 from dashboard.components.language import _, say
 from dashboard.components.links import link
 from dashboard.components.notices import show_notices
@@ -14,6 +14,7 @@ from dashboard.components.text import as_html
 from dashboard.views.casework.case.chart import chart_html
 from dashboard.views.casework.case.naming import ask_target
 from engine.casework.case import Case, review_lines
+from engine.casework.decisions import describe
 from engine.casework.markers import describe_marker
 from engine.casework.story import Comparison, Incident, Step, Story
 from engine.casework.typed_names import told_apart
@@ -24,27 +25,33 @@ _QUOTE_CHARACTERS, _STEP_CHARACTERS = 120, 60
 
 
 def show_news(case: Case, screen: Screen) -> None:
-    """Say how many messages have arrived since the last decision, quote the worst, and lead to them all."""
+    """Say what has arrived since the last decision, quote the worst messages, and lead to them all."""
     # The container is always there, so that a decision doesn't shift and reset the widgets after it.
     place = st.container(key="notices_news")
-    if not case.new:
-        return
     summary, worrying = case.summary, [one for one in case.concerns.values() if one.position in case.new]
-    dangers = sum(one.score.is_dangerous for one in worrying)
-    sentences = [
-        _("New messages: {count}.").format(count=len(case.new)),
-        _("Flagged or with a cue: {count}.").format(count=len(worrying)),
-        _("With a sign of danger: {count}.").format(count=dangers) if dangers else "",
-    ]
-    read = link(as_html(_("Read the new messages")), "case", id=summary.id, show="new")
+    since = summary.danger_since
+    removal = next(
+        (one for one in case.events if one.kind == "target_removed" and since and one.at >= since), None
+    )
+    news = f"<b>{as_html(say(describe(removal)))}</b>" if removal else ""
+    if case.new:
+        dangers = sum(one.score.is_dangerous for one in worrying)
+        sentences = [
+            _("New messages: {count}.").format(count=len(case.new)),
+            _("Flagged or with a cue: {count}.").format(count=len(worrying)),
+            _("With a sign of danger: {count}.").format(count=dangers) if dangers else "",
+        ]
+        news += f"<b>{as_html(' '.join(sentences))}</b>"
+        news += link(as_html(_("Read the new messages")), "case", id=summary.id, show="new")
+    if not news:
+        return
     worst = sorted(worrying, key=lambda one: one.score.gravity, reverse=True)[:_MOST_QUOTED]
     quotes = "".join(
         _new_line(case, line.message, screen) for line in review_lines(case, [one.position for one in worst])
     )
     place.html(
-        f'<div class="up-news up-{"urgent" if summary.danger_since else "info"}"><div class="up-row">'
-        f"<b>{as_html(' '.join(sentences))}</b>{read}{deadline(summary) if summary.danger_since else ''}</div>"
-        f"{quotes}</div>"
+        f'<div class="up-news up-{"urgent" if since else "info"}">'
+        f'<div class="up-row">{news}{deadline(summary) if since else ""}</div>{quotes}</div>'
     )
 
 
@@ -84,7 +91,10 @@ def _headline(case: Case, story: Story, screen: Screen) -> str:
 def _facts(case: Case, story: Story, screen: Screen) -> Iterator[str]:
     if story.attackers:
         most = list(story.attackers.items())[:_MOST_NAMED]
-        names = [f"{_person(case, author, screen)}&nbsp;{meta(f'({count})')}" for author, count in most]
+        names = [
+            f'<span class="up-whole">{_person(case, author, screen)} {meta(f"({count})")}</span>'
+            for author, count in most
+        ]
         if others := len(story.attackers) - len(most):
             names.append(as_html(_("{count} more").format(count=others)))
         yield f"<p>{as_html(_('Attacks by: {names}')).format(names=', '.join(names))}</p>"
@@ -127,7 +137,7 @@ def _incident_rows(
         others = [author for author in incident.attackers if author != message.writer]
         names = [*map(screen.name, others[:_MOST_NAMED]), *["…"] * (len(others) > _MOST_NAMED)]
         also = _("Also: {names}").format(names=", ".join(names)) if names else None
-        new = chip(_("New"), "info") if any(one.position in case.new for one in incident.attacks) else ""
+        new = new_chip(any(one.position in case.new for one in incident.attacks))
         words = screen.html(message.text, offensive=True, most=_QUOTE_CHARACTERS)
         what = (
             f'<q dir="auto">{words}</q> {new}{cue_chips(incident.cues)} '
@@ -187,7 +197,7 @@ def _spans(comparison: Comparison) -> str:
         return ""
     rows = [
         [
-            f"<b>{as_html(name)}</b> {meta(f'{span.first} – {span.last}')}",
+            f'<b>{as_html(name)}</b> <span class="up-whole">{meta(f"{span.first} – {span.last}")}</span>',
             span.days,
             span.incidents,
             f"{span.per_week:.1f}" if span.is_long_enough else "–",
