@@ -1,6 +1,7 @@
 """Links inside `st.html`. Each is a real address, and a plain click follows it without reloading."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import streamlit as st
@@ -26,13 +27,20 @@ def go_to(page: str, **query: str) -> None:
     st.switch_page(page_file(page), query_params=query)
 
 
+def button_to(label: str, page: str, query: dict[str, str] | None = None, **options: Any) -> None:
+    """Draw a button that opens a page, without first drawing this one again. `options` are those of `st.button`."""
+    st.button(label, on_click=st.session_state.update, args=[{"leaving": (page, query or {})}], **options)
+
+
 def visit() -> int:
     """Return a number that grows with each link followed, so that a page can tell a new visit from a rerun."""
     return st.session_state.get("visit", 0)
 
 
 def follow_links() -> None:
-    """Listen for clicks on the dashboard's own links, and follow them without reloading."""
+    """Listen for clicks on the dashboard's own links and on each `button_to`, and follow them without reloading."""
+    if leaving := st.session_state.pop("leaving", None):
+        go_to(leaving[0], **leaving[1])
     listener = st.components.v2.component("links", js=_SCRIPT)
     clicks = listener(key="listener-links", on_followed_change=lambda: None, on_joined_change=lambda: None)
     if clicks.joined:

@@ -11,7 +11,7 @@ import streamlit as st
 from dashboard.components.account import preferences
 from dashboard.components.download import offer_download
 from dashboard.components.language import _, current_language, translator
-from dashboard.components.links import go_to
+from dashboard.components.links import button_to
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
 from engine.casework.case import list_cases
@@ -64,8 +64,8 @@ def offer_report(case: CaseSummary) -> None:
 
 def offer_brief_page(id: str) -> None:
     """Show the button that leads to the brief of a case or a pupil."""
-    if st.button(_("Brief"), icon=":material/summarize:", key="brief", help=_("Two pages for a meeting")):
-        go_to("brief", id=id)
+    about = _("Two pages for a meeting")
+    button_to(_("Brief"), "brief", {"id": id}, icon=":material/summarize:", key="brief", help=about)
 
 
 def offer_brief(subject: Subject) -> None:

@@ -10,7 +10,7 @@ from dashboard.components.actions import Action
 from dashboard.components.chips import cue_chips, meta, section
 from dashboard.components.fields import ask_page
 from dashboard.components.language import _
-from dashboard.components.links import go_to, link
+from dashboard.components.links import button_to, link
 from dashboard.components.notices import show_notices
 from dashboard.components.screen import Screen
 from dashboard.components.text import as_html, show_text
@@ -33,8 +33,8 @@ def show_heading(subject: Subject, screens: CaseScreens) -> None:
         label = screens.load([subject.id]).cases[subject.id].label
         name = screens.typed([label]).plain(label)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(_("Back"), icon=":material/arrow_back:", type="tertiary"):
-            go_to("person" if record else "case", id=subject.id)
+        origin = "person" if record else "case"
+        button_to(_("Back"), origin, {"id": subject.id}, icon=":material/arrow_back:", type="tertiary")
         st.space("stretch")
         offer_brief(subject)
     about = _("Two pages: your summary, the pattern, the messages that you pick, and decisions and actions.")
@@ -112,7 +112,7 @@ def _show_rows(
             st.html(_row(place.case_id, line, screens.screen(place.case_id)))
             change = place.case_id, line.message.id, not picked
             Action(name, partial(_set_picked, *change), on=change).button(
-                _("Remove") if picked else _("Pick"),
+                _("Take out") if picked else _("Pick"),
                 icon=":material/close:" if picked else ":material/add:",
                 size="small",
                 width=104,

@@ -11,7 +11,7 @@ from dashboard.components.chips import deadline, meta, section
 from dashboard.components.fields import ask_closing, ask_group, ask_scenario, closing_answers
 from dashboard.components.keys import CASE_KEYS, offer_keys
 from dashboard.components.language import _, labels, local_time, say
-from dashboard.components.links import go_to, link
+from dashboard.components.links import button_to, go_to, link
 from dashboard.components.notices import notify, show_notices
 from dashboard.components.screen import Screen, shown_labels, shown_workers
 from dashboard.components.text import as_html
@@ -57,8 +57,7 @@ def show_toolbar(case: CaseSummary) -> None:
     """Show the buttons above a case: the way back, its menus, and the steps to other cases."""
     order = reading_order(case.id)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        if st.button(_("Inbox"), icon=":material/arrow_back:", type="tertiary", shortcut="I"):
-            go_to("inbox")
+        button_to(_("Inbox"), "inbox", icon=":material/arrow_back:", type="tertiary", shortcut="I")
         st.space("stretch")
         offer_keys(CASE_KEYS)
         offer_report(case)
