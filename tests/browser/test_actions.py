@@ -37,6 +37,11 @@ def click_twice(target, pause, count=2):
     settle(page)
 
 
+def note_and_reason(page):
+    """Streamlit keeps a replaced widget on the page, hidden, until the run ends."""
+    return (page.get_by_placeholder(hint).filter(visible=True) for hint in ("Write a note", "Why? A reason"))
+
+
 def logged(case_id):
     return [(event.kind, event.text) for event in load_case(case_id).events]
 
@@ -44,7 +49,7 @@ def logged(case_id):
 def test_a_decision_and_a_note_are_logged_once_and_no_case_is_skipped(page, server):
     titles = ["one", "two", "three", "four", "five"]
     ids = [add_case(f"{title} idiot", title=title) for title in titles]
-    note, reason = page.get_by_placeholder("Write a note"), page.get_by_placeholder("Why? A reason")
+    note, reason = note_and_reason(page)
     page.goto(f"{server.url}/case?id={ids[0]}")
 
     for number, pause in enumerate(PAUSES):
@@ -88,7 +93,7 @@ def test_a_decision_and_a_note_are_logged_once_and_no_case_is_skipped(page, serv
 
 def test_half_written_words_survive_back_and_reload_and_are_never_stored(page, server, workspace_folder):
     case_id, _other = add_case("idiot loser", title="Rude"), add_case("hello", title="Friendly")
-    note, reason = page.get_by_placeholder("Write a note"), page.get_by_placeholder("Why? A reason")
+    note, reason = note_and_reason(page)
     page.goto(server.url)
     page.locator(".up-entry").first.click()
 

@@ -318,7 +318,7 @@ def add_files(take_pictures: Callable[[Sequence[UploadedFile], bool], None]) -> 
     uploads = read_uploads(others, _("Reading…"))
     if not uploads:
         rows = ([as_html(app), as_html(_(steps))] for app, steps in _HOW_TO_EXPORT.items())
-        st.html(section(_("How to get the file")) + table([_("Source"), _("What to do")], rows))
+        st.html(section(_("How to get the file")) + table([_("App or format"), _("What to do")], rows))
         return
     actions = st.container()
     for upload in uploads:

@@ -14,7 +14,8 @@ from engine.casework.case import Case, abuse_over_time
 from engine.casework.story import Span, Step, Story, monday_of
 
 _WEEK = timedelta(days=7)
-_FEWEST_DAYS = 3
+# A shorter chat would be one or two bars, which show no course.
+_FEWEST_DAYS = 15
 # A longer run of weeks with no incident, decision or action is drawn as a gap.
 _LONGEST_LULL = 8
 _MOST_WEEKS, _MOST_NUMBERED, _LABELS = 104, 30, 4
@@ -118,7 +119,8 @@ def _figure(case: Case, title: str, bars: Sequence[_Bar], key: Sequence[str]) ->
             f'<div class="up-column">{plot}<span class="up-signs" title="{as_html(bar.about)}">{bar.signs}</span>'
             f'<span class="up-tick">{as_html(label)}</span></div>'
         )
+    legend = "".join(meta(entry) for entry in key if entry)
     return (
-        f'<figure class="up-chart"><figcaption><b>{as_html(title)}</b> {meta(*key)}</figcaption>'
+        f'<figure class="up-chart"><figcaption class="up-row"><b>{as_html(title)}</b>{legend}</figcaption>'
         f'<div class="up-columns">{columns}</div></figure>'
     )

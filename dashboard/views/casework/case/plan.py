@@ -29,9 +29,11 @@ def show_plan(case: Case, screen: Screen) -> None:
     with st.container(border=True, key="card-plan"):
         st.html(section(_("Who does what next")))
         _ask_assignee(case.summary, workers)
-        _show_handover(case, screen, shown)
-        for action in actions.actions_of(case.summary.id):
-            _show_action(action, screen, workers, shown)
+        # The container is always there, so that a new action doesn't shift the form and show it twice meanwhile.
+        with st.container(key="notices_planned"):
+            _show_handover(case, screen, shown)
+            for action in actions.actions_of(case.summary.id):
+                _show_action(action, screen, workers, shown)
         _ask_new_action(case.summary.id, workers)
         show_notices("plan")
         _ask_review(case.summary)

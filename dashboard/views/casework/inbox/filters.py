@@ -84,8 +84,10 @@ def _ask_menu(choices: Choices) -> Filters:
     with st.container(horizontal=True):
         dated = labels({False: N_("First seen"), True: N_("Messages")})
         by_messages = st.selectbox(_("Date of"), [False, True], format_func=dated, **_kept("by-messages"))
-        since = st.date_input(_("From"), None, min_value=_EARLIEST, format="YYYY-MM-DD", **_kept("since"))
-        until = st.date_input(_("To"), None, min_value=_EARLIEST, format="YYYY-MM-DD", **_kept("until"))
+        since = st.date_input(
+            _("From date"), None, min_value=_EARLIEST, format="YYYY-MM-DD", **_kept("since")
+        )
+        until = st.date_input(_("To date"), None, min_value=_EARLIEST, format="YYYY-MM-DD", **_kept("until"))
     grades = _pills(_("Grade"), GRADE_NAMES, "grades")
     cues = _pills(_("Cue"), CUE_NAMES, "cues")
     statuses = _pills(_("Status"), STATUS_NAMES, "statuses")

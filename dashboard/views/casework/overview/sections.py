@@ -27,8 +27,8 @@ def ask_overview(cohorts: Sequence[Cohort]) -> Overview:
     named = partial(month_name, language=current_language())
     real = [cohort for cohort in cohorts if not cohort.caseload.demo]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = st.selectbox(_("From"), months, format_func=named, width=170)
-        last = st.selectbox(_("To"), months, index=len(months) - 1, format_func=named, width=170)
+        first = st.selectbox(_("From month"), months, format_func=named, width=170)
+        last = st.selectbox(_("To month"), months, index=len(months) - 1, format_func=named, width=170)
         group = st.selectbox(
             _("Group"),
             labels,
@@ -96,7 +96,8 @@ def show_breakdowns(overview: Overview) -> None:
             f"<span>{as_html(portion.name)}</span><span>{as_html(portion.written)}</span></div>"
             for portion in breakdown.portions
         )
-        column.html(section(breakdown.title, breakdown.out_of) + (bars or meta(_("No case is closed yet."))))
+        heading = section(breakdown.title, breakdown.out_of if bars else "")
+        column.html(heading + (bars or meta(_("No case is closed yet."))))
 
 
 def show_tables(overview: Overview) -> None:
