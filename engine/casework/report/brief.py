@@ -364,7 +364,8 @@ class _Writer:
             line, self.formatters[case_id], self.spoken[case_id], width, prefix=self.letters[case_id]
         )
         row = replace(row, who=clipped(row.who, room.name), remarks=clipped(row.remarks, room.text))
-        return row if chosen else replace(row, kind="context", machine="", human="")
+        # A sign of danger stands out wherever it is, so it keeps the words that say why.
+        return row if chosen or row.dangerous else replace(row, kind="context", machine="", human="")
 
     def _messages(self, lines: Mapping[Place, ReportLine]) -> Section:
         if not self.material.passages:

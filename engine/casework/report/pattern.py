@@ -98,7 +98,7 @@ def pupil_pattern(
 
 def _attackers(counts: Mapping[str, int], formatter: Formatter) -> Iterator[str]:
     names = [
-        f"{clipped(name, _NAME_WIDTH)}: {count}" for name, count in Counter(counts).most_common(_MOST_NAMED)
+        f"{clipped(name, _NAME_WIDTH)} ({count})" for name, count in Counter(counts).most_common(_MOST_NAMED)
     ]
     if others := len(counts) - len(names):
         names.append(formatter.say(N_("{count} more"), count=others))

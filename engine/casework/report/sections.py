@@ -180,7 +180,7 @@ def participants(case: Case, roles: Mapping[str, Phrase], formatter: Formatter) 
     if len(people) > MOST_PEOPLE:
         paragraphs.append(N_("Only those most involved are listed: {listed} of {people}."))
     columns = [
-        Column(heading=formatter.say(N_("Name")), share=26),
+        Column(heading=formatter.say(N_("Person")), share=26),
         Column(heading=formatter.say(N_("Messages")), share=12),
         Column(
             heading=formatter.say(N_("Behaviour, by flags and cues")), share=42 if roles else 62, machine=True
@@ -521,7 +521,7 @@ def _sources(case: Case, formatter: Formatter) -> Section:
     return Section(
         heading=formatter.say(N_("Source files")),
         columns=columns_of(
-            formatter, {N_("Added"): 18, N_("File and its SHA-256 hash"): 70, N_("Read as"): 12}
+            formatter, {N_("Added on"): 18, N_("File and its SHA-256 hash"): 70, N_("Read as"): 12}
         ),
         rows=[
             [local_time(source.added), f"{formatter.quote(source.file)}\n{source.hash}", source.reader]

@@ -50,7 +50,7 @@ def test_with_no_picks_a_brief_has_the_dangers_the_newest_and_no_private_note(ca
     made = brief(campaign, format)
     assert not missing(
         made,
-        "Seems to be attacked: Mei Attacks by: Bo: 30",
+        "Seems to be attacked: Mei Attacks by: Bo (30)",
         "Since 2024-03-09, most recently on 2024-04-07. Incidents: 30.",
         "Bo removed Mei from the group",
         "#10 2024-03-12 21:00 Mei so tired of living Machine output: Self-harm or distress",
