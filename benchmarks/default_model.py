@@ -21,6 +21,7 @@ from engine.lab.data.recipes import Mixture, load_recipe
 from engine.lab.evaluation.metrics import Estimate, auc, estimate, f1_macro, f1_overall, rate, thread_figures
 from engine.lab.training.loop import TrainingLoop
 from engine.models.base import ABUSE, Corpus, Example
+from engine.models.hsan.activations import softmax
 from engine.models.hsan.plans import PLANS
 from engine.models.hsan.summary_grader import fit_summary_grader
 from engine.models.hsan.train import graded_threads, score_out_of_fold
@@ -81,7 +82,7 @@ def grader_figures(corpus: Corpus, model: str) -> Figures:
     predicted = np.zeros_like(truth)
     for rest, test in StratifiedKFold(5, shuffle=True, random_state=0).split(truth, truth):
         grader = fit_summary_grader([threads[at] for at in rest], hierarchy.crowd_context)
-        rows = grader([threads[at].messages for at in test])[0].softmax(dim=1).tolist()
+        rows = softmax(grader.read([threads[at].messages for at in test])[0]).tolist()
         predicted[test] = [
             SEVERITIES.index(likeliest(dict(zip(SEVERITIES, row, strict=True)))) for row in rows
         ]
