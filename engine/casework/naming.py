@@ -14,7 +14,7 @@ from engine.text import fold
 from engine.workspace import audit, cases, standings
 from engine.workspace.database import writing
 from engine.workspace.pupil_notes import load_typed
-from engine.workspace.scenarios import forget_scenarios
+from engine.workspace.scenarios import forget_scenarios, keep_marks_to_target
 
 LONGEST_NAME = 120
 
@@ -59,6 +59,7 @@ def name_target(
             return
         cases.save_target(db, case_id, target)
         cases.save_people(db, case_id, cases.load_thread(db, case_id))
+        keep_marks_to_target(db, case_id, target.author if target else None)
         if before:
             if any(load_typed(db, people[before.author])) and not cases.appearances_of(
                 db, people[before.author]

@@ -1,7 +1,7 @@
 """Assigns each participant a role, by clustering in a crowd, and describes the roles and who answers whom."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cached_property
@@ -93,15 +93,14 @@ def analyse(
     threads: Sequence[ReadThread],
     people: People,
     *,
-    targets: Collection[str] = (),
     clustering: Clustering | None = None,
     seed: int = 0,
 ) -> Analysis:
-    """Give everyone a role. `targets` are those whom a worker named, and some thread must hold a message.
+    """Give everyone a role. Some thread must hold a message.
 
     A crowd that is large enough is clustered, unless a `clustering` that was kept is given.
     """
-    table = message_table(threads, people, targets)
+    table = message_table(threads, people)
     rows = table.rows
     shown = message_traits(rows)
     profiles = profile_table(threads, people)
@@ -214,7 +213,8 @@ class Network:
 def reply_network(analysis: Analysis) -> Network:
     """Return the network of the best-connected people, since a larger one can't be read."""
     rows = analysis.messages[["person", "at", "attack"]].dropna(subset="at")
-    rows = rows[rows.person != rows["at"]]
+    # A named target may never have written.
+    rows = rows[(rows.person != rows["at"]) & rows["at"].isin(analysis.people.index)]
     links = (
         (rows.attack > 0).groupby([rows.person, rows["at"]]).agg(messages="size", attacks="sum").reset_index()
     )

@@ -1,6 +1,6 @@
 """Turns a scenario into one table with a row for each message, so that all later steps are vectorised."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone, tzinfo
 from itertools import chain
@@ -30,19 +30,18 @@ class MessageTable:
     zone: tzinfo | None
 
 
-def message_table(threads: Sequence[ReadThread], people: People, chosen: Collection[str]) -> MessageTable:
-    """Build the table. A worker's `chosen` targets replace the machine's in each thread that they wrote in."""
+def message_table(threads: Sequence[ReadThread], people: People) -> MessageTable:
+    """Build the table. Each thread's target is its assessment's."""
     speakers: list[str] = []
     conducts: list[Conduct] = []
     at_target: list[bool] = []
-    targets = set(chosen)
+    targets: set[str] = set()
     for read in threads:
         cast = _cast(read, people[read.key])
         found = (chat_conduct if read.is_chat else crowd_conduct)(read, cast)
         speakers += cast.speakers
         conducts += found
-        assessed = {cast.people[read.target]} if read.target else set()
-        own_targets = set(cast.speakers).intersection(chosen) or assessed
+        own_targets = {cast.people[read.target]} if read.target else set()
         targets |= own_targets
         # Where no member is the target, a message that is aimed at no member may be aimed at an absent one.
         at_target += (conduct.at in own_targets if own_targets else not conduct.at for conduct in found)

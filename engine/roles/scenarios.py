@@ -1,7 +1,7 @@
 """Finds the roles in a set of files or a stored scenario, with workers' corrections applied."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 from sqlalchemy import func, select
@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from engine.assessments import Assessment
 from engine.casework.case import Case, list_cases, load_case, scenario_names
 from engine.casework.inbox import Filters
+from engine.casework.naming import name_target
 from engine.casework.typed_names import code_names_among, names_known_in, told_apart
 from engine.errors import InputError
 from engine.phrases import N_, Translate
@@ -31,6 +32,7 @@ from engine.workspace.database import reading, writing
 from engine.workspace.files import threads_in
 from engine.workspace.scenarios import LABELS, SCENARIOS, KeyEvent, Mark, MarkSubject
 from engine.workspace.schema import CaseSummary, participants
+from engine.workspace.standings import apply_overrules
 
 
 def scenario_labels() -> dict[str, str]:
@@ -55,6 +57,16 @@ def without_names(scenario: str, texts: Sequence[str], translate: Translate = N_
     return hidden
 
 
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """Describes a case's target, who may never have written. One who `is_named` was chosen by a worker."""
+
+    person: str
+    name: str
+    is_named: bool
+    has_code_names: bool
+
+
 @dataclass(frozen=True)
 class ReadCase:
     """Holds a case as the role analysis read it at one revision."""
@@ -62,6 +74,7 @@ class ReadCase:
     revision: int
     read: ReadThread
     people: dict[str, str]
+    target: Target | None
 
 
 @dataclass
@@ -81,13 +94,21 @@ class Remembered:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """Holds a stored scenario with its roles. In `analysis`, a thread's key is its case's id. `marks` are by person."""
+    """Holds a stored scenario with its roles. In `analysis`, a thread's key is its case's id.
+
+    `marks` are by person, and `targets` by case.
+    """
 
     name: str
     cases: Sequence[CaseSummary]
     analysis: Analysis
     marks: Mapping[str, Mark]
+    targets: Mapping[str, Target]
     events: Sequence[KeyEvent]
+
+    def named_in(self, person: str) -> list[str]:
+        """Return the cases in which a worker has named this person as the target."""
+        return [case_id for case_id, one in self.targets.items() if one.is_named and one.person == person]
 
 
 def analyse_scored(
@@ -144,18 +165,20 @@ def open_scenario(name: str, progress: Progress | None = None) -> Scenario:
         fitted = scenarios.clusters(db, name)
     people = {case.id: memory.cases[case.id].people for case in cases}
     marks = {_person(mark.on, people): mark for mark in stored}
-    targets = {person for person, mark in marks.items() if mark.role == TARGET}
+    targets = {case.id: target for case in cases if (target := memory.cases[case.id].target)}
+    named = {target.person for target in targets.values() if target.is_named}
+    marks = {person: mark for person, mark in marks.items() if person not in named or mark.role == TARGET}
     kept = Clustering.from_json(fitted) if fitted else None
-    basis = ([case.revision for case in cases], targets)
+    basis = [case.revision for case in cases]
     analysis = memory.analysis
     if analysis is None or memory.basis != basis or analysis.clustering != kept:
         read = [memory.cases[case.id].read for case in cases]
-        analysis = analyse(read, people, targets=targets, clustering=kept)
+        analysis = analyse(read, people, clustering=kept)
         if analysis.clustering and not kept:
             _keep(name, analysis.clustering)
         memory.analysis, memory.basis, memory.suggestions = analysis, basis, {}
     analysis = analysis.reassigned({person: mark.role for person, mark in marks.items()})
-    return Scenario(name=name, cases=cases, analysis=analysis, marks=marks, events=events)
+    return Scenario(name=name, cases=cases, analysis=analysis, marks=marks, targets=targets, events=events)
 
 
 def recluster(name: str) -> None:
@@ -174,22 +197,22 @@ def _keep(name: str, clustering: Clustering) -> None:
 def suggested_role(scenario: Scenario, person: str) -> str:
     """Return the role that the model gives a person, which is the one they have without a worker's mark.
 
-    The analysis takes a worker's targets as given, so for one of those it is done again without that mark.
+    The analysis takes a named target as given, so for one of those it is done again without the naming.
     """
-    targets = {marked for marked, mark in scenario.marks.items() if mark.role == TARGET}
-    if person not in targets:
+    if not (named_in := scenario.named_in(person)):
         return str(scenario.analysis.people.suggested[person])
     memory = _up_to_date(scenario.name, scenario.cases, None)
     if person not in memory.suggestions:
         read = {case.id: memory.cases[case.id] for case in scenario.cases}
+        for case in map(load_case, named_in):
+            overrules = replace(case.overrules, target=None)
+            assessment = apply_overrules(case.thread, case.machine, overrules, case.people)
+            read[case.summary.id] = _read(replace(case, assessment=assessment, overrules=overrules), memory)
         people = {case_id: one.people for case_id, one in read.items()}
-        unmarked = analyse(
-            [one.read for one in read.values()],
-            people,
-            targets=targets - {person},
-            clustering=scenario.analysis.clustering,
+        unnamed = analyse(
+            [one.read for one in read.values()], people, clustering=scenario.analysis.clustering
         )
-        memory.suggestions[person] = unmarked.people.suggested[person]
+        memory.suggestions[person] = unnamed.people.suggested[person]
     return memory.suggestions[person]
 
 
@@ -198,10 +221,46 @@ def participant_features(name: str) -> pd.DataFrame:
     return open_scenario(name).analysis.features.dropna(axis=1, how="all").reset_index(drop=True)
 
 
+def cases_to_target(scenario: Scenario, person: str) -> list[CaseSummary]:
+    """Return the cases whose target a person becomes on being confirmed as one.
+
+    These are the cases that already show them as the target, since they may be a bystander in the others, or else
+    all those in which they write.
+    """
+    shown = {case_id for case_id, target in scenario.targets.items() if target.person == person}
+    chosen = shown or {on.case_id for on in _subjects(scenario, [person]) if on.kind == "author"}
+    return [case for case in scenario.cases if case.id in chosen]
+
+
 def confirm_role(scenario: Scenario, person: str, role: str, *, who: str) -> None:
-    """Confirm a person's role, which Triage and reports then show beside their name."""
+    """Confirm a person's role, which Triage and reports then show beside their name.
+
+    A target is named in their cases, just as on a case's page, and another role takes that naming back.
+    """
+    subjects = _subjects(scenario, [person])
+    with reading() as db:
+        authors = {
+            case.id: next(author for author, own in cases.person_keys(db, case.id).items() if own == person)
+            for case in (cases_to_target(scenario, person) if role == TARGET else ())
+        }
+    if authors:
+        named = scenario.named_in(person)
+        _rename_targets(scenario, {key: one for key, one in authors.items() if key not in named}, who)
+    else:
+        _rename_targets(scenario, dict.fromkeys(scenario.named_in(person)), who)
     with writing() as db:
-        scenarios.set_marks(db, _subjects(scenario, [person]), role, confirmed=True, who=who)
+        scenarios.clear_marks(db, subjects)
+        marked = [on for on in subjects if not authors or on.case_id in authors]
+        scenarios.set_marks(db, marked, role, confirmed=True, who=who)
+
+
+def _rename_targets(scenario: Scenario, authors: Mapping[str, str | None], who: str) -> None:
+    """Name a target in each of these cases, where None goes back to the model's."""
+    if any(target.has_code_names for case_id, target in scenario.targets.items() if case_id in authors):
+        raise InputError(N_("This would drop a target's code names. Change the target on the case's page."))
+    for case in scenario.cases:
+        if case.id in authors:
+            name_target(case.id, authors[case.id], who=who, seen=case.revision)
 
 
 def reassign_cluster(scenario: Scenario, cluster: int, role: str, *, who: str) -> None:
@@ -213,8 +272,9 @@ def reassign_cluster(scenario: Scenario, cluster: int, role: str, *, who: str) -
         scenarios.set_marks(db, _subjects(scenario, members), role, confirmed=False, who=who)
 
 
-def restore_roles(scenario: Scenario, people: Collection[str]) -> None:
-    """Give these people the machine's suggested roles again."""
+def restore_roles(scenario: Scenario, people: Collection[str], *, who: str) -> None:
+    """Give these people the machine's suggested roles again, and their cases the machine's target."""
+    _rename_targets(scenario, {case_id: None for one in people for case_id in scenario.named_in(one)}, who)
     with writing() as db:
         scenarios.clear_marks(db, _subjects(scenario, people))
 
@@ -241,7 +301,15 @@ def _up_to_date(name: str, cases: Sequence[CaseSummary], progress: Progress | No
 
 def _read(case: Case, memory: Remembered) -> ReadCase:
     read = read_thread(case.summary.id, case.thread, case.assessment, memory.extended, case.overrules.flags)
-    return ReadCase(case.summary.revision, read, dict(case.people))
+    author, named, target = case.assessment.target, case.overrules.target, None
+    if author:
+        target = Target(
+            person=case.people[author],
+            name=case.names[author],
+            is_named=named is not None,
+            has_code_names=bool(named and named.code_names),
+        )
+    return ReadCase(case.summary.revision, read, dict(case.people), target)
 
 
 def _person(on: MarkSubject, people: Mapping[str, Mapping[str, str]]) -> str:

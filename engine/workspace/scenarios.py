@@ -130,6 +130,14 @@ def clear_marks(db: Connection, subjects: Sequence[MarkSubject]) -> None:
         db.execute(role_marks.delete().where(*matches), [asdict(on) for on in subjects])
 
 
+def keep_marks_to_target(db: Connection, case_id: str, target: str | None) -> None:
+    """Remove the marks that contradict a case's named `target`: another role for them, or theirs for another."""
+    people = person_keys(db, case_id)
+    accounts = {author for author, person in people.items() if target and person == people[target]}
+    marks = (mark for mark in marks_in_case(db, case_id) if mark.on.kind == "author")
+    clear_marks(db, [mark.on for mark in marks if (mark.role == "target") != (mark.on.subject in accounts)])
+
+
 def events(db: Connection, scenario: str) -> list[KeyEvent]:
     """Return a scenario's key events in order of time."""
     query = select(scenario_events.c.time, scenario_events.c.label).filter_by(scenario=scenario)

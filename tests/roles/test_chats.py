@@ -145,11 +145,6 @@ def test_abuse_of_someone_absent_names_no_participant_as_the_target():
     assert list(people.role) == ["zealous_perpetrator", "fueling_bystander", "conforming_bystander"]
 
 
-def test_a_workers_target_replaces_the_assessments():
-    roles = analysed(chat(BULLYING), targets=["Yan"]).people.role
-    assert list(roles.index[roles == "target"]) == ["Yan"]
-
-
 def test_a_role_in_a_time_step_follows_from_the_stances_taken_then():
     lines = [*BULLYING[:3], ("Cleo", "this has gone too far", "defend", "Tess")]
     analysis = analysed(chat(lines, minutes=[0, 1, 2, 61]))

@@ -3,11 +3,13 @@ from datetime import timedelta
 import pytest
 
 from engine.casework.case import load_case, scenario_names
+from engine.casework.naming import name_target
 from engine.casework.pupils import merge_alias
 from engine.casework.retention import delete_cases
 from engine.demo import add_demo_scenarios
 from engine.errors import InputError, WorkspaceError
 from engine.roles import editing, scenarios
+from engine.roles.analysis import reply_network
 from engine.roles.figures import Wording
 from engine.roles.slides import story_of
 from engine.workspace.scenarios import SCENARIOS, confirmed_roles, forget_scenarios, role_names
@@ -43,17 +45,64 @@ def test_a_role_reaches_triage_only_once_confirmed_and_lasts():
         "Bram": "Messenger {0}"
     }
 
-    scenarios.restore_roles(reopened(), [bram])
+    scenarios.restore_roles(reopened(), [bram], who="Ana")
     assert confirmed_roles(case_id) == {}
 
 
-def test_a_workers_target_takes_the_place_of_the_likely_one():
-    people = load_case(add_chat()).people
-    assert by_name(reopened())["Tess"] == "target"
-    scenarios.confirm_role(reopened(), people["Yan"], "target", who="Ana")
-    assert [name for name, role in by_name(scenarios.open_scenario("Chat")).items() if role == "target"] == [
-        "Yan"
+def targets_shown(case_id):
+    """The case's target, the scenario's, and whoever Triage shows in that role."""
+    in_scenario = [
+        name for name, role in by_name(scenarios.open_scenario("Chat")).items() if role == "target"
     ]
+    confirmed = [author for author, role in confirmed_roles(case_id).items() if str(role) == "Target"]
+    return load_case(case_id).summary.target, in_scenario, confirmed
+
+
+def test_a_case_and_its_scenario_have_one_target_wherever_it_is_set():
+    case_id = add_chat()
+    people = load_case(case_id).people
+    assert targets_shown(case_id) == ("Tess", ["Tess"], [])
+    for name in ("Yan", "Dov"):
+        scenarios.confirm_role(reopened(), people[name], "target", who="Ana")
+        assert targets_shown(case_id) == (name, [name], [name])
+    scenarios.confirm_role(reopened(), people["Dov"], "spreader", who="Ana")
+    assert targets_shown(case_id) == ("Tess", ["Tess"], [])
+
+    scenarios.confirm_role(reopened(), people["Yan"], "target", who="Ana")
+    name_target(case_id, "Dov", who="Kim")
+    assert targets_shown(case_id) == ("Dov", ["Dov"], [])
+    scenarios.restore_roles(reopened(), [people["Dov"]], who="Ana")
+    assert targets_shown(case_id) == ("Tess", ["Tess"], [])
+
+
+def test_confirming_a_target_leaves_alone_a_case_in_which_they_only_look_on():
+    first = add_chat()
+    second = add_case(
+        "hi", "Zed you idiot, you loser", "oh", authors=["Zed", "Al", "Tess"], id="b", scenario="Chat"
+    )
+    merge_alias(load_case(second).people["Tess"], load_case(first).people["Tess"], who="Kim")
+    scenarios.confirm_role(reopened(), load_case(first).people["Tess"], "target", who="Ana")
+    assert load_case(first).overrules.target.author == "Tess"
+    assert (load_case(second).summary.target, confirmed_roles(second)) == ("Zed", {})
+
+
+def test_a_target_s_code_names_are_never_dropped_from_the_scenario():
+    case_id = add_chat()
+    people = load_case(case_id).people
+    name_target(case_id, "Tess", ["moth"], who="Kim")
+    scenarios.confirm_role(reopened(), people["Tess"], "target", who="Ana")
+    for name, role in (("Yan", "target"), ("Tess", "spreader")):
+        with pytest.raises(InputError, match="code names"):
+            scenarios.confirm_role(reopened(), people[name], role, who="Ana")
+    assert load_case(case_id).overrules.target.code_names == ("moth",)
+
+
+def test_a_named_target_who_never_writes_is_the_scenario_s_too():
+    case_id = add_chat()
+    name_target(case_id, "Wren", ["quiz"], who="Kim")
+    scenario = reopened()
+    assert scenario.targets[case_id].name == "Wren" and "target" not in by_name(scenario).values()
+    assert set(reply_network(scenario.analysis).people["name"]) <= {"Tess", "Bram", "Dov", "Yan"}
 
 
 def test_reassigning_a_cluster_confirms_nobody_and_spares_the_confirmed():

@@ -1,4 +1,4 @@
-"""The first release saved a message's flag with every change of its cues."""
+"""The first release saved a message's flag with every change of its cues, and a target as a role alone."""
 
 import shutil
 import sqlite3
@@ -42,3 +42,16 @@ def test_only_a_worker_s_own_verdict_trains_as_harmless(workspace_folder, model_
     assert [(event.kind, event.value) for event in case.events] == logged
     assert case.assessment.messages[0].cues == ("exclusion",)
     assert own_cases().load().threads[0].messages[0].abusive is label
+
+
+def test_a_target_who_was_confirmed_in_a_scenario_becomes_the_case_s(workspace_folder):
+    workspace_folder.mkdir()
+    shutil.copy(RELEASED, database.database_path())
+    with closing(sqlite3.connect(database.database_path())) as db, db:
+        query = "SELECT case_id, author FROM participants WHERE author != '[deleted]'"
+        case_id, author = db.execute(query).fetchone()
+        db.execute("INSERT INTO role_marks VALUES (?, 'author', ?, 'target', 1, 'Ana', 1)", (case_id, author))
+
+    case = load_case(case_id)
+
+    assert case.overrules.target.author == case.summary.target == author

@@ -36,12 +36,19 @@ class View:
             *(event.label for event in self.scenario.events),
             *(case.label for case in self.scenario.cases),
         ]
-        return Screen(self.scenario.analysis.people["name"].dropna().to_dict(), preferences(), typed=typed)
+        return Screen(self._names, preferences(), typed=typed)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """Everyone's name, with those of the targets who never write."""
+        names = self.scenario.analysis.people["name"].dropna().to_dict()
+        return names | {
+            one.person: one.name for one in self.scenario.targets.values() if one.person not in names
+        }
 
     def name(self, person: str) -> str:
         """Plain text."""
-        named = isinstance(self.scenario.analysis.people["name"][person], str)
-        return self.screen.name(person if named else None)
+        return self.screen.name(person if person in self._names else None)
 
     def labels(self, people: Iterable[str]) -> dict[str, str]:
         """Names for a list to choose from, with namesakes numbered."""

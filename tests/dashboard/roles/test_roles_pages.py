@@ -1,5 +1,6 @@
 import pytest
 
+from engine.casework.naming import name_target
 from engine.roles import editing
 from engine.workspace import scenarios
 from tests.builders import START
@@ -77,6 +78,11 @@ def test_a_worker_confirms_the_target(open_page, shown):
     assert "Likely target: Tess" in shown(app)
     assert "Target, set by a worker: Tess" in shown(press(app, "Confirm this role", "People"))
     assert list(scenarios.confirmed_roles(case_id)) == ["Tess"]
+
+
+def test_a_target_who_was_named_on_the_case_and_never_writes_is_shown(open_page, shown):
+    name_target(add_chat(), "Wren", ["quiz"], who="Kim")
+    assert "Target, set by a worker: Wren" in shown(open_section(open_page("scenario"), "Network"))
 
 
 def test_saving_tags_keeps_those_that_another_window_saved_meanwhile(open_page):

@@ -23,7 +23,7 @@ from engine.roles.analysis import (
 )
 from engine.roles.definitions import COLOURS, ROLES, TARGET
 from engine.roles.figures import percent
-from engine.roles.scenarios import confirm_role, restore_roles, suggested_role
+from engine.roles.scenarios import cases_to_target, confirm_role, restore_roles, suggested_role
 
 _MOST_TARGETS = 3
 
@@ -51,19 +51,19 @@ def show_summary(view: View) -> None:
 
 
 def _targets(view: View) -> str:
-    people = view.scenario.analysis.people
-    targets = people[people.role == TARGET].sort_values("attacked", ascending=False)
-    if targets.empty:
+    rows, targets = view.scenario.analysis.messages, {one.person for one in view.scenario.targets.values()}
+    if not targets:
         return _(
             "No participant stands out as the target, who may not have written here. Set one under People."
         )
+    attacked = rows["at"][rows.attack > 0].value_counts().reindex(sorted(targets), fill_value=0)
     sentences = [
         (
             _("Target, set by a worker: {name}. Attacks aimed at them: {count}.")
-            if person in view.scenario.marks
+            if view.scenario.named_in(person)
             else _("Likely target: {name}. Attacks aimed at them: {count}.")
-        ).format(name=view.name(person), count=attacked)
-        for person, attacked in targets.attacked.head(_MOST_TARGETS).items()
+        ).format(name=view.name(person), count=count)
+        for person, count in attacked.nlargest(_MOST_TARGETS).items()
     ]
     if len(targets) > _MOST_TARGETS:
         sentences.append(
@@ -110,7 +110,17 @@ def _offer_confirming(view: View, person: str) -> None:
         format_func=view.words.name,
         key=view.key(f"role-of-{person}-{row.role}"),
     )
-    if mark and mark.confirmed:
+    is_named = bool(scenario.named_in(person))
+    if role == TARGET and not is_named and (cases := cases_to_target(scenario, person)):
+        template = _(
+            "Confirming names them as the target of these cases, which are then graded again: {cases}."
+        )
+        show_text(
+            template.format(cases=" · ".join(view.screen.plain(case.label) for case in cases)), "caption"
+        )
+    if is_named and not mark:
+        status = _("Named as the target on the case's page. The model's suggestion: {role}.")
+    elif mark and mark.confirmed:
         status = _("Confirmed by {who}. The model's suggestion: {role}.")
     else:
         status = _("Not confirmed, so Triage and reports don't show it. The model's suggestion: {role}.")
@@ -124,8 +134,8 @@ def _offer_confirming(view: View, person: str) -> None:
         on = scenario.name, person
         confirming = Action("confirm-role", lambda: confirm_role(scenario, person, role, who=worker()), on=on)
         confirming.button_below_fields(_("Confirm this role"), type="primary")
-        if mark:
-            restoring = Action("restore-role", lambda: restore_roles(scenario, [person]), on=on)
+        if mark or is_named:
+            restoring = Action("restore-role", lambda: restore_roles(scenario, [person], who=worker()), on=on)
             restoring.button(_("Back to the suggestion"))
 
 
@@ -258,6 +268,7 @@ def _graph(view: View, network: Network) -> dict[str, Any]:
         "edgeSymbolSize": 8,
         "lineStyle": {"curveness": 0.15, "opacity": 0.7},
         "label": {"position": "right", "color": ink()},
+        "labelLayout": {"hideOverlap": True},
         "emphasis": {"focus": "adjacency", "label": {"show": True}},
     }
     return {"tooltip": {"show": False}, "series": [series]}

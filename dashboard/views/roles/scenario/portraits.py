@@ -184,6 +184,8 @@ def _offer_reclustering(view: View, clustering: Clustering) -> None:
         reclustering.button(_("Find them now"))
     if moved := [person for person, mark in scenario.marks.items() if not mark.confirmed]:
         undoing = Action(
-            "undo-reassigning", lambda: restore_roles(scenario, moved), on=(scenario.name, moved)
+            "undo-reassigning",
+            lambda: restore_roles(scenario, moved, who=worker()),
+            on=(scenario.name, moved),
         )
         undoing.button(_("Undo all group reassignments"))

@@ -27,6 +27,7 @@ def upgrade() -> None:
     _separate_namesakes()
     _refresh_lookups()
     _drop_unmeant_flags()
+    _name_confirmed_targets()
     op.add_column("grades", sa.Column("target", sa.Text()))
     op.add_column("scores", sa.Column("stance", sa.Text()))
     op.add_column("scores", sa.Column("aimed_at", sa.Text()))
@@ -232,6 +233,17 @@ def _separate_namesakes() -> None:
             (scope, author, case_id, author),
         )
     run("DELETE FROM accounts WHERE id NOT IN (SELECT account_id FROM participants)")
+
+
+def _name_confirmed_targets() -> None:
+    """Make the participant whom a worker last confirmed in the role of target their case's named target."""
+    op.execute(
+        """
+        INSERT OR REPLACE INTO targets (case_id, author, name, code_names)
+        SELECT case_id, author, name, '[]' FROM role_marks JOIN participants USING (case_id)
+        WHERE kind = 'author' AND subject = author AND role = 'target' AND confirmed ORDER BY at
+        """
+    )
 
 
 def _drop_unmeant_flags() -> None:
