@@ -117,13 +117,15 @@ def _by_category(base: Any, figure: Figure, longest: float) -> tuple[Any, Any]:
     if figure.layout == "columns":
         labels = [one.label for one in figure.groups.values()]
         base = base.encode(
-            xOffset=alt.XOffset("label:N", scale=alt.Scale(domain=labels, paddingInner=0, paddingOuter=0))
+            xOffset=alt.XOffset("label:N", scale=alt.Scale(domain=labels, paddingInner=0.12, paddingOuter=0))
         )
     inside = figure.layout in ("stacks", "rows")
     scale = alt.Scale(domain=[0, longest * (1 if inside else 1.12)], nice=False)
     text = base.mark_text(baseline="middle") if inside else base.mark_text(baseline="bottom", dy=-3)
+    # A page's theme narrows the bars, which moves grouped ones out from under their labels.
+    bars = base.mark_bar(width={"band": 1}) if figure.layout == "columns" else base.mark_bar()
     return (
-        base.mark_bar().encode(along("start:Q", axis=None, scale=scale), along_end("end:Q")),
+        bars.encode(along("start:Q", axis=None, scale=scale), along_end("end:Q")),
         text.encode(along("middle:Q" if inside else "end:Q", axis=None, scale=scale)),
     )
 

@@ -48,6 +48,10 @@ from engine.workspace.scenarios import KeyEvent
 RANGES = N_("Ranges hide the size of groups of under five, and are drawn at their middle.")
 ESTIMATED = N_("Roles are a model's estimate.")
 _MESSAGES_ESTIMATED = N_("What counts as hostile or defending is a model's estimate.")
+_WORST = {
+    "day": N_("The worst day was {time}, with {count}."),
+    "week": N_("The worst week began on {time}, with {count}."),
+}
 
 # With fewer people, most roles and sides are groups of under five.
 _SMALL_SCENARIO = 45
@@ -231,11 +235,7 @@ class Story:
         hostiles = [segments[0] for segments in columns.values()]
         headline = self._tally(hostiles, weekly=self._step == "week")
         if worst := _only_highest(hostiles, [one.size.low for one in hostiles]):
-            template = (
-                N_("The worst week began on {time}, with {count}.")
-                if self._step == "week"
-                else N_("Peak: {time} ({count}).")
-            )
+            template = _WORST.get(self._step, N_("Peak: {time} ({count})."))
             headline += " " + say(template, count=f"{worst.size.low:,}", time=worst.category)
         segments = [one for segments in columns.values() for one in segments]
         small = is_small(self.analysis)

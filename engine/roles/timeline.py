@@ -137,12 +137,18 @@ def sensible_step(times: pd.Series, *, most: int = 48, messages_a_step: int = 8)
 
 
 def column_step(times: pd.Series) -> str:
-    """Return the step for a slide, which has a column for each step. From two weeks on, it is a week or more."""
+    """Return the step for a slide, which has a column for each step.
+
+    From three days on it is a day or more, since nights would only put gaps between the columns, and from two weeks
+    on it is a week or more.
+    """
     span, week = times.max() - times.min(), STEPS["week"].length
     if span >= 2 * week:
         steps, most = [key for key, step in STEPS.items() if step.length >= week], _MOST_COLUMNS
     else:
-        steps, most = list(STEPS), min(max(len(times) // 10, 4), 14)
+        shortest = STEPS["day" if span >= 3 * STEPS["day"].length else "minute"].length
+        steps = [key for key, step in STEPS.items() if step.length >= shortest]
+        most = min(max(len(times) // 10, 4), 14)
     return next((key for key in steps if span / STEPS[key].length <= most - 1), steps[-1])
 
 

@@ -151,7 +151,9 @@ def check_over_time(figure, lines):
         assert re.match(
             f"Hostile messages( by week)?: {hostile(lines):,} of {len(lines):,}[. ]", figure.headline
         )
-        if peak := re.search(r"(?:Peak:|week began on) ([\d: -]+?)(?: \(|, with )(\d+)", figure.headline):
+        if peak := re.search(
+            r"(?:Peak:|day was|week began on) ([\d: -]+?)(?: \(|, with )(\d+)", figure.headline
+        ):
             worst = hostile(steps.pop(peak[1]))
             assert int(peak[2]) == worst > max(map(hostile, steps.values()))
     elif peak := re.fullmatch(r"The hostile share was highest: (.+) \((.+)\)", figure.headline):

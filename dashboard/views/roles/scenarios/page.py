@@ -61,7 +61,8 @@ rows = (
     [link(as_html(name), "scenario", name=name), *(as_html(_(tag_name(mix, key))) for key in FACTORS)]
     for name, mix in zip(chosen, mixes, strict=True)
 )
-st.html(table([_("Scenario"), *(_(factor.name) for factor in FACTORS.values())], rows))
+headings = [_("Scenario"), *(_(factor.name) for factor in FACTORS.values())]
+st.html(f'<div class="up-tags">{table(headings, rows)}</div>')
 if is_a("worker"):
     with st.expander(_("Change a scenario's tags")):
         show_tags(scenarios[st.selectbox(_("Scenario"), chosen)])
