@@ -58,12 +58,13 @@ class Faithfulness:
         if np.abs(falls).max() < 2 * _MARGIN:
             return "untested"
         leads = (
-            self.top.comprehensiveness - self.random.comprehensiveness,
+            # Words whose deletion raises the score don't explain it, however much random ones raise it.
+            self.top.comprehensiveness - max(self.random.comprehensiveness, 0),
             self.random.sufficiency - self.top.sufficiency,
         )
         if max(leads) < _MARGIN:
             return "no better"
-        return "better" if min(leads) > 0 else "mixed"
+        return "better" if min(leads) >= _MARGIN else "mixed"
 
 
 def falls_by(subject: Subject, ranks: Floats, counter: StepCounter = UNCOUNTED) -> Falls:

@@ -97,6 +97,8 @@ def test_a_true_explanation_beats_random_deletion_and_its_reverse_does_not():
 
 def test_a_lead_on_one_test_is_mixed_and_a_score_that_never_moves_is_untested():
     assert Faithfulness(Falls([0.5], [0.4]), Falls([0.1], [0.3])).verdict == "mixed"
+    assert Faithfulness(Falls([0.5], [0.313]), Falls([0.1], [0.316])).verdict == "mixed"
+    assert Faithfulness(Falls([-0.05], [0.313]), Falls([-0.097], [0.316])).verdict == "no better"
     assert Faithfulness(Falls([0.004], [0.0]), Falls([0.0], [0.001])).verdict == "untested"
 
 
