@@ -135,7 +135,7 @@ def test_merging_two_phones_that_overlap_in_one_line_does_not_double_it():
 
 def test_a_second_phone_s_names_are_remembered_for_its_later_exports():
     add_all("phoneB_one_name")
-    lines = (EXPORTS / "phoneB_one_name/b.txt").read_text().splitlines(keepends=True)
+    lines = (EXPORTS / "phoneB_one_name/b.txt").read_text(encoding="utf-8").splitlines(keepends=True)
     add_file("".join([*lines[10:17], "20/03/2024, 09:00 - +44 7700 900123: idiot\n"]).encode(), "c.txt")
     (messages,) = stored()
     assert (len(messages), messages[-1].author) == (21, "Jo")
@@ -153,7 +153,11 @@ def test_a_closed_case_returns_when_its_attacker_sends_pictures(sender, status):
     (case_id,) = add_export("new_media_only/a.txt").new
     decisions.overrule_message(case_id, load_case(case_id).thread.messages[4].id, flagged=True, who="Ana")
     close(case_id)
-    later = (EXPORTS / "new_media_only/b.txt").read_text().replace("Jo: <Media", f"{sender}: <Media")
+    later = (
+        (EXPORTS / "new_media_only/b.txt")
+        .read_text(encoding="utf-8")
+        .replace("Jo: <Media", f"{sender}: <Media")
+    )
     assert add_file(later.encode(), "b.txt").extended == [case_id]
     case = load_case(case_id)
     assert (case.summary.status, len(case.thread.markers)) == (status, 9)
@@ -176,7 +180,7 @@ def test_a_sheet_sorted_newest_first_joins_in_order_of_time(names):
 
 def test_a_sheet_sorted_by_author_joins_in_order_of_time():
     add_export("sheet_sorted/a.csv")
-    heading, *rows = (EXPORTS / "sheet_sorted/b.csv").read_text().splitlines()
+    heading, *rows = (EXPORTS / "sheet_sorted/b.csv").read_text(encoding="utf-8").splitlines()
     add_file("\n".join([heading, *sorted(rows)]).encode(), "b.csv")
     (messages,) = stored()
     assert [one.time.minute for one in messages] == list(range(0, 60, 3))

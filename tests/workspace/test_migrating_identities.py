@@ -50,6 +50,10 @@ def test_an_open_question_stays_open_and_can_be_answered():
 
 
 def test_a_second_phone_finds_a_stored_chat():
-    chat = (TESTS / "casework/exports_again/merge_closed/a.txt").read_text().replace(": ", " 7B: ")
+    chat = (
+        (TESTS / "casework/exports_again/merge_closed/a.txt")
+        .read_text(encoding="utf-8")
+        .replace(": ", " 7B: ")
+    )
     asked = merging.questions_about(add_file(chat.encode(), "second phone.txt").doubtful)
     assert (asked[0].shared, asked[0].renamed) == (3, 2)
