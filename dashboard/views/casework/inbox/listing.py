@@ -160,7 +160,7 @@ def show_outdated_note() -> None:
 def _tile(name: str, count: int, tone: str, only: str, *, chosen: bool) -> str:
     """Return a count as a link. A click shows only those cases, and a second click all again."""
     style = f"up-count up-{tone if count else 'zero'} {'up-chosen' if chosen else ''}"
-    style += " up-wide" * (only == "danger")
+    style += " up-wide" * (only in ("danger", "none"))
     return link(f"<b>{count:,}</b>{meta(name)}", "inbox", style=style, only="all" if chosen else only)
 
 
