@@ -56,6 +56,8 @@ def assert_the_parts_agree(case_id):
         )
     name, report = case.names.get(verdict.target), report_text(case_id)
     assert [one for one in verdict.reasons if str(one.about(name)) not in report] == []
+    if entry.summary.severity != entry.summary.model_severity:
+        assert "Grade (machine output)" not in report
     assert not name or f"Aimed at them: {aimed[verdict.target]}" in report
     assert exported(case_id)["Seems to be attacked"] == (name or "")
 

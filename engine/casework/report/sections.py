@@ -299,9 +299,10 @@ def handling(case: Case, formatter: Formatter) -> list[tuple[str, str | None]]:
         *([say(N_("Urgent"))] if summary.urgent else []),
         formatter.grade(summary.severity, summary.cues),
     ]
+    is_machines = not case.has_workers_grade and summary.severity == summary.model_severity
     return [
         (N_("Status"), say(STATUS_NAMES[summary.status])),
-        (N_("Grade") if case.has_workers_grade else N_("Grade (machine output)"), " · ".join(grade)),
+        (N_("Grade (machine output)") if is_machines else N_("Grade"), " · ".join(grade)),
         (N_("Outcome"), summary.outcome and say(OUTCOME_NAMES[summary.outcome])),
         (N_("Kind of bullying"), summary.bullying_kind and say(BULLYING_NAMES[summary.bullying_kind])),
         (N_("Review date"), summary.review_on.isoformat() if summary.review_on else None),
