@@ -1,4 +1,4 @@
-"""What differs between Windows, macOS and Linux in starting a command or a job, and in keeping a file private."""
+"""What differs between Windows, macOS and Linux in commands, jobs, private files and reading HTML."""
 
 import io
 import json
@@ -12,6 +12,7 @@ import pytest
 
 from engine import permissions, processes
 from engine.cli import main, output, with_wildcards_expanded
+from engine.readers import values
 
 
 @pytest.mark.parametrize(
@@ -65,6 +66,17 @@ def test_windows_gets_a_list_of_the_user_alone_unless_the_disk_takes_none(tmp_pa
     Refusal.winerror = 21
     with pytest.raises(OSError):
         permissions.private_file(tmp_path / "backup")
+
+
+def test_the_older_html_parser_on_windows_is_given_nothing_that_it_would_cut_short(monkeypatch):
+    page = "a &#55357; &#0; &#x110000; \0 &#150; &colon; &lt;b&gt; &#x1F602; &#10; &foo;\r\nz"
+    read = "a \ufffd \ufffd \ufffd \ufffd – : <b> 😂 \n &foo;\nz"
+    assert values.text_of(page) == read
+    monkeypatch.setattr(values.etree, "LIBXML_VERSION", (2, 11, 9))
+    assert values.text_of(page) == read
+    assert values.as_html5_reads(page).startswith(
+        "a \ufffd \ufffd \ufffd \ufffd – &#58; &#60;b&#62; &#x1F602; &#10;"
+    )
 
 
 def test_wildcards_are_expanded_in_order_and_other_signs_are_left_alone(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from lxml.cssselect import CSSSelector
 
 from engine.phrases import N_
 from engine.readers.builder import Collector
+from engine.readers.values import as_html5_reads
 
 Element: TypeAlias = etree._Element
 
@@ -27,7 +28,7 @@ def elements(text: str, collector: Collector, *wanted: str) -> Iterator[tuple[in
         collector.warn(
             N_("The file is cut off. What came before the cut is kept: export it again if you can.")
         )
-    return enumerate(_ended(text, frozenset(wanted)), 1)
+    return enumerate(_ended(as_html5_reads(text), frozenset(wanted)), 1)
 
 
 def _ended(text: str, wanted: frozenset[str]) -> Iterator[Element]:

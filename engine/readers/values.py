@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from html import unescape
+from html.entities import html5
 from typing import Any
 
 from lxml import etree, html
@@ -79,14 +80,37 @@ def opening_post(title: object, body: object) -> str:
 
 _TAG = re.compile(r"<(?:a|img|span|br)\b[^<>]*>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,8};")
+_HTML5_LIBXML = (2, 14)
+_REFERENCE = re.compile(
+    r"&(?:(?P<name>\w+;)|#0*(?P<decimal>[0-9]{1,20});?|#[xX](?P<hex>[0-9a-fA-F]{1,20});?)"
+)
 _BREAK = re.compile(r" ?<br ?/?> ?", re.IGNORECASE)
+
+
+def as_html5_reads(text: str) -> str:
+    """Rewrite what an older libxml2, as in lxml's wheel for Windows, would read otherwise than a browser.
+
+    It would silently end a message, or the whole page, at a null or at half an emoji.
+    """
+    if etree.LIBXML_VERSION >= _HTML5_LIBXML:
+        return text
+    return _REFERENCE.sub(_plain_reference, re.sub("\r\n?", "\n", text).replace("\0", "\ufffd"))
+
+
+def _plain_reference(found: re.Match[str]) -> str:
+    if found["name"]:
+        return "".join(f"&#{ord(one)};" for one in html5.get(found["name"], "")) or found[0]
+    number = int(found["decimal"]) if found["decimal"] else int(found["hex"], 16)
+    if chr(min(number, 0x10FFFF)).isprintable() or number in (9, 10, 13):
+        return found[0]
+    return unescape(f"&#{number};") or chr(number)
 
 
 def parse_page(text: str) -> html.HtmlElement:
     """Parse HTML into a tree, or raise `ValueError`."""
     parser = html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     try:
-        return html.document_fromstring(text.encode(errors="replace"), parser=parser)
+        return html.document_fromstring(as_html5_reads(text).encode(errors="replace"), parser=parser)
     except etree.ParserError as error:
         raise ValueError("not HTML") from error
 
