@@ -128,7 +128,7 @@ def analyse(
             "flagged": by_person.flagged.sum(),
             "attacks": (rows.attack > 0).groupby(rows.person, sort=False).sum(),
             "defences": by_person.defends.sum(),
-            "attacked": rows["at"][rows.attack > 0].value_counts().reindex(traits.index, fill_value=0),
+            "attacked": rows.attacked.value_counts().reindex(traits.index, fill_value=0),
             **roles[["member_of", "cluster"]].fillna(-1).astype(np.int64),
             "suggested": role,
             "role": role,

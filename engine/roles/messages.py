@@ -35,12 +35,15 @@ def message_table(threads: Sequence[ReadThread], people: People) -> MessageTable
     speakers: list[str] = []
     conducts: list[Conduct] = []
     at_target: list[bool] = []
+    attacked: list[str | None] = []
     targets: set[str] = set()
     for read in threads:
         cast = _cast(read, people[read.key])
         found = (chat_conduct if read.is_chat else crowd_conduct)(read, cast)
         speakers += cast.speakers
         conducts += found
+        scores = (signal.score for signal in read.signals)
+        attacked += (cast.people.get(one.aimed_at or "") if one.flagged else None for one in scores)
         own_targets = {cast.people[read.target]} if read.target else set()
         targets |= own_targets
         # Where no member is the target, a message that is aimed at no member may be aimed at an absent one.
@@ -71,6 +74,8 @@ def message_table(threads: Sequence[ReadThread], people: People) -> MessageTable
             "attack": np.array(list(map(_attack, signals, conducts)), dtype=float),
             "defends": np.array([conduct.defends for conduct in conducts], dtype=bool),
             "at": _objects([conduct.at for conduct in conducts]),
+            # Whom the case counts the message against, which follows a named target in a crowd too.
+            "attacked": _objects(attacked),
             "at_target": np.array(at_target, dtype=bool),
         }
     )

@@ -127,9 +127,10 @@ def test_purpose_needs_a_hostile_history_or_several_threads():
 
 def test_a_comment_s_you_is_the_poster():
     lines = [("poster", "my song", 0.0), *crowd(zealous_perpetrator=5, conforming_bystander=15)]
-    people = analysed(scored(lines, id="m1")).people
-    assert people.attacked["poster"] == 5 and "target" not in set(people.role), "the assessment names none"
-    assert analysed(scored(lines, id="comments only")).people.attacked["poster"] == 0
+    analysis = analysed(scored(lines, id="m1"))
+    assert list(analysis.messages.query("attack > 0")["at"]) == ["poster"] * 5
+    assert "target" not in set(analysis.people.role), "the assessment names none"
+    assert "poster" not in set(analysed(scored(lines, id="comments only")).messages["at"])
 
 
 def test_features_keep_the_papers_shape_and_leave_the_unknown_unknown():

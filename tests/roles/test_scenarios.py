@@ -4,6 +4,7 @@ import pytest
 
 from engine.casework.case import load_case, scenario_names
 from engine.casework.naming import name_target
+from engine.casework.people import conduct_in
 from engine.casework.pupils import merge_alias
 from engine.casework.retention import delete_cases
 from engine.demo import add_demo_scenarios
@@ -16,7 +17,7 @@ from engine.workspace.scenarios import SCENARIOS, confirmed_roles, forget_scenar
 from engine.workspace.settings import set_setting
 from tests.builders import START
 from tests.cases import add_case, scoring_by_words
-from tests.scenarios import add_blurred_crowd, add_chat
+from tests.scenarios import add_blurred_crowd, add_chat, add_crowd
 
 
 def reopened(name="Chat"):
@@ -103,6 +104,13 @@ def test_a_named_target_who_never_writes_is_the_scenario_s_too():
     scenario = reopened()
     assert scenario.targets[case_id].name == "Wren" and "target" not in by_name(scenario).values()
     assert set(reply_network(scenario.analysis).people["name"]) <= {"Tess", "Bram", "Dov", "Yan"}
+
+
+def test_a_crowd_s_target_receives_as_many_attacks_in_the_scenario_as_in_the_case():
+    case_id = add_crowd()
+    name_target(case_id, "spreader-0", who="Kim")
+    in_case = next(one.received for one in conduct_in(load_case(case_id)) if one.author == "spreader-0")
+    assert by_name(reopened("Crowd"), "attacked")["spreader-0"] == in_case == 15
 
 
 def test_reassigning_a_cluster_confirms_nobody_and_spares_the_confirmed():

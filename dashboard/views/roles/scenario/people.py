@@ -16,6 +16,7 @@ from dashboard.views.roles.drawing import ink, show_legend
 from dashboard.views.roles.quotes import View, show_messages
 from engine.assessments import shown_role
 from engine.casework.pupils import merge_alias
+from engine.export.images import ink_on
 from engine.roles.analysis import (
     Network,
     most_involved,
@@ -56,7 +57,7 @@ def _targets(view: View) -> str:
         return _(
             "No participant stands out as the target, who may not have written here. Set one under People."
         )
-    attacked = rows["at"][rows.attack > 0].value_counts().reindex(sorted(targets), fill_value=0)
+    attacked = rows.attacked.value_counts().reindex(sorted(targets), fill_value=0)
     sentences = [
         (
             _("Target, set by a worker: {name}. Attacks aimed at them: {count}.")
@@ -91,7 +92,8 @@ def show_person(view: View, person: str) -> None:
     with messages:
         st.html(section(_("What they wrote, and what was aimed at them")))
         rows = analysis.messages
-        show_messages(view, rows[(rows.person == person) | (rows["at"] == person)], f"of-{person}")
+        theirs = (rows[["person", "at", "attacked"]] == person).any(axis=1)
+        show_messages(view, rows[theirs], f"of-{person}")
 
 
 def _shown(view: View, role: str) -> str:
@@ -267,7 +269,12 @@ def _graph(view: View, network: Network) -> dict[str, Any]:
         "edgeSymbol": ["none", "arrow"],
         "edgeSymbolSize": 8,
         "lineStyle": {"curveness": 0.15, "opacity": 0.7},
-        "label": {"position": "right", "color": ink()},
+        "label": {
+            "position": "right",
+            "color": ink(),
+            "textBorderColor": ink_on(ink()),
+            "textBorderWidth": 3,
+        },
         "labelLayout": {"hideOverlap": True},
         "emphasis": {"focus": "adjacency", "label": {"show": True}},
     }
