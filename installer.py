@@ -326,7 +326,7 @@ def _remove_unused(home: Path) -> None:
 
 def _install_with_apt(*packages: str) -> bool:
     """Install Debian's packages if this runs as root with apt, and return whether that worked."""
-    if not (LINUX and shutil.which("apt-get") and os.geteuid() == 0):
+    if sys.platform != "linux" or not shutil.which("apt-get") or os.geteuid() != 0:
         return False
     _say(f"Installing {', '.join(packages)} with apt.")
     apt = ("env", "DEBIAN_FRONTEND=noninteractive", "apt-get")
@@ -380,7 +380,8 @@ def install_only(environment: Environment, arguments: Sequence[str]) -> int:
         parser.error(f"there is no extra called {unknown[0]}, only {', '.join(offered)}")
     prepare(environment, options.extras, options.cpu)
     _say("Upstander is installed, with this Python:")
-    print(environment.python)
+    # A Windows pipe's code page may lack the letters of the user's name.
+    sys.stdout.buffer.write(os.fsencode(environment.python) + b"\n")
     return 0
 
 

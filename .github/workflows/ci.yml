@@ -55,7 +55,7 @@ jobs:
             "http://127.0.0.1:8501/?token=$UPSTANDER_TOKEN"
       - name: Install the tests' browser
         run: |
-          python=$($LAUNCHER install dev | tr -d '\r')
+          python=$($LAUNCHER install dev)
           "$python" -m playwright install chromium
       - name: Run the linters and the tests
         # Some tests rely on Linux, and the rest have not been tried elsewhere.
