@@ -95,9 +95,11 @@ def _place(figure: Figure, category: str) -> str:
 
 def _bars(base: Any, figure: Figure, longest: float, type_size: int) -> tuple[Any, Any]:
     labels = [one.label for one in figure.segments]
+    # A range's label is about twice as long as a number's.
+    room = 1.4 if all(one.size.is_exact for one in figure.segments) else 1.65
     base = base.encode(
         y=alt.Y("label:N", title=None, scale=alt.Scale(domain=labels), axis=alt.Axis(labelPadding=8)),
-        x=alt.X("end:Q", axis=None, stack=None, scale=alt.Scale(domain=[0, 1.4 * longest], nice=False)),
+        x=alt.X("end:Q", axis=None, stack=None, scale=alt.Scale(domain=[0, room * longest], nice=False)),
     )
     return base.mark_bar(stroke="#8A8A8A", strokeWidth=0.5), base.mark_text(align="left", dx=type_size / 2)
 

@@ -1,5 +1,6 @@
 """Figures in large type for a projector, and their downloads."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ _USUAL_HEIGHT = 420
 # A headline that is wider than this many letters needs smaller type to leave room for the buttons.
 _LONG_HEADLINE = 85
 _SECONDS_A_FRAME = 1.6
+_DATE_OR_RANGE = re.compile(r"[(（]?\d[\d%]*(?:[-–]\d[\d%]*)+[)）]?")
 _FORMATS = {"png": "image/png", "svg": "image/svg+xml", "csv": "text/csv"}
 
 
@@ -41,17 +43,15 @@ def show_slides(story: Story, key: str) -> None:
     figures = story.figures
     index = st.session_state[key] = min(st.session_state.get(key, 0), len(figures) - 1)
     _show_large(figures[index], story.wording)
-    with st.container(horizontal=True, horizontal_alignment="center", vertical_alignment="center"):
+    with st.container(horizontal=True, horizontal_alignment="center"):
         back, forward = (partial(st.session_state.update, {key: index + step}) for step in (-1, 1))
-        st.button(_("Previous"), shortcut="Left", disabled=index == 0, on_click=back, key="previous-slide")
-        st.text(f"{index + 1} / {len(figures)}")
-        st.button(
-            _("Next"),
-            shortcut="Right",
-            disabled=index == len(figures) - 1,
-            on_click=forward,
-            key="next-slide",
+        turning = st.container(horizontal=True, vertical_alignment="center", width="content")
+        turning.button(
+            _("Previous"), shortcut="Left", disabled=index == 0, on_click=back, key="previous-slide"
         )
+        turning.text(f"{index + 1} / {len(figures)}")
+        is_last = index == len(figures) - 1
+        turning.button(_("Next"), shortcut="Right", disabled=is_last, on_click=forward, key="next-slide")
         # The browser's first report reruns the page, and a click that crosses a rerun asks for a file that is gone.
         waiting = _reported_height() is None
         offer_downloads(
@@ -111,10 +111,15 @@ def _reported_height() -> int | None:
     return st.session_state.get(_LISTENER, {}).get("height")
 
 
+def _unbroken(text: str) -> str:
+    """Return text as HTML in which no line ends inside a date or a range."""
+    return _DATE_OR_RANGE.sub(r'<span class="up-whole">\g<0></span>', as_html(text))
+
+
 def _show_large(figure: Figure, words: Wording, frames: Sequence[Figure] = ()) -> None:
     style = "up-headline up-long" if wcswidth(figure.headline) > _LONG_HEADLINE else "up-headline"
-    st.html(f'<div class="{style}" role="heading" aria-level="2">{as_html(figure.headline)}</div>')
+    st.html(f'<div class="{style}" role="heading" aria-level="2">{_unbroken(figure.headline)}</div>')
     height = _reported_height() or _USUAL_HEIGHT
     chart = figure_chart(figure, words, type_size=10 + height // 40, ink=ink(), frames=frames)
     st.altair_chart(chart, height=height, width="stretch", alt=figure.headline)
-    st.html(f'<div class="up-footnote">{as_html(figure.footnote)}</div>')
+    st.html(f'<div class="up-footnote">{_unbroken(figure.footnote)}</div>')

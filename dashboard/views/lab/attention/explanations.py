@@ -96,7 +96,17 @@ def show_words(thread: Thread, explanations: Sequence[Explanation], screen: Scre
             for one in explanations
         )
         rows += f"<tr><td><b>{position + 1}</b></td>{''.join(cells)}</tr>"
+    if any(map(_flagged_lower_the_grade, explanations)):
+        st.caption(
+            "Some flagged messages show in blue, because the model grades this thread higher without them. To see "
+            "why a message is flagged, explain “Each message's abuse”."
+        )
     st.html(f'<table class="up-table up-heat"><tr><th></th>{headings}</tr>{rows}</table>')
+
+
+def _flagged_lower_the_grade(own: Explanation) -> bool:
+    flagged = (position for position in own.lines if own.result.messages[position].flagged)
+    return own.signed and own.output is None and any(own.effects[position] < -0.01 for position in flagged)
 
 
 def _heading(own: Explanation) -> str:

@@ -104,6 +104,7 @@ _STORED, _LABELLED = "Every stored case", "Labelled data"
 
 def show_whole_set() -> None:
     """Offer to count a model's most attended words in the stored cases or in labelled data."""
+    st.caption("Find the words that a model attends to most across many threads, and compare them by group.")
     row = st.container(horizontal=True, vertical_alignment="bottom")
     kind = kept(
         row.segmented_control, "Read", [_STORED, _LABELLED], _STORED, key="attended-source", required=True

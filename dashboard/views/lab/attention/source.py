@@ -81,7 +81,8 @@ def _choose_case() -> tuple[Excerpt, Screen]:
     cases = {case.id: case for case in list_cases()[:_LISTED]}
     if wanted:
         cases[wanted] = review(wanted).summary
-    left, right = st.columns([1, 3])
+    row = st.container(horizontal=True, gap="medium")
+    left, right = row.container(width="content"), row.container()
     source = left.segmented_control(
         "Read",
         [_STORED, _TYPED],

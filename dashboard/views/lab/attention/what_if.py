@@ -26,7 +26,7 @@ from engine.threads import Thread
 def show_what_if(excerpt: Excerpt, screen: Screen) -> None:
     """Show the editor beside two models' verdicts on the copy, and offer both as files."""
     thread = excerpt.thread
-    editor, verdicts = st.columns(2, gap="medium")
+    editor, verdicts = st.columns([3, 2], gap="medium")
     with editor:
         edit = _edit(thread, screen) if may_show_text(screen) else Edit()
     with verdicts:

@@ -117,7 +117,7 @@ def show_new_set() -> None:
             make = None
         name = st.text_input(
             "Name",
-            placeholder="Year 8, spring",
+            placeholder="For example: Year 8, spring",
             max_chars=sets.LONGEST_NAME,
             key="label-name",
             persist_state="page",
