@@ -160,17 +160,17 @@ def _upgrade(db: Connection) -> None:
     from engine.workspace import standings
 
     with FileLock(folder() / "upgrade.lock", mode=0o600):
-        if sys.platform == "win32":
-            _close_earlier_files()
         db.exec_driver_sql("PRAGMA journal_mode = WAL")
         db.exec_driver_sql("BEGIN IMMEDIATE")
+        if sys.platform == "win32":
+            _close_own_files()
         migrations.upgrade(db)
         standings.fill_in(db)
         db.commit()
 
 
-def _close_earlier_files() -> None:
-    """Give the access lists to a workspace that the first release made, which set none."""
+def _close_own_files() -> None:
+    """Give the access lists to a new workspace's log, and to all that the first release made without any."""
     paths = list(folder().iterdir())
     own = [path for path in paths if any(map(path.match, _OWN_FILES))]
     for path in [folder()] if own == paths else own:
