@@ -1,6 +1,6 @@
 """Shows the imports that are under way or stopped short, and asks the questions that an import leaves."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 import streamlit as st
@@ -26,11 +26,11 @@ def unfinished_imports() -> list[Job]:
     return [job for job in own_jobs(jobs.IMPORT) if job.state != "done"]
 
 
-def show_imports() -> None:
+def show_imports(imports: Iterable[Job]) -> None:
     """Show each unfinished import, with a button that stops or dismisses it."""
     # The container is always there, so that an import doesn't shift and reset the widgets after it.
     with st.container(key="notices_imports"):
-        for job in unfinished_imports():
+        for job in imports:
             with st.container(
                 border=True, horizontal=True, vertical_alignment="center", key=f"card-{job.id}"
             ):

@@ -1,8 +1,9 @@
 from datetime import date
 
-from engine.casework import actions, decisions, importing
+from engine.casework import actions, decisions, importing, inbox
 from engine.casework.case import list_cases
-from engine.workspace import jobs
+from engine.readers import ReadOptions, read
+from engine.workspace import job_process, jobs
 from engine.workspace.audit import access_log
 from engine.workspace.settings import set_setting
 from tests.cases import UNREADABLE, add_case, scoring_by_words
@@ -65,6 +66,21 @@ def test_the_first_import_shows_in_place_of_the_welcome(open_page, shown, monkey
     app = open_page()
     assert "Welcome" not in shown(app)
     assert "Grading and saving" in app.get("progress")[0].proto.text
+
+
+def test_an_import_that_ends_while_the_inbox_is_drawn_is_shown(open_page, shown, monkeypatch):
+    monkeypatch.setattr(jobs, "_spawn", lambda job_id: None)
+    job_id = importing.start_import([read(b"text\nyou idiot", "sheet.csv", ReadOptions())], None)
+    choices = inbox.choices
+
+    def outdated_at_once():
+        known = choices()
+        job_process.run(job_id)
+        return known
+
+    monkeypatch.setattr(inbox, "choices", outdated_at_once)
+    with scoring_by_words():
+        assert "you idiot" in shown(open_page())
 
 
 def test_cases_with_older_scores_are_offered_for_rescoring(open_page, shown):

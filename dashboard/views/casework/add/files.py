@@ -12,7 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dashboard.components.actions import Action
 from dashboard.components.chips import chip, section, table
 from dashboard.components.language import _, labels
-from dashboard.components.links import go_to
+from dashboard.components.links import button_to
 from dashboard.components.receipts import ask_encoding, show_receipt
 from dashboard.components.text import as_html, show_text
 from dashboard.views.casework.add.saving import (
@@ -355,8 +355,7 @@ def _offer_saving(uploads: list[Upload]) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not offered and any(upload.saving for upload in uploads):
-            if st.button(_("Go to the inbox"), type="primary", key="inbox"):
-                go_to("inbox")
+            button_to(_("Go to the inbox"), "inbox", type="primary", key="inbox")
             return
         filing = ask_filing("files")
         label = _("Add to the inbox (files: {count})").format(count=len(offered))

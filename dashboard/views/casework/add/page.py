@@ -9,12 +9,12 @@ from dashboard.components.language import _
 from dashboard.components.promise import where_data_stays
 from dashboard.views.casework.add.files import add_files
 from dashboard.views.casework.add.transcript import add_transcript, take_screenshots
-from dashboard.views.casework.imports import show_imports
+from dashboard.views.casework.imports import show_imports, unfinished_imports
 from engine.casework.importing import expect_import
 
 st.title(_("Add threads"), anchor=False)
 st.caption(f"{where_data_stays()} {_('A file is saved only when you add it.')}")
-show_imports()
+show_imports(unfinished_imports())
 names = [_("Files"), _("Pasted text and screenshots")]
 
 

@@ -25,8 +25,10 @@ from dashboard.views.casework.person.finding import show_matching_pupils
 from engine.casework.inbox import Filters, ReadingOrder, choices, inbox
 from engine.workspace.schema import OPEN
 
+# Imports are read first, so that one which ends just now is still seen, and draws the page again.
+imports = unfinished_imports()
 known = choices()
-if not (known.languages or unfinished_imports()):
+if not (known.languages or imports):
     st.title(_("Welcome to Upstander"), anchor=False)
     show_welcome()
     st.stop()
@@ -34,7 +36,7 @@ if not (known.languages or unfinished_imports()):
 show_screen_switches()
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title(_("Inbox"), anchor=False)
-show_imports()
+show_imports(imports)
 if not known.languages:
     st.stop()
 
