@@ -22,8 +22,7 @@ def quantised_product(graph: Graph, states: str, weight: Floats) -> str:
     lowest, highest = (graph.add(reduce, states, _LAST_AXIS) for reduce in ("ReduceMin", "ReduceMax"))
     peak = graph.add("Max", highest, graph.add("Neg", lowest), np.float32(1e-6))
     levels = graph.add("QuantizeLinear", graph.add("Div", states, peak), _STEP, _ZERO)
-    product = graph.add("com.microsoft.MatMulIntegerToFloat", levels, integers, _STEP, scales, _ZERO)
-    return graph.add("Mul", product, peak)
+    return graph.add("com.microsoft.MatMulIntegerToFloat", levels, integers, peak, _STEP * scales, _ZERO)
 
 
 def quantised_linear(graph: Graph, states: str, weight: Floats, bias: Floats) -> str:

@@ -28,7 +28,7 @@ POSITIONS = 512
 NORM_EPSILON = 1e-12
 
 # A larger batch is no quicker, since its states leave the processor's cache.
-_BATCH_TOKENS = 256
+_BATCH_TOKENS = 512
 
 
 def make_tokenizer(pieces: Sequence[tuple[str, float]], unknown: int = UNKNOWN) -> Tokenizer:
