@@ -47,7 +47,7 @@ class RemoteWorker:
         status = widgets.add(id=self._id("button_group", f"status-{self.case_id}"))
         status.string_array_value.data.append("Closed")
         widgets.add(id=self._id("text_area", f"reason-{self.case_id}"), string_value=reason)
-        widgets.add(id=self._id("button", "decide"), trigger_value=True)
+        widgets.add(id=self._id("button", "action-decide"), trigger_value=True)
         await self._load(request)
         saved = "The decision is logged" in self._html
         assert saved or "changed in another window" in self._html
@@ -58,7 +58,7 @@ class RemoteWorker:
         return "".join(element.html.body for element in self._elements)
 
     def _id(self, kind: str, key: str) -> str:
-        return next(id for element in self._elements if (id := getattr(element, kind).id).endswith(key))
+        return next(id for element in self._elements if key in (id := getattr(element, kind).id))
 
     def _case_request(self) -> BackMsg:
         return BackMsg(rerun_script={"page_name": "case", "query_string": f"id={self.case_id}"})

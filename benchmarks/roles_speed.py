@@ -23,7 +23,10 @@ START = datetime(2025, 1, 1)
 def generated(
     model: tuple[Thread, Assessment], comments: int, chance: random.Random
 ) -> list[tuple[Thread, Assessment]]:
-    """Threads that deal out a scored thread's lines to a crowd, three comments a person on average."""
+    """Threads that deal out a scored thread's lines to a crowd, three comments a person on average.
+
+    If that thread has a target, each of these has its first writer as one.
+    """
     thread, assessment = model
     lines = list(zip(thread.messages, assessment.messages, strict=True))
     scenario = []
@@ -40,7 +43,8 @@ def generated(
             for index, (message, _) in enumerate(drawn)
         )
         scores = tuple(replace(score, id=f"m{index}") for index, (_, score) in enumerate(drawn))
-        scenario.append((Thread(id=f"t{number}", messages=messages), replace(assessment, messages=scores)))
+        scored = replace(assessment, messages=scores, target=assessment.target and messages[0].author)
+        scenario.append((Thread(id=f"t{number}", messages=messages), scored))
     return scenario
 
 

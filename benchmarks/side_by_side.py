@@ -103,17 +103,18 @@ def command_seconds(chat: Path, checkout: Path) -> float:
 def upload_seconds(browser: Browser, chat: Path, pause: float, checkout: Path) -> float:
     """Time a fresh server's first upload, from choosing the file until its case is drawn in the inbox.
 
-    The file is chosen `pause` seconds after the page opens.
+    The file is chosen `pause` seconds after the dialog for it opens.
     """
     with empty_workspace(), dashboard(checkout) as url, browser.new_context() as context:
         page = context.new_page()
         page.goto(private_link(url))
         page.locator(".up-welcome").wait_for()
         page.goto(f"{url}/add")
-        (chooser := page.locator("input[type=file]").first).wait_for(state="attached")
+        with page.expect_file_chooser() as choosing:
+            page.get_by_test_id("stFileUploaderDropzone").filter(visible=True).click()
         sleep(pause)
         start = perf_counter()
-        chooser.set_input_files(chat)
+        choosing.value.set_files(chat)
         for label in ("Add to the inbox", "Go to the inbox"):
             button = f"[...document.querySelectorAll('button:enabled')].find(one => one.innerText.includes('{label}'))"
             page.wait_for_function(f"(found => found && !found.click())({button})")

@@ -151,11 +151,11 @@ async def run(url: str) -> tuple[Shift, float]:
         adder = await signed_in(browser, url, WORKERS)
         await adder.goto(f"{url}/add")
         file = {"name": "chats.jsonl", "mimeType": "text/plain", "buffer": new_threads()}
-        await adder.locator("input[type=file]").first.wait_for(state="attached")
+        await adder.locator(".st-key-files input[type=file]").wait_for(state="attached")
 
         shift, started = Shift(), perf_counter()
         working = asyncio.gather(*(shift.work(one, number) for number, one in enumerate(workers)))
-        await adder.locator("input[type=file]").first.set_input_files(file)
+        await adder.locator(".st-key-files input[type=file]").set_input_files(file)
         await adder.get_by_role("button", name="Add to the inbox (files: 1)").click()
         await adder.get_by_role("button", name="Stop").wait_for()
         await adder.close()

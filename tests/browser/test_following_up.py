@@ -30,7 +30,7 @@ def test_a_case_is_grouped_planned_handed_over_closed_and_counted(page, server):
     page.goto(f"{server.url}/add")
     content = thread_file(make_thread("you idiot", title="Rude"))
     upload = {"name": "chat.jsonl", "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").first.set_input_files(upload)
+    page.locator(".st-key-files input[type=file]").set_input_files(upload)
     expect(page.get_by_role("button", name="Add to the inbox (files: 1)")).to_be_enabled()
     choose("Group", "8B")
     press("Add to the inbox")

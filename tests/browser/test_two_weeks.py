@@ -26,7 +26,7 @@ def test_two_weeks_of_one_pupils_case(page, server, tmp_path):
 
     def add(*names):
         page.get_by_role("link", name="Add threads").click()
-        page.locator("input[type=file]").first.set_input_files([CHATS / name for name in names])
+        page.locator(".st-key-files input[type=file]").set_input_files([CHATS / name for name in names])
         press(f"Add to the inbox (files: {len(names)})")
         expect(page.locator(".up-chip.up-success", has_text="Added")).to_have_count(len(names))
         press("Go to the inbox")
@@ -119,7 +119,7 @@ def test_streamlits_own_words_follow_the_language_and_users_words_stay(page, ser
     case_id = add_case("Upload", "No results", title="Close", authors=["Add: x", "Search"])
     set_setting("language", "ja")
     page.goto(f"{server.url}/add")
-    upload = page.get_by_test_id("stFileUploaderDropzone").first
+    upload = page.get_by_test_id("stFileUploaderDropzone").filter(visible=True)
     expect(upload).to_contain_text(japanese("Choose files"))
     expect(upload).to_contain_text(japanese("Up to {size} a file").format(size="200MB"))
     expect(page.locator("html")).to_have_attribute("lang", "ja")

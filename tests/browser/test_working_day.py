@@ -31,7 +31,7 @@ def test_a_whole_day(page, server, workspace_folder):
 
     page.goto(f"{server.url}/add")
     files = [upload("chats.jsonl", b"\n".join(chats)), upload("broken.json", b'{"articles": [')]
-    page.locator("input[type=file]").first.set_input_files(files)
+    page.locator(".st-key-files input[type=file]").set_input_files(files)
     expect(page.get_by_text("Can't be read")).to_be_visible()
     button("Add to the inbox (files: 1)").click()
     button("Go to the inbox").click()
@@ -107,7 +107,7 @@ def test_markup_in_any_of_people_s_words_appears_literally_and_fetches_nothing(p
     expect(page.locator("h1")).to_have_text(MARKUP)
     page.goto(f"{server.url}/add")
     name = "![a](leak.png) <img src=leak.png>.jsonl"
-    page.locator("input[type=file]").first.set_input_files(upload(name, thread_file(thread)))
+    page.locator(".st-key-files input[type=file]").set_input_files(upload(name, thread_file(thread)))
     expect(page.locator("b.up-text")).to_have_text(name)
     settle(page)
 
