@@ -49,7 +49,7 @@ def walk_through(page: Page, url: str) -> None:
     take(page, "attention", ".up-faithful", height=1200)
 
     page.goto(f"{url}/scenario?{urlencode({'name': SCENARIO})}")
-    take(page, "scenario", "svg.marks", height=1450)
+    take(page, "scenario", "svg.marks", height=1540)
 
     page.get_by_role("button", name="Present").click()
     take(page, "present", ".up-footnote", height=1100)

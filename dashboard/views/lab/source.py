@@ -52,6 +52,7 @@ def choose_data(
         next(iter(kinds)),
         key=KIND,
         required=True,
+        wrap=True,
         label_visibility="collapsed",
     )
     try:

@@ -24,6 +24,7 @@ from engine.lab.explain.inspect import Excerpt
 from engine.lab.explain.vocabulary import Attended
 from engine.models.base import Floats
 
+_MAP_WIDTH = 620
 _MEAN = "Mean"
 
 
@@ -49,7 +50,9 @@ def show_heads(excerpt: Excerpt, screen: Screen) -> None:
     maps = inspection.head_maps(position, screen.plain)
     layers, count, tokens, _ = maps.weights.shape
 
-    overview, detail = st.columns([2, 3], gap="medium")
+    # Unlike columns, these go one above the other where the map wouldn't fit beside the tiles.
+    both = st.container(horizontal=True, gap="medium")
+    overview, detail = both.container(), both.container(width=_MAP_WIDTH)
     with detail.container(horizontal=True):
         layer = kept(st.selectbox, "Layer", range(1, layers + 1), layers, key="heads-layer")
         head = kept(st.selectbox, "Head", [_MEAN, *range(1, count + 1)], _MEAN, key="heads-head")
