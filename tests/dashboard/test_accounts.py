@@ -198,7 +198,7 @@ def removals_offered(open_page, name):
 def test_only_the_researcher_who_trained_a_model_can_remove_it(open_page, inline_jobs):
     turn_on_sign_in(workers=["ren@example.org"])
     app = open_page("train", user=claims("rei"))
-    app.segmented_control(key="lab-kind").set_value("An example").run()
+    app.pills(key="lab-kind").set_value("An example").run()
     next(box for box in app.selectbox if box.label == "Model").select("svm").run()
     next(button for button in app.button if button.label == "Train").click().run()
     (run,) = jobs.list_jobs("train")

@@ -54,7 +54,7 @@ def balance_chart(counts: Mapping[str, Mapping[str, int]]) -> Any:
     colours = alt.Scale(domain=list(counts), range=[ACCENT, "#8fc4bf", OTHER])
     bars = base.mark_bar().encode(
         alt.X("count:Q", title=None).axis(tickMinStep=1),
-        alt.Color("part:N", title=None, scale=colours).legend(orient="bottom"),
+        alt.Color("part:N", title=None, scale=colours).legend(orient="bottom", columns=2),
         order="order:Q",
         tooltip=["label", "part", "count"],
     )

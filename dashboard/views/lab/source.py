@@ -46,7 +46,7 @@ def choose_data(
     if task is None:
         kinds["An example"] = _example
     kind = kept(
-        st.segmented_control,
+        st.pills,
         "Data",
         kinds,
         next(iter(kinds)),

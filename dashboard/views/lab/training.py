@@ -67,7 +67,7 @@ def _show_balance(data: Dataset, seed: int, hold_out: bool) -> None:
     if not counts:
         show_text(f"{data.name} has no labelled {data.task}.", "warning")
         return
-    height = 90 + 28 * len(data.balance(()))
+    height = 115 + 28 * len(data.balance(()))
     st.altair_chart(balance_chart(counts), height=height, alt=f"The number of {data.task} with each label")
     show_warnings(data.warnings())
 

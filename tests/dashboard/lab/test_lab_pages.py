@@ -63,7 +63,7 @@ def test_predictions_are_mapped_on_the_page_and_no_control_resets_another(open_p
     widget(app.multiselect, "Slice by").select("year")
     widget(app.multiselect, "Trained models").set_value([]).run()
     for kind in ("A public set", "A labelled file"):
-        app.segmented_control(key="lab-kind").set_value(kind).run()
+        app.pills(key="lab-kind").set_value(kind).run()
     assert "In use: rows.csv" in shown(app) and "In use: mine.csv" in shown(app)
     widget(app.button, "Compare").click().run()
     assert "(“What its labels mean”, under “Your own system”)" in shown(app)
@@ -89,7 +89,7 @@ def test_bad_data_and_bad_settings_are_refused_before_any_job_starts(open_page, 
 def test_a_fresh_install_can_train_on_the_example(open_page, shown, inline_jobs):
     app = open_page("train")
     assert "Choose data to begin" in shown(app)
-    app.segmented_control(key="lab-kind").set_value("An example").run()
+    app.pills(key="lab-kind").set_value("An example").run()
     widget(app.selectbox, "Model").select("textcnn").run()
     assert "only the first 100 sentences" in shown(app)
     assert widget(app.text_input, "`words`").help == "Words read of each sentence"
@@ -125,6 +125,6 @@ def test_the_model_the_preset_and_the_seed_outlast_a_change_of_data(open_page):
     widget(app.number_input, "Seed").set_value(7)
     widget(app.selectbox, "Model").select("textcnn").run()
     for kind in ("The rated cases", "An example"):
-        app.segmented_control(key="lab-kind").set_value(kind).run()
+        app.pills(key="lab-kind").set_value(kind).run()
     kept = ((app.selectbox, "Model"), (app.segmented_control, "Preset"), (app.number_input, "Seed"))
     assert [widget(*one).value for one in kept] == ["textcnn", "full", 7]

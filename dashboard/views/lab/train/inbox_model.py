@@ -143,7 +143,7 @@ def show_adapting() -> None:
     st.subheader("Adapt the bundled model", anchor=False)
     st.markdown(
         "It learns your own words for abuse from **labelled messages**, and your standard of severity from **rated "
-        "threads**. Its cues stay exactly as they are, and nothing is downloaded. A quarter of the threads is kept to "
+        "threads**. Its cues aren't relearned, and nothing is downloaded. A quarter of the threads is kept to "
         "test it, and the inbox doesn't change until you say so.",
         width=900,
     )
