@@ -1,5 +1,6 @@
 import io
 import json
+import signal
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 
@@ -19,6 +20,14 @@ def workspace_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("UPSTANDER_WORKSPACE", str(folder))
     monkeypatch.delenv("UPSTANDER_TOKEN", raising=False)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def interrupts():
+    """A suite started in a shell's background ignores interrupts, and its children would inherit that."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, handler)
 
 
 @dataclass

@@ -147,7 +147,7 @@ def test_new_pins_are_installed_and_the_choices_outlast_them_and_a_move(computer
 def test_a_package_that_was_stopped_half_way_is_installed_again(computer, stop, code):
     process = computer.begin_and_hold()
     os.killpg(process.pid, stop)
-    assert "Traceback" not in process.communicate()[1] and process.returncode == code
+    assert "Traceback" not in process.communicate(timeout=120)[1] and process.returncode == code
     (computer.modules / "hold").unlink()
     assert computer.run()["arguments"] == []
     assert (computer.torch() / "INSTALLER").exists()

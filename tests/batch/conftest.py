@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -58,10 +57,7 @@ class Processes:
 
 @pytest.fixture
 def processes(tmp_path):
-    # A suite started in a shell's background ignores interrupts, and its children would inherit that.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield (own := Processes(tmp_path))
-    signal.signal(signal.SIGINT, handler)
     own.stop()
 
 

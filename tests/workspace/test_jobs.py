@@ -1,4 +1,3 @@
-import signal
 import subprocess
 import sys
 import time
@@ -22,10 +21,7 @@ def does(monkeypatch, inline_jobs):
     """Gives the kind `trial` its function."""
     monkeypatch.setitem(jobs.KINDS, "trial", "casework.rescoring:trial")
     monkeypatch.setattr(job_process, "_REPORT_SECONDS", 0.01)
-    # A test run started in the background ignores this signal, by which a job is cancelled.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield lambda function: monkeypatch.setattr(rescoring, "trial", function, raising=False)
-    signal.signal(signal.SIGINT, handler)
+    return lambda function: monkeypatch.setattr(rescoring, "trial", function, raising=False)
 
 
 def holding_the_secret(folder):
