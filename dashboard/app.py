@@ -16,7 +16,7 @@ from dashboard.components.sign_in import show_sign_in
 from dashboard.components.streamlit_words import translate_streamlit
 from dashboard.components.text import show_text
 from dashboard.components.unsaved import keep_unsaved_text
-from dashboard.navigation import first_page, kinds_for, navigation
+from dashboard.navigation import PageEnded, end_page, first_page, kinds_for, navigation
 from dashboard.revocation import check_clicks_against
 from engine.casework.retention import apply_retention
 from engine.errors import UpstanderError
@@ -36,7 +36,7 @@ try:
     finish_actions("page")
     if account is None or not account.kinds:
         show_sign_in(account)
-        st.stop()
+        end_page()
     # With an item of its own, the menu appears, and with it the choice of light or dark.
     st.set_page_config(menu_items={"About": promise()})
     show_account_and_language(account)
@@ -55,5 +55,7 @@ try:
                 notify("page", *expired.phrases, style="info")
     show_notices("page")
     page.run()
+except PageEnded:
+    pass
 except UpstanderError as error:
     show_text(error.phrase, "error")

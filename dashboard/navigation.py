@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NoReturn
 
 import streamlit as st
 
@@ -116,3 +117,16 @@ def kinds_for(page: st.Page) -> Collection[Kind]:
 def first_page(account: Account) -> str:
     """Return the page on which an account without an inbox starts."""
     return page_file("attention" if "researcher" in account.kinds else "scenario")
+
+
+class PageEnded(Exception):
+    """Tells the entry script that a page has nothing more to draw."""
+
+
+def end_page() -> NoReturn:
+    """End the page here.
+
+    After `st.stop`, Streamlit would keep the dialogs and fragments of the page before. A late click would then run
+    one, which sends what it held and leaves the window blank.
+    """
+    raise PageEnded

@@ -8,6 +8,7 @@ a click.
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state.session_state import SessionState
 
 from dashboard.components.account import account_of
@@ -33,8 +34,10 @@ def _apply_checked_click(state: SessionState, *args: Any, **kwargs: Any) -> None
             # The entry script says what is wrong with the sign-in file.
             st.rerun()
         if account is None or not held <= account.kinds:
-            # Forgetting the old page's callbacks leaves nothing for a second click to run.
+            # Forgetting the old page's callbacks, dialogs and fragments leaves nothing for a second click to run.
             state.clear()
             state._new_widget_state.widget_metadata.clear()
+            if context := get_script_run_ctx():
+                context.fragment_storage.clear()
             st.rerun()
     _apply_click(state, *args, **kwargs)

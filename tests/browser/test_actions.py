@@ -7,6 +7,7 @@ from engine.lab.data.sources import DataSource
 from engine.lab.jobs import start_training
 from engine.workspace import jobs, models
 from engine.workspace.scenarios import role_names
+from tests.browser.wire import Wire
 from tests.cases import add_case, thread_file
 from tests.scenarios import add_chat
 from tests.tiny_models import separable_threads
@@ -221,3 +222,19 @@ def test_a_scenario_loses_one_key_event_at_a_time_and_a_role_can_be_renamed_agai
     click_twice(dialog.get_by_role("button", name="Group threads"), 0.15)
     expect(dialog).to_be_hidden()
     expect(page).to_have_url(f"{server.url}/scenario?section=Roles&name=Year+8")
+
+
+def test_a_late_click_does_not_bring_a_dialog_onto_a_page_that_ends_early(page, server):
+    add_case("hello")
+    wire = Wire(page)
+    page.goto(f"{server.url}/scenario")
+    button(page, "Group threads").click()
+    page.get_by_text("All the threads found").click()
+    settle(page)
+    click = wire.sent[-1]
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="Pupils").click()
+    expect(page.get_by_role("heading", name="Pupils")).to_be_visible()
+    settle(page)
+    assert b"Search the threads" not in wire.answer_to(click)
+    expect(page.get_by_role("heading", name="Pupils")).to_be_visible()

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from engine.casework.case import load_case
 from engine.workspace.audit import access_log
+from tests.browser.wire import Wire
 from tests.cases import add_case
 from tests.team import turn_on_sign_in
 
@@ -134,4 +135,23 @@ def test_downloads_and_clicks_are_refused_once_their_account_is_taken_away(sign_
     save.dblclick()
     expect(worker.get_by_text("has no account here")).to_be_visible()
     expect(worker.locator("body")).not_to_contain_text("giraffe")
+    assert load_case(case_id).events == []
+
+
+def test_a_click_that_arrives_after_the_refusal_does_not_bring_its_dialog_back(server, sign_in, provider):
+    case_id = add_case("you idiot with your giraffe socks")
+    worker = sign_in("wen", "/")
+    wire = Wire(worker)
+    message_id = load_case(case_id).thread.messages[0].id
+    worker.goto(f"{server.url}/case?id={case_id}&message={message_id}&correct=1")
+    save = worker.get_by_role("button", name="Save correction")
+    expect(save).to_be_visible()
+    turn_on_sign_in(origin=ORIGIN, provider=provider, workers=[])
+    save.click()
+    expect(worker.get_by_text("has no account here")).to_be_visible()
+    expect(worker.locator("body")).not_to_contain_text("giraffe")
+
+    click = next(request for request in wire.sent if b"action-correct" in request)
+    assert b"giraffe" not in wire.answer_to(click)
+    expect(worker.get_by_text("has no account here")).to_be_visible()
     assert load_case(case_id).events == []

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.components.account import preferences
 from dashboard.components.language import _
 from dashboard.components.sidebar import show_screen_switches
-from dashboard.navigation import page_file
+from dashboard.navigation import end_page, page_file
 from dashboard.views.casework.brief.choices import ask_summary, show_candidates, show_heading, show_picked
 from dashboard.views.casework.screens import CaseScreens
 from engine.casework.picks import subject_of
@@ -13,7 +13,7 @@ from engine.casework.picks import subject_of
 if not st.query_params.get("id"):
     st.info(_("Choose a case in the inbox."))
     st.page_link(page_file("inbox"))
-    st.stop()
+    end_page()
 
 subject = subject_of(st.query_params["id"])
 screens = CaseScreens(preferences())

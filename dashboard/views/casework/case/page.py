@@ -7,7 +7,7 @@ from dashboard.components.language import _
 from dashboard.components.links import visit
 from dashboard.components.screen import case_screen
 from dashboard.components.sidebar import show_screen_switches
-from dashboard.navigation import page_file
+from dashboard.navigation import end_page, page_file
 from dashboard.views.casework.case.actions import (
     show_decision_form,
     show_log,
@@ -29,7 +29,7 @@ from engine.casework.story import story_of
 if not st.query_params.get("id"):
     st.info(_("Choose a case in the inbox."))
     st.page_link(page_file("inbox"))
-    st.stop()
+    end_page()
 
 case = review(st.query_params["id"])
 log_view([case.summary.id], "view")

@@ -7,6 +7,7 @@ from dashboard.components.keys import INBOX_KEYS, offer_keys
 from dashboard.components.language import _
 from dashboard.components.links import go_to
 from dashboard.components.sidebar import show_screen_switches
+from dashboard.navigation import end_page
 from dashboard.views.casework.exports import offer_inbox_export
 from dashboard.views.casework.imports import show_imports, unfinished_imports
 from dashboard.views.casework.inbox.filters import ask_filters
@@ -31,14 +32,14 @@ known = choices()
 if not (known.languages or imports):
     st.title(_("Welcome to Upstander"), anchor=False)
     show_welcome()
-    st.stop()
+    end_page()
 
 show_screen_switches()
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title(_("Inbox"), anchor=False)
 show_imports(imports)
 if not known.languages:
-    st.stop()
+    end_page()
 
 counts = st.container()
 filters = ask_filters(known)

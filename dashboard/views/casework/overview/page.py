@@ -4,6 +4,7 @@ import streamlit as st
 
 from dashboard.components.language import _
 from dashboard.components.text import show_text
+from dashboard.navigation import end_page
 from dashboard.views.casework.overview.sections import (
     ask_overview,
     offer_exports,
@@ -18,12 +19,12 @@ top = st.container(horizontal=True, vertical_alignment="center")
 top.title(_("Overview"), anchor=False)
 if not (cohorts := load_cohorts()):
     st.info(_("There are no cases to count yet."), icon=":material/monitoring:")
-    st.stop()
+    end_page()
 
 overview = ask_overview(cohorts)
 if not overview.cohorts:
     st.info(_("No case was opened in these months and this group."), icon=":material/monitoring:")
-    st.stop()
+    end_page()
 
 with top:
     offer_exports(overview)

@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard.components.account import preferences
 from dashboard.components.language import _
 from dashboard.components.sidebar import show_screen_switches
+from dashboard.navigation import end_page
 from dashboard.views.casework.exports import offer_brief_page
 from dashboard.views.casework.person.chronology import show_chronology
 from dashboard.views.casework.person.finding import show_search
@@ -19,7 +20,7 @@ if record is None:
     if st.query_params.get("id"):
         st.info(_("This record was merged into another, or went with the pupil's last case."))
     show_search()
-    st.stop()
+    end_page()
 
 screens = CaseScreens(preferences())
 with st.container(horizontal=True, vertical_alignment="top"):

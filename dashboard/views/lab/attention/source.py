@@ -10,6 +10,7 @@ from dashboard.components.account import log_view, preferences
 from dashboard.components.chips import chip, meta
 from dashboard.components.screen import Screen
 from dashboard.components.text import show_text
+from dashboard.navigation import end_page
 from dashboard.views.lab.classifier import ask_classifier
 from dashboard.views.lab.controls import case_label, choose, forget, kept
 from engine.assessments import STANCE_NAMES, Assessment, MessageScore
@@ -40,7 +41,7 @@ def choose_excerpt() -> tuple[Excerpt, Screen]:
     excerpt, screen = _choose_case()
     if not excerpt.thread.messages:
         st.info("There is no message to read yet.")
-        st.stop()
+        end_page()
     excerpt = inspect.shortened(excerpt)
     if excerpt.cut:
         st.info(
@@ -106,7 +107,7 @@ def _choose_case() -> tuple[Excerpt, Screen]:
         )
     if not cases:
         st.info("No thread is stored yet. Add some, or type a few lines.")
-        st.stop()
+        end_page()
 
     row = right.container(horizontal=True)
     case_id = row.selectbox(

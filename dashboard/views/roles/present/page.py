@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard.components.language import _
+from dashboard.navigation import end_page
 from dashboard.views.roles.choosing import choose_scenario, open_with_progress, show_no_scenarios
 from dashboard.views.roles.drawing import show_too_small, use_styles, wording
 from dashboard.views.roles.stage import offer_full_screen, show_player, show_slides
@@ -25,7 +26,7 @@ with st.container(horizontal=True, vertical_alignment="center", key="backstage")
 if name is None:
     st.title(_("Present"), anchor=False)
     show_no_scenarios()
-    st.stop()
+    end_page()
 
 story = story_of(open_with_progress(name), wording())
 if not story.figures:

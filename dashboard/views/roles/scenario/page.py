@@ -6,6 +6,7 @@ from dashboard.components.account import is_a, preferences
 from dashboard.components.language import _
 from dashboard.components.links import go_to
 from dashboard.components.sidebar import show_screen_switches
+from dashboard.navigation import end_page
 from dashboard.views.roles.choosing import (
     choose_scenario,
     offer_grouping,
@@ -33,11 +34,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
         go_to("present", name=st.session_state["scenario"])
 if name is None:
     show_no_scenarios()
-    st.stop()
+    end_page()
 
 if not sees_people:
     show_aggregates(story_of(open_with_progress(name), wording()))
-    st.stop()
+    end_page()
 
 scenario = open_with_progress(name)
 view = View(scenario, wording(hide_names=preferences().pseudonymise, in_chat=scenario.analysis.is_chat))

@@ -9,6 +9,7 @@ from dashboard.components.chips import section, table
 from dashboard.components.language import _
 from dashboard.components.links import link
 from dashboard.components.text import as_html, show_text
+from dashboard.navigation import end_page
 from dashboard.views.roles.choosing import open_with_progress, show_no_scenarios, visible_scenarios
 from dashboard.views.roles.drawing import show_figure, show_too_small, use_styles, wording
 from dashboard.views.roles.setup import show_tags
@@ -22,7 +23,7 @@ scenarios = visible_scenarios()
 names = list(scenarios)
 if not names:
     show_no_scenarios()
-    st.stop()
+    end_page()
 
 groupings = {"scenario": _("Each scenario on its own")} | {
     key: _(factor.name) for key, factor in FACTORS.items()
@@ -34,7 +35,7 @@ chosen = which.multiselect(
 grouping = how.selectbox(_("Group by"), groupings, format_func=groupings.__getitem__)
 if not chosen:
     st.info(_("Choose the scenarios to compare."))
-    st.stop()
+    end_page()
 
 compared = [open_with_progress(scenarios[name]) for name in chosen]
 words = wording(in_chat=all(one.analysis.is_chat for one in compared))
