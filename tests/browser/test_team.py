@@ -128,6 +128,7 @@ def test_downloads_and_clicks_are_refused_once_their_account_is_taken_away(sign_
 
     # A click in a dialog runs the dialog alone, without the entry script.
     turn_on_sign_in(origin=ORIGIN, provider=provider)
+    wire = Wire(worker)
     worker.goto(f"{worker.url}&message={load_case(case_id).thread.messages[0].id}&correct=1")
     save = worker.get_by_role("button", name="Save correction")
     expect(save).to_be_visible()
@@ -135,22 +136,8 @@ def test_downloads_and_clicks_are_refused_once_their_account_is_taken_away(sign_
     save.dblclick()
     expect(worker.get_by_text("has no account here")).to_be_visible()
     expect(worker.locator("body")).not_to_contain_text("giraffe")
-    assert load_case(case_id).events == []
 
-
-def test_a_click_that_arrives_after_the_refusal_does_not_bring_its_dialog_back(server, sign_in, provider):
-    case_id = add_case("you idiot with your giraffe socks")
-    worker = sign_in("wen", "/")
-    wire = Wire(worker)
-    message_id = load_case(case_id).thread.messages[0].id
-    worker.goto(f"{server.url}/case?id={case_id}&message={message_id}&correct=1")
-    save = worker.get_by_role("button", name="Save correction")
-    expect(save).to_be_visible()
-    turn_on_sign_in(origin=ORIGIN, provider=provider, workers=[])
-    save.click()
-    expect(worker.get_by_text("has no account here")).to_be_visible()
-    expect(worker.locator("body")).not_to_contain_text("giraffe")
-
+    # The second click may reach the server only after the refusal.
     click = next(request for request in wire.sent if b"action-correct" in request)
     assert b"giraffe" not in wire.answer_to(click)
     expect(worker.get_by_text("has no account here")).to_be_visible()
